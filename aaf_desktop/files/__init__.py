@@ -1,0 +1,1 @@
+"""File formats, decoding and safe writing."""

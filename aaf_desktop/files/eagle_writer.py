@@ -1,0 +1,101 @@
+"""Writing a run as JSON in EAGLE's current dialect, one entry to a line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, BinaryIO
+
+import orjson
+
+from aaf_desktop.files.eagle_dialects import OURS, confidence_json
+from aaf_desktop.files.eagle_reader import VERSION
+from aaf_desktop.files.json_files import envelope, json_bytes
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.run import Entry, Run
+from aaf_desktop.model.sets import Head, Label
+
+Json = dict[str, Any]
+
+
+def write_json_run(run: Run, file: BinaryIO, progress: Progress) -> None:
+    ours = envelope("run", VERSION) | vars(run.provenance)
+    ours["scales"] = [layer.scale for layer in run.layers]
+    document = _with_extra({"id": run.text, OURS: ours}, run.extra)
+    file.write(json_bytes(document, indent=True)[:-2] + b',\n  "explorationRoot":\n')
+    written, total = 0, run.entry_count
+
+    def write(data: bytes) -> None:
+        nonlocal written
+        if written % 500 == 0:
+            progress("Writing", written, total)
+        written += 1
+        file.write(data)
+
+    _write_entry(run.root, [], file, write)
+    file.write(b"\n}\n")
+
+
+def _write_entry(
+    entry: Entry, above: Sequence[Json], file: BinaryIO, write: Callable[[bytes], None]
+) -> None:
+    layer, index = entry.layer, entry.index
+    offered = zip(layer.offered.heads_of(index), layer.offered.rows_of(index), strict=True)
+    sets = [_set(head, rows) for head, rows in offered]
+    selections = [
+        {"selectedHypotheses": _hypotheses(rows), "allHypotheses": _origin(head, above)}
+        for head, rows in zip(
+            layer.chosen.heads_of(index), layer.chosen.rows_of(index), strict=True
+        )
+    ]
+    note, extra = layer.remarks[int(layer.remark[index])]
+    fields = {
+        "id": entry.id,
+        "agent": layer.name,
+        **({"note": note} if note else {}),
+        "hypotheses": sets,
+        "selectionsFromBefore": selections if layer.recorded[index] else None,
+    }
+    write(b"  " * (entry.depth + 1) + orjson.dumps(_with_extra(fields, extra))[:-1])
+    file.write(b',"children":[')
+    for position, child in enumerate(entry.child_range):
+        file.write(b",\n" if position else b"\n")
+        _write_entry(Entry(entry.run, entry.depth + 1, child), sets, file, write)
+    file.write(b"]}")
+
+
+def _origin(head: Head, above: Sequence[Json]) -> Json:
+    is_parents = 0 <= head.source < len(above) and '"hypotheses":' not in head.extra
+    return above[head.source] if is_parents else _set(head, [])
+
+
+def _set(head: Head, rows: Iterable[tuple[Label, float]]) -> Json:
+    fields: Json = {
+        "hypotheses": _hypotheses(rows),
+        "onlyOneHypothesisValid": head.only_one,
+        "hypothesesRange": "INPUT" if head.word is None else "ELEMENT",
+        "elementOfHypotheses": head.word,
+        "shortInfo": head.name,
+    }
+    if head.span:
+        fields["span"] = head.span
+    return _with_extra(fields, head.extra)
+
+
+def _hypotheses(rows: Iterable[tuple[Label, float]]) -> list[Json]:
+    hypotheses = []
+    for (value, description, ref, extra), confidence in rows:
+        fields = {
+            "value": value,
+            "prettyInformation": value,
+            "confidence": confidence_json(confidence),
+        }
+        if description:
+            fields["description"] = description
+        if ref:
+            fields["ref"] = ref
+        hypotheses.append(_with_extra(fields, extra))
+    return hypotheses
+
+
+def _with_extra(fields: Json, extra: str) -> Json:
+    return fields | orjson.loads(extra) if extra else fields

@@ -1,0 +1,115 @@
+"""Loading, saving, naming and finding runs, whatever their format."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from aaf_desktop.files.compact import MAGIC, read_compact, write_compact
+from aaf_desktop.files.eagle_reader import NotARun, read_json_run
+from aaf_desktop.files.eagle_writer import write_json_run
+from aaf_desktop.files.text import read_bytes, reading, suffix_of
+from aaf_desktop.files.writing import file_stem, fingerprint, writing
+from aaf_desktop.model import limits
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress, quiet, step
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.words import natural_key
+
+RUN_SUFFIXES = (".json", ".aaf")
+JSON_PATHS = 2000
+"""Where the product names the file, a run of up to this many paths is JSON."""
+
+NO_RUNS = "there are no runs here; their names end in .json or .aaf"
+
+PathLike = str | os.PathLike[str]
+
+
+def load_run(path: PathLike, *, progress: Progress = quiet) -> Run:
+    """Read a run from JSON in any of EAGLE's dialects, or from `*.aaf`."""
+    path = Path(path)
+    with reading(path):
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
+        with path.open("rb") as file:
+            if file.read(len(MAGIC)) == MAGIC:
+                return read_compact(file, progress)
+        if path.name.lower().endswith(".aaf.gz"):
+            return read_compact(io.BytesIO(read_bytes(path)), progress)
+    return read_json_run(path, progress)
+
+
+def check_run_name(path: Path) -> None:
+    if path.suffix.lower() not in RUN_SUFFIXES:
+        raise AafError("a run's name must end in .json or .aaf", file=path)
+
+
+def write_run(run: Run, file: BinaryIO, suffix: str, progress: Progress = quiet) -> None:
+    (write_compact if suffix.lower() == ".aaf" else write_json_run)(run, file, progress)
+
+
+def save_run(run: Run, path: PathLike, *, progress: Progress = quiet) -> None:
+    """Write a run; the extension chooses between EAGLE's JSON and the compact `*.aaf`."""
+    path = Path(path)
+    check_run_name(path)
+    with writing(path) as file:
+        write_run(run, file, path.suffix, progress)
+
+
+def text_id_for(text: str) -> str:
+    """An id for a text that came without one: its first words, and a mark of the whole."""
+    words = "-".join(re.findall(r"\w+", text.casefold())[:5])[:40]
+    return f"{words}-{fingerprint(text, 4)}".lstrip("-")
+
+
+def run_stem(text_id: str, strategy: str | None) -> str:
+    return f"{file_stem(text_id)}.{file_stem(strategy or 'imported')}"
+
+
+def run_file_name(run: Run) -> str:
+    stem = run_stem(run.provenance.text_id or text_id_for(run.text), run.provenance.strategy)
+    return stem + (".json" if run.path_count <= JSON_PATHS else ".aaf")
+
+
+def find_runs(folder: Path) -> list[Path]:
+    """The files below a folder that may be runs, in natural order."""
+    found = [
+        path
+        for path in folder.rglob("*")
+        if suffix_of(path) in RUN_SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and ".eval.json" not in path.name.lower()
+        and path.is_file()
+    ]
+    return sorted(found, key=lambda path: natural_key(str(path)))
+
+
+def run_files(paths: Iterable[Path]) -> list[Path]:
+    """The given files and those in the given folders, each once."""
+    found = (file for path in paths for file in (find_runs(path) if path.is_dir() else [path]))
+    return list({file.resolve(): file for file in found}.values())
+
+
+def iter_runs(
+    paths: Iterable[PathLike], *, progress: Progress = quiet
+) -> Iterator[tuple[Path, Run]]:
+    """Load files and folders, one run at a time. In a folder, other files are passed over."""
+    given = [Path(path) for path in paths]
+    files = run_files(given)
+    loaded = 0
+    for position, file in enumerate(files):
+        report = step(progress, f"Reading {file.name}", position, len(files))
+        try:
+            run = load_run(file, progress=report)
+        except NotARun:
+            if file in given:
+                raise
+            continue
+        loaded += 1
+        yield file, run
+    if not loaded:
+        raise AafError(NO_RUNS, file=", ".join(map(str, given)))

@@ -1,0 +1,126 @@
+"""The one place where a file's bytes become text, however it was saved."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from aaf_desktop.model import limits
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import normal
+
+_GZIP = b"\x1f\x8b"
+_MARKS = (  # UTF-32 first, because its little-endian mark begins like that of UTF-16
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"%PDF-": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+_SAVE_AS = "Save it as plain text in UTF-8; from a spreadsheet, as CSV."
+
+
+def suffix_of(path: Path) -> str:
+    """The extension that tells the format, in lower case: "A.CSV.gz" gives ".csv"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: Path) -> str:
+    """The name without the extension and without ".gz"."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's errors into ours, and name the file in ours that name none."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise AafError("there is no such file", file=path, remedy="Check the path.") from None
+    except OSError as error:
+        cause = "this is a folder, not a file" if path.is_dir() else error.strerror or str(error)
+        raise AafError(f"cannot be read: {cause}", file=path) from None
+    except AafError as error:
+        error.file = error.file or str(path)
+        raise
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is gzip, whatever its name."""
+    limit = limits.TEXT_FILE_BYTES
+    too_large = AafError(f"the file is larger than the limit of {limit // 2**20:,} MiB")
+    with reading(path), path.open("rb") as file:
+        if path.stat().st_size > limit:
+            raise too_large
+        source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+        blocks, size = [], 0
+        try:
+            while block := source.read(2**24):
+                blocks.append(block)
+                size += len(block)
+                if size > limit:
+                    raise too_large
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise AafError("the gzip archive is damaged or cut short") from None
+        return b"".join(blocks)
+
+
+def decode(data: bytes, *, declared: str | None = None) -> str:
+    """Decode by byte-order mark, or as UTF-16, UTF-8, the `declared` encoding or Windows-1252."""
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise AafError(f"this is {kind}, not a text file", remedy=_SAVE_AS)
+    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    encoding = marked or _unmarked_utf16(data[:4096])
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        # Valid UTF-8 beyond ASCII does not happen by chance: such a file is damaged, not legacy.
+        if encoding or not (declared or data[: error.start].isascii()):
+            cause = f"the text is not valid {error.encoding.upper()}"
+            raise AafError(cause, place=f"byte {error.start:,}", remedy=_SAVE_AS) from None
+        text = _decode_legacy(data, declared)
+    if "\0" in text:
+        raise AafError("this is not a text file", remedy=_SAVE_AS)
+    return text.lstrip("\ufeff")
+
+
+def _unmarked_utf16(start: bytes) -> str | None:
+    even, odd = start[0::2].count(0), start[1::2].count(0)
+    if max(even, odd) * 20 < len(start) or min(even, odd) * 4 >= max(even, odd):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _decode_legacy(data: bytes, declared: str | None) -> str:
+    try:
+        return data.decode(declared or "cp1252")
+    except (UnicodeError, LookupError):
+        raise AafError("the text's encoding is not recognised", remedy=_SAVE_AS) from None
+
+
+def read_text(path: Path, *, compose: bool = True) -> str:
+    """The file's text with "\\n" line ends.
+
+    Accents are composed, unless the format counts characters and asks to leave them.
+    """
+    with reading(path):
+        text = decode(read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+    return normal(text).removesuffix("\x1a") if compose else text
+
+
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """The lines that are not blank, stripped, with their numbers from 1."""
+    lines = enumerate(read_text(path).split("\n"), 1)
+    return [(number, stripped) for number, line in lines if (stripped := line.strip())]

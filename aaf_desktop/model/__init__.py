@@ -1,0 +1,1 @@
+"""What the product is about: hypotheses, runs, judgments, tables and errors."""

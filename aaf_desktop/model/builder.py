@@ -1,0 +1,226 @@
+"""Collects entries one by one and turns them into a run's columns."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from aaf_desktop.model import limits
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import HypothesisSet, Selection
+from aaf_desktop.model.ragged import Ints, offsets_of
+from aaf_desktop.model.run import Layer, Provenance, Remark, Run, Scale
+from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.words import normal
+
+Key = TypeVar("Key", bound=Hashable)
+
+_BATCH = 2048  # hypotheses turned into columns at once
+_confidence = attrgetter("confidence")
+
+
+class Interner(dict[Key, int]):
+    """Numbers its keys in order of first look-up."""
+
+    def __missing__(self, key: Key) -> int:
+        self[key] = number = len(self)
+        return number
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Lets a file reader hand over its own objects, so that nothing is converted twice.
+
+    `label_key` is called for every hypothesis; `label` and `head` once per distinct key.
+    """
+
+    label_key: Callable[[Any], Hashable] = attrgetter("value", "description", "ref")
+    label: Callable[..., Label] = Label
+    head: Callable[..., Head] = Head
+
+
+class SetsBuilder:
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+        self._heads: Interner[Any] = Interner()
+        self._labels: Interner[Any] = Interner()
+        self._sets_before = array("q", [0])
+        self._head = array("i")
+        self._lengths = array("i")
+        self._label = array("i")
+        self._confidence = array("d")
+        self._pending: list[Any] = []
+
+    def add_set(self, head_key: tuple[Any, ...], hypotheses: Sequence[Any]) -> None:
+        self._head.append(self._heads[head_key])
+        self._lengths.append(len(hypotheses))
+        self._pending += hypotheses
+
+    def end_entry(self) -> None:
+        self._sets_before.append(len(self._head))
+        if len(self._pending) >= _BATCH:
+            self._flush()
+
+    def _flush(self) -> None:
+        keys = map(self._shape.label_key, self._pending)
+        self._label.fromlist(list(map(self._labels.__getitem__, keys)))
+        confidences = list(map(_confidence, self._pending))
+        self._confidence.frombytes(np.array(confidences, np.float64).tobytes())
+        self._pending.clear()
+
+    def finish(self, text: str) -> Sets:
+        self._flush()
+        return Sets(
+            set_offsets=np.asarray(self._sets_before),
+            head=np.asarray(self._head),
+            row_offsets=offsets_of(np.asarray(self._lengths)),
+            label=np.asarray(self._label),
+            confidence=np.asarray(self._confidence),
+            heads=[_normal_head(self._shape.head(*key), text) for key in self._heads],
+            labels=[Label(*map(normal, self._shape.label(*key))) for key in self._labels],
+        )
+
+
+def _normal_head(head: Head, text: str) -> Head:
+    """Composing accents shortens the text, so the span moves with it."""
+    span = head.span
+    if span and normal(text) != text:
+        span = (len(normal(text[: span[0]])), len(normal(text[: span[1]])))
+    return head._replace(name=normal(head.name), word=head.word and normal(head.word), span=span)
+
+
+class LayerBuilder:
+    """Entries must arrive in the order of their parents, as a walk through the tree gives them."""
+
+    def __init__(self, name: str, scale: Scale | None, shape: Shape) -> None:
+        self.name = name
+        self.scale = scale
+        self.offered = SetsBuilder(shape)
+        self.chosen = SetsBuilder(shape)
+        self._parent = array("i")
+        self._recorded = array("b")
+        self._remark = array("i")
+        self._remarks: Interner[tuple[str, str]] = Interner()
+        self._ids: dict[int, str] = {}
+
+    def add(
+        self,
+        parent: int,
+        sets: Iterable[HypothesisSet],
+        *,
+        parent_sets: Sequence[HypothesisSet] = (),
+        selection: Selection = (),
+        note: str = "",
+        entry_id: str | None = None,
+    ) -> int:
+        """Add an entry under `parent` (-1 for the root), and return its position."""
+        for offered in sets:
+            self.offered.add_set(offered[1:], offered.hypotheses)
+        for source, taken in enumerate(selection):
+            if taken:
+                self.chosen.add_set((*parent_sets[source][1:], source), taken)
+        return self.end_entry(parent, parent >= 0, (note, ""), entry_id)
+
+    def end_entry(
+        self, parent: int, recorded: bool, remark: tuple[str, str], entry_id: str | None
+    ) -> int:
+        """Close an entry whose sets were handed to `offered` and `chosen`."""
+        index = len(self._parent)
+        self.offered.end_entry()
+        self.chosen.end_entry()
+        self._parent.append(parent)
+        self._recorded.append(recorded)
+        self._remark.append(self._remarks[remark])
+        if entry_id is not None:
+            self._ids[index] = entry_id
+        return index
+
+    def _entry_ids(self) -> list[str] | None:
+        """The given ids, and unused ones for the entries without; None if all are the default."""
+        name, given = self.name, self._ids
+        if all(entry_id == f"{name}-{index}" for index, entry_id in given.items()):
+            return None
+        count, taken = len(self._parent), set(given.values())
+        unused = (new for n in range(2 * count) if (new := f"{name}-{n}") not in taken)
+        return [normal(given[n] if n in given else next(unused)) for n in range(count)]
+
+    def finish(self, text: str) -> Layer:
+        return Layer(
+            name=normal(self.name),
+            parent=np.asarray(self._parent),
+            offered=self.offered.finish(text),
+            chosen=self.chosen.finish(text),
+            recorded=np.asarray(self._recorded).astype(bool),
+            remark=np.asarray(self._remark),
+            remarks=[Remark(normal(note), extra) for note, extra in self._remarks],
+            ids=self._entry_ids(),
+            scale=self.scale,
+        )
+
+
+class RunBuilder:
+    def __init__(self, text: str, shape: Shape | None = None) -> None:
+        self.text = text
+        self.layers: list[LayerBuilder] = []
+        self._shape = shape or Shape()
+
+    def add_layer(self, name: str, scale: Scale | None = None) -> LayerBuilder:
+        if len(self.layers) >= limits.LAYERS:
+            raise AafError(f"the tree is deeper than the limit of {limits.LAYERS} layers")
+        self.layers.append(LayerBuilder(name, scale, self._shape))
+        return self.layers[-1]
+
+    def finish(self, provenance: Provenance | None = None, extra: str = "") -> Run:
+        layers = [layer for builder in self.layers if len(layer := builder.finish(self.text))]
+        return Run(normal(self.text), layers, provenance or Provenance(), extra)
+
+
+def join_parts(parts: Sequence[Run], fork: int) -> Run:
+    """Join runs that share their entries down to layer `fork` and split its branches in order."""
+    layers = list(parts[0].layers[: fork + 1])
+    for depth in range(fork + 1, max(len(part.layers) for part in parts)):
+        pieces, parents, above = [], [], 0
+        for part in parts:
+            if depth < len(part.layers):
+                pieces.append(part.layers[depth])
+                parents.append(part.layers[depth].parent + np.int32(above))
+            if fork < depth - 1 < len(part.layers):
+                above += len(part.layers[depth - 1])
+        remark, remarks = _join_tables([(piece.remark, piece.remarks) for piece in pieces])
+        layers.append(
+            replace(
+                pieces[0],
+                parent=np.concatenate(parents),
+                offered=_join_sets([piece.offered for piece in pieces]),
+                chosen=_join_sets([piece.chosen for piece in pieces]),
+                recorded=np.concatenate([piece.recorded for piece in pieces]),
+                remark=remark,
+                remarks=remarks,
+            )
+        )
+    return replace(parts[0], layers=layers)
+
+
+def _join_sets(pieces: Sequence[Sets]) -> Sets:
+    head, heads = _join_tables([(piece.head, piece.heads) for piece in pieces])
+    label, labels = _join_tables([(piece.label, piece.labels) for piece in pieces])
+    return Sets(
+        set_offsets=offsets_of(np.concatenate([np.diff(piece.set_offsets) for piece in pieces])),
+        head=head,
+        row_offsets=offsets_of(np.concatenate([np.diff(piece.row_offsets) for piece in pieces])),
+        label=label,
+        confidence=np.concatenate([piece.confidence for piece in pieces]),
+        heads=heads,
+        labels=labels,
+    )
+
+
+def _join_tables(pieces: Sequence[tuple[Ints, Sequence[Key]]]) -> tuple[Ints, list[Key]]:
+    joined: Interner[Key] = Interner()
+    columns = [np.array([joined[key] for key in table], np.int32)[ids] for ids, table in pieces]
+    return np.concatenate(columns), list(joined)

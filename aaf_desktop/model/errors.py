@@ -1,0 +1,45 @@
+"""The one error type for mistakes that a user can put right."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterable
+
+
+class AafError(Exception):
+    """Names the file, the place in it, the cause and the remedy, on one line."""
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        file: str | os.PathLike[str] | None = None,
+        place: str | None = None,
+        remedy: str | None = None,
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.file = None if file is None else os.fspath(file)
+        self.place = place
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        where = ", ".join(part for part in (self.file, self.place) if part)
+        message = f"{where}: {self.cause}" if where else self.cause[:1].upper() + self.cause[1:]
+        if not message.endswith((".", "?", "!")):
+            message += "."
+        return " ".join(f"{message} {self.remedy or ''}".strip().splitlines())
+
+
+class Cancelled(BaseException):
+    """The user stopped the job. Like `KeyboardInterrupt`, it passes `except Exception`."""
+
+
+def suggest(name: object, valid: Iterable[str]) -> str:
+    """A remedy for an unknown name: the nearest valid one, or else all of them."""
+    names = {option.casefold(): option for option in valid}
+    nearest = difflib.get_close_matches(str(name).casefold(), names, n=1)
+    if nearest:
+        return f'Did you mean "{names[nearest[0]]}"?'
+    return f"Choose from: {', '.join(names.values())}." if names else ""

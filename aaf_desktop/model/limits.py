@@ -1,0 +1,12 @@
+"""Sizes beyond which input is refused at once. All lie above anything real."""
+
+FILE_BYTES = 8 * 2**30
+"""A run file, or the unpacked columns of a compact one."""
+
+TEXT_FILE_BYTES = 2**30
+"""Any file that is decoded in memory, after unpacking."""
+
+LAYERS = 200
+TEXT_CHARACTERS = 20_000
+PATHS = 5_000_000
+"""The default for an exploration; the user may raise it."""

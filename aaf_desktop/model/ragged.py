@@ -1,0 +1,53 @@
+"""Arithmetic on ragged arrays: flat values, cut into groups by an array of offsets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+_BLOCK = 2**18  # values reduced at once: small enough for the cache, and to let other threads run
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def owners(offsets: Ints) -> Ints:
+    """For each value, the number of its group."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def kept_offsets(offsets: Ints, keep: Flags) -> Ints:
+    """The offsets after dropping the values where `keep` is false."""
+    return offsets_of(count_groups(offsets, keep))
+
+
+def count_groups(offsets: Ints, flags: Flags) -> Ints:
+    """How many flags of each group are set."""
+    return np.diff(np.searchsorted(np.flatnonzero(flags), offsets))
+
+
+def reduce_groups(offsets: Ints, values: Floats, reduce: Callable[[Floats], Floats]) -> Floats:
+    """One number per group, NaN for an empty one.
+
+    Groups of equal length are stacked, and `reduce` turns each row of that matrix into a number.
+    """
+    lengths = np.diff(offsets)
+    result = np.full(len(lengths), np.nan)
+    for length in np.flatnonzero(np.bincount(lengths)[1:]) + 1:
+        groups = np.flatnonzero(lengths == length)
+        step = max(1, _BLOCK // int(length))
+        for start in range(0, len(groups), step):
+            block = groups[start : start + step]
+            # Transposed, because NumPy reduces short rows far faster across memory than along it.
+            result[block] = reduce(values[offsets[block] + np.arange(length)[:, None]].T)
+    return result

@@ -1,0 +1,301 @@
+"""A run: one text's tree, stored as columns per layer, with light views for entries and paths."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+
+from aaf_desktop.model.hypothesis import HypothesisSet, Selection
+from aaf_desktop.model.ragged import Flags, Floats, Ints
+from aaf_desktop.model.sets import Sets
+
+Scale = Literal["probability", "log-probability", "cost"]
+"""What a layer's confidences are. A cost is stored negated, so that higher is always better."""
+SCALES: tuple[Scale, ...] = get_args(Scale)
+
+View = Literal["offered", "selected", "result"]
+"""Which hypotheses of an entry count for a path: see `Run.per_path`."""
+
+BASELINE_WIDTH = 3  # what a baseline takes from a set in which several may be right
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """How a run was made. EAGLE's files say nothing, so every field may be empty.
+
+    `rating` is the default rating, as `analysis.ratings.rating_from_spec` reads it.
+    """
+
+    text_id: str | None = None
+    pipeline: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    strategy: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    model: str | None = None
+    timing: Mapping[str, float] = field(default_factory=dict)
+    rating: Any = None
+    product_version: str | None = None
+
+
+class Remark(NamedTuple):
+    """`note` is a plain result, or why there are no hypotheses; `extra` is as in `Head`."""
+
+    note: str = ""
+    extra: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """All entries of one agent, ordered by parent.
+
+    `chosen` holds what each entry was given from its parent's sets, and `recorded` whether the
+    file said so at all. Without `ids`, an entry's id is the layer's name and its position.
+    """
+
+    name: str
+    parent: Ints
+    offered: Sets
+    chosen: Sets
+    recorded: Flags
+    remark: Ints
+    remarks: Sequence[Remark]
+    ids: Sequence[str] | None = None
+    scale: Scale | None = None
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @property
+    def title(self) -> str:
+        """The name without the suffix that EAGLE's class names share."""
+        return self.name.removesuffix("HypothesisSpec") or self.name
+
+    @cached_property
+    def best(self) -> Sets:
+        return self.offered.best()
+
+    @cached_property
+    def baseline(self) -> Sets:
+        return self.offered.best(BASELINE_WIDTH)
+
+    def id_of(self, index: int) -> str:
+        return f"{self.name}-{index}" if self.ids is None else self.ids[index]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One text's hypothesis tree. Paths are numbered in tree order, from 0."""
+
+    text: str
+    layers: Sequence[Layer]
+    provenance: Provenance = field(default_factory=Provenance)
+    extra: str = ""
+
+    def __repr__(self) -> str:
+        return f"<Run {self.text!r}: {len(self.layers)} layers, {self.path_count} paths>"
+
+    @property
+    def root(self) -> Entry:
+        return Entry(self, 0, 0)
+
+    @property
+    def entry_count(self) -> int:
+        return sum(map(len, self.layers))
+
+    @property
+    def path_count(self) -> int:
+        return len(self.path_entries)
+
+    @cached_property
+    def is_baseline(self) -> bool:
+        """One path on which nothing was selected: what EAGLE writes without exploration."""
+        return len(self.layers) > 1 and all(
+            len(layer) == 1 and not layer.recorded[0] for layer in self.layers
+        )
+
+    @cached_property
+    def child_offsets(self) -> list[Ints]:
+        """Per layer, where each entry's children start in the next layer."""
+        below = [layer.parent for layer in self.layers[1:]] + [np.empty(0, np.int32)]
+        return [
+            np.searchsorted(parents, np.arange(len(layer) + 1, dtype=np.int32))
+            for layer, parents in zip(self.layers, below, strict=True)
+        ]
+
+    @cached_property
+    def path_entries(self) -> Ints:
+        """A row per path and a column per layer: the entry's position, or -1 past the leaf."""
+        blocks = []
+        for depth, offsets in enumerate(self.child_offsets):
+            entries = np.flatnonzero(np.diff(offsets) == 0)
+            block = np.full((len(entries), len(self.layers)), -1, np.int32)
+            for above in range(depth, -1, -1):
+                block[:, above] = entries
+                entries = self.layers[above].parent[entries]
+            blocks.append(block)
+        paths = np.concatenate(blocks)
+        if len(paths) > len(blocks[-1]):
+            paths = paths[np.lexsort(paths.T[::-1])]
+        return np.asfortranarray(paths)
+
+    @cached_property
+    def path_spans(self) -> list[tuple[Ints, Ints]]:
+        """Per layer, the first path through each entry, and how many pass through it."""
+        spans = []
+        for entries in self.path_entries.T:
+            paths = np.flatnonzero(entries >= 0)
+            count = np.bincount(entries[paths])
+            spans.append((paths[np.cumsum(count) - count], count))
+        return spans
+
+    def path(self, number: int) -> RunPath:
+        return RunPath(self, int(number))
+
+    def per_path(
+        self, depth: int, view: View, measure: Callable[[Sets], Floats | Ints | Flags]
+    ) -> Floats:
+        """Measure every path in one layer; NaN where a path ends above it.
+
+        `measure` gives a number for each entry of the sets it is handed. Under "offered" it sees
+        all of an entry's hypotheses. Otherwise it sees those that the path selects, and where
+        nothing is selected (at a leaf), all of them under "selected" and the best under "result".
+        """
+        layer, here = self.layers[depth], self.path_entries[:, depth]
+        values = np.full(self.path_count, np.nan)
+        pending = here >= 0
+
+        def fill(paths: Flags, sets: Callable[[], Sets], entries: Ints) -> None:
+            if paths.any():
+                values[paths] = measure(sets())[entries[paths]]
+                pending[paths] = False
+
+        if view != "offered" and depth + 1 < len(self.layers):
+            below, after = self.layers[depth + 1], self.path_entries[:, depth + 1]
+            fill((after >= 0) & below.recorded[after], lambda: below.chosen, after)
+            if view == "result":
+                fill(pending & (after >= 0), lambda: layer.baseline, here)
+        last = self._leaf_results if view == "result" else lambda layer: layer.offered
+        fill(pending.copy(), lambda: last(layer), here)
+        return values
+
+    def _leaf_results(self, layer: Layer) -> Sets:
+        return layer.baseline if self.is_baseline else layer.best
+
+    def result_sets(self, depth: int) -> list[Sets]:
+        """Columns whose rows are exactly the hypotheses in some path's result in this layer."""
+        layer, found = self.layers[depth], []
+
+        def of_entries(sets: Sets, entries: Flags) -> Sets:
+            return sets.keep(np.repeat(entries, np.diff(sets.entry_offsets)))
+
+        if depth + 1 < len(self.layers):
+            below = self.layers[depth + 1]
+            found.append(below.chosen)
+            if not below.recorded.all():
+                unrecorded = np.bincount(below.parent[~below.recorded], minlength=len(layer))
+                found.append(of_entries(layer.baseline, unrecorded > 0))
+        leaves = np.diff(self.child_offsets[depth]) == 0
+        if leaves.any():
+            found.append(of_entries(self._leaf_results(layer), leaves))
+        return found
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One agent call in the tree."""
+
+    run: Run
+    depth: int
+    index: int
+
+    @property
+    def layer(self) -> Layer:
+        return self.run.layers[self.depth]
+
+    @property
+    def id(self) -> str:
+        return self.layer.id_of(self.index)
+
+    @property
+    def note(self) -> str:
+        return self.layer.remarks[int(self.layer.remark[self.index])].note
+
+    @property
+    def sets(self) -> tuple[HypothesisSet, ...]:
+        return self.layer.offered.of(self.index)
+
+    @property
+    def chosen(self) -> tuple[HypothesisSet, ...]:
+        """The parent's sets, narrowed to what this entry was given."""
+        return self.layer.chosen.of(self.index)
+
+    @property
+    def selection(self) -> Selection:
+        """`chosen`, lined up with the parent's sets."""
+        parent = self.parent
+        heads = self.layer.chosen.heads_of(self.index)
+        taken = {head.source: s.hypotheses for head, s in zip(heads, self.chosen, strict=True)}
+        count = len(parent.layer.offered.heads_of(parent.index)) if parent else 0
+        return tuple(taken.get(position, ()) for position in range(count))
+
+    @property
+    def parent(self) -> Entry | None:
+        if self.depth == 0:
+            return None
+        return Entry(self.run, self.depth - 1, int(self.layer.parent[self.index]))
+
+    @property
+    def child_range(self) -> range:
+        """The children's positions in the next layer."""
+        return range(*self.run.child_offsets[self.depth][self.index : self.index + 2].tolist())
+
+    @property
+    def children(self) -> list[Entry]:
+        return [Entry(self.run, self.depth + 1, index) for index in self.child_range]
+
+    @property
+    def path_range(self) -> range:
+        """The numbers of the paths that pass through this entry."""
+        first, count = self.run.path_spans[self.depth]
+        return range(first[self.index], first[self.index] + count[self.index])
+
+
+@dataclass(frozen=True)
+class RunPath:
+    """The entries from the root to one leaf."""
+
+    run: Run
+    number: int
+
+    @property
+    def entries(self) -> list[Entry]:
+        row = self.run.path_entries[self.number].tolist()
+        return [Entry(self.run, depth, index) for depth, index in enumerate(row) if index >= 0]
+
+    @property
+    def leaf(self) -> Entry:
+        return self.entries[-1]
+
+    @property
+    def result_sets(self) -> list[tuple[HypothesisSet, ...]]:
+        """Per layer, the sets narrowed to this path's result; none past the leaf."""
+        entries = self.entries
+        results = [
+            below.chosen
+            if below.layer.recorded[below.index]
+            else above.layer.baseline.of(above.index)
+            for above, below in pairwise(entries)
+        ]
+        results.append(self.run._leaf_results(entries[-1].layer).of(entries[-1].index))
+        return results + [()] * (len(self.run.layers) - len(entries))
+
+    @property
+    def result(self) -> list[list[str]]:
+        """Per layer, the values of this path's result."""
+        return [[h.value for s in sets for h in s.hypotheses] for sets in self.result_sets]

@@ -1,0 +1,32 @@
+"""A table of results, the same for the terminal, the window, CSV, LaTeX and HTML."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` serves as a file name; `note` says how to read the figures."""
+
+    name: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    digits: int = 3
+
+    def text(self, cell: Cell) -> str:
+        """A cell as people read it; a dash stands for an undefined figure."""
+        if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+            return "–"
+        if isinstance(cell, float):
+            return f"{cell:,.{self.digits}f}"
+        return f"{cell:,}" if isinstance(cell, int) else cell
+
+    def is_numeric(self, column: int) -> bool:
+        return any(isinstance(row[column], int | float) for row in self.rows)
