@@ -1,0 +1,1 @@
+"""The built-in pipelines, and the way to a user's own."""

@@ -1,0 +1,55 @@
+"""A pipeline that the user chose: built in, registered by a package, or described in a file."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.plugins import load_plugin, plugin_names
+from aaf_desktop.model.progress import Progress, quiet
+
+BUILT_IN = {
+    "language": "aaf_desktop.agents.language:pipeline",
+    "qa": "aaf_desktop.agents.qa:pipeline",
+}
+"""Each is a function that takes `progress` and its options as keywords."""
+
+
+@dataclass(frozen=True)
+class PipelineChoice:
+    """Small enough to send to a worker, which loads the pipeline itself."""
+
+    name: str = "language"
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def load(self, progress: Progress = quiet) -> Pipeline:
+        options = {key: value for key, value in self.options.items() if value is not None}
+        if self.name.lower() in BUILT_IN:
+            return self._made(resolve_name(BUILT_IN[self.name.lower()]), options, progress)
+        if Path(self.name).suffix.lower() in (".yaml", ".yml", ".gz") or Path(self.name).is_file():
+            from aaf_desktop.agents.pipeline_file import read_pipeline
+
+            return self._made(lambda: read_pipeline(Path(self.name)), options, progress)
+        found = load_plugin("pipelines", self.name)
+        if found is None:
+            remedy = suggest(self.name, [*BUILT_IN, *plugin_names("pipelines")])
+            raise AafError(f'there is no pipeline "{self.name}"', remedy=remedy)
+        return self._made(found if callable(found) else lambda: found, options, progress)
+
+    def _made(
+        self, make: Callable[..., Any], options: dict[str, Any], progress: Progress
+    ) -> Pipeline:
+        takes = inspect.signature(make).parameters
+        for option in options:
+            if option not in takes:
+                raise AafError(f'the pipeline "{self.name}" has no use for the option "{option}"')
+        made = make(**options, **({"progress": progress} if "progress" in takes else {}))
+        if not isinstance(made, Pipeline):
+            raise AafError(f'"{self.name}" is not a pipeline')
+        return made

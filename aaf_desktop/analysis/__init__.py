@@ -1,0 +1,1 @@
+"""Ratings, scores, ranks and statistics over runs."""

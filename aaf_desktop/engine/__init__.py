@@ -1,0 +1,1 @@
+"""Agents, pipelines, strategies, and the explorer that turns them into runs."""

@@ -1,0 +1,85 @@
+"""How widely to explore: presets, per-layer strategies, budget and limit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from aaf_desktop.engine.agent import Mode
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.strategy import ByKind, Selector, Strategy
+from aaf_desktop.model import limits
+from aaf_desktop.model.errors import AafError, suggest
+
+DEFAULT_BUDGET = 100
+PRESETS = {
+    "beam": "The most promising combinations, within a budget of paths.",
+    "none": "Only each layer's best guess: the baseline.",
+    "top-x": "The best of every set, then the second best of every set, and so on.",
+    "random": "A random fifth of all combinations, and at most 250.",
+    "full": "Every combination. It grows fast with the length of the text.",
+}
+
+
+def preset_selector(preset: str, seed: int = 0) -> ByKind:
+    """The thesis's runs and `beam`, for any pipeline.
+
+    Sets in which several may be right, such as topics, get a sliding window in every preset.
+    """
+    one = {
+        "beam": Strategy("best-first", same_word=True),
+        "none": Strategy("none"),
+        "top-x": Strategy("top-x", {"x": 10, "keep_best": True}, same_word=True),
+        "random": Strategy("random", {"count": 250, "ratio": 0.2, "seed": seed}, same_word=True),
+        "full": Strategy("full", same_word=True),
+    }[preset]
+    steps = 1 if preset == "none" else 3
+    return ByKind(one, Strategy("sliding-window", {"size": 3, "steps": steps}))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A layer's strategy is the one in `layers`, or else the preset's.
+
+    Without a preset, the pipeline's own strategies come before `beam`. A `budget` keeps only the
+    most promising branches of each layer; `beam` always has one.
+    """
+
+    preset: str | None = None
+    layers: Mapping[str, Selector] = field(default_factory=dict)
+    budget: int | None = None
+    seed: int = 0
+    limit: int = limits.PATHS
+    mode: Mode = "written"
+
+    def __post_init__(self) -> None:
+        if self.preset is not None:
+            object.__setattr__(self, "preset", self.preset.strip().lower().replace("_", "-"))
+            if self.preset not in PRESETS:
+                remedy = suggest(self.preset, PRESETS)
+                raise AafError(f'there is no preset "{self.preset}"', remedy=remedy)
+        if self.budget is not None and self.budget < 1:
+            raise AafError("the budget must be at least one path")
+
+    def _own(self, pipeline: Pipeline) -> dict[str, Selector]:
+        pipeline.check_layers(self.layers)
+        return {**({} if self.preset else pipeline.strategies), **self.layers}
+
+    def name(self, pipeline: Pipeline) -> str:
+        return "custom" if self._own(pipeline) else self.preset or "beam"
+
+    def selectors(self, pipeline: Pipeline) -> list[Selector]:
+        own, preset = self._own(pipeline), preset_selector(self.preset or "beam", self.seed)
+        return [own.get(layer, preset) for layer in pipeline.layers]
+
+    def path_budget(self, pipeline: Pipeline) -> int | None:
+        own = self._own(pipeline)
+        branching = [a for a in pipeline.agents[:-1] if not getattr(a, "plain", False)]
+        beams = self.preset in (None, "beam") and any(a.name not in own for a in branching)
+        return self.budget or (DEFAULT_BUDGET if beams else None)
+
+    def parameters(self, pipeline: Pipeline) -> dict[str, Any]:
+        selectors = zip(pipeline.layers[:-1], self.selectors(pipeline), strict=False)
+        layers = {layer: selector.spec() for layer, selector in selectors}
+        return {"budget": self.path_budget(pipeline), "mode": self.mode, "layers": layers}

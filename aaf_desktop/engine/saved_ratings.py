@@ -1,0 +1,83 @@
+"""Ratings by name: built in, saved by the user, or plugged in."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from aaf_desktop.analysis.ratings import (
+    STANDARD,
+    Custom,
+    Over,
+    Rating,
+    Weighted,
+    builtin_rating,
+    default_rating,
+    rating_from_spec,
+    rating_spec,
+    with_over,
+)
+from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
+from aaf_desktop.files.places import data_folder
+from aaf_desktop.files.text import reading
+from aaf_desktop.files.writing import file_stem
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.plugins import load_plugin, plugin_names
+from aaf_desktop.model.run import Run
+
+VERSION = 1
+
+
+def _saved_path(name: str) -> Path:
+    return data_folder() / "ratings" / f"{file_stem(name.strip().casefold())}.json"
+
+
+def save_rating(rating: Weighted, path: Path | None = None) -> Path:
+    """Without a path, save it among the user's ratings, where its name finds it."""
+    if not rating.name.strip() or builtin_rating(rating.name) or rating.name.lower() == "all":
+        raise AafError(f'a rating cannot be named "{rating.name}"', remedy="Choose another name.")
+    path = path or _saved_path(rating.name)
+    write_json(path, envelope("rating", VERSION) | rating_spec(rating))
+    return path
+
+
+def read_rating(path: Path) -> Rating:
+    with reading(path):
+        document = read_json(path)
+        check_envelope(document, "rating", VERSION)
+        return rating_from_spec(document)
+
+
+def saved_ratings() -> list[Rating]:
+    """The user's ratings. A damaged one is passed over here, and explained when it is named."""
+    ratings = []
+    for path in sorted((data_folder() / "ratings").glob("*.json")):
+        try:
+            ratings.append(read_rating(path))
+        except AafError:
+            continue
+    return ratings
+
+
+def find_rating(name: str, run: Run | None = None) -> Rating:
+    """A built-in or saved rating, the run's own, a rating file, or a plug-in."""
+    if rating := builtin_rating(name):
+        return rating
+    if _saved_path(name).is_file():
+        return read_rating(_saved_path(name))
+    own = [default_rating(run)] if run else []
+    if own and own[0].name.casefold() == name.casefold():
+        return own[0]
+    if name.lower().endswith((".json", ".json.gz")):
+        return read_rating(Path(name))
+    if plugin := load_plugin("ratings", name):
+        return plugin if isinstance(plugin, Rating) else Custom(name, plugin)
+    known = [rating.name for rating in (*own, *STANDARD, *saved_ratings())]
+    remedy = suggest(name, known + plugin_names("ratings"))
+    raise AafError(f'there is no rating "{name}"', remedy=remedy)
+
+
+def chosen_ratings(name: str | None, run: Run, over: Over | None = None) -> list[Rating]:
+    """What `--rating` means: no name is the run's own, and "all" is the thesis's ten."""
+    if name and name.lower() == "all":
+        return [with_over(rating, over) for rating in STANDARD]
+    return [with_over(find_rating(name, run) if name else default_rating(run), over)]

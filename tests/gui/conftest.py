@@ -1,0 +1,37 @@
+import threading
+
+import pytest
+
+from aaf_desktop.gui.jobs import JobRunner
+from aaf_desktop.gui.theme import follow_system
+from aaf_desktop.gui.workspace import Workspace
+
+
+@pytest.fixture(scope="session", autouse=True)
+def themed(qapp):
+    follow_system(qapp)
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_thread():
+    before = set(threading.enumerate())
+    yield
+    assert not [t for t in set(threading.enumerate()) - before if not t.daemon]
+
+
+@pytest.fixture
+def jobs(qtbot):
+    runner = JobRunner()
+    yield runner
+    runner.shut_down()
+
+
+@pytest.fixture
+def workspace(jobs):
+    return Workspace(jobs)
+
+
+@pytest.fixture
+def settle(qtbot):
+    """Waits until a job runner has nothing left to do."""
+    return lambda runner: qtbot.waitUntil(lambda: not runner.running, timeout=120_000)
