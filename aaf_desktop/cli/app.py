@@ -1,0 +1,119 @@
+"""The `aaf` command: its subcommands, and how errors and notices reach the terminal."""
+
+from __future__ import annotations
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from aaf_desktop.cli import (
+    evaluate_answers,
+    evaluate_senses,
+    lab_experiment,
+    lab_game,
+    lab_muc,
+    lab_triples,
+    measure,
+    study,
+)
+from aaf_desktop.cli.console import CLASSIFY, LAB, MEASURE, say
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.version import __version__
+
+
+def _group(text: str, *parts: typer.Typer) -> typer.Typer:
+    group = typer.Typer(
+        help=text,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for part in parts:
+        group.add_typer(part)
+    return group
+
+
+app = _group(
+    "Explore, inspect, classify and measure the hypothesis trees of NLP pipelines.\n\n"
+    'Without a command, "aaf PATH..." opens the window on runs, folders, tables or a study.',
+    measure.app,
+)
+app.add_typer(
+    _group("Create a study, and turn its results into a gold standard.", study.app),
+    name="study",
+    rich_help_panel=CLASSIFY,
+)
+app.add_typer(
+    _group(
+        "Compare the greedy and the explored pipeline on public labels.",
+        evaluate_senses.app,
+        evaluate_answers.app,
+    ),
+    name="evaluate",
+    rich_help_panel=MEASURE,
+)
+app.add_typer(
+    _group(
+        "QA experiments, MUC templates, event triples and the word game.",
+        lab_experiment.app,
+        lab_muc.app,
+        lab_triples.app,
+        lab_game.app,
+    ),
+    name="lab",
+    rich_help_panel=LAB,
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"AAF Desktop {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    pass
+
+
+class _Notices(logging.Handler):
+    """Says each thing once, however many workers report it."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(message)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console may not know every script
+    notices = _Notices()
+    logging.getLogger("aaf_desktop").addHandler(notices)
+    try:
+        app(list(arguments), prog_name="aaf")
+    except SystemExit as ending:
+        return ending.code if isinstance(ending.code, int) else 1
+    except AafError as error:
+        say(f"aaf: {error}")
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        logging.getLogger("aaf_desktop").removeHandler(notices)
+    return 0

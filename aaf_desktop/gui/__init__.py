@@ -1,0 +1,1 @@
+"""The window: a thin front end, and the only package that imports Qt."""

@@ -1,0 +1,118 @@
+"""The one job runner: a thread per job, with progress, cancel and errors."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from aaf_desktop.model.errors import Cancelled
+
+Work = Callable[..., Any]
+"""Called with the keyword `progress`."""
+
+
+class Job:
+    """`state` is the latest message, done and total."""
+
+    def __init__(
+        self,
+        title: str,
+        key: str | None,
+        done: Callable[[Any], object] | None,
+        failed: Callable[[BaseException], object] | None,
+    ) -> None:
+        self.title, self.key = title, key
+        self.done, self.failed = done, failed
+        self.state = ("", 0, 0)
+        self.cancelled = False
+        self.thread: threading.Thread | None = None
+
+    def cancel(self) -> None:
+        """No callback comes after this."""
+        self.cancelled = True
+
+    def report(self, message: str, done: int = 0, total: int = 0) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.state = (message, done, total)
+
+
+class JobRunner(QObject):
+    changed = Signal()
+    """A job began or ended."""
+    failed = Signal(object)
+    """The error of a job that has no handler of its own."""
+    _ended = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.running: list[Job] = []
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        title: str,
+        work: Work,
+        done: Callable[[Any], object] | None = None,
+        *,
+        failed: Callable[[BaseException], object] | None = None,
+        process: bool = False,
+        key: str | None = None,
+    ) -> Job:
+        """Run `work` in the background, then `done` or `failed` in the window's thread.
+
+        Work that keeps Python busy for long needs a `process`, or it would starve the window;
+        it and its result must then be picklable. A job replaces the running one of its `key`.
+        """
+        if key:
+            self.cancel(key)
+        job = Job(title, key, done, failed)
+        job.thread = threading.Thread(target=self._run, args=(job, work, process), name=title)
+        self.running.append(job)
+        job.thread.start()
+        self.changed.emit()
+        return job
+
+    def cancel(self, key: str) -> None:
+        for job in self.running:
+            if job.key == key:
+                job.cancel()
+
+    def shut_down(self) -> None:
+        """Cancel all jobs and wait for them."""
+        for job in self.running:
+            job.cancel()
+        for job in self.running:
+            if job.thread:
+                job.thread.join()
+
+    def _run(self, job: Job, work: Work, process: bool) -> None:
+        try:
+            if process:
+                from aaf_desktop.engine.worker import Worker
+
+                with Worker() as worker:
+                    result = worker.call(work, job.report)
+            else:
+                result = work(progress=job.report)
+        except BaseException as error:
+            self._ended.emit(job, None, error)
+        else:
+            self._ended.emit(job, [result], None)  # in a list, or Qt would convert it
+
+    def _finish(self, job: Job, result: list[Any], error: BaseException | None) -> None:
+        if job.thread:
+            job.thread.join()
+        self.running.remove(job)
+        try:
+            if job.cancelled:
+                return
+            if error is not None:
+                (job.failed or self.failed.emit)(error)
+            elif job.done:
+                job.done(result[0])
+        finally:
+            self.changed.emit()

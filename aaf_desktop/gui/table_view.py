@@ -1,0 +1,131 @@
+"""Views of tables: the look that all share, and a sortable view of a `Table`."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+
+from aaf_desktop.gui.widgets import tooltip
+from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.model.words import natural_key
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+Role = Qt.ItemDataRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class RowsView(QTableView):
+    """Whole rows are selected, Tab leaves the table, and Ctrl+C copies the row."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(50)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        current = self.currentIndex()
+        if event.matches(QKeySequence.StandardKey.Copy) and current.isValid():
+            cells = (current.siblingAtColumn(n).data() for n in range(self.model().columnCount()))
+            QApplication.clipboard().setText("\t".join(str(cell or "") for cell in cells))
+        else:
+            super().keyPressEvent(event)
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = Table("", "", [], [])
+        self.order: list[int] = []
+        self._numeric: list[bool] = []
+
+    def show_table(self, table: Table) -> None:
+        self.beginResetModel()
+        self.table, self.order = table, list(range(len(table.rows)))
+        self._numeric = [table.is_numeric(column) for column in range(len(table.columns))]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal or not 0 <= section < self.columnCount():
+            return None
+        if role == Role.TextAlignmentRole:
+            return RIGHT if self._numeric[section] else LEFT
+        return self.table.columns[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if not index.isValid():
+            return None
+        if role == Role.TextAlignmentRole:
+            return RIGHT if self._numeric[index.column()] else LEFT
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        text = self.table.text(self.table.rows[self.order[index.row()]][index.column()])
+        return text if role == Role.DisplayRole else tooltip(text)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < self.columnCount():
+            self.beginResetModel()
+            self.order.sort(
+                key=lambda row: _sort_key(self.table.rows[row][column]),
+                reverse=order == Qt.SortOrder.DescendingOrder,
+            )
+            self.endResetModel()
+
+
+def _sort_key(cell: Cell) -> tuple[int, Any]:
+    if isinstance(cell, str):
+        return 2, natural_key(cell)
+    return (0, 0) if cell is None or math.isnan(cell) else (1, cell)
+
+
+class TableView(RowsView):
+    row_activated = Signal(int)
+    """The row's position in the table as it was given."""
+
+    _WIDEST = 420
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.rows = TableModel()
+        self.setModel(self.rows)
+        self.setSortingEnabled(True)
+        self.activated.connect(self._activate)
+
+    def show_table(self, table: Table) -> None:
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.rows.show_table(table)
+        for column in range(len(table.columns)):
+            wanted = max(
+                self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)
+            )
+            self.setColumnWidth(column, min(wanted + 8, self._WIDEST))
+
+    def current_row(self) -> int | None:
+        current = self.currentIndex()
+        return self.rows.order[current.row()] if current.isValid() else None
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.row_activated.emit(self.rows.order[index.row()])

@@ -1,0 +1,159 @@
+"""Colours, icons and the style sheet. Light and dark follow the system."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    base: str
+    stripe: str
+    text: str
+    muted: str
+    line: str
+    accent: str
+    on_accent: str
+    selection: str
+    mark: str
+    good: str
+    bad: str
+
+
+LIGHT = Colours(
+    window="#f3f5f8",
+    base="#ffffff",
+    stripe="#f7f9fb",
+    text="#1d2430",
+    muted="#5c6675",
+    line="#d3d9e2",
+    accent="#0b69b7",
+    on_accent="#ffffff",
+    selection="#d6e8f9",
+    mark="#ffe9a3",
+    good="#0a7350",
+    bad="#b3400b",
+)
+DARK = Colours(
+    window="#242932",
+    base="#1b1f26",
+    stripe="#20252d",
+    text="#e6e9ee",
+    muted="#a0a9b8",
+    line="#3d4552",
+    accent="#62b4f0",
+    on_accent="#0f1820",
+    selection="#27476a",
+    mark="#665312",
+    good="#56cfa1",
+    bad="#ff9a66",
+)
+
+_STYLE = """
+QLabel[role="title"] {{ font-size: {title}pt; font-weight: 600; }}
+QLabel[role="heading"] {{ font-size: {heading}pt; font-weight: 600; }}
+QLabel[role="muted"] {{ color: {c.muted}; }}
+QLabel[role="error"] {{ color: {c.bad}; }}
+QPushButton {{ padding: 5px 14px; border: 1px solid {c.line}; border-radius: 5px;
+    background: {c.base}; }}
+QPushButton:hover, QPushButton:checked {{ background: {c.selection}; }}
+QPushButton:focus {{ border: 2px solid {c.accent}; padding: 4px 13px; outline: none; }}
+QPushButton[primary="true"] {{ background: {c.accent}; color: {c.on_accent};
+    border-color: {c.accent}; font-weight: 600; }}
+QPushButton[primary="true"]:focus {{ border-color: {c.text}; }}
+QPushButton:disabled {{ background: {c.window}; color: {c.muted}; border-color: {c.line}; }}
+QFrame[role="card"] {{ background: {c.base}; border: 1px solid {c.line}; border-radius: 8px; }}
+QFrame[role="banner"] {{ background: {c.mark}; border-radius: 5px; }}
+QToolBar {{ border: none; border-bottom: 1px solid {c.line}; padding: 3px 6px; spacing: 4px; }}
+QDockWidget::title {{ padding: 5px 6px; }}
+QTabWidget::pane {{ border: none; border-top: 1px solid {c.line}; }}
+QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent;
+    color: {c.muted}; }}
+QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
+QTabBar::tab:focus {{ background: {c.selection}; }}
+QHeaderView::section {{ background: {c.window}; color: {c.muted}; border: none;
+    border-bottom: 1px solid {c.line}; padding: 4px 6px; }}
+QTreeView, QTableView, QListView {{ border: 1px solid {c.line}; }}
+QTreeView:focus, QTableView:focus, QListView:focus {{ border-color: {c.accent}; }}
+QProgressBar {{ border: none; border-radius: 3px; background: {c.line}; max-height: 6px; }}
+QProgressBar::chunk {{ border-radius: 3px; background: {c.accent}; }}
+"""
+
+
+def is_dark() -> bool:
+    return QApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
+
+
+def colours() -> Colours:
+    """The colours in force. A widget that keeps some must renew them on `PaletteChange`."""
+    return DARK if is_dark() else LIGHT
+
+
+def follow_system(app: QApplication) -> None:
+    """`AAF_THEME=light` or `dark` overrides a system that does not say."""
+
+    def apply(scheme: Qt.ColorScheme) -> None:
+        wanted = os.environ.get("AAF_THEME", "").lower() or scheme.name.lower()
+        apply_theme(app, dark=wanted == "dark")
+
+    app.setStyle("Fusion")
+    app.styleHints().colorSchemeChanged.connect(apply)
+    apply(app.styleHints().colorScheme())
+
+
+def apply_theme(app: QApplication, *, dark: bool) -> None:
+    c, role = DARK if dark else LIGHT, QPalette.ColorRole
+    palette = QPalette(QColor(c.window))
+    for colour, roles in (
+        (c.window, [role.Window, role.Button]),
+        (c.base, [role.Base, role.ToolTipBase]),
+        (c.stripe, [role.AlternateBase]),
+        (c.text, [role.Text, role.WindowText, role.ButtonText, role.ToolTipText]),
+        (c.text, [role.HighlightedText]),
+        (c.muted, [role.PlaceholderText]),
+        (c.line, [role.Mid]),
+        (c.selection, [role.Highlight]),
+        (c.accent, [role.Link, role.Accent]),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.muted))
+    app.setPalette(palette)
+    size = app.font().pointSizeF()
+    app.setStyleSheet(_STYLE.format(c=c, title=round(size * 1.9), heading=round(size * 1.2)))
+
+
+class _ThemedIcon(QIconEngine):
+    """Takes its colour, and loads the icon fonts, only when it is painted."""
+
+    def __init__(self, name: str, colour: str) -> None:
+        super().__init__()
+        self._name, self._colour = name, colour
+
+    def clone(self) -> QIconEngine:
+        return _ThemedIcon(self._name, self._colour)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        import qtawesome
+
+        colour = getattr(colours(), "muted" if mode == QIcon.Mode.Disabled else self._colour)
+        qtawesome.icon(f"mdi6.{self._name}", color=colour).paint(painter, rect)
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        pixmap = QPixmap(size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            self.paint(painter, pixmap.rect(), mode, state)
+        return pixmap
+
+
+def icon(name: str, colour: str = "text") -> QIcon:
+    """A Material Design icon, in the colour of that field of `Colours`."""
+    return QIcon(_ThemedIcon(name, colour))

@@ -1,0 +1,242 @@
+"""What is open and what is current. Panels talk to this, and not to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from aaf_desktop.analysis.ratings import Aggregate, Rating, best_first, default_rating, fits
+from aaf_desktop.engine.opening import Opened, OpenRun, open_runs
+from aaf_desktop.files.judgments import judgments_beside, load_judgments, update_judgments
+from aaf_desktop.gui.jobs import JobRunner
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, combined
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.run import Entry, Run
+from aaf_desktop.model.words import counted
+
+_BY_HAND = "Some classes were set one by one in the window."
+
+
+@dataclass(frozen=True)
+class Rated:
+    """The current run under the current rating. `order` lists path numbers, best first."""
+
+    run: Run
+    rating: Rating
+    values: Floats
+    shares: Sequence[Floats]
+    order: Ints
+
+    @property
+    def best(self) -> int:
+        return int(self.order[0])
+
+
+def _rate(run: Run, rating: Rating, *, progress: Progress) -> Rated:
+    progress("Rating")
+    values = rating.rate(run)
+    progress("Sorting")
+    return Rated(run, rating, values, rating.shares(run), best_first(values))
+
+
+@dataclass(frozen=True)
+class _Change:
+    target: OpenRun
+    subject: Subject
+    before: Verdict | None
+    after: Verdict | None
+
+
+class Workspace(QObject):
+    runs_changed = Signal()
+    run_changed = Signal()
+    """Another run is current, or none."""
+    rating_changed = Signal()
+    rated_changed = Signal()
+    """`rated` has arrived, or is gone."""
+    position_changed = Signal()
+    """Another path or entry is current."""
+    judgments_changed = Signal()
+    mapping_changed = Signal()
+    path_requested = Signal()
+    """Bring the tree to the front."""
+    classify_requested = Signal(object)
+    """Classify what is still unjudged in this list of `OpenRun`."""
+    opened = Signal(object)
+    """The list of paths that the user opened."""
+    said = Signal(str)
+    """A remark for the status bar."""
+
+    def __init__(self, jobs: JobRunner) -> None:
+        super().__init__(jobs)
+        self.jobs = jobs
+        self.runs: list[OpenRun] = []
+        self.current: OpenRun | None = None
+        self.rating: Rating = Aggregate()
+        self.rated: Rated | None = None
+        self.path: int | None = None
+        self.entry: Entry | None = None
+        self.judgments = Judgments()
+        self.mapping = "strict"
+        self._chosen_rating: Rating | None = None
+        self._undone: list[_Change] = []
+        self._changes: list[_Change] = []
+
+    @property
+    def verdicts(self) -> Verdicts:
+        return self.judgments.of(self.current.run.text) if self.current else {}
+
+    def open(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
+        """Open run files and folders. What was open stays open, whatever happens."""
+        title = f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}"
+        self.jobs.start(title, partial(open_runs, paths), partial(self._add, paths, then))
+
+    def _add(self, paths: Sequence[Path], then: Callable[[], object] | None, got: Opened) -> None:
+        if got.runs:
+            by_path = {opened.path: opened for opened in (*self.runs, *got.runs)}
+            self.runs = list(by_path.values())
+            self.judgments = combined([got.judgments, self.judgments])
+            self.runs_changed.emit()
+            self.judgments_changed.emit()
+            self.select_run(got.runs[0])
+            self.opened.emit(list(paths))
+            if then:
+                then()
+        if got.errors:
+            first, more = got.errors[0], len(got.errors) - 1
+            if more:
+                first.remedy = f"{first.remedy or ''} {counted(more, 'other file')} failed too."
+            self.jobs.failed.emit(first)
+
+    def close(self, runs: Sequence[OpenRun]) -> None:
+        self.runs = [opened for opened in self.runs if opened not in runs]
+        self.runs_changed.emit()
+        if self.current not in self.runs:
+            self.select_run(self.runs[0] if self.runs else None)
+        if not self.runs:
+            self._changes, self._undone = [], []
+            self.set_judgments(Judgments())
+
+    def select_run(self, opened: OpenRun | None) -> None:
+        if opened is self.current:
+            return
+        self.current, self.path, self.rated = opened, None, None
+        self.entry = opened.run.root if opened else None
+        self.run_changed.emit()
+        self.position_changed.emit()
+        self.rated_changed.emit()
+        self._rate()
+
+    def set_rating(self, rating: Rating | None) -> None:
+        """Use this rating for every run that it fits; None goes back to each run's own."""
+        self._chosen_rating = rating
+        self._rate()
+
+    def _rate(self) -> None:
+        if self.current is None:
+            self.jobs.cancel("rate")
+            return
+        run, chosen = self.current.run, self._chosen_rating
+        self.rating = chosen if chosen and fits(chosen, run) else default_rating(run)
+        self.rating_changed.emit()
+        self.jobs.start("Rating", partial(_rate, run, self.rating), self._set_rated, key="rate")
+
+    def _set_rated(self, rated: Rated) -> None:
+        self.rated = rated
+        self.rated_changed.emit()
+        if self.path is None:
+            self.select_path(rated.best, rated.run.root)
+
+    def select_path(self, number: int, entry: Entry | None = None) -> None:
+        """Make a path current, and `entry` on it; by default the entry at the present depth."""
+        if self.current and self.entry:
+            entries = self.current.run.path(number).entries
+            self.path, self.entry = (
+                number,
+                entry or entries[min(self.entry.depth, len(entries) - 1)],
+            )
+            self.position_changed.emit()
+
+    def select_entry(self, entry: Entry) -> None:
+        """Make an entry current, and the best path through it."""
+        paths = entry.path_range
+        best = int(self.rated.values[paths.start : paths.stop].argmax()) if self.rated else 0
+        self.select_path(paths[best], entry)
+
+    def show_path(self, opened: OpenRun, number: int | None = None) -> None:
+        """Go to a run, and to one of its paths, in the tree."""
+        self.select_run(opened)
+        if number is not None:
+            self.select_path(number, opened.run.path(number).leaf)
+        self.path_requested.emit()
+
+    def set_mapping(self, mapping: str) -> None:
+        self.mapping = mapping
+        self.mapping_changed.emit()
+
+    def set_judgments(self, judgments: Judgments) -> None:
+        self.judgments = judgments
+        self.judgments_changed.emit()
+
+    def use_gold(self, path: Path) -> None:
+        """Take the judgments from a file, in place of those that lie beside the runs."""
+        runs = [opened.run for opened in self.runs]
+
+        def load(progress: Progress) -> Judgments:
+            gold = load_judgments(path, runs)
+            if not any(gold.of(run.text) for run in runs):
+                remedy = "Open the runs that they were made for."
+                raise AafError("these judgments are for other texts", file=path, remedy=remedy)
+            return gold
+
+        self.jobs.start(f"Opening {path.name}", load, self.set_judgments, key="gold")
+
+    def reload_judgments(self) -> None:
+        """Take in what has been saved beside the runs."""
+        places = [(opened.path, opened.run.text) for opened in self.runs]
+        self.jobs.start(
+            "Reading judgments",
+            lambda progress: judgments_beside(places),
+            lambda found: self.set_judgments(combined([self.judgments, found])),
+        )
+
+    def judge(self, subject: Subject, verdict: Verdict | None) -> None:
+        """Set or clear one class in the current text, and save it beside the run."""
+        if self.current:
+            change = _Change(self.current, subject, self.verdicts.get(subject), verdict)
+            self._apply(change, verdict, "Saved")
+            self._changes.append(change)
+            self._undone.clear()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._changes)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def undo(self) -> None:
+        if self._changes:
+            self._apply(self._changes[-1], self._changes[-1].before, "Undone")
+            self._undone.append(self._changes.pop())
+
+    def redo(self) -> None:
+        if self._undone:
+            self._apply(self._undone[-1], self._undone[-1].after, "Redone")
+            self._changes.append(self._undone.pop())
+
+    def _apply(self, change: _Change, verdict: Verdict | None, verb: str) -> None:
+        text = change.target.run.text
+        verdicts: Mapping[Subject, Verdict | None] = {change.subject: verdict}
+        update_judgments(change.target.path, {text: verdicts}, _BY_HAND)
+        changed = self.judgments.changed(text, verdicts)
+        self.set_judgments(combined([changed, Judgments(origin=_BY_HAND)]))
+        now = verdict.label if verdict else "not judged"
+        self.said.emit(f'{verb}: "{change.subject.value}" is {now}.')

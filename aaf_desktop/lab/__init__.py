@@ -1,0 +1,1 @@
+"""Evaluation methods beside the main job."""

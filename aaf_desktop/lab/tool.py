@@ -1,0 +1,68 @@
+"""How a Lab tool describes itself, so that one page and one way of printing serve them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from aaf_desktop.files.json_files import write_json
+from aaf_desktop.files.tables import write_csv
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.table import Table
+from aaf_desktop.plots.style import Plot, save_plot
+
+Kind = Literal["file", "files", "folder", "integer", "number", "flag", "text", "choice", "choices"]
+
+
+@dataclass(frozen=True)
+class Input:
+    """One keyword argument of a tool's `run`.
+
+    A file or folder arrives as a `Path`, "files" and "choices" as lists, and a field that was
+    left empty as `default`.
+    """
+
+    name: str
+    label: str
+    kind: Kind
+    help: str = ""
+    default: Any = None
+    required: bool = False
+    choices: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a tool found. `data` is what `--json` prints; `run` can be opened in the tree."""
+
+    tables: Sequence[Table]
+    data: Any
+    plot: Plot | None = None
+    run: Run | None = None
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run` takes the inputs and `progress` as keywords; `sample` holds inputs to try it with.
+
+    It runs in a worker process, so it and its outcome must be picklable.
+    """
+
+    name: str
+    title: str
+    summary: str
+    inputs: Sequence[Input]
+    run: Callable[..., Outcome]
+    sample: Mapping[str, Any] = field(default_factory=dict)
+
+
+def export_outcome(outcome: Outcome, folder: Path) -> None:
+    """Write each table as CSV, the data as JSON, and the plot as PNG and SVG."""
+    for table in outcome.tables:
+        write_csv(folder / f"{table.name}.csv", table.columns, table.rows)
+    write_json(folder / "outcome.json", outcome.data)
+    if outcome.plot:
+        for suffix in ("png", "svg"):
+            save_plot(outcome.plot, folder / f"plot.{suffix}")

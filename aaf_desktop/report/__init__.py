@@ -1,0 +1,1 @@
+"""The evaluation of a folder of runs, as tables, plots and a page."""

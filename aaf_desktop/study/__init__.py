@@ -1,0 +1,1 @@
+"""Classification studies: from runs to questions, and from answers to gold."""
