@@ -1,0 +1,78 @@
+"""Resampling statistics for per-text figures. The same seed always gives the same answer."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aaf_desktop.model.ragged import Floats
+
+RESAMPLES = 10_000
+_EXACT_PAIRS = 13  # 2**13 sign patterns are fewer than the resamples
+_BATCH_CELLS = 1_000_000
+_ROUNDING = 1e-12
+
+
+def paired_test(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> float:
+    """The two-sided p of a permutation test that swaps values within pairs.
+
+    It is exact where few pairs differ, and otherwise estimated, and then never 0.
+    An undefined value gives NaN.
+    """
+    first, second = np.asarray(a, np.float64), np.asarray(b, np.float64)
+    if first.shape != second.shape:
+        raise ValueError("a paired test needs two series of the same length")
+    differences = first - second
+    if not np.isfinite(differences).all():
+        return math.nan
+    differences = differences[differences != 0]
+    count = len(differences)
+    observed = abs(differences.sum()) - _ROUNDING * np.abs(differences).sum()
+
+    def as_extreme(swapped: ArrayLike) -> int:
+        sums = np.where(swapped, -differences, differences).sum(axis=1)
+        return int(np.count_nonzero(np.abs(sums) >= observed))
+
+    if count <= _EXACT_PAIRS:
+        patterns = np.arange(1 << count)[:, None] >> np.arange(count) & 1
+        return as_extreme(patterns) / len(patterns)
+    random = np.random.default_rng(seed)
+    extreme = sum(
+        as_extreme(random.integers(2, size=shape, dtype=bool)) for shape in _batches(count)
+    )
+    return (extreme + 1) / (RESAMPLES + 1)
+
+
+def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> tuple[float, float]:
+    """The 95 % percentile interval for the mean; NaN for fewer than two values."""
+    sample = np.asarray(values, np.float64)
+    if len(sample) < 2:
+        return math.nan, math.nan
+    random = np.random.default_rng(seed)
+    means: Floats = np.concatenate(
+        [
+            sample[random.integers(len(sample), size=shape)].mean(axis=1)
+            for shape in _batches(len(sample))
+        ]
+    )
+    low, high = np.quantile(means, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction for several tests, in the given order. NaN is no test, and stays NaN."""
+    tested = sorted((p, index) for index, p in enumerate(p_values) if not math.isnan(p))
+    corrected, floor = [math.nan] * len(p_values), 0.0
+    for position, (p, index) in enumerate(tested):
+        corrected[index] = floor = max(floor, min(1.0, (len(tested) - position) * p))
+    return corrected
+
+
+def _batches(width: int) -> Iterator[tuple[int, int]]:
+    """Shapes that add up to all the resamples, each small enough to hold."""
+    rows = max(1, _BATCH_CELLS // width)
+    for done in range(0, RESAMPLES, rows):
+        yield min(rows, RESAMPLES - done), width
