@@ -1,0 +1,194 @@
+"""The sentence encoder: MiniLM as an ONNX model, from a folder, the local cache or the hub."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.words import normal, shorten
+
+Vector = NDArray[np.float32]
+Result = TypeVar("Result")
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_TOKENIZER = "tokenizer.json"
+_MODELS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_MAX_TOKENS = 256  # the longest input that MiniLM was made for
+_ANSWER_SECONDS = 8.0
+_STALL_SECONDS = 120.0  # the hub's client reports every 10 MB, which a slow line needs time for
+
+_log = logging.getLogger(__name__)
+_notices: set[str] = set()
+
+
+class Tokens(NamedTuple):
+    """A text's tokens: a row of `vectors` and a row of character offsets for each."""
+
+    vectors: Vector
+    spans: NDArray[np.int64]
+
+    def pooled(self, span: tuple[int, int] | None = None) -> Vector:
+        """The unit vector of the whole text, or of the tokens that overlap `span`."""
+        rows = self.vectors
+        if span:
+            rows = rows[(self.spans[:, 0] < span[1]) & (self.spans[:, 1] > span[0])]
+        return unit(rows.sum(axis=0))
+
+
+def unit(vector: Vector) -> Vector:
+    """Scaled to length 1; a zero vector stays as it is."""
+    return vector / np.float32(np.linalg.norm(vector) or 1)
+
+
+class Encoder:
+    """Encodes one text at a time, because a quantised model's vectors vary with the batch."""
+
+    def __init__(self, name: str, model: Path, tokenizer: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.name = name
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # workers use the cores
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(_MAX_TOKENS)
+            self._session = onnxruntime.InferenceSession(
+                str(model), options, providers=["CPUExecutionProvider"]
+            )
+            self._inputs = [given.name for given in self._session.get_inputs()]
+            probe = self.embed("probe")
+        except Exception as error:  # both libraries raise plain exceptions
+            cause = f"the model or its tokenizer cannot be used ({shorten(str(error), 120)})"
+            raise AafError(cause, file=model, remedy="Download both again.") from None
+        self.size = len(probe)
+        self.fingerprint = hashlib.sha256(probe.tobytes()).hexdigest()[:12]
+        """Differs between models, so that stored vectors are never mixed."""
+
+    def tokens(self, text: str) -> Tokens:
+        """The vectors of the text's first 256 tokens, each in its context."""
+        encoded = self._tokenizer.encode(normal(text))
+        columns = {
+            "input_ids": encoded.ids,
+            "attention_mask": encoded.attention_mask,
+            "token_type_ids": encoded.type_ids,
+        }
+        feed = {name: np.array([columns[name]], np.int64) for name in self._inputs}
+        vectors = self._session.run(None, feed)[0][0]
+        return Tokens(vectors.astype(np.float32, copy=False), np.array(encoded.offsets, np.int64))
+
+    def embed(self, text: str) -> Vector:
+        """The text's unit vector."""
+        return self.tokens(text).pooled()
+
+
+def load_encoder(folder: Path | None = None, *, progress: Progress = quiet) -> Encoder | None:
+    """The model in `folder` or in $AAF_MODEL, or else MiniLM, which is downloaded once.
+
+    None, after one notice, if the folder is called "none" or MiniLM cannot be had. A folder that
+    holds no usable model is an error.
+    """
+    named = str(folder or os.environ.get("AAF_MODEL", "")).strip()
+    if named.lower() == "none":
+        _notify("The sentence model is switched off, so results are less accurate.")
+        return None
+    if named:
+        return _from_folder(Path(named).expanduser())
+    try:
+        tokenizer, model = (_hub_file(name, progress) for name in (_TOKENIZER, _MODELS[0]))
+        return Encoder(REPOSITORY, model, tokenizer)
+    except Exception as error:  # the hub's client has no common base for its errors
+        _log.debug("no sentence model", exc_info=True)
+        reason = str(error).rstrip(".") if isinstance(error, AafError) else "the download failed"
+        _notify(
+            f"The sentence model {REPOSITORY} is not available ({reason}), so results are less "
+            "accurate. Go online once, or name a folder that holds it in AAF_MODEL."
+        )
+        return None
+
+
+def _notify(message: str) -> None:
+    if message not in _notices:
+        _notices.add(message)
+        _log.warning(message)
+
+
+def _from_folder(folder: Path) -> Encoder:
+    model = next((folder / name for name in _MODELS if (folder / name).is_file()), None)
+    if model is None or not (folder / _TOKENIZER).is_file():
+        raise AafError(
+            "this folder holds no sentence model" if folder.is_dir() else "there is no such folder",
+            file=folder,
+            remedy=f"A model's folder needs {_TOKENIZER} and {_MODELS[0]} or {_MODELS[-1]}.",
+        )
+    return Encoder(folder.resolve().name, model, folder / _TOKENIZER)
+
+
+def _hub_file(name: str, progress: Progress) -> Path:
+    import huggingface_hub as hub
+
+    if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, name), str):
+        return Path(cached)
+    download = _Download(progress)
+    ask = partial(hub.get_hf_file_metadata, hub.hf_hub_url(REPOSITORY, name))
+    download.total = download.watch(ask, _ANSWER_SECONDS).size or 0
+    fetch = partial(hub.hf_hub_download, REPOSITORY, name, tqdm_class=download.bar())
+    return Path(download.watch(fetch, _STALL_SECONDS))
+
+
+class _Download:
+    """Keeps its own deadlines, since the hub client's can be set to years and skip name look-up."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self.done = self.total = 0
+
+    def bar(self) -> Any:
+        """A progress bar class for the hub's client that only counts."""
+        from huggingface_hub.utils.tqdm import tqdm
+
+        download = self
+
+        class Counter(tqdm):
+            def __init__(self, **options: Any) -> None:
+                super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+            def update(self, n: float | None = 1) -> None:
+                download.done += int(n or 0)
+
+        return Counter
+
+    def watch(self, call: Callable[[], Result], patience: float) -> Result:
+        """The call's result, unless `patience` seconds pass without a byte arriving."""
+        outcome: Future[Result] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()  # an abandoned call must not delay exit
+        seen, since = self.done, time.monotonic()
+        while not wait([outcome], 0.1).done:
+            self._progress("Downloading the sentence model", min(self.done, self.total), self.total)
+            if self.done != seen:
+                seen, since = self.done, time.monotonic()
+            elif time.monotonic() - since > patience:
+                raise TimeoutError
+        return outcome.result()
