@@ -1,0 +1,29 @@
+"""Which key gives which answer, on any keyboard."""
+
+from __future__ import annotations
+
+import sys
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+
+_DIGITS = (Key.Key_0, Key.Key_1, Key.Key_2, Key.Key_3, Key.Key_4)
+_AZERTY = (Key.Key_Agrave, Key.Key_Ampersand, Key.Key_Eacute, Key.Key_QuoteDbl, Key.Key_Apostrophe)
+_WITHOUT_NUM_LOCK = (Key.Key_Insert, Key.Key_End, Key.Key_Down, Key.Key_PageDown, Key.Key_Left)
+
+
+def is_plain(event: QKeyEvent) -> bool:
+    held = Modifier.ControlModifier | Modifier.AltModifier | Modifier.MetaModifier
+    return not event.modifiers() & held
+
+
+def digit_of(event: QKeyEvent) -> int | None:
+    """The digit from 0 to 4 that is printed on the pressed key."""
+    rows = [_DIGITS, _AZERTY]
+    # macOS has no Num Lock, and counts the ordinary arrow keys as part of the keypad.
+    if event.modifiers() & Modifier.KeypadModifier and sys.platform != "darwin":
+        rows.append(_WITHOUT_NUM_LOCK)
+    found = (digit for row in rows for digit, key in enumerate(row) if key == event.key())
+    return next(found, None) if is_plain(event) else None

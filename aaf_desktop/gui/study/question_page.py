@@ -1,0 +1,213 @@
+"""The screen on which questions are answered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
+
+from aaf_desktop.gui.study.keys import Key, digit_of, is_plain
+from aaf_desktop.gui.widgets import button, column, highlighted, label, menu_text, panel, row
+from aaf_desktop.model.words import shorten
+from aaf_desktop.study.questions import PER_SCREEN, Question
+from aaf_desktop.study.sitting import Sitting
+
+Act = Callable[[Callable[[], str]], None]
+"""Carries out one of the sitting's actions, and shows whether it was saved."""
+
+_LONG_TEXT = 200  # characters; a longer text is set smaller
+
+
+class _SingleClickButton(QPushButton):
+    """The second half of a double click would land on the next screen."""
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+
+class _Row(QFrame):
+    """One candidate, with a button for each choice."""
+
+    picked = Signal(object)
+    """The choice's value; None if the row itself was clicked."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self.setObjectName("candidate")
+        self._sitting = sitting
+        self.pointer, self.title, self.detail = label("▶", wrap=False), label(), label(role="muted")
+        self.title.setObjectName("candidateTitle")
+        self.detail.setObjectName("small")
+        policy = self.pointer.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.pointer.setSizePolicy(policy)
+        for text in (self.title, self.detail):
+            text.setMinimumWidth(160)  # or one long address would push the buttons out of sight
+        self.buttons = [_SingleClickButton() for _ in sitting.scale]
+        for choice, each in zip(sitting.scale, self.buttons, strict=True):
+            each.setObjectName("choice")
+            each.setCheckable(True)
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            each.clicked.connect(lambda _, value=choice.value: self.picked.emit(value))
+        words = column(self.title, self.detail)
+        words.setSpacing(0)
+        layout = row(self.pointer, words, *self.buttons, grow=words)
+        layout.setContentsMargins(8, 0, 8, 0)
+        self.setLayout(layout)
+
+    def show_question(self, question: Question) -> None:
+        sitting = self._sitting
+        answer, current = sitting.answer_to(question), question is sitting.question
+        note = sitting.sheet.notes.get(question.id)
+        skipped = "  (skipped)" if answer and answer.value is None else ""
+        self.title.setText(question.title + skipped)
+        details = [question.detail, f"Your note: {shorten(note, 120)}" if note else ""]
+        self.detail.setText("\n".join(filter(None, details)))
+        self.detail.setVisible(any(details))
+        self.pointer.setVisible(current)
+        self.setAccessibleName(f"{question.title}, {sitting.label(answer)}")
+        self.setAccessibleDescription(question.detail)
+        for number, (choice, each) in enumerate(zip(sitting.scale, self.buttons, strict=True), 1):
+            chosen = answer is not None and answer.value == choice.value
+            each.setText(f"{number} {menu_text(choice.label)}")
+            each.setMinimumWidth(each.sizeHint().width() + each.fontMetrics().averageCharWidth())
+            each.setText(f"{'✓' if chosen else number} {menu_text(choice.label)}")
+            each.setChecked(chosen)
+            each.setAccessibleName(f"{question.title}: {choice.label}")
+        if self.property("current") != current:
+            self.setProperty("current", current)
+            self.style().unpolish(self)
+            self.style().polish(self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.picked.emit(None)
+
+
+class _Scroller(QScrollArea):
+    """Leaves the arrow keys to the page."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+
+
+class QuestionPage(QWidget):
+    def __init__(self, sitting: Sitting, act: Act, write_note: Callable[[], None]) -> None:
+        super().__init__()
+        self._sitting, self._act = sitting, act
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.text, self.prompt, self.hint = label(), label(role="heading"), label(role="muted")
+        self.text.setTextFormat(Qt.TextFormat.RichText)
+        self.hint.setWordWrap(False)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        self.rows = [_Row(sitting) for _ in range(PER_SCREEN)]
+        for number, each in enumerate(self.rows):
+            each.picked.connect(partial(self._pick, number))
+        rows = column(*self.rows, None)
+        rows.setSpacing(3)
+        self._list = self._scrolling(panel(rows))
+        self._text_area = self._scrolling(self.text)
+
+        rest = _SingleClickButton(f"The rest is {menu_text(sitting.scale[-1].label)} (W)")
+        rest.setProperty("primary", True)
+        self.rest = rest
+        self._commands: dict[int, Callable[[], None]] = {
+            Key.Key_W: partial(act, sitting.answer_rest),
+            Key.Key_S: partial(act, partial(sitting.answer, None)),
+            Key.Key_N: write_note,
+            Key.Key_Backspace: partial(act, sitting.undo),
+        }
+        self._moves: dict[int, Callable[[], None]] = {
+            Key.Key_Up: partial(sitting.move, -1),
+            Key.Key_Down: partial(sitting.move, 1),
+            **dict.fromkeys([Key.Key_Left, Key.Key_PageUp], partial(sitting.turn, -1)),
+            **dict.fromkeys([Key.Key_Right, Key.Key_PageDown], partial(sitting.turn, 1)),
+        }
+        rest.clicked.connect(lambda: act(sitting.answer_rest))
+        self.undo = button("Undo", partial(act, sitting.undo), symbol="undo")
+        self.redo = button("Redo", partial(act, sitting.redo), symbol="redo")
+        self.back = button("Back", partial(self._move, Key.Key_Left), symbol="chevron-left")
+        self.next = button("Next", partial(self._move, Key.Key_Right), symbol="chevron-right")
+        skip = button("Skip (S)", self._commands[Key.Key_S])
+        note = button("Note (N)", write_note)
+        for each_button in (self.undo, self.redo, self.back, self.next, skip, note, rest):
+            each_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        tools = row(self.back, self.next, self.undo, self.redo, None, note, skip, rest)
+        asking = row(self.prompt, self.hint, grow=self.prompt)
+        self.setLayout(column(self._text_area, asking, self._list, tools, grow=self._list))
+
+    @staticmethod
+    def _scrolling(content: QWidget) -> QScrollArea:
+        area = _Scroller()
+        area.setWidget(content)
+        area.setWidgetResizable(True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return area
+
+    def refresh(self) -> None:
+        sitting, screen = self._sitting, self._sitting.screen
+        size = "medium" if len(screen.text) > _LONG_TEXT else "xx-large"
+        words = highlighted(screen.text, screen.span)
+        self.text.setText(f"<div style='font-size: {size}; white-space: pre-wrap'>{words}</div>")
+        self.text.setAccessibleName(screen.text)
+        self.prompt.setText(screen.prompt)
+        self.hint.setText(shorten(screen.hint, 70))
+        for number, each in enumerate(self.rows):
+            each.setVisible(number < len(screen.questions))
+            if number < len(screen.questions):
+                each.show_question(screen.questions[number])
+        number = sitting.screen_of[sitting.position]
+        for each_button, possible in (
+            (self.undo, bool(sitting.sheet.done)),
+            (self.redo, bool(sitting.sheet.undone)),
+            (self.back, number > 0),
+            (self.next, number + 1 < len(sitting.screens)),
+            (self.rest, bool(sitting.open_on(screen))),
+        ):
+            if each_button.hasFocus() and not possible:
+                self.setFocus()
+            each_button.setEnabled(possible)
+        question = sitting.question
+        self.setAccessibleName(f"{screen.prompt} {question.title}. {question.detail}")
+        self._fit_text()
+        QTimer.singleShot(0, self, self._reveal)
+
+    def _fit_text(self) -> None:
+        wanted = self.text.heightForWidth(self.width()) + 4
+        self._text_area.setFixedHeight(min(wanted, self.height() // 3))
+
+    def _reveal(self) -> None:
+        current = self._sitting.screen.questions.index(self._sitting.question)
+        self._list.ensureWidgetVisible(self.rows[current], 0, 30)
+
+    def _pick(self, number: int, value: int | None) -> None:
+        self._sitting.go_to(self._sitting.screen.questions[number])
+        self.setFocus()
+        self._act(str if value is None else partial(self._sitting.answer, value))
+
+    def _move(self, key: int) -> None:
+        self._moves[key]()
+        self._act(str)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        digit, scale = digit_of(event), self._sitting.scale
+        key = Key.Key_W if digit == 0 else event.key()
+        if digit and digit <= len(scale):
+            if not event.isAutoRepeat():
+                self._act(partial(self._sitting.answer, scale[digit - 1].value))
+        elif key in self._commands and is_plain(event):
+            if not event.isAutoRepeat():
+                self._commands[key]()
+        elif key in self._moves:
+            self._move(key)
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.Resize:
+            self._fit_text()
+        return handled

@@ -1,0 +1,146 @@
+"""The list of all answers, in which any can be changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
+
+from aaf_desktop.gui.study.keys import Key, digit_of
+from aaf_desktop.gui.study.question_page import Act
+from aaf_desktop.gui.table_view import LEFT, ROOT, Index, Role, RowsView
+from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
+from aaf_desktop.model.words import shorten
+from aaf_desktop.study.sitting import Sitting
+
+_COLUMNS = ("Text", "About", "Candidate", "Your answer", "Note")
+
+
+class AnswersModel(QAbstractTableModel):
+    """`places` lists the positions of the questions that are shown."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self._sitting = sitting
+        self.places: list[int] = []
+
+    def show_places(self, places: list[int]) -> None:
+        self.beginResetModel()
+        self.places = places
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.places)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(_COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal or not 0 <= section < len(_COLUMNS):
+            return None
+        if role == Role.TextAlignmentRole:
+            return LEFT
+        return _COLUMNS[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if not index.isValid() or role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        sitting, place = self._sitting, self.places[index.row()]
+        question, screen = sitting.questions[place], sitting.screens[sitting.screen_of[place]]
+        text = (
+            screen.text,
+            screen.text[slice(*screen.span)] if screen.span else screen.prompt,
+            f"{question.title} – {question.detail}" if question.detail else question.title,
+            sitting.label(sitting.answer_to(question)),
+            sitting.sheet.notes.get(question.id, ""),
+        )[index.column()]
+        return shorten(text, 200) if role == Role.DisplayRole else tooltip(text)
+
+
+class ChoosingView(RowsView):
+    """A table in which the digit keys choose a class for the current row."""
+
+    digit_pressed = Signal(int)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        digit = digit_of(event)
+        if digit is None:
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.digit_pressed.emit(digit)
+
+
+class ReviewPage(QWidget):
+    def __init__(
+        self, sitting: Sitting, act: Act, back: Callable[[], None], finish: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._sitting, self._act, self._back = sitting, act, back
+        self.summary = label(role="muted")
+        self.only_open = QCheckBox("&Only skipped and unanswered")
+        self.only_open.toggled.connect(self.fill)
+        self.answers = AnswersModel(sitting)
+        self.table = ChoosingView("Your answers")
+        self.table.setModel(self.answers)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.digit_pressed.connect(self._choose)
+        self.table.activated.connect(self._show_question)
+        self._hinted = Hinted(self.table)
+        choices = [
+            button(f"{number} {menu_text(choice.label)}", partial(self._choose, number))
+            for number, choice in enumerate(sitting.scale, 1)
+        ]
+        self.finish = button("&Finish", finish, primary=True)
+        tools = row(*choices, None, button("Back to the &questions", back), self.finish)
+        top = row(label("Review your answers", "heading", wrap=False), None, self.only_open)
+        self.setLayout(column(top, self.summary, self._hinted, tools, grow=self._hinted))
+        self.setFocusProxy(self.table)
+
+    def fill(self) -> None:
+        sitting, answered = self._sitting, self._sitting.values()
+        wanted = [
+            place
+            for place, question in enumerate(sitting.questions)
+            if not (self.only_open.isChecked() and question.id in answered)
+        ]
+        self.answers.show_places(wanted)
+        self._hinted.show_hint("" if wanted else "Every question has an answer.")
+        self.table.selectRow(wanted.index(sitting.position) if sitting.position in wanted else 0)
+        self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 10)
+        for number, share in enumerate((0.24, 0.16, 0.33, 0.14)):
+            self.table.setColumnWidth(number, int(self.width() * share))
+
+    def refresh(self) -> None:
+        sitting = self._sitting
+        answered, unanswered = len(sitting.values()), sitting.left().questions
+        skipped = len(sitting.questions) - answered - unanswered
+        self.summary.setText(
+            f"{answered:,} answered, {skipped:,} skipped, {unanswered:,} not answered. "
+            f"Keys 1 to {len(sitting.scale)} change the selected answer; Enter shows its screen."
+        )
+        self.table.viewport().update()
+
+    def _go_to_current(self) -> bool:
+        current = self.table.currentIndex()
+        if current.isValid():
+            self._sitting.position = self.answers.places[current.row()]
+        return current.isValid()
+
+    def _choose(self, number: int) -> None:
+        if 0 < number <= len(self._sitting.scale) and self._go_to_current():
+            self._act(partial(self._sitting.answer, self._sitting.scale[number - 1].value))
+
+    def _show_question(self) -> None:
+        if self._go_to_current():
+            self._back()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Key.Key_Escape:
+            self._back()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,288 @@
+"""The window in which a person answers questions. It knows nothing of runs or studies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QInputDialog,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
+
+from aaf_desktop.gui.study.keys import Key
+from aaf_desktop.gui.study.markdown import MarkdownView
+from aaf_desktop.gui.study.question_page import QuestionPage
+from aaf_desktop.gui.study.review_page import ReviewPage
+from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.widgets import button, column, label, panel, row
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import shorten
+from aaf_desktop.study.questions import duration
+from aaf_desktop.study.sitting import BREAK_AFTER, Sitting
+
+KEYS_HELP = """
+## Keys
+
+| Key | What it does |
+| --- | --- |
+| The number on a button | answers the marked line, and moves on |
+| W or 0 | gives the last choice to all open lines of the screen |
+| S | skips the line |
+| N | adds a note to the line |
+| Backspace or Ctrl+Z, and Ctrl+Y | undo and redo, as far back as you like |
+| Arrow keys | go to another line or screen |
+| Ctrl+R | lists your answers for review |
+| Ctrl and + or − | makes the text larger or smaller |
+| F1 | shows these instructions |
+
+Every answer is saved at once. You can close the window and go on later.
+"""
+
+_STYLE = """
+#page QWidget, QDialog QWidget {{ font-size: {size}pt; }}
+#page QLabel[role="title"] {{ font-size: {title}pt; }}
+#page QLabel[role="heading"] {{ font-size: {heading}pt; }}
+#page QLabel#small, #page QPushButton {{ font-size: {small}pt; }}
+#candidateTitle {{ font-weight: 600; }}
+#candidate {{ background: {c.base}; border: 2px solid {c.base}; border-radius: 6px; }}
+#candidate[current="true"] {{ border-color: {c.accent}; }}
+#choice {{ padding: 5px 7px; }}
+#choice:checked {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
+"""
+_TEXT_SIZES = range(9, 25)
+_USUAL_SIZE = 12
+
+
+class Wizard(QWidget):
+    """Shows pages; after `begin`, the questions and their review. It closes the journal.
+
+    Whoever opens it connects `finished`, and may put pages of their own before and after.
+    """
+
+    saved = Signal()
+    """An action has reached the disk."""
+    finished = Signal()
+    """Finish was pressed under the review."""
+    closing = Signal()
+    """The window is about to close; the journal is still open."""
+
+    def __init__(self, title: str, instructions: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(shorten(title, 100))
+        self.instructions = f"{instructions}\n{KEYS_HELP}"
+        self.sitting: Sitting | None = None
+        self.questions: QuestionPage | None = None
+        self.review: ReviewPage | None = None
+        self.text_size, self._style = _USUAL_SIZE, ""
+
+        self.pages = QStackedWidget()
+        self.pages.setObjectName("page")
+        self.progress, self.status = label(wrap=False), label(wrap=False)
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.bar.hide()
+        self.message = label()
+        dismiss = button("OK", partial(self.tell, ""))
+        self._banner = panel(row(self.message, dismiss, margin=6, grow=self.message), "banner")
+        self._banner.hide()
+        self._tools = row()
+        self._sitting_tools: list[QPushButton] = []
+        self.add_tool("Review", "Ctrl+R", self.show_review)
+        self.add_tool("Instructions", "F1", self.show_instructions)
+        smaller = self._tool("A−", "Smaller text", ["Ctrl+-"], partial(self.zoom, -1))
+        larger = self._tool("A+", "Larger text", ["Ctrl++", "Ctrl+="], partial(self.zoom, 1))
+        top = row(self.progress, self.status, self._tools, smaller, larger, grow=self.status)
+        top.insertSpacing(1, 16)
+        layout = column(top, self.bar, self._banner, self.pages, grow=self.pages)
+        layout.setContentsMargins(18, 8, 18, 10)
+        self.setLayout(layout)
+        self._restyle()
+        room = self.screen().availableSize()
+        self.resize(min(1180, room.width()), min(760, room.height() - 30))
+
+    def _shortcut(self, keys: list[str], action: Callable[[], object]) -> None:
+        shortcut = QShortcut(self)
+        shortcut.setKeys([QKeySequence(key) for key in keys])
+        shortcut.setAutoRepeat(False)
+        shortcut.activated.connect(action)
+
+    def _tool(
+        self, text: str, name: str, keys: list[str], action: Callable[[], object]
+    ) -> QPushButton:
+        tool = button(text, action)
+        tool.setAccessibleName(name)
+        tool.setToolTip(f"{name} ({keys[0]})")
+        tool.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._shortcut(keys, lambda: tool.isVisible() and action())
+        return tool
+
+    def add_tool(self, text: str, key: str, action: Callable[[], object]) -> None:
+        """A button at the top, which appears with the questions."""
+        tool = self._tool(text, text.rstrip("…"), [key], action)
+        self._tools.addWidget(tool)
+        self._sitting_tools.append(tool)
+        tool.setVisible(self.sitting is not None)
+
+    def begin(self, sitting: Sitting) -> None:
+        """Go to the first open question, or to the review if there is none."""
+        self.sitting = sitting
+        self.questions = QuestionPage(sitting, self._act, self._write_note)
+        self.review = ReviewPage(sitting, self._act, self.show_questions, self.finished.emit)
+        self._shortcut(["Ctrl+Z"], partial(self._act, sitting.undo))
+        self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act, sitting.redo))
+        for widget in (self.bar, *self._sitting_tools):
+            widget.show()
+        if (size := sitting.sheet.facts.get("text_size")) in _TEXT_SIZES:
+            self.text_size = int(size)
+            self._restyle()
+        self.tell(sitting.journal.notice)
+        if sitting.sheet.answers:
+            self.status.setText("✓ Your earlier answers are here")
+        if sitting.left() or not sitting.questions:
+            self.show_questions()
+        else:
+            self.show_review()
+
+    def show_page(self, page: QWidget) -> None:
+        if self.pages.indexOf(page) < 0:
+            self.pages.addWidget(page)
+        self.pages.setCurrentWidget(page)
+        page.setFocus()
+        self._refresh()
+
+    def show_questions(self) -> None:
+        if self.sitting and self.questions and self.sitting.questions:
+            self.sitting.restart_clock()
+            self.show_page(self.questions)
+        else:
+            self.show_review()
+
+    def show_review(self) -> None:
+        if self.review:
+            self.show_page(self.review)
+            self.review.resize(self.pages.size())
+            self.review.fill()
+
+    def show_instructions(self) -> None:
+        dialog = QDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Instructions")
+        text = MarkdownView("Instructions", self.instructions)
+        close = button("Close", dialog.accept, primary=True)
+        close.setDefault(True)
+        dialog.setLayout(column(text, row(None, close), margin=12))
+        dialog.resize(self.size() * 0.85)
+        if self.sitting:
+            dialog.finished.connect(self.sitting.restart_clock)
+        dialog.open()
+
+    def tell(self, message: str) -> None:
+        """Show a message above the page; an empty one takes it away."""
+        self.message.setText(message)
+        self._banner.setVisible(bool(message))
+        if not message and (page := self.pages.currentWidget()):
+            page.setFocus()
+
+    def zoom(self, steps: int) -> None:
+        if self.text_size + steps in _TEXT_SIZES:
+            self.text_size += steps
+            self._restyle()
+            if self.sitting:
+                with suppress(AafError):  # the next answer will say what is wrong with the disk
+                    self.sitting.journal.remember(text_size=self.text_size)
+
+    def _restyle(self) -> None:
+        size = self.text_size
+        sizes = {"small": size * 0.88, "heading": size * 1.1, "title": size * 1.7}
+        style = _STYLE.format(c=colours(), size=size, **sizes)
+        if style != self._style:
+            self._style = style
+            self.setStyleSheet(style)
+            self._refresh()
+
+    def _act(self, action: Callable[[], str]) -> None:
+        sitting = self.sitting
+        if not sitting or self.pages.currentWidget() not in (self.questions, self.review):
+            return
+        was_open = sitting.left()
+        try:
+            done = action()
+        except AafError as error:
+            self.status.setText("✗ Not saved")
+            self.tell(f"This was not saved. {error}")
+        else:
+            if done:
+                self.status.setText(f"✓ Saved · {done}")
+                if self._banner.isVisible():
+                    self.tell("")
+                self.saved.emit()
+            if sitting.take_break_reminder():
+                self.tell(
+                    f"You have worked for {BREAK_AFTER // 60} minutes. How about a short break? "
+                    "Everything is saved."
+                )
+        if was_open and not sitting.left() and self.questions is self.pages.currentWidget():
+            self.show_review()
+        else:
+            self._refresh()
+
+    def _write_note(self) -> None:
+        if sitting := self.sitting:
+            dialog = QInputDialog(self)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.setWindowTitle(f"Note on “{shorten(sitting.question.title, 40)}”")
+            dialog.setLabelText("Your &note on this line:")
+            dialog.setTextValue(sitting.sheet.notes.get(sitting.question.id, ""))
+            dialog.textValueSelected.connect(lambda text: self._act(partial(sitting.note, text)))
+            dialog.resize(520, dialog.sizeHint().height())
+            dialog.open()
+
+    def _refresh(self) -> None:
+        if not (sitting := self.sitting):
+            return
+        total, left = len(sitting.questions), sitting.left().questions
+        self.bar.setRange(0, max(total, 1))
+        self.bar.setValue(total - left)
+        parts = [f"{total - left:,} of {total:,} done"]
+        if left:
+            parts.append(f"{duration(sitting.seconds_left())} left")
+        page = self.pages.currentWidget()
+        if isinstance(page, QuestionPage):
+            number = sitting.screen_of[sitting.position] + 1
+            parts.insert(0, f"Screen {number:,} of {len(sitting.screens):,}")
+        if isinstance(page, QuestionPage | ReviewPage):
+            page.refresh()
+        self.progress.setText(" · ".join(parts))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside a dialog, Qt lets only Space press a button."""
+        focused = QApplication.focusWidget()
+        if event.key() in (Key.Key_Return, Key.Key_Enter) and isinstance(focused, QPushButton):
+            if not event.isAutoRepeat():
+                focused.click()
+        else:
+            super().keyPressEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._restyle()
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closing.emit()
+        if self.sitting:
+            self.sitting.journal.close()
+            self.sitting = None
+        super().closeEvent(event)
