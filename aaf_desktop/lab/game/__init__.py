@@ -1,0 +1,1 @@
+"""The word-guessing game, which compares strategies on the same secrets."""

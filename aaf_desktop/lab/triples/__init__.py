@@ -1,0 +1,1 @@
+"""Event triples, scored against a gold standard as in the KYOTO project."""
