@@ -19,6 +19,10 @@ from aaf_desktop.model.words import counted
 VERSION = 1
 
 
+class CannotSave(AafError):
+    """The disk is full or read-only."""
+
+
 @dataclass(frozen=True)
 class Answer:
     """A `value` of None is a skip. In a `bulk` answer, the questions share the time taken."""
@@ -189,12 +193,11 @@ class Journal:
             raise self._unwritable(error) from None
         self._length += len(line) + 1
 
-    def _unwritable(self, error: OSError) -> AafError:
-        return AafError(
+    def _unwritable(self, error: OSError) -> CannotSave:
+        return CannotSave(
             f"answers cannot be saved here: {error.strerror or error}",
             file=self.path.parent,
-            remedy="Earlier answers are safe. Make room on the disk, or make it writable, "
-            "and try again.",
+            remedy="Make room on the disk, or make it writable, and try again.",
         )
 
 

@@ -59,6 +59,9 @@ _STYLE = """
 #choice {{ padding: 5px 7px; }}
 #choice:checked {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
 """
+Offer = tuple[str, Callable[[], object]]
+"""A button beside a message: its text, and what it does."""
+
 _TEXT_SIZES = range(9, 25)
 _USUAL_SIZE = 12
 
@@ -94,8 +97,10 @@ class Wizard(QWidget):
         self.bar.setAccessibleName("Progress")
         self.bar.hide()
         self.message = label()
-        dismiss = button("OK", partial(self.tell, ""))
-        self._banner = panel(row(self.message, dismiss, margin=6, grow=self.message), "banner")
+        self._offer: Offer | None = None
+        self._banner_button = button("OK", self._take_offer)
+        banner = row(self.message, self._banner_button, margin=6, grow=self.message)
+        self._banner = panel(banner, "banner")
         self._banner.hide()
         self._tools = row()
         self._sitting_tools: list[QPushButton] = []
@@ -144,7 +149,7 @@ class Wizard(QWidget):
         self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act, sitting.redo))
         for widget in (self.bar, *self._sitting_tools):
             widget.show()
-        if (size := sitting.sheet.facts.get("text_size")) in _TEXT_SIZES:
+        if (size := sitting.sheet.facts.get("text_size", 0)) in _TEXT_SIZES:
             self.text_size = int(size)
             self._restyle()
         self.tell(sitting.journal.notice)
@@ -188,8 +193,16 @@ class Wizard(QWidget):
             dialog.finished.connect(self.sitting.restart_clock)
         dialog.open()
 
-    def tell(self, message: str) -> None:
+    def _take_offer(self) -> None:
+        offer = self._offer
+        self.tell("")
+        if offer:
+            offer[1]()
+
+    def tell(self, message: str, offer: Offer | None = None) -> None:
         """Show a message above the page; an empty one takes it away."""
+        self._offer = offer
+        self._banner_button.setText(offer[0] if offer else "OK")
         self.message.setText(message)
         self._banner.setVisible(bool(message))
         if not message and (page := self.pages.currentWidget()):
@@ -221,7 +234,7 @@ class Wizard(QWidget):
             done = action()
         except AafError as error:
             self.status.setText("✗ Not saved")
-            self.tell(f"This was not saved. {error}")
+            self.tell(f"This was not saved, but your earlier answers are safe. {error}")
         else:
             if done:
                 self.status.setText(f"✓ Saved · {done}")

@@ -1,0 +1,100 @@
+"""The disagreements, worst first, with the researcher's decisions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from aaf_desktop.gui.study.review_page import ChoosingView
+from aaf_desktop.gui.table_view import TableModel
+from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
+from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.model.words import shorten
+from aaf_desktop.study.gold import Case, Merger
+from aaf_desktop.study.material import Key
+
+_COLUMNS = {
+    "Text": 210,
+    "About": 110,
+    "Hypothesis": 190,
+    "Answers": 270,
+    "Merged": 110,
+    "Yours": 100,
+}
+_NAMED = 12  # participants whose answers are spelt out below the table
+
+
+class AdjudicationPage(QWidget):
+    def __init__(self, decide: Callable[[Key, Verdict | None], bool]) -> None:
+        super().__init__()
+        self._decide = decide
+        self._cases: Sequence[Case] = []
+        self._rows: list[list[Cell]] = []
+        self.model, self.table = TableModel(), ChoosingView("Disagreements")
+        self.table.setModel(self.model)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.digit_pressed.connect(self._choose)
+        self.table.selectionModel().currentRowChanged.connect(self._describe)
+        QShortcut(QKeySequence("Del"), self.table, partial(self._choose, 0))
+        self.detail = label()
+        self.detail.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
+        choices = [
+            button(f"{number} {verdict.label}", partial(self._choose, number))
+            for number, verdict in enumerate(Verdict, 1)
+        ]
+        clear = button("0 as merged", partial(self._choose, 0))
+        tools = row(label("Your decision:", wrap=False), *choices, clear, None)
+        card = panel(column(self.detail, tools, margin=10), "card")
+        self._hinted = Hinted(panel(column(self.table, card, grow=self.table)))
+        self.setLayout(column(self._hinted, margin=8))
+
+    def show_cases(self, merger: Merger, overrides: Mapping[Key, Verdict]) -> None:
+        self._cases = merger.disputes(overrides)
+        self._rows = [
+            [
+                case.key[0],
+                case.key[1].word or merger.panel.layer_name(case.key),
+                case.key[1].value,
+                _tally(list(case.votes.values())),
+                case.merged.label if case.merged else "undecided",
+                overrides[case.key].label if case.key in overrides else "",
+            ]
+            for case in self._cases
+        ]
+        self.model.show_table(Table("disagreements", "", list(_COLUMNS), self._rows))
+        for number, width in enumerate(_COLUMNS.values()):
+            self.table.setColumnWidth(number, width)
+        self.table.selectRow(0)
+        few = len(merger.panel.participants) < 2
+        hint = "Disagreements need two participants." if few else "The participants agree."
+        self._hinted.show_hint("" if self._cases else hint)
+
+    def _describe(self) -> None:
+        if (current := self.table.currentIndex()).isValid():
+            case = self._cases[current.row()]
+            votes = [f"{name}: {verdict.label}" for name, verdict in case.votes.items()]
+            lines = [
+                case.key[0],
+                " – ".join(filter(None, [case.key[1].value, case.description])),
+                " · ".join(votes[:_NAMED]) + (" …" if len(votes) > _NAMED else ""),
+                " · ".join(f"Note by {name}: {note}" for name, note in case.notes.items()),
+            ]
+            self.detail.setText("\n".join(shorten(line, 400) for line in lines if line))
+
+    def _choose(self, number: int) -> None:
+        at = self.table.currentIndex().row()
+        verdict = list(Verdict)[number - 1] if number else None
+        if at >= 0 and self._decide(self._cases[at].key, verdict):
+            self._rows[at][-1] = verdict.label if verdict else ""
+            cell = self.model.index(at, len(_COLUMNS) - 1)
+            self.model.dataChanged.emit(cell, cell)
+            if verdict and at + 1 < len(self._rows):
+                self.table.selectRow(at + 1)
+
+
+def _tally(votes: Sequence[Verdict]) -> str:
+    return ", ".join(f"{votes.count(v)} {v.label}" for v in Verdict if v in votes)

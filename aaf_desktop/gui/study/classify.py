@@ -1,0 +1,81 @@
+"""The wizard on open runs, without a study: answers go into the judgments beside the runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from aaf_desktop.engine.opening import OpenRun
+from aaf_desktop.gui.study.join_pages import centred
+from aaf_desktop.gui.study.wizard import Wizard
+from aaf_desktop.gui.widgets import button, label, row
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments, combined
+from aaf_desktop.study.design import default_text
+from aaf_desktop.study.own_judgments import ORIGIN, OwnJudgments, Task, prepare_task
+
+_STORE_AFTER = 1500  # ms of quiet; the journal has each answer at once
+
+
+class ClassifyWizard(Wizard):
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, runs: Sequence[OpenRun], only_unjudged: bool
+    ) -> None:
+        super().__init__("Classify", default_text("instructions.md"), parent)
+        self._workspace = workspace
+        self._own: OwnJudgments | None = None
+        self._timer = QTimer(self, singleShot=True, interval=_STORE_AFTER)
+        self._timer.timeout.connect(self._store)
+        self.saved.connect(self._timer.start)
+        self.finished.connect(lambda: self._store() and self.close())
+        self.closing.connect(self._leave)
+        self._say("Collecting the hypotheses…")
+        prepare = partial(prepare_task, runs, workspace.judgments, only_unjudged=only_unjudged)
+        self._job = workspace.jobs.start("Collecting", prepare, self._start, failed=self._fail)
+
+    def _say(self, text: str) -> None:
+        close = button("&Close", self.close)
+        self.show_page(centred("Classify", label(text), row(close, None), None, focus=close))
+
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, AafError):
+            self._say(str(error))
+        else:
+            self.close()
+            self._workspace.jobs.failed.emit(error)
+
+    def _start(self, task: Task) -> None:
+        try:
+            self._own = OwnJudgments(task)
+        except AafError as error:
+            self._fail(error)
+            return
+        self.begin(self._own.sitting)
+        self._store()
+
+    def _store(self) -> bool:
+        self._timer.stop()
+        try:
+            changes = self._own.store() if self._own else {}
+        except AafError as error:
+            self.tell(f"{error} Your answers are kept, and come back when you classify again.")
+            return False
+        if changes:
+            judgments = self._workspace.judgments
+            for text, verdicts in changes.items():
+                judgments = judgments.changed(text, verdicts)
+            self._workspace.set_judgments(combined([judgments, Judgments(origin=ORIGIN)]))
+        return True
+
+    def _leave(self) -> None:
+        self._job.cancel()
+        if not self._store():
+            self._workspace.jobs.failed.emit(AafError(self.message.text()))
+        elif self._own:
+            with suppress(AafError):  # the same answers would only be stored once more
+                self._own.settle()

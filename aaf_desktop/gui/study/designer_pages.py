@@ -1,0 +1,165 @@
+"""The tabs of the study designer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QHeaderView,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from aaf_desktop.gui.dialogs import PathField
+from aaf_desktop.gui.study.markdown import MarkdownView
+from aaf_desktop.gui.widgets import button, column, label, row
+from aaf_desktop.model.words import shorten
+from aaf_desktop.study.design import Design
+from aaf_desktop.study.material import Text
+from aaf_desktop.study.study_file import Field, parse_field
+
+_JUDGMENTS = "Judgments (*.json *.csv)"
+
+
+class BasicsPage(QWidget):
+    changed = Signal()
+    """Something that bears on the study's size."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.title = QLineEdit(design.title)
+        self.contact = QLineEdit(placeholderText="Your name and e-mail address, for the results")
+        self.only_results = QCheckBox("&Only hypotheses that are in some path's result")
+        self.only_results.setToolTip("A shorter study, but recall then counts only these.")
+        self.preclassify = PathField(
+            "Judgments to pre-classify from",
+            hint="Optional: what this file judges is not asked",
+            filters=_JUDGMENTS,
+        )
+        self.known = PathField(
+            "Judgments for attention checks",
+            hint="Optional: judgments with answers you are sure of",
+            filters=_JUDGMENTS,
+        )
+        self.checks = QSpinBox(minimum=1, maximum=50, value=design.checks, suffix=" per part")
+        self.minutes = QSpinBox(maximum=600, singleStep=5, prefix="at most ", suffix=" minutes")
+        self.minutes.setSpecialValueText("One file for all texts")
+        self.texts = QListWidget()
+        self.texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        form = QFormLayout(self)
+        for name, widget in (
+            ("&Title", self.title),
+            ("&Contact", self.contact),
+            ("Te&xts", self.texts),
+            ("Ask about", self.only_results),
+            ("&Pre-classify from", self.preclassify),
+            ("&Attention checks from", self.known),
+            ("&Number of checks", self.checks),
+            ("Part &length", self.minutes),
+        ):
+            form.addRow(name, widget)
+            if widget is not self.only_results:
+                widget.setAccessibleName(name.replace("&", ""))
+        self.checks.setEnabled(False)
+        self.known.changed.connect(lambda: self.checks.setEnabled(bool(self.known.path())))
+        for signal in (
+            *(self.only_results.toggled, self.preclassify.changed, self.known.changed),
+            *(self.checks.valueChanged, self.minutes.valueChanged, self.texts.itemChanged),
+        ):
+            signal.connect(self.changed)
+
+    def offer(self, texts: Sequence[Text]) -> None:
+        for text in texts:
+            item = QListWidgetItem(shorten(text.text, 160))
+            item.setCheckState(Qt.CheckState.Checked)
+            self.texts.addItem(item)
+
+    def chosen(self, texts: Sequence[Text]) -> list[Text]:
+        ticked = Qt.CheckState.Checked
+        return [text for n, text in enumerate(texts) if self.texts.item(n).checkState() == ticked]
+
+
+class MarkdownPage(QWidget):
+    def __init__(self, name: str, markdown: str) -> None:
+        super().__init__()
+        self.edit = QPlainTextEdit(markdown, tabChangesFocus=True)
+        self.edit.setAccessibleName(f"{name}, in Markdown")
+        preview = MarkdownView(f"{name}, as participants see it", markdown)
+        self.edit.textChanged.connect(lambda: preview.show_markdown(self.edit.toPlainText()))
+        left = column(label("Your text, in Markdown", "muted"), self.edit)
+        right = column(label("What participants see", "muted"), preview)
+        self.setLayout(row(left, right, margin=10))
+
+
+class _Cells(QTableWidget):
+    """Two columns of text to edit in place."""
+
+    def __init__(self, name: str, first: str, second: str) -> None:
+        super().__init__(0, 2)
+        self.setAccessibleName(name)
+        self.setHorizontalHeaderLabels([first, second])
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+
+    def append(self, first: str, second: str) -> QTableWidgetItem:
+        number, item = self.rowCount(), QTableWidgetItem(first)
+        self.insertRow(number)
+        self.setItem(number, 0, item)
+        self.setItem(number, 1, QTableWidgetItem(second))
+        return item
+
+    def pairs(self) -> list[tuple[str, str]]:
+        cell = self.model().index
+        return [(cell(n, 0).data() or "", cell(n, 1).data() or "") for n in range(self.rowCount())]
+
+
+class QuestionsPage(QWidget):
+    def __init__(self, fields: Sequence[Field]) -> None:
+        super().__init__()
+        self.layers = _Cells("The question for each layer", "Layer", "Question")
+        self.layers.horizontalHeader().setSectionResizeMode(
+            0, QHeaderView.ResizeMode.ResizeToContents
+        )
+        self.fields = _Cells("Questionnaire", "Question", "Choices, with ; between them")
+        for field in fields:
+            self.fields.append(field.question, "; ".join(field.choices))
+        layout = column(
+            label("What is asked in each layer", "heading"),
+            label("Type or press F2 to edit. {word} stands for the highlighted word.", "muted"),
+            self.layers,
+            label("Questionnaire", "heading"),
+            label("A question without choices is answered in free text.", "muted"),
+            self.fields,
+            row(button("&Add a question", self._add), button("&Remove it", self._remove), None),
+            margin=10,
+        )
+        self.setLayout(layout)
+
+    def offer(self, prompts: Mapping[str, str]) -> None:
+        for layer, prompt in prompts.items():
+            item = self.layers.append(layer, prompt)
+            item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+
+    def questionnaire(self) -> list[Field]:
+        return [parse_field(*pair) for pair in self.fields.pairs() if pair[0].strip()]
+
+    def _add(self) -> None:
+        item = self.fields.append("", "")
+        self.fields.setFocus()
+        self.fields.setCurrentItem(item)
+        self.fields.editItem(item)
+
+    def _remove(self) -> None:
+        self.fields.removeRow(self.fields.currentRow())

@@ -1,0 +1,136 @@
+"""The participant's window. It stands alone, and must import neither agents nor plots."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from aaf_desktop.files.places import is_shipped
+from aaf_desktop.gui.dialogs import choose_folder, choose_target
+from aaf_desktop.gui.study import join_pages
+from aaf_desktop.gui.study.wizard import Wizard
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.study import participation
+from aaf_desktop.study.journal import CannotSave
+from aaf_desktop.study.results import Results, save_results
+from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.study_file import RESULTS_SUFFIX, Study, load_study
+
+
+def join_study(path: Path, parent: QWidget | None = None) -> QWidget:
+    """Show the wizard for a study file; a bad file raises `AafError`."""
+    window = StudyWizard(load_study(path), path, parent)
+    window.show()
+    return window
+
+
+class StudyWizard(Wizard):
+    """`results_path` is where Finish has saved the results."""
+
+    def __init__(self, study: Study, path: Path, parent: QWidget | None = None) -> None:
+        super().__init__(study.full_title, study.instructions, parent)
+        self._study, self._path = study, path
+        self._joined: Sitting | None = None
+        self._changed_since_finish = False
+        self.results_path: Path | None = None
+        self.details = join_pages.DetailsForm(
+            study.questionnaire, back=self._welcome, submit=self._submit
+        )
+        self.add_tool("Save results…", "Ctrl+S", self._save_as)
+        self.saved.connect(self._note_change)
+        self.finished.connect(self._finish)
+        self.closing.connect(self._leave)
+        self._welcome()
+
+    def _welcome(self) -> None:
+        declined = partial(join_pages.declined_page, back=self._welcome, close=self.close)
+        self.show_page(
+            join_pages.welcome_page(
+                self._study,
+                participation.unfinished(self._study),
+                agree=partial(self.show_page, self.details.page),
+                decline=lambda: self.show_page(declined()),
+                resume=lambda participant: self._join(participant, {}),
+            )
+        )
+
+    def _submit(self) -> None:
+        self._join(self.details.participant.text(), self.details.replies())
+
+    def _join(self, participant: str, replies: dict[str, str], home: Path | None = None) -> None:
+        try:
+            self._joined = participation.take_part(self._study, participant, replies, home)
+        except CannotSave as error:
+            elsewhere = partial(self._join, participant, replies)
+            choose = partial(choose_folder, self, "A folder for your answers", elsewhere)
+            self.tell(str(error), ("Use another &folder…", choose))
+            return
+        except AafError as error:
+            self.tell(str(error))
+            return
+        self.tell("")
+        start = partial(self.begin, self._joined)
+        if self._joined.sheet.answers:
+            start()
+        else:
+            self.show_page(join_pages.instructions_page(self.instructions, start=start))
+
+    def _results(self) -> Results:
+        assert self._joined
+        return participation.results_of(self._study, self._joined.sheet)
+
+    def _save_as(self) -> None:
+        usual = participation.results_places(self._results(), self._path)[0]
+        name = usual if usual.parent.is_dir() else Path.home() / usual.name
+        kinds = f"Study results (*{RESULTS_SUFFIX})"
+        choose_target(self, "Save your results so far", name, self._save_to, kinds)
+
+    def _save_to(self, path: Path) -> None:
+        try:
+            if is_shipped(path) or path.resolve() == self._path.resolve():
+                raise AafError("results cannot go here", file=path, remedy="Choose another place.")
+            save_results(self._results(), path)
+        except AafError as error:
+            self.tell(str(error))
+        else:
+            self.tell(f"Your results are saved in {path}. Send that to {self._study.recipient}.")
+
+    def _finish(self) -> None:
+        try:
+            path = self._hand_in()
+        except AafError as error:
+            self.tell(str(error), ("&Save elsewhere…", self._save_as))
+            return
+        assert self._joined
+        self.tell("")
+        self.show_page(
+            join_pages.finish_page(
+                self._study,
+                path,
+                self._joined.left().questions,
+                back=self.show_review,
+                save_copy=self._save_as,
+                close=self.close,
+            )
+        )
+
+    def _hand_in(self) -> Path:
+        assert self._joined
+        self.results_path = participation.hand_in(self._results(), self._path)
+        self._changed_since_finish = False
+        with suppress(AafError):  # it only decides whether the welcome page offers to resume
+            self._joined.journal.remember(finished=not self._joined.left())
+        return self.results_path
+
+    def _note_change(self) -> None:
+        self._changed_since_finish = self.results_path is not None
+
+    def _leave(self) -> None:
+        if self._changed_since_finish:
+            with suppress(AafError):  # the journal has the changes
+                self._hand_in()
+        if self._joined:
+            self._joined.journal.close()

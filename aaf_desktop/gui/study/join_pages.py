@@ -1,0 +1,161 @@
+"""The pages before and after a study's questions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QFrame,
+    QLayout,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
+
+from aaf_desktop.gui.study.markdown import MarkdownView
+from aaf_desktop.gui.widgets import Item, button, column, label, menu_text, panel, row
+from aaf_desktop.model.words import counted, shorten
+from aaf_desktop.study.material import size_of
+from aaf_desktop.study.participation import Begun
+from aaf_desktop.study.study_file import Field, Study
+
+Action = Callable[[], object]
+
+_WIDEST = 940  # pixels; longer lines are hard to read
+_OFFERED = 3  # people who may resume with one key
+
+
+def centred(title: str, *items: Item, focus: QWidget, grow: Item = None) -> QWidget:
+    """A page with a column of comfortable width."""
+    layout = column(label(shorten(title, 120), "title"), *items, margin=4, grow=grow)
+    layout.setSpacing(10)
+    inner = panel(layout)
+    inner.setMaximumWidth(_WIDEST)
+    outer = row(None, inner, None)
+    outer.setStretch(1, 100)
+    page = panel(outer)
+    page.setFocusProxy(focus)
+    return page
+
+
+def welcome_page(
+    study: Study,
+    begun: Sequence[Begun],
+    *,
+    agree: Action,
+    decline: Action,
+    resume: Callable[[str], object],
+) -> QWidget:
+    facts = f"{counted(len(study.texts), 'text')}, {size_of(study.texts)}."
+    if study.contact:
+        facts += f" Contact: {shorten(study.contact, 200)}"
+    consent = MarkdownView("Consent", study.consent)
+    offers = [
+        button(
+            f"Continue as {menu_text(shorten(b.participant, 24))} ({counted(b.answers, 'answer')})",
+            partial(resume, b.participant),
+            primary=b is begun[0],
+        )
+        for b in begun[:_OFFERED]
+    ]
+    yes = button("I &agree, and want to take part", agree, primary=not offers)
+    choice = row(button("I &do not agree", decline), None, yes)
+    back = [row(label("Welcome back.", wrap=False), *offers, None)] if offers else []
+    items: list[Item] = [label(facts, "muted"), *back, consent, choice]
+    return centred(study.full_title, *items, focus=(offers or [yes])[0], grow=consent)
+
+
+def declined_page(*, back: Action, close: Action) -> QWidget:
+    leave = button("&Close", close, primary=True)
+    words = label("You do not take part, and nothing has been recorded. Thank you for looking.")
+    return centred(
+        "That is fine", words, row(button("&Back", back), None, leave), None, focus=leave
+    )
+
+
+class DetailsForm:
+    """The participant's id and the questionnaire."""
+
+    def __init__(self, fields: Sequence[Field], *, back: Action, submit: Action) -> None:
+        self.participant = QLineEdit(maxLength=60)
+        self._inputs = {field.question: self._input(field) for field in fields}
+        asking = "Your id: the one you were given, or any name or code. You need it to resume."
+        lines = [self._line(asking, self.participant)]
+        lines += [self._line(question, each) for question, each in self._inputs.items()]
+        if fields:
+            lines.insert(1, column(label("These questions are voluntary.", "muted")))
+        form = column(*lines, None, margin=2)
+        form.setSpacing(14)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setWidget(panel(form))
+        buttons = row(button("&Back", back), None, button("&Continue", submit, primary=True))
+        self.page = centred("About you", area, buttons, focus=self.participant, grow=area)
+
+    @staticmethod
+    def _input(field: Field) -> QLineEdit | QComboBox:
+        if not field.choices:
+            return QLineEdit()
+        box = QComboBox()
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.addItem("(no reply)", "")
+        for choice in field.choices:
+            box.addItem(choice, choice)
+        return box
+
+    @staticmethod
+    def _line(question: str, widget: QLineEdit | QComboBox) -> QLayout:
+        widget.setAccessibleName(question)
+        if isinstance(widget, QLineEdit):
+            # Enter goes on to the next field, so that nobody leaves the page by accident.
+            widget.returnPressed.connect(widget.focusNextChild)
+        line = column(label(question), widget)
+        line.setSpacing(3)
+        return line
+
+    def replies(self) -> dict[str, str]:
+        return {
+            question: each.text().strip() if isinstance(each, QLineEdit) else each.currentData()
+            for question, each in self._inputs.items()
+        }
+
+
+def instructions_page(markdown: str, *, start: Action) -> QWidget:
+    text, go = MarkdownView("Instructions", markdown), button("&Start", start, primary=True)
+    reminder = label("F1 shows these instructions again at any time.", "muted")
+    return centred("How it works", text, row(reminder, go, grow=reminder), focus=go, grow=text)
+
+
+def finish_page(
+    study: Study, path: Path, left: int, *, back: Action, save_copy: Action, close: Action
+) -> QWidget:
+    where = label(str(path))
+    where.setAccessibleName(f"Your results file: {path}")
+    where.setMinimumWidth(200)
+    where.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    folder = QUrl.fromLocalFile(path.parent)
+    tools = row(
+        button("Show the &folder", partial(QDesktopServices.openUrl, folder), symbol="folder-open"),
+        button("Copy the &path", partial(QApplication.clipboard().setText, str(path))),
+        button("&Save a copy…", save_copy),
+        None,
+    )
+    leave = button("&Close", close, primary=True)
+    unanswered = f" It leaves {counted(left, 'question')} open, which you can answer later."
+    return centred(
+        "Thank you",
+        label(f"Your results are saved in this file.{unanswered if left else ''}"),
+        panel(column(where, tools, margin=12), "card"),
+        label(f"Please send it to {shorten(study.recipient, 200)}.", "heading"),
+        label("Nothing is sent automatically. Attach the file to an e-mail.", "muted"),
+        row(button("&Back to my answers", back), None, leave),
+        None,
+        focus=leave,
+    )
