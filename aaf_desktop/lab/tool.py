@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import logging
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, Literal
 
 from aaf_desktop.files.json_files import write_json
 from aaf_desktop.files.tables import write_csv
+from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.plots.style import Plot, save_plot
+from aaf_desktop.study.questions import Group, Scale
 
 Kind = Literal["file", "files", "folder", "integer", "number", "flag", "text", "choice", "choices"]
 
@@ -34,6 +39,21 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Inquiry:
+    """Questions that a person can answer in the wizard, after which the tool runs again.
+
+    The answers go to `journal`, which then joins the files of the input named `input`.
+    """
+
+    title: str
+    instructions: str
+    groups: Sequence[Group]
+    scale: Scale
+    journal: Path
+    input: str
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What a tool found. `data` is what `--json` prints; `run` can be opened in the tree."""
 
@@ -41,6 +61,7 @@ class Outcome:
     data: Any
     plot: Plot | None = None
     run: Run | None = None
+    inquiry: Inquiry | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +77,20 @@ class Tool:
     inputs: Sequence[Input]
     run: Callable[..., Outcome]
     sample: Mapping[str, Any] = field(default_factory=dict)
+
+
+def run_with_notices(
+    tool: Tool, values: Mapping[str, Any], *, progress: Progress
+) -> tuple[Outcome, list[str]]:
+    """The outcome, and the warnings that were logged on the way to it."""
+    logger, heard = logging.getLogger("aaf_desktop"), BufferingHandler(sys.maxsize)
+    heard.setLevel(logging.WARNING)
+    logger.addHandler(heard)
+    try:
+        outcome = tool.run(**values, progress=progress)
+    finally:
+        logger.removeHandler(heard)
+    return outcome, list(dict.fromkeys(record.getMessage() for record in heard.buffer))
 
 
 def export_outcome(outcome: Outcome, folder: Path) -> None:

@@ -1,0 +1,1 @@
+"""Scoring filled templates against an answer key, as the MUC evaluations did."""
