@@ -1,0 +1,59 @@
+"""The three agents put together, with the rating that suits them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from aaf_desktop.agents.encoder import load_encoder
+from aaf_desktop.agents.language.meanings import Meanings
+from aaf_desktop.agents.language.nouns import Noun, find_nouns
+from aaf_desktop.agents.language.ontologies import OntologyAgent
+from aaf_desktop.agents.language.ontology_files import BUILT_IN, find_ontologies
+from aaf_desktop.agents.language.senses import SenseAgent
+from aaf_desktop.agents.language.subjects import Subjects
+from aaf_desktop.agents.language.topics import TopicAgent
+from aaf_desktop.analysis.ratings import Term, Weighted
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.model.progress import Progress, quiet
+
+RATING = Weighted("COHERENCE", (Term(1.0), Term(0.25), Term(0.05, "MAX")))
+
+
+class Language:
+    """The loaded agents, from which pipelines are made at no further cost."""
+
+    def __init__(
+        self, ontologies: Path | None = None, model: Path | None = None, progress: Progress = quiet
+    ) -> None:
+        folder = Path(ontologies).expanduser() if ontologies else BUILT_IN
+        find_ontologies(folder)  # a wrong folder is refused before anything slow starts
+        self.meanings = Meanings(load_encoder(model, progress=progress), progress)
+        subjects = Subjects(self.meanings, progress)
+        self._later = (TopicAgent(subjects), OntologyAgent(folder, subjects, progress))
+        given = {"ontologies": ontologies, "model": model}
+        self._options = {key: _recorded(Path(path)) for key, path in given.items() if path}
+
+    def pipeline(self, nouns: Callable[[str], Sequence[Noun]] = find_nouns) -> Pipeline:
+        """`nouns` says which words of a text get senses."""
+        encoder = self.meanings.encoder
+        return Pipeline(
+            [SenseAgent(self.meanings, nouns), *self._later],
+            name="language",
+            rating=RATING,
+            model=encoder.name if encoder else None,
+            options=self._options,
+        )
+
+
+def _recorded(path: Path) -> str:
+    """Absolute, so that a run finds its folders from anywhere; "none" is no folder."""
+    folder = path.expanduser()
+    return str(folder.resolve() if folder.is_dir() else path)
+
+
+def pipeline(
+    *, ontologies: Path | None = None, model: Path | None = None, progress: Progress = quiet
+) -> Pipeline:
+    """Senses, Topics and Ontologies. Both folders replace what the product brings along."""
+    return Language(ontologies, model, progress).pipeline()

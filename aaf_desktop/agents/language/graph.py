@@ -1,0 +1,80 @@
+"""WordNet as a graph, and short random walks on it that say which meanings belong together."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from aaf_desktop.agents.encoder import Vector
+from aaf_desktop.agents.language.prepared import Arrays, prepared
+from aaf_desktop.agents.language.wordnet import WordNet
+from aaf_desktop.agents.language.words import content_words, readings_of
+from aaf_desktop.model.progress import Progress
+
+_STEPS = 4
+_CHANCE_VISITS = 1e-6  # per link: about what a walk that has lost its way pays to any synset
+
+
+class Graph:
+    """Links synsets by WordNet's relations, and by the words in their definitions."""
+
+    def __init__(self, wordnet: WordNet, progress: Progress) -> None:
+        arrays = prepared("graph", partial(_links, wordnet, progress), progress)
+        self.size = len(wordnet)
+        self.degree: Vector = arrays["degree"]
+        self._moves = sparse.csr_array(
+            (arrays["chance"], arrays["target"], arrays["offsets"]), shape=(self.size, self.size)
+        )
+
+    def closeness(self, start: int) -> Vector:
+        """How close every synset is to `start`: 0 if a walk never gets there, about 8 next door.
+
+        Visits are divided by the synset's degree, so that a hub is not close to everything.
+        """
+        here = np.zeros(self.size, np.float32)
+        here[start] = 1
+        visits = here.copy()
+        for _ in range(_STEPS):
+            reached = np.flatnonzero(here != 0)
+            here = here[reached] @ self._moves[reached]
+            visits += here
+        return np.log1p(visits / (self.degree * np.float32(_CHANCE_VISITS)))
+
+
+def _links(wordnet: WordNet, progress: Progress) -> Arrays:
+    sources: list[int] = []
+    targets: list[int] = []
+    weights: list[float] = []
+    definitions = []
+    for synset in wordnet:
+        if synset.number % 1000 == 0:
+            progress("Preparing WordNet (only once)", synset.number, 2 * len(wordnet))
+        related = sorted({target for _, target in synset.pointers})
+        sources += [synset.number] * len(related)
+        targets += related
+        weights += [0.5] * len(related)  # WordNet states most relations from both ends
+        definitions.append(list(dict.fromkeys(content_words(synset.definition))))
+    frequency = Counter(word for words in definitions for word in words)
+    for number, words in enumerate(definitions):
+        if number % 1000 == 0:
+            progress("Preparing WordNet (only once)", len(wordnet) + number, 2 * len(wordnet))
+        for word in words:
+            for usual, share in readings_of(word)[:1]:
+                if usual.synset != number:
+                    rarity = 1 - math.log(frequency[word]) / math.log(len(wordnet))
+                    sources.append(number)
+                    targets.append(usual.synset)
+                    weights.append(share * rarity)
+    links = sparse.csr_array((weights, (sources, targets)), shape=(len(wordnet),) * 2)
+    links = links + links.T
+    degree = links.sum(axis=1)
+    return {
+        "chance": (links.data / np.repeat(degree, np.diff(links.indptr))).astype(np.float32),
+        "target": links.indices.astype(np.int32),
+        "offsets": links.indptr.astype(np.int32),
+        "degree": np.maximum(degree, 1).astype(np.float32),
+    }

@@ -1,0 +1,160 @@
+"""The ontology agent: which ontology of each kind fits the text and the selected topics."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aaf_desktop.agents.encoder import Vector, unit
+from aaf_desktop.agents.language.ontology_files import OntologyFile, find_ontologies, read_ontology
+from aaf_desktop.agents.language.prepared import Arrays, prepared
+from aaf_desktop.agents.language.subjects import Subjects
+from aaf_desktop.agents.language.wordnet import NOUN, lemma_of
+from aaf_desktop.agents.language.words import forms_of, plain_words, readings_of
+from aaf_desktop.engine.agent import TEXT, Chosen, NoHypotheses
+from aaf_desktop.files.text import read_bytes
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.model.progress import Progress
+
+_MENTION = 0.3  # what a word earns that only this ontology of its kind has
+_BEST_TERMS = 3  # an ontology fits a topic as well as its closest few terms do
+_PROFILED_TERMS = 2000  # of a larger ontology, an even sample says what it is about
+_NAMED_MENTIONS = 8
+
+
+class _Term(NamedTuple):
+    ontology: int
+    words: tuple[str, ...]
+    weight: float
+
+
+class OntologyAgent:
+    """Adds up the terms that the text mentions, its likeness to all terms, and the topics' fit."""
+
+    name = "Ontologies"
+    requires = (TEXT, "topics")
+    provides = "ontologies"
+
+    def __init__(self, folder: Path, subjects: Subjects, progress: Progress) -> None:
+        self._files = files = find_ontologies(folder)
+        self._meanings = subjects.meanings
+        content = hashlib.sha256(self._meanings.fingerprint.encode())
+        for file in files:
+            content.update(f"\0{file.kind}\0{file.name}\0".encode() + read_bytes(file.path))
+        name = f"ontologies-{content.hexdigest()[:20]}"
+        arrays = prepared(name, partial(_prepare, files, subjects, progress), progress)
+        self._fit = dict(zip(subjects.keys, arrays["fit"], strict=True))
+        self._centres: Vector = arrays["centres"]
+        self._terms: dict[str, list[_Term]] = {}
+        columns = (arrays[column].tolist() for column in ("owners", "terms", "weights"))
+        for owner, term, weight in zip(*columns, strict=True):
+            words = tuple(plain_words(term))
+            if words:
+                self._terms.setdefault(words[0], []).append(_Term(owner, words, weight))
+        self._kinds: dict[str, list[int]] = {}
+        for position, file in enumerate(files):
+            self._kinds.setdefault(file.kind, []).append(position)
+        self._read = lru_cache(2**4)(self._read_text)
+        self._offer = lru_cache(2**14)(self._make_offer)
+
+    def __call__(self, text: str, topics: Chosen) -> tuple[HypothesisSet, ...] | NoHypotheses:
+        if not topics:
+            return NoHypotheses("There are no topics to choose ontologies by.")
+        return self._offer(text, *sorted([topic.ref for topic in topics]))
+
+    def _make_offer(self, text: str, *topics: str) -> tuple[HypothesisSet, ...]:
+        if unknown := [key for key in topics if key not in self._fit]:
+            raise AafError(f'"{unknown[0]}" is not the key of a topic')
+        evidence, descriptions = self._read(text)
+        evidence = evidence + sum(self._fit[key] for key in topics) / len(topics)
+        scores = (1 - np.exp(-evidence.astype(float))).round(6).tolist()
+        return tuple(
+            HypothesisSet(
+                tuple(
+                    Hypothesis(self._files[n].name, scores[n], descriptions[n])
+                    for n in sorted(members, key=scores.__getitem__, reverse=True)
+                ),
+                kind,
+                only_one=False,
+            )
+            for kind, members in self._kinds.items()
+        )
+
+    def _read_text(self, text: str) -> tuple[Vector, list[str]]:
+        """What the text alone says for each ontology. A word of the text counts once."""
+        words = plain_words(text)
+        forms = list(map(forms_of, words))
+        earned: list[dict[str, float]] = [{} for _ in self._files]
+        mentions: list[dict[str, None]] = [{} for _ in self._files]
+        for start, first in enumerate(forms):
+            for term in (term for form in first for term in self._terms.get(form, ())):
+                end = start + len(term.words)
+                if end <= len(words) and all(map(tuple.__contains__, forms[start:end], term.words)):
+                    mentions[term.ontology][" ".join(term.words)] = None
+                    for word in words[start:end]:
+                        known = earned[term.ontology]
+                        known[word] = max(known.get(word, 0), term.weight)
+        evidence = np.array([_MENTION * sum(row.values()) for row in earned], np.float32)
+        if self._meanings.encoder:
+            evidence += np.maximum(self._centres @ self._meanings.embed(text), 0)
+        return evidence, [
+            f"The text mentions {', '.join(list(row)[:_NAMED_MENTIONS])}"
+            if row
+            else "The text mentions none of its terms"
+            for row in mentions
+        ]
+
+
+def _prepare(files: Sequence[OntologyFile], subjects: Subjects, progress: Progress) -> Arrays:
+    from aaf_desktop.agents.language.vocabulary import vocabulary
+
+    vocabularies = []
+    for position, file in enumerate(files):
+        progress(f"Reading {file.path.name}", position, len(files))
+        graph = read_ontology(file.path)
+        if not len(graph):
+            raise AafError("the ontology states nothing", file=file.path)
+        vocabularies.append(vocabulary(graph, file.name))
+    rivals = Counter(file.kind for file in files)
+    owners = Counter(
+        (file.kind, term) for file, terms in zip(files, vocabularies, strict=True) for term in terms
+    )
+    rows, fits, centres = [], [], []
+    for position, (file, terms) in enumerate(zip(files, vocabularies, strict=True)):
+        most = rivals[file.kind] + 1
+        rarity = {term: math.log(most / owners[file.kind, term], most) for term in terms}
+        rows += [(position, term, weight * rarity[term]) for term, weight in terms.items()]
+        report = partial(progress, "Preparing the ontologies (only once)", position, len(files))
+        fit, centre = _profile(rarity, subjects, report)
+        fits.append(fit)
+        centres.append(centre)
+    columns = dict(
+        zip(("owners", "terms", "weights"), map(np.array, zip(*rows, strict=True)), strict=True)
+    )
+    return columns | {"fit": np.stack(fits, axis=1), "centres": np.stack(centres)}
+
+
+def _profile(
+    rarity: dict[str, float], subjects: Subjects, report: partial[None]
+) -> tuple[Vector, Vector]:
+    """An ontology's fit with every topic, and the direction in which its terms point."""
+    meanings = subjects.meanings
+    fits = [np.zeros(len(subjects), np.float32)] * _BEST_TERMS
+    centre = np.zeros(meanings.encoder.size if meanings.encoder else 0, np.float32)
+    for term, weight in list(rarity.items())[:: math.ceil(len(rarity) / _PROFILED_TERMS)]:
+        report()
+        if meanings.encoder:
+            fits.append(weight * subjects.likeness(term))
+            centre += weight * meanings.embed(term)
+        else:
+            nouns = [sense for sense, _ in readings_of(lemma_of(term)) if sense.part == NOUN]
+            fits += [weight * subjects.fit_of_sense(sense.synset) for sense in nouns[:1]]
+    return np.sort(fits, axis=0)[-_BEST_TERMS:].mean(axis=0), unit(centre)

@@ -1,0 +1,114 @@
+"""The sense agent: each noun's likeliest WordNet senses, judged by the text around it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aaf_desktop.agents.encoder import Tokens
+from aaf_desktop.agents.language.meanings import Meanings, name_of
+from aaf_desktop.agents.language.nouns import Noun, find_nouns
+from aaf_desktop.agents.language.wordnet import NOUN, Sense
+from aaf_desktop.agents.language.words import content_words, readings_of, stem
+from aaf_desktop.engine.agent import TEXT, NoHypotheses
+from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.model.ragged import Floats
+
+OFFERED = 5
+_PASSAGE = re.compile(r"(?s:.{1,600}\Z|.{1,600}[.!?]\s|.{1,600}\s|.{1,600})")
+"""Whole sentences, as many as the encoder can read at once."""
+
+
+class Weights(NamedTuple):
+    """What each piece of evidence adds to the log-odds of a sense."""
+
+    frequency: float  # how often the sense was seen in WordNet's tagged corpus
+    links: float  # how well connected it is, which says how common it is in other subjects
+    neighbours: float  # how close the passage's other words are in the graph
+    passage: float = 0.0  # how much its gloss resembles the passage,
+    token: float = 0.0  # the word as it is used there,
+    word: float = 0.0  # and the word on its own, which says nothing about this use
+
+
+WITH_MODEL = Weights(0.3, 0.23, 0.35, 4.4, 13.1, -3.2)
+WITHOUT_MODEL = Weights(0.5, 0.0, 0.6)
+
+
+class Candidates(NamedTuple):
+    """All senses of a noun, with a row of evidence for each and a column per weight."""
+
+    noun: Noun
+    senses: list[Sense]
+    evidence: Floats
+
+
+@dataclass(frozen=True)
+class SenseAgent:
+    """Decides each noun on its own. Whether the choices fit together shows in the topics."""
+
+    meanings: Meanings
+    nouns: Callable[[str], Sequence[Noun]] = find_nouns
+
+    name = "Senses"
+    requires = (TEXT,)
+    provides = "senses"
+    scale = "probability"
+
+    def __call__(self, text: str) -> tuple[HypothesisSet, ...] | NoHypotheses:
+        sets = tuple(self._offer(text, found) for found in self.candidates(text))
+        return sets or NoHypotheses("The text has no noun that WordNet knows.")
+
+    def candidates(self, text: str) -> Iterator[Candidates]:
+        nouns, encoder = self.nouns(text), self.meanings.encoder
+        for passage in _PASSAGE.finditer(text):
+            start, end = passage.span()
+            inside = [noun for noun in nouns if start <= noun.span[0] < end]
+            tokens = encoder.tokens(passage[0]) if encoder and inside else None
+            for noun in inside:
+                if senses := self.meanings.wordnet.senses(noun.lemma, NOUN):
+                    span = (noun.span[0] - start, noun.span[1] - start)
+                    yield Candidates(noun, senses, self._evidence(senses, passage[0], span, tokens))
+
+    def _evidence(
+        self, senses: Sequence[Sense], passage: str, span: tuple[int, int], tokens: Tokens | None
+    ) -> Floats:
+        evidence = np.zeros((len(senses), len(Weights._fields)))
+        if len(senses) == 1:
+            return evidence
+        meanings, lemma = self.meanings, senses[0].lemma
+        around = dict.fromkeys(content_words(f"{passage[: span[0]]} {passage[span[1] :]}"))
+        others = [word for word in around if stem(word) != lemma]
+        readings = [reading for word in others for reading in readings_of(word)]
+        synsets = [sense.synset for sense, _ in readings]
+        shares = np.array([share for _, share in readings]) / math.sqrt(len(others) or 1)
+        for row, sense in zip(evidence, senses, strict=True):
+            row[0] = math.log(sense.weight)
+            row[1] = math.log(meanings.graph.degree[sense.synset])
+            row[2] = meanings.closeness(sense.synset)[synsets] @ shares
+        if tokens:
+            glosses = np.stack([meanings.vector(sense.synset) for sense in senses])
+            uses = (tokens.pooled(), tokens.pooled(span), meanings.embed(lemma.replace("_", " ")))
+            evidence[:, 3:] = glosses @ np.stack(uses).T
+        return evidence
+
+    def _offer(self, text: str, found: Candidates) -> HypothesisSet:
+        scores = found.evidence @ (WITH_MODEL if self.meanings.encoder else WITHOUT_MODEL)
+        odds = np.exp(scores - scores.max())
+        chances = (odds / odds.sum()).round(6).tolist()
+        hypotheses = tuple(
+            Hypothesis(
+                name_of(sense),
+                chances[position],
+                self.meanings.wordnet.synset(sense.synset).definition,
+                sense.key,
+            )
+            for position in np.argsort(-scores, kind="stable")[:OFFERED].tolist()
+            for sense in (found.senses[position],)
+        )
+        word = text[slice(*found.noun.span)]
+        return HypothesisSet(hypotheses, self.name, word, found.noun.span)

@@ -1,0 +1,157 @@
+"""The meanings that can serve as a topic: fields, activities, places and classes of things."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import lru_cache, partial
+
+import numpy as np
+
+from aaf_desktop.agents.encoder import Vector, unit
+from aaf_desktop.agents.language.meanings import Meanings
+from aaf_desktop.agents.language.prepared import Arrays, prepared
+from aaf_desktop.agents.language.wordnet import (
+    DOMAIN,
+    HYPERNYMS,
+    NOUN,
+    WHOLES,
+    Sense,
+    Synset,
+    lemma_of,
+    load_wordnet,
+)
+from aaf_desktop.model.progress import Progress
+
+# Numbers of WordNet's lexicographer files.
+_VAGUE = frozenset({3, 7, 16, 23, 24, 25})  # top concepts, attributes, quantities and the like
+_THINGS = frozenset({3, 5, 6, 8, 13, 17, 18, 20, 27})  # animals, artefacts, food, people and so on
+_PLACES = ("room%1:06:00::", "building%1:06:00::", "facility%1:06:00::", "plot%1:15:00::")
+_BASIC = ("food%1:03:00::", "animal%1:03:00::", "plant%1:03:00::", "clothing%1:06:00::")
+
+_KINDS = range(6, 400)  # a class with fewer kinds is a detail, and one with more says nothing
+_PARTS = 2
+_TERMS = 3
+_DEPTH = 5  # above this lie the likes of "natural object"
+
+_NEXT_DOOR = 15.0  # brings closeness in the graph to the scale of a cosine
+_CEILING = 0.7  # so that what several senses share beats what one of them simply is
+_LOOKALIKE = 0.55  # bread resembles pie, but a text about bread is not about pie
+_BROAD = 1.15  # a whole field makes a better topic than one of its details
+
+
+class Subjects:
+    """Every possible topic, with how well a sense or a phrase fits each."""
+
+    def __init__(self, meanings: Meanings, progress: Progress) -> None:
+        self.meanings = meanings
+        name = f"topics-{meanings.fingerprint}"
+        arrays = prepared(name, partial(_prepare, meanings, progress), progress)
+        self.names: list[str] = arrays["names"].tolist()
+        self.keys: list[str] = arrays["keys"].tolist()
+        self._synsets = arrays["synsets"]
+        self._vectors: Vector = arrays["vectors"]
+        self._positions = {number: row for row, number in enumerate(self._synsets.tolist())}
+        self._worth = np.where(arrays["is_thing"], _LOOKALIKE, 1).astype(np.float32)
+        self._worth[arrays["is_field"] & ~arrays["is_thing"]] = _BROAD
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def fit_of_sense(self, number: int) -> Vector:
+        """From 0 to about 1. A class of things fits well only the senses that belong to it."""
+        fit = self.meanings.closeness(number)[self._synsets] / np.float32(_NEXT_DOOR)
+        if self.meanings.encoder:
+            fit += np.maximum(self._vectors @ self.meanings.vector(number), 0)
+        else:
+            fit *= 2
+        worth = self._worth.copy()
+        including = [self._positions[n] for n in _including(number) if n in self._positions]
+        worth[including] = np.maximum(worth[including], 1)
+        return np.minimum(fit, np.float32(_CEILING)) * worth
+
+    def fit_of_text(self, text: str) -> Vector:
+        """Nothing without a model."""
+        return self.likeness(text) * self._worth if self.meanings.encoder else self._worth * 0
+
+    def likeness(self, words: str) -> Vector:
+        """How much the words resemble each subject, according to the model."""
+        return np.maximum(self._vectors @ self.meanings.embed(words), 0)
+
+
+@lru_cache(2**15)
+def _ancestors(number: int) -> frozenset[int]:
+    parents = load_wordnet().synset(number).related(*HYPERNYMS)
+    return frozenset(parents).union(*map(_ancestors, parents))
+
+
+def _including(number: int) -> set[int]:
+    """The classes and wholes that a synset belongs to, and the fields that it is a term of."""
+    wordnet, kinds = load_wordnet(), _ancestors(number)
+    wholes = (wordnet.synset(kind).related(*WHOLES, DOMAIN) for kind in (number, *kinds))
+    return set(kinds).union(*wholes)
+
+
+def _prepare(meanings: Meanings, progress: Progress) -> Arrays:
+    wordnet = meanings.wordnet
+    chosen, fields = _choose(progress)
+    vectors = np.zeros((len(chosen), meanings.encoder.size if meanings.encoder else 0), np.float32)
+    if meanings.encoder:
+        for position, synset in enumerate(chosen):
+            progress("Preparing the topics (only once)", position, len(chosen))
+            vectors[position] = meanings.vector(synset.number) + meanings.embed(synset.words[0])
+    vectors -= vectors.mean(axis=0)  # what all of them share makes vague ones resemble everything
+    places = {sense.synset for key in _PLACES if (sense := wordnet.sense(key))}
+    return {
+        "names": np.array([synset.words[0] for synset in chosen]),
+        "keys": np.array([_first_sense(synset).key for synset in chosen]),
+        "synsets": np.array([synset.number for synset in chosen]),
+        "is_field": np.array([synset.number in fields for synset in chosen]),
+        "is_thing": np.array(
+            [s.category in _THINGS and places.isdisjoint(_ancestors(s.number)) for s in chosen]
+        ),
+        "vectors": np.stack([unit(vector) for vector in vectors]),
+    }
+
+
+def _choose(progress: Progress) -> tuple[list[Synset], set[int]]:
+    """One synset to a name, and which of them are fields."""
+    wordnet = load_wordnet()
+    nouns: list[Synset] = []
+    terms: Counter[int] = Counter()
+    parts: Counter[int] = Counter()
+    kinds: Counter[int] = Counter()
+    for synset in wordnet:
+        if synset.number % 1000 == 0:
+            progress("Choosing the topics (only once)", synset.number, len(wordnet))
+        terms.update(synset.related(DOMAIN))
+        parts.update(synset.related(*WHOLES))
+        if synset.part == NOUN and (parents := synset.related("@")):
+            nouns.append(synset)
+            kinds.update(set(parents).union(*map(_ancestors, parents)))
+    fields = {number for number, count in terms.items() if count >= _TERMS}
+    places = {sense.synset for key in _PLACES if (sense := wordnet.sense(key))}
+    basic = {sense.synset for key in _BASIC if (sense := wordnet.sense(key))}
+
+    def qualifies(synset: Synset) -> bool:
+        number = synset.number
+        if number in basic or number in fields:
+            return number in basic or kinds[number] < 3 * _KINDS.stop
+        if synset.category in _VAGUE or not synset.words[0].islower():
+            return False
+        sense = _first_sense(synset)
+        if sense.rank > 1 or not sense.uses or kinds[number] >= _KINDS.stop:
+            return False
+        above = _ancestors(number)
+        groups = kinds[number] in _KINDS or parts[number] >= _PARTS or bool(places & above)
+        return groups and len(above) >= _DEPTH
+
+    by_name: dict[str, Synset] = {}
+    for synset in sorted(filter(qualifies, nouns), key=lambda synset: -terms[synset.number]):
+        by_name.setdefault(synset.words[0].lower(), synset)
+    return list(by_name.values()), fields
+
+
+def _first_sense(synset: Synset) -> Sense:
+    """The synset under its first word, which is the most common one."""
+    senses = load_wordnet().senses(lemma_of(synset.words[0]), NOUN)
+    return next(sense for sense in senses if sense.synset == synset.number)
