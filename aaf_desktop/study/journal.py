@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -123,7 +124,7 @@ def _replay(data: bytes) -> tuple[Sheet, int, str]:
     if damaged:
         notice = (
             f"{counted(damaged, 'line')} of your saved answers could not be read. "
-            "The other answers are kept; please check them under Review."
+            "The other answers are kept; please review them."
         )
     elif torn:
         notice = (
@@ -134,9 +135,17 @@ def _replay(data: bytes) -> tuple[Sheet, int, str]:
 
 
 def read_journal(path: Path) -> Sheet:
-    """Look into a journal, even one that is in use."""
+    """Look into a journal, even one that is in use or was saved again by an editor."""
     with reading(path):
-        return _replay(read_bytes(path))[0]
+        data = read_bytes(path)
+        if b"\0" in data[:4]:  # UTF-16, whose lines cannot be decoded one by one
+            data = decode(data).encode()
+        sheet, _, notice = _replay(data)
+        if notice and not (sheet.steps or sheet.facts):
+            raise AafError("this is not a journal of answers, or none of them can be read")
+    if notice:
+        logging.getLogger(__name__).warning("%s: %s", path, notice)
+    return sheet
 
 
 class Journal:

@@ -21,7 +21,7 @@ _COLUMNS = {
     "Text": 210,
     "About": 110,
     "Hypothesis": 190,
-    "Answers": 270,
+    "Answers": 290,
     "Merged": 110,
     "Yours": 100,
 }
@@ -97,4 +97,4 @@ class AdjudicationPage(QWidget):
 
 
 def _tally(votes: Sequence[Verdict]) -> str:
-    return ", ".join(f"{votes.count(v)} {v.label}" for v in Verdict if v in votes)
+    return ", ".join(f"{votes.count(v)}× {v.label}" for v in Verdict if v in votes)

@@ -96,8 +96,10 @@ class DetailsForm:
         area.setFrameShape(QFrame.Shape.NoFrame)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(panel(form))
-        buttons = row(button("&Back", back), None, button("&Continue", submit, primary=True))
+        go_back, go_on = button("&Back", back), button("&Continue", submit, primary=True)
+        buttons = row(go_back, None, go_on)
         self.page = centred("About you", area, buttons, focus=self.participant, grow=area)
+        QWidget.setTabOrder([self.participant, *self._inputs.values()][-1], go_on)
 
     @staticmethod
     def _input(field: Field) -> QLineEdit | QComboBox:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QTextEdit
+
+from aaf_desktop.gui.theme import colours
 
 _FEATURES = (
     QTextDocument.MarkdownFeature.MarkdownDialectGitHub
@@ -25,7 +27,7 @@ class MarkdownView(QTextEdit):
 
     def show_markdown(self, markdown: str) -> None:
         # Pictures go before the document has a view, which would fetch them to lay them out.
-        document = QTextDocument(self)
+        document, old = QTextDocument(self), self.document()
         document.setMarkdown(markdown, _FEATURES)
         found = document.find(_OBJECT)
         while not found.isNull():
@@ -35,6 +37,8 @@ class MarkdownView(QTextEdit):
         _pad_tables(document)
         document.setDocumentMargin(14)
         document.setDefaultFont(self.font())
+        if old.parent() is self:
+            old.deleteLater()
         self.setDocument(document)
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
@@ -43,6 +47,8 @@ def _pad_tables(document: QTextDocument) -> None:
     for frame in document.rootFrame().childFrames():
         if table := frame.firstCursorPosition().currentTable():
             look = table.format()
-            look.setCellPadding(4)
+            look.setCellPadding(5)
+            look.setBorderBrush(QColor(colours().line))
+            look.setTopMargin(8)
             look.setBottomMargin(8)
             table.setFormat(look)

@@ -56,6 +56,7 @@ class _Row(QFrame):
         words.setSpacing(0)
         layout = row(self.pointer, words, *self.buttons, grow=words)
         layout.setContentsMargins(8, 0, 8, 0)
+        layout.addStrut(40)
         self.setLayout(layout)
 
     def show_question(self, question: Question) -> None:

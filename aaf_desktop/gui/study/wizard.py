@@ -36,7 +36,7 @@ KEYS_HELP = """
 | Key | What it does |
 | --- | --- |
 | The number on a button | answers the marked line, and moves on |
-| W or 0 | gives the last choice to all open lines of the screen |
+| W or 0 | answers the rest of the screen with the last button |
 | S | skips the line |
 | N | adds a note to the line |
 | Backspace or Ctrl+Z, and Ctrl+Y | undo and redo, as far back as you like |
@@ -52,7 +52,8 @@ _STYLE = """
 #page QWidget, QDialog QWidget {{ font-size: {size}pt; }}
 #page QLabel[role="title"] {{ font-size: {title}pt; }}
 #page QLabel[role="heading"] {{ font-size: {heading}pt; }}
-#page QLabel#small, #page QPushButton {{ font-size: {small}pt; }}
+#page QLabel#small {{ font-size: {small}pt; }}
+#page QPushButton, QDialog QPushButton {{ font-size: {button}pt; }}
 #candidateTitle {{ font-weight: 600; }}
 #candidate {{ background: {c.base}; border: 2px solid {c.base}; border-radius: 6px; }}
 #candidate[current="true"] {{ border-color: {c.accent}; }}
@@ -219,7 +220,7 @@ class Wizard(QWidget):
     def _restyle(self) -> None:
         size = self.text_size
         sizes = {"small": size * 0.88, "heading": size * 1.1, "title": size * 1.7}
-        style = _STYLE.format(c=colours(), size=size, **sizes)
+        style = _STYLE.format(c=colours(), size=size, button=min(size * 0.88, 15), **sizes)
         if style != self._style:
             self._style = style
             self.setStyleSheet(style)

@@ -1,0 +1,162 @@
+import pytest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
+
+from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.runs import save_run
+from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
+from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.study.study_file import Field, load_study
+from tests.gui.study.participant import (
+    Key,
+    Modifier,
+    answer_all,
+    focus,
+    press,
+    type_text,
+    wait_for,
+)
+from tests.study.cases import KNOWN, OTHER_TEXT, results_file, toy_study
+from tests.toy import TEXT, toy_run
+
+FISH, GUITAR = subject(0, "bass", "bass (fish)"), subject(0, "bass", "bass (guitar)")
+
+
+@pytest.fixture
+def parent(qtbot):
+    qtbot.addWidget(window := QWidget())
+    yield window
+    for child in window.findChildren(QWidget):
+        if child.isWindow():
+            child.close()
+
+
+@pytest.fixture
+def folder(tmp_path, workspace, settle):
+    for name, text in (("a", TEXT), ("b", OTHER_TEXT)):
+        save_run(toy_run(text), tmp_path / "runs" / f"{name}.json")
+    save_judgments(KNOWN, tmp_path / "runs" / "judgments.json")
+    workspace.open([tmp_path / "runs"])
+    settle(workspace.jobs)
+    return tmp_path / "runs"
+
+
+@pytest.fixture
+def ready(workspace, settle):
+    def wait(window):
+        settle(workspace.jobs)
+        focus(window)
+        return window
+
+    return wait
+
+
+def shown(window):
+    return " ".join(label.text() for label in window.findChildren(QLabel) if label.isVisible())
+
+
+def choose(window, path):
+    wait_for(lambda: window.findChild(QFileDialog))
+    chooser = window.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(path))
+    chooser.close()
+
+
+def test_without_runs_the_user_is_told_what_to_do(parent, workspace):
+    assert new_study(parent, workspace) is None and classify(parent, workspace, []) is None
+    assert ["Open" in box.text() for box in parent.findChildren(QMessageBox)] == [True, True]
+
+
+def test_the_designer_counts_as_choices_change_and_writes_the_study(
+    parent, workspace, folder, ready
+):
+    designer = ready(new_study(parent, workspace))
+    assert "26 questions" in designer.summary.text()
+    type_text(designer, "Fish")
+    press(designer, Key.Key_X, Modifier.AltModifier)
+    for key in (Key.Key_End, Key.Key_Space):
+        press(designer, key)
+    wait_for(lambda: "13 questions" in designer.summary.text())
+    designer.basics.preclassify.set_path(folder / "missing.json")
+    wait_for(lambda: "no such file" in designer.summary.text())
+    assert not designer.create_button.isEnabled()
+    designer.basics.preclassify.set_path(folder / "judgments.json")
+    wait_for(lambda: "10 questions" in designer.summary.text())
+
+    designer.tabs.setCurrentWidget(designer.questions)
+    designer.questions.layers.item(1, 1).setText("About?")
+    press(designer, Key.Key_A, Modifier.AltModifier)
+    wait_for(lambda: designer.questions.fields.rowCount() == 5)
+    for key in (*"Age", Key.Key_Return):
+        press(designer, key)
+    designer.consent.edit.setPlainText("Mine")
+    press(designer, Key.Key_S, Modifier.AltModifier)
+    choose(designer, folder / "s.aafstudy")
+    study = load_study(ready(designer).files[0])
+    assert (study.title, study.consent, study.prompts["Topics"]) == ("Fish", "Mine", "About?")
+    assert study.questionnaire[-1] == Field("Age") and "Keep s.aafkey" in shown(designer)
+    press(designer, Key.Key_Space)
+    assert "s.aafstudy" in QApplication.clipboard().text()
+
+
+def test_classify_extends_the_judgments_beside_the_runs(parent, workspace, folder, ready):
+    wizard = ready(classify(parent, workspace, workspace.runs[:1], only_unjudged=True))
+    assert len(wizard.sitting.questions) == 10
+    answer_all(wizard, lambda screen, question: 2)
+    wizard.close()
+    saved = load_judgments(folder / "judgments.json")
+    assert len(saved) == 13 and KNOWN.of(TEXT).items() <= saved.of(TEXT).items()
+    assert workspace.verdicts == saved.of(TEXT) and KNOWN.origin in saved.origin
+    again = ready(classify(parent, workspace, workspace.runs[:1], only_unjudged=True))
+    assert "already judged" in shown(again)
+
+
+def test_undoing_a_stored_answer_takes_it_out_again(parent, workspace, folder, ready):
+    wizard = ready(classify(parent, workspace, workspace.runs))
+    assert "3 of 26 done" in wizard.progress.text()
+    press(wizard, "3")
+    wait_for(lambda: workspace.verdicts.get(GUITAR) == Verdict.RATHER_WRONG)
+    press(wizard, Key.Key_Backspace)
+    wizard.close()
+    assert (
+        workspace.verdicts == load_judgments(folder / "judgments.json").of(TEXT) == KNOWN.of(TEXT)
+    )
+
+
+def test_answers_cut_off_by_a_crash_arrive_once(parent, workspace, folder, ready):
+    wizard = ready(classify(parent, workspace, workspace.runs))
+    wizard.closing.disconnect()  # as after a kill, only the journal is left
+    press(wizard, "1")
+    wizard.close()
+    assert GUITAR not in load_judgments(folder / "judgments.json").of(TEXT)
+    ready(classify(parent, workspace, workspace.runs)).close()
+    assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.CORRECT
+    workspace.judge(GUITAR, Verdict.WRONG)
+    ready(classify(parent, workspace, workspace.runs)).close()
+    assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.WRONG
+
+
+def test_results_become_gold_with_decisions_that_are_kept(
+    parent, workspace, folder, ready, tmp_path, qtmodeltester
+):
+    study = toy_study(tmp_path / "s.aafstudy").parts[0]
+    answers = {"a": {"bass (fish)": 2, "food": 2}, "b": {"food": 1}}
+    files = [results_file(study, tmp_path, name, values) for name, values in answers.items()]
+    window = ready(gold_standard(parent, workspace, [*files, files[0]]))
+    assert "imported twice" in shown(window) and "1 undecided" in window.summary.text()
+    window.tabs.setCurrentWidget(window.disputes)
+    qtmodeltester.check(window.disputes.model)
+    window.disputes.table.setFocus()
+    assert "a: correct · b: wrong" in shown(window)
+    type_text(window, "240")
+    window.close()
+
+    window = ready(gold_standard(parent, workspace, files))
+    assert window.overrides == {(TEXT, FISH): Verdict.RATHER_CORRECT}
+    press(window, Key.Key_U, Modifier.AltModifier)
+    wait_for(lambda: len(workspace.judgments) == 13)
+    assert workspace.verdicts[FISH] == Verdict.RATHER_CORRECT and workspace.judgments.agreement
+    window.export("aaf", tmp_path / "gold.json")
+    ready(window)
+    assert load_judgments(tmp_path / "gold.json").texts == workspace.judgments.texts
+    press(window, Key.Key_R, Modifier.AltModifier)
+    wait_for(lambda: "1 participant " in window.summary.text())

@@ -1,0 +1,278 @@
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QImage, QKeyEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel
+
+from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.files.runs import load_run
+from aaf_desktop.gui.study.join import join_study
+from aaf_desktop.gui.study.markdown import MarkdownView
+from aaf_desktop.model.judgments import Verdict, verdict_of
+from aaf_desktop.study import sitting as sittings
+from aaf_desktop.study.design import create_study
+from aaf_desktop.study.gathering import read_panel
+from aaf_desktop.study.journal import read_journal
+from aaf_desktop.study.material import question_id
+from aaf_desktop.study.study_file import load_study
+from benchmarks.study_kills import kill_repeatedly
+from tests.gui.study.participant import (
+    Key,
+    Modifier,
+    answer_all,
+    finish,
+    first_is_correct,
+    focus,
+    press,
+    sign_up,
+    take_part,
+    type_text,
+    wait_for,
+)
+from tests.study.cases import toy_study
+
+CONTROL = Modifier.ControlModifier
+
+
+@pytest.fixture
+def path(tmp_path):
+    toy_study(tmp_path / "s.aafstudy", contact="ada@example.org")
+    return tmp_path / "s.aafstudy"
+
+
+@pytest.fixture
+def join(qtbot, path):
+    windows = []
+
+    def opened(study=path):
+        windows.append(window := join_study(study))
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+        qtbot.addWidget(window)
+        focus(window)
+        return window
+
+    return opened
+
+
+@pytest.fixture
+def wizard(join):
+    sign_up(window := join(), "p1")
+    return window
+
+
+def given(wizard):
+    return [answer.value for answer in wizard.sitting.sheet.answers.values()]
+
+
+def shown(wizard):
+    return " ".join(label.text() for label in wizard.findChildren(QLabel) if label.isVisible())
+
+
+def test_the_42_dialogs_of_the_original_take_at_most_8_screens(reference, join, tmp_path):
+    run = load_run(reference / "eagle" / "test-explore.json")
+    labels = load_judgments(reference / "eagle" / "test-explore.json.eval.json", [run]).of(run.text)
+    (text,) = create_study([run], tmp_path / "e.aafstudy").parts[0].texts
+    wanted = {key: verdict_of(labels, key[1]) for key in text.asked()}
+    keys = {question_id(key): list(Verdict).index(v) + 1 for key, v in wanted.items()}
+    sign_up(wizard := join(tmp_path / "e.aafstudy"), "p1")
+    pressed = answer_all(wizard, lambda screen, question: keys[question.id])
+    assert len(wanted) == 42 and len(pressed) <= 8
+    assert read_panel([finish(wizard)]).participants[0].verdicts == wanted
+
+
+def test_a_screen_that_is_all_wrong_takes_one_key(wizard):
+    assert list(answer_all(wizard, lambda *_: 4).values()) == [["w"]] * 4
+    replies = read_panel([finish(wizard)]).participants[0].replies.values()
+    assert [(reply.verdict, reply.bulk) for reply in replies] == [(Verdict.WRONG, True)] * 13
+    assert str(wizard.results_path) in shown(wizard) and "ada@example.org" in shown(wizard)
+
+
+def test_declining_records_nothing(join, home):
+    press(wizard := join(), Key.Key_D, Modifier.AltModifier)
+    wait_for(lambda: "nothing has been recorded" in shown(wizard))
+    press(wizard, Key.Key_Return)
+    assert not wizard.isVisible() and not list(home.iterdir())
+
+
+def test_an_id_is_needed_and_the_questionnaire_reaches_the_results(join):
+    press(wizard := join(), Key.Key_Return)
+    press(wizard, Key.Key_C, Modifier.AltModifier)
+    wait_for(lambda: "enter an id" in shown(wizard))
+    wizard.details.participant.setFocus()
+    for key in (*"p1", Key.Key_Return, *"law", Key.Key_Tab, Key.Key_Down, *[Key.Key_Tab] * 3):
+        press(wizard, key)
+    press(wizard, Key.Key_Return)
+    press(wizard, Key.Key_Return)
+    answer_all(wizard, first_is_correct)
+    (person,) = read_panel([finish(wizard)]).participants
+    assert list(person.questionnaire.values()) == ["law", "not at all", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("keys", "modifier"),
+    [
+        ("1234", Modifier.NoModifier),
+        ("1234", Modifier.KeypadModifier),
+        ([Key.Key_1, Key.Key_2, Key.Key_3, Key.Key_4], Modifier.ShiftModifier),
+        ([Key.Key_Ampersand, Key.Key_Eacute, Key.Key_QuoteDbl, Key.Key_Apostrophe], Modifier(0)),
+        pytest.param(
+            [Key.Key_End, Key.Key_Down, Key.Key_PageDown, Key.Key_Left],
+            Modifier.KeypadModifier,
+            marks=pytest.mark.skipif(sys.platform == "darwin", reason="it has no Num Lock"),
+        ),
+    ],
+)
+def test_the_four_keys_work_on_any_keyboard(wizard, keys, modifier):
+    for key in keys:
+        press(wizard, key, modifier)
+    assert given(wizard) == [2, 1, -1, -2] and "Saved" in wizard.status.text()
+
+
+@pytest.mark.parametrize("key", [Key.Key_1, Key.Key_W, Key.Key_S])
+def test_holding_a_key_does_not_repeat(wizard, key):
+    press(wizard, key)
+    once = given(wizard)
+    held = QKeyEvent(QEvent.Type.KeyPress, key, Modifier.NoModifier, "", autorep=True)
+    QApplication.sendEvent(QApplication.focusWidget(), held)
+    assert once and given(wizard) == once
+
+
+def test_a_click_classifies_and_a_double_click_stays_on_its_screen(wizard, qtbot):
+    second = wizard.sitting.screen.questions[1]
+    qtbot.mouseClick(wizard.questions.rows[1].buttons[1], Qt.MouseButton.LeftButton)
+    assert wizard.sitting.values() == {second.id: 1}
+    rest = wizard.questions.rest
+    where = rest.mapTo(wizard, rest.rect().center())
+    qtbot.mouseDClick(wizard.windowHandle(), Qt.MouseButton.LeftButton, pos=where)
+    assert wizard.sitting.left().screens == 3
+
+
+def test_undo_and_redo_cross_screens(wizard):
+    first = wizard.sitting.question
+    type_text(wizard, "1wsw")
+    answers = given(wizard)
+    for _ in range(5):
+        press(wizard, Key.Key_Z, CONTROL)
+    assert (given(wizard), wizard.sitting.question) == ([], first)
+    for _ in range(4):
+        press(wizard, Key.Key_Y, CONTROL)
+    assert given(wizard) == answers and "Screen 3 of 4" in wizard.progress.text()
+
+
+def test_a_note_and_partial_results_are_saved(wizard, tmp_path):
+    press(wizard, "n")
+    focus(dialog := wizard.findChild(QInputDialog))
+    type_text(dialog, "odd 1")
+    press(dialog, Key.Key_Return)
+    focus(wizard)
+    press(wizard, "2")
+    press(wizard, Key.Key_S, CONTROL)
+    chooser = wizard.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(tmp_path / "so far.aafresults"))
+    chooser.close()
+    replies = read_panel([tmp_path / "so far.aafresults"]).participants[0].replies.values()
+    assert [(r.verdict, r.note) for r in replies if r.verdict or r.note] == [(1, "odd 1")]
+
+
+def test_the_review_changes_any_answer_even_after_finishing(wizard, qtmodeltester):
+    answer_all(wizard, lambda *_: 4)
+    qtmodeltester.check(wizard.review.answers)
+    results = finish(wizard)
+    press(wizard, Key.Key_R, CONTROL)
+    press(wizard, Key.Key_Home, CONTROL)
+    press(wizard, Key.Key_Down)
+    press(wizard, "1")
+    assert wizard.review.answers.index(1, 3).data() == "correct"
+    changed = wizard.sitting.questions[1]
+    press(wizard, Key.Key_Return)
+    assert wizard.questions.isVisible() and wizard.sitting.question == changed
+    wizard.close()
+    verdicts = read_panel([results]).participants[0].verdicts
+    assert [key[1].value for key, verdict in verdicts.items() if verdict > 0] == [changed.title]
+
+
+def test_one_key_resumes_with_place_and_text_size_and_explains_a_torn_line(wizard, join):
+    height = wizard.questions.text.fontMetrics().height()
+    press(wizard, Key.Key_Plus, CONTROL)
+    type_text(wizard, "1w2")
+    place, journal = wizard.sitting.question, wizard.sitting.journal.path
+    wizard.close()
+    with journal.open("ab") as file:
+        file.write(b'{"event":"ans')
+    press(again := join(), Key.Key_Return)
+    assert again.sitting.question == place and "comes again" in shown(again)
+    assert again.questions.text.fontMetrics().height() > height
+
+
+def test_a_second_window_on_the_same_answers_is_explained(wizard, join):
+    press(second := join(), Key.Key_Return)
+    assert second.sitting is None and "another window" in shown(second)
+
+
+def test_a_full_disk_stops_at_the_question_until_there_is_room(wizard, monkeypatch):
+    def full(handle):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        press(wizard, "1")
+    assert "Not saved" in shown(wizard) and "No space left" in shown(wizard)
+    assert wizard.sitting.position == 0
+    press(wizard, "2")
+    assert [a.value for a in read_journal(wizard.sitting.journal.path).answers.values()] == [1]
+    assert "No space left" not in shown(wizard)
+
+
+def test_an_unwritable_home_offers_another_folder(join, home, tmp_path):
+    (home / "journals").touch()
+    press(wizard := join(), Key.Key_Return)
+    press(wizard, "p")
+    press(wizard, Key.Key_C, Modifier.AltModifier)
+    wait_for(lambda: "cannot be saved here" in shown(wizard))
+    press(wizard, Key.Key_F, Modifier.AltModifier)
+    wait_for(lambda: wizard.findChild(QFileDialog))
+    chooser = wizard.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(tmp_path / "stick"))
+    chooser.close()
+    focus(wizard)
+    press(wizard, Key.Key_Return)
+    assert wizard.sitting.journal.path.is_relative_to(tmp_path / "stick")
+
+
+def test_a_break_is_suggested_and_the_instructions_are_at_hand(wizard, monkeypatch):
+    monkeypatch.setattr(sittings, "BREAK_AFTER", 0)
+    press(wizard, "1")
+    assert "short break" in shown(wizard)
+    press(wizard, Key.Key_F1)
+    assert "cheque" in QApplication.activeModalWidget().findChild(MarkdownView).toPlainText()
+
+
+def test_three_people_share_a_computer(join, path):
+    files = [take_part(join(), name) for name in ("a", "b", "c")]
+    assert [len(person.verdicts) for person in read_panel(files).participants] == [13] * 3
+    assert load_study(path).id == read_panel(files).study
+
+
+def test_a_studys_text_loads_nothing_and_markup_stays_text(join, tmp_path):
+    QImage(9, 9, QImage.Format.Format_RGB32).save(str(picture := tmp_path / "p.png"))
+    consent = f"![alt]({picture.as_uri()}) <img src='{picture}'>\n\n|a|\n|-|\n|![]({picture})|"
+    toy_study(tmp_path / "odd", ["<b>bold</b> bass &amp;"], title="<i>T</i>", consent=consent)
+    view = (wizard := join(tmp_path / "odd")).findChild(MarkdownView)
+    assert "<img" not in view.toHtml() and "[alt] <img src=" in view.toPlainText()
+    sign_up(wizard, "p1")
+    assert "&lt;b&gt;bold&lt;/b&gt; <b style" in wizard.questions.text.text()
+
+
+def test_the_participants_window_imports_nothing_heavy():
+    heavy = "{'scipy', 'matplotlib', 'numpy', 'aaf_desktop.agents', 'aaf_desktop.engine'}"
+    code = f"import sys, aaf_desktop.gui.study.join; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_killed_wizard_resumes_with_all_that_it_showed_as_saved(tmp_path):
+    account = kill_repeatedly(tmp_path, kills=3, seed=0)
+    assert (account.faults, account.resumed) == ([], 4) and account.saved

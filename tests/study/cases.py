@@ -1,0 +1,38 @@
+"""Small studies, and test participants who answer them without a window."""
+
+from aaf_desktop.model.judgments import Judgments, Verdict, subject
+from aaf_desktop.study.design import Design, create_study
+from aaf_desktop.study.participation import results_of, take_part
+from aaf_desktop.study.results import save_results
+from tests.toy import TEXT, toy_run
+
+OTHER_TEXT = "the bat hit the table"
+
+KNOWN = Judgments(
+    {
+        TEXT: {
+            subject(0, "bass", "bass (fish)"): Verdict.CORRECT,
+            subject(0, "bass", "bass (singer)"): Verdict.WRONG,
+            subject(1, None, "food"): Verdict.RATHER_CORRECT,
+        }
+    },
+    "Model-labelled test data.",
+    model_labelled=True,
+)
+
+
+def toy_study(path, texts=(TEXT,), **choices):
+    return create_study([toy_run(text) for text in texts], path, Design(**choices))
+
+
+def results_file(study, folder, participant, values, usual=-2):
+    """`values` goes by title; None skips, and "open" leaves a question unanswered."""
+    sitting = take_part(study, participant, {study.questionnaire[0].question: "testing"})
+    for question in sitting.questions:
+        if (value := values.get(question.title, usual)) != "open":
+            sitting.go_to(question)
+            sitting.answer(value)
+    sitting.journal.close()
+    path = folder / f"{participant}-{study.id}-{study.part}.aafresults"
+    save_results(results_of(study, sitting.sheet), path)
+    return path

@@ -1,0 +1,111 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aaf_desktop.files.json_files import read_json
+from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.model.words import normal
+from aaf_desktop.study.gathering import gather, read_panel
+from aaf_desktop.study.gold import Merger
+from aaf_desktop.study.journal import read_journal
+from aaf_desktop.study.material import Candidate, Rivals, Text, groups_of
+from aaf_desktop.study.panel import conduct_of, participants_table
+from aaf_desktop.study.participation import hand_in, journal_path, results_of, take_part
+from aaf_desktop.study.results import results_from, save_results
+from aaf_desktop.study.study_file import Study, load_study, save_study, study_kind
+from tests.mutations import SAVED_AS, damaged
+
+FROZEN = Path(__file__).parents[1] / "frozen"
+STUDY, RESULTS = FROZEN / "study-1.aafstudy", FROZEN / "results-1.aafresults"
+KEY, JOURNAL = FROZEN / "key-1.aafkey", FROZEN / "journal-1.jsonl"
+
+
+def test_files_of_version_1_still_open_and_fit_together():
+    study = load_study(STUDY)
+    assert results_of(study, read_journal(JOURNAL)) == results_from(read_json(RESULTS))
+    panel = read_panel([RESULTS, KEY])
+    conduct = conduct_of(panel.participants[0], panel.key)
+    assert (conduct.answered, conduct.skipped, conduct.bulk, conduct.median_seconds) == (4, 1, 2, 2)
+    assert Verdict.RATHER_CORRECT in panel.key.preclassified.values()
+
+
+def test_files_are_known_by_content_whatever_their_name(tmp_path):
+    for source, kind in ((STUDY, "study"), (RESULTS, "results"), (KEY, "key"), (JOURNAL, None)):
+        (tmp_path / "file.json").write_bytes(source.read_bytes())
+        assert study_kind(tmp_path / "file.json") == kind
+    assert study_kind(tmp_path / "CUT.AAFSTUDY") == "study"
+    assert study_kind(tmp_path) is None
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_files_open_however_they_were_saved_again(tmp_path, way):
+    for source in (STUDY, RESULTS):
+        (tmp_path / source.name).write_bytes(SAVED_AS[way](source.read_text("utf-8")))
+    assert load_study(tmp_path / STUDY.name) == load_study(STUDY)
+    again, clean = (read_panel([path]).participants[0] for path in (tmp_path, RESULTS))
+    assert again.replies == clean.replies
+
+
+words = st.text(min_size=1, max_size=12).map(normal)
+
+
+@given(words, words.filter(str.split), st.lists(words, min_size=1, max_size=4, unique=True))
+def test_any_text_survives_the_way_out_and_back(tmp_path, text, participant, values):
+    rivals = Rivals(0, tuple(Candidate(value, text) for value in values), word=text)
+    study = Study(repr((text, values)), text, (Text(text, (text,), (rivals,)),), consent=text)
+    save_study(study, tmp_path / "study")
+    assert load_study(tmp_path / "study") == study
+    sitting = take_part(study, participant, {})
+    sitting.answer_rest()
+    sitting.journal.close()
+    results = results_of(study, sitting.sheet)
+    save_results(results, tmp_path / "results")
+    assert results_from(read_json(tmp_path / "results")) == results
+    assert [reply.verdict for _, reply in results.replies()] == [Verdict.WRONG] * len(values)
+
+
+@given(damaged(STUDY.read_bytes()))
+def test_a_damaged_study_opens_or_gives_our_error(tmp_path, data):
+    (tmp_path / "s").write_bytes(data)
+    try:
+        study = load_study(tmp_path / "s")
+    except AafError as error:
+        assert error.file == str(tmp_path / "s")
+    else:
+        assert groups_of(study.texts, study.prompts)
+
+
+@given(damaged(RESULTS.read_bytes()) | damaged(KEY.read_bytes()))
+def test_damaged_results_and_keys_merge_or_give_our_error(tmp_path, data):
+    (tmp_path / "r").write_bytes(data)
+    panel, errors = gather([tmp_path / "r"])
+    assert len(panel.files) + len(errors) == 1
+    assert len(participants_table(panel).rows) <= 1 and len(Merger.of(panel).gold({})) < 20
+
+
+@pytest.mark.parametrize("change", [{"layer": 7}, {"layer": -1}, {"span": [3, 900]}])
+def test_a_set_outside_its_text_is_refused(tmp_path, change):
+    document = read_json(STUDY)
+    document["texts"][0]["sets"][0] |= change
+    (tmp_path / "s").write_text(json.dumps(document))
+    with pytest.raises(AafError, match="text 1"):
+        load_study(tmp_path / "s")
+
+
+def test_names_in_a_study_never_steer_where_files_go(tmp_path, home):
+    study = replace(load_study(STUDY), id="../../x", title="../..\\y")
+    results = replace(results_from(read_json(RESULTS)), study=study.id, title=study.title)
+    assert journal_path(study, "../../z").resolve().parents[1] == home.resolve() / "journals"
+    assert hand_in(replace(results, participant="../z"), tmp_path / "s").parent == tmp_path
+
+
+def test_results_avoid_shipped_and_unwritable_folders(tmp_path, home):
+    (tmp_path / "file").touch()
+    for study_path in (SAMPLES / "sample.aafstudy", tmp_path / "file" / "s.aafstudy"):
+        assert hand_in(results_from(read_json(RESULTS)), study_path).parent == home / "results"
