@@ -137,7 +137,7 @@ def _blocks(sets: Sets) -> Iterator[tuple[slice, Ints, Ints, Ints]]:
 
 def _distinct(keys: Ints) -> Ints:
     keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return np.compress(np.diff(keys, prepend=-1) != 0, keys)
 
 
 def _judged_rows(

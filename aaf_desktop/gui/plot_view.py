@@ -1,40 +1,211 @@
-"""A plot in the window, in the theme's colours."""
+"""A plot in the window, in the theme's colours, with points that can be opened."""
 
 from __future__ import annotations
 
-import warnings
-from typing import Any
+import atexit
+import threading
+from concurrent.futures import Future
+from weakref import WeakSet
 
-from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from matplotlib.figure import Figure
-from PySide6.QtCore import QEvent
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from aaf_desktop.gui.theme import is_dark
-from aaf_desktop.plots.style import DARK, LIGHT, Plot, draw
+from aaf_desktop.gui.theme import colours, is_dark
+from aaf_desktop.plots.points import Picture, picture
+from aaf_desktop.plots.style import DARK, LIGHT, Palette, Plot
 
 PLOT_FILTERS = "PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
 
+_REACH = 9  # pixels within which the pointer is on a point
+_STEPS = {
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Down: 1,
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Up: -1,
+    Qt.Key.Key_PageDown: 25,
+    Qt.Key.Key_PageUp: -25,
+}
+_REDRAW = (
+    QEvent.Type.Show,
+    QEvent.Type.Resize,
+    QEvent.Type.PaletteChange,
+    QEvent.Type.DevicePixelRatioChange,
+)
 
-class PlotView(FigureCanvasQTAgg):
-    """Importing this module loads matplotlib, so import it when a plot is first needed."""
+_Order = tuple[Plot, Palette, tuple[int, int], float]
+_painters: WeakSet[threading.Thread] = WeakSet()
+
+
+@atexit.register
+def _await_painters() -> None:
+    for painter in list(_painters):
+        painter.join()
+
+
+def _in_background(order: _Order) -> Future[Picture]:
+    """Drawing takes a few tenths of a second, and importing matplotlib longer.
+
+    It is no job: it cannot be cancelled, and should not show among the user's jobs.
+    """
+    future: Future[Picture] = Future()
+
+    def paint() -> None:
+        try:
+            future.set_result(picture(*order))
+        except Exception as error:
+            future.set_exception(error)
+
+    painter = threading.Thread(target=paint, name="Drawing a plot", daemon=True)
+    painter.start()
+    _painters.add(painter)
+    return future
+
+
+class PlotView(QWidget):
+    """Shows the last picture until the next is drawn. Arrow keys walk through the points."""
+
+    activated = Signal(object)
+    """The target of the spot that was clicked, or chosen with Enter."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(Figure())  # type: ignore[no-untyped-call]
+        super().__init__()
+        self.plot: Plot | None = None
+        self.picture: Picture | None = None
+        self._image = QImage()
+        self._order: _Order | None = None
+        self._pending: Future[Picture] | None = None
+        self._spot: int | None = None
+        self._timer = QTimer(self, interval=25)
+        self._timer.timeout.connect(self._advance)
         self.setAccessibleName(name)
         self.setMinimumSize(360, 220)
-        self.plot: Plot | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMouseTracking(True)
+
+    @property
+    def drawing(self) -> bool:
+        return self._timer.isActive()
 
     def show_plot(self, plot: Plot) -> None:
         self.plot = plot
-        draw(plot, DARK if is_dark() else LIGHT, self.figure)
-        self.draw_idle()  # type: ignore[no-untyped-call]
+        self._timer.start()
 
-    def draw(self, *args: Any) -> None:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
-            super().draw()  # type: ignore[no-untyped-call]
+    def clear(self) -> None:
+        """Drop the picture, where it would mislead until the next one is drawn."""
+        self.plot = self.picture = self._order = self._pending = None
+        self._point_at(None)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and (plot := getattr(self, "plot", None)):
-            self.show_plot(plot)
-        super().changeEvent(event)
+    def _advance(self) -> None:
+        if pending := self._pending:
+            if not pending.done():
+                return
+            self._pending = None
+            self._show(pending.result())
+        size = max(self.width(), 1), max(self.height(), 1)
+        order = self.plot and (self.plot, self._palette(), size, self.devicePixelRatioF())
+        if order and order != self._order and self.isVisible():
+            self._order, self._pending = order, _in_background(order)
+        else:
+            self._timer.stop()
+
+    def _palette(self) -> Palette:
+        return DARK if is_dark() else LIGHT
+
+    def _show(self, drawn: Picture) -> None:
+        self.picture = drawn
+        self._image = QImage(
+            drawn.rgba, drawn.width, drawn.height, QImage.Format.Format_RGBA8888
+        ).copy()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if drawn.spots else Qt.FocusPolicy.NoFocus)
+        self._point_at(None)
+
+    def place_of(self, spot: int) -> QPointF:
+        x, y = self.picture.places[spot] if self.picture else (0, 0)
+        return QPointF(x * self.width(), y * self.height())
+
+    def _point_at(self, spot: int | None) -> None:
+        self._spot = spot
+        self.setAccessibleDescription(self._caption())
+        self.update()
+
+    def _caption(self) -> str:
+        if self.picture and self._spot is not None:
+            return self.picture.spots[self._spot].caption
+        return "Arrow keys go through the points, and Enter opens one." if self.hasFocus() else ""
+
+    def _spot_under(self, event: QMouseEvent) -> int | None:
+        if not self.picture or not self.picture.spots:
+            return None
+        away = self.picture.places * (self.width(), self.height()) - event.position().toTuple()
+        distances = np.hypot(*away.T)
+        return int(distances.argmin()) if distances.min() <= _REACH else None
+
+    def _activate(self) -> None:
+        if self.picture and self._spot is not None:
+            self.activated.emit(self.picture.spots[self._spot].target)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _REDRAW and getattr(self, "plot", None):
+            self._timer.start()
+        elif event.type() == QEvent.Type.Leave:
+            self._point_at(None)
+        return super().event(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (spot := self._spot_under(event)) != self._spot:
+            self._point_at(spot)
+            shape = (
+                Qt.CursorShape.ArrowCursor if spot is None else Qt.CursorShape.PointingHandCursor
+            )
+            self.setCursor(shape)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._point_at(self._spot_under(event))
+            self._activate()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _STEPS and self.picture and self.picture.spots:
+            spot = 0 if self._spot is None else self._spot + _STEPS[key]
+            self._point_at(spot % len(self.picture.spots))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._activate()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = colours()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self._palette().background))
+            if self.picture:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(self.rect(), self._image)
+            else:
+                painter.setPen(QColor(theme.muted))
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…" if self.plot else ""
+                )
+            painter.setPen(QColor(theme.accent if self.hasFocus() else theme.line))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            if caption := self._caption():
+                metrics = self.fontMetrics()
+                strip = self.rect().adjusted(1, self.height() - metrics.height() - 9, -1, -1)
+                painter.fillRect(strip, QColor(theme.selection))
+                painter.setPen(QColor(theme.text))
+                text = metrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, strip.width() - 12)
+                painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, text)
+            if self._spot is not None:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(theme.text), 2))
+                painter.drawEllipse(self.place_of(self._spot), 7, 7)

@@ -1,0 +1,1 @@
+"""The Results tab, and the dialog for weighted ratings."""

@@ -1,0 +1,76 @@
+"""What the plots of an evaluation share: a panel per layer, and a point per text."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aaf_desktop.analysis.series import Point, Series
+from aaf_desktop.model.ragged import Floats
+from aaf_desktop.model.words import shorten
+from aaf_desktop.plots.points import Spot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_COLUMNS = 4
+_MOST_POINTS = 150
+
+
+def panels(figure: Figure, titles: Iterable[str], *, x: str, y: str) -> list[Axes]:
+    """Panels that share their axes."""
+    names = list(titles)
+    rows = math.ceil(len(names) / _COLUMNS)
+    columns = math.ceil(len(names) / rows)
+    made: list[Axes] = []
+    for position, title in enumerate(names):
+        first = made[0] if made else None
+        axes = figure.add_subplot(rows, columns, position + 1, sharex=first, sharey=first)
+        axes.set_title(shorten(title, 80 // columns))
+        if position % columns:
+            axes.tick_params(labelleft=False)
+        else:
+            axes.set_ylabel(y)
+        made.append(axes)
+    figure.supxlabel(x, fontsize="medium")
+    return made
+
+
+def legend(figure: Figure, *, beside: bool = False) -> None:
+    """One entry for each label in any panel."""
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if beside:
+        figure.legend(entries.values(), entries, loc="outside right center")
+    else:
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=5)
+
+
+def thinned(series: Series) -> list[Point]:
+    """All points by value or, of many, an even share that includes both extremes."""
+    points = sorted(series.values(), key=lambda point: point.value)
+    if len(points) <= _MOST_POINTS:
+        return points
+    return [points[n] for n in np.linspace(0, len(points) - 1, _MOST_POINTS).astype(int)]
+
+
+def values_of(points: Iterable[Point]) -> Floats:
+    return np.array([point.value for point in points], np.float64)
+
+
+def spots_of(points: Iterable[Point], figure_name: str) -> list[Spot]:
+    """A click hands over the `Point`."""
+    return [Spot(f"{shorten(p.run.text)} – {figure_name}: {p.value:.3f}", p) for p in points]
+
+
+def jitter(count: int, width: float) -> Floats:
+    """Offsets that keep equal points apart, evenly and always alike."""
+    golden = (math.sqrt(5) - 1) / 2
+    return np.array([((n * golden + 0.5) % 1 - 0.5) * width for n in range(count)])
