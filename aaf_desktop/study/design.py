@@ -32,6 +32,7 @@ from aaf_desktop.study.study_file import (
 )
 
 DEFAULT_CHECKS = 4
+COMFORTABLE_MINUTES = 30
 ESTIMATE_NOTE = (
     f"The time assumes {SECONDS_PER_SCREEN:g} s a screen and {SECONDS_PER_QUESTION:g} s a "
     "question; participants see an estimate from their own pace."
@@ -82,6 +83,10 @@ class Draft:
     def size(self) -> Size:
         return size_of(text for part in self.parts for text in part.texts)
 
+    @property
+    def longest_seconds(self) -> float:
+        return max(size_of(part.texts).seconds for part in self.parts)
+
     def files(self, path: Path) -> list[Path]:
         """Where `save` puts the parts."""
         if len(self.parts) == 1:
@@ -114,7 +119,7 @@ class Draft:
         first = self.parts[0]
         return default_text("invitation.txt").format(
             title=first.title,
-            duration=duration(max(size_of(part.texts).seconds for part in self.parts)),
+            duration=duration(self.longest_seconds),
             file=path.name if first.parts == 1 else f"{path.stem}-part…{path.suffix}",
             contact=first.contact or "me",
         )
@@ -122,12 +127,14 @@ class Draft:
     def summary(self) -> str:
         sentences = [f"{self.size}."]
         if len(self.parts) > 1:
-            longest = duration(max(size_of(part.texts).seconds for part in self.parts))
+            longest = duration(self.longest_seconds)
             sentences.append(f"The longest of {len(self.parts)} parts takes {longest}.")
         if self.key and self.key.preclassified:
             sentences.append(f"{len(self.key.preclassified):,} pre-classified.")
         if self.key and self.key.checks:
             sentences.append(f"{counted(len(self.key.checks), 'attention check')}.")
+        if len(self.parts) == 1 and self.longest_seconds > COMFORTABLE_MINUTES * 60:
+            sentences.append("That is long for one sitting: consider splitting it into parts.")
         return " ".join(sentences)
 
 

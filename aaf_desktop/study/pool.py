@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,7 @@ from aaf_desktop.model.sets import Head, Label, Sets
 from aaf_desktop.model.words import locate
 from aaf_desktop.study.material import Candidate, Key, Rivals, Text
 
+_EVIDENCE = re.compile("^Evidence:", re.MULTILINE)
 _BLOCK = 2**18  # sets looked at in one go, which bounds the memory needed
 
 
@@ -56,6 +58,12 @@ def _distinct(sets: Sets) -> Iterator[tuple[Head, Label]]:
         yield sets.heads[pair // width], sets.labels[pair % width]
 
 
+def _definition(label: Label) -> str:
+    """The description without the agent's reasons, which would tell its ranking."""
+    definition = _EVIDENCE.split(label.description, maxsplit=1)[0].strip()
+    return "" if definition == label.value else definition
+
+
 _Place = tuple[int, str | None, str]  # layer, word, and the set's name where there is no word
 
 
@@ -68,7 +76,6 @@ class _Collected:
 
     def add(self, depth: int, head: Head, label: Label, text: str) -> Subject:
         found = subject(depth, head.word, label.value)
-        description = label.description if label.description != label.value else ""
         place, known = self.candidates.get(found, (None, None))
         if place is None:
             place = (depth, found.word, "" if found.word else head.name)
@@ -76,7 +83,7 @@ class _Collected:
             span = locate(self.text, head.word, head.span if text == self.text else None)
             self.sets[place] = Rivals(depth, (), place[2], head.word or None, span, head.only_one)
         if known is None or not known.description:
-            self.candidates[found] = place, Candidate(found.value, description)
+            self.candidates[found] = place, Candidate(found.value, _definition(label))
         return found
 
     def finish(self) -> Text:

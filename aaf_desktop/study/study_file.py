@@ -91,28 +91,31 @@ def save_study(study: Study, path: Path) -> None:
 
 
 def load_study(path: Path) -> Study:
-    with reading(path):
-        document = read_json(path)
-        check_envelope(document, "study", VERSION)
-        study = typed(document, Study)
-        _check(study)
+    try:
+        with reading(path):
+            document = read_json(path)
+            check_envelope(document, "study", VERSION)
+            study = typed(document, Study)
+            _check(study)
+    except AafError as error:
+        error.remedy = error.remedy or f"Ask whoever invited you for the *{STUDY_SUFFIX} file."
+        raise
     return study
 
 
 def _check(study: Study) -> None:
-    remedy = "Ask for the study file again."
     asked: list[Key] = []
     for number, text in enumerate(study.texts, 1):
         for rivals in text.sets:
             start, stop = rivals.span or (0, 0)
             if not (0 <= rivals.layer < len(text.layers) and 0 <= start <= stop <= len(text.text)):
                 cause = "a set's layer or word lies outside its text"
-                raise AafError(cause, place=f"text {number}", remedy=remedy)
+                raise AafError(cause, place=f"text {number}")
         asked += text.asked()
     if not asked:
-        raise AafError("the study has no questions", remedy=remedy)
+        raise AafError("the study has no questions")
     if len(set(asked)) < len(asked):
-        raise AafError("the study asks about one hypothesis twice", remedy=remedy)
+        raise AafError("the study asks about one hypothesis twice")
 
 
 @dataclass(frozen=True)

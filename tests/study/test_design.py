@@ -2,8 +2,12 @@ import json
 
 import pytest
 
+from aaf_desktop.engine.agent import agent
+from aaf_desktop.engine.explorer import explore
+from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.files.runs import load_run
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import Hypothesis
 from aaf_desktop.model.judgments import Judgments, Verdict, subject, text_key
 from aaf_desktop.study import pool as pooling
 from aaf_desktop.study.design import Design, draft_study
@@ -70,6 +74,18 @@ def test_the_file_tells_no_confidence_rank_or_known_answer(tmp_path):
         values = [candidate["value"] for candidate in rivals["candidates"]]
         assert values == sorted(values)
         assert all(c.keys() == {"value", "description"} for c in rivals["candidates"])
+
+
+def test_an_agents_evidence_is_kept_from_participants():
+    @agent(name="Topics")
+    def topics(text):
+        return [
+            Hypothesis("a", 1, "a letter\nEvidence: strong"),
+            Hypothesis("b", 0, "Evidence: none"),
+        ]
+
+    (group,) = groups_of(pool_runs([explore("text", Pipeline([topics]))]).texts, {})
+    assert [question.detail for question in group.questions] == ["a letter", ""]
 
 
 def test_what_is_preclassified_is_asked_only_as_an_attention_check(tmp_path):

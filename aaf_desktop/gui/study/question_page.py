@@ -18,7 +18,7 @@ from aaf_desktop.study.sitting import Sitting
 Act = Callable[[Callable[[], str]], None]
 """Carries out one of the sitting's actions, and shows whether it was saved."""
 
-_LONG_TEXT = 200  # characters; a longer text is set smaller
+_TEXT_SIZES = {65: "xx-large", 90: "x-large", 350: "large"}  # by length, to leave room for ten rows
 
 
 class _SingleClickButton(QPushButton):
@@ -150,7 +150,7 @@ class QuestionPage(QWidget):
 
     def refresh(self) -> None:
         sitting, screen = self._sitting, self._sitting.screen
-        size = "medium" if len(screen.text) > _LONG_TEXT else "xx-large"
+        size = next((s for most, s in _TEXT_SIZES.items() if len(screen.text) <= most), "medium")
         words = highlighted(screen.text, screen.span)
         self.text.setText(f"<div style='font-size: {size}; white-space: pre-wrap'>{words}</div>")
         self.text.setAccessibleName(screen.text)
