@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar
+from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar, say
 
 app = typer.Typer()
 
@@ -55,6 +55,7 @@ def muc(
         )
     if plot and outcome.plot:
         save_plot(outcome.plot, plot)
+        say(f"Saved the plot as {plot}")
     if as_json:
         print_json(outcome.data)
     else:

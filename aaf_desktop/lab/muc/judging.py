@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from aaf_desktop.files.json_files import parse_json, typed
@@ -49,7 +50,7 @@ def load_judgments(paths: Iterable[Path], key: TemplateFile, schema: Schema) -> 
     merged: dict[Place, list[Judgment]] = {}
     for path in paths:
         with reading(path):
-            text = read_text(path).lstrip(" \t")
+            text = read_text(path)
             if not text.strip():
                 raise AafError("the file is empty")
             is_journal = text.lstrip().startswith("{")
@@ -135,7 +136,9 @@ def inquiry_into(
 ) -> Inquiry | None:
     """The open questions, along with the answered ones, so that those can be changed."""
     journal = journal_for(key, schema)
-    answered = [miss for miss, _ in _answers(journal, schema)] if journal.is_file() else []
+    answered = []
+    with suppress(AafError):  # scoring must not depend on a journal that it was not given
+        answered = [miss for miss, _ in _answers(journal, schema)]
     by_key: dict[tuple[Place, str], list[NearMiss]] = {}
     for miss in distinct([*answered, *_ready(near_misses, schema)], schema):
         by_key.setdefault((miss.place, miss.key.text), []).append(miss)

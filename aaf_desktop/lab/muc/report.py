@@ -81,10 +81,10 @@ def _comparison(cards: Sequence[Scorecard], names: Sequence[str], row: str) -> T
 
 def _report(card: Scorecard, stem: str, name: str, schema: Schema) -> Table:
     row = official_row(schema)
-    notes = [f"Slots are counted as in {row}."]
-    if card.rows[row].f_measure() is not None:
-        measures = (f"{n} {card.rows[row].f_measure(w):.2f}" for n, w in _F_WEIGHTS.items())
-        notes.append(f"F: {', '.join(measures)}.")
+    whole, notes = card.rows[row], [f"Slots are counted as in {row}."]
+    if whole.f_measure() is not None:
+        measures = ", ".join(f"{n} {whole.f_measure(w):.2f}" for n, w in _F_WEIGHTS.items())
+        notes.append(f"Recall {whole.recall}, precision {whole.precision}; F: {measures}.")
     if misses := len(distinct(card.near_misses, schema)):
         notes.append(
             f"Not judged, and so without credit: {counted(misses, 'near miss', 'near misses')}."

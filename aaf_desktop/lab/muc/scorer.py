@@ -96,7 +96,9 @@ def _rows(pairs: Sequence[Pair], rightly_empty: int, schema: Schema) -> dict[str
         if not is_muc3:
             rows[name] = summed(schema.slots, basis)
         elif name != "MATCHED/SPURIOUS":
-            rows[name] = total([templates, summed(schema.slots, basis)])._replace(possible_incorrect=0)
+            rows[name] = total([templates, summed(schema.slots, basis)])._replace(
+                possible_incorrect=0
+            )
     rows["SET FILLS ONLY"] = of_kind("set")
     if not is_muc3:
         rows["STRING FILLS ONLY"] = of_kind("string")

@@ -44,6 +44,7 @@ class _Draft:
     """A template's text: for each slot number, its lines with their numbers."""
 
     slots: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
+    relabelled: bool = False
 
     @property
     def last(self) -> int:
@@ -73,6 +74,7 @@ def read_templates(path: Path, schema: Schema) -> TemplateFile:
     with reading(path):
         drafts = _drafts(path, schema, skipped)
         for draft in drafts:
+            _check_layout(draft, schema)
             template = _template(draft, schema)
             siblings = messages.setdefault(template.message, [])
             if template.number != "*":
@@ -109,7 +111,10 @@ def _drafts(path: Path, schema: Schema, skipped: list[int]) -> list[_Draft]:
             if number in draft.slots:
                 remedy = "Begin each template with slot 0, and indent a slot's further fills."
                 raise _error(line, f"this template already has a slot {number}", remedy)
-            draft.slots[number] = [(line, _without_label(found[2], number, schema, line))]
+            fill = _after(schema.labels[number], found[2])
+            if fill is None:
+                fill, draft.relabelled = _after_other_label(found[2], number, schema, line), True
+            draft.slots[number] = [(line, fill)]
         elif draft.last < 2:
             raise _error(line, f"slot {draft.last} takes only one line")
         elif text[0].isspace() and skipped[-1:] != [line - 1]:
@@ -139,17 +144,22 @@ def _after(label: str, text: str) -> str | None:
     return text[found.end() :] if found else None
 
 
-def _without_label(text: str, number: int, schema: Schema, line: int) -> str:
+def _after_other_label(text: str, number: int, schema: Schema, line: int) -> str:
     """Labels vary between sites, so another one will do if a gap sets it off from the fill."""
     expected = schema.labels[number]
-    known = _after(expected, text)
-    if known is not None:
-        return known
     label, *fill = _GAP.split(text, maxsplit=1)
     if fill and label.upper() not in schema.labels:
         return fill[0].strip()
     cause = f'slot {number} of {schema.name} is "{expected}", not "{shorten(label, 40)}"'
     raise _error(line, cause, _OWN_SCHEMA)
+
+
+def _check_layout(draft: _Draft, schema: Schema) -> None:
+    """With labels of its own, only its length shows that a template is of the schema's kind."""
+    if draft.relabelled and len(draft.slots) < len(schema.labels):
+        cause = f"this template has other labels and fewer slots than one of {schema.name}"
+        remedy = f"Key and responses must be of one kind. {_OWN_SCHEMA}"
+        raise _error(draft.slots[0][0][0], cause, remedy)
 
 
 def _template(draft: _Draft, schema: Schema) -> Template:
