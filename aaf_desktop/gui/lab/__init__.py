@@ -1,0 +1,1 @@
+"""The one page that serves all Lab tools."""

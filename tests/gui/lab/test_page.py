@@ -1,0 +1,217 @@
+import logging
+import time
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from aaf_desktop.gui.lab.page import LabWindow
+from aaf_desktop.lab.tool import Input, Outcome, Tool
+from aaf_desktop.lab.tools import TOOLS
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.table import Table
+
+Key = Qt.Key
+
+
+def echo(*, progress, **values):
+    if values["name"] == "wrong":
+        raise AafError("<b>that</b> will not do")
+    while values["name"] == "slow":
+        progress("Dawdling", 1, 2)
+        time.sleep(0.01)
+    logging.getLogger("aaf_desktop.echo").warning("Mind the gap.")
+    return Outcome(
+        [Table("first", "First", ["A"], [[1]]), Table("none", "None", ["B"], [])], values
+    )
+
+
+ECHO = Tool(
+    "echo",
+    "Echo",
+    "Says what it was given.",
+    [
+        Input("name", "Name", "text", required=True),
+        Input("count", "Count", "integer", default=3),
+        Input("share", "Share", "number"),
+        Input("loud", "Loud", "flag", default=True),
+        Input("file", "File", "file"),
+        Input("files", "Files", "files", default=()),
+        Input("mode", "Mode", "choice", default="b", choices="ab"),
+        Input("parts", "Parts", "choices", default=["y"], choices="xy"),
+    ],
+    echo,
+    {"name": "sample", "files": [Path("one"), Path("two")]},
+)
+
+
+@pytest.fixture
+def opened(qtbot, workspace):
+    def open_tool(name, tools=TOOLS):
+        window = LabWindow(workspace, tools=tools)
+        qtbot.addWidget(window)
+        window.resize(1280, 680)
+        with qtbot.waitActive(window):
+            window.show_tool(name)
+        windows.append(window)
+        return window.pages[name]
+
+    windows = []
+    return open_tool
+
+
+@pytest.fixture
+def page(opened, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[3])
+    return opened("echo", [ECHO])
+
+
+@pytest.fixture
+def press(qtbot):
+    def keys(*pressed):
+        for key in pressed:
+            send = qtbot.keyClicks if isinstance(key, str) else qtbot.keyClick
+            send(QApplication.focusWidget(), key)
+
+    return keys
+
+
+def test_the_form_is_filled_and_run_from_the_keyboard(page, press, settle, jobs):
+    press("Ada", Key.Key_Tab, Key.Key_Tab, "0,5", Key.Key_Tab, Key.Key_Space, Key.Key_Tab, "a.txt")
+    press(Key.Key_Return)
+    settle(jobs)
+    assert page.outcome.data == {
+        "name": "Ada",
+        "count": 3,
+        "share": 0.5,
+        "loud": False,
+        "file": Path("a.txt"),
+        "files": (),
+        "mode": "b",
+        "parts": ["y"],
+    }
+    assert page.message.text() == "Mind the gap."
+    page.view.chooser.setFocus()
+    press(Key.Key_Down)
+    assert page.view.table.rows.table.name == "none"
+
+
+def test_a_wrong_field_is_named_and_takes_the_focus(page, press, jobs):
+    press(Key.Key_Tab, "2.5", Key.Key_Return)
+    assert '"Name" is required' in page.message.text()
+    press("Ada", Key.Key_Return)
+    assert 'Count must be a whole number, not "2.5"' in page.message.text()
+    assert page.form.fields["count"].widget.hasFocus()
+    assert not jobs.running
+
+
+def test_an_error_keeps_the_earlier_outcome(page, press, settle, jobs):
+    for name in ("Ada", "wrong"):
+        page.form.fill({"name": name})
+        press(Key.Key_Return)
+        settle(jobs)
+    assert page.message.text() == "<b>that</b> will not do."
+    assert page.outcome.data["name"] == "Ada"
+    assert page.export_button.isEnabled()
+
+
+@pytest.mark.parametrize("way", ["escape", "close", "list of jobs"])
+def test_a_job_shows_progress_and_can_be_cancelled(page, press, qtbot, settle, jobs, way):
+    press("slow", Key.Key_Return)
+    qtbot.waitUntil(lambda: page.status.text() == "Dawdling…", timeout=60_000)
+    if way == "escape":
+        press(Key.Key_Escape)
+    elif way == "close":
+        page.window().close()
+    else:
+        jobs.running[0].cancel()
+    settle(jobs)
+    qtbot.waitUntil(lambda: page.status.text() == "Cancelled.")
+    assert page.outcome is None
+
+
+def test_files_are_dropped_and_deleted(page, press, tmp_path):
+    page.sample_button.click()
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(tmp_path / "é 3")])
+    rest = (
+        Qt.DropAction.CopyAction,
+        data,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    for name in ("file", "files"):
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(page.form.fields[name].widget, kind(QPointF(2, 2), *rest))
+    page.form.fields["files"].widget.setFocus()
+    press(Key.Key_Home, Key.Key_Delete)
+    values = page.form.values()
+    assert (values["file"], values["files"]) == (tmp_path / "é 3", [Path("two"), tmp_path / "é 3"])
+
+
+def test_every_tool_fits_is_named_and_takes_its_sample(opened):
+    window = opened("muc").window()
+    for tool in TOOLS:
+        window.show_tool(tool.name)
+    assert {"experiment", "muc", "triples", "game"} <= window.pages.keys()
+    assert window.minimumSizeHint().width() <= 1280
+    assert window.minimumSizeHint().height() <= 680
+    for page in window.pages.values():
+        page.sample_button.click()
+        values = page.form.values()
+        for name, value in page.tool.sample.items():
+            assert values[name] == (list(value) if isinstance(value, tuple) else value)
+        for widget in page.form.findChildren(QWidget):
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is window:
+                assert widget.accessibleName() or (
+                    isinstance(widget, QAbstractButton) and widget.text()
+                )
+
+
+def test_near_misses_are_judged_in_the_wizard_then_scored_and_exported(
+    opened, press, qtbot, settle, jobs, tmp_path, aaf
+):
+    page = opened("muc")
+    page.sample_button.click()
+    press(Key.Key_Return)
+    settle(jobs)
+    page.ask_button.setFocus()
+    press(Key.Key_Return)
+    qtbot.waitUntil(page.wizard.isActiveWindow)
+    while page.wizard.sitting.left():
+        press("1")
+    page.wizard.close()
+    settle(jobs)
+    assert page.outcome.data[0]["rows"]["ALL TEMPLATES"]["icr"] == 1
+
+    values = page.form.values()
+    files = (values["key"], *values["responses"], "--judgments", *values["judgments"])
+    assert aaf("lab", "muc", *files, "--json").json == page.outcome.data
+
+    (tmp_path / "muc-results").mkdir()
+    page.export(tmp_path)
+    settle(jobs)
+    written = {path.name for path in (tmp_path / "muc-results-2").iterdir()}
+    assert {"responses.csv", "1-careful-scores.csv", "outcome.json", "plot.png"} <= written
+
+
+def test_tools_are_reached_with_ctrl_tab_and_entered_with_tab(opened, qtbot, press):
+    window = opened("muc").window()
+    qtbot.keyClick(QApplication.focusWidget(), Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
+    window.tabs.setFocus()
+    press(Key.Key_Tab, "gold.trp")
+    assert window.pages["triples"].form.fields["gold"].read() == Path("gold.trp")
+
+
+def test_a_game_is_saved_once_and_opened_in_the_tree(opened, press, settle, workspace, home):
+    page = opened("game")
+    page.form.fill({**page.tool.sample, "rounds": 2})
+    press(Key.Key_Return)
+    for _ in range(2):
+        settle(workspace.jobs)
+        page.tree_button.click()
+    settle(workspace.jobs)
+    assert [run.path for run in workspace.runs] == list((home / "runs").iterdir())
+    assert len(workspace.runs) == 1
