@@ -151,9 +151,9 @@ class Comparison(NamedTuple):
     change: float
     low: float
     high: float
+    p: float
     better: int
     worse: int
-    p: float
 
 
 def compare(before: Series, after: Series, seed: int) -> Comparison:

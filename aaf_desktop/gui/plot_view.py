@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import atexit
+import gc
+import importlib
 import threading
 from concurrent.futures import Future
+from functools import cache
 from weakref import WeakSet
 
 import numpy as np
@@ -52,6 +55,13 @@ def _await_painters() -> None:
         painter.join()
 
 
+@cache
+def _load_matplotlib() -> None:
+    """Its many objects live for good, and looking through them would stall every collection."""
+    importlib.import_module("matplotlib.figure")
+    gc.freeze()
+
+
 def _in_background(order: _Order) -> Future[Picture]:
     """Drawing takes a few tenths of a second, and importing matplotlib longer.
 
@@ -61,6 +71,7 @@ def _in_background(order: _Order) -> Future[Picture]:
 
     def paint() -> None:
         try:
+            _load_matplotlib()
             future.set_result(picture(*order))
         except Exception as error:
             future.set_exception(error)
@@ -111,6 +122,7 @@ class PlotView(QWidget):
                 return
             self._pending = None
             self._show(pending.result())
+            gc.collect()  # figures are cycles; several of them at once would be a noticeable pause
         size = max(self.width(), 1), max(self.height(), 1)
         order = self.plot and (self.plot, self._palette(), size, self.devicePixelRatioF())
         if order and order != self._order and self.isVisible():

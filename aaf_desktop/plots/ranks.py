@@ -108,7 +108,7 @@ def rank_boxes(cohort: Cohort, layers: Layers, figure: Figure, palette: Palette)
 
 def rank_histograms(cohort: Cohort, layers: Layers, figure: Figure, palette: Palette) -> None:
     edges = np.arange(_BINS + 1) / _BINS
-    y = "Share of texts, per rating (a full row is 100 %)"
+    y = "Share of texts (a row is 0 to 100 %)"
     for axes, depth, by_rating in _layer_panels(figure, cohort, layers, y):
         chance = np.diff(_chance_below(cohort, depth, _BINS, inclusive=False))
         for row, series in enumerate(by_rating.values()):

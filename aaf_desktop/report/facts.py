@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import platform
 from collections.abc import Iterable
-from importlib.metadata import version
 
 from aaf_desktop.analysis.averages import UNDEFINED
 from aaf_desktop.analysis.evaluation import Evaluation
@@ -27,6 +26,8 @@ def _listed(values: Iterable[object]) -> str:
 
 
 def method_table(evaluation: Evaluation) -> Table:
+    from importlib.metadata import version
+
     method, judgments = evaluation.method, evaluation.judgments
     libraries = (f"{name} {version(name)}" for name in ("NumPy", "Matplotlib"))
     versions = [f"AAF Desktop {__version__}", f"Python {platform.python_version()}", *libraries]

@@ -10,6 +10,7 @@ from aaf_desktop.analysis.cohorts import Family
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.fitting import Fit
 from aaf_desktop.analysis.measures import Measured
+from aaf_desktop.analysis.ratings import Weighted
 from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.analysis.series import (
     Point,
@@ -26,7 +27,7 @@ from aaf_desktop.model.words import counted
 
 _MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _SPREAD = ("Texts", "Mean", "Min", "Max")
-_CHANGE = ("Change", "95 % from", "95 % to", "Better", "Worse")
+_CHANGE = ("Change", "95 % from", "95 % to", "p")
 NO_BASELINE = 'There is no baseline: explore the same texts with the preset "none".'
 
 
@@ -128,7 +129,8 @@ def comparison_table(evaluation: Evaluation, family: Family) -> Table:
     }
     corrected = holm([found.p for found in tests.values()])
     rows: list[list[Cell]] = [
-        [*names, *found, p] for (names, found), p in zip(tests.items(), corrected, strict=True)
+        [*names, *found[:-2], p, found.better, found.worse]
+        for (names, found), p in zip(tests.items(), corrected, strict=True)
     ]
     columns = ["Strategy", "Rating", "Layer", "Texts", "Baseline", "Chosen", *_CHANGE]
     note = _averaged(
@@ -137,9 +139,13 @@ def comparison_table(evaluation: Evaluation, family: Family) -> Table:
         f"a paired permutation test ({RESAMPLES:,} resamples, seed {method.seed}). Holm's "
         f"correction covers {counted(sum(not math.isnan(p) for p in corrected), 'test')}.",
     )
+    if any(isinstance(rating, Weighted) for rating in method.ratings):
+        note += " Weights that were chosen on these texts overstate their gain here."
     title = "The chosen path against the baseline"
     note = note if baseline else NO_BASELINE
-    return Table("comparison", title, [*columns, "p", "p (Holm)"], rows, note, digits=4)
+    return Table(
+        "comparison", title, [*columns, "p (Holm)", "Better", "Worse"], rows, note, digits=4
+    )
 
 
 def _text_rows(family: Family) -> Iterator[tuple[str, Measured, int]]:
@@ -196,5 +202,5 @@ def fit_table(fit: Fit) -> Table:
         f"the strategy {fit.strategy}. Each text is scored with weights fitted without it "
         f"({fit.folds} folds); the rating itself is then fitted to all texts."
     )
-    columns = ["Against", "Texts", "Its F1", "Fitted F1", *_CHANGE, "p"]
+    columns = ["Against", "Texts", "Its F1", "Fitted F1", *_CHANGE, "Better", "Worse"]
     return Table("fit", "Held-out gain", columns, rows, note)

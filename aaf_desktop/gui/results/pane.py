@@ -58,7 +58,10 @@ class ContentPane(QWidget):
         elif isinstance(content, Sheet):
             title, note = content.table.title, content.table.note
             note += " Enter or a double click opens a row." * bool(content.targets)
+            header = self.table.horizontalHeader()
+            header.setSortIndicatorShown(False)  # room for it in every column would hide the last
             self.table.show_table(content.table)
+            header.setSortIndicatorShown(True)
             self._forms.setCurrentWidget(self.table)
         self.hinted.show_hint(content if isinstance(content, str) else "")
         self.plot.setAccessibleName(f"Plot {title}")

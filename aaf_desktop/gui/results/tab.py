@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QLabel, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from aaf_desktop.analysis.averages import UNDEFINED
 from aaf_desktop.analysis.cohorts import Cohort, Family
@@ -20,13 +20,13 @@ from aaf_desktop.gui.dialogs import choose_file, choose_folder, show_message
 from aaf_desktop.gui.jobs import Job
 from aaf_desktop.gui.results.evaluator import Request, request_of
 from aaf_desktop.gui.results.pane import ContentPane
+from aaf_desktop.gui.results.view_list import ViewList
 from aaf_desktop.gui.results.weights import WeightsDialog
-from aaf_desktop.gui.theme import icon
 from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.report.facts import MODEL_LABELLED
-from aaf_desktop.report.views import VIEWS, Focus, View
+from aaf_desktop.report.views import Focus
 from aaf_desktop.report.writer import write_report
 
 _GOLD_FILTERS = "Judgments (*.json *.csv *.tsv *.jsonl)"
@@ -35,6 +35,7 @@ _NO_GOLD = (
     "Results compare the paths with a gold standard, and none of the open texts is judged.\n"
     "Classify their hypotheses, or open the judgments that were made for them."
 )
+_WORKING = "Scoring and ranking the paths…"
 _MAPPING_NAMES = {"strict": "Strict", "lenient": "Lenient", "half": "Half credit"}
 _UNDEFINED_NAMES = {"zero": "Count as 0", "skip": "Skip"}
 
@@ -53,27 +54,6 @@ def _named(text: str, field: QWidget) -> tuple[QLabel, QWidget]:
     name.setBuddy(field)
     field.setAccessibleName(text)
     return name, field
-
-
-def _view_list() -> tuple[QListWidget, dict[int, View]]:
-    """The views under their headings, and the view in each row."""
-    listed, rows = QListWidget(), {}
-    listed.setAccessibleName("Plots and tables")
-    listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    bold = listed.font()
-    bold.setBold(True)
-    for section in dict.fromkeys(view.section for view in VIEWS):
-        heading = QListWidgetItem(section, listed)
-        heading.setFlags(Qt.ItemFlag.NoItemFlags)
-        heading.setFont(bold)
-        for view in (view for view in VIEWS if view.section == section):
-            rows[listed.count()] = view
-            QListWidgetItem(
-                icon("chart-box-outline" if view.is_plot else "table"), view.label, listed
-            )
-    listed.setFixedWidth(listed.sizeHintForColumn(0) + 26)
-    listed.setCurrentRow(min(rows))
-    return listed, rows
 
 
 class ResultsTab(QWidget):
@@ -115,7 +95,7 @@ class ResultsTab(QWidget):
             button("Weights…", self.adjust_weights, symbol="tune"),
         )
         self.banner = panel(row(label(MODEL_LABELLED), margin=5), "banner")
-        self.views, self._view_in_row = _view_list()
+        self.views = ViewList()
         self.views.currentRowChanged.connect(self._show_view)
         self.pane = ContentPane(self._workspace)
         self.pane.activated.connect(self._open)
@@ -144,7 +124,7 @@ class ResultsTab(QWidget):
         self._soon.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
+        if not event.spontaneous() and (self._job or self.evaluation is None):
             self._stop()
             self._request = None
 
@@ -164,10 +144,11 @@ class ResultsTab(QWidget):
 
     def _refresh(self) -> None:
         request, jobs = self._now(), self._workspace.jobs
-        if not self.isVisible():
-            self.evaluation, self._cohorts = None, []  # it would keep closed runs in memory
-            return
         if request == self._request:
+            return
+        if not self.isVisible():
+            self._request = None
+            self._hint(_WORKING)
             return
         self._request = request
         with QSignalBlocker(self.mapping):
@@ -177,7 +158,7 @@ class ResultsTab(QWidget):
             self._hint(hint)
             return
         if self.evaluation is None:
-            self._hint("Scoring and ranking the paths…")
+            self._hint(_WORKING)
         self._job = jobs.start(
             "Results", request.evaluate, self._arrived, failed=self._failed, key="results"
         )
@@ -231,18 +212,19 @@ class ResultsTab(QWidget):
             self._picked = family.name, cohort.name
             self._show_view()
 
+    def _picked_name(self) -> str | None:
+        return self._picked[1] if self._picked else None
+
     def _set_mapping(self) -> None:
         self._workspace.set_mapping(self.mapping.currentData())
 
-    def _view(self) -> View:
-        return self._view_in_row.get(self.views.currentRow(), VIEWS[0])
-
     def _follow_run(self) -> None:
-        if self.isVisible() and self._view().scope == "run":
-            self._show_view()
+        if self.views.view.scope == "run":
+            self._request = None
+            self._soon.start()
 
     def _show_view(self) -> None:
-        evaluation, view, current = self.evaluation, self._view(), self._workspace.current
+        evaluation, view, current = self.evaluation, self.views.view, self._workspace.current
         if evaluation is None:
             return
         several = len(evaluation.families) > 1
@@ -276,7 +258,9 @@ class ResultsTab(QWidget):
         if self._workspace.current is None:
             show_message(self.window(), "Open a run first: its layers are what gets a weight.")
             return
-        self.weights = self.weights or WeightsDialog(self._workspace, self.window())
+        self.weights = self.weights or WeightsDialog(
+            self._workspace, self._picked_name, self.window()
+        )
         self.weights.show()
         self.weights.raise_()
         self.weights.activateWindow()

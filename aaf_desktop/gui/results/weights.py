@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -82,27 +83,33 @@ def _terms_like(rating: Rating, layers: int) -> tuple[Term, ...]:
     return (Term(1.0, rating.function) if isinstance(rating, Aggregate) else Term(),) * layers
 
 
-def _fit(request: Request, source: Path, depth: int | None, *, progress: Progress) -> Fit:
-    """Fit to the strategy of the run at `source` or, if that is the baseline, to the widest."""
+def _fit(
+    request: Request, source: Path, strategy: str | None, depth: int | None, *, progress: Progress
+) -> Fit:
+    """Fit to the pipeline of the run at `source`: to this strategy, or else to the widest."""
     evaluation = request.evaluate(progress=step(progress, "Scoring", 0, 2))
     for family in evaluation.families:
-        for cohort in family.cohorts:
-            if any(run.source == source for run in cohort.runs):
-                if depth is not None and depth not in family.layers:
-                    raise AafError("nothing is judged in this layer", remedy="Choose another.")
-                fitted = family.widest if cohort.is_baseline else cohort
-                report = step(progress, "Trying weights", 1, 2)
-                return fit_rating(evaluation, family, fitted, depth=depth, progress=report)
+        if any(run.source == source for run in family.runs):
+            if depth is not None and depth not in family.layers:
+                raise AafError("nothing is judged in this layer", remedy="Choose another.")
+            cohort = next((own for own in family.explored if own.name == strategy), family.widest)
+            report = step(progress, "Trying weights", 1, 2)
+            return fit_rating(evaluation, family, cohort, depth=depth, progress=report)
     raise AafError("no text is judged yet", remedy="Classify some, or open a gold standard.")
 
 
 class WeightsDialog(QDialog):
-    """Not modal, so that tree, paths and results can be watched while the weights change."""
+    """Not modal, so that tree, paths and results can be watched while the weights change.
 
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    `strategy` gives the name of the one to fit to, if the user has picked any.
+    """
+
+    def __init__(
+        self, workspace: Workspace, strategy: Callable[[], str | None], parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Weighted rating")
-        self._workspace = workspace
+        self._workspace, self._strategy = workspace, strategy
         self._layers: list[str] = []
         self._to_replace = ""
         self.editors: list[TermEditor] = []
@@ -113,6 +120,7 @@ class WeightsDialog(QDialog):
         self.goal.setAccessibleName("Layer whose F1 is raised")
         self.fit_button = button("&Fit to gold", self._start_fit)
         self.gain = TableView("Held-out gain")
+        self.gain.setSortingEnabled(False)
         self.fitted = Hinted(self.gain)
         self.fitted.setFixedHeight(self.fontMetrics().height() * 4 + 56)
         self.fitted.show_hint(_ABOUT_FIT)
@@ -204,7 +212,7 @@ class WeightsDialog(QDialog):
             # Weights that were fitted or adjusted on these texts are no fair yardstick.
             request = request_of(self._workspace)
             request = replace(request, method=replace(request.method, ratings=()))
-            work = partial(_fit, request, current.path, self.goal.currentData())
+            work = partial(_fit, request, current.path, self._strategy(), self.goal.currentData())
             jobs = self._workspace.jobs
             jobs.start("Fit to gold", work, self._show_fit, failed=self._fit_failed, key="fit")
 

@@ -1,0 +1,113 @@
+"""Scores and ranks of a huge run and of many texts, as ratios to plainer work in the same process.
+
+Usage: python benchmarks/results_scale.py
+"""
+
+from __future__ import annotations
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from aaf_desktop.analysis.measures import Method, measure_run
+from aaf_desktop.analysis.ratings import STANDARD
+from aaf_desktop.analysis.scores import score_run, unjudged
+from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts
+from aaf_desktop.model.run import Layer, Remark, Run
+from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.report.inputs import evaluate
+from aaf_desktop.report.views import VIEWS, Focus
+
+_VALUES = 40
+_WINDOWS = 3
+
+
+def _sets(random: np.random.Generator, entries: int, words: int, width: int) -> Sets:
+    sets = entries * words
+    return Sets(
+        set_offsets=np.arange(entries + 1) * words,
+        head=np.tile(np.arange(words, dtype=np.int32), entries),
+        row_offsets=np.arange(sets + 1) * width,
+        label=random.integers(_VALUES, size=sets * width, dtype=np.int32),
+        confidence=random.random(sets * width),
+        heads=[Head(word=f"word {number}") for number in range(words)],
+        labels=[Label(f"value {number}") for number in range(_VALUES)],
+    )
+
+
+def synthetic(branches: int) -> Run:
+    """Shaped like the language pipeline: senses of eight words, topics, and ontologies."""
+    random = np.random.default_rng(branches)
+    shapes = [  # entries, children of each parent, sets and rows offered, sets and rows chosen
+        (1, 1, (8, 5), (0, 0)),
+        (branches, branches, (1, 10), (8, 1)),
+        (branches * _WINDOWS, _WINDOWS, (2, 3), (1, 3)),
+    ]
+    layers = [
+        Layer(
+            name=f"Layer {depth}",
+            parent=np.arange(entries, dtype=np.int32) // siblings - (depth == 0),
+            offered=_sets(random, entries, *offered),
+            chosen=_sets(random, entries, *chosen),
+            recorded=np.full(entries, depth > 0),
+            remark=np.zeros(entries, np.int32),
+            remarks=[Remark()],
+        )
+        for depth, (entries, siblings, offered, chosen) in enumerate(shapes)
+    ]
+    return Run("a synthetic text", layers)
+
+
+def _verdicts(run: Run) -> Verdicts:
+    subjects = enumerate(sorted(unjudged(run, {})))
+    return {key: Verdict.WRONG if number % 5 else Verdict.CORRECT for number, key in subjects}
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _all_tables(run: Run, texts: int) -> None:
+    runs = [replace(run, text=f"text {number}") for number in range(texts)]
+    gold = Judgments(dict.fromkeys((own.text for own in runs), _verdicts(run)))
+    evaluation = evaluate(runs, gold, Method())
+    family = evaluation.families[0]
+    for view in VIEWS:
+        view.make(Focus(evaluation, family, family.widest))
+
+
+def main() -> None:
+    run = synthetic(333_334)
+    verdicts = _verdicts(run)
+    columns = [sets for layer in run.layers for sets in (layer.offered, layer.chosen)]
+    print(f"{run.path_count:,} paths, {sum(len(sets.label) for sets in columns):,} rows")
+    rating = _seconds(lambda: [rating.rate(run) for rating in STANDARD])
+    print(f"ten ratings (the baseline): {rating:.2f} s")
+    scoring = _seconds(lambda: [layer.f1 for layer in score_run(run, verdicts)])
+    print(f"scores of every path: {scoring:.2f} s, {scoring / rating:.2f} times the baseline")
+    fresh = synthetic(333_334)
+    whole = _seconds(partial(measure_run, fresh, verdicts, Method()))
+    print(f"scores, ratings and ranks: {whole:.2f} s, {whole / rating:.2f} times the baseline")
+    fresh = synthetic(333_334)
+    tracemalloc.start()
+    measure_run(fresh, verdicts, Method())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    size = sum(
+        column.nbytes
+        for sets in columns
+        for column in (sets.set_offsets, sets.head, sets.row_offsets, sets.label, sets.confidence)
+    )
+    print(f"their peak memory: {peak / 2**20:.0f} MiB, {peak / size:.2f} times the run's columns")
+    few, many = (_seconds(partial(_all_tables, synthetic(30), texts)) for texts in (100, 1000))
+    print(f"all tables of 1,000 texts: {many:.1f} s, {many / few:.1f} times those of 100")
+
+
+if __name__ == "__main__":
+    main()

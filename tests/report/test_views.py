@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from aaf_desktop.analysis import measures
+from aaf_desktop.analysis.measures import Method
+from aaf_desktop.analysis.ratings import Custom
+from aaf_desktop.analysis.statistics import holm
+from aaf_desktop.plots.points import picture
+from aaf_desktop.plots.style import LIGHT
+from aaf_desktop.report import inputs
+from aaf_desktop.report.inputs import evaluate
+from aaf_desktop.report.views import VIEWS, Chart, Focus
+from tests.judged import forked, judged, saved, toy_runs
+
+
+def shown(runs, gold=None, ratings=(), **method):
+    evaluation = evaluate(runs, gold or judged(runs), Method(**method), ratings)
+    family = evaluation.families[0]
+    return {view.label: view.make(Focus(evaluation, family, family.widest)) for view in VIEWS}
+
+
+def records(sheet):
+    return [dict(zip(sheet.table.columns, row, strict=True)) for row in sheet.table.rows]
+
+
+def test_no_chosen_path_beats_the_best_reachable_one():
+    views = shown(toy_runs("none", "full"))
+    best, chosen = (
+        [row["Mean"] for row in records(views[label]) if row["Measure"] == "F1"]
+        for label in ("Best reachable", "Chosen path")
+    )
+    assert best[0] == 1 and np.all(np.array(best) >= chosen) and best != chosen
+    assert records(views["Best reachable"])[2]["Change"] == 1 - 0.375
+
+
+def test_holm_covers_every_strategy_rating_and_layer_that_is_compared():
+    runs = toy_runs("none", "top-x", "full")
+    rows = records(shown(runs, ratings=["add-min", "MUL-MAX"])["Against the baseline"])
+    assert len(rows) == 2 * 2 * 3
+    assert [row["p (Holm)"] for row in rows] == holm([row["p"] for row in rows])
+    assert all(row["Change"] == pytest.approx(row["Chosen"] - row["Baseline"]) for row in rows)
+    assert len(records(shown(runs, strategies=("Top_X",))["Against the baseline"])) == 3
+
+
+def test_tables_say_which_average_they_use():
+    sheet = shown(toy_runs("none"), undefined="skip")["Baseline"]
+    assert "skipped" in sheet.table.note
+    assert (records(sheet)[2]["Texts"], records(sheet)[2]["Mean"]) == (3, 0.5)
+
+
+def test_what_cannot_be_shown_says_what_to_do():
+    assert 'preset "none"' in shown(toy_runs("full"))["Against the baseline"]
+    assert "one path each" in shown(toy_runs("none"))["Distribution"]
+    hopeless = [forked("a", [("x", 0.9, 0.5), ("y", 0.1, 0.5)])]
+    assert "No path has a hit" in shown(hopeless, judged(hopeless, {"a": set()}))["Means"]
+
+
+def test_plots_survive_a_layer_without_hits_and_dollar_signs():
+    runs = [forked("$a^$", [("x", 0.9, 0.5), ("y", 0.1, np.nan)], (r"$\first$", "Second"))]
+    rating = Custom(r"_$\odd$", lambda run: [np.nan, np.inf])
+    views = shown(runs, judged(runs, {"$a^$": {"x"}}), [rating])
+    charts = [content for content in views.values() if isinstance(content, Chart)]
+    assert len(charts) == 6
+    for chart in charts:
+        drawn = picture(chart.plot, LIGHT, (800, 400))
+        assert np.all((drawn.places > 0) & (drawn.places < 1))
+
+
+def test_a_huge_run_is_thinned_out_but_keeps_its_chosen_and_best_paths(monkeypatch):
+    monkeypatch.setattr(measures, "_SAMPLED_PATHS", 5)
+    runs = [forked("a", [(str(n), n / 200, 0.5) for n in range(200)])]
+    chart = shown(runs, judged(runs, {"a": {"77"}}))["Rating against F1"]
+    paths = {spot.target.path for spot in picture(chart.plot, LIGHT, (600, 300)).spots}
+    assert {77, 199} <= paths and len(paths) <= 7
+
+
+def test_runs_that_are_read_twice_give_the_same_figures(tmp_path, monkeypatch):
+    runs = toy_runs("none", "full")
+    (tmp_path / "gold.csv").write_text(
+        f"text;layer;value;class\n{runs[-1].text};Senses;bass (fish);correct\n"
+    )
+    folder = saved(tmp_path / "runs", runs)
+    kept = shown(folder, tmp_path / "gold.csv")["Scores of each text"].table
+    monkeypatch.setattr(inputs, "_KEPT_ROWS", 0)
+    assert len(kept.rows) == 2
+    assert shown(folder, tmp_path / "gold.csv")["Scores of each text"].table == kept
