@@ -12,7 +12,7 @@ from aaf_desktop.lab.game.rules import Guess, Letter, Player, Question, Rules
 from aaf_desktop.model.ragged import Floats
 
 _NEGLIGIBLE = 1e-3  # of the best word's chance; such words have no say in the next question
-_WIN_BITS = 2.0  # what ending the game is worth, beside the information in a guess
+_TIE = 1e-9  # bits; a tie goes to the guess, or a player that is certain might ask for ever
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class _Weigher:
         best = int(self.beliefs.chances.argmax())
         chance = float(self.beliefs.chances[best])
         bits = _letter_information(self.beliefs, chance * _NEGLIGIBLE)
-        if entropy(np.array([chance, 1 - chance])) + chance * _WIN_BITS >= bits.max():
+        if entropy(np.array([chance, 1 - chance])) + _TIE >= bits.max():
             return Guess(word_list.words[best])
         return Letter(word_list.letters[int(bits.argmax())])
 
@@ -72,5 +72,5 @@ def _letter_information(beliefs: Beliefs, least_chance: float) -> Floats:
 
 
 def player_bayes(rules: Rules, random: Random) -> Player:
-    """Asks what tells most despite the lies, which may be a letter that it has asked before."""
+    """Asks what tells most despite the lies: a letter, even one asked before, or its best word."""
     return _Weigher(Beliefs.of(rules))

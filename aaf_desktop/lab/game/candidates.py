@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aaf_desktop.lab.game.information import answer_weights, entropy
 from aaf_desktop.lab.game.rules import Guess, Question
 from aaf_desktop.lab.game.word_list import WordList
 
@@ -17,20 +18,12 @@ _SHARED_STEPS = 7
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """The rows of the words that agree with all answers, in list order.
-
-    When lies leave no word, it starts again from all that have not been guessed.
-    """
+    """The rows of the words that agree with all answers, in list order."""
 
     word_list: WordList
     rows: NDArray[np.intp]
     asked: frozenset[str] = frozenset()
-    guessed: tuple[int, ...] = ()
     _opening: dict[tuple[str, int], Candidates] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, word_list: WordList) -> Candidates:
-        return cls(word_list, np.arange(len(word_list)))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -47,25 +40,35 @@ class Candidates:
         """The unasked letter that most candidates contain, if any contains one."""
         holders = (self.counts > 0).sum(axis=0)
         holders[[self.word_list.columns[letter] for letter in self.asked]] = 0
-        column = int(holders.argmax())
-        return self.word_list.letters[column] if holders[column] else None
+        return self._best_letter(holders)
+
+    @cached_property
+    def most_telling_letter(self) -> str | None:
+        """The letter whose count has the highest entropy, if any count differs."""
+        return self._best_letter(entropy(answer_weights(self.counts) / len(self)))
+
+    def _best_letter(self, merits: NDArray[np.float64]) -> str | None:
+        column = int(merits.argmax())
+        return self.word_list.letters[column] if merits[column] else None
 
     def told(self, question: Question, answer: int) -> Candidates:
+        """When lies leave no word, the search starts again."""
         if isinstance(question, Guess):
-            row = self.word_list.rows[question.text]
-            return self._narrowed(self.rows != row, self.asked, (*self.guessed, row))
+            return self._narrowed(self.rows != self.word_list.rows[question.text], self.asked)
         if known := self._opening.get((question.text, answer)):
             return known
         counts = self.word_list.counts[:, self.word_list.columns[question.text]].take(self.rows)
-        after = self._narrowed(counts == answer, self.asked | {question.text}, self.guessed)
-        if len(self) >= _SHARED_FROM and len(self.asked) < _SHARED_STEPS and after.asked:
+        after = self._narrowed(counts == answer, self.asked | {question.text})
+        if len(self) >= _SHARED_FROM and len(self.asked) < _SHARED_STEPS:
             self._opening[question.text, answer] = after
         return after
 
-    def _narrowed(
-        self, agree: NDArray[np.bool_], asked: frozenset[str], guessed: tuple[int, ...]
-    ) -> Candidates:
+    def _narrowed(self, agree: NDArray[np.bool_], asked: frozenset[str]) -> Candidates:
         rows = self.rows[agree]
-        if not len(rows):
-            rows, asked = np.delete(np.arange(len(self.word_list)), guessed), frozenset()
-        return Candidates(self.word_list, rows, asked, guessed)
+        return Candidates(self.word_list, rows, asked) if len(rows) else everything(self.word_list)
+
+
+@lru_cache(maxsize=1)
+def everything(word_list: WordList) -> Candidates:
+    """One start for all games, so that they share the costly first steps."""
+    return Candidates(word_list, np.arange(len(word_list)))

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
-from aaf_desktop.lab.game.candidates import Candidates
+from aaf_desktop.lab.game.candidates import Candidates, everything
 from aaf_desktop.lab.game.endgame import best_ending
-from aaf_desktop.lab.game.information import answer_weights, entropy
 from aaf_desktop.lab.game.rules import Guess, Letter, Player, Question, Rules
 from aaf_desktop.lab.game.word_list import WordList
 
@@ -35,12 +34,6 @@ class _Narrowing:
 
 
 @lru_cache(maxsize=1)
-def _everything(word_list: WordList) -> Candidates:
-    """One start for all games, so that they share the costly first steps."""
-    return Candidates.of(word_list)
-
-
-@lru_cache(maxsize=1)
 def _occurrences(word_list: WordList) -> Counter[str]:
     """In order of first appearance."""
     return Counter("".join(word_list.words))
@@ -58,7 +51,7 @@ def player_j(rules: Rules, random: Random) -> Player:
         unasked = (letter for letter in order if letter not in candidates.asked)
         return _letter_or_first(next(unasked, None), candidates)
 
-    return _Narrowing(choose, _everything(rules.word_list))
+    return _Narrowing(choose, everything(rules.word_list))
 
 
 def player_d(rules: Rules, random: Random) -> Player:
@@ -68,7 +61,7 @@ def player_d(rules: Rules, random: Random) -> Player:
         letter = candidates.commonest_letter if len(candidates) > 2 else None
         return _letter_or_first(letter, candidates)
 
-    return _Narrowing(choose, _everything(rules.word_list))
+    return _Narrowing(choose, everything(rules.word_list))
 
 
 def player_a(rules: Rules, random: Random) -> Player:
@@ -81,7 +74,7 @@ def player_a(rules: Rules, random: Random) -> Player:
                 return Guess(random.choice(spelled))
         return _letter_or_first(candidates.commonest_letter, candidates)
 
-    return _Narrowing(choose, _everything(rules.word_list), deterministic=False)
+    return _Narrowing(choose, everything(rules.word_list), deterministic=False)
 
 
 @dataclass(frozen=True)
@@ -111,19 +104,15 @@ def player_g(rules: Rules, random: Random, aggressiveness: float = 0.0) -> Playe
     `aggressiveness` is the share of those letters that it may leave unchecked.
     """
     belief = random.choice(rules.word_list.words)
-    return _Believer(_everything(rules.word_list), belief, aggressiveness, random)
+    return _Believer(everything(rules.word_list), belief, aggressiveness, random)
 
 
 def player_entropy(rules: Rules, random: Random) -> Player:
     """Asks the letter whose answer says most, and plays the last few candidates perfectly."""
-    return _Narrowing(_most_telling, _everything(rules.word_list))
+    return _Narrowing(_most_telling, everything(rules.word_list))
 
 
 def _most_telling(candidates: Candidates) -> Question:
     if len(candidates) <= _SEARCHED:
         return best_ending(candidates)
-    bits = entropy(answer_weights(candidates.counts) / len(candidates))
-    column = int(bits.argmax())
-    return _letter_or_first(
-        candidates.word_list.letters[column] if bits[column] else None, candidates
-    )
+    return _letter_or_first(candidates.most_telling_letter, candidates)

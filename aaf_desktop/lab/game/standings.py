@@ -77,42 +77,42 @@ def _interval(values: Floats) -> tuple[float, float]:
 def standings_tables(
     found: Mapping[str, Standing], rules: Rules, games_by_length: Mapping[int, int]
 ) -> list[Table]:
-    best = next(iter(found))
-    note = "From and To bound the 95 % interval of the figure before them. Ties win for all."
+    best, *others = found
+    note = "From and To bound the mean's 95 % interval. A tie is a win for each."
     if any(standing.unsolved for standing in found.values()):
         note += f" An unsolved game counts {rules.turn_limit:,} turns, so those means are too low."
     lies = f", {rules.lie * 100:g} % lies" if rules.lie else ""
-    rounds = counted(sum(games_by_length.values()), "round")
-    return [
-        Table(
-            "players",
-            f"Turns in {rounds} on {counted(len(rules.word_list), 'word')}{lies}",
-            (
-                *("Player", "Mean turns", "From", "To"),
-                *("Behind the best", "Behind from", "Behind to"),
-                *("Total", "Worst", "Wins", "Unsolved"),
-            ),
-            [
-                (
-                    *(name, s.mean_turns, *s.interval),
-                    *((None,) * 3 if name == best else (s.behind, *s.behind_interval)),
-                    *(s.total_turns, s.worst, s.wins, s.unsolved),
-                )
-                for name, s in found.items()
-            ],
-            note,
-        ),
-        Table(
-            "lengths",
-            "Mean turns by word length",
-            ("Length", "Rounds", *found),
-            [
-                (length, count, *(standing.by_length[length] for standing in found.values()))
-                for length, count in games_by_length.items()
-            ],
-            digits=1,
-        ),
-    ]
+    rounds = sum(games_by_length.values())
+    overall = Table(
+        "players",
+        f"Turns in {counted(rounds, 'round')} on {counted(len(rules.word_list), 'word')}{lies}",
+        ("Player", "Mean turns", "From", "To", "Total", "Worst", "Wins", "Unsolved"),
+        [
+            (name, s.mean_turns, *s.interval, s.total_turns, s.worst, s.wins, s.unsolved)
+            for name, s in found.items()
+        ],
+        note,
+    )
+    behind = Table(
+        "behind",
+        f"Turns more than {best}, on the same secrets",
+        ("Player", "Mean difference", "From", "To"),
+        [(name, found[name].behind, *found[name].behind_interval) for name in others],
+        "A difference whose 95 % interval includes 0 may be chance.",
+    )
+    lengths = Table(
+        "lengths",
+        "Mean turns by word length",
+        ("Length", "Rounds", *found),
+        [
+            (length, count, *(standing.by_length[length] for standing in found.values()))
+            for length, count in games_by_length.items()
+        ],
+        digits=1,
+    )
+    if rounds == 1:
+        return [overall]
+    return [overall, behind, lengths] if others else [overall, lengths]
 
 
 def standings_plot(found: Mapping[str, Standing]) -> Plot:

@@ -48,7 +48,8 @@ class WordList:
             (len(self.words), len(self.letters)), np.uint8, order="F"
         )
         rows = np.repeat(np.arange(len(self.words)), list(map(len, self.words)))
-        np.add.at(self.counts, (rows, list(map(self.columns.__getitem__, text))), 1)
+        columns = np.array([self.columns[letter] for letter in text])
+        np.add.at(self.counts, (rows, columns), 1)
         self.most: dict[str, int] = dict(
             zip(self.letters, self.counts.max(axis=0).tolist(), strict=True)
         )
@@ -78,11 +79,12 @@ def _entries(path: Path) -> list[tuple[str, str]]:
     if divided * 2 <= len(lines) and suffix_of(path) not in (".csv", ".tsv"):
         return lines
     rows = [(place, cells) for place, line in lines if (cells := _cells(line))]
-    for position, (_, cells) in enumerate(rows[:10]):
+    for _, cells in rows[:10]:
         header = next((name for name in _HEADERS if name in map(keyword, cells)), None)
-        # Further down a single column, or beside a figure, "word" is one of the words.
-        if header and not any(map(_NUMBER.fullmatch, cells)) and (len(cells) > 1 or not position):
+        if header and len(cells) > 1 and not any(map(_NUMBER.fullmatch, cells)):
             return [(row.place, row[header]) for row in read_table(path, [header]).rows]
+    if rows and len(rows[0][1]) == 1 and keyword(rows[0][1][0]) in _HEADERS:
+        del rows[0]
     return [(place, _only_word(place, cells)) for place, cells in rows]
 
 

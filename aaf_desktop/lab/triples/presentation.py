@@ -50,8 +50,8 @@ def present(evaluation: Evaluation, mode: Mode) -> Outcome:
         Table(
             "modes",
             "Scores",
-            ("Match", "Mode", "Gold", "System", "Correct", "Precision", "Recall", "F1"),
-            [(each.title, each.name, *modes[each.name].values()) for each in MODES],
+            ("Match", "Gold", "System", "Correct", "Precision", "Recall", "F1"),
+            [(each.title, *modes[each.name].values()) for each in MODES],
             "System counts the triples that do not repeat an earlier one under that match.",
         ),
         Table(
