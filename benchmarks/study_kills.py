@@ -25,7 +25,7 @@ from aaf_desktop.study.study_file import Study, save_study
 
 _VALUES = {"1": 2, "2": 1, "3": -1, "4": -2, "s": None}
 _KEYS = [*"1122334444sw", "undo", "undo"]
-_LONGEST_LIFE = 0.5  # seconds after the wizard has resumed
+_LONGEST_LIFE = 0.8  # seconds after the wizard has resumed
 
 
 def _report(**message: Any) -> None:
@@ -131,10 +131,13 @@ class Account:
 
 def kill_repeatedly(folder: Path, kills: int, seed: int) -> Account:
     candidates = tuple(Candidate(f"candidate {n}", "a definition") for n in range(15))
-    texts = (Text(f"text {n}", ("Topics",), (Rivals(0, candidates),)) for n in range(20 * kills))
+    texts = (
+        Text(f"text {n}", ("Topics",), (Rivals(0, candidates),)) for n in range(200 + 8 * kills)
+    )
     study = folder / "kills.aafstudy"
     save_study(Study("kills", "Kills", tuple(texts)), study)
     environment = os.environ | {"AAF_HOME": str(folder), "QT_QPA_PLATFORM": "offscreen"}
+    environment["QT_LOGGING_RULES"] = "default.warning=false"  # the offscreen platform's remarks
     account, chance = Account(), random.Random(seed)
     for life in range(kills + 1):  # the last start checks the last kill
         command = [sys.executable, __file__, "--wizard", str(study), "--seed", str(seed + life)]

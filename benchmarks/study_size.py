@@ -55,13 +55,11 @@ def sizes(texts: list[str]) -> Table:
     return Table("size", f"A study of {len(texts)} texts", columns, rows, note, digits=0)
 
 
-@agent(name="Senses")
 def senses(text: str) -> list[HypothesisSet]:
     rivals = tuple(Hypothesis(f"sense {n}", 1 / (n + 1)) for n in range(5))
     return [HypothesisSet(rivals, word, word) for word in text.split()]
 
 
-@agent(name="Topics")
 def topics(senses: list[Hypothesis]) -> dict[str, float]:
     first = sum(int(sense.value[-1]) for sense in senses)
     return {f"topic {first + n}": 1 / (n + 1) for n in range(10)}
@@ -76,7 +74,7 @@ def growth() -> Table:
 
     def run_of(words: int, number: int = 0) -> Run:
         text = " ".join(f"w{number}x{n}" for n in range(words))
-        return explore(text, Pipeline([senses, topics]), Plan("full"))
+        return explore(text, Pipeline([agent(senses), agent(topics)]), Plan("full"))
 
     rows: list[list[Cell]] = []
     for what, small, large in (

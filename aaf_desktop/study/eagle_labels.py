@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aaf_desktop.engine.opening import open_runs
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Subject, Verdicts, text_key
+from aaf_desktop.model.judgments import Subject, Verdicts, likest_text, text_key
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.study.material import Key
@@ -48,13 +48,13 @@ def import_labels(
     by_home: dict[Path, list[Participant]] = {}
     for path, verdicts in files:
         found = beside[path]
-        named = text_key(found[0].text) if found else _text_of(verdicts, known)
+        named = text_key(found[0].text) if found else likest_text(verdicts, known)
         if asked and not any(text == named for text, _ in asked):
             cause = "these labels are for a text that is not in this study"
             errors.append(AafError(cause, file=path, remedy="Merge each study by itself."))
             continue
         if named is None:
-            if unnamed and verdicts and _text_of(verdicts, unnamed) is None:
+            if unnamed and verdicts and likest_text(verdicts, unnamed) is None:
                 notices.append(
                     f"{path} has no hypothesis of its first layer in common with the files before "
                     "it, but is taken to be about the same text. If it is not, give the runs too."
@@ -94,15 +94,3 @@ def _joined(home: Path, group: list[Participant]) -> list[Participant]:
 def _name_of(path: Path) -> str:
     end = path.name.lower().find(EAGLE_SUFFIX)
     return path.name[:end] if end > 0 else path.stem
-
-
-def _text_of(verdicts: Verdicts, known: Sequence[Key]) -> str | None:
-    """The text whose first judged layer is most like the labels. Later layers look alike."""
-    depth = min((about.layer for about in verdicts), default=0)
-    judged = {about.value for about in verdicts if about.layer == depth}
-    values: dict[str, set[str]] = {}
-    for text, about in known:
-        if about.layer == depth:
-            values.setdefault(text, set()).add(about.value)
-    best = max(values, key=lambda t: (len(values[t] & judged), -len(values[t])), default=None)
-    return best if best is not None and values[best] & judged else None

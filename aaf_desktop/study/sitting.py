@@ -37,6 +37,9 @@ class Sitting:
         self.screen_of = [n for n, screen in enumerate(self.screens) for _ in screen.questions]
         self._places = {question.id: n for n, question in enumerate(self.questions)}
         self._given = {key: Answer(value) for key, value in (given or {}).items()}
+        self._not_given = [
+            {q.id for q in s.questions}.difference(self._given) for s in self.screens
+        ]
         self._clock, self._since, self._worked = clock, clock(), 0.0
         self.position = self._places.get(self.sheet.last or "", 0)
         self.advance()
@@ -66,7 +69,8 @@ class Sitting:
         return [question for question in screen.questions if not self.answer_to(question)]
 
     def left(self) -> Size:
-        return Size.of(len(self.open_on(screen)) for screen in self.screens)
+        answers = self.sheet.answers
+        return Size.of(len(names.difference(answers)) for names in self._not_given)
 
     def seconds_left(self) -> float:
         """The estimate for what is left, scaled by this person's pace so far."""

@@ -1,11 +1,12 @@
-"""Which key gives which answer, on any keyboard."""
+"""Which key gives which answer, on any keyboard, and once only."""
 
 from __future__ import annotations
 
 import sys
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
@@ -27,3 +28,26 @@ def digit_of(event: QKeyEvent) -> int | None:
         rows.append(_WITHOUT_NUM_LOCK)
     found = (digit for row in rows for digit, key in enumerate(row) if key == event.key())
     return next(found, None) if is_plain(event) else None
+
+
+class HeldKeys(QObject):
+    """Tells a widget which presses come from a key that is held down.
+
+    On X11 Qt misses some when the machine is busy. There, each follows a release of the same key
+    with the same timestamp, which no finger manages.
+    """
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        self._released = (0, 0)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyRelease:
+            self._released = event.nativeScanCode(), event.timestamp()
+        return False
+
+    def repeats(self, press: QKeyEvent) -> bool:
+        code, released = self._released
+        at_once = 0 != code == press.nativeScanCode() and press.timestamp() - released <= 1
+        return press.isAutoRepeat() or at_once

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
-from aaf_desktop.gui.study.keys import Key, digit_of, is_plain
+from aaf_desktop.gui.study.keys import HeldKeys, Key, digit_of, is_plain
 from aaf_desktop.gui.widgets import button, column, highlighted, label, menu_text, panel, row
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.questions import PER_SCREEN, Question
@@ -97,7 +97,7 @@ class _Scroller(QScrollArea):
 class QuestionPage(QWidget):
     def __init__(self, sitting: Sitting, act: Act, write_note: Callable[[], None]) -> None:
         super().__init__()
-        self._sitting, self._act = sitting, act
+        self._sitting, self._act, self._held = sitting, act, HeldKeys(self)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.text, self.prompt, self.hint = label(), label(role="heading"), label(role="muted")
         self.text.setTextFormat(Qt.TextFormat.RichText)
@@ -197,10 +197,10 @@ class QuestionPage(QWidget):
         digit, scale = digit_of(event), self._sitting.scale
         key = Key.Key_W if digit == 0 else event.key()
         if digit and digit <= len(scale):
-            if not event.isAutoRepeat():
+            if not self._held.repeats(event):
                 self._act(partial(self._sitting.answer, scale[digit - 1].value))
         elif key in self._commands and is_plain(event):
-            if not event.isAutoRepeat():
+            if not self._held.repeats(event):
                 self._commands[key]()
         elif key in self._moves:
             self._move(key)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
-from aaf_desktop.gui.study.keys import Key, digit_of
+from aaf_desktop.gui.study.keys import HeldKeys, Key, digit_of
 from aaf_desktop.gui.study.question_page import Act
 from aaf_desktop.gui.table_view import LEFT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
@@ -66,11 +66,15 @@ class ChoosingView(RowsView):
 
     digit_pressed = Signal(int)
 
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._held = HeldKeys(self)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         digit = digit_of(event)
         if digit is None:
             super().keyPressEvent(event)
-        elif not event.isAutoRepeat():
+        elif not self._held.repeats(event):
             self.digit_pressed.emit(digit)
 
 

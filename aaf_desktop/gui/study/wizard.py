@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.gui.study.keys import Key
+from aaf_desktop.gui.study.keys import HeldKeys, Key
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.study.question_page import QuestionPage
 from aaf_desktop.gui.study.review_page import ReviewPage
@@ -89,6 +89,7 @@ class Wizard(QWidget):
         self.questions: QuestionPage | None = None
         self.review: ReviewPage | None = None
         self.text_size, self._style = _USUAL_SIZE, ""
+        self._held = HeldKeys(self)
 
         self.pages = QStackedWidget()
         self.pages.setObjectName("page")
@@ -284,7 +285,7 @@ class Wizard(QWidget):
         """Outside a dialog, Qt lets only Space press a button."""
         focused = QApplication.focusWidget()
         if event.key() in (Key.Key_Return, Key.Key_Enter) and isinstance(focused, QPushButton):
-            if not event.isAutoRepeat():
+            if not self._held.repeats(event):
                 focused.click()
         else:
             super().keyPressEvent(event)

@@ -141,6 +141,15 @@ def test_holding_a_key_does_not_repeat(wizard, key):
     assert once and given(wizard) == once
 
 
+def test_a_repeat_that_qt_missed_on_x11_is_known_by_its_timestamp(wizard):
+    down, up = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+    for kind, time in [(down, 100), (up, 700), (down, 700), (up, 740), (down, 800)]:
+        event = QKeyEvent(kind, Key.Key_1, Modifier.NoModifier, 10, 0, 0)
+        event.setTimestamp(time)
+        QApplication.sendEvent(QApplication.focusWidget(), event)
+    assert given(wizard) == [2, 2]
+
+
 def test_a_click_classifies_and_a_double_click_stays_on_its_screen(wizard, qtbot):
     second = wizard.sitting.screen.questions[1]
     qtbot.mouseClick(wizard.questions.rows[1].buttons[1], Qt.MouseButton.LeftButton)
