@@ -64,7 +64,10 @@ def game(
             lower=lower,
             progress=progress,
         )
-    print_json(outcome.data) if as_json else print_tables(outcome.tables)
+    if as_json:
+        print_json(outcome.data)
+    else:
+        print_tables(outcome.tables)
     if save and outcome.run:
         save_run(outcome.run, save)
         say(f"Saved the game as {save}")

@@ -118,7 +118,10 @@ def kybot(
         outcome = run_kybot(
             kybot=kybot, kaf=kaf, threshold=threshold, doc=doc, output=output, progress=progress
         )
-    print_json(outcome.data) if as_json else print_tables(outcome.tables)
+    if as_json:
+        print_json(outcome.data)
+    else:
+        print_tables(outcome.tables)
 
 
 @app.command()
@@ -133,4 +136,7 @@ def baseline(
 
     with progress_bar() as progress:
         outcome = run_baseline(kaf=kaf, relation=relation, output=output, progress=progress)
-    print_json(outcome.data) if as_json else print_tables(outcome.tables)
+    if as_json:
+        print_json(outcome.data)
+    else:
+        print_tables(outcome.tables)

@@ -91,6 +91,7 @@ def test_the_manuals_player_plugs_in(game, tmp_path, monkeypatch):
         (["--rounds", 5, "--all"], "Give one of them"),
         (["--secret", "tea", "--all"], "Choose one"),
         (["--secret", "qqq"], "not in the list"),
+        (["--seed", 2**64], "too large"),
         (["--lie", 1], "below 1"),
         (["--aggressiveness", 2], "from 0 to 1"),
         (["--save", "game.txt"], ".json or .aaf"),

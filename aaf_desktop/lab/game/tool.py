@@ -41,6 +41,8 @@ def run_game(
         raise AafError("one secret and all words cannot both be played", remedy="Choose one.")
     if not 0 <= aggressiveness <= 1:
         raise AafError(f"the aggressiveness must be from 0 to 1, not {aggressiveness:g}")
+    if abs(seed) >= 2**63:
+        raise AafError("the seed is too large to be saved", remedy="Use at most 18 digits.")
     names = players or (*USUAL_PLAYERS, *(["bayes"] if lie else []))
     chosen = dict(find_player(name, aggressiveness) for name in names)
     progress(f"Reading {words.name}")
@@ -94,7 +96,7 @@ TOOLS = (
                 "players",
                 "Players",
                 "choices",
-                "J, A, D and G are the paper's. Only bayes expects lies.",
+                "The strategies to compare. Only bayes allows for lies.",
                 USUAL_PLAYERS,
                 choices=player_names(),
             ),

@@ -19,7 +19,7 @@ COUNT_CELLS = 100_000_000
 """The limit for words times different letters."""
 
 _HEADERS = ("word", "words")
-_COMMENT = re.compile(r"#(!|\s|$)")
+_COMMENT = re.compile(r"#(!|\s|$)|```")
 _BETWEEN_CELLS = re.compile(r"[\t,;]|\s+(?=[\d.]+$)|(?<=\d)[.)]?\s+")
 _NUMBER = re.compile(r"[\d.\s]+([eE][+-]?\d+)?%?")
 
@@ -82,9 +82,13 @@ def _entries(path: Path) -> list[tuple[str, str]]:
     for _, cells in rows[:10]:
         header = next((name for name in _HEADERS if name in map(keyword, cells)), None)
         if header and len(cells) > 1 and not any(map(_NUMBER.fullmatch, cells)):
-            return [(row.place, row[header]) for row in read_table(path, [header]).rows]
+            table = read_table(path, [header])
+            return [(r.place, r[header]) for r in table.rows if not _COMMENT.match(r[header])]
     if rows and len(rows[0][1]) == 1 and keyword(rows[0][1][0]) in _HEADERS:
         del rows[0]
+    elif rows[1:] and all(_NUMBER.fullmatch(cell) for _, cells in rows[1:] for cell in cells):
+        remedy = 'Head the column of words "word".'
+        raise AafError("there are only figures from here on", place=rows[1][0], remedy=remedy)
     return [(place, _only_word(place, cells)) for place, cells in rows]
 
 

@@ -32,6 +32,7 @@ def test_comments_blanks_and_repeats_are_dropped_however_the_list_was_saved(read
         ("a.txt", "café\t30\nword\t20\ntea\t10\n"),
         ("a.txt", "café 30\nword 0.2\ntea 10\n"),
         ("a.txt", "1. café\n2. word\n3. tea\n"),
+        ("a.txt", "```\ncafé\nword\ntea\n```"),
         ("a.txt", "café,\nword,\ntea,\n"),
         ("a.csv", '"café"\n"word"\n"tea"\n'),
         ("a.csv", "Word\ncafé\nword\ntea\n"),
@@ -50,6 +51,7 @@ def test_case_is_kept_unless_lowered(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("rank,count\n1,30\n2,20", "line 2: there are only figures"),
         ("# nothing\n", "words.txt: there are no words"),
         ("tea\n" + "a" * 256, "line 2: .* longer than 255"),
         ("\ntea, coffee, milk", 'line 2: both "tea" and "coffee"'),
