@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar, say
+from aaf_desktop.cli.console import JsonFlag, print_outcome, progress_bar, say
 from aaf_desktop.model.errors import AafError
 
 app = typer.Typer()
@@ -64,10 +64,7 @@ def game(
             lower=lower,
             progress=progress,
         )
-    if as_json:
-        print_json(outcome.data)
-    else:
-        print_tables(outcome.tables)
+    print_outcome(outcome, as_json)
     if save and outcome.run:
         save_run(outcome.run, save)
         say(f"Saved the game as {save}")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar
+from aaf_desktop.cli.console import JsonFlag, print_outcome, progress_bar
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
 
@@ -85,10 +85,9 @@ def triples(
             skip_time_and_location=skip_time_and_location,
             progress=progress,
         )
-    if as_json:
-        print_json(outcome.data)
-    else:
-        print_tables(outcome.tables if full else map(_shortened, outcome.tables))
+    if not full:
+        outcome = replace(outcome, tables=[_shortened(table) for table in outcome.tables])
+    print_outcome(outcome, as_json)
 
 
 def _shortened(table: Table) -> Table:
@@ -118,10 +117,7 @@ def kybot(
         outcome = run_kybot(
             kybot=kybot, kaf=kaf, threshold=threshold, doc=doc, output=output, progress=progress
         )
-    if as_json:
-        print_json(outcome.data)
-    else:
-        print_tables(outcome.tables)
+    print_outcome(outcome, as_json)
 
 
 @app.command()
@@ -136,7 +132,4 @@ def baseline(
 
     with progress_bar() as progress:
         outcome = run_baseline(kaf=kaf, relation=relation, output=output, progress=progress)
-    if as_json:
-        print_json(outcome.data)
-    else:
-        print_tables(outcome.tables)
+    print_outcome(outcome, as_json)
