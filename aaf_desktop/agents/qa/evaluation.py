@@ -1,0 +1,144 @@
+"""The greedy and the explored pipeline, compared on a dataset's answerable questions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from aaf_desktop.agents.qa.agents import ANSWER, Extractor
+from aaf_desktop.agents.qa.assembly import assemble
+from aaf_desktop.agents.qa.corpus import Corpus
+from aaf_desktop.agents.qa.entries import QaEntry
+from aaf_desktop.agents.qa.squad import exact_match, f1, holds_answer
+from aaf_desktop.analysis.ratings import best_first
+from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
+from aaf_desktop.engine.explorer import explore
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.files.json_files import write_json
+from aaf_desktop.files.judgments import update_judgments
+from aaf_desktop.files.runs import run_file_name, save_run
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Subject, Verdict
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.table import Table
+from aaf_desktop.model.words import counted
+
+PLANS = {"greedy": Plan("none"), "explored": Plan("beam")}
+MEASURES = {
+    "exact_match": ("Exact match", exact_match),
+    "f1": ("F1", f1),
+    "holds_answer": ("Holds an answer", holds_answer),
+}
+_GOLD_ORIGIN = "Labels are derived from the answers in the SQuAD file."
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`predictions` holds, for each of `PLANS`, the answer to each question by its id."""
+
+    questions: Sequence[QaEntry]
+    predictions: Mapping[str, Mapping[str, str]]
+    paragraphs: int
+    extractor: Extractor
+
+    def figures(self) -> dict[str, Any]:
+        """Percentages, as SQuAD reports them. The interval and p are those of the gain."""
+        figures: dict[str, Any] = {key: {} for key in (*PLANS, "gain", "interval", "p")}
+        for name in MEASURES:
+            greedy, explored = (list(self._scores(plan, name)) for plan in PLANS)
+            gains = [after - before for before, after in zip(greedy, explored, strict=True)]
+            figures["greedy"][name], figures["explored"][name] = fmean(greedy), fmean(explored)
+            figures["gain"][name] = fmean(gains)
+            figures["interval"][name] = bootstrap_interval(gains)
+            figures["p"][name] = paired_test(greedy, explored)
+        return {
+            "questions": len(self.questions),
+            "paragraphs": self.paragraphs,
+            "answers": "sentences" if self.extractor.whole_sentences else "spans",
+            "model": self.extractor.model,
+            **figures,
+        }
+
+    def _scores(self, plan: str, measure: str) -> Iterator[float]:
+        for question in self.questions:
+            answers = [answer.text for answer in question.answers]
+            yield 100 * MEASURES[measure][1](self.predictions[plan][question.id], answers)
+
+    def table(self) -> Table:
+        figures = self.figures()
+        rows = [
+            [
+                title,
+                *(figures[key][name] for key in (*PLANS, "gain")),
+                *figures["interval"][name],
+                f"{figures['p'][name]:.4f}",
+            ]
+            for name, (title, _) in MEASURES.items()
+        ]
+        note = (
+            f"Answers are {figures['answers']}, ranked by {figures['model'] or 'shared words'}. "
+            "Low and High bound the gain's 95 % interval; p is from a paired permutation test."
+        )
+        if self.extractor.whole_sentences:
+            note += " A sentence rarely equals a short answer, so the last row tells most."
+        title = (
+            f"{counted(len(self.questions), 'question')}, {counted(self.paragraphs, 'paragraph')}"
+        )
+        columns = ["Measure (%)", "Greedy", "Explored", "Gain", "Low", "High", "p"]
+        return Table("answers", title, columns, rows, note, digits=1)
+
+    def save_predictions(self, folder: Path) -> None:
+        for plan, answers in self.predictions.items():
+            write_json(folder / f"{plan}.json", answers)
+
+
+def answerable(corpus: Corpus) -> list[QaEntry]:
+    questions = [entry for entry in corpus.entries if entry.answers and entry.question]
+    if not questions:
+        raise AafError("there is no question with an answer")
+    repeated, count = Counter(question.id for question in questions).most_common(1)[0]
+    if count > 1:
+        remedy = "Give each question an id of its own."
+        raise AafError(f'{count} questions have the id "{repeated}"', remedy=remedy)
+    return questions
+
+
+def compare_answers(
+    corpus: Corpus,
+    questions: Sequence[QaEntry],
+    extractor: Extractor,
+    *,
+    runs: Path | None = None,
+    progress: Progress = quiet,
+) -> Comparison:
+    """Search the whole corpus for each question. The folder `runs` gets the trees and gold."""
+    pipeline = assemble(corpus, extractor, progress)
+    predictions: dict[str, dict[str, str]] = {plan: {} for plan in PLANS}
+    gold: dict[str, dict[Subject, Verdict]] = {}
+    saved = None
+    try:
+        for done, question in enumerate(questions):
+            progress("Answering", done, len(questions))
+            for name, plan in PLANS.items():
+                run = explore(question.question, pipeline, plan, text_id=question.id)
+                predictions[name][question.id] = best_answer(run, pipeline)
+                if runs and pipeline.gold:
+                    save_run(run, file := runs / run_file_name(run))
+                    saved = file
+                    gold.setdefault(run.text, {}).update(pipeline.gold(run))
+    finally:  # the runs of a cancelled job keep their gold
+        if saved:
+            update_judgments(saved, gold, _GOLD_ORIGIN)
+    return Comparison(questions, predictions, len(corpus.articles), extractor)
+
+
+def best_answer(run: Run, pipeline: Pipeline) -> str:
+    """The answer on the best-rated path; "" where nothing was found."""
+    best = best_first(pipeline.rating.rate(run), 1)[0]
+    return next(iter(run.path(best).result[ANSWER]), "")

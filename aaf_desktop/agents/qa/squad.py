@@ -1,0 +1,131 @@
+"""SQuAD 1.1 and 2.0: the file format, and the two measures of an answer."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.agents.qa.entries import Answer, Article, QaEntry, files_in, split_named
+from aaf_desktop.files.json_files import read_json, typed
+from aaf_desktop.files.text import reading, stem_of
+from aaf_desktop.model.errors import AafError
+
+_OFFICIAL = re.compile(r"(train|dev)-v\d", re.IGNORECASE)
+_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_DEPTH = 9  # of an answer's fields in the document
+
+
+@dataclass
+class _Answer:
+    text: str | int | float
+
+
+@dataclass
+class _Question:
+    question: str
+    answers: list[_Answer]
+    id: str | int | None = None
+    is_impossible: bool | None = False
+
+
+@dataclass
+class _Paragraph:
+    context: str
+    qas: list[_Question] = field(default_factory=list)
+
+
+@dataclass
+class _Topic:
+    paragraphs: list[_Paragraph]
+    title: str | int | None = None
+
+
+@dataclass
+class _Document:
+    data: list[_Topic]
+
+
+def read_squad(path: Path) -> Iterator[tuple[Article, list[QaEntry]]]:
+    """Each paragraph of a file or folder, named `<title>_<index>`, with its questions."""
+    seen: Counter[str] = Counter()
+    for file in _squad_files(path):
+        group = split_named(stem_of(file))
+        for topic in _read_document(file).data:
+            title = str(topic.title or "").strip()
+            for paragraph in topic.paragraphs:
+                name = f"{title or 'paragraph'}_{seen[title or 'paragraph']}"
+                seen[title or "paragraph"] += 1
+                entries = [_entry(asked, n, name, group) for n, asked in enumerate(paragraph.qas)]
+                yield Article(name, paragraph.context.strip(), title), entries
+    if not seen:
+        raise AafError("there are no paragraphs", file=path)
+
+
+def _squad_files(path: Path) -> list[Path]:
+    """Of a folder, the newest official file of each split, or else every JSON file."""
+    if not path.is_dir():
+        return [path]
+    files = files_in(path, [".json"])
+    if not files:
+        raise AafError("this folder holds no SQuAD file, such as dev-v2.0.json", file=path)
+    official = {found[1].lower(): f for f in files if (found := _OFFICIAL.match(f.name))}
+    return list(official.values()) or files
+
+
+def _read_document(file: Path) -> _Document:
+    with reading(file):
+        document = _lower_keys(read_json(file), _DEPTH)
+        if not isinstance(document, dict) or "data" not in document:
+            raise AafError('this is not a SQuAD file: it has no "data"')
+        return typed(document, _Document)
+
+
+def _lower_keys(value: Any, depth: int) -> Any:
+    if depth and isinstance(value, dict):
+        return {key.strip().lower(): _lower_keys(inner, depth - 1) for key, inner in value.items()}
+    if depth and isinstance(value, list):
+        return [_lower_keys(inner, depth - 1) for inner in value]
+    return value
+
+
+def _entry(asked: _Question, position: int, article: str, group: str) -> QaEntry:
+    texts = [] if asked.is_impossible else [str(answer.text).strip() for answer in asked.answers]
+    answers = tuple(Answer(text) for text in dict.fromkeys(texts) if text)
+    return QaEntry(
+        f"{article}-{position}" if asked.id is None else str(asked.id).strip(),
+        asked.question.strip(),
+        answers=answers,
+        pre_evaluation_group=group,
+        indexed_article=article,
+        relevant=(article,) if answers else (),
+    )
+
+
+def answer_words(text: str) -> list[str]:
+    """As SQuAD compares answers: without capitals, ASCII punctuation and English articles."""
+    return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_PUNCTUATION)).split()
+
+
+def exact_match(given: str, answers: Iterable[str]) -> float:
+    return float(any(answer_words(given) == answer_words(answer) for answer in answers))
+
+
+def f1(given: str, answers: Iterable[str]) -> float:
+    """The overlap in words with the nearest of the answers."""
+    ours, best = Counter(answer_words(given)), 0.0
+    for answer in answers:
+        theirs = Counter(answer_words(answer))
+        total = ours.total() + theirs.total()
+        best = max(best, 2 * (ours & theirs).total() / total if total else 1.0)
+    return best
+
+
+def holds_answer(given: str, answers: Iterable[str]) -> float:
+    """Whether one of the answers stands in the text, as whole words."""
+    patterns = (rf"(?<!\w){re.escape(answer.lower())}(?!\w)" for answer in answers)
+    return float(any(re.search(pattern, given.lower()) for pattern in patterns))

@@ -1,0 +1,1 @@
+"""Question-answering experiments: datasets, chained tasks and cross-validated reports."""
