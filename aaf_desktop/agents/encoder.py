@@ -5,30 +5,23 @@ from __future__ import annotations
 import hashlib
 import logging
 import os
-import threading
-import time
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aaf_desktop.agents.hub import hub_file
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import normal, shorten
 
 Vector = NDArray[np.float32]
-Result = TypeVar("Result")
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"
 _MODELS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256  # the longest input that MiniLM was made for
-_ANSWER_SECONDS = 8.0
-_STALL_SECONDS = 120.0  # the hub's client reports every 10 MB, which a slow line needs time for
 
 _log = logging.getLogger(__name__)
 _notices: set[str] = set()
@@ -110,7 +103,10 @@ def load_encoder(folder: Path | None = None, *, progress: Progress = quiet) -> E
     if named:
         return _from_folder(Path(named).expanduser())
     try:
-        tokenizer, model = (_hub_file(name, progress) for name in (_TOKENIZER, _MODELS[0]))
+        tokenizer, model = (
+            hub_file(REPOSITORY, name, progress, "Downloading the sentence model")
+            for name in (_TOKENIZER, _MODELS[0])
+        )
         return Encoder(REPOSITORY, model, tokenizer)
     except Exception as error:  # the hub's client has no common base for its errors
         _log.debug("no sentence model", exc_info=True)
@@ -137,58 +133,3 @@ def _from_folder(folder: Path) -> Encoder:
             remedy=f"A model's folder needs {_TOKENIZER} and {_MODELS[0]} or {_MODELS[-1]}.",
         )
     return Encoder(folder.resolve().name, model, folder / _TOKENIZER)
-
-
-def _hub_file(name: str, progress: Progress) -> Path:
-    import huggingface_hub as hub
-
-    if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, name), str):
-        return Path(cached)
-    download = _Download(progress)
-    ask = partial(hub.get_hf_file_metadata, hub.hf_hub_url(REPOSITORY, name))
-    download.total = download.watch(ask, _ANSWER_SECONDS).size or 0
-    fetch = partial(hub.hf_hub_download, REPOSITORY, name, tqdm_class=download.bar())
-    return Path(download.watch(fetch, _STALL_SECONDS))
-
-
-class _Download:
-    """Keeps its own deadlines, since the hub client's can be set to years and skip name look-up."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self.done = self.total = 0
-
-    def bar(self) -> Any:
-        """A progress bar class for the hub's client that only counts."""
-        from huggingface_hub.utils.tqdm import tqdm
-
-        download = self
-
-        class Counter(tqdm):
-            def __init__(self, **options: Any) -> None:
-                super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
-
-            def update(self, n: float | None = 1) -> None:
-                download.done += int(n or 0)
-
-        return Counter
-
-    def watch(self, call: Callable[[], Result], patience: float) -> Result:
-        """The call's result, unless `patience` seconds pass without a byte arriving."""
-        outcome: Future[Result] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(call())
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()  # an abandoned call must not delay exit
-        seen, since = self.done, time.monotonic()
-        while not wait([outcome], 0.1).done:
-            self._progress("Downloading the sentence model", min(self.done, self.total), self.total)
-            if self.done != seen:
-                seen, since = self.done, time.monotonic()
-            elif time.monotonic() - since > patience:
-                raise TimeoutError
-        return outcome.result()

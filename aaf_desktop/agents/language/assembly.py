@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from aaf_desktop.agents.encoder import load_encoder
 from aaf_desktop.agents.language.meanings import Meanings
-from aaf_desktop.agents.language.nouns import Noun, find_nouns
+from aaf_desktop.agents.language.nouns import Noun
 from aaf_desktop.agents.language.ontologies import OntologyAgent
 from aaf_desktop.agents.language.ontology_files import BUILT_IN, find_ontologies
-from aaf_desktop.agents.language.senses import SenseAgent
+from aaf_desktop.agents.language.senses import SenseAgent, Weights
 from aaf_desktop.agents.language.subjects import Subjects
 from aaf_desktop.agents.language.topics import TopicAgent
 from aaf_desktop.analysis.ratings import Term, Weighted
@@ -28,20 +28,23 @@ class Language:
     ) -> None:
         folder = Path(ontologies).expanduser() if ontologies else BUILT_IN
         find_ontologies(folder)  # a wrong folder is refused before anything slow starts
-        self.meanings = Meanings(load_encoder(model, progress=progress), progress)
+        encoder = load_encoder(model, progress=progress)
+        self.model = encoder.name if encoder else None
+        self.meanings = Meanings(encoder, progress)
         subjects = Subjects(self.meanings, progress)
         self._later = (TopicAgent(subjects), OntologyAgent(folder, subjects, progress))
         given = {"ontologies": ontologies, "model": model}
         self._options = {key: _recorded(Path(path)) for key, path in given.items() if path}
 
-    def pipeline(self, nouns: Callable[[str], Sequence[Noun]] = find_nouns) -> Pipeline:
-        """`nouns` says which words of a text get senses."""
-        encoder = self.meanings.encoder
+    def pipeline(
+        self, nouns: Sequence[Noun] | None = None, weights: Weights | None = None
+    ) -> Pipeline:
+        """With `nouns`, it is for the one text in which they stand."""
         return Pipeline(
-            [SenseAgent(self.meanings, nouns), *self._later],
+            [SenseAgent(self.meanings, nouns, weights), *self._later],
             name="language",
             rating=RATING,
-            model=encoder.name if encoder else None,
+            model=self.model,
             options=self._options,
         )
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import sparse
@@ -29,20 +30,34 @@ class Graph:
         self._moves = sparse.csr_array(
             (arrays["chance"], arrays["target"], arrays["offsets"]), shape=(self.size, self.size)
         )
+        self._visits = lru_cache(2**7)(self._walk)
 
-    def closeness(self, start: int) -> Vector:
-        """How close every synset is to `start`: 0 if a walk never gets there, about 8 next door.
+    def closeness_to(self, targets: Sequence[int]) -> Callable[[int], Vector]:
+        """A measure of how close each target is to a synset: 0 out of reach, about 8 next door.
 
-        Visits are divided by the synset's degree, so that a hub is not close to everything.
+        It counts the visits of a short walk from there per link of the target, so that a hub is
+        not close to everything. The last step, by far the widest, is only taken to the targets.
         """
+        numbers = np.array(targets, np.int32)
+        last_step, degree = self._moves[numbers], self.degree[numbers]
+
+        def closeness(start: int) -> Vector:
+            visits = last_step @ self._visits(start) + (numbers == start) / degree
+            found: Vector = np.log1p(visits / np.float32(_CHANCE_VISITS))
+            return found
+
+        return closeness
+
+    def _walk(self, start: int) -> Vector:
+        """Visits per link, before the last step."""
         here = np.zeros(self.size, np.float32)
         here[start] = 1
         visits = here.copy()
-        for _ in range(_STEPS):
+        for _ in range(_STEPS - 1):
             reached = np.flatnonzero(here != 0)
             here = here[reached] @ self._moves[reached]
             visits += here
-        return np.log1p(visits / (self.degree * np.float32(_CHANCE_VISITS)))
+        return visits / self.degree
 
 
 def _links(wordnet: WordNet, progress: Progress) -> Arrays:

@@ -24,7 +24,6 @@ class Meanings:
         self.graph = Graph(self.wordnet, progress)
         self.encoder = encoder
         self.embed = lru_cache(2**15)(self._embed)
-        self.closeness = lru_cache(2**7)(self.graph.closeness)
 
     @property
     def fingerprint(self) -> str:

@@ -27,7 +27,7 @@ from aaf_desktop.model.progress import Progress
 _MENTION = 0.3  # what a word earns that only this ontology of its kind has
 _BEST_TERMS = 3  # an ontology fits a topic as well as its closest few terms do
 _PROFILED_TERMS = 2000  # of a larger ontology, an even sample says what it is about
-_NAMED_MENTIONS = 8
+_NAMED_TERMS = 8
 
 
 class _Term(NamedTuple):
@@ -52,6 +52,7 @@ class OntologyAgent:
         name = f"ontologies-{content.hexdigest()[:20]}"
         arrays = prepared(name, partial(_prepare, files, subjects, progress), progress)
         self._fit = dict(zip(subjects.keys, arrays["fit"], strict=True))
+        self._summaries: list[str] = arrays["summaries"].tolist()
         self._centres: Vector = arrays["centres"]
         self._terms: dict[str, list[_Term]] = {}
         columns = (arrays[column].tolist() for column in ("owners", "terms", "weights"))
@@ -105,11 +106,10 @@ class OntologyAgent:
         evidence = np.array([_MENTION * sum(row.values()) for row in earned], np.float32)
         if self._meanings.encoder:
             evidence += np.maximum(self._centres @ self._meanings.embed(text), 0)
+        named = (", ".join(list(row)[:_NAMED_TERMS]) or "none of its terms" for row in mentions)
         return evidence, [
-            f"The text mentions {', '.join(list(row)[:_NAMED_MENTIONS])}"
-            if row
-            else "The text mentions none of its terms"
-            for row in mentions
+            f"{summary}\nEvidence: the text mentions {terms}"
+            for summary, terms in zip(self._summaries, named, strict=True)
         ]
 
 
@@ -127,19 +127,31 @@ def _prepare(files: Sequence[OntologyFile], subjects: Subjects, progress: Progre
     owners = Counter(
         (file.kind, term) for file, terms in zip(files, vocabularies, strict=True) for term in terms
     )
-    rows, fits, centres = [], [], []
+    rows, summaries, fits, centres = [], [], [], []
     for position, (file, terms) in enumerate(zip(files, vocabularies, strict=True)):
         most = rivals[file.kind] + 1
         rarity = {term: math.log(most / owners[file.kind, term], most) for term in terms}
         rows += [(position, term, weight * rarity[term]) for term, weight in terms.items()]
+        own = [term for term in terms if owners[file.kind, term] == 1] or list(terms)
+        summaries.append(f"an ontology of {', '.join(_sample(own, _NAMED_TERMS))}")
         report = partial(progress, "Preparing the ontologies (only once)", position, len(files))
         fit, centre = _profile(rarity, subjects, report)
         fits.append(fit)
         centres.append(centre)
-    columns = dict(
-        zip(("owners", "terms", "weights"), map(np.array, zip(*rows, strict=True)), strict=True)
-    )
-    return columns | {"fit": np.stack(fits, axis=1), "centres": np.stack(centres)}
+    positions, words, weights = zip(*rows, strict=True)
+    return {
+        "owners": np.array(positions),
+        "terms": np.array(words),
+        "weights": np.array(weights),
+        "summaries": np.array(summaries),
+        "fit": np.stack(fits, axis=1),
+        "centres": np.stack(centres),
+    }
+
+
+def _sample(terms: Sequence[str], size: int) -> Sequence[str]:
+    """At most `size` terms, evenly spread."""
+    return terms[:: math.ceil(len(terms) / size)]
 
 
 def _profile(
@@ -149,8 +161,9 @@ def _profile(
     meanings = subjects.meanings
     fits = [np.zeros(len(subjects), np.float32)] * _BEST_TERMS
     centre = np.zeros(meanings.encoder.size if meanings.encoder else 0, np.float32)
-    for term, weight in list(rarity.items())[:: math.ceil(len(rarity) / _PROFILED_TERMS)]:
+    for term in _sample(list(rarity), _PROFILED_TERMS):
         report()
+        weight = rarity[term]
         if meanings.encoder:
             fits.append(weight * subjects.likeness(term))
             centre += weight * meanings.embed(term)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,8 +35,8 @@ class Weights(NamedTuple):
     word: float = 0.0  # and the word on its own, which says nothing about this use
 
 
-WITH_MODEL = Weights(0.3, 0.23, 0.35, 4.4, 13.1, -3.2)
-WITHOUT_MODEL = Weights(0.5, 0.0, 0.6)
+WITH_MODEL = Weights(0.3, 0.23, 0.35, 4.4, 13.1, -3.2)  # from benchmarks/language_tuning.py
+WITHOUT_MODEL = Weights(0.47, 0.0, 0.63)
 
 
 class Candidates(NamedTuple):
@@ -52,7 +52,8 @@ class SenseAgent:
     """Decides each noun on its own. Whether the choices fit together shows in the topics."""
 
     meanings: Meanings
-    nouns: Callable[[str], Sequence[Noun]] = find_nouns
+    nouns: Sequence[Noun] | None = None
+    weights: Weights | None = None
 
     name = "Senses"
     requires = (TEXT,)
@@ -64,7 +65,8 @@ class SenseAgent:
         return sets or NoHypotheses("The text has no noun that WordNet knows.")
 
     def candidates(self, text: str) -> Iterator[Candidates]:
-        nouns, encoder = self.nouns(text), self.meanings.encoder
+        nouns = find_nouns(text) if self.nouns is None else self.nouns
+        encoder = self.meanings.encoder
         for passage in _PASSAGE.finditer(text):
             start, end = passage.span()
             inside = [noun for noun in nouns if start <= noun.span[0] < end]
@@ -84,12 +86,12 @@ class SenseAgent:
         around = dict.fromkeys(content_words(f"{passage[: span[0]]} {passage[span[1] :]}"))
         others = [word for word in around if stem(word) != lemma]
         readings = [reading for word in others for reading in readings_of(word)]
-        synsets = [sense.synset for sense, _ in readings]
+        closeness = meanings.graph.closeness_to([sense.synset for sense, _ in readings])
         shares = np.array([share for _, share in readings]) / math.sqrt(len(others) or 1)
         for row, sense in zip(evidence, senses, strict=True):
             row[0] = math.log(sense.weight)
             row[1] = math.log(meanings.graph.degree[sense.synset])
-            row[2] = meanings.closeness(sense.synset)[synsets] @ shares
+            row[2] = closeness(sense.synset) @ shares
         if tokens:
             glosses = np.stack([meanings.vector(sense.synset) for sense in senses])
             uses = (tokens.pooled(), tokens.pooled(span), meanings.embed(lemma.replace("_", " ")))
@@ -97,18 +99,15 @@ class SenseAgent:
         return evidence
 
     def _offer(self, text: str, found: Candidates) -> HypothesisSet:
-        scores = found.evidence @ (WITH_MODEL if self.meanings.encoder else WITHOUT_MODEL)
+        weights = self.weights or (WITH_MODEL if self.meanings.encoder else WITHOUT_MODEL)
+        scores = found.evidence @ np.array(weights)
         odds = np.exp(scores - scores.max())
         chances = (odds / odds.sum()).round(6).tolist()
+        best = sorted(zip(found.senses, chances, strict=True), key=lambda pair: -pair[1])[:OFFERED]
+        synset = self.meanings.wordnet.synset
         hypotheses = tuple(
-            Hypothesis(
-                name_of(sense),
-                chances[position],
-                self.meanings.wordnet.synset(sense.synset).definition,
-                sense.key,
-            )
-            for position in np.argsort(-scores, kind="stable")[:OFFERED].tolist()
-            for sense in (found.senses[position],)
+            Hypothesis(name_of(sense), chance, synset(sense.synset).definition, sense.key)
+            for sense, chance in best
         )
         word = text[slice(*found.noun.span)]
         return HypothesisSet(hypotheses, self.name, word, found.noun.span)

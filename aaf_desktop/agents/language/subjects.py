@@ -48,9 +48,10 @@ class Subjects:
         arrays = prepared(name, partial(_prepare, meanings, progress), progress)
         self.names: list[str] = arrays["names"].tolist()
         self.keys: list[str] = arrays["keys"].tolist()
-        self._synsets = arrays["synsets"]
+        synsets = arrays["synsets"].tolist()
+        self._closeness = meanings.graph.closeness_to(synsets)
         self._vectors: Vector = arrays["vectors"]
-        self._positions = {number: row for row, number in enumerate(self._synsets.tolist())}
+        self._positions = {number: row for row, number in enumerate(synsets)}
         self._worth = np.where(arrays["is_thing"], _LOOKALIKE, 1).astype(np.float32)
         self._worth[arrays["is_field"] & ~arrays["is_thing"]] = _BROAD
 
@@ -59,7 +60,7 @@ class Subjects:
 
     def fit_of_sense(self, number: int) -> Vector:
         """From 0 to about 1. A class of things fits well only the senses that belong to it."""
-        fit = self.meanings.closeness(number)[self._synsets] / np.float32(_NEXT_DOOR)
+        fit = self._closeness(number) / np.float32(_NEXT_DOOR)
         if self.meanings.encoder:
             fit += np.maximum(self._vectors @ self.meanings.vector(number), 0)
         else:

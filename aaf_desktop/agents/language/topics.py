@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from functools import lru_cache
-from itertools import compress
-from typing import NamedTuple
+from itertools import compress, pairwise, starmap
 
 import numpy as np
 
@@ -18,16 +16,15 @@ from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 OFFERED = 10
 _TEXT_SHARE = 0.5  # the whole text has a say, since its verbs have no senses here
 _SUPPORT = 0.3
-_NAMED_SUPPORTERS = 5
-
-
-class _Profile(NamedTuple):
-    fit: Vector
-    direction: Vector
+_NAMED_SUPPORTERS = 8
 
 
 class TopicAgent:
-    """A call is a sum of cached vectors, because a full exploration makes it by the million."""
+    """A topic's confidence is its fit with the senses and the text, plus the senses' agreement.
+
+    Senses agree as far as each resembles the next, so a selection with an odd one out has weaker
+    topics. A call only adds up cached vectors, since a full exploration makes it by the million.
+    """
 
     name = "Topics"
     requires = (TEXT, "senses")
@@ -35,35 +32,48 @@ class TopicAgent:
 
     def __init__(self, subjects: Subjects) -> None:
         self._subjects = subjects
-        self._profile = lru_cache(2**13)(self._make_profile)
-        self._text_fit = lru_cache(2**4)(subjects.fit_of_text)
+        self._fit = lru_cache(2**13)(lambda key: subjects.fit_of_sense(self._synset(key)))
+        self._text_fit = lru_cache(2**4)(lambda text: _TEXT_SHARE * subjects.fit_of_text(text))
+        self._resemblance = lru_cache(2**15)(self._compare)
+        self._description = lru_cache(2**15)(self._describe)
 
     def __call__(self, text: str, senses: Chosen) -> tuple[HypothesisSet, ...] | NoHypotheses:
         if not senses:
             return NoHypotheses("There are no senses to draw topics from.")
         names = {sense.ref: sense.value for sense in senses}
-        profiles = list(map(self._profile, names))
-        fits = np.array([profile.fit for profile in profiles])
-        total = fits.mean(axis=0) + _TEXT_SHARE * self._text_fit(text)
-        best = np.argsort(-total, kind="stable")[:OFFERED]
-        support = (fits[:, best] >= _SUPPORT).T.tolist()
-        subjects = self._subjects
-        hypotheses = tuple(
-            Hypothesis(
-                subjects.names[n],
-                round(c, 6),
-                "Supported by " + ", ".join(compress(names.values(), s)),
-                subjects.keys[n],
-            )
-            for n, c, s in zip(best.tolist(), total[best].tolist(), support, strict=True)
-        )
-        return (HypothesisSet(hypotheses, self.name, only_one=False),)
+        fits = np.array(list(map(self._fit, names)))
+        total = np.add.reduce(fits)
+        total += sum(starmap(self._resemblance, pairwise(names)))
+        total /= len(names)
+        total += self._text_fit(text)
+        best = total.argpartition(-OFFERED)[-OFFERED:]
+        supporters = (fits.take(best, axis=1) >= _SUPPORT).T.tolist()
+        rows = sorted(zip(total.take(best).tolist(), best.tolist(), supporters, strict=True))
+        topics, keys, values = self._subjects.names, self._subjects.keys, names.values()
+        describe = self._description
+        hypotheses = [
+            Hypothesis(topics[n], confidence, describe(n, *compress(values, flags)), keys[n])
+            for confidence, n, flags in reversed(rows)
+        ]
+        return (HypothesisSet(tuple(hypotheses), self.name, None, None, False),)
 
-    def _make_profile(self, key: str) -> _Profile:
-        meanings = self._subjects.meanings
-        sense = meanings.wordnet.sense(key)
+    def _describe(self, topic: int, *senses: str) -> str:
+        synset = self._subjects.meanings.wordnet.synset(self._synset(self._subjects.keys[topic]))
+        named = ", ".join(senses[:_NAMED_SUPPORTERS]) or "the text as a whole"
+        more = f" and {len(senses) - _NAMED_SUPPORTERS} more" * (len(senses) > _NAMED_SUPPORTERS)
+        return f"{synset.definition}\nEvidence: supported by {named}{more}"
+
+    def _synset(self, key: str) -> int:
+        sense = self._subjects.meanings.wordnet.sense(key)
         if sense is None:
             raise AafError(f'"{key}" is not a sense key of WordNet 3.0')
-        fit = self._subjects.fit_of_sense(sense.synset)
-        direction = meanings.vector(sense.synset) if meanings.encoder else unit(fit - fit.mean())
-        return _Profile(fit, direction)
+        return sense.synset
+
+    def _compare(self, first: str, second: str) -> float:
+        return float(self._direction(first) @ self._direction(second))
+
+    def _direction(self, key: str) -> Vector:
+        meanings = self._subjects.meanings
+        if meanings.encoder:
+            return meanings.vector(self._synset(key))
+        return unit(self._fit(key) - self._fit(key).mean())

@@ -1,0 +1,74 @@
+"""Files from the Hugging Face hub: cached, with progress, and never waited for in vain."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from aaf_desktop.model.progress import Progress
+
+Result = TypeVar("Result")
+
+_ANSWER_SECONDS = 8.0
+_STALL_SECONDS = 120.0  # the hub's client reports every 10 MB, which a slow line needs time for
+
+
+def hub_file(repository: str, name: str, progress: Progress, title: str) -> Path:
+    """A cached file is used without touching the network. The client's errors pass through."""
+    import huggingface_hub as hub
+
+    if isinstance(cached := hub.try_to_load_from_cache(repository, name), str):
+        return Path(cached)
+    download = _Download(partial(progress, title))
+    ask = partial(hub.get_hf_file_metadata, hub.hf_hub_url(repository, name))
+    download.total = download.watch(ask, _ANSWER_SECONDS).size or 0
+    fetch = partial(hub.hf_hub_download, repository, name, tqdm_class=download.bar())
+    return Path(download.watch(fetch, _STALL_SECONDS))
+
+
+class _Download:
+    """Keeps its own deadlines, since the hub client's can be set to years and skip name look-up."""
+
+    def __init__(self, report: Callable[[int, int], None]) -> None:
+        self._report = report
+        self.done = self.total = 0
+
+    def bar(self) -> Any:
+        """A progress bar class for the hub's client that only counts."""
+        from huggingface_hub.utils.tqdm import tqdm
+
+        download = self
+
+        class Counter(tqdm):
+            def __init__(self, **options: Any) -> None:
+                super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+            def update(self, n: float | None = 1) -> None:
+                download.done += int(n or 0)
+
+        return Counter
+
+    def watch(self, call: Callable[[], Result], patience: float) -> Result:
+        """The call's result, unless `patience` seconds pass without a byte arriving."""
+        outcome: Future[Result] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()  # an abandoned call must not delay exit
+        seen, since = self.done, time.monotonic()
+        while not wait([outcome], 0.1).done:
+            self._report(min(self.done, self.total), self.total)
+            if self.done != seen:
+                seen, since = self.done, time.monotonic()
+            elif time.monotonic() - since > patience:
+                raise TimeoutError
+        return outcome.result()

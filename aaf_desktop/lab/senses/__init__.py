@@ -1,0 +1,1 @@
+"""The language pipeline against public sense labels."""

@@ -1,0 +1,91 @@
+"""F1 of each way of deciding, and whether exploring does better than the greedy pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
+from aaf_desktop.lab.senses.corpus import Key
+from aaf_desktop.lab.senses.decisions import Decision
+from aaf_desktop.model.table import Table
+from aaf_desktop.model.words import counted
+
+_METHODS = {
+    "first_sense": "First sense",
+    "greedy": "Greedy",
+    "explored": "Explored and rated",
+    "best_reachable": "Best reachable",
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """F1, `gain` and its 95 % `interval` are in percentage points."""
+
+    scored: int
+    answered: int
+    right: dict[str, int]
+    f1: dict[str, float]
+    repaired: int
+    broken: int
+    gain: float
+    interval: tuple[float, float]
+    p: float
+
+    def tables(self, setting: str) -> list[Table]:
+        unknown = self.scored - self.answered
+        note = f" WordNet lacks the lemma of {counted(unknown, 'noun')}." if unknown else ""
+        low, high = self.interval
+        return [
+            Table(
+                "senses",
+                f"Senses of {counted(self.scored, 'noun')}",
+                ["Method", "Right", "F1"],
+                [[title, self.right[name], self.f1[name]] for name, title in _METHODS.items()],
+                f"{setting} Best reachable: the right sense is among those offered.{note}",
+                digits=1,
+            ),
+            Table(
+                "senses-gain",
+                "Explored against greedy",
+                ["Repaired", "Broken", "F1 gain", "95 % from", "to", "p"],
+                [[self.repaired, self.broken, self.gain, low, high, self.p]],
+                "Paired permutation test and bootstrap interval, both over sentences.",
+            ),
+        ]
+
+
+def compare(sentences: Sequence[Sequence[Decision]], key: Key) -> Comparison:
+    """Sentences are the unit of the test, because their nouns are decided together."""
+    marks = [[_marks(d, key[d.id]) for d in sentence if d.id in key] for sentence in sentences]
+    marks = [sentence for sentence in marks if sentence]
+    nouns = [noun for sentence in marks for noun in sentence]
+    answered = sum(bool(d.offered) for sentence in sentences for d in sentence if d.id in key)
+    per_noun = 200 / (len(nouns) + answered)  # F1 is 2 × right / (answered + all)
+    right = {method: sum(noun[method] for noun in nouns) for method in _METHODS}
+    greedy, explored = (
+        [sum(noun[method] for noun in sentence) for sentence in marks]
+        for method in ("greedy", "explored")
+    )
+    low, high = bootstrap_interval([e - g for e, g in zip(explored, greedy, strict=True)])
+    return Comparison(
+        scored=len(nouns),
+        answered=answered,
+        right=right,
+        f1={method: count * per_noun for method, count in right.items()},
+        repaired=sum(noun["explored"] > noun["greedy"] for noun in nouns),
+        broken=sum(noun["explored"] < noun["greedy"] for noun in nouns),
+        gain=(right["explored"] - right["greedy"]) * per_noun,
+        interval=(low * len(marks) * per_noun, high * len(marks) * per_noun),
+        p=paired_test(explored, greedy),
+    )
+
+
+def _marks(decision: Decision, right: frozenset[str]) -> dict[str, bool]:
+    return {
+        "first_sense": decision.first in right,
+        "greedy": decision.greedy in right,
+        "explored": decision.explored in right,
+        "best_reachable": not right.isdisjoint(decision.offered),
+    }

@@ -1,0 +1,81 @@
+"""Exploring a corpus's sentences, and saving and scoring what comes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from aaf_desktop.agents.language.assembly import RATING, Language
+from aaf_desktop.engine.explorer import explore
+from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
+from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
+from aaf_desktop.files.runs import run_file_name, save_run
+from aaf_desktop.files.text import stem_of
+from aaf_desktop.lab.senses.comparison import compare
+from aaf_desktop.lab.senses.corpus import key_beside, read_corpus, read_key, write_key
+from aaf_desktop.lab.senses.decisions import Decision, decisions_of, nouns_of, verdicts_of
+from aaf_desktop.lab.tool import Outcome
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments, Subject, Verdict, combined, text_key
+from aaf_desktop.model.progress import Progress, quiet, step
+from aaf_desktop.model.table import Table
+
+
+def evaluate_senses(
+    corpus: Path,
+    key_file: Path | None = None,
+    *,
+    predictions: Path | None = None,
+    runs: Path | None = None,
+    budget: int | None = None,
+    model: Path | None = None,
+    progress: Progress = quiet,
+) -> Outcome:
+    """Explore each sentence with `beam`. The key only scores; without one, nothing is scored."""
+    budget = budget or DEFAULT_BUDGET
+    plan, sentences = Plan("beam", budget=budget), read_corpus(corpus)
+    key_file = key_file or key_beside(corpus)
+    key = read_key(key_file, sentences) if key_file else {}
+    if not (key or predictions or runs):
+        remedy = "Name its key file, or a folder for the predictions."
+        raise AafError("no key lies beside this corpus", file=corpus, remedy=remedy)
+    for folder in (predictions, runs):
+        if folder and folder.is_file():
+            raise AafError("this is a file, not a folder", file=folder)
+    earlier = [load_judgments(runs / BESIDE_RUNS)] if runs and (runs / BESIDE_RUNS).exists() else []
+    language, name = Language(model=model, progress=progress), stem_of(corpus).removesuffix(".data")
+    decided: list[list[Decision]] = []
+    gold: dict[str, dict[Subject, Verdict]] = {}
+    for position, sentence in enumerate(sentences):
+        report = step(progress, "Exploring the sentences", position, len(sentences))
+        pipeline = language.pipeline(nouns_of(sentence))
+        run = explore(
+            sentence.text, pipeline, plan, text_id=f"{name}.{sentence.id}", progress=report
+        )
+        decided.append(decisions_of(sentence, run, RATING))
+        if runs:
+            save_run(run, runs / run_file_name(run))
+            gold.setdefault(text_key(run.text), {}).update(verdicts_of(sentence, run, key))
+    if predictions:
+        _write_predictions(decided, predictions)
+    if runs and key:
+        labels = Judgments(gold, f"The senses were labelled by the makers of the corpus {name}.")
+        save_judgments(combined([*earlier, labels]), runs / BESIDE_RUNS)
+    nouns, used = sum(map(len, decided)), language.model
+    data = {"corpus": name, "sentences": len(sentences), "nouns": nouns, "model": used}
+    data |= {"strategy": "beam", "budget": budget, "rating": RATING.name}
+    setting = f"beam with a budget of {budget:,} paths, rated by {RATING.name}, with "
+    setting = f"Explored by {setting}{used or 'WordNet alone'}."
+    if key:
+        comparison = compare(decided, key)
+        return Outcome(comparison.tables(setting), data | asdict(comparison))
+    note = f"{setting} There is no key, so nothing is scored."
+    table = Table("senses", "Senses", ["Sentences", "Nouns"], [[len(sentences), nouns]], note)
+    return Outcome([table], data)
+
+
+def _write_predictions(sentences: Sequence[Sequence[Decision]], folder: Path) -> None:
+    answered = [decision for sentence in sentences for decision in sentence if decision.offered]
+    write_key(folder / "greedy.key", {decision.id: decision.greedy for decision in answered})
+    write_key(folder / "explored.key", {decision.id: decision.explored for decision in answered})

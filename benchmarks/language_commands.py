@@ -1,0 +1,79 @@
+"""How often the best path has the right ontologies, and what a warm agent call costs.
+
+    python -m benchmarks.language_commands COMMANDS.csv [ONTOLOGIES]
+
+The table has the columns text, actor and environment; a cell names every ontology that is right.
+"""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from aaf_desktop.agents.language import pipeline
+from aaf_desktop.analysis.ratings import best_first
+from aaf_desktop.cli.console import print_tables
+from aaf_desktop.engine.agent import Chosen
+from aaf_desktop.engine.explorer import explore
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.strategies import full, sliding_window
+from aaf_desktop.files.text import read_text
+from aaf_desktop.model.table import Cell, Table
+
+LONG = "put the bass the bat the plate the glass the key the ring and the board on the table"
+CALLS = 20_000
+
+
+def accuracy(language: Pipeline, commands: Path) -> Table:
+    asked: Counter[tuple[str, str]] = Counter()
+    right: Counter[tuple[str, str]] = Counter()
+    for row in csv.DictReader(read_text(commands).splitlines()):
+        run = explore(row["text"], language)
+        best = run.path(best_first(language.rating.rate(run), 1)[0])
+        for chosen in best.result_sets[-1]:
+            kind = chosen.name.removesuffix("s")
+            if wanted := row[kind].split():
+                asked[kind, wanted[0]] += 1
+                right[kind, wanted[0]] += chosen.hypotheses[0].value in wanted
+    rows: list[list[Cell]] = [[*label, right[label], asked[label]] for label in sorted(asked)]
+    return Table("commands", "Ontologies of the best path", ["Kind", "Label", "Right", "Of"], rows)
+
+
+def microseconds(call: Callable[[Chosen], object], inputs: list[Chosen]) -> float:
+    start = time.process_time()
+    for given in inputs:
+        call(given)
+    return (time.process_time() - start) / len(inputs) * 1e6
+
+
+def speed(language: Pipeline) -> Table:
+    senses, topics, ontologies = language.agents
+    offered = senses(LONG)
+    selections = [Chosen.of(offered, s) for s in itertools.islice(full(offered), CALLS)]
+    windows = [
+        Chosen.of(sets, window)
+        for sets in (topics(LONG, chosen) for chosen in selections)
+        for window in sliding_window(sets)
+    ]
+    vectors = np.random.default_rng(0).random((len(offered), 2000), np.float32)
+    baseline = microseconds(lambda _: vectors.sum(axis=0).argpartition(-10), selections)
+    costs = {
+        "Baseline: add up a vector per sense, find the ten largest": baseline,
+        "Topics": microseconds(lambda chosen: topics(LONG, chosen), selections),
+        "Ontologies": microseconds(lambda chosen: ontologies(LONG, chosen), windows),
+    }
+    rows: list[list[Cell]] = [[name, cost, cost / baseline] for name, cost in costs.items()]
+    return Table("calls", "A warm call", ["Agent", "µs of CPU", "× baseline"], rows, digits=1)
+
+
+if __name__ == "__main__":
+    table, *folder = map(Path, sys.argv[1:] or sys.exit(__doc__))
+    loaded = pipeline(ontologies=folder[0] if folder else None)
+    print_tables([accuracy(loaded, table), speed(loaded)])
