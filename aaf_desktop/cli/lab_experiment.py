@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar, say
+from aaf_desktop.cli.console import JsonFlag, print_outcome, progress_bar, say
 
 app = typer.Typer()
 
@@ -46,10 +47,7 @@ def experiment(
         outcome = from_files(
             datasets=datasets, pipeline=pipeline, data=data, compare=compare, progress=progress
         )
-    if as_json:
-        print_json(outcome.data)
-    else:
-        print_tables(outcome.tables[:1])
+    print_outcome(replace(outcome, tables=outcome.tables[:1]), as_json)
     if output:
         export_outcome(outcome, output)
         say(f"Wrote evaluation.csv, means.csv and the plot to {output}.")

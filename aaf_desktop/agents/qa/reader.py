@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aaf_desktop.agents import encoder
+from aaf_desktop.agents import hub
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import shorten
@@ -159,7 +159,7 @@ def _downloaded(name: str, progress: Progress) -> Path:
 
     def fetch(file: str) -> Path | None:
         with suppress(EntryNotFoundError):
-            return encoder.hub_file(name, file, progress, "Downloading the reader model")
+            return hub.hub_file(name, file, progress, "Downloading the reader model")
         return None
 
     try:

@@ -33,7 +33,7 @@ def plot_means(means: Sequence[Mean], figure: Figure, palette: Palette) -> None:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     labels = sorted(keys, key=lambda label: [*tasks, label].index(label))
-    figure.legend([keys[k] for k in labels], labels, loc="outside lower center", ncols=4)
+    figure.legend([keys[k] for k in labels], labels, loc="outside lower center", ncols=5)
 
 
 def _task(mean: Mean) -> str:
@@ -52,7 +52,7 @@ def _draw_panel(axes: Axes, means: Sequence[Mean], tasks: Sequence[str], palette
             axes.plot(mean.values, [y] * len(mean.values), "|", c=palette.muted, label="One fold")
         if math.isfinite(mean.earlier):
             axes.plot([mean.earlier, mean.mean], [y, y], ":", c=palette.muted)
-            axes.plot(mean.earlier, y, "x", c=palette.text, label="Earlier mean")
+            axes.plot(mean.earlier, y, "x", c=palette.text, label="Earlier mean", zorder=3)
         axes.plot(mean.mean, y, marker, c=colour, markersize=7, label=_task(mean))
     axes.set_yticks(range(len(metrics)), [shorten(metric, 28) for metric in metrics])
     axes.set_ylim(len(metrics) - 0.5, -0.5)

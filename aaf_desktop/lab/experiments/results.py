@@ -113,8 +113,8 @@ def means_table(means: Sequence[Mean], *, with_earlier: bool) -> Table:
     note = "SD is the standard deviation between folds."
     if any(m.result_type.startswith("mean_average_precision") for m in means):
         note += (
-            " recall and mean_average_precision follow the original, which counts an unanswerable"
-            " question as found; the gold and containing metrics are the standard ones."
+            " In retrieval, plain recall and mean_average_precision count an unanswerable question"
+            " as found; the gold and containing metrics are the standard definitions."
         )
     columns += ["Earlier", "Change"] * with_earlier
     return Table("means", "Means over the folds", columns, rows, note, digits=4)

@@ -128,8 +128,20 @@ TOOLS = (
         "Experiment from files",
         "Run the question-answering experiment that two YAML files describe.",
         [
-            Input("datasets", "Datasets file", "file", "datasets.yaml", required=True),
-            Input("pipeline", "Pipeline file", "file", "pipeline.yaml", required=True),
+            Input(
+                "datasets",
+                "Datasets file",
+                "file",
+                "The datasets, and how to split them.",
+                required=True,
+            ),
+            Input(
+                "pipeline",
+                "Pipeline file",
+                "file",
+                "The tasks, and how to measure them.",
+                required=True,
+            ),
             Input("data", "Data folder", "folder", 'What "datasets/" in a path stands for.'),
             _COMPARE,
         ],

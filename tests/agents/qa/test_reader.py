@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from aaf_desktop.agents import encoder
+from aaf_desktop.agents import hub
 from aaf_desktop.agents.qa import pipeline
 from aaf_desktop.agents.qa import reader as readers
 from aaf_desktop.agents.qa.evaluation import best_answer
@@ -58,7 +58,7 @@ def test_offline_the_default_gives_way_to_sentences(monkeypatch, caplog):
 
     monkeypatch.setattr(readers, "find_spec", lambda name: True)
     monkeypatch.setattr(readers, "DEFAULT_READER", "nobody/uncached")
-    monkeypatch.setattr(encoder, "hub_file", offline)
+    monkeypatch.setattr(hub, "hub_file", offline)
     assert load_reader() is None
     assert "whole sentences" in caplog.text
     with pytest.raises(AafError, match="could not be downloaded"):
