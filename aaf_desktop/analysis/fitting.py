@@ -63,14 +63,13 @@ def fit_rating(
         )
     depths, over = list(family.layers) if depth is None else [depth], method.over or "selected"
     layers = max(len(run.layers) for run in runs)
-    columns = []
+    trials = _Trials([run.paths for run in runs], layers)
     for position, measured in enumerate(runs):
         progress(f"Reading {counted(len(runs), 'run')}", position, len(runs))
         run = evaluation.load(measured)
         scores = score_run(run, evaluation.judgments.of(run.text), method.mapping)
         f1 = sum(np.nan_to_num(scores[d].f1) for d in depths if d < len(scores)) / len(depths)
-        columns.append(_columns(run, f1, layers, over))
-    trials = _Trials(columns)
+        trials.fill(position, run, f1, over)
     number_of = {text: number for number, text in enumerate(texts)}
     text_of = np.array([number_of[run.text] for run in runs])
     share = 1 / np.bincount(text_of)[text_of]  # a text with several runs counts once
@@ -108,35 +107,33 @@ def _mean_f1(cohort: Cohort, depths: Sequence[int], rating: str | None) -> Serie
     }
 
 
-def _columns(run: Run, f1: Floats | float, layers: int, over: Over) -> Floats:
-    """A row per layer and function, and a last one of F1; a column per path of full length."""
-    whole = run.path_entries[:, -1] >= 0
-    rows = np.zeros((layers * len(FUNCTIONS) + 1, np.count_nonzero(whole)))
-    for row, (depth, function) in enumerate(product(range(len(run.layers)), FUNCTIONS)):
-        rows[row] = np.nan_to_num(layer_values(run, depth, function, over)[whole])
-    rows[-1] = np.broadcast_to(f1, whole.shape)[whole]
-    return rows
-
-
 class _Trials:
-    """Tries weights on all runs at once, and remembers the result for the other folds."""
+    """Tries weights on the paths of all runs at once, and remembers the result for other folds."""
 
-    def __init__(self, columns: Sequence[Floats]) -> None:
-        self._sizes = np.array([own.shape[1] for own in columns])
-        self._starts = offsets_of(self._sizes)[:-1]
-        self._rows = np.concatenate(columns, axis=1)
+    def __init__(self, sizes: Sequence[int], layers: int) -> None:
+        self._sizes = np.array(sizes)
+        self._offsets = offsets_of(self._sizes)
+        self._values = {key: np.zeros(sum(sizes)) for key in product(range(layers), FUNCTIONS)}
+        self._f1 = np.zeros(sum(sizes))
+        self._short = np.zeros(sum(sizes), bool)
         self._tried: dict[Terms, Floats] = {}
+
+    def fill(self, position: int, run: Run, f1: Floats | float, over: Over) -> None:
+        paths = slice(*self._offsets[position : position + 2])
+        for key in product(range(len(run.layers)), FUNCTIONS):
+            self._values[key][paths] = np.nan_to_num(layer_values(run, *key, over))
+        self._f1[paths] = f1
+        self._short[paths] = run.path_entries[:, -1] < 0
 
     def f1(self, terms: Terms) -> Floats:
         """For each run, the F1 of the path that these weights choose."""
         if terms not in self._tried:
-            total = np.zeros(self._rows.shape[1])
+            total, starts = np.where(self._short, -np.inf, 0.0), self._offsets[:-1]
             for depth, term in enumerate(terms):
-                row = depth * len(FUNCTIONS) + list(FUNCTIONS).index(term.function)
-                total += term.weight * self._rows[row]
-            best = lowest_equal(np.maximum.reduceat(total, self._starts))
+                total += term.weight * self._values[depth, term.function]
+            best = lowest_equal(np.maximum.reduceat(total, starts))
             leaders = np.flatnonzero(total >= np.repeat(best, self._sizes))
-            self._tried[terms] = self._rows[-1, leaders[np.searchsorted(leaders, self._starts)]]
+            self._tried[terms] = self._f1[leaders[np.searchsorted(leaders, starts)]]
         return self._tried[terms]
 
 
