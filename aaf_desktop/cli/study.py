@@ -61,14 +61,15 @@ def create(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn runs into one file to send to participants, and print an invitation."""
+    from aaf_desktop.files.kinds import file_kind
     from aaf_desktop.files.runs import iter_runs, run_files
     from aaf_desktop.files.text import read_text
     from aaf_desktop.study.design import Design, create_study
-    from aaf_desktop.study.study_file import read_questionnaire, study_kind
+    from aaf_desktop.study.study_file import read_questionnaire
 
     if checks and not (checks_from := checks_from or preclassify):
         raise AafError("attention checks need known answers", remedy="Add --checks-from FILE.")
-    if study_kind(output) != "study":
+    if file_kind(output) != "study":
         _refuse_to_overwrite(output, run_files(runs))
     usual = Design()
     design = Design(

@@ -11,14 +11,13 @@ from typing import Any
 from aaf_desktop.files.json_files import (
     check_envelope,
     envelope,
-    kind_of,
     read_json,
     typed,
     write_json,
 )
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.tables import read_table
-from aaf_desktop.files.text import reading, suffix_of
+from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, subject, text_key
@@ -27,20 +26,6 @@ from aaf_desktop.study.material import Key, Text
 VERSION = 1
 STUDY_SUFFIX, RESULTS_SUFFIX, KEY_SUFFIX = ".aafstudy", ".aafresults", ".aafkey"
 STUDY_FILTER = f"Studies (*{STUDY_SUFFIX})"
-
-_KINDS = {STUDY_SUFFIX: "study", RESULTS_SUFFIX: "results", KEY_SUFFIX: "key"}
-_SNIFFED = 2**23  # bytes; a larger file under another extension is taken for a run
-
-
-def study_kind(path: Path) -> str | None:
-    """One of "study", "results" and "key", by extension or else by content, or None."""
-    if suffix_of(path) in _KINDS:
-        return _KINDS[suffix_of(path)]
-    try:
-        kind = kind_of(read_json(path)) if path.stat().st_size < _SNIFFED else None
-    except (AafError, OSError):
-        return None
-    return kind if kind in _KINDS.values() else None
 
 
 @dataclass(frozen=True)

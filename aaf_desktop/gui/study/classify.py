@@ -15,7 +15,7 @@ from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.widgets import button, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, combined
+from aaf_desktop.model.judgments import combined
 from aaf_desktop.study.design import default_text
 from aaf_desktop.study.own_judgments import ORIGIN, OwnJudgments, Task, prepare_task
 
@@ -69,7 +69,7 @@ class ClassifyWizard(Wizard):
             judgments = self._workspace.judgments
             for text, verdicts in changes.items():
                 judgments = judgments.changed(text, verdicts)
-            self._workspace.set_judgments(combined([judgments, Judgments(origin=ORIGIN)]))
+            self._workspace.set_judgments(combined([judgments, ORIGIN]))
         return True
 
     def _leave(self) -> None:

@@ -26,7 +26,13 @@ from aaf_desktop.model.words import counted
 from aaf_desktop.study import gold
 from aaf_desktop.study.gathering import gather
 from aaf_desktop.study.material import Key
-from aaf_desktop.study.panel import Panel, participants_table, questionnaire_table, save_answers
+from aaf_desktop.study.panel import (
+    UNNAMED,
+    Panel,
+    participants_table,
+    questionnaire_table,
+    save_answers,
+)
 from aaf_desktop.study.study_file import KEY_SUFFIX, RESULTS_SUFFIX
 
 _FILTER = f"Results, EAGLE's labels and keys (*{RESULTS_SUFFIX} *.eval.json *{KEY_SUFFIX})"
@@ -34,6 +40,8 @@ _EMPTY = (
     "Import the results files that your participants sent back, or EAGLE's *.eval.json.\n"
     "You can also drop files and folders here."
 )
+_OTHER_TEXTS = "None of the open runs is about these texts. Open the study's runs first."
+_NO_TEXT = "EAGLE's labels name no text. Open their run, and then import them into a new window."
 _SHOWN_PROBLEMS = 3
 
 
@@ -189,7 +197,7 @@ class GoldWindow(QWidget):
     def use(self) -> None:
         merged = self.merger.gold(self.overrides)
         if not any(merged.of(opened.run.text) for opened in self._workspace.runs):
-            self._tell("None of the open runs is about these texts. Open the study's runs first.")
+            self._tell(_NO_TEXT if UNNAMED in merged.texts else _OTHER_TEXTS)
             return
         self._workspace.set_judgments(merged)
         self._tell(

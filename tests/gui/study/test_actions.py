@@ -130,7 +130,7 @@ def test_answers_cut_off_by_a_crash_arrive_once(parent, workspace, folder, ready
     assert GUITAR not in load_judgments(folder / "judgments.json").of(TEXT)
     ready(classify(parent, workspace, workspace.runs)).close()
     assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.CORRECT
-    workspace.judge(GUITAR, Verdict.WRONG)
+    workspace.judge([GUITAR], Verdict.WRONG)
     ready(classify(parent, workspace, workspace.runs)).close()
     assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.WRONG
 
