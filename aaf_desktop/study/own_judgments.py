@@ -20,7 +20,7 @@ from aaf_desktop.study.pool import pool_runs
 from aaf_desktop.study.questions import Group, shuffled
 from aaf_desktop.study.sitting import Sitting
 
-ORIGIN = Judgments(origin="Classified by one person in the wizard.")
+ORIGIN = "Classified by one person in the wizard."
 
 Changes = dict[str, dict[Subject, Verdict | None]]
 

@@ -15,7 +15,7 @@ from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.widgets import button, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import combined
+from aaf_desktop.model.judgments import Judgments, combined
 from aaf_desktop.study.design import default_text
 from aaf_desktop.study.own_judgments import ORIGIN, OwnJudgments, Task, prepare_task
 
@@ -66,10 +66,8 @@ class ClassifyWizard(Wizard):
             self.tell(f"{error} Your answers are kept, and come back when you classify again.")
             return False
         if changes:
-            judgments = self._workspace.judgments
-            for text, verdicts in changes.items():
-                judgments = judgments.changed(text, verdicts)
-            self._workspace.set_judgments(combined([judgments, ORIGIN]))
+            judgments = self._workspace.judgments.changed(changes)
+            self._workspace.set_judgments(combined([judgments, Judgments(origin=ORIGIN)]))
         return True
 
     def _leave(self) -> None:
