@@ -102,6 +102,7 @@ class PlotView(QWidget):
         self.setMinimumSize(360, 220)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @property
     def drawing(self) -> bool:
@@ -138,7 +139,6 @@ class PlotView(QWidget):
         self._image = QImage(
             drawn.rgba, drawn.width, drawn.height, QImage.Format.Format_RGBA8888
         ).copy()
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if drawn.spots else Qt.FocusPolicy.NoFocus)
         self._point_at(None)
 
     def place_of(self, spot: int) -> QPointF:
@@ -153,7 +153,8 @@ class PlotView(QWidget):
     def _caption(self) -> str:
         if self.picture and self._spot is not None:
             return self.picture.spots[self._spot].caption
-        return "Arrow keys go through the points, and Enter opens one." if self.hasFocus() else ""
+        walkable = self.hasFocus() and self.picture and self.picture.spots
+        return "Arrow keys go through the points, and Enter opens one." if walkable else ""
 
     def _spot_under(self, event: QMouseEvent) -> int | None:
         if not self.picture or not self.picture.spots:

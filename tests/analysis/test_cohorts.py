@@ -46,7 +46,7 @@ def test_pipelines_with_other_layers_stay_apart_but_eagle_files_go_together():
 def test_a_tree_that_ended_early_counts_as_nothing_found_below():
     whole, early = forked("a", RIGHT_FIRST), forked("b", [])
     gold = judged([whole], {"a": {"right", "after right"}})
-    gold = gold.changed("b", gold.of("a"))
+    gold = gold.changed({"b": gold.of("a")})
     (family,) = evaluate([whole, early], gold, Method()).families
     assert spread_of(chosen_scores(family.widest, 1, "f1", "zero"))[:2] == (2, 0.5)
     assert spread_of(chosen_scores(family.widest, 1, "f1", "skip"))[:2] == (1, 1)

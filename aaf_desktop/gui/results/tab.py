@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
+from PySide6.QtGui import QDesktopServices, QFocusEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from aaf_desktop.analysis.averages import UNDEFINED
@@ -92,7 +93,7 @@ class ResultsTab(QWidget):
             *_named("Classes", self.mapping),
             *_named("Undefined values", self.undefined),
             None,
-            button("Weights…", self.adjust_weights, symbol="tune"),
+            weigh := button("Weights…", self.adjust_weights, symbol="tune"),
         )
         self.banner = panel(row(label(MODEL_LABELLED), margin=5), "banner")
         self.views = ViewList()
@@ -104,8 +105,8 @@ class ResultsTab(QWidget):
         footer = row(
             self.coverage,
             self.classify_button,
-            button("Open gold…", self._choose_gold),
-            button("Export report…", self.export_report, primary=True),
+            gold := button("Open gold…", self._choose_gold),
+            export := button("Export report…", self.export_report, primary=True),
             grow=self.coverage,
         )
         body = row(self.views, self.pane, grow=self.pane)
@@ -118,10 +119,18 @@ class ResultsTab(QWidget):
         content = panel(column(choices, self.banner, body, footer, margin=8, grow=body))
         self.hinted = Hinted(content, self._remedies)
         self.setLayout(column(self.hinted))
+        above = (self.strategy, self.mapping, self.undefined, weigh, self.views)
+        within = (self.pane.plot, self.pane.table, self.pane.save_button)
+        for first, second in pairwise((*above, *within, self.classify_button, gold, export)):
+            self.setTabOrder(first, second)
         self._hint(_NO_RUNS)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.evaluation:
+            self.views.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous() and (self._job or self.evaluation is None):
@@ -186,6 +195,8 @@ class ResultsTab(QWidget):
             return
         self.evaluation = evaluation
         self.hinted.show_hint("")
+        if self.hasFocus():
+            self.views.setFocus()
         self.banner.setVisible(evaluation.judgments.model_labelled)
         self.coverage.setText(evaluation.coverage)
         self.coverage.setToolTip(tooltip(evaluation.judgments.origin))

@@ -122,7 +122,7 @@ class WeightsDialog(QDialog):
         self.gain = TableView("Held-out gain")
         self.gain.setSortingEnabled(False)
         self.fitted = Hinted(self.gain)
-        self.fitted.setFixedHeight(self.fontMetrics().height() * 4 + 56)
+        self.fitted.setFixedHeight(self.fontMetrics().height() * 4 + 64)
         self.fitted.show_hint(_ABOUT_FIT)
         self.message = label(role="muted")
         self.message.setMinimumHeight(self.fontMetrics().height() * 3)
@@ -151,7 +151,7 @@ class WeightsDialog(QDialog):
                 margin=14,
             )
         )
-        self.setMinimumWidth(760)
+        self.setMinimumWidth(820)
         workspace.rating_changed.connect(self._follow)
         workspace.run_changed.connect(self._close_if_empty)
         workspace.jobs.changed.connect(self._follow_jobs)

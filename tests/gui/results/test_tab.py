@@ -71,6 +71,14 @@ def test_a_rank_distribution_comes_first_and_a_click_opens_its_path(qtbot, opene
     assert (workspace.current.path, workspace.path) == (point.run.source, point.path)
 
 
+def test_tab_leads_from_the_list_to_the_plot(qtbot, opened):
+    opened.activateWindow()
+    opened.setFocus()
+    qtbot.waitUntil(opened.views.hasFocus)
+    qtbot.keyClick(opened.views, Qt.Key_Tab)
+    assert opened.pane.plot.hasFocus()
+
+
 def test_without_gold_it_says_what_to_do_until_gold_is_opened(tab, workspace, calm, tmp_path):
     calm()
     assert "Open some runs" in tab.hinted.hint.text()
@@ -131,7 +139,7 @@ def test_the_plot_of_one_run_follows_the_current_run(opened, workspace, calm, go
 def test_the_unjudged_are_counted_and_can_be_classified(qtbot, opened, workspace, calm):
     assert not opened.classify_button.isEnabled()
     text, gold = RUNS[0].text, workspace.judgments
-    workspace.set_judgments(gold.changed(text, {next(iter(gold.of(text))): None}))
+    workspace.set_judgments(gold.changed({text: {next(iter(gold.of(text))): None}}))
     calm()
     assert "1 hypothesis unjudged" in opened.coverage.text()
     with qtbot.waitSignal(workspace.classify_requested) as signal:
