@@ -1,1 +1,60 @@
-"""AAF Desktop."""
+"""AAF Desktop: explore, inspect, classify and measure the hypothesis trees of NLP pipelines.
+
+What this module exports is the public API. Names are imported when they are first used, so that
+the window and `aaf --help` need not wait for them.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from aaf_desktop.model.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from aaf_desktop.agents.catalog import load_pipeline as load_pipeline
+    from aaf_desktop.analysis.paths import rated_paths as rated_paths
+    from aaf_desktop.engine.agent import NoHypotheses as NoHypotheses
+    from aaf_desktop.engine.agent import agent as agent
+    from aaf_desktop.engine.explorer import explore as explore
+    from aaf_desktop.engine.importing import import_hypotheses as import_hypotheses
+    from aaf_desktop.engine.pipeline import Pipeline as Pipeline
+    from aaf_desktop.engine.plan import Plan as Plan
+    from aaf_desktop.engine.saved_ratings import find_rating as find_rating
+    from aaf_desktop.engine.strategy import Strategy as Strategy
+    from aaf_desktop.files.runs import load_run as load_run
+    from aaf_desktop.files.runs import save_run as save_run
+    from aaf_desktop.model.errors import AafError as AafError
+    from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis
+    from aaf_desktop.model.hypothesis import HypothesisSet as HypothesisSet
+    from aaf_desktop.model.run import Run as Run
+
+_HOMES = {
+    "AafError": "model.errors",
+    "Hypothesis": "model.hypothesis",
+    "HypothesisSet": "model.hypothesis",
+    "NoHypotheses": "engine.agent",
+    "Pipeline": "engine.pipeline",
+    "Plan": "engine.plan",
+    "Run": "model.run",
+    "Strategy": "engine.strategy",
+    "agent": "engine.agent",
+    "explore": "engine.explorer",
+    "find_rating": "engine.saved_ratings",
+    "import_hypotheses": "engine.importing",
+    "load_pipeline": "agents.catalog",
+    "load_run": "files.runs",
+    "rated_paths": "analysis.paths",
+    "save_run": "files.runs",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

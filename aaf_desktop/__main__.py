@@ -1,12 +1,67 @@
 """The entry point: a command runs in the terminal, and anything else opens the window."""
 
+from __future__ import annotations
+
+import multiprocessing
 import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from aaf_desktop.model.errors import AafError
+
+COMMANDS = (
+    *("explore", "import", "convert", "info", "rate", "export", "study"),
+    *("score", "ranks", "report", "fit", "evaluate", "lab"),
+)
+"""Known here, so that the window need not wait for the command line's libraries."""
+
+DEMO = "--demo"
+_DEMO_TEXT = "Put the bass on a plate and bring it to the table"
 
 
 def main() -> None:
+    multiprocessing.freeze_support()
+    sys.exit(start(sys.argv[1:]))
+
+
+def start(arguments: Sequence[str]) -> int:
+    if arguments and arguments[0] != DEMO and not _is_path(arguments[0]):
+        return _command(arguments)
+    from aaf_desktop.gui.system import NoDisplay, check_system
+
+    try:
+        paths = _paths(arguments)
+        check_system()
+    except AafError as error:
+        if DEMO in arguments and isinstance(error, NoDisplay):
+            print("There is no display, so here is a sample in the terminal.", file=sys.stderr)
+            return _command(["explore", _DEMO_TEXT])
+        print(f"aaf: {error}", file=sys.stderr)
+        return 2
+    from aaf_desktop.gui.application import run_window
+
+    return run_window(paths, demo=DEMO in arguments)
+
+
+def _is_path(argument: str) -> bool:
+    if argument in COMMANDS or argument.startswith("-"):
+        return False
+    path = Path(argument)
+    return bool(path.suffix) or len(path.parts) > 1 or path.exists()
+
+
+def _paths(arguments: Sequence[str]) -> list[Path]:
+    paths = [Path(argument) for argument in arguments if argument != DEMO]
+    for path in paths:
+        if not path.exists():
+            raise AafError("there is no such file", file=path, remedy="Check the path.")
+    return paths
+
+
+def _command(arguments: Sequence[str]) -> int:
     from aaf_desktop.cli.app import run
 
-    sys.exit(run(sys.argv[1:]))
+    return run(arguments)
 
 
 if __name__ == "__main__":

@@ -54,3 +54,12 @@ PIPELINE = Pipeline([senses, topics, places], name="toy")
 
 def toy_run(text=TEXT, preset="full", text_id=None):
     return explore(text, PIPELINE, Plan(preset), text_id=text_id)
+
+
+def content(run):
+    """All that a run says about its text, in a form that can be compared."""
+
+    def below(entry):
+        return repr((entry.id, entry.note, entry.sets, entry.chosen)), [*map(below, entry.children)]
+
+    return run.text, [(layer.name, layer.scale) for layer in run.layers], below(run.root)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +14,15 @@ from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.run import Run
 
 BUILT_IN = {
     "language": "aaf_desktop.agents.language:pipeline",
     "qa": "aaf_desktop.agents.qa:pipeline",
 }
 """Each is a function that takes `progress` and its options as keywords."""
+
+_DATA_OPTIONS = ("ontologies", "corpus", "model")
 
 
 @dataclass(frozen=True)
@@ -53,3 +57,18 @@ class PipelineChoice:
         if not isinstance(made, Pipeline):
             raise AafError(f'"{self.name}" is not a pipeline')
         return made
+
+
+def own_choice(run: Run) -> PipelineChoice | None:
+    """The pipeline that made a run, if it is built in. Code that a file names is never loaded."""
+    made = run.provenance
+    if made.pipeline not in BUILT_IN:
+        return None
+    paths = {key: Path(str(made.options[key])) for key in _DATA_OPTIONS if made.options.get(key)}
+    no_reader = {"reader": "none"} if made.options.get("reader") == "none" else {}
+    return PipelineChoice(made.pipeline, paths | no_reader)
+
+
+def load_pipeline(name: str | os.PathLike[str] = "language", **options: Any) -> Pipeline:
+    """A built-in pipeline with its options, a registered one, or that of a YAML file."""
+    return PipelineChoice(os.fspath(name), options).load()

@@ -23,12 +23,19 @@ EPSILON = 1e-8
 FLAT_LAYER = 0.5 - EPSILON
 """What a layer scores when all its confidences are equal."""
 
+
+def _sigma(values: Floats, axis: int = 0) -> Floats:
+    """Measured from the first value, so that equal values give exactly 0 and stay tied."""
+    spread: Floats = np.std(values - values.take([0], axis), axis)
+    return spread
+
+
 FUNCTIONS: dict[str, Callable[..., Floats]] = {
     "AVERAGE": np.mean,
     "MEDIAN": np.median,
     "MAX": np.max,
     "MIN": np.min,
-    "SIGMA": np.std,
+    "SIGMA": _sigma,
 }
 MEANINGS = {
     "AVERAGE": "the average confidence",

@@ -13,6 +13,8 @@ import typer
 from aaf_desktop.cli import (
     evaluate_answers,
     evaluate_senses,
+    get_runs,
+    inspect_runs,
     lab_experiment,
     lab_game,
     lab_muc,
@@ -40,7 +42,10 @@ def _group(text: str, *parts: typer.Typer) -> typer.Typer:
 
 app = _group(
     "Explore, inspect, classify and measure the hypothesis trees of NLP pipelines.\n\n"
-    'Without a command, "aaf PATH..." opens the window on runs, folders, tables or a study.',
+    'Without a command, "aaf PATH..." opens the window on runs, folders, tables or a study, '
+    'and "aaf --demo" opens it on the samples.',
+    get_runs.app,
+    inspect_runs.app,
     measure.app,
 )
 app.add_typer(

@@ -16,6 +16,8 @@ from aaf_desktop.model.table import Table
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from aaf_desktop.lab.tool import Outcome
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 GET, INSPECT, CLASSIFY, MEASURE, LAB = "Get runs", "Inspect", "Classify", "Measure", "Lab"
@@ -75,6 +77,13 @@ def print_tables(tables: Iterable[Table]) -> None:
         console.print(shown)
         if table.note:
             console.print(table.note, style="dim")
+
+
+def print_outcome(outcome: Outcome, as_json: bool) -> None:
+    if as_json:
+        print_json(outcome.data)
+    else:
+        print_tables(outcome.tables)
 
 
 @contextmanager

@@ -264,8 +264,9 @@ class Explorer:
             return selection is not None
 
         ended = [not offer(position, first=position == 0) for position in range(len(nodes))]
+        finished = sum(end and not node.known for end, node in zip(ended, nodes, strict=True))
         kept: list[dict[Selection, float]] = [{} for _ in nodes]
-        for _ in range((self._budget or 0) - sum(ended)):
+        for _ in range((self._budget or 0) - finished):
             if not heap:
                 break
             _, hope, position, selection = heapq.heappop(heap)

@@ -11,7 +11,7 @@ from pathlib import Path
 from aaf_desktop.engine.worker import Worker
 from aaf_desktop.files.eagle_reader import NotARun
 from aaf_desktop.files.judgments import judgments_beside
-from aaf_desktop.files.runs import NO_RUNS, load_run, run_files, save_run
+from aaf_desktop.files.runs import NO_RUNS, convert_run, load_run, run_files
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments
@@ -34,10 +34,6 @@ class Opened:
     runs: list[OpenRun]
     judgments: Judgments
     errors: list[AafError]
-
-
-def convert(source: Path, target: Path, *, progress: Progress = quiet) -> None:
-    save_run(load_run(source, progress=progress), target, progress=progress)
 
 
 def open_runs(paths: Sequence[Path], *, progress: Progress = quiet) -> Opened:
@@ -69,7 +65,7 @@ def _load(file: Path, worker: Worker, progress: Progress) -> Run:
     else:
         with tempfile.TemporaryDirectory() as folder:
             compact = Path(folder) / "run.aaf"
-            worker.call(partial(convert, file, compact), progress)
+            worker.call(partial(convert_run, file, compact), progress)
             run = load_run(compact, progress=progress)
     run.path_spans  # noqa: B018 (computed here, so that no window waits for it)
     return run

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating
@@ -10,8 +10,9 @@ from aaf_desktop.engine.agent import TEXT, Agent, Mode, as_names
 from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import SCALES
+from aaf_desktop.model.run import SCALES, Run
 
 
 class PipelineSource(Protocol):
@@ -24,7 +25,8 @@ class Pipeline:
     """Agents, put in order and checked before anything runs.
 
     `strategies` (by agent name) hold where the user chooses no preset. `rating` becomes the
-    runs' default. `model` and `options` are recorded in the runs.
+    runs' default. `model` and `options` are recorded in the runs. `gold` gives the verdicts for
+    a finished run, where the pipeline's data knows the answers.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Pipeline:
         rating: Rating | None = None,
         model: str | None = None,
         options: Mapping[str, Any] | None = None,
+        gold: Callable[[Run], Verdicts] | None = None,
     ) -> None:
         self.agents = _in_order(list(agents))
         self.name = name
@@ -44,6 +47,7 @@ class Pipeline:
         self.rating: Rating = rating or (Joint() if declared else Aggregate())
         self.model = model
         self.options = dict(options or {})
+        self.gold = gold
         self.check_layers(self.strategies)
 
     @property

@@ -21,6 +21,7 @@ from aaf_desktop.model.progress import Progress, quiet
 T = TypeVar("T")
 
 _POLL = 0.05  # seconds
+_GRACE = 1.0
 _notices = logging.getLogger("aaf_desktop")
 
 
@@ -101,7 +102,11 @@ class Worker:
         return code
 
     def close(self) -> None:
+        """An idle worker gets a moment to end by itself, and so to release what it holds."""
         if self._process is not None:
+            with suppress(OSError):
+                self._pipe.send(None)
+            self._process.join(_GRACE)
             self._kill([])
 
 
@@ -134,7 +139,9 @@ def _serve(pipe: Any) -> None:
     draft_watchers.append(lambda draft: send("draft", draft))
     while True:
         try:
-            send("ended", (None, pipe.recv()(progress=progress)))
+            if (work := pipe.recv()) is None:
+                return
+            send("ended", (None, work(progress=progress)))
         except AafError as error:
             send("ended", (error, None))
         except Exception:

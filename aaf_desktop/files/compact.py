@@ -103,7 +103,7 @@ def read_compact(file: BinaryIO, progress: Progress) -> Run:
     except (zipfile.BadZipFile, zlib.error, EOFError):
         remedy = "Copy or export the file again."
         raise AafError("the archive is damaged or cut short", remedy=remedy) from None
-    except (KeyError, ValueError, NotImplementedError, RuntimeError, SyntaxError) as error:
+    except (KeyError, ValueError, NotImplementedError, RuntimeError) as error:
         raise AafError(f"the run is damaged ({error})") from None
 
 
@@ -166,11 +166,12 @@ class _Reader:
     def _column(self, name: str, dtype: str) -> Any:
         """The header is checked first, so that a false length allocates nothing."""
         with self._archive.open(name) as member:
-            npy.read_magic(member)
-            shape, _, found = npy.read_array_header_1_0(member)
+            header = member.read(int.from_bytes(member.read(10)[8:], "little"))
             size = self._archive.getinfo(name).file_size - member.tell()
-            _require(found == dtype and shape == (size / found.itemsize,), f"{name} is malformed")
-            column = np.empty(shape, dtype)
+            count, rest = divmod(size, np.dtype(dtype).itemsize)
+            sound = f"'{dtype}'".encode() in header and f"({count},)".encode() in header
+            _require(sound and not rest, f"{name} is malformed")
+            column = np.empty(count, dtype)
             target = column.view(np.uint8)
             for start in range(0, size, _BLOCK):
                 target[start : start + _BLOCK] = np.frombuffer(member.read(_BLOCK), np.uint8)

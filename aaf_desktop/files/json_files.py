@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 import orjson
 
-from aaf_desktop.files.text import read_lines, read_text, reading
+from aaf_desktop.files.text import read_text, reading, stream_lines
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.model.errors import AafError
 
@@ -50,8 +50,9 @@ def read_json(path: Path, *, compose: bool = True) -> Any:
 def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's number and value."""
     with reading(path):
-        for number, line in read_lines(path):
-            yield number, parse_json(line, first_line=number)
+        for number, line in enumerate(stream_lines(path), 1):
+            if line.strip():
+                yield number, parse_json(line.strip(), first_line=number)
 
 
 def json_bytes(value: Any, *, indent: bool = False) -> bytes:

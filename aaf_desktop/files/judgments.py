@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.json_files import check_envelope, envelope, read_json, typed, write_json
 from aaf_desktop.files.places import SAMPLES, data_folder
-from aaf_desktop.files.tables import Record, read_table, write_csv
-from aaf_desktop.files.text import reading, suffix_of
+from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, read_table, write_csv
+from aaf_desktop.files.text import reading, stream_lines, suffix_of
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import (
     Judgments,
@@ -18,6 +18,7 @@ from aaf_desktop.model.judgments import (
     Verdict,
     Verdicts,
     combined,
+    likest_text,
     subject,
     text_key,
 )
@@ -176,39 +177,50 @@ def load_judgments(path: str | Path, runs: Sequence[Run] = ()) -> Judgments:
     """
     path = Path(path)
     with reading(path):
-        if suffix_of(path) != ".json":
+        if suffix_of(path) in TABLE_SUFFIXES or not (
+            suffix_of(path) == ".json" or _is_object(path)
+        ):
             return _from_table(path, runs)
         document = read_json(path)
         if isinstance(document, list):
             return _from_table(path, runs)
         if not is_eagle_judgments(document):
-            return _from_document(document)
+            return _named(_from_document(document), runs)
         verdicts = eagle_verdicts(document)
-        return _imported(path, _text_judged(verdicts, runs), verdicts)
+        return _imported(path, text_judged(verdicts, runs), verdicts)
+
+
+def _is_object(path: Path) -> bool:
+    return next(filter(None, map(str.strip, stream_lines(path))), "").startswith("{")
+
+
+def _named(judgments: Judgments, runs: Sequence[Run]) -> Judgments:
+    """Gold that was merged from EAGLE's files alone has the text "", until runs tell which."""
+    if not runs or "" not in judgments.texts:
+        return judgments
+    texts = dict(judgments.texts)
+    verdicts = texts.pop("")
+    return replace(judgments, texts={text_key(text_judged(verdicts, runs)): verdicts, **texts})
 
 
 def _imported(path: Path, text: str, verdicts: Verdicts) -> Judgments:
     return Judgments({text_key(text): verdicts}, f"Labels imported from EAGLE ({path.name}).")
 
 
-def _text_judged(verdicts: Verdicts, runs: Sequence[Run]) -> str:
-    """The text whose first layer offers most of what was judged there.
-
-    Later layers, such as the ontologies, offer the same values for every text.
-    """
-    depth = min((key.layer for key in verdicts), default=0)
-    judged = {key.value for key in verdicts if key.layer == depth}
-
-    def overlap(run: Run) -> tuple[int, int]:
-        offered = {x.value for layer in run.layers[depth : depth + 1] for x in layer.offered.labels}
-        return len(judged & offered), -len(offered - judged)
-
-    best = max(runs, key=overlap, default=None)
-    if best is None or not overlap(best)[0]:
-        text = f'"{shorten(best.text)}"' if best and len(runs) == 1 else "these runs"
+def text_judged(verdicts: Verdicts, runs: Sequence[Run]) -> str:
+    """The text of the run that labels without a text are about."""
+    offered = (
+        (run.text, Subject(depth, None, label.value))
+        for run in runs
+        for depth, layer in enumerate(run.layers)
+        for label in layer.offered.labels
+    )
+    best = likest_text(verdicts, offered)
+    if best is None:
+        text = f'"{shorten(runs[0].text)}"' if len(runs) == 1 else "these runs"
         remedy = "Give the judgments made for this text, or classify it."
         raise AafError(f"these judgments are for another text than {text}", remedy=remedy)
-    return best.text
+    return best
 
 
 def judgments_path(run_path: Path) -> Path:
@@ -239,11 +251,13 @@ def judgments_beside(runs: Iterable[tuple[Path, str]]) -> Judgments:
 
 
 def update_judgments(
-    run_path: Path, changes: Mapping[str, Mapping[Subject, Verdict | None]], origin: str
+    run_path: Path,
+    changes: Mapping[str, Mapping[Subject, Verdict | None]],
+    origin: str,
+    *,
+    model_labelled: bool = False,
 ) -> None:
     """Set or remove verdicts, per text, in the judgments kept for a run's folder."""
     path = judgments_path(run_path)
-    judgments = load_judgments(path) if path.is_file() else Judgments()
-    for text, verdicts in changes.items():
-        judgments = judgments.changed(text, verdicts)
-    save_judgments(combined([judgments, Judgments(origin=origin)]), path)
+    before = load_judgments(path) if path.is_file() else Judgments()
+    save_judgments(combined([before.changed(changes), Judgments({}, origin, model_labelled)]), path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +16,9 @@ def _shipped(name: str) -> Path:
     """Inside the package when installed, and beside it in a checkout."""
     return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parent / name
 
+
+IS_BUNDLE = bool(getattr(sys, "frozen", False))
+"""The standalone bundle has the window and the wizard, but no agents, plots or Lab."""
 
 RESOURCES = _shipped("resources")
 SAMPLES = _shipped("sample_runs")
@@ -33,6 +37,11 @@ def data_folder() -> Path:
 def cache_folder() -> Path:
     """What can be made again: prepared WordNet data and vectors."""
     return Path(os.environ.get("AAF_CACHE") or platformdirs.user_cache_path(_APP, appauthor=False))
+
+
+def runs_folder() -> Path:
+    """Where the window saves the runs that it makes."""
+    return data_folder() / "runs"
 
 
 def log_path() -> Path:

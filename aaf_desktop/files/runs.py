@@ -60,6 +60,11 @@ def save_run(run: Run, path: PathLike, *, progress: Progress = quiet) -> None:
         write_run(run, file, path.suffix, progress)
 
 
+def convert_run(source: Path, target: Path, *, progress: Progress = quiet) -> None:
+    check_run_name(target)
+    save_run(load_run(source, progress=progress), target, progress=progress)
+
+
 def text_id_for(text: str) -> str:
     """An id for a text that came without one: its first words, and a mark of the whole."""
     words = "-".join(re.findall(r"\w+", text.casefold())[:5])[:40]
@@ -67,7 +72,7 @@ def text_id_for(text: str) -> str:
 
 
 def run_stem(text_id: str, strategy: str | None) -> str:
-    return f"{file_stem(text_id)}.{file_stem(strategy or 'imported')}"
+    return f"{file_stem(text_id)}.{file_stem((strategy or 'imported').replace('+', '_'))}"
 
 
 def run_file_name(run: Run) -> str:

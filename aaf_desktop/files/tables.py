@@ -6,14 +6,15 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.json_files import json_bytes, read_json, read_json_lines
-from aaf_desktop.files.text import read_text, reading, suffix_of
+from aaf_desktop.files.text import reading, stream_lines, suffix_of
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
@@ -93,11 +94,13 @@ def read_table(
     *,
     known: Collection[str] = (),
     quoting: bool = True,
+    headless: Sequence[str] = (),
 ) -> Records:
     """Read CSV or TSV with a header, JSON Lines, or a JSON list of objects.
 
     The names in `required` and `known` (in `keyword` form) find the header below any title,
-    and with it the delimiter. Without `quoting`, quote marks are ordinary characters.
+    and with it the delimiter. Without `quoting`, quote marks are ordinary characters. A
+    file with none of these names has no header if it is as wide as the columns in `headless`.
     """
     with reading(path):
         if suffix_of(path) in JSON_LINES:
@@ -108,9 +111,34 @@ def read_table(
                 raise AafError("a table in JSON must be a list of objects, one per row")
             records = records_of(document)
         else:
-            records = _parse_delimited(read_text(path), {*required, *known}, quoting)
+            columns, rows = _parse_delimited(
+                stream_lines(path), {*required, *known}, quoting, headless
+            )
+            records = Records(columns, list(rows))
         records.require(required)
     return records
+
+
+def stream_table(
+    path: Path, required: Collection[str] = (), *, known: Collection[str] = (), quoting: bool = True
+) -> Iterator[Record]:
+    """The rows of `read_table`, one at a time, from a file of any size."""
+    with reading(path):
+        if suffix_of(path) in JSON_LINES:
+            for number, item in read_json_lines(path):
+                records = _from_objects([(f"line {number}", item)])
+                try:
+                    records.require(required)
+                except AafError as error:
+                    error.place = f"line {number}"
+                    raise
+                yield from records.rows
+        elif suffix_of(path) == ".json":
+            yield from read_table(path, required).rows
+        else:
+            columns, rows = _parse_delimited(stream_lines(path), {*required, *known}, quoting)
+            Records(columns, ()).require(required)
+            yield from rows
 
 
 def records_of(objects: Iterable[Any]) -> Records:
@@ -139,27 +167,50 @@ def _cell(value: object) -> str:
     ).strip()
 
 
-def _parse_delimited(text: str, names: Collection[str], quoting: bool) -> Records:
-    if not text.strip():
+def _parse_delimited(
+    lines: Iterator[str], names: Collection[str], quoting: bool, headless: Sequence[str] = ()
+) -> tuple[list[str], Iterator[Record]]:
+    first = list(islice(lines, 1000))
+    start = "".join(first)[: 2**16]
+    if not start.strip():
         raise AafError("the file is empty")
-    delimiter, skipped, columns = _find_header(text[: 2**16], names, quoting)
+    delimiter, skipped, columns = _find_header(start, names, quoting)
+    if len(columns) == len(headless) and not set(columns) & set(names):
+        skipped, columns = skipped - 1, list(headless)
     for name in names:
         if columns.count(name) > 1:
             raise AafError(f'two columns are named "{name}"', remedy="Rename or remove one.")
-    reader = _reader(text, delimiter, quoting)
-    rows: list[tuple[int, list[str]]] = []
-    line = 0
-    try:
-        for position, cells in enumerate(reader):
-            if position > skipped and any(cell.strip() for cell in cells):
-                rows.append((line + 1, cells))
-            line = reader.line_num
-    except csv.Error:
-        raise AafError("a quote mark is never closed", place=f"line {line + 1}") from None
-    if quoting and rows and _ends_inside_quotes(text, rows[-1][0], delimiter):
-        raise AafError("a quote mark is never closed", place=f"line {rows[-1][0]}")
-    records = []
+    rows = islice(_rows(chain(first, lines), delimiter, quoting), skipped + 1, None)
+    return columns, _records(rows, columns, delimiter)
+
+
+def _rows(lines: Iterable[str], delimiter: str, quoting: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its first line. Only an open quote mark makes a row outlast the lines."""
+    ended = False
+
+    def watched() -> Iterator[str]:
+        nonlocal ended
+        yield from lines
+        ended = True
+
+    reader, line = _reader(watched(), delimiter, quoting), 1
+    with suppress(csv.Error):
+        for cells in reader:
+            if ended:
+                break
+            yield line, cells
+            line = reader.line_num + 1
+        else:
+            return
+    raise AafError("a quote mark is never closed", place=f"line {line}")
+
+
+def _records(
+    rows: Iterable[tuple[int, list[str]]], columns: list[str], delimiter: str
+) -> Iterator[Record]:
     for line, cells in rows:
+        if not any(cell.strip() for cell in cells):
+            continue
         if any(cell.strip() for cell in cells[len(columns) :]):
             raise AafError(
                 f"the row has {len(cells)} cells, but the header has {len(columns)}",
@@ -168,34 +219,19 @@ def _parse_delimited(text: str, names: Collection[str], quoting: bool) -> Record
             )
         if keyword(cells[0]) != columns[0] or list(map(keyword, cells)) != columns:
             named = dict(zip(columns, map(_rearmed, cells), strict=False))
-            records.append(Record(f"line {line}", named, decimal_comma=delimiter == ";"))
-    return Records(columns, records)
+            yield Record(f"line {line}", named, decimal_comma=delimiter == ";")
 
 
-def _reader(text: str, delimiter: str, quoting: bool, *, strict: bool = False) -> Any:
-    return csv.reader(
-        io.StringIO(text),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=strict,
-    )
-
-
-def _ends_inside_quotes(text: str, last_row: int, delimiter: str) -> bool:
-    """An open quote swallows the rest of the file, and only a strict reader says so."""
-    try:
-        list(_reader(text.split("\n", last_row - 1)[-1], delimiter, True, strict=True))
-    except csv.Error as error:
-        return "end of data" in str(error)
-    return False
+def _reader(lines: Iterable[str], delimiter: str, quoting: bool) -> Any:
+    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, quoting=style, skipinitialspace=True)
 
 
 def _find_header(start: str, names: Collection[str], quoting: bool) -> tuple[str, int, list[str]]:
     """The first row with most known names or, where it has none, as wide as the rows below."""
     candidates = []
     for delimiter in _DELIMITERS:
-        rows = list(islice(_reader(start, delimiter, quoting), _HEADER_WITHIN))
+        rows = list(islice(_reader(io.StringIO(start), delimiter, quoting), _HEADER_WITHIN))
         widths = [len(row) for row in rows if any(row)]
         usual = max(widths, key=widths.count, default=0)
         for position, row in enumerate(rows):

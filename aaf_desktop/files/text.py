@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,33 +57,34 @@ def reading(path: Path) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def _unpacked(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    with reading(path), path.open("rb") as file:
+        try:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise AafError("the gzip archive is damaged or cut short") from None
+
+
 def read_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is gzip, whatever its name."""
     limit = limits.TEXT_FILE_BYTES
     too_large = AafError(f"the file is larger than the limit of {limit // 2**20:,} MiB")
-    with reading(path), path.open("rb") as file:
+    with _unpacked(path) as source:
         if path.stat().st_size > limit:
             raise too_large
-        source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         blocks, size = [], 0
-        try:
-            while block := source.read(2**24):
-                blocks.append(block)
-                size += len(block)
-                if size > limit:
-                    raise too_large
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise AafError("the gzip archive is damaged or cut short") from None
+        while block := source.read(2**24):
+            blocks.append(block)
+            size += len(block)
+            if size > limit:
+                raise too_large
         return b"".join(blocks)
 
 
 def decode(data: bytes, *, declared: str | None = None) -> str:
     """Decode by byte-order mark, or as UTF-16, UTF-8, the `declared` encoding or Windows-1252."""
-    for start, kind in _NOT_TEXT.items():
-        if data.startswith(start):
-            raise AafError(f"this is {kind}, not a text file", remedy=_SAVE_AS)
-    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    encoding = marked or _unmarked_utf16(data[:4096])
+    encoding = _evident_encoding(data)
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
@@ -94,6 +96,14 @@ def decode(data: bytes, *, declared: str | None = None) -> str:
     if "\0" in text:
         raise AafError("this is not a text file", remedy=_SAVE_AS)
     return text.lstrip("\ufeff")
+
+
+def _evident_encoding(data: bytes) -> str | None:
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise AafError(f"this is {kind}, not a text file", remedy=_SAVE_AS)
+    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    return marked or _unmarked_utf16(data[:4096])
 
 
 def _unmarked_utf16(start: bytes) -> str | None:
@@ -120,7 +130,43 @@ def read_text(path: Path, *, compose: bool = True) -> str:
     return normal(text).removesuffix("\x1a") if compose else text
 
 
+def stream_lines(path: Path) -> Iterator[str]:
+    """The lines of `read_text` with their ends, from a file of any size."""
+    with _unpacked(path) as source:
+        encoding = _stream_encoding(source)
+    with _unpacked(path) as source, io.TextIOWrapper(source, encoding) as lines:
+        try:
+            for line in lines:
+                if "\0" in line:
+                    raise AafError("this is not a text file", remedy=_SAVE_AS)
+                yield normal(line).lstrip("\ufeff").removesuffix("\x1a")
+        except UnicodeError:
+            raise AafError(f"the text is not valid {encoding.upper()}", remedy=_SAVE_AS) from None
+
+
+def _stream_encoding(source: io.BufferedIOBase) -> str:
+    """As in `decode`, the first byte beyond ASCII decides."""
+    block = source.read(2**16)
+    if evident := _evident_encoding(block):
+        return evident
+    while block and block.isascii():
+        block = source.read(2**16)
+    try:
+        (block + source.read(3)).decode()
+    except UnicodeDecodeError as error:
+        if error.start < len(block) and block[: error.start].isascii():
+            return "cp1252"
+    return "utf-8"
+
+
 def read_lines(path: Path) -> list[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers from 1."""
     lines = enumerate(read_text(path).split("\n"), 1)
     return [(number, stripped) for number, line in lines if (stripped := line.strip())]
+
+
+def first_text(path: Path, size: int = 4096) -> str:
+    """The start of a file, roughly decoded: enough to tell what it is."""
+    with _unpacked(path) as source:
+        start = source.read(size)
+    return start.decode(_evident_encoding(start) or "utf-8", "replace")

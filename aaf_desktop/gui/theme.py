@@ -18,6 +18,7 @@ class Colours:
     text: str
     muted: str
     line: str
+    edge: str
     accent: str
     on_accent: str
     selection: str
@@ -33,6 +34,7 @@ LIGHT = Colours(
     text="#1d2430",
     muted="#5c6675",
     line="#d3d9e2",
+    edge="#b4bcc9",
     accent="#0b69b7",
     on_accent="#ffffff",
     selection="#d6e8f9",
@@ -47,6 +49,7 @@ DARK = Colours(
     text="#e6e9ee",
     muted="#a0a9b8",
     line="#3d4552",
+    edge="#566070",
     accent="#62b4f0",
     on_accent="#0f1820",
     selection="#27476a",
@@ -58,6 +61,9 @@ DARK = Colours(
 _STYLE = """
 QLabel[role="title"] {{ font-size: {title}pt; font-weight: 600; }}
 QLabel[role="heading"] {{ font-size: {heading}pt; font-weight: 600; }}
+QLabel[role="sentence"] {{ font-size: {sentence}pt; padding: 2px; }}
+QLabel[role="strong"] {{ font-weight: 600; }}
+QTreeView::item {{ padding: 3px 10px 3px 2px; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
 QLabel[role="error"] {{ color: {c.bad}; }}
 QPushButton {{ padding: 5px 14px; border: 1px solid {c.line}; border-radius: 5px;
@@ -78,9 +84,17 @@ QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transp
 QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
 QTabBar::tab:focus {{ background: {c.selection}; }}
 QHeaderView::section {{ background: {c.window}; color: {c.muted}; border: none;
-    border-bottom: 1px solid {c.line}; padding: 4px 6px; }}
+    border-bottom: 1px solid {c.line}; padding: 4px 13px 4px 6px; }}
+QTableView::item {{ padding: 0 10px 0 3px; }}
 QTreeView, QTableView, QListView {{ border: 1px solid {c.line}; }}
 QTreeView:focus, QTableView:focus, QListView:focus {{ border-color: {c.accent}; }}
+QLineEdit, QPlainTextEdit {{ border: 1px solid {c.edge}; border-radius: 3px; padding: 3px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {c.accent}; }}
+QLineEdit:disabled {{ background: {c.window}; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ width: 12px; height: 12px;
+    border: 1px solid {c.muted}; border-radius: 2px; background: {c.base}; }}
+QRadioButton::indicator:unchecked {{ width: 12px; height: 12px;
+    border: 1px solid {c.muted}; border-radius: 7px; background: {c.base}; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {c.line}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {c.accent}; }}
 """
@@ -127,7 +141,8 @@ def apply_theme(app: QApplication, *, dark: bool) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.muted))
     app.setPalette(palette)
     size = app.font().pointSizeF()
-    app.setStyleSheet(_STYLE.format(c=c, title=round(size * 1.9), heading=round(size * 1.2)))
+    sizes = {"title": 1.9, "heading": 1.2, "sentence": 1.45}
+    app.setStyleSheet(_STYLE.format(c=c, **{role: round(size * by) for role, by in sizes.items()}))
 
 
 class _ThemedIcon(QIconEngine):

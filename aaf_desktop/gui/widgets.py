@@ -9,6 +9,7 @@ from typing import Literal
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -21,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from aaf_desktop.gui.theme import colours, icon
 
-Role = Literal["", "title", "heading", "muted", "error"]
+Role = Literal["", "title", "heading", "sentence", "strong", "muted", "error"]
 Item = QWidget | QLayout | None
 """In a row or column, None is a stretch."""
 
@@ -44,6 +45,12 @@ def button(
     if symbol:
         widget.setIcon(icon(symbol, "on_accent" if primary else "text"))
     widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def check_box(text: str, checked: bool = False) -> QCheckBox:
+    widget = QCheckBox(menu_text(text))
+    widget.setChecked(checked)
     return widget
 
 

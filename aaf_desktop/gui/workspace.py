@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from aaf_desktop.analysis.paths import greedy_path
 from aaf_desktop.analysis.ratings import Aggregate, Rating, best_first, default_rating, fits
 from aaf_desktop.engine.opening import Opened, OpenRun, open_runs
 from aaf_desktop.files.judgments import judgments_beside, load_judgments, update_judgments
@@ -20,7 +21,7 @@ from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.words import counted
 
-_BY_HAND = "Some classes were set one by one in the window."
+_IN_WINDOW = "Some classes were set one by one in the window."
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Rated:
     values: Floats
     shares: Sequence[Floats]
     order: Ints
+    greedy: int
+
+    def rank_of(self, path: int) -> int:
+        """The position in `order`, from 1."""
+        return int((self.order == path).argmax()) + 1
 
     @property
     def best(self) -> int:
@@ -42,15 +48,14 @@ def _rate(run: Run, rating: Rating, *, progress: Progress) -> Rated:
     progress("Rating")
     values = rating.rate(run)
     progress("Sorting")
-    return Rated(run, rating, values, rating.shares(run), best_first(values))
+    return Rated(run, rating, values, rating.shares(run), best_first(values), greedy_path(run))
 
 
 @dataclass(frozen=True)
 class _Change:
     target: OpenRun
-    subject: Subject
-    before: Verdict | None
-    after: Verdict | None
+    before: Mapping[Subject, Verdict | None]
+    after: Mapping[Subject, Verdict | None]
 
 
 class Workspace(QObject):
@@ -63,6 +68,7 @@ class Workspace(QObject):
     position_changed = Signal()
     """Another path or entry is current."""
     judgments_changed = Signal()
+    history_changed = Signal()
     mapping_changed = Signal()
     path_requested = Signal()
     """Bring the tree to the front."""
@@ -84,7 +90,7 @@ class Workspace(QObject):
         self.entry: Entry | None = None
         self.judgments = Judgments()
         self.mapping = "strict"
-        self._chosen_rating: Rating | None = None
+        self.chosen_rating: Rating | None = None
         self._undone: list[_Change] = []
         self._changes: list[_Change] = []
 
@@ -116,6 +122,7 @@ class Workspace(QObject):
 
     def close(self, runs: Sequence[OpenRun]) -> None:
         self.runs = [opened for opened in self.runs if opened not in runs]
+        self.jobs.cancel("gold")
         self.runs_changed.emit()
         if self.current not in self.runs:
             self.select_run(self.runs[0] if self.runs else None)
@@ -135,14 +142,14 @@ class Workspace(QObject):
 
     def set_rating(self, rating: Rating | None) -> None:
         """Use this rating for every run that it fits; None goes back to each run's own."""
-        self._chosen_rating = rating
+        self.chosen_rating = rating
         self._rate()
 
     def _rate(self) -> None:
         if self.current is None:
             self.jobs.cancel("rate")
             return
-        run, chosen = self.current.run, self._chosen_rating
+        run, chosen = self.current.run, self.chosen_rating
         self.rating = chosen if chosen and fits(chosen, run) else default_rating(run)
         self.rating_changed.emit()
         self.jobs.start("Rating", partial(_rate, run, self.rating), self._set_rated, key="rate")
@@ -150,8 +157,8 @@ class Workspace(QObject):
     def _set_rated(self, rated: Rated) -> None:
         self.rated = rated
         self.rated_changed.emit()
-        if self.path is None:
-            self.select_path(rated.best, rated.run.root)
+        if self.path is None and self.entry:
+            self.select_entry(self.entry)
 
     def select_path(self, number: int, entry: Entry | None = None) -> None:
         """Make a path current, and `entry` on it; by default the entry at the present depth."""
@@ -164,10 +171,15 @@ class Workspace(QObject):
             self.position_changed.emit()
 
     def select_entry(self, entry: Entry) -> None:
-        """Make an entry current, and the best path through it."""
-        paths = entry.path_range
-        best = int(self.rated.values[paths.start : paths.stop].argmax()) if self.rated else 0
-        self.select_path(paths[best], entry)
+        """Make an entry current, and the best path through it once that is known."""
+        if self.rated:
+            paths = entry.path_range
+            self.select_path(
+                paths[int(self.rated.values[paths.start : paths.stop].argmax())], entry
+            )
+        else:
+            self.path, self.entry = None, entry
+            self.position_changed.emit()
 
     def show_path(self, opened: OpenRun, number: int | None = None) -> None:
         """Go to a run, and to one of its paths, in the tree."""
@@ -206,13 +218,15 @@ class Workspace(QObject):
             lambda found: self.set_judgments(combined([self.judgments, found])),
         )
 
-    def judge(self, subject: Subject, verdict: Verdict | None) -> None:
-        """Set or clear one class in the current text, and save it beside the run."""
-        if self.current:
-            change = _Change(self.current, subject, self.verdicts.get(subject), verdict)
-            self._apply(change, verdict, "Saved")
+    def judge(self, subjects: Sequence[Subject], verdict: Verdict) -> None:
+        """Give hypotheses of the current text a class, and save it beside the run."""
+        if self.current and subjects:
+            before = {subject: self.verdicts.get(subject) for subject in subjects}
+            change = _Change(self.current, before, dict.fromkeys(subjects, verdict))
+            self._apply(change.target, change.after, "Saved")
             self._changes.append(change)
             self._undone.clear()
+            self.history_changed.emit()
 
     @property
     def can_undo(self) -> bool:
@@ -224,19 +238,22 @@ class Workspace(QObject):
 
     def undo(self) -> None:
         if self._changes:
-            self._apply(self._changes[-1], self._changes[-1].before, "Undone")
+            self._apply(self._changes[-1].target, self._changes[-1].before, "Undone")
             self._undone.append(self._changes.pop())
+            self.history_changed.emit()
 
     def redo(self) -> None:
         if self._undone:
-            self._apply(self._undone[-1], self._undone[-1].after, "Redone")
+            self._apply(self._undone[-1].target, self._undone[-1].after, "Redone")
             self._changes.append(self._undone.pop())
+            self.history_changed.emit()
 
-    def _apply(self, change: _Change, verdict: Verdict | None, verb: str) -> None:
-        text = change.target.run.text
-        verdicts: Mapping[Subject, Verdict | None] = {change.subject: verdict}
-        update_judgments(change.target.path, {text: verdicts}, _BY_HAND)
-        changed = self.judgments.changed(text, verdicts)
-        self.set_judgments(combined([changed, Judgments(origin=_BY_HAND)]))
-        now = verdict.label if verdict else "not judged"
-        self.said.emit(f'{verb}: "{change.subject.value}" is {now}.')
+    def _apply(
+        self, target: OpenRun, verdicts: Mapping[Subject, Verdict | None], verb: str
+    ) -> None:
+        text = target.run.text
+        update_judgments(target.path, {text: verdicts}, _IN_WINDOW)
+        changed = self.judgments.changed({text: verdicts})
+        self.set_judgments(combined([changed, Judgments(origin=_IN_WINDOW)]))
+        now = (f'"{key.value}" is {v.label if v else "not judged"}' for key, v in verdicts.items())
+        self.said.emit(f"{verb}: {', '.join(now)}.")

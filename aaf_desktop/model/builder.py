@@ -203,7 +203,9 @@ def join_parts(parts: Sequence[Run], fork: int) -> Run:
                 remarks=remarks,
             )
         )
-    return replace(parts[0], layers=layers)
+    made = [part.provenance for part in parts]
+    timing = {key: sum(each.timing[key] for each in made) for key in made[0].timing}
+    return replace(parts[0], layers=layers, provenance=replace(made[0], timing=timing))
 
 
 def _join_sets(pieces: Sequence[Sets]) -> Sets:

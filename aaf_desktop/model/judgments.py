@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
@@ -61,6 +61,21 @@ def verdict_of(verdicts: Verdicts, wanted: Subject) -> Verdict | None:
     return None if found is None else verdicts[found]
 
 
+def likest_text(verdicts: Verdicts, offered: Iterable[tuple[str, Subject]]) -> str | None:
+    """The text whose first judged layer offers most of what was judged there, if any does.
+
+    Later layers, such as the ontologies, offer the same values for every text.
+    """
+    depth = min((about.layer for about in verdicts), default=0)
+    judged = {about.value for about in verdicts if about.layer == depth}
+    values: dict[str, set[str]] = {}
+    for text, about in offered:
+        if about.layer == depth:
+            values.setdefault(text, set()).add(about.value)
+    best = max(values, key=lambda t: (len(values[t] & judged), -len(values[t])), default=None)
+    return best if best is not None and values[best] & judged else None
+
+
 @dataclass(frozen=True)
 class Judgments:
     """Verdicts per text, keyed by `text_key`.
@@ -80,12 +95,13 @@ class Judgments:
     def of(self, text: str) -> Verdicts:
         return self.texts.get(text_key(text), {})
 
-    def changed(self, text: str, changes: Mapping[Subject, Verdict | None]) -> Judgments:
-        """A copy with these verdicts set; None removes one."""
-        merged = {**self.of(text), **changes}
-        verdicts = {key: verdict for key, verdict in merged.items() if verdict is not None}
-        texts = {**self.texts, text_key(text): verdicts}
-        return replace(self, texts={key: kept for key, kept in texts.items() if kept})
+    def changed(self, changes: Mapping[str, Mapping[Subject, Verdict | None]]) -> Judgments:
+        """A copy with these verdicts set, per text; None removes one."""
+        texts = dict(self.texts)
+        for text, verdicts in changes.items():
+            merged = {**texts.get(text_key(text), {}), **verdicts}
+            texts[text_key(text)] = {key: kept for key, kept in merged.items() if kept}
+        return replace(self, texts={text: kept for text, kept in texts.items() if kept})
 
 
 def combined(parts: Sequence[Judgments]) -> Judgments:

@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 from aaf_desktop.model.errors import AafError
 
-Group = Literal["agents", "pipelines", "ratings", "strategies", "players"]
+Group = Literal[
+    "agents", "pipelines", "ratings", "strategies", "players", "readers", "techniques", "metrics"
+]
 
 
 def plugin_names(group: Group) -> list[str]:

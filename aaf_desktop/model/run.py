@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -19,7 +19,7 @@ Scale = Literal["probability", "log-probability", "cost"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
 
 View = Literal["offered", "selected", "result"]
-"""Which hypotheses of an entry count for a path: see `Run.per_path`."""
+"""Which hypotheses of an entry count for a path: see `Run.path_groups`."""
 
 BASELINE_WIDTH = 3  # what a baseline takes from a set in which several may be right
 
@@ -157,31 +157,37 @@ class Run:
     def path(self, number: int) -> RunPath:
         return RunPath(self, int(number))
 
+    def path_groups(self, depth: int, view: View) -> Iterator[tuple[Flags, Sets, Ints]]:
+        """Where the paths find their hypotheses in one layer: which paths, the sets, the entries.
+
+        Under "offered" these are all of an entry's hypotheses. Otherwise they are those that the
+        path selects, and at a leaf all of them under "selected" and the best under "result".
+        """
+        layer, here = self.layers[depth], self.path_entries[:, depth]
+        pending = here >= 0
+        if view != "offered" and depth + 1 < len(self.layers):
+            below, after = self.layers[depth + 1], self.path_entries[:, depth + 1]
+            selecting = (after >= 0) & below.recorded[after]
+            yield selecting, below.chosen, after[selecting]
+            pending &= ~selecting
+            if view == "result" and (unrecorded := pending & (after >= 0)).any():
+                yield unrecorded, layer.baseline, here[unrecorded]
+                pending &= ~unrecorded
+        if pending.any():
+            sets = self._leaf_results(layer) if view == "result" else layer.offered
+            yield pending, sets, here[pending]
+
     def per_path(
         self, depth: int, view: View, measure: Callable[[Sets], Floats | Ints | Flags]
     ) -> Floats:
         """Measure every path in one layer; NaN where a path ends above it.
 
-        `measure` gives a number for each entry of the sets it is handed. Under "offered" it sees
-        all of an entry's hypotheses. Otherwise it sees those that the path selects, and where
-        nothing is selected (at a leaf), all of them under "selected" and the best under "result".
+        `measure` gives a number for each entry of the sets that it is handed.
         """
-        layer, here = self.layers[depth], self.path_entries[:, depth]
         values = np.full(self.path_count, np.nan)
-        pending = here >= 0
-
-        def fill(paths: Flags, sets: Callable[[], Sets], entries: Ints) -> None:
-            if paths.any():
-                values[paths] = measure(sets())[entries[paths]]
-                pending[paths] = False
-
-        if view != "offered" and depth + 1 < len(self.layers):
-            below, after = self.layers[depth + 1], self.path_entries[:, depth + 1]
-            fill((after >= 0) & below.recorded[after], lambda: below.chosen, after)
-            if view == "result":
-                fill(pending & (after >= 0), lambda: layer.baseline, here)
-        last = self._leaf_results if view == "result" else lambda layer: layer.offered
-        fill(pending.copy(), lambda: last(layer), here)
+        for paths, sets, entries in self.path_groups(depth, view):
+            if len(entries):
+                values[paths] = measure(sets)[entries]
         return values
 
     def _leaf_results(self, layer: Layer) -> Sets:
@@ -189,21 +195,10 @@ class Run:
 
     def result_sets(self, depth: int) -> list[Sets]:
         """Columns whose rows are exactly the hypotheses in some path's result in this layer."""
-        layer, found = self.layers[depth], []
-
-        def of_entries(sets: Sets, entries: Flags) -> Sets:
-            return sets.keep(np.repeat(entries, np.diff(sets.entry_offsets)))
-
-        if depth + 1 < len(self.layers):
-            below = self.layers[depth + 1]
-            found.append(below.chosen)
-            if not below.recorded.all():
-                unrecorded = np.bincount(below.parent[~below.recorded], minlength=len(layer))
-                found.append(of_entries(layer.baseline, unrecorded > 0))
-        leaves = np.diff(self.child_offsets[depth]) == 0
-        if leaves.any():
-            found.append(of_entries(self._leaf_results(layer), leaves))
-        return found
+        return [
+            sets.keep(np.repeat(np.bincount(entries, minlength=len(sets)) > 0, sets.entry_sizes))
+            for _, sets, entries in self.path_groups(depth, "result")
+        ]
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,10 @@ class Sets:
         """Where each entry's rows start."""
         return self.row_offsets[self.set_offsets]
 
+    @property
+    def entry_sizes(self) -> Ints:
+        return np.diff(self.entry_offsets)
+
     @cached_property
     def bounds(self) -> tuple[float, float] | None:
         """The least and the greatest finite confidence, if there is any."""
@@ -67,12 +71,24 @@ class Sets:
         known = self.confidence if finite.all() else self.confidence[finite]
         return (float(known.min()), float(known.max())) if len(known) else None
 
+    @cached_property
+    def values(self) -> tuple[list[str], Ints]:
+        """The distinct values, and for each label the position of its value among them."""
+        positions: dict[str, int] = {}
+        found = [positions.setdefault(label.value, len(positions)) for label in self.labels]
+        return list(positions), np.array(found, np.int32)
+
     def row_heads(self) -> Ints:
         """For each row, the position of its set's head in `heads`."""
         return self.head[owners(self.row_offsets)]
 
     def rows_where(self, test: Callable[[Label], bool]) -> Flags:
         return np.fromiter(map(test, self.labels), bool, len(self.labels))[self.label]
+
+    def rows_with(self, test: Callable[[str], bool]) -> Flags:
+        """The rows whose value passes the test."""
+        values, value_of_label = self.values
+        return np.fromiter(map(test, values), bool, len(values))[value_of_label][self.label]
 
     def heads_of(self, entry: int) -> list[Head]:
         start, stop = self.set_offsets[entry : entry + 2]

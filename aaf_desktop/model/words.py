@@ -44,3 +44,13 @@ def locate(text: str, word: str | None, span: tuple[int, int] | None) -> tuple[i
     found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE)
     found = found or re.search(re.escape(word), text, re.IGNORECASE)
     return found.span() if found else None
+
+
+def excerpt(
+    text: str, span: tuple[int, int] | None, width: int
+) -> tuple[str, tuple[int, int] | None]:
+    """About `width` characters of a long text, around the span, and the span within them."""
+    start = max(0, min(span[0] - width // 2, len(text) - width)) if span else 0
+    before, after = "…" * (start > 0), "…" * (start + width < len(text))
+    shift = len(before) - start
+    return before + text[start : start + width] + after, span and (span[0] + shift, span[1] + shift)

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +19,8 @@ if TYPE_CHECKING:
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 MARKERS = "osD^vP*X"
+
+_drawing = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -69,12 +75,22 @@ def _settings(palette: Palette) -> dict[Any, Any]:
     }
 
 
+@contextmanager
+def styled(palette: Palette) -> Iterator[None]:
+    """Matplotlib's settings belong to the whole process, so only one thread draws at a time."""
+    import matplotlib
+
+    with _drawing, matplotlib.rc_context(_settings(palette)), warnings.catch_warnings():
+        # A missing glyph shows as a box and a cramped plot as cramped, which says as much.
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+        yield
+
+
 def draw(plot: Plot, palette: Palette = LIGHT, figure: Figure | None = None) -> Figure:
     """Draw on a new figure, or on `figure` after clearing it."""
-    import matplotlib
     from matplotlib.figure import Figure
 
-    with matplotlib.rc_context(_settings(palette)):
+    with styled(palette):
         figure = figure or Figure(figsize=(8, 4.8))
         figure.clear()
         figure.set_layout_engine("constrained")
@@ -89,14 +105,8 @@ def draw(plot: Plot, palette: Palette = LIGHT, figure: Figure | None = None) -> 
 
 def plot_bytes(plot: Plot, kind: str) -> bytes:
     """The plot on white, as PNG, SVG or PDF."""
-    import io
-    import warnings
-
-    import matplotlib
-
     buffer = io.BytesIO()
-    with matplotlib.rc_context(_settings(LIGHT)), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # shown as a box, which says as much
+    with styled(LIGHT):
         draw(plot).savefig(buffer, format=kind, dpi=160, facecolor="white")
     return buffer.getvalue()
 

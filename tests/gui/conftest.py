@@ -1,10 +1,13 @@
+import sys
 import threading
 
 import pytest
 
 from aaf_desktop.gui.jobs import JobRunner
+from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.theme import follow_system
 from aaf_desktop.gui.workspace import Workspace
+from tests.gui.driving import front
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,3 +38,13 @@ def workspace(jobs):
 def settle(qtbot):
     """Waits until a job runner has nothing left to do."""
     return lambda runner: qtbot.waitUntil(lambda: not runner.running, timeout=120_000)
+
+
+@pytest.fixture
+def window(qtbot, monkeypatch):
+    """The main window, shown and active."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    made = MainWindow()
+    qtbot.addWidget(made)
+    made.show()
+    return front(made)

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+# Further extras to install, as in: make test EXTRAS=dev,reader
+EXTRAS ?= dev
+
+comma := ,
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+READY := .venv/ready-$(subst $(comma),-,$(EXTRAS))
+
+.PHONY: run test check bench samples screenshots bundle setup
+
+run: $(READY)
+	$(BIN)/aaf --demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ONLY)
+
+samples: $(READY)
+	$(BIN)/python scripts/make_samples.py
+
+screenshots: $(READY)
+	$(BIN)/python scripts/make_screenshots.py
+
+bundle: $(READY)
+	$(BIN)/python -m pip install --quiet -e ".[bundle]"
+	$(BIN)/pyinstaller --noconfirm --log-level WARN packaging/aaf.spec
+
+setup: $(READY)
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed: try make PYTHON=python3.11')"
+	$(PYTHON) -m venv .venv
+
+$(READY): pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install -e ".[$(EXTRAS)]"
+	@touch $@

@@ -1,0 +1,203 @@
+"""A pipeline described in YAML. Reading one runs the code that it names."""
+
+from __future__ import annotations
+
+import importlib.util
+import inspect
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+from aaf_desktop.analysis.ratings import Custom, Rating, rating_from_spec
+from aaf_desktop.engine.agent import MODES, TEXT, Agent, Wrapper, agent, as_names
+from aaf_desktop.engine.child_agent import ChildAgent
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.saved_ratings import find_rating
+from aaf_desktop.engine.strategy import Selector, Strategy
+from aaf_desktop.files.json_files import json_bytes
+from aaf_desktop.files.text import read_bytes, reading, stem_of
+from aaf_desktop.files.writing import fingerprint
+from aaf_desktop.files.yaml_files import Setting, read_yaml
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.plugins import load_plugin, plugin_names
+from aaf_desktop.model.run import SCALES
+
+VERSION = 1
+
+_DECLARATIONS: dict[str, Callable[[Setting], Any]] = {
+    "name": lambda s: s.to(str),
+    "provides": lambda s: s.to(str),
+    "requires": lambda s: as_names(s.to(str) if isinstance(s.value(), str) else s.to(list[str])),
+    "plain": lambda s: s.to(bool),
+    "mode": lambda s: s.choice(MODES, "mode"),
+    "scale": lambda s: s.choice(SCALES, "scale"),
+}
+
+
+def read_pipeline(path: Path) -> Pipeline:
+    document, *others = read_yaml(path)
+    if others:
+        raise others[0].error("a pipeline file holds one document")
+    fields = document.fields(["agents"], ["name", "rating", "version"])
+    if "version" in fields and fields["version"].to(int) > VERSION:
+        raise fields["version"].error("this pipeline file is too new", "Update AAF Desktop.")
+    code = _Code(path.resolve().parent)
+    agents, strategies = [], {}
+    for item in fields["agents"].items():
+        keys = ["agent", "command", "parameters", "strategy", "timeout", *_DECLARATIONS]
+        step = item.fields([], keys) if item.is_mapping else {"agent": item}
+        if ("agent" in step) == ("command" in step):
+            raise item.error('each step needs either "agent" or "command"')
+        agents.append(_python_agent(step, code) if "agent" in step else _child_agent(step, code))
+        # Beam is what a layer without a strategy gets.
+        if "strategy" in step and step["strategy"].value() != "beam":
+            strategies[agents[-1].name] = _strategy(step["strategy"], code)
+    with reading(path):
+        return Pipeline(
+            agents,
+            name=fields["name"].to(str) if "name" in fields else stem_of(path),
+            strategies=strategies,
+            rating=_rating(fields["rating"], code) if "rating" in fields else None,
+            options={"fingerprint": fingerprint(repr([document.value(), code.sources]), 12)},
+        )
+
+
+@contextmanager
+def _at(setting: Setting) -> Iterator[None]:
+    """Report whatever goes wrong, in the user's code too, with this line."""
+    try:
+        yield
+    except AafError as error:
+        if error.file:
+            raise
+        raise setting.error(error.cause, error.remedy) from error
+    except Exception as error:
+        raise setting.error(f"{type(error).__name__}: {error}") from error
+
+
+class _Code:
+    """Loads "module:name" from beside the pipeline file, and remembers what it read."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.sources: list[bytes] = []
+        self._modules: dict[Path, Any] = {}
+
+    def local(self, reference: str) -> Any | None:
+        module, _, attribute = reference.rpartition(":")
+        if not module:
+            return None
+        if str(self.folder) not in sys.path:
+            sys.path.append(str(self.folder))  # so that the user's modules can import each other
+        path = self.folder / f"{module.removesuffix('.py')}.py"
+        if not path.is_file() and not module.endswith(".py"):
+            return None
+        if path not in self._modules:
+            self._modules[path] = self._imported(path)
+        names = vars(self._modules[path])
+        if attribute not in names:
+            remedy = suggest(attribute, [name for name in names if not name.startswith("_")])
+            raise AafError(f'{path.name} has no "{attribute}"', remedy=remedy)
+        return names[attribute]
+
+    def _imported(self, path: Path) -> Any:
+        self.sources.append(read_bytes(path))
+        spec = importlib.util.spec_from_file_location(f"{path.stem}_{fingerprint(str(path))}", path)
+        assert spec
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        exec(compile(self.sources[-1], path, "exec"), vars(module))
+        return module
+
+
+class _Configured(Wrapper):
+    """A user's agent with the parameters and declarations of its step."""
+
+    def __init__(self, inner: Agent, parameters: dict[str, Any], declared: Mapping[str, Any]):
+        super().__init__(inner)
+        self.parameters = parameters
+        vars(self).update(declared)
+
+    def __call__(self, *inputs: Any) -> Any:
+        return self.inner(*inputs, **self.parameters)
+
+
+def _declared(step: Mapping[str, Setting]) -> dict[str, Any]:
+    return {key: read(step[key]) for key, read in _DECLARATIONS.items() if key in step}
+
+
+def _parameters(step: Mapping[str, Setting], takes: Any = None) -> dict[str, Any]:
+    pairs = step["parameters"].pairs() if "parameters" in step else []
+    accepted = inspect.signature(takes).parameters if takes and pairs else None
+    if accepted is None or any(p.kind is p.VAR_KEYWORD for p in accepted.values()):
+        return {key.to(str): value.value() for key, value in pairs}
+    return {key.choice(accepted, "parameter"): value.value() for key, value in pairs}
+
+
+def _python_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
+    reference = step["agent"].to(str)
+    with _at(step["agent"]):
+        found = code.local(reference) or load_plugin("agents", reference)
+        if found is None:
+            remedy = f'Name it as "module:function". {suggest(reference, plugin_names("agents"))}'
+            raise AafError(f'there is no agent "{reference}"', remedy=remedy)
+        parameters, declared = _parameters(step, found), _declared(step)
+        if inspect.isclass(found):
+            found, parameters = found(**parameters), {}
+        elif inspect.isfunction(found) and not hasattr(found, "provides"):
+            found = agent(found)
+        for key in ("requires", "provides", "name"):
+            if not hasattr(found, key):
+                fallback = getattr(found, "provides", None) if key == "name" else None
+                if declared.get(key, fallback) is None:
+                    raise AafError(f'"{reference}" does not say what it {key}')
+                setattr(found, key, declared.get(key, fallback))
+        return _Configured(cast(Agent, found), parameters, declared)
+
+
+def _child_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
+    setting, declared = step["command"], _declared(step)
+    if not declared.keys() & {"name", "provides"}:
+        raise setting.error('a command needs "provides", the name of what it gives')
+    with _at(setting):
+        is_line = isinstance(setting.value(), str)
+        words = shlex.split(setting.to(str)) if is_line else [w.to(str) for w in setting.items()]
+        if not words:
+            raise AafError("the command is empty")
+        parameters = _parameters(step)
+        json_bytes(parameters)
+        scripts = [code.folder / word for word in words[:2] if (code.folder / word).is_file()]
+        code.sources += [read_bytes(s) for s in scripts if s.is_relative_to(code.folder)]
+    name = declared.get("name") or declared["provides"]
+    timeout = step["timeout"].to(float) if "timeout" in step else ChildAgent.timeout
+    if not 0 < timeout < 1e6:
+        raise step["timeout"].error("the timeout must be a number of seconds above 0")
+    declared = {"name": name, "provides": name, "requires": (TEXT,)} | declared
+    return ChildAgent(words, timeout=timeout, folder=code.folder, parameters=parameters, **declared)
+
+
+def _strategy(setting: Setting, code: _Code) -> Selector:
+    with _at(setting):
+        given = setting.to(dict[str, Any]) if setting.is_mapping else {"name": setting.to(str)}
+        settings = {key.lower().replace("-", "_"): value for key, value in given.items()}
+        name = str(settings.pop("name", ""))
+        least = settings.pop("min_confidence", None)
+        return Strategy(
+            code.local(name) or name,
+            same_word=bool(settings.pop("same_word", False)),
+            min_confidence=None if least is None else float(least),
+            parameters=settings,
+        )
+
+
+def _rating(setting: Setting, code: _Code) -> Rating:
+    with _at(setting):
+        if setting.is_mapping:
+            return rating_from_spec(setting.value())
+        name = setting.to(str)
+        if found := code.local(name):
+            return found if isinstance(found, Rating) else Custom(name, found)
+        beside = code.folder / name
+        return find_rating(str(beside) if beside.is_file() else name)

@@ -1,0 +1,139 @@
+"""Paths as people and programs read them: labels, the greedy path, and ranked lists."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from aaf_desktop.analysis.ratings import Rating, best_first, default_rating
+from aaf_desktop.model.hypothesis import HypothesisSet
+from aaf_desktop.model.ragged import reduce_groups
+from aaf_desktop.model.run import Entry, Run
+from aaf_desktop.model.table import Table
+from aaf_desktop.model.words import counted
+
+
+@dataclass(frozen=True)
+class RatedPath:
+    """`rank` is the position under the rating `function`, from 1."""
+
+    leaf: str
+    function: str
+    rank: int
+    rating: float
+    result: list[list[str]]
+
+
+def rated_paths(
+    run: Run, rating: Rating | None = None, top: int | None = None
+) -> Iterator[RatedPath]:
+    """The `top` paths, best first, under a rating or else the run's own."""
+    rating = rating or default_rating(run)
+    values = rating.rate(run)
+    for rank, number in enumerate(best_first(values, top).tolist(), 1):
+        path = run.path(number)
+        yield RatedPath(path.leaf.id, rating.name, rank, float(values[number]), path.result)
+
+
+def paths_table(run: Run, rating: Rating, top: int | None = None) -> Table:
+    paths = list(rated_paths(run, rating, top))
+    notes = dict.fromkeys(e.note for e in run.path(0).entries if e.note and not e.sets)
+    shown = f"The best {len(paths):,} of " if len(paths) < run.path_count else ""
+    return Table(
+        "paths",
+        run.text,
+        ["Rank", "Rating", *(layer.title for layer in run.layers)],
+        [[path.rank, path.rating, *(", ".join(v) or None for v in path.result)] for path in paths],
+        " ".join([f"{shown}{counted(run.path_count, 'path')}, rated by {rating.name}.", *notes]),
+    )
+
+
+def run_table(run: Run) -> Table:
+    """What a run holds and how it was made."""
+    made, seconds = run.provenance, run.provenance.timing.get("seconds")
+    layers = (f"{x.title} ({counted(len(x), 'entry', 'entries')})" for x in run.layers)
+    facts = {
+        "Paths": f"{run.path_count:,}",
+        "Layers": ", ".join(layers),
+        "Text id": made.text_id,
+        "Pipeline": made.pipeline,
+        "Strategy": made.strategy or ("none (a baseline)" if run.is_baseline else None),
+        "Budget": made.parameters.get("budget"),
+        "Seed": made.seed,
+        "Model": made.model,
+        "Time": None if seconds is None else f"{seconds:,.2f} s",
+        "Default rating": default_rating(run).name,
+    }
+    rows = [[name, str(fact)] for name, fact in facts.items() if fact is not None]
+    return Table("run", run.text, ["Fact", "Value"], rows)
+
+
+def rating_text(rating: float) -> str:
+    """A path that ends before the last layer has no rating."""
+    if math.isinf(rating):
+        return "–"
+    return f"{rating:.3f}" if rating == 0 or 0.01 <= abs(rating) < 1000 else f"{rating:.1e}"
+
+
+def values_text(sets: Sequence[HypothesisSet]) -> str:
+    """A value that does not name its word gets the word in front."""
+    return " · ".join(
+        f"{s.word}: {values}"
+        if s.word and s.word.casefold()[:3] not in values.casefold()
+        else values
+        for s in sets
+        if (values := ", ".join(h.value for h in s.hypotheses))
+    )
+
+
+def branch_label(entry: Entry) -> str:
+    """What was chosen to get here; for the root, what it is about."""
+    parent = entry.parent
+    if parent is None:
+        words = ", ".join(dict.fromkeys(s.word for s in entry.sets if s.word))
+        return f"{entry.layer.title}: {words}" if words else entry.layer.title
+    if not entry.layer.recorded[entry.index]:
+        return f"{entry.layer.title} offers {values_text(entry.layer.baseline.of(entry.index))}"
+    chosen = entry.chosen
+    if chosen and all(s.word for s in chosen):
+        return values_text(chosen)
+    return f"{parent.layer.title}: {values_text(chosen) or parent.note or 'nothing to choose'}"
+
+
+def row_label(entry: Entry) -> str:
+    """The branch's label and, at a leaf, what the path ends with."""
+    if entry.child_range:
+        return branch_label(entry)
+    result = entry.run.path(entry.path_range[0]).result_sets[entry.depth]
+    return f"{branch_label(entry)}  →  {values_text(result) or entry.note or 'no hypotheses'}"
+
+
+def greedy_path(run: Run) -> int:
+    """The path that takes the most confident branch everywhere, as a plain pipeline would.
+
+    Where a strategy left that branch out, it is the nearest one: see `is_greedy`.
+    """
+    entry = run.root
+    while children := entry.child_range:
+        chosen = run.layers[entry.depth + 1].chosen
+        offsets = chosen.entry_offsets[children.start : children.stop + 1]
+        with np.errstate(invalid="ignore", over="ignore"):
+            means = reduce_groups(offsets, chosen.confidence, lambda rows: rows.mean(axis=1))
+        best = np.where(np.isnan(means), -np.inf, means).argmax()
+        entry = Entry(run, entry.depth + 1, children[int(best)])
+    return entry.path_range[0]
+
+
+def is_greedy(run: Run, number: int) -> bool:
+    """Whether the path passes over no hypothesis that is more confident than all it takes."""
+    path = run.path(number)
+    return not any(
+        max(h.confidence for h in taken) < max(h.confidence for h in offered.hypotheses)
+        for entry in path.entries[1:]
+        if entry.parent
+        for offered, taken in zip(entry.parent.sets, entry.selection, strict=True)
+        if taken and offered.hypotheses
+    )

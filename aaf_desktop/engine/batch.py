@@ -1,0 +1,204 @@
+"""Exploring many texts: in parallel, resumably, and so that a failure costs only its text."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.engine import tasks
+from aaf_desktop.engine.executors import Executor, Work, open_executor
+from aaf_desktop.engine.guards import Guarded
+from aaf_desktop.engine.pipeline import PipelineSource
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.engine.tasks import Finished, Order, Packed, Split
+from aaf_desktop.files.judgments import update_judgments
+from aaf_desktop.files.runs import RUN_SUFFIXES, load_run, run_stem
+from aaf_desktop.files.texts import Text
+from aaf_desktop.model.builder import join_parts
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.run import Provenance
+from aaf_desktop.model.words import shorten
+
+_FROM_DATA = "Labels come from the dataset's answers, not from people's judgments of the runs."
+_WAIT = 0.05  # seconds
+
+
+@dataclass(frozen=True)
+class Failed:
+    text: Text
+    error: AafError
+
+    def data(self) -> dict[str, Any]:
+        return self.text._asdict() | {"error": str(self.error)}
+
+
+def explore_batch(
+    texts: Sequence[Text],
+    source: PipelineSource,
+    plan: Plan,
+    target: Path | None,
+    *,
+    workers: int = 1,
+    scheduler: str | None = None,
+    resume: bool = True,
+    top: int = 5,
+    progress: Progress = quiet,
+) -> list[Finished | Failed]:
+    """Explore each text into a run in the folder `target`, or one text into that file.
+
+    With `resume`, a run that lies there already and was made with the same settings is kept.
+    """
+    order = Order(source, plan, target, top)
+    if len(texts) > 1 and target != order.folder:
+        raise AafError("several texts need a folder, not one run's file", file=target)
+    if isinstance(source, Guarded) and source.max_calls is not None and (workers > 1 or scheduler):
+        raise AafError("calls can be capped only with one worker", remedy="Leave out one of them.")
+    try:
+        with closing(open_executor(workers, scheduler)) as executor:
+            return _Batch(order, texts, executor, progress).run(resume)
+    finally:
+        tasks.release_pipeline()
+
+
+class _Batch:
+    """A task is known by its text's position, and by its part's if the text was split."""
+
+    def __init__(self, order: Order, texts: Sequence[Text], executor: Executor, progress: Progress):
+        self._order, self._texts, self._executor, self._progress = order, texts, executor, progress
+        self._thread = threading.current_thread()
+        self._outcomes: dict[int, Finished | Failed] = {}
+        self._waiting: deque[tuple[int, int | None, Work]] = deque()
+        self._splits: dict[int, tuple[Split, dict[int, Packed]]] = {}
+        self._shares: dict[tuple[int, int | None], float] = {}
+        self._latest: tuple[str, int, int] = ("Starting", 0, 0)
+
+    def run(self, resume: bool) -> list[Finished | Failed]:
+        made, executor = self._describe(), self._executor
+        for position, text in enumerate(self._texts):
+            if resume and (kept := self._kept(text, made)):
+                self._outcomes[position] = kept
+                self._report()
+                continue
+            work: Work = partial(
+                tasks.explore_text, self._order, text, executor.workers, executor.shares_disk
+            )
+            self._waiting.append((position, None, work))
+        running: dict[Future[Any], tuple[int, int | None]] = {}
+        while self._waiting or running:
+            while self._waiting and len(running) < executor.workers:
+                position, part, work = self._waiting.popleft()
+                if position not in self._outcomes:
+                    running[executor.submit(work, partial(self._hear, position, part))] = (
+                        position,
+                        part,
+                    )
+            for future in wait(running, _WAIT, FIRST_COMPLETED).done:
+                self._collect(future, *running.pop(future))
+            self._report()
+        return [self._outcomes[position] for position in range(len(self._texts))]
+
+    def _describe(self) -> Provenance:
+        """Every worker loads the pipeline now, so that a broken one is refused at once."""
+
+        def hear(message: str, done: int = 0, total: int = 0) -> None:
+            self._latest = (message, done, total)
+            if threading.current_thread() is self._thread:
+                self._progress(*self._latest)
+
+        work = partial(tasks.describe, self._order)
+        futures = [self._executor.submit(work, hear) for _ in range(self._executor.workers)]
+        while wait(futures, _WAIT).not_done:
+            self._progress(*self._latest)
+        made: Provenance = _result(futures[0])
+        return made
+
+    def _kept(self, text: Text, made: Provenance) -> Finished | None:
+        order = self._order
+        if order.folder is None or order.folder != order.target:
+            return None
+        for suffix in RUN_SUFFIXES:
+            path = order.folder / (run_stem(text.id, made.strategy) + suffix)
+            with suppress(AafError):
+                run = load_run(path)
+                same = tasks.settings_of(run.provenance) == tasks.settings_of(made)
+                if same and run.text == text.text:
+                    return replace(tasks.summary(order, text, run, path, {}), kept=True)
+        return None
+
+    def _hear(
+        self, position: int, part: int | None, message: str, done: int = 0, total: int = 0
+    ) -> None:
+        self._latest = (message, done, total)
+        if total and message == "Exploring":
+            self._shares[position, part] = done / total
+        if threading.current_thread() is self._thread:
+            self._report()
+
+    def _report(self) -> None:
+        count, done = len(self._texts), len(self._outcomes)
+        if count == 1 and not self._splits:
+            self._progress(*self._latest)
+            return
+        shares = sum(share for (n, _), share in [*self._shares.items()] if n not in self._outcomes)
+        message = f"Exploring: {done:,} of {count:,} texts done" if count > 1 else "Exploring"
+        self._progress(message, min(round((done + shares) * 1000), count * 1000), count * 1000)
+
+    def _collect(self, future: Future[Any], position: int, part: int | None) -> None:
+        text = self._texts[position]
+        if part is None:
+            self._shares.pop((position, part), None)
+        if position in self._outcomes:
+            return
+        try:
+            if finished := self._advance(_result(future), position, part):
+                self._save_gold(finished)
+                self._outcomes[position] = finished
+        except AafError as error:
+            if len(self._texts) > 1:
+                error.place = error.place or f'text "{shorten(text.id, 40)}"'
+            self._splits.pop(position, None)
+            self._outcomes[position] = Failed(text, error)
+
+    def _advance(self, result: Any, position: int, part: int | None) -> Finished | None:
+        order, text = self._order, self._texts[position]
+        if isinstance(result, Finished):
+            return result
+        if isinstance(result, Split):
+            self._splits[position] = (result, {})
+            self._waiting.extendleft(
+                (position, n, partial(tasks.explore_part, order, text, result.depth, branches))
+                for n, branches in reversed(list(enumerate(result.parts)))
+            )
+            return None
+        if part is None:
+            return tasks.finish(order, text, result.run(), result.gold, self._progress)
+        split, parts = self._splits[position]
+        parts[part] = result
+        if len(parts) < len(split.parts):
+            return None
+        del self._splits[position]
+        gold = {key: verdict for packed in parts.values() for key, verdict in packed.gold.items()}
+        run = join_parts([parts.pop(n).run() for n in sorted(parts)], split.depth)
+        return tasks.finish(order, text, run, gold, self._progress)
+
+    def _save_gold(self, finished: Finished) -> None:
+        if finished.gold and finished.path:
+            update_judgments(finished.path, {finished.text.text: finished.gold}, _FROM_DATA)
+
+
+def _result(future: Future[Any]) -> Any:
+    try:
+        return future.result()
+    except AafError:
+        raise
+    except Exception as error:  # a cluster's lost worker, or a pipeline that cannot be sent
+        last_line = str(error).strip().rpartition("\n")[2]
+        raise AafError(f"the worker failed ({type(error).__name__}: {last_line})") from error

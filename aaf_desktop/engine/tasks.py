@@ -1,0 +1,176 @@
+"""The pieces of a batch that run in a worker, and what they hand back."""
+
+from __future__ import annotations
+
+import io
+import threading
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from aaf_desktop.analysis.paths import RatedPath, paths_table, rated_paths
+from aaf_desktop.analysis.ratings import default_rating
+from aaf_desktop.engine.explorer import Explorer
+from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.files.compact import read_compact, write_compact
+from aaf_desktop.files.json_files import json_bytes
+from aaf_desktop.files.runs import RUN_SUFFIXES, run_file_name, save_run
+from aaf_desktop.files.texts import Text
+from aaf_desktop.model.judgments import Verdicts
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.run import Provenance, Run
+from aaf_desktop.model.table import Table
+
+SPLIT_FROM = 20_000  # paths; below, sharing a text's branches costs more than it saves
+_PARTS_PER_WORKER = 4
+_SAMPLED_TEXTS = 20
+
+_held = threading.local()  # a cluster's worker may run several threads
+
+
+@dataclass(frozen=True)
+class Order:
+    """What all tasks of a batch share. `target` is a folder, one run's file, or None."""
+
+    source: PipelineSource
+    plan: Plan
+    target: Path | None
+    top: int
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def folder(self) -> Path | None:
+        is_file = self.target and self.target.suffix.lower() in RUN_SUFFIXES
+        return self.target.parent if self.target and is_file else self.target
+
+    def pipeline(self, progress: Progress) -> Pipeline:
+        """Loaded once per worker and batch."""
+        if getattr(_held, "token", None) != self.token:
+            _held.pipeline, _held.token = self.source.load(progress), self.token
+        pipeline: Pipeline = _held.pipeline
+        return pipeline
+
+
+def release_pipeline() -> None:
+    vars(_held).clear()
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A text's run. `kept` says that it was there already, from an earlier batch."""
+
+    text: Text
+    path: Path | None
+    paths: int
+    best: list[RatedPath]
+    table: Table
+    gold: Verdicts
+    kept: bool = False
+
+    def data(self) -> dict[str, Any]:
+        return self.text._asdict() | {"file": self.path, "paths": self.paths, "best": self.best}
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A run, or part of one, as the bytes of a compact file."""
+
+    data: bytes
+    gold: Verdicts
+
+    def run(self) -> Run:
+        return read_compact(io.BytesIO(self.data), quiet)
+
+
+@dataclass(frozen=True)
+class Split:
+    """The text is large: explore these ranges of the branches of layer `depth` apart."""
+
+    depth: int
+    parts: list[range]
+
+
+def settings_of(made: Provenance) -> Any:
+    """What two runs of one text share if exploring it again would change nothing."""
+    fields = {key: value for key, value in vars(made).items() if key not in ("timing", "text_id")}
+    return orjson.loads(json_bytes(fields))
+
+
+def describe(order: Order, *, progress: Progress) -> Provenance:
+    """Load and check the pipeline, and say how its runs will be made."""
+    return Explorer("-", order.pipeline(progress), order.plan).provenance(None)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`branching` names the layers that a strategy applies to."""
+
+    branching: list[str]
+    paths: int
+    largest: int
+
+
+def estimate(order: Order, texts: Sequence[Text], *, progress: Progress) -> Estimate:
+    """The paths of all texts together, judged from an even sample of them."""
+    pipeline = order.pipeline(progress)
+    sample = texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]
+    counts = [Explorer(text.text, pipeline, order.plan, progress).estimate() for text in sample]
+    branching = [a.name for a in pipeline.agents[:-1] if not getattr(a, "plain", False)]
+    return Estimate(
+        branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
+    )
+
+
+def explore_text(
+    order: Order, text: Text, workers: int, shares_disk: bool, *, progress: Progress
+) -> Finished | Packed | Split:
+    pipeline = order.pipeline(progress)
+    explorer = Explorer(text.text, pipeline, order.plan, progress)
+    if (
+        workers > 1
+        and not order.plan.path_budget(pipeline)
+        and explorer.check_limit() >= SPLIT_FROM
+    ):
+        depth, count = next((n.depth, count) for n, count in explorer.first_path() if count > 1)
+        parts = min(count, workers * _PARTS_PER_WORKER)
+        cuts = [count * n // parts for n in range(parts + 1)]
+        return Split(depth, [range(start, stop) for start, stop in pairwise(cuts)])
+    run = explorer.run(text.id)
+    gold = pipeline.gold(run) if pipeline.gold else {}
+    return finish(order, text, run, gold, progress) if shares_disk else _packed(run, gold)
+
+
+def explore_part(
+    order: Order, text: Text, depth: int, part: range, *, progress: Progress
+) -> Packed:
+    pipeline = order.pipeline(progress)
+    run = Explorer(text.text, pipeline, order.plan, progress).run(text.id, part=(depth, part))
+    return _packed(run, pipeline.gold(run) if pipeline.gold else {})
+
+
+def _packed(run: Run, gold: Verdicts) -> Packed:
+    buffer = io.BytesIO()
+    write_compact(run, buffer, quiet)
+    return Packed(buffer.getvalue(), dict(gold))
+
+
+def finish(order: Order, text: Text, run: Run, gold: Verdicts, progress: Progress) -> Finished:
+    path = order.target
+    if path and path == order.folder:
+        path /= run_file_name(run)
+    if path:
+        save_run(run, path, progress=progress)
+    return summary(order, text, run, path, dict(gold))
+
+
+def summary(order: Order, text: Text, run: Run, path: Path | None, gold: Verdicts) -> Finished:
+    own = getattr(_held, "pipeline", None) if getattr(_held, "token", None) == order.token else None
+    rating = own.rating if own else default_rating(run)
+    best, table = list(rated_paths(run, rating, order.top)), paths_table(run, rating, order.top)
+    return Finished(text, path, run.path_count, best, table, gold)

@@ -1,0 +1,74 @@
+"""The texts to explore: one per line, a table of id and text, or JSON from id to text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aaf_desktop.files.json_files import parse_json
+from aaf_desktop.files.runs import text_id_for
+from aaf_desktop.files.tables import (
+    TABLE_SUFFIXES,
+    Records,
+    read_table,
+    records_of,
+)
+from aaf_desktop.files.text import read_lines, read_text, reading, suffix_of
+from aaf_desktop.files.writing import file_stem
+from aaf_desktop.model.errors import AafError
+
+_IDS = ("id", "text_id")
+_TEXTS = ("text", "sentence", "question")
+
+
+class Text(NamedTuple):
+    id: str
+    text: str
+
+
+def text_of(text: str) -> Text:
+    return Text(text_id_for(text), text)
+
+
+def read_texts(path: Path) -> list[Text]:
+    with reading(path):
+        if suffix_of(path) in TABLE_SUFFIXES:
+            rows = _from_records(read_table(path, known=_IDS + _TEXTS, headless=["id", "text"]))
+        elif suffix_of(path) == ".json":
+            rows = _from_json(read_text(path))
+        else:
+            rows = [(f"line {number}", "", line) for number, line in read_lines(path)]
+        return _distinct(rows)
+
+
+def _from_records(records: Records) -> list[tuple[str, str, str]]:
+    column = next((name for name in _TEXTS if name in records.columns), "text")
+    records.require([column])
+    return [(row.place, row["id"] or row["text_id"], row[column]) for row in records.rows]
+
+
+def _from_json(text: str) -> list[tuple[str, str, str]]:
+    document = parse_json(text)
+    if isinstance(document, list):
+        items = [{"text": item} if isinstance(item, str) else item for item in document]
+        return _from_records(records_of(items))
+    pairs: Any = json.loads(text, object_pairs_hook=list)  # a dict would hide an id given twice
+    if not isinstance(document, dict) or not all(isinstance(value, str) for _, value in pairs):
+        raise AafError('the JSON must map each id to its text, as in {"a1": "open the door"}')
+    return [(f'id "{key}"', key.strip(), value.strip()) for key, value in pairs]
+
+
+def _distinct(rows: Iterable[tuple[str, str, str]]) -> list[Text]:
+    """A row that repeats an earlier one is dropped. An id names a file, so case cannot differ."""
+    texts: dict[str, Text] = {}
+    for place, given_id, content in rows:
+        if not content:
+            raise AafError("the text is empty", place=place)
+        text = Text(given_id, content) if given_id else text_of(content)
+        if texts.setdefault(file_stem(text.id).casefold(), text) != text:
+            raise AafError(f'the id "{text.id}" is given twice', place=place)
+    if not texts:
+        raise AafError("there are no texts")
+    return list(texts.values())

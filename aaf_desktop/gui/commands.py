@@ -1,0 +1,234 @@
+"""What each action does. Dialogs and other windows are imported when they are first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from aaf_desktop.analysis.ratings import default_rating, fits
+from aaf_desktop.engine.opening import OpenRun
+from aaf_desktop.engine.saved_ratings import read_rating
+from aaf_desktop.files.kinds import file_kind
+from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.files.runs import convert_run, run_file_name
+from aaf_desktop.gui import dialogs, help_pages
+from aaf_desktop.gui.actions import shortcut_table
+
+if TYPE_CHECKING:
+    from aaf_desktop.gui.main_window import MainWindow
+
+_RUNS = "EAGLE's JSON (*.json);;Compact run (*.aaf)"
+_TABLES = "*.csv *.tsv *.jsonl"
+
+
+class Commands:
+    def __init__(self, window: MainWindow) -> None:
+        self.window, self.workspace = window, window.workspace
+        self._lab: Any = None
+
+    def open(self) -> None:
+        kinds = f"Runs, tables and studies (*.json *.aaf *.gz {_TABLES} *.aafstudy *.aafresults)"
+        dialogs.choose_files(self.window, "Open", self.open_paths, kinds)
+
+    def open_folder(self) -> None:
+        dialogs.choose_folder(self.window, "Open a folder of runs", lambda p: self.open_paths([p]))
+
+    def open_samples(self) -> None:
+        self.open_paths([SAMPLES / "language"])
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Each file goes where its kind belongs. Judgments wait for the runs opened with them."""
+        kinds = {path: file_kind(path) for path in paths}
+
+        def of(kind: str) -> list[Path]:
+            return [path for path in paths if kinds[path] == kind]
+
+        def use_the_rest() -> None:
+            for path in of("judgments"):
+                self.workspace.use_gold(path)
+            for path in of("rating"):
+                self.workspace.set_rating(read_rating(path))
+            if of("results"):
+                self.gold_standard(of("results"))
+
+        for kind, use in (
+            ("study", self._join),
+            ("hypotheses", self._import),
+            ("texts", self.explore),
+        ):
+            for path in of(kind):
+                use(path)
+        if of("run"):
+            self.workspace.open(of("run"), use_the_rest)
+        else:
+            use_the_rest()
+
+    def import_table(self) -> None:
+        dialogs.choose_file(self.window, "Import n-best lists", self._import, f"Tables ({_TABLES})")
+
+    def _import(self, path: Path) -> None:
+        from aaf_desktop.gui.explore.import_dialog import ImportDialog
+
+        ImportDialog(self.window, self.workspace, path).open()
+
+    def _save(self, title: str, name: str, filters: str, work: Any, *, process: bool) -> None:
+        """Ask for a file, and write it in a job with `work(target, progress=...)`."""
+
+        def start(target: Path) -> None:
+            self.workspace.jobs.start(
+                f"Saving {target.name}",
+                partial(work, target),
+                lambda _: self.workspace.said.emit(f"Saved {target}"),
+                process=process,
+            )
+
+        dialogs.choose_target(self.window, title, name, start, filters)
+
+    def save_run(self) -> None:
+        if current := self.workspace.current:
+            work = partial(convert_run, current.path)
+            self._save("Save run as", run_file_name(current.run), _RUNS, work, process=True)
+
+    def export_best_paths(self) -> None:
+        from aaf_desktop.report.best_paths import export_best_paths
+
+        runs, chosen = [opened.run for opened in self.workspace.runs], self.workspace.chosen_rating
+
+        def work(target: Path, progress: Any) -> None:
+            export_best_paths(
+                runs,
+                target,
+                lambda run: [chosen if chosen and fits(chosen, run) else default_rating(run)],
+            )
+
+        filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
+        self._save("Export the best paths", "best-paths.csv", filters, work, process=False)
+
+    def export_map(self) -> None:
+        self.window.show_runs().show_tab("Map").export()
+
+    def export_ontologies(self) -> None:
+        from aaf_desktop.agents.catalog import own_choice
+        from aaf_desktop.agents.language.merging import export_ontologies
+
+        current, number = self.workspace.current, self.workspace.path
+        if current and number is not None:
+            choice = own_choice(current.run)
+            folder = choice.options.get("ontologies") if choice else None
+            work = partial(export_ontologies, current.run.path(number), ontologies=folder)
+            filters = "Turtle (*.ttl);;RDF/XML (*.rdf)"
+            self._save("Export the ontologies", "ontologies.ttl", filters, work, process=False)
+
+    def close_run(self) -> None:
+        self.workspace.close([self.workspace.current] if self.workspace.current else [])
+
+    def close_all(self) -> None:
+        self.workspace.close(self.workspace.runs)
+
+    def quit(self) -> None:
+        self.window.close()
+
+    def explore(self, texts: Path | None = None) -> None:
+        from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
+
+        ExploreDialog(self.window, self.workspace, texts).open()
+
+    def what_if(self) -> None:
+        from aaf_desktop.gui.explore.extend_dialogs import WhatIfDialog
+
+        if self.workspace.current and self.workspace.path is not None:
+            WhatIfDialog(self.window, self.workspace, self.workspace.current).open()
+
+    def widen(self) -> None:
+        from aaf_desktop.gui.explore.extend_dialogs import WidenDialog
+
+        if self.workspace.current:
+            WidenDialog(self.window, self.workspace, self.workspace.current).open()
+
+    def best_path(self) -> None:
+        if rated := self.workspace.rated:
+            self.window.show_runs().go_to(rated.best)
+
+    def greedy_path(self) -> None:
+        if rated := self.workspace.rated:
+            self.window.show_runs().go_to(rated.greedy)
+
+    def find(self) -> None:
+        self.window.show_runs().search.begin()
+
+    def next_match(self, step: int) -> None:
+        self.window.show_runs().search.step(step)
+
+    def classify(self, runs: list[OpenRun], *, only_unjudged: bool = False) -> None:
+        from aaf_desktop.gui.study.actions import classify
+
+        classify(self.window, self.workspace, runs, only_unjudged=only_unjudged)
+
+    def classify_run(self) -> None:
+        self.classify([self.workspace.current] if self.workspace.current else [])
+
+    def classify_all(self) -> None:
+        self.classify(self.workspace.runs)
+
+    def new_study(self) -> None:
+        from aaf_desktop.gui.study.actions import new_study
+
+        new_study(self.window, self.workspace)
+
+    def join_study(self) -> None:
+        dialogs.choose_file(self.window, "Join a study", self._join, "Studies (*.aafstudy)")
+
+    def _join(self, path: Path) -> None:
+        from aaf_desktop.gui.study.join import join_study
+
+        join_study(path, self.window)
+        self.workspace.opened.emit([path])
+
+    def gold_standard(self, files: Sequence[Path] = ()) -> None:
+        from aaf_desktop.gui.study.actions import gold_standard
+
+        gold_standard(self.window, self.workspace, files)
+
+    def choose_gold(self) -> None:
+        filters = f"Judgments (*.json {_TABLES})"
+        dialogs.choose_file(self.window, "Use gold from a file", self.workspace.use_gold, filters)
+
+    def adjust_weights(self) -> None:
+        self.window.show_runs().show_tab("Results").adjust_weights()
+
+    def export_report(self) -> None:
+        self.window.show_runs().show_tab("Results").export_report()
+
+    def lab(self, tool: str) -> None:
+        def show(_: object) -> None:
+            from aaf_desktop.gui.lab.page import LabWindow
+
+            self._lab = self._lab or LabWindow(self.workspace, self.window)
+            self._lab.show_tool(tool)
+            self._lab.show()
+            self._lab.raise_()
+
+        self.workspace.jobs.start(
+            "Opening the Lab",
+            lambda progress: import_module("aaf_desktop.lab.tools"),
+            show,
+            key="lab",
+        )
+
+    def show_tab(self, name: str) -> None:
+        self.window.show_runs().show_tab(name)
+
+    def show_start(self) -> None:
+        self.window.show_start()
+
+    def show_shortcuts(self) -> None:
+        help_pages.show_terms(self.window, shortcut_table(list(self.window.menu_actions)))
+
+    def show_words(self) -> None:
+        help_pages.show_terms(self.window, help_pages.WORDS)
+
+    def show_about(self) -> None:
+        dialogs.show_message(self.window, help_pages.ABOUT)

@@ -1,0 +1,275 @@
+"""The Explore dialog: texts, a pipeline and a plan, with the number of paths to expect."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
+
+from aaf_desktop.agents.catalog import PipelineChoice
+from aaf_desktop.engine import tasks
+from aaf_desktop.engine.batch import Failed, explore_batch
+from aaf_desktop.engine.explorer import rounded
+from aaf_desktop.engine.guards import guarded
+from aaf_desktop.engine.pipeline import PipelineSource
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.engine.worker import Worker
+from aaf_desktop.files.places import cache_folder, runs_folder
+from aaf_desktop.files.text import stem_of
+from aaf_desktop.files.texts import Text, read_texts, text_of
+from aaf_desktop.gui.dialogs import PathField
+from aaf_desktop.gui.explore.fields import Form, PresetField, StrategyField, named_box, number_box
+from aaf_desktop.gui.jobs import Job
+from aaf_desktop.gui.widgets import button, column, label, panel
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model import limits
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.plugins import plugin_names
+from aaf_desktop.model.words import counted, normal, shorten
+
+_OWN_FILE = "Your own, from a YAML file"
+_BUILT_IN = {"Senses, topics and ontologies": "language", "Question answering": "qa"}
+_PAUSE_MILLISECONDS = 400
+
+
+class ExploreDialog(Form):
+    """Only the built-in agents are called for the estimate unasked; the user's may cost money."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, texts: Path | None = None) -> None:
+        super().__init__(parent, "Explore", "Explore", self._explore)
+        self._workspace = workspace
+        self._worker = Worker()
+        self._job: Job | None = None
+        self._outdated = False
+        self.layers: dict[str, StrategyField] = {}
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._estimate)
+        self._ticker = QTimer(self, interval=200)
+        self._ticker.timeout.connect(self._show_progress)
+        tabs = QTabWidget()
+        tabs.setAccessibleName("Settings")
+        for title, form in (
+            ("Text", self._text_form()),
+            ("Per layer", self._layers_form()),
+            ("Advanced", self._advanced_form()),
+        ):
+            form.setContentsMargins(4, 12, 4, 4)
+            scroll = QScrollArea(widgetResizable=True)
+            scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+            scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            scroll.setWidget(panel(form))
+            tabs.addTab(scroll, title)
+        self.tabs = tabs
+        self.setLayout(column(tabs, self.footer(), margin=14, grow=tabs))
+        self.resize(720, 400)
+        self.file.set_path(texts)
+        for field in (
+            self.file,
+            self.preset,
+            self.own_file,
+            self.ontologies,
+            self.corpus,
+            self.model,
+        ):
+            field.changed.connect(self._changed)
+        for signal in (self.text.textChanged, self.limit.valueChanged, self.spoken.toggled):
+            signal.connect(self._changed)
+        for signal in (self.pipeline.currentIndexChanged, self.own_file.changed):
+            signal.connect(self._pipeline_changed)
+        self.finished.connect(self._stop)
+        self.text.setFocus()
+        self._pipeline_changed()
+
+    def _text_form(self) -> QFormLayout:
+        self.text = QLineEdit(placeholderText="Type any English sentence")
+        self.text.setAccessibleName("Text")
+        self.text.setMaxLength(2 * limits.TEXT_CHARACTERS)
+        self.file = PathField("File of texts", hint="One per line, CSV (id, text) or JSON")
+        self.pipeline = named_box("Pipeline", [*_BUILT_IN, *plugin_names("pipelines"), _OWN_FILE])
+        self.own_file = PathField("Pipeline file", hint="It runs the code that it names")
+        self.ontologies = PathField("Ontologies", folder=True, hint="The built-in twelve")
+        self.corpus = PathField(
+            "Corpus", hint="The sample; or a SQuAD file, or type a folder of texts"
+        )
+        self.preset = PresetField(("automatic", "The pipeline's own strategies, or else beam."))
+        self.preset.box.setCurrentText("beam")
+        self.ask = button("Estimate the paths", self._estimate)
+        self._form = form = QFormLayout()
+        form.addRow("&Text", self.text)
+        form.addRow("or a &file", self.file)
+        form.addRow("&Pipeline", self.pipeline)
+        form.addRow("Pipeline fi&le", self.own_file)
+        form.addRow("&Ontologies", self.ontologies)
+        form.addRow("&Corpus", self.corpus)
+        form.addRow("P&reset", self.preset)
+        form.addRow("", self.ask)
+        return form
+
+    def _layers_form(self) -> QFormLayout:
+        self._layer_rows = form = QFormLayout()
+        self._layer_hint = label(role="muted")
+        form.addRow(self._layer_hint)
+        return form
+
+    def _advanced_form(self) -> QFormLayout:
+        self.folder = PathField("Folder for the runs", folder=True, hint=str(runs_folder()))
+        self.model = PathField("Model folder", folder=True, hint="Downloaded on first use")
+        self.workers = number_box("Workers", 1, 1, os.cpu_count() or 1)
+        self.limit = number_box("Path limit", limits.PATHS, 1)
+        self.spoken = QCheckBox("The texts are transcripts of speech")
+        self.cached = QCheckBox("Keep the agents' answers on disk, for slow or paid agents")
+        self.retries = number_box("Retries", 0, 0, 20)
+        self.max_calls = number_box("Call limit", 0)
+        self.max_calls.setSpecialValueText("none")
+        form = QFormLayout()
+        form.addRow("&Save in", self.folder)
+        form.addRow("&Model folder", self.model)
+        form.addRow("&Workers", self.workers)
+        form.addRow("Path &limit", self.limit)
+        form.addRow("&Call limit", self.max_calls)
+        form.addRow("&Retries", self.retries)
+        form.addRow("", self.cached)
+        form.addRow("", self.spoken)
+        return form
+
+    @property
+    def _built_in(self) -> str | None:
+        return _BUILT_IN.get(self.pipeline.currentText())
+
+    def _pipeline_changed(self) -> None:
+        self._form.setRowVisible(self.own_file, self.pipeline.currentText() == _OWN_FILE)
+        self._form.setRowVisible(self.ontologies, self._built_in == "language")
+        self._form.setRowVisible(self.corpus, self._built_in == "qa")
+        self._form.setRowVisible(self.ask, not self._built_in)
+        if self.preset.box.currentIndex() < 2:
+            self.preset.box.setCurrentIndex(int(bool(self._built_in)))
+        self._show_layers([])
+        self._changed()
+
+    def _show_layers(self, names: Sequence[str]) -> None:
+        waiting = "The layers appear when the pipeline is loaded for the estimate."
+        self._layer_hint.setText("Give a layer a strategy of its own." if names else waiting)
+        if list(self.layers) != list(names):
+            for field in self.layers.values():
+                self._layer_rows.removeRow(field)
+            self.layers = {name: StrategyField(name) for name in names}
+            for name, field in self.layers.items():
+                self._layer_rows.addRow(label(name, wrap=False), field)
+                field.changed.connect(self._changed)
+
+    def _changed(self) -> None:
+        self.text.setEnabled(self.file.path() is None)
+        self.say("")
+        if self._built_in:
+            self._pause.start()
+
+    def _texts(self) -> list[Text]:
+        file, typed = self.file.path(), normal(self.text.text()).strip()
+        return read_texts(file) if file else [text_of(typed)] if typed else []
+
+    def _source(self) -> PipelineSource:
+        fields = {"language": {"ontologies": self.ontologies}, "qa": {"corpus": self.corpus}}
+        name, options = self.pipeline.currentText(), {}
+        if self._built_in:
+            given = fields[self._built_in] | {"model": self.model}
+            name, options = self._built_in, {key: field.path() for key, field in given.items()}
+        elif name == _OWN_FILE:
+            if not self.own_file.path():
+                raise AafError("choose the pipeline's file")
+            name = str(self.own_file.path())
+        cache = cache_folder() / "answers" if self.cached.isChecked() else None
+        return guarded(
+            PipelineChoice(name, options),
+            cache,
+            self.retries.value(),
+            self.max_calls.value() or None,
+        )
+
+    def _plan(self) -> Plan:
+        own = {name: s for name, field in self.layers.items() if (s := field.strategy())}
+        preset, mode = self.preset, "spoken" if self.spoken.isChecked() else "written"
+        return Plan(preset.preset, own, preset.budget, preset.seed, self.limit.value(), mode)  # type: ignore[arg-type]
+
+    def _estimate(self) -> None:
+        """One estimate runs at a time, in a worker that keeps the pipeline loaded."""
+        if self._job in self._workspace.jobs.running:
+            self._outdated = True
+            return
+        try:
+            texts, source = self._texts(), self._source()
+            order = tasks.Order(source, self._plan(), None, 0)
+        except AafError as error:
+            self.say(error, error=True)
+            return
+        if self._built_in:
+            order = replace(order, token=repr(source))
+        self._outdated = False
+        self._job = self._workspace.jobs.start(
+            "Estimating the paths",
+            partial(self._worker.call, partial(tasks.estimate, order, texts)),
+            partial(self._show_estimate, len(texts)),
+            failed=self._show_failure,
+        )
+        self._ticker.start()
+
+    def _show_progress(self) -> None:
+        if self._job and self._job in self._workspace.jobs.running:
+            message, done, total = self._job.state
+            self.say(f"{message} ({done / total:.0%})…" if total else "Estimating the paths…")
+
+    def _show_failure(self, error: BaseException) -> None:
+        self._ticker.stop()
+        self.say(str(error).strip().rpartition("\n")[2], error=True)
+        if self._outdated:
+            self._estimate()
+
+    def _show_estimate(self, texts: int, estimate: tasks.Estimate) -> None:
+        self._ticker.stop()
+        self._show_layers(estimate.branching)
+        too_many = estimate.largest > self.limit.value()
+        paths = f"About {rounded(estimate.paths)} paths" if estimate.paths > 1 else "One path"
+        among = f" in {counted(texts, 'text')}" if texts > 1 else ""
+        advice = ", which is beyond the limit. Choose beam, top-x or random" if too_many else ""
+        self.say(f"{paths}{among}{advice}." if texts else "", error=too_many)
+        if self._outdated:
+            self._estimate()
+
+    def _stop(self) -> None:
+        self._pause.stop()
+        self._ticker.stop()
+        if self._job and self._job.thread:
+            self._job.cancel()
+            self._job.thread.join()
+        self._worker.close()
+
+    def _explore(self) -> None:
+        texts, file = self._texts(), self.file.path()
+        if not texts:
+            raise AafError("type a sentence, or choose a file of texts")
+        folder = self.folder.path() or (runs_folder() / stem_of(file) if file else runs_folder())
+        work = partial(explore_batch, texts, self._source(), self._plan(), folder)
+        work = partial(work, workers=self.workers.value(), resume=bool(file), top=1)
+        title = f"Exploring {file.name if file else shorten(texts[0].text, 40)}"
+        self._workspace.jobs.start(title, work, partial(_open, self._workspace), process=True)
+        self.accept()
+
+
+def _open(workspace: Workspace, outcomes: Sequence[Any]) -> None:
+    failed = [outcome for outcome in outcomes if isinstance(outcome, Failed)]
+    paths = [outcome.path for outcome in outcomes if not isinstance(outcome, Failed)]
+    if paths:
+        workspace.open(paths)
+        workspace.said.emit(f"Saved in {paths[0] if len(paths) == 1 else paths[0].parent}")
+    if failed and len(outcomes) > 1:
+        causes = " ".join(str(failure.error) for failure in failed[:3])
+        workspace.jobs.failed.emit(
+            AafError(f"{len(failed):,} of {len(outcomes):,} texts failed. {causes}")
+        )
+    elif failed:
+        workspace.jobs.failed.emit(failed[0].error)

@@ -1,0 +1,138 @@
+"""What if and Widen: exploring on from a finished run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QScrollArea, QWidget
+
+from aaf_desktop.agents.catalog import PipelineChoice, own_choice
+from aaf_desktop.engine.extending import child_with, extend_file
+from aaf_desktop.engine.opening import OpenRun
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.files.places import is_shipped, runs_folder
+from aaf_desktop.gui.dialogs import PathField
+from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
+from aaf_desktop.gui.widgets import check_box, column, label, panel, tooltip
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import HypothesisSet, Selection
+from aaf_desktop.model.run import Entry
+from aaf_desktop.model.words import shorten
+
+_NO_AGENTS = (
+    "This run's agents are not available: it was imported, or made by a pipeline of your own. "
+    "A run never loads code by itself. If you have its pipeline file, choose it here."
+)
+
+
+class _Extend(Form):
+    def __init__(self, parent: QWidget, title: str, workspace: Workspace, opened: OpenRun) -> None:
+        super().__init__(parent, title, "Explore", self._explore)
+        self.workspace, self.opened = workspace, opened
+        self._own = own_choice(opened.run)
+        self.pipeline_file = PathField("Pipeline file", filters="Pipelines (*.yaml *.yml)")
+        self.agents = panel(column(label(_NO_AGENTS), self.pipeline_file, margin=8), "banner")
+        self.agents.setHidden(self._own is not None)
+
+    def _explore(self) -> None:
+        raise NotImplementedError
+
+    def start(
+        self, change: Plan | tuple[int, int, Selection], then: Callable[[], object] | None
+    ) -> None:
+        """The result is a new run beside the old one, which stays as it is."""
+        file, path, workspace = self.pipeline_file.path(), self.opened.path, self.workspace
+        source = self._own or (PipelineChoice(str(file)) if file else None)
+        if source is None:
+            raise AafError("nothing can be explored without the agents")
+        folder = runs_folder() if is_shipped(path) else path.parent
+
+        def show(saved: Path) -> None:
+            workspace.open([saved], then)
+            workspace.said.emit(f"Saved in {saved}")
+
+        work = partial(extend_file, path, source, change, folder)
+        workspace.jobs.start(f"Exploring on from {path.name}", work, show, process=True)
+        self.accept()
+
+
+class WidenDialog(_Extend):
+    def __init__(self, parent: QWidget, workspace: Workspace, opened: OpenRun) -> None:
+        super().__init__(parent, "Widen this run", workspace, opened)
+        self.preset = PresetField()
+        intro = label("Add the branches of another preset. What is there is not explored again.")
+        self.setLayout(column(intro, self.preset, self.agents, None, self.footer(), margin=14))
+        self.resize(560, self.sizeHint().height())
+
+    def _explore(self) -> None:
+        preset, made = self.preset, self.opened.run.provenance
+        mode = made.parameters.get("mode", "written")
+        self.start(Plan(preset.preset, {}, preset.budget, preset.seed, mode=mode), None)
+
+
+class WhatIfDialog(_Extend):
+    """At a leaf there is nothing to explore on to, so it offers the choice that led there."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, opened: OpenRun) -> None:
+        super().__init__(parent, "What if", workspace, opened)
+        assert workspace.entry and workspace.path is not None
+        entry = workspace.entry
+        self._entry = (
+            entry.parent if entry.parent and entry.depth + 1 == len(opened.run.layers) else entry
+        )
+        below = opened.run.path(workspace.path).entries[self._entry.depth + 1 :]
+        sets = self._entry.sets
+        now = below[0].selection if below else ((),) * len(sets)
+        form = QFormLayout()
+        self.fields: list[QComboBox | list[QCheckBox]] = []
+        for offered, taken in zip(sets, now, strict=True):
+            self._add_set(form, offered, {h.value for h in taken})
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setAccessibleName("Hypotheses")
+        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroll.setWidget(panel(form))
+        intro = label(f"Pick other hypotheses in {self._entry.layer.title}, and see what follows.")
+        self.setLayout(column(intro, scroll, self.agents, self.footer(), margin=14, grow=scroll))
+        self.resize(600, min(560, form.sizeHint().height() + (130 if self._own else 230)))
+
+    def _add_set(self, form: QFormLayout, offered: HypothesisSet, taken: set[str]) -> None:
+        name, values = offered.word or offered.name, [h.value for h in offered.hypotheses]
+        if offered.only_one:
+            box = named_box(name, [shorten(value, 70) for value in values])
+            box.setCurrentIndex(next((n for n, value in enumerate(values) if value in taken), 0))
+            self.fields.append(box)
+            form.addRow(label(name, wrap=False), box)
+            return
+        boxes = [check_box(shorten(v, 70), v in taken) for v in values]
+        for check, hypothesis in zip(boxes, offered.hypotheses, strict=True):
+            check.setToolTip(tooltip(hypothesis.description))
+        self.fields.append(boxes)
+        form.addRow(label(name, wrap=False), column(*boxes))
+
+    def _explore(self) -> None:
+        entry, workspace = self._entry, self.workspace
+        selection = tuple(
+            offered.hypotheses[field.currentIndex() :][:1]
+            if isinstance(field, QComboBox)
+            else tuple(
+                h for h, box in zip(offered.hypotheses, field, strict=True) if box.isChecked()
+            )
+            for offered, field in zip(entry.sets, self.fields, strict=True)
+        )
+        if not any(selection):
+            raise AafError("pick at least one hypothesis")
+        if known := child_with(entry, selection):
+            workspace.select_entry(known)
+            workspace.said.emit("The run has this branch already.")
+            self.accept()
+            return
+
+        def go_there() -> None:
+            assert workspace.current
+            again = Entry(workspace.current.run, entry.depth, entry.index)
+            workspace.select_entry(child_with(again, selection) or again)
+
+        self.start((entry.depth, entry.index, selection), go_there)

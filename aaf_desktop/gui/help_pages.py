@@ -1,0 +1,56 @@
+"""What the Help menu shows."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QScrollArea, QWidget
+
+from aaf_desktop.gui.widgets import button, column, label, panel, row
+from aaf_desktop.model.table import Table
+from aaf_desktop.model.version import __version__
+
+ABOUT = (
+    f"AAF Desktop {__version__}\n\n"
+    "Explore, inspect, classify and measure the hypothesis trees of NLP pipelines. It follows "
+    "Dominik Fuchß's Agent Analysis Framework (KIT, 2020) and reads the files of his EAGLE tools."
+    "\n\nFree software under the MIT licence. It uses Qt through PySide6 (LGPL 3) and Princeton "
+    "University's WordNet 3.0; NOTICES.md has the details."
+)
+
+WORDS = Table(
+    "words",
+    "Words used here",
+    ["Word", "Meaning"],
+    [
+        ["hypothesis", "One possible answer, with the confidence that its agent has in it."],
+        ["set", "Rival hypotheses about one word, or about the whole text."],
+        ["agent", "One stage of a pipeline, such as finding each noun's sense."],
+        ["layer", "All that one agent did for a text."],
+        ["entry", "One call of an agent: a row of the tree."],
+        ["path", "One way through the tree, with a choice in every layer."],
+        ["greedy path", "The path of an ordinary pipeline, which keeps only each best guess."],
+        ["run", "One text's tree, and how it was made."],
+        ["strategy", "Decides which choices become branches. A preset sets it for all layers."],
+        ["rating", "Scores paths without knowing the truth. The best path has the highest."],
+        ["judgment", "A person's class for a hypothesis: correct, rather correct, and so on."],
+        ["gold", "The merged judgments, against which paths are scored."],
+        ["F1", "How well a path's result matches gold, from 0 to 1."],
+    ],
+)
+
+
+def show_terms(parent: QWidget, table: Table) -> None:
+    """Two columns: a short term, and what it stands for."""
+    form = QFormLayout()
+    form.setHorizontalSpacing(20)
+    for term, meaning in table.rows:
+        form.addRow(label(str(term), "strong", wrap=False), label(str(meaning)))
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setWidget(panel(form))
+    scroll.setAccessibleName(table.title)
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(table.title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(scroll, row(None, button("Close", dialog.accept)), margin=12))
+    dialog.resize(640, 480)
+    dialog.show()

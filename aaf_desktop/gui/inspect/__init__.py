@@ -1,0 +1,1 @@
+"""The tabs and panels in which a run is inspected."""

@@ -1,0 +1,263 @@
+"""The Paths tab: all paths in order, with each layer's result, share and F1."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from aaf_desktop.analysis.paths import rating_text, values_text
+from aaf_desktop.analysis.scores import score_run
+from aaf_desktop.analysis.search import Found
+from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
+from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
+from aaf_desktop.gui.workspace import Rated, Workspace
+from aaf_desktop.model.judgments import Verdicts
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.sets import Sets
+from aaf_desktop.model.words import counted
+
+RANK = 0
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers per path, or without them the result of the layer at `depth`."""
+
+    title: str
+    meaning: str
+    numbers: Floats | Ints | None = None
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`paths` are the rows, and `rows` the reverse: -1 for a path that is filtered out."""
+
+    rated: Rated
+    columns: Sequence[Column]
+    paths: Ints
+    rows: Ints
+
+
+def _columns(rated: Rated, verdicts: Verdicts, mapping: str) -> list[Column]:
+    ranks = np.empty(len(rated.order), np.int32)
+    ranks[rated.order] = np.arange(1, len(ranks) + 1)
+    columns = [
+        Column("Rank", "The position under the current rating.", ranks),
+        Column("Rating", rated.rating.description, rated.values),
+    ]
+    scores = score_run(rated.run, verdicts, mapping) if verdicts else []
+    for depth, layer in enumerate(rated.run.layers):
+        columns.append(Column(layer.title, f"The path's result in {layer.title}.", None, depth))
+        if rated.shares:
+            meaning = f"What {layer.title} contributes to the rating."
+            columns.append(Column("Share", meaning, rated.shares[depth]))
+        if scores:
+            columns.append(Column("F1", f"The F1 of {layer.title} against gold.", scores[depth].f1))
+    return columns
+
+
+def _listing(
+    rated: Rated,
+    gold: tuple[Verdicts, str],
+    known: Sequence[Column] | None,
+    found: Found | None,
+    sort: tuple[int, bool],
+    *,
+    progress: Progress,
+) -> Listing:
+    columns = known or _columns(rated, *gold)
+    progress("Sorting")
+    paths = rated.order
+    if found is not None and found.run is rated.run:
+        paths = paths[found.paths[paths]]
+    position, descending = sort
+    if position != RANK or descending:
+        by = columns[position if position < len(columns) else RANK]
+        keys = _alphabetical(rated.run, by.depth) if by.numbers is None else by.numbers
+        paths = paths[np.argsort(-keys[paths] if descending else keys[paths], kind="stable")]
+    rows = np.full(len(rated.order), -1, np.int32)
+    rows[paths] = np.arange(len(paths))
+    return Listing(rated, columns, paths, rows)
+
+
+def _alphabetical(run: Run, depth: int) -> Floats:
+    """The place of each path's first value in the alphabet."""
+
+    def first(sets: Sets) -> Floats:
+        values, value_of_label = sets.values
+        places = np.argsort(np.argsort([value.casefold() for value in values]))
+        keys = np.full(len(sets), np.nan)
+        filled = sets.entry_sizes > 0
+        keys[filled] = places[value_of_label[sets.label[sets.entry_offsets[:-1][filled]]]]
+        return keys
+
+    return run.per_path(depth, "result", first)
+
+
+class PathsModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.listing: Listing | None = None
+        self._results = lru_cache(256)(self._result_texts)
+
+    def show_listing(self, listing: Listing | None) -> None:
+        self.beginResetModel()
+        self.listing = listing
+        self._results.cache_clear()
+        self.endResetModel()
+
+    def _result_texts(self, path: int) -> list[str]:
+        assert self.listing
+        return [values_text(sets) or "–" for sets in self.listing.rated.run.path(path).result_sets]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.listing.paths) if self.listing and not parent.isValid() else 0
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.listing.columns) if self.listing and not parent.isValid() else 0
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal or not 0 <= section < self.columnCount():
+            return None
+        assert self.listing
+        shown = self.listing.columns[section]
+        if role == Role.TextAlignmentRole:
+            return LEFT if shown.numbers is None else RIGHT
+        if role == Role.ToolTipRole:
+            return tooltip(shown.meaning)
+        return shown.title if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in _ROLES or self.listing is None or not index.isValid():
+            return None
+        shown = self.listing.columns[index.column()]
+        if role == Role.TextAlignmentRole:
+            return LEFT if shown.numbers is None else RIGHT
+        path = int(self.listing.paths[index.row()])
+        if shown.numbers is None:
+            text = self._results(path)[shown.depth]
+            return text if role == Role.DisplayRole else tooltip(text)
+        number = shown.numbers[path]
+        if role == Role.ToolTipRole:
+            return None
+        if index.column() == RANK:
+            rated = self.listing.rated
+            return f"{'★ ' * (path == rated.best)}{'G ' * (path == rated.greedy)}{number:,}"
+        if math.isnan(number):
+            return "–"
+        return rating_text(number) if index.column() == RANK + 1 else f"{number:.2f}"
+
+
+_ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole)}
+
+
+class PathsTab(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._found: Found | None = None
+        self._columns: Sequence[Column] | None = None
+        self._stale = True
+        self.rows = PathsModel()
+        self.table = RowsView("Paths")
+        self.table.setModel(self.rows)
+        self.caption = label(role="muted")
+        self._box = Hinted(self.table)
+        self.setLayout(column(self._box, self.caption, grow=self._box))
+        self.setFocusProxy(self.table)
+        header = self.table.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(RANK, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._refresh)
+        self.table.selectionModel().currentRowChanged.connect(self._select)
+        self.table.activated.connect(self._jump)
+        for signal in (
+            workspace.rated_changed,
+            workspace.judgments_changed,
+            workspace.mapping_changed,
+        ):
+            signal.connect(self._recompute)
+        workspace.position_changed.connect(self._follow)
+
+    def show_found(self, found: Found | None) -> None:
+        self._found = found
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._refresh()
+
+    def _recompute(self) -> None:
+        self._columns = None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        workspace, header = self._workspace, self.table.horizontalHeader()
+        self._stale = not self.isVisible()
+        workspace.jobs.cancel("paths")
+        if workspace.rated is None or self._stale:
+            self.rows.show_listing(None)
+            self._box.show_hint("Ranking the paths…")
+            return
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        sort = (header.sortIndicatorSection(), descending)
+        gold = (workspace.verdicts, workspace.mapping)
+        work = partial(_listing, workspace.rated, gold, self._columns, self._found, sort)
+        workspace.jobs.start("Ranking the paths", work, self._show, key="paths")
+
+    def _show(self, listing: Listing) -> None:
+        before = self.rows.listing
+        self._columns = listing.columns
+        self.rows.show_listing(listing)
+        if before is None or len(before.columns) != len(listing.columns):
+            self._fit_columns(listing)
+        rating, total = listing.rated.rating, len(listing.rows)
+        shown = counted(total, "path")
+        if self._found is not None:
+            shown = f'{len(listing.paths):,} of {shown} have "{self._found.query}" in their result'
+        self._box.show_hint("" if len(listing.paths) else f"{shown}.")
+        self.caption.setText(
+            f"{shown}. ★ best, G greedy; Enter shows a path in the tree. "
+            f"{rating.name}: {rating.description}"
+        )
+        self._follow(scroll=before is None)
+
+    def _fit_columns(self, listing: Listing) -> None:
+        """Numbers get the room they need, and the results share the rest by their lengths."""
+        header, shown = self.table.horizontalHeader(), list(enumerate(listing.columns))
+        widths = [max(self.table.sizeHintForColumn(n), header.sectionSizeHint(n)) for n, _ in shown]
+        widths[RANK] = self.fontMetrics().horizontalAdvance(f"★ G {len(listing.rows):,}") + 28
+        texts = [n for n, each in shown if each.numbers is None]
+        wanted = sum(widths[n] for n in texts)
+        spare = self._box.width() - (sum(widths) - wanted) - 20
+        for position, width in enumerate(widths):
+            fitted = max(110, width * spare // wanted) if position in texts else width
+            self.table.setColumnWidth(position, fitted)
+
+    def _follow(self, *, scroll: bool = True) -> None:
+        listing, path = self.rows.listing, self._workspace.path
+        if listing and listing.rated is self._workspace.rated and path is not None:
+            self.table.setAutoScroll(scroll)
+            self.table.selectRow(int(listing.rows[path]))
+            self.table.setAutoScroll(True)
+
+    def _select(self, index: QModelIndex) -> None:
+        listing = self.rows.listing
+        if listing and index.isValid() and listing.paths[index.row()] != self._workspace.path:
+            self._workspace.select_path(int(listing.paths[index.row()]))
+
+    def _jump(self, index: QModelIndex) -> None:
+        if self.rows.listing and self._workspace.current:
+            number = int(self.rows.listing.paths[index.row()])
+            self._workspace.show_path(self._workspace.current, number)

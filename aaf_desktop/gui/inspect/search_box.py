@@ -1,0 +1,67 @@
+"""The search field, which steps through the entries that offer a value."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from aaf_desktop.analysis.search import Found, search
+from aaf_desktop.gui.widgets import label, row
+from aaf_desktop.gui.workspace import Workspace
+
+_PAUSE_MILLISECONDS = 200
+
+
+class SearchBox(QWidget):
+    found_changed = Signal(object)
+    """A `Found`, or None when nothing is sought."""
+    arrived = Signal(str)
+    """An entry that matches this query has become current."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._found: Found | None = None
+        self._position = -1
+        self.edit = QLineEdit(placeholderText="Find a value", clearButtonEnabled=True)
+        self.edit.setAccessibleName("Find a value in this run")
+        self.edit.setToolTip("Enter or F3 goes to the next entry that offers it")
+        self.edit.setFixedWidth(self.fontMetrics().averageCharWidth() * 22)
+        self.status = label(role="muted", wrap=False)
+        self.setLayout(row(self.status, self.edit))
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._search)
+        self.edit.textChanged.connect(lambda: self._pause.start())
+        self.edit.returnPressed.connect(lambda: self.step(1))
+        workspace.run_changed.connect(self._search)
+
+    def begin(self) -> None:
+        self.edit.setFocus()
+        self.edit.selectAll()
+
+    def _search(self) -> None:
+        current, query = self._workspace.current, self.edit.text().strip()
+        self._pause.stop()
+        self._workspace.jobs.cancel("search")
+        if self._found is not None and not (current and query and self._found.run is current.run):
+            self._show(None)
+        if current and query:
+            work = partial(search, current.run, query)
+            self._workspace.jobs.start("Searching", work, self._show, key="search")
+
+    def _show(self, found: Found | None) -> None:
+        self._found, self._position = found, -1
+        self.status.setText("" if found is None else "No match")
+        self.found_changed.emit(found)
+        self.step(1)
+
+    def step(self, by: int) -> None:
+        if self._pause.isActive():
+            self._search()
+        elif found := self._found:
+            self._position = (self._position + by) % len(found)
+            self.status.setText(f"{self._position + 1:,} of {len(found):,}")
+            self._workspace.select_entry(found.entry(self._position))
+            self.arrived.emit(found.query)

@@ -1,0 +1,80 @@
+"""The toolbar's choice of rating, which says in plain words what each one does."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+
+from aaf_desktop.analysis.ratings import Over, Rating, fits, ratings_for, with_over
+from aaf_desktop.engine.saved_ratings import find_rating, saved_ratings
+from aaf_desktop.gui.delegates import DETAIL, TwoLines
+from aaf_desktop.gui.widgets import label, row, tooltip
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.plugins import plugin_names
+
+_OVER: dict[Over, str] = {
+    "selected": "Count only the hypotheses that a path selects.",
+    "offered": "Count all the hypotheses that a path's entries offer.",
+}
+
+
+class RatingChooser(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._ratings: list[Rating | str] = []
+        self._plugins: list[str] | None = None
+        self.rating = _described_box("Rating", 16, 620)
+        self.over = _described_box("Hypotheses that count", 8, 380)
+        for over, meaning in _OVER.items():
+            _add(self.over, over, meaning)
+        caption = label("Rating", "muted", wrap=False)
+        self.setLayout(
+            row(None, caption, self.rating, label("over", "muted", wrap=False), self.over)
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.rating.activated.connect(self._choose)
+        self.over.activated.connect(self._choose)
+        workspace.rating_changed.connect(self._fill)
+        workspace.run_changed.connect(lambda: self.setEnabled(workspace.current is not None))
+        self.setEnabled(False)
+
+    def _fill(self) -> None:
+        """A plug-in is listed by name, and loaded only when it is chosen."""
+        current, in_force = self._workspace.current, self._workspace.rating
+        if current is None:
+            return
+        if self._plugins is None:
+            self._plugins = plugin_names("ratings")
+        saved = [rating for rating in saved_ratings() if fits(rating, current.run)]
+        by_name: dict[str, Rating | str] = {r.name: r for r in (*ratings_for(current.run), *saved)}
+        by_name |= {name: name for name in self._plugins} | {in_force.name: in_force}
+        self._ratings = list(by_name.values())
+        self.rating.clear()
+        for name, rating in by_name.items():
+            _add(self.rating, name, "A plug-in." if isinstance(rating, str) else rating.description)
+        self.rating.setCurrentText(in_force.name)
+        self.rating.setToolTip(tooltip(in_force.description))
+        self.over.setEnabled(hasattr(in_force, "over"))
+        self.over.setCurrentText(getattr(in_force, "over", "selected"))
+
+    def _choose(self) -> None:
+        chosen = self._ratings[self.rating.currentIndex()]
+        rating = find_rating(chosen) if isinstance(chosen, str) else chosen
+        self._workspace.set_rating(with_over(rating, list(_OVER)[self.over.currentIndex()]))
+
+
+def _described_box(name: str, characters: int, list_width: int) -> QComboBox:
+    box = QComboBox(minimumContentsLength=characters, maxVisibleItems=14)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setAccessibleName(name)
+    box.setItemDelegate(TwoLines(box))
+    box.view().setMinimumWidth(list_width)
+    return box
+
+
+def _add(box: QComboBox, name: str, meaning: str) -> None:
+    box.addItem(name)
+    box.setItemData(box.count() - 1, meaning, DETAIL)
+    box.setItemData(box.count() - 1, tooltip(meaning), Qt.ItemDataRole.ToolTipRole)
+    box.setItemData(box.count() - 1, meaning, Qt.ItemDataRole.AccessibleDescriptionRole)

@@ -1,0 +1,164 @@
+"""Measure every line of docs/performance.md, or the named parts.
+
+python -m benchmarks [PART ...] [--keep DIR]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.measuring import (
+    AAF,
+    LONG_TEXT,
+    MIB,
+    SHARED,
+    Line,
+    faster,
+    in_turn,
+    module,
+    run,
+    timed,
+)
+
+COMMANDS = SHARED / "reference" / "language" / "commands.csv"
+
+
+def _eagle_file(folder: Path) -> Path:
+    path = folder / "eagle.json"
+    if not path.exists():
+        run(
+            [
+                sys.executable,
+                SHARED / "tools" / "make_eagle_run.py",
+                "--words",
+                "6",
+                "--output",
+                path,
+            ]
+        )
+    return path
+
+
+def eagle(folder: Path) -> Iterator[Line]:
+    large, compact = _eagle_file(folder), folder / "eagle.aaf"
+    run([*AAF, "convert", large, compact])
+    bare = "import orjson, sys; orjson.loads(open(sys.argv[1], 'rb').read())"
+    options = ("--rating", "all", "--top", "10")
+    ours, small, base = in_turn(
+        [
+            [*AAF, "rate", large, *options],
+            [*AAF, "rate", compact, *options],
+            [sys.executable, "-c", bare, large],
+        ]
+    )
+    assert ours.output == small.output
+    size, packed = large.stat().st_size, compact.stat().st_size
+    file = f"the JSON file: {size / MIB:.0f} MiB"
+    yield timed("Open and rate the EAGLE file", ours, base, "`orjson.loads`", 1)
+    yield Line("Its peak memory", f"{ours.memory / MIB:.0f} MiB", file, ours.memory / size, 1.5)
+    yield Line("Its size as `*.aaf`", f"{packed / MIB:.1f} MiB", file, packed / size, 0.1)
+    yield faster("Open and rate the `*.aaf`", small, ours, "the JSON file", 3)
+
+
+def _explore_million(folder: Path) -> list[str | Path]:
+    return [
+        *AAF,
+        "explore",
+        LONG_TEXT,
+        "--strategy",
+        "full",
+        "--json",
+        "-o",
+        folder / "million.aaf",
+    ]
+
+
+def million(folder: Path) -> Iterator[Line]:
+    run([*AAF, "explore", LONG_TEXT])
+    ours, base = in_turn([_explore_million(folder), module("bare_loop", LONG_TEXT)], rounds=1)
+    paths = json.loads(ours.output)[0]["paths"]
+    assert paths == int(base.output)
+    yield timed(f"Explore and save {paths:,} paths", ours, base, "bare loop", 1.5)
+    yield Line(
+        "Its peak memory", f"{ours.memory / MIB:.0f} MiB", "–", ours.memory / 1e9, 2, unit="GB"
+    )
+
+
+def workers(folder: Path) -> Iterator[Line]:
+    from benchmarks.scaling import without_timing
+
+    nouns = ["bass", "bat", "plate", "glass", "key", "ring", "board", "table"]
+    texts = ["put the " + " the ".join((nouns * 2)[n : n + 6]) + " away" for n in range(8)]
+    (folder / "texts.txt").write_text("\n".join(texts))
+    run([*AAF, "explore", "--input", folder / "texts.txt"])
+    for work, given in (
+        ("Eight texts", ["--input", str(folder / "texts.txt")]),
+        ("One text's branches", [LONG_TEXT.replace(" the ring", "")]),
+    ):
+        targets = [folder / f"{work} on {count}" for count in (1, 2)]
+        command = [*AAF, "explore", *given, "--strategy", "full", "--fresh"]
+        one, two = in_turn(
+            [[*command, "--workers", str(n), "-o", target] for n, target in enumerate(targets, 1)],
+            2,
+        )
+        assert without_timing(targets[0]) == without_timing(targets[1])
+        yield faster(f"{work} on two workers", two, one, "one worker", 1.6)
+
+
+def _reported(name: str, *arguments: str | Path) -> Iterator[Line]:
+    return (Line(**fields) for fields in json.loads(run(module(name, *arguments)).output))
+
+
+def window(folder: Path) -> Iterator[Line]:
+    if not (folder / "million.aaf").exists():
+        run(_explore_million(folder))
+    return _reported("window", _eagle_file(folder), folder / "million.aaf")
+
+
+def start(folder: Path) -> Iterator[Line]:
+    ours, base = in_turn([module("start"), module("start", "bare")], rounds=9)
+    yield timed("Start to the painted window", ours, base, "bare `QMainWindow`", 3)
+
+
+PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
+    "start": start,
+    "eagle": eagle,
+    "million": million,
+    "workers": workers,
+    "scaling": lambda folder: _reported("scaling"),
+    "window": window,
+    "beam": lambda folder: _reported("beam", COMMANDS),
+}
+_NEED_SHARED = ("eagle", "window", "beam")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--keep", type=Path, help="keep the large files here, for the next time")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    print("| Work | Measured | Baseline | Figure | Target |\n| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["AAF_HOME"] = scratch
+        folder = arguments.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in arguments.parts or PARTS:
+            if name in _NEED_SHARED and not SHARED.is_dir():
+                print(f"Skipping {name}: it needs ../shared", file=sys.stderr)
+                continue
+            for line in PARTS[name](folder):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+import io
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from aaf_desktop.engine import batch, tasks
+from aaf_desktop.engine.batch import Failed, explore_batch
+from aaf_desktop.engine.executors import Here
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.engine.strategy import Strategy
+from aaf_desktop.engine.worker import Worker
+from aaf_desktop.files.compact import write_compact
+from aaf_desktop.files.judgments import judgments_beside
+from aaf_desktop.files.runs import load_run
+from aaf_desktop.files.texts import Text
+from aaf_desktop.model.errors import AafError, Cancelled
+from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.model.progress import quiet
+from tests import toy
+from tests.engine import faulty
+
+TEXTS = [Text("a", "bass table"), Text("b", "bat bass"), Text("c", "table bat bass")]
+
+
+def stored(outcomes):
+    """Each run's compact file, apart from timing."""
+    files = []
+    for outcome in outcomes:
+        run, buffer = load_run(outcome.path), io.BytesIO()
+        write_compact(replace(run, provenance=replace(run.provenance, timing={})), buffer, quiet)
+        files.append((outcome.path.name, buffer.getvalue()))
+    return files
+
+
+@pytest.mark.parametrize("preset", ["random", "beam"])
+def test_runs_do_not_depend_on_the_number_of_workers(tmp_path, preset):
+    one = explore_batch(TEXTS, toy.PIPELINE, Plan(preset), tmp_path / "one")
+    two = explore_batch(TEXTS, toy.PIPELINE, Plan(preset), tmp_path / "two", workers=2)
+    assert stored(one) == stored(two)
+
+
+@pytest.mark.parametrize("layers", [{}, {"Topics": Strategy("none", min_confidence=1.3)}])
+def test_a_large_text_is_split_among_workers_and_comes_out_the_same(tmp_path, monkeypatch, layers):
+    plan, parts = Plan("full", layers), []
+    whole = explore_batch(TEXTS, toy.PIPELINE, plan, tmp_path / "whole")
+    join = batch.join_parts
+    monkeypatch.setattr(
+        batch, "join_parts", lambda runs, fork: parts.append(runs) or join(runs, fork)
+    )
+    monkeypatch.setattr(tasks, "SPLIT_FROM", 2)
+    monkeypatch.setattr(Here, "workers", 2)
+    assert stored(explore_batch(TEXTS, toy.PIPELINE, plan, tmp_path / "split")) == stored(whole)
+    assert sorted(map(len, parts)) == [6, 8, 8]
+
+
+def test_a_failing_text_and_a_killed_worker_cost_only_their_texts(tmp_path):
+    texts = [Text("x", "crash"), TEXTS[0], Text("y", "fail"), *TEXTS[1:]]
+    outcomes = explore_batch(texts, faulty.PIPELINE, Plan(), tmp_path, workers=2)
+    errors = [str(outcome.error) for outcome in outcomes if isinstance(outcome, Failed)]
+    assert errors[0].startswith('text "x": the worker process ended (code 7)')
+    assert errors[1] == 'text "y": the agent "Senses" failed on "fail": ValueError: no such word.'
+    assert sorted(path.name for path in tmp_path.iterdir()) == [f"{n}.beam.json" for n in "abc"]
+
+
+def test_an_interrupted_batch_resumes_and_other_settings_start_anew(tmp_path):
+    def interrupt(*_):
+        if any(tmp_path.glob("*.json")):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        explore_batch(TEXTS, toy.PIPELINE, Plan(), tmp_path, progress=interrupt)
+    assert [o.kept for o in explore_batch(TEXTS, toy.PIPELINE, Plan(), tmp_path)] == [
+        True,
+        False,
+        False,
+    ]
+    assert not any(o.kept for o in explore_batch(TEXTS, toy.PIPELINE, Plan(budget=2), tmp_path))
+
+
+def test_gold_that_the_pipeline_knows_is_saved_beside_the_runs(tmp_path):
+    verdicts = {subject(2, None, "kitchen"): Verdict.CORRECT}
+    pipeline = Pipeline(toy.PIPELINE.agents, gold=lambda run: verdicts)
+    (done,) = explore_batch(TEXTS[:1], pipeline, Plan(), tmp_path)
+    assert judgments_beside([(done.path, done.text.text)]).of(done.text.text) == verdicts
+
+
+def test_a_cancelled_worker_leaves_no_half_written_file(tmp_path):
+    def cancel(message, *_):
+        if message == "writing":
+            assert list(tmp_path.iterdir())
+            raise Cancelled
+
+    with Worker() as worker, pytest.raises(Cancelled):
+        worker.call(partial(faulty.write_forever, tmp_path / "run.json"), cancel)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.filterwarnings("ignore:::distributed", "ignore:::dask", "ignore:::tornado")
+def test_a_cluster_gives_the_same_runs(tmp_path):
+    distributed = pytest.importorskip("distributed", reason='needs the "cluster" extra')
+    texts = [*TEXTS, Text("y", "fail")]
+    here = explore_batch(texts, faulty.PIPELINE, Plan("random"), tmp_path / "here")
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        address = cluster.scheduler_address
+        there = explore_batch(texts, faulty.PIPELINE, Plan("random"), tmp_path, scheduler=address)
+    assert stored(there[:3]) == stored(here[:3])
+    assert str(there[3].error) == str(here[3].error)
+
+
+def test_several_texts_cannot_go_into_one_file(tmp_path):
+    with pytest.raises(AafError, match="need a folder"):
+        explore_batch(TEXTS, toy.PIPELINE, Plan(), tmp_path / "run.json")

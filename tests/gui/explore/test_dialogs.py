@@ -1,0 +1,94 @@
+from pathlib import Path
+
+from aaf_desktop import save_run
+from aaf_desktop.files.places import SAMPLES
+from tests.gui.driving import click, dialog, dismiss_message, press, settle, type_text, wait_until
+from tests.toy import TEXT, toy_run
+
+TOY = Path(__file__).parents[2] / "toy.yaml"
+
+
+def explore_dialog(window, pipeline, text):
+    press(window, "Ctrl+E")
+    form = dialog()
+    form.pipeline.setCurrentIndex(form.pipeline.count() - 1)
+    form.own_file.set_path(pipeline)
+    type_text(text)
+    return form
+
+
+def test_a_text_is_estimated_explored_saved_and_shown(window, home):
+    form = explore_dialog(window, TOY, TEXT)
+    click(form.ask)
+    wait_until(lambda: form.status.text() == "About 18 paths.")
+    form.layers["Topics"].box.setCurrentText("none")
+    click(form.ask)
+    wait_until(lambda: form.status.text() == "About 6 paths.")
+    form.text.setFocus()
+    press(window, "Return")
+    settle(window)
+    current = window.workspace.current
+    assert (current.run.text, current.run.path_count) == (TEXT, 6)
+    assert current.path.is_relative_to(home.resolve())
+
+
+def test_cancel_stops_a_busy_agent_and_leaves_nothing(window, home, tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import pathlib\ndef slow(text):\n    pathlib.Path(text).touch()\n    while True: pass"
+    )
+    (tmp_path / "slow.yaml").write_text("agents: [slow.py:slow]")
+    explore_dialog(window, tmp_path / "slow.yaml", str(tmp_path / "began"))
+    press(window, "Return")
+    wait_until(lambda: (tmp_path / "began").exists() and window.jobs_panel.rows)
+    click(next(iter(window.jobs_panel.rows.values())).cancel)
+    settle(window)
+    assert not window.workspace.runs
+    assert not list(home.glob("runs/*"))
+
+
+def test_a_mistake_is_shown_in_the_dialog_and_an_agents_failure_after_it(window, tmp_path):
+    (tmp_path / "bad.yaml").write_text("agents: [tests.engine.faulty:senses]")
+    form = explore_dialog(window, tmp_path / "bad.yaml", "")
+    press(window, "Return")
+    assert form.status.text() == "Type a sentence, or choose a file of texts."
+    type_text("fail")
+    press(window, "Return")
+    assert 'The agent "Senses" failed on "fail"' in dismiss_message()
+
+
+def test_a_table_with_other_column_names_is_previewed_and_imported(window, tmp_path):
+    table = (SAMPLES / "voice-assistant.csv").read_text()
+    (tmp_path / "n.csv").write_text(table.replace(",value,confidence,", ",guess,score,"))
+    window.commands.open_paths([tmp_path / "n.csv"])
+    form = dialog()
+    settle(window)
+    assert not form.go.isEnabled()
+    form.columns["value"].setFocus()
+    type_text("guess")
+    settle(window)
+    assert form.tree.topLevelItem(0).child(1).text(0) == "speech: play chess with me"
+    click(form.go)
+    settle(window)
+    assert (len(window.workspace.runs), window.workspace.rating.name) == (4, "JOINT")
+    assert window.workspace.judgments.model_labelled
+
+
+def test_what_if_and_widen_need_the_agents_and_then_add_branches(window, tmp_path):
+    save_run(toy_run(preset="none"), tmp_path / "run.json")
+    window.commands.open_paths([tmp_path / "run.json"])
+    settle(window)
+    press(window, "Ctrl+T")
+    form = dialog()
+    assert form.agents.isVisible()
+    form.fields[0].setFocus()
+    press(window, "Down", "Return")
+    assert form.status.text() == "Nothing can be explored without the agents."
+    form.pipeline_file.set_path(TOY)
+    click(form.go)
+    settle(window)
+    assert "bass (fish) · table (furniture)" in window.run_page.tree.currentIndex().data()
+    press(window, "Ctrl+Shift+T")
+    dialog().pipeline_file.set_path(TOY)
+    press(window, "Return")
+    settle(window)
+    assert [opened.run.path_count for opened in window.workspace.runs] == [1, 2, 18]

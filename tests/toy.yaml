@@ -1,0 +1,4 @@
+agents:
+  - tests.toy:senses
+  - tests.toy:topics
+  - tests.toy:places
