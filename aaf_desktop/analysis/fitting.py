@@ -120,8 +120,9 @@ class _Trials:
 
     def fill(self, position: int, run: Run, f1: Floats | float, over: Over) -> None:
         paths = slice(*self._offsets[position : position + 2])
-        for key in product(range(len(run.layers)), FUNCTIONS):
-            self._values[key][paths] = np.nan_to_num(layer_values(run, *key, over))
+        for depth, function in product(range(len(run.layers)), FUNCTIONS):
+            values = layer_values(run, depth, function, over)
+            self._values[depth, function][paths] = np.nan_to_num(values)
         self._f1[paths] = f1
         self._short[paths] = run.path_entries[:, -1] < 0
 

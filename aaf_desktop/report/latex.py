@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from aaf_desktop.model.table import Cell, Table
 
 _LONG = 40  # rows; a table with more would not fit on a page
+_WIDE = 70  # characters; a longer cell is wrapped
 _ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -39,6 +40,13 @@ def escaped(text: str) -> str:
     return text.replace("--", "-\0-").translate(_ESCAPES | {0: "{}"})
 
 
+def _side(table: Table, column: int) -> str:
+    if table.is_numeric(column):
+        return "r"
+    wraps = any(len(table.text(row[column])) > _WIDE for row in table.rows)
+    return r"p{0.6\linewidth}" if wraps else "l"
+
+
 def latex_table(table: Table) -> str:
     """A float that shrinks to the width of the text or, for many rows, a `longtable`."""
 
@@ -49,7 +57,7 @@ def latex_table(table: Table) -> str:
         text = table.text(value)
         return escaped(text if isinstance(value, str) else text.replace("-", "−"))
 
-    sides = "".join("r" if table.is_numeric(n) else "l" for n in range(len(table.columns)))
+    sides = "".join(_side(table, column) for column in range(len(table.columns)))
     caption = rf"\caption{{{escaped(f'{table.title}. {table.note}'.strip())}}}"
     caption += rf"\label{{tab:{table.name.encode('ascii', 'ignore').decode()}}}"
     head = [r"\toprule", line(map(escaped, table.columns)), r"\midrule"]
