@@ -1,4 +1,4 @@
-"""Finding a text's nouns and compounds, and the WordNet lemma of each."""
+"""Finding a text's nouns and compounds, with their WordNet lemmas."""
 
 from __future__ import annotations
 
@@ -8,12 +8,17 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from aaf_desktop.agents.language.wordnet import NOUN, VERB, load_wordnet
-from aaf_desktop.agents.language.words import FUNCTION_WORDS, folded
+from aaf_desktop.agents.language.wordnet import NOUN, VERB, Sense, load_wordnet
+from aaf_desktop.agents.language.words import FUNCTION_WORDS, folded, readings_of
 
 _TOKEN = re.compile(
-    r"[^\W_]+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|[^\W_]+(?:-[^\W_]+)*|\S",
-    re.IGNORECASE,
+    r"""
+    (?:[a-z]\.){2,}                                # U.S.
+    | [^\W_]+?(?=n['’]t\b) | n['’]t\b              # do n't
+    | (?<=\w)['’](?:s|re|ve|ll|d|m)\b              # John 's
+    | [^\W_]+(?:-[^\W_]+)* | \S
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _HESITATION = re.compile(r"[aeu]+h+m*|[eu]+r*m+|e+r+|h+m+|m+h*m+", re.IGNORECASE)
 _SENTENCE_ENDS = frozenset(".!?;:")
@@ -23,8 +28,10 @@ _LONGEST_COMPOUND = 4
 
 
 class Noun(NamedTuple):
+    """It may have several lemmas: "glasses" is a word of its own, and the plural of "glass"."""
+
     span: tuple[int, int]
-    lemma: str
+    lemmas: tuple[str, ...]
 
 
 class _Token(NamedTuple):
@@ -44,6 +51,15 @@ def find_nouns(text: str) -> list[Noun]:
     return [noun for sentence in _sentences(text) for noun in _nouns(_tagged(sentence))]
 
 
+def senses_of(noun: Noun) -> list[Sense]:
+    """Each meaning once, the first lemma's first."""
+    found: dict[int, Sense] = {}
+    for lemma in noun.lemmas:
+        for sense in load_wordnet().senses(lemma, NOUN):
+            found.setdefault(sense.synset, sense)
+    return list(found.values())
+
+
 @cache
 def _tagger() -> Any:
     from HanTa.HanoverTagger import HanoverTagger
@@ -54,11 +70,11 @@ def _tagger() -> Any:
 
 def _sentences(text: str) -> Iterator[list[_Token]]:
     sentence: list[_Token] = []
-    shouted = text.isupper()
+    is_headline = text.isupper() or (text.istitle() and len(text.split()) > _LONGEST_COMPOUND)
     for match in _TOKEN.finditer(text):
         word = match[0].replace("’", "'")[:_LONGEST_WORD]
         if not _HESITATION.fullmatch(word):
-            sentence.append(_Token(word.lower() if shouted else word, match.span()))
+            sentence.append(_Token(word.lower() if is_headline else word, match.span()))
         if word in _SENTENCE_ENDS or len(sentence) == _LONGEST_SENTENCE:
             yield sentence
             sentence = []
@@ -83,8 +99,10 @@ def _corrected(word: str, tags: Sequence[str]) -> str:
     if (is_order or is_relative) and takes_object and load_wordnet().base_forms(folded(word), VERB):
         return "VVB"
     ends_phrase = after in ("", "PUN", "PRP", "PRF", "AT0") or after.startswith(("VB", "VH", "VM"))
-    if before in ("AT0", "DPS") and ends_phrase and tag.startswith(("AJ0", "VV")):
-        return "NN0"
+    if tag.startswith(("AJ0", "VV", "UNC")) and _base_forms(folded(word)):
+        is_nothing_else = all(sense.part == NOUN for sense, _ in readings_of(folded(word)))
+        if is_nothing_else or (before in ("AT0", "DPS") and ends_phrase):
+            return "NN0"
     return tag
 
 
@@ -92,34 +110,26 @@ def _nouns(tokens: Sequence[_Token]) -> Iterator[Noun]:
     start = 0
     while start < len(tokens):
         for end in range(min(start + _LONGEST_COMPOUND, len(tokens)), start, -1):
-            if lemma := _lemma(tokens[start:end]):
-                yield Noun((tokens[start].span[0], tokens[end - 1].span[1]), lemma)
+            if lemmas := _lemmas(tokens[start:end]):
+                yield Noun((tokens[start].span[0], tokens[end - 1].span[1]), lemmas)
                 break
         start = end
 
 
-def _lemma(tokens: Sequence[_Token]) -> str | None:
+def _lemmas(tokens: Sequence[_Token]) -> tuple[str, ...]:
     first, last = tokens[0], tokens[-1]
-    words = [folded(token.word) for token in tokens]
     modifies = first.is_noun or first.tag.startswith(("AJ", "VVG", "VVN", "ORD"))
-    if not (last.is_noun and modifies) or len(words[-1]) < 2:
-        return None
-    if len(words) == 1 and words[0] in FUNCTION_WORDS and last.tag != "NN1":
-        return None
-    joined = "_".join(words).replace("_'", "'")
-    spellings = (
-        joined,
-        joined.replace("-", "_"),
-        joined.replace("_", "-"),
-        joined.replace("-", ""),
-    )
-    wordnet = load_wordnet()
-    for spelling in dict.fromkeys(spellings):
-        if forms := wordnet.base_forms(spelling, NOUN):
-            return max(forms, key=_commonness) if last.tag == "NN2" else forms[0]
-    return None
+    joined = "_".join(folded(token.word) for token in tokens).replace("_'", "'")
+    if not (last.is_noun and modifies) or len(last.word) < 2:
+        return ()
+    if joined in FUNCTION_WORDS and last.tag != "NN1":
+        return ()
+    forms = _base_forms(joined)
+    return forms[:1] if last.tag in ("NN1", "NP0") else forms
 
 
-def _commonness(lemma: str) -> float:
-    """Decides whether a plural is a word of its own, like "trousers", or not, like "tables"."""
-    return sum(sense.weight for sense in load_wordnet().senses(lemma, NOUN))
+def _base_forms(word: str) -> tuple[str, ...]:
+    """Writers and WordNet differ on hyphens."""
+    spellings = (word, word.replace("-", "_"), word.replace("_", "-"), word.replace("-", ""))
+    found = (load_wordnet().base_forms(spelling, NOUN) for spelling in spellings)
+    return tuple(next(filter(None, found), ()))

@@ -12,8 +12,8 @@ import numpy as np
 
 from aaf_desktop.agents.encoder import Tokens
 from aaf_desktop.agents.language.meanings import Meanings, name_of
-from aaf_desktop.agents.language.nouns import Noun, find_nouns
-from aaf_desktop.agents.language.wordnet import NOUN, Sense
+from aaf_desktop.agents.language.nouns import Noun, find_nouns, senses_of
+from aaf_desktop.agents.language.wordnet import Sense
 from aaf_desktop.agents.language.words import content_words, readings_of, stem
 from aaf_desktop.engine.agent import TEXT, NoHypotheses
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
@@ -72,7 +72,7 @@ class SenseAgent:
             inside = [noun for noun in nouns if start <= noun.span[0] < end]
             tokens = encoder.tokens(passage[0]) if encoder and inside else None
             for noun in inside:
-                if senses := self.meanings.wordnet.senses(noun.lemma, NOUN):
+                if senses := senses_of(noun):
                     span = (noun.span[0] - start, noun.span[1] - start)
                     yield Candidates(noun, senses, self._evidence(senses, passage[0], span, tokens))
 
@@ -82,9 +82,9 @@ class SenseAgent:
         evidence = np.zeros((len(senses), len(Weights._fields)))
         if len(senses) == 1:
             return evidence
-        meanings, lemma = self.meanings, senses[0].lemma
+        meanings, lemmas = self.meanings, [sense.lemma for sense in senses]
         around = dict.fromkeys(content_words(f"{passage[: span[0]]} {passage[span[1] :]}"))
-        others = [word for word in around if stem(word) != lemma]
+        others = [word for word in around if stem(word) not in lemmas]
         readings = [reading for word in others for reading in readings_of(word)]
         closeness = meanings.graph.closeness_to([sense.synset for sense, _ in readings])
         shares = np.array([share for _, share in readings]) / math.sqrt(len(others) or 1)
@@ -94,7 +94,8 @@ class SenseAgent:
             row[2] = closeness(sense.synset) @ shares
         if tokens:
             glosses = np.stack([meanings.vector(sense.synset) for sense in senses])
-            uses = (tokens.pooled(), tokens.pooled(span), meanings.embed(lemma.replace("_", " ")))
+            alone = meanings.embed(lemmas[0].replace("_", " "))
+            uses = (tokens.pooled(), tokens.pooled(span), alone)
             evidence[:, 3:] = glosses @ np.stack(uses).T
         return evidence
 

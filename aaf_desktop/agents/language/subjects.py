@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -37,6 +38,7 @@ _NEXT_DOOR = 15.0  # brings closeness in the graph to the scale of a cosine
 _CEILING = 0.7  # so that what several senses share beats what one of them simply is
 _LOOKALIKE = 0.55  # bread resembles pie, but a text about bread is not about pie
 _BROAD = 1.15  # a whole field makes a better topic than one of its details
+_FAMILIAR = 30  # links in the graph; with fewer a subject is obscure, like "railhead"
 
 
 class Subjects:
@@ -54,6 +56,7 @@ class Subjects:
         self._positions = {number: row for row, number in enumerate(synsets)}
         self._worth = np.where(arrays["is_thing"], _LOOKALIKE, 1).astype(np.float32)
         self._worth[arrays["is_field"] & ~arrays["is_thing"]] = _BROAD
+        self._familiarity = np.minimum(meanings.graph.degree[synsets] / _FAMILIAR, 1) ** 0.2
 
     def __len__(self) -> int:
         return len(self.names)
@@ -64,19 +67,24 @@ class Subjects:
         if self.meanings.encoder:
             fit += np.maximum(self._vectors @ self.meanings.vector(number), 0)
         else:
-            fit *= 2
+            fit *= 2  # the graph stands in for the model
         worth = self._worth.copy()
         including = [self._positions[n] for n in _including(number) if n in self._positions]
         worth[including] = np.maximum(worth[including], 1)
-        return np.minimum(fit, np.float32(_CEILING)) * worth
+        worth *= np.minimum(fit, np.float32(_CEILING)) * self._familiarity
+        return worth
 
     def fit_of_text(self, text: str) -> Vector:
         """Nothing without a model."""
-        return self.likeness(text) * self._worth if self.meanings.encoder else self._worth * 0
+        fit = np.zeros(len(self), np.float32)
+        if self.meanings.encoder:
+            fit += self.likeness(text) * self._worth * self._familiarity
+        return fit
 
     def likeness(self, words: str) -> Vector:
         """How much the words resemble each subject, according to the model."""
-        return np.maximum(self._vectors @ self.meanings.embed(words), 0)
+        cosines: Vector = self._vectors @ self.meanings.embed(words)
+        return cosines.clip(0)
 
 
 @lru_cache(2**15)
@@ -93,7 +101,6 @@ def _including(number: int) -> set[int]:
 
 
 def _prepare(meanings: Meanings, progress: Progress) -> Arrays:
-    wordnet = meanings.wordnet
     chosen, fields = _choose(progress)
     vectors = np.zeros((len(chosen), meanings.encoder.size if meanings.encoder else 0), np.float32)
     if meanings.encoder:
@@ -101,7 +108,7 @@ def _prepare(meanings: Meanings, progress: Progress) -> Arrays:
             progress("Preparing the topics (only once)", position, len(chosen))
             vectors[position] = meanings.vector(synset.number) + meanings.embed(synset.words[0])
     vectors -= vectors.mean(axis=0)  # what all of them share makes vague ones resemble everything
-    places = {sense.synset for key in _PLACES if (sense := wordnet.sense(key))}
+    places = _synsets(_PLACES)
     return {
         "names": np.array([synset.words[0] for synset in chosen]),
         "keys": np.array([_first_sense(synset).key for synset in chosen]),
@@ -130,8 +137,7 @@ def _choose(progress: Progress) -> tuple[list[Synset], set[int]]:
             nouns.append(synset)
             kinds.update(set(parents).union(*map(_ancestors, parents)))
     fields = {number for number, count in terms.items() if count >= _TERMS}
-    places = {sense.synset for key in _PLACES if (sense := wordnet.sense(key))}
-    basic = {sense.synset for key in _BASIC if (sense := wordnet.sense(key))}
+    places, basic = _synsets(_PLACES), _synsets(_BASIC)
 
     def qualifies(synset: Synset) -> bool:
         number = synset.number
@@ -150,6 +156,10 @@ def _choose(progress: Progress) -> tuple[list[Synset], set[int]]:
     for synset in sorted(filter(qualifies, nouns), key=lambda synset: -terms[synset.number]):
         by_name.setdefault(synset.words[0].lower(), synset)
     return list(by_name.values()), fields
+
+
+def _synsets(keys: Iterable[str]) -> set[int]:
+    return {sense.synset for sense in map(load_wordnet().sense, keys) if sense}
 
 
 def _first_sense(synset: Synset) -> Sense:

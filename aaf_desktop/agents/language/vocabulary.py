@@ -21,7 +21,7 @@ def vocabulary(graph: Graph, name: str) -> dict[str, float]:
 
     What names the ontology as a whole counts double: its own name, and its `System` individuals.
     """
-    terms = {}
+    terms: dict[str, float] = {}
     for entity in _entities(graph):
         kinds = {_spaced(_local(kind)) for kind in graph.objects(entity, RDF.type)}
         if "data type" not in kinds:

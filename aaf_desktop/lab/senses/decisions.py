@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from aaf_desktop.agents.language.nouns import Noun
+from aaf_desktop.agents.language.nouns import Noun, senses_of
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of, load_wordnet
 from aaf_desktop.agents.language.words import folded
 from aaf_desktop.analysis.ratings import Rating, best_first
@@ -30,7 +30,7 @@ def nouns_of(sentence: Sentence) -> list[Noun]:
     nouns = []
     for target in sentence.targets:
         lemma = lemma_of(folded(target.lemma))
-        nouns.append(Noun(target.span, [*load_wordnet().base_forms(lemma, NOUN), lemma][0]))
+        nouns.append(Noun(target.span, tuple(load_wordnet().base_forms(lemma, NOUN)[:1])))
     return nouns
 
 
@@ -41,7 +41,7 @@ def decisions_of(sentence: Sentence, run: Run, rating: Rating) -> list[Decision]
     chosen = [_by_span(run.path(number).result_sets[0]) for number in (0, best)]
     decisions = []
     for target, noun in zip(sentence.targets, nouns_of(sentence), strict=True):
-        keys = [sense.key for sense in load_wordnet().senses(noun.lemma, NOUN)]
+        keys = [sense.key for sense in senses_of(noun)]
         if not keys:
             decisions.append(Decision(target.id))
             continue
