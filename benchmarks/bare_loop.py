@@ -11,13 +11,9 @@ from aaf_desktop import load_pipeline
 def main() -> None:
     text = sys.argv[1]
     senses, topics, ontologies = load_pipeline().agents
-    assert [tuple(agent.requires) for agent in (topics, ontologies)] == [
-        ("senses",),
-        ("text", "topics"),
-    ]
     paths = 0
     for chosen in product(*(offered.hypotheses for offered in senses(text))):
-        found = topics(chosen)[0].hypotheses
+        found = topics(text, chosen)[0].hypotheses
         for shift in range(3):
             ontologies(text, found[shift : shift + 3])
             paths += 1

@@ -15,7 +15,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from aaf_desktop.gui.application import prepare
+from aaf_desktop.gui.application import first_window, prepare
 from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
@@ -102,8 +102,8 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
 def main() -> None:
     app = QApplication([])
     prepare(app)
-    window = MainWindow()
-    window.show()
+    window = first_window([])
+    assert isinstance(window, MainWindow)
     _stall(window, lambda: None)
     idle = f"idle: {_stall(window, lambda: None, 2):.0f} ms"
     lines = []

@@ -310,6 +310,11 @@ def fits(rating: Rating, run: Run) -> bool:
     return has_scales(run) if isinstance(rating, Joint) else True
 
 
+def rating_for(run: Run, chosen: Rating | None) -> Rating:
+    """The chosen rating where it fits the run, and else the run's own."""
+    return chosen if chosen and fits(chosen, run) else default_rating(run)
+
+
 def ratings_for(run: Run) -> list[Rating]:
     """The run's own rating first, then the other built-in ones that fit it."""
     offered: list[Rating] = [default_rating(run), *STANDARD, Joint()]

@@ -8,10 +8,11 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QObject, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QObject, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -20,8 +21,17 @@ from aaf_desktop.files.places import RESOURCES, log_path
 from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.theme import follow_system
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
 
 _SWITCH_SECONDS = 0.0005  # painting takes the interpreter hundreds of times; each waits this long
+_WARM_UP_AFTER = 100  # milliseconds
+_LATER = (
+    "inspect.run_page",
+    "explore.explore_dialog",
+    "inspect.map_tab",
+    "results.tab",
+    "study.actions",
+)
 
 
 class _Application(QApplication):
@@ -74,11 +84,20 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
 
     window = MainWindow()
     window.show()
+    QTimer.singleShot(_WARM_UP_AFTER, window, lambda: window.jobs.start("Getting ready", _warm_up))
     if demo:
         window.commands.open_samples()
     if paths:
         window.commands.open_paths(paths)
     return window
+
+
+def _warm_up(progress: Progress) -> None:
+    """Import in the background what the first click would otherwise wait for."""
+    for name in _LATER:
+        progress("Loading")
+        with suppress(ImportError):  # the bundle leaves some out
+            import_module(f"aaf_desktop.gui.{name}")
 
 
 def catch_faults() -> None:

@@ -8,16 +8,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aaf_desktop.analysis.ratings import default_rating, fits
-from aaf_desktop.engine.opening import OpenRun
-from aaf_desktop.engine.saved_ratings import read_rating
 from aaf_desktop.files.kinds import file_kind
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.files.runs import convert_run, run_file_name
 from aaf_desktop.gui import dialogs, help_pages
 from aaf_desktop.gui.actions import shortcut_table
 
 if TYPE_CHECKING:
+    from aaf_desktop.engine.opening import OpenRun
     from aaf_desktop.gui.main_window import MainWindow
 
 _RUNS = "EAGLE's JSON (*.json);;Compact run (*.aaf)"
@@ -50,6 +47,8 @@ class Commands:
             for path in of("judgments"):
                 self.workspace.use_gold(path)
             for path in of("rating"):
+                from aaf_desktop.engine.saved_ratings import read_rating
+
                 self.workspace.set_rating(read_rating(path))
             if of("results"):
                 self.gold_standard(of("results"))
@@ -88,21 +87,20 @@ class Commands:
         dialogs.choose_target(self.window, title, name, start, filters)
 
     def save_run(self) -> None:
+        from aaf_desktop.files.runs import convert_run, run_file_name
+
         if current := self.workspace.current:
             work = partial(convert_run, current.path)
             self._save("Save run as", run_file_name(current.run), _RUNS, work, process=True)
 
     def export_best_paths(self) -> None:
+        from aaf_desktop.analysis.ratings import rating_for
         from aaf_desktop.report.best_paths import export_best_paths
 
         runs, chosen = [opened.run for opened in self.workspace.runs], self.workspace.chosen_rating
 
         def work(target: Path, progress: Any) -> None:
-            export_best_paths(
-                runs,
-                target,
-                lambda run: [chosen if chosen and fits(chosen, run) else default_rating(run)],
-            )
+            export_best_paths(runs, target, lambda run: [rating_for(run, chosen)])
 
         filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
         self._save("Export the best paths", "best-paths.csv", filters, work, process=False)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QSizePolicy, QToolButton, QWidget
 
+from aaf_desktop.gui.icons import icon
 from aaf_desktop.gui.jobs import Job, JobRunner
-from aaf_desktop.gui.theme import icon
 from aaf_desktop.gui.widgets import column, label, panel, row, tooltip
 
 _STEPS = 1000

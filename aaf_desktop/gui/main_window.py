@@ -14,6 +14,7 @@ from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.actions import Action, action_table
 from aaf_desktop.gui.commands import Commands
 from aaf_desktop.gui.dialogs import show_error
+from aaf_desktop.gui.icons import icon
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.jobs_panel import JobsPanel
 from aaf_desktop.gui.notices import NoticeBanner
@@ -21,7 +22,6 @@ from aaf_desktop.gui.rating_chooser import RatingChooser
 from aaf_desktop.gui.runs_list import RunsList
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import StartPage
-from aaf_desktop.gui.theme import icon
 from aaf_desktop.gui.widgets import column, label, menu_text, panel, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.words import counted, shorten

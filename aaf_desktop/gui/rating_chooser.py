@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
-from aaf_desktop.analysis.ratings import Over, Rating, fits, ratings_for, with_over
-from aaf_desktop.engine.saved_ratings import find_rating, saved_ratings
 from aaf_desktop.gui.delegates import DETAIL, TwoLines
 from aaf_desktop.gui.widgets import label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.plugins import plugin_names
+
+if TYPE_CHECKING:
+    from aaf_desktop.analysis.ratings import Over, Rating
 
 _OVER: dict[Over, str] = {
     "selected": "Count only the hypotheses that a path selects.",
@@ -41,6 +44,9 @@ class RatingChooser(QWidget):
 
     def _fill(self) -> None:
         """A plug-in is listed by name, and loaded only when it is chosen."""
+        from aaf_desktop.analysis.ratings import fits, ratings_for
+        from aaf_desktop.engine.saved_ratings import saved_ratings
+
         current, in_force = self._workspace.current, self._workspace.rating
         if current is None:
             return
@@ -59,6 +65,9 @@ class RatingChooser(QWidget):
         self.over.setCurrentText(getattr(in_force, "over", "selected"))
 
     def _choose(self) -> None:
+        from aaf_desktop.analysis.ratings import with_over
+        from aaf_desktop.engine.saved_ratings import find_rating
+
         chosen = self._ratings[self.rating.currentIndex()]
         rating = find_rating(chosen) if isinstance(chosen, str) else chosen
         self._workspace.set_rating(with_over(rating, list(_OVER)[self.over.currentIndex()]))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from aaf_desktop.engine.opening import OpenRun
 from aaf_desktop.gui.table_view import RIGHT
 from aaf_desktop.gui.widgets import Hinted, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.words import shorten
+
+if TYPE_CHECKING:
+    from aaf_desktop.engine.opening import OpenRun
 
 
 class RunsList(Hinted):

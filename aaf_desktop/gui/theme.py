@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 
@@ -143,32 +143,3 @@ def apply_theme(app: QApplication, *, dark: bool) -> None:
     size = app.font().pointSizeF()
     sizes = {"title": 1.9, "heading": 1.2, "sentence": 1.45}
     app.setStyleSheet(_STYLE.format(c=c, **{role: round(size * by) for role, by in sizes.items()}))
-
-
-class _ThemedIcon(QIconEngine):
-    """Takes its colour, and loads the icon fonts, only when it is painted."""
-
-    def __init__(self, name: str, colour: str) -> None:
-        super().__init__()
-        self._name, self._colour = name, colour
-
-    def clone(self) -> QIconEngine:
-        return _ThemedIcon(self._name, self._colour)
-
-    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
-        import qtawesome
-
-        colour = getattr(colours(), "muted" if mode == QIcon.Mode.Disabled else self._colour)
-        qtawesome.icon(f"mdi6.{self._name}", color=colour).paint(painter, rect)
-
-    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        pixmap = QPixmap(size)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            self.paint(painter, pixmap.rect(), mode, state)
-        return pixmap
-
-
-def icon(name: str, colour: str = "text") -> QIcon:
-    """A Material Design icon, in the colour of that field of `Colours`."""
-    return QIcon(_ThemedIcon(name, colour))

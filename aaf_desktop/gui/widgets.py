@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.gui.theme import colours, icon
+from aaf_desktop.gui.icons import icon
+from aaf_desktop.gui.theme import colours
 
 Role = Literal["", "title", "heading", "sentence", "strong", "muted", "error"]
 Item = QWidget | QLayout | None

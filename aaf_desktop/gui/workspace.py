@@ -6,49 +6,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from aaf_desktop.analysis.paths import greedy_path
-from aaf_desktop.analysis.ratings import Aggregate, Rating, best_first, default_rating, fits
-from aaf_desktop.engine.opening import Opened, OpenRun, open_runs
-from aaf_desktop.files.judgments import judgments_beside, load_judgments, update_judgments
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, combined
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Floats, Ints
-from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.words import counted
 
+# Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
+if TYPE_CHECKING:
+    from aaf_desktop.analysis.rated import Rated
+    from aaf_desktop.analysis.ratings import Rating
+    from aaf_desktop.engine.opening import Opened, OpenRun
+    from aaf_desktop.model.run import Entry
+
 _IN_WINDOW = "Some classes were set one by one in the window."
-
-
-@dataclass(frozen=True)
-class Rated:
-    """The current run under the current rating. `order` lists path numbers, best first."""
-
-    run: Run
-    rating: Rating
-    values: Floats
-    shares: Sequence[Floats]
-    order: Ints
-    greedy: int
-
-    def rank_of(self, path: int) -> int:
-        """The position in `order`, from 1."""
-        return int((self.order == path).argmax()) + 1
-
-    @property
-    def best(self) -> int:
-        return int(self.order[0])
-
-
-def _rate(run: Run, rating: Rating, *, progress: Progress) -> Rated:
-    progress("Rating")
-    values = rating.rate(run)
-    progress("Sorting")
-    return Rated(run, rating, values, rating.shares(run), best_first(values), greedy_path(run))
 
 
 @dataclass(frozen=True)
@@ -84,7 +59,6 @@ class Workspace(QObject):
         self.jobs = jobs
         self.runs: list[OpenRun] = []
         self.current: OpenRun | None = None
-        self.rating: Rating = Aggregate()
         self.rated: Rated | None = None
         self.path: int | None = None
         self.entry: Entry | None = None
@@ -98,10 +72,23 @@ class Workspace(QObject):
     def verdicts(self) -> Verdicts:
         return self.judgments.of(self.current.run.text) if self.current else {}
 
+    @property
+    def rating(self) -> Rating:
+        """The one in force for the current run."""
+        from aaf_desktop.analysis.ratings import Aggregate, rating_for
+
+        return rating_for(self.current.run, self.chosen_rating) if self.current else Aggregate()
+
     def open(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
         """Open run files and folders. What was open stays open, whatever happens."""
         title = f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}"
-        self.jobs.start(title, partial(open_runs, paths), partial(self._add, paths, then))
+
+        def load(progress: Progress) -> Opened:
+            from aaf_desktop.engine.opening import open_runs
+
+            return open_runs(paths, progress=progress)
+
+        self.jobs.start(title, load, partial(self._add, paths, then))
 
     def _add(self, paths: Sequence[Path], then: Callable[[], object] | None, got: Opened) -> None:
         if got.runs:
@@ -149,10 +136,11 @@ class Workspace(QObject):
         if self.current is None:
             self.jobs.cancel("rate")
             return
-        run, chosen = self.current.run, self.chosen_rating
-        self.rating = chosen if chosen and fits(chosen, run) else default_rating(run)
+        from aaf_desktop.analysis.rated import rate_run
+
         self.rating_changed.emit()
-        self.jobs.start("Rating", partial(_rate, run, self.rating), self._set_rated, key="rate")
+        work = partial(rate_run, self.current.run, self.rating)
+        self.jobs.start("Rating", work, self._set_rated, key="rate")
 
     def _set_rated(self, rated: Rated) -> None:
         self.rated = rated
@@ -201,6 +189,8 @@ class Workspace(QObject):
         runs = [opened.run for opened in self.runs]
 
         def load(progress: Progress) -> Judgments:
+            from aaf_desktop.files.judgments import load_judgments
+
             gold = load_judgments(path, runs)
             if not any(gold.of(run.text) for run in runs):
                 remedy = "Open the runs that they were made for."
@@ -208,15 +198,6 @@ class Workspace(QObject):
             return gold
 
         self.jobs.start(f"Opening {path.name}", load, self.set_judgments, key="gold")
-
-    def reload_judgments(self) -> None:
-        """Take in what has been saved beside the runs."""
-        places = [(opened.path, opened.run.text) for opened in self.runs]
-        self.jobs.start(
-            "Reading judgments",
-            lambda progress: judgments_beside(places),
-            lambda found: self.set_judgments(combined([self.judgments, found])),
-        )
 
     def judge(self, subjects: Sequence[Subject], verdict: Verdict) -> None:
         """Give hypotheses of the current text a class, and save it beside the run."""
@@ -251,6 +232,8 @@ class Workspace(QObject):
     def _apply(
         self, target: OpenRun, verdicts: Mapping[Subject, Verdict | None], verb: str
     ) -> None:
+        from aaf_desktop.files.judgments import update_judgments
+
         text = target.run.text
         update_judgments(target.path, {text: verdicts}, _IN_WINDOW)
         changed = self.judgments.changed({text: verdicts})

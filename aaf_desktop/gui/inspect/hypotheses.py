@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QTabBar, QWidget
 
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.delegates import DETAIL, FILL, Bar, TwoLines
-from aaf_desktop.gui.inspect.judging import judged_by_key, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -143,7 +143,9 @@ class HypothesesModel(QAbstractTableModel):
 class _Table(RowsView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Hypotheses")
-        self._workspace = workspace
+        self._keys = JudgingKeys(
+            self, workspace, lambda: [self.offer.subject] if self.offer else []
+        )
         self.rows = HypothesesModel(workspace)
         self.setModel(self.rows)
         self.setSortingEnabled(True)
@@ -161,8 +163,7 @@ class _Table(RowsView):
         return self.rows.offers[index.row()] if index.isValid() else None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        offer = self.offer
-        if not judged_by_key(event, self._workspace, lambda: [offer.subject] if offer else []):
+        if not self._keys.take(event):
             super().keyPressEvent(event)
 
 

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.gui.study.keys import digit_of
+from aaf_desktop.gui.study.keys import HeldKeys, digit_of
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Subject, Verdict
@@ -30,11 +31,17 @@ def verdicts_colour(verdicts: Sequence[Verdict | None]) -> QColor:
     return QColor(c.good if signs == {True} else c.bad if signs == {False} else c.text)
 
 
-def judged_by_key(
-    event: QKeyEvent, workspace: Workspace, subjects: Callable[[], Sequence[Subject]]
-) -> bool:
-    """Whether the key was one of 1 to 4. A key that is held down judges once."""
-    digit = digit_of(event) if event.text() else None  # without Num Lock, the keypad navigates
-    if digit and not event.isAutoRepeat():
-        workspace.judge(subjects(), list(Verdict)[digit - 1])
-    return bool(digit)
+class JudgingKeys(HeldKeys):
+    """Keys 1 to 4 give a class to the `subjects` that a view has current. Holding judges once."""
+
+    def __init__(
+        self, view: QWidget, workspace: Workspace, subjects: Callable[[], Sequence[Subject]]
+    ) -> None:
+        self._workspace, self._subjects = workspace, subjects
+        super().__init__(view)
+
+    def take(self, event: QKeyEvent) -> bool:
+        digit = digit_of(event) if event.text() else None  # without Num Lock, the keypad navigates
+        if digit and not self.repeats(event):
+            self._workspace.judge(self._subjects(), list(Verdict)[digit - 1])
+        return bool(digit)

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from aaf_desktop.analysis.folding import Box
 from aaf_desktop.analysis.paths import branch_label, rating_text, values_text
+from aaf_desktop.analysis.rated import Rated
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.gui.theme import Colours
 from aaf_desktop.gui.widgets import tooltip
-from aaf_desktop.gui.workspace import Rated
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.run import Entry
 from aaf_desktop.model.words import counted

@@ -9,11 +9,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QShowEvent, QTransfo
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from aaf_desktop.analysis.folding import fold, unfolded
+from aaf_desktop.analysis.rated import Rated
 from aaf_desktop.gui import theme
 from aaf_desktop.gui.dialogs import choose_target
 from aaf_desktop.gui.inspect.map_scene import MapScene, Spot
 from aaf_desktop.gui.widgets import button, column, label, row
-from aaf_desktop.gui.workspace import Rated, Workspace
+from aaf_desktop.gui.workspace import Workspace
 
 _ZOOM_STEP, _LEAST_ZOOM, _MOST_ZOOM = 1.2, 0.1, 4.0
 _READABLE_ZOOM = 0.7

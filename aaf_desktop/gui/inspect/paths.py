@@ -14,11 +14,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from aaf_desktop.analysis.paths import rating_text, values_text
+from aaf_desktop.analysis.rated import Rated
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.analysis.search import Found
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
-from aaf_desktop.gui.workspace import Rated, Workspace
+from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints

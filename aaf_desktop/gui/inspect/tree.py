@@ -6,9 +6,10 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
-from aaf_desktop.gui.inspect.judging import judged_by_key
+from aaf_desktop.gui.inspect.judging import JudgingKeys
 from aaf_desktop.gui.inspect.tree_model import BRANCH, GOLD, PATHS, RATING, TreeModel
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.judgments import Subject
 
 
 class RunTree(QTreeView):
@@ -17,6 +18,7 @@ class RunTree(QTreeView):
         self._workspace = workspace
         self._following = False
         self.items = TreeModel(workspace)
+        self._keys = JudgingKeys(self, workspace, self._subjects)
         self.setModel(self.items)
         self.setAccessibleName("Hypothesis tree")
         self.setUniformRowHeights(True)
@@ -63,13 +65,12 @@ class RunTree(QTreeView):
     def keyboardSearch(self, search: str) -> None:
         """Letters are shortcuts here, and typing would walk through a million labels."""
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
+    def _subjects(self) -> list[Subject]:
         index = self.currentIndex()
+        return self.items.item(index).subjects if index.isValid() else []
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() == "*":  # Qt would expand everything below
-            self.expand(index)
-        elif not judged_by_key(
-            event,
-            self._workspace,
-            lambda: self.items.item(index).subjects if index.isValid() else [],
-        ):
+            self.expand(self.currentIndex())
+        elif not self._keys.take(event):
             super().keyPressEvent(event)

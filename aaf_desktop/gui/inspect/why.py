@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QSpinBox, QSplitter, QWidg
 
 from aaf_desktop.analysis.explain import difference, difference_table, influence_table, verdict_on
 from aaf_desktop.analysis.paths import is_greedy
+from aaf_desktop.analysis.rated import Rated
 from aaf_desktop.gui.table_view import TableView
 from aaf_desktop.gui.widgets import Hinted, column, label, panel, row
-from aaf_desktop.gui.workspace import Rated, Workspace
+from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.table import Table
 
 _OTHERS = ("the greedy path", "the best path", "the path of rank")

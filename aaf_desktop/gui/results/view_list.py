@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from aaf_desktop.gui.theme import icon
+from aaf_desktop.gui.icons import icon
 from aaf_desktop.report.views import VIEWS, View
 
 
