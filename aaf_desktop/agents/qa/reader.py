@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -152,15 +153,18 @@ def _hushed() -> Iterator[None]:
 def _downloaded(name: str, progress: Progress) -> Path:
     """The model's folder in the hub's cache. The weights come last, and so mark it as complete."""
     from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.errors import HfHubHTTPError
 
     if not _HUB_NAME.fullmatch(name):
         raise AafError("there is no such folder", file=name, remedy="Check the reader's path.")
 
     def fetch(file: str) -> Path | None:
-        with suppress(EntryNotFoundError):
+        try:
             return hub.hub_file(name, file, progress, "Downloading the reader model")
-        return None
+        except HfHubHTTPError as error:
+            if error.response.status_code == HTTPStatus.NOT_FOUND:
+                return None
+            raise
 
     try:
         for file in _WEIGHTS:
@@ -174,6 +178,6 @@ def _downloaded(name: str, progress: Progress) -> Path:
     except Exception:  # the hub's client has no common base for its errors
         _log.debug("no reader model", exc_info=True)
     raise AafError(
-        f'the reader "{name}" is not a folder, and could not be downloaded',
-        remedy="Check the name, and go online once.",
+        f'the reader "{name}" could not be downloaded',
+        remedy="Go online once, or check the name.",
     )

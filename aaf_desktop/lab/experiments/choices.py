@@ -75,10 +75,8 @@ def chosen_experiment(
     for name, path in named.items():
         dataset = Dataset(name, READERS[recognised_reader(path)], path, splitter)
         fitting = _fitting(dataset, techniques)
-        if not any(TECHNIQUES[technique].learns for technique in fitting):
-            dataset = (
-                dataset if splitter.kind == "fixed-split" else replace(dataset, splitter=Splitter())
-            )
+        if set(fitting) <= {"StopWords", "BM25"} and splitter.kind != "fixed-split":
+            dataset = replace(dataset, splitter=Splitter())  # retrieval alone needs no folds
         datasets.append(dataset)
         planned += [_task(name, t, "StopWords" in fitting, language) for t in fitting]
     return Experiment(datasets, planned)

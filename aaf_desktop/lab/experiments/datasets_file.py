@@ -31,6 +31,8 @@ class DatasetsFile:
         for document in documents(path, "dataset"):
             fields = document.fields(["name", "reader_type", "path"], ["dataset_setup", "filter"])
             name = fields["name"].to(str).strip()
+            if not name:
+                raise fields["name"].error("the name is empty")
             if name in self._declared:
                 raise fields["name"].error(f'two datasets are named "{name}"')
             _, reader = registered(

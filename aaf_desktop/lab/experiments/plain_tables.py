@@ -28,8 +28,10 @@ def _rows(path: Path) -> Iterator[tuple[str, Path, Record]]:
 
 
 def read_plain(path: Path) -> Iterator[QaEntry]:
-    """Only `question` is required. Every other column can be used as a field."""
+    """Only `question` is required. Types are put in capitals; other columns become fields."""
     for position, (split, file, row) in enumerate(_rows(path)):
+        if not row["question"]:
+            raise AafError("the row has no question", file=file, place=row.place)
         if (named := _cell(row, "split")) and not (split := split_named(named)):
             cause, remedy = f'there is no split "{named}"', suggest(named, SPLITS)
             raise AafError(cause, file=file, place=row.place, remedy=remedy)
@@ -38,7 +40,7 @@ def read_plain(path: Path) -> Iterator[QaEntry]:
         yield QaEntry(
             row["id"] or str(position),
             row["question"],
-            _cell(row, "answer_type"),
+            _cell(row, "answer_type").upper(),
             _cell(row, "question_domain"),
             answers,
             split,

@@ -44,6 +44,7 @@ def blamed(blame: Blame, context: str = "") -> Iterator[None]:
 def prepare(dataset: Dataset, tasks: Sequence[Task], progress: Progress) -> Prepared:
     title = f"Reading {dataset.name}"
     seen: dict[Field, set[str]] = {field: set() for field in dataset.drop}
+    dropped = {field: set(map(str.casefold, values)) for field, values in dataset.drop.items()}
     names = dict.fromkeys(TEXT_FIELDS)
     entries, articles = [], []
     with blamed(dataset.blame):
@@ -51,7 +52,7 @@ def prepare(dataset: Dataset, tasks: Sequence[Task], progress: Progress) -> Prep
             names.update(dict.fromkeys(entry.extra))
             for field, values in seen.items():
                 values.add(entry.value(field.name))
-            if not any(entry.value(field.name) in dataset.drop[field] for field in seen):
+            if not any(entry.value(field.name).casefold() in dropped[field] for field in seen):
                 entries.append(entry)
         if not entries:
             left = " left after the filter" if any(seen.values()) else ""
@@ -81,7 +82,7 @@ def _check_filter(
     if field.name not in names:
         raise field.blame(f'there is no field "{field.name}"', suggest(field.name, names))
     for value in dropped:
-        if value not in values:
+        if value.casefold() not in map(str.casefold, values):
             cause = f'no entry has the {field.name} "{value}", so none is dropped for it'
             _log.warning(field.blame(cause, suggest(value, sorted(values)[:50])))
 
@@ -127,8 +128,10 @@ class _Available:
         makers = {output: task for task in self.tasks for output in task.outputs}
         maker = makers.get(field.name)
         if maker is None and field.name not in self.names:
-            cause = f'there is no field "{field.name}" at this point'
-            raise field.blame(cause, suggest(field.name, [*self.names, *makers]))
+            remedy = suggest(field.name, [*self.names, *makers])
+            if field.name.startswith("result_task"):
+                remedy = f"A result exists only after its task has run on this dataset. {remedy}"
+            raise field.blame(f'"{self.data.name}" has no field "{field.name}"', remedy)
         if ranking != bool(maker and maker.technique.retrieves):
             needed = "a ranking" if ranking else "a text or a label"
             raise field.blame(f'{needed} is needed here, and "{field.name}" is not one', None)

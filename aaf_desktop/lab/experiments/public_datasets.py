@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -113,15 +114,18 @@ def _text(element: Element) -> str:
 
 
 def read_wiki_passages(path: Path) -> Iterator[QaEntry]:
-    columns = ["qid", "question", "documentid", "relevantpassages"]
     for split, file in split_files(path, _TABLES, "train.tsv, dev.tsv or test.tsv"):
-        quoting = suffix_of(file) == ".csv"
-        for row in stream_table(file, columns, known=["documentname"], quoting=quoting):
-            if not re.fullmatch(r'[\d\s,"]+', row["relevantpassages"]):
-                cause = f'"{row["relevantpassages"]}" is not a list of passage numbers'
+        # As published, quote marks are text. A file that was saved again may quote its cells.
+        start = "".join(islice(stream_lines(file), 5)).lower()
+        quoting = '"question"' in start or "\t" not in start
+        for row in stream_table(file, ["qid", "question"], quoting=quoting):
+            cells = {name.replace("_", ""): cell for name, cell in row.cells.items()}
+            numbers = cells.get("relevantpassages", "")
+            if not (cells.get("documentid") and re.fullmatch(r'[\d\s,"]+', numbers)):
+                cause = "the row needs a DocumentID, and numbers under RelevantPassages"
                 raise AafError(cause, file=file, place=row.place)
-            document = Source(row["documentid"], row["documentname"])
-            passages = tuple(map(Source, re.findall(r"\d+", row["relevantpassages"])))
+            document = Source(cells["documentid"], cells.get("documentname", ""))
+            passages = tuple(map(Source, re.findall(r"\d+", numbers)))
             yield QaEntry(
                 row["qid"],
                 row["question"],

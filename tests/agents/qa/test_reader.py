@@ -1,7 +1,9 @@
 from importlib.util import find_spec
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from huggingface_hub.errors import HfHubHTTPError
 
 from aaf_desktop.agents import hub
 from aaf_desktop.agents.qa import pipeline
@@ -10,6 +12,7 @@ from aaf_desktop.agents.qa.evaluation import best_answer
 from aaf_desktop.agents.qa.reader import DEFAULT_READER, load_reader
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import quiet
 
 needs_extra = pytest.mark.skipif(
     not (find_spec("torch") and find_spec("transformers")), reason="the reader extra is missing"
@@ -63,6 +66,19 @@ def test_offline_the_default_gives_way_to_sentences(monkeypatch, caplog):
     assert "whole sentences" in caplog.text
     with pytest.raises(AafError, match="could not be downloaded"):
         load_reader("nobody/uncached")
+
+
+def test_a_download_passes_over_the_files_that_a_model_lacks(monkeypatch, tmp_path):
+    def fetch(repository, name, progress, title):
+        if name not in ("config.json", "vocab.txt", "pytorch_model.bin"):
+            raise HfHubHTTPError("absent", response=Mock(status_code=404, headers={}))
+        fetched.append(name)
+        return tmp_path / name
+
+    fetched = []
+    monkeypatch.setattr(hub, "hub_file", fetch)
+    assert readers._downloaded("nobody/uncached", quiet) == tmp_path
+    assert fetched == ["config.json", "vocab.txt", "pytorch_model.bin"]
 
 
 @needs_extra

@@ -151,7 +151,7 @@ def test_filters_drop_on_any_key_and_each_set_is_reported_apart(tmp_path, caplog
     write(
         tmp_path,
         "reader_type: csv, path: 'datasets\\q.csv', dataset_setup: {type: fixed-split}, "
-        "filter: {answer_type: [X, PERSN], question: 'Qual?'}",
+        "filter: {answer_type: [x, PERSN], question: 'Qual?'}",
         f"technique: RuleBased, predicts: {sets('predict')}, evaluation: "
         f"{{should_evaluate: true, set_usage: {sets('evaluate')}, metrics: {{accuracy: [null]}}}}",
     )

@@ -41,7 +41,7 @@ FILES = {
         "test-queries-blacklist.txt": "6\n",
     },
     "CSV": {
-        "train.csv": f"My questions\n\nID;Question;Label;Answer;Level\n1;{QUESTION};LOC;ici;hard\n"
+        "train.csv": f"My questions\n\nID;Question;Label;Answer;Level\n1;{QUESTION};Loc;ici;hard\n"
     },
     "JSONL": {
         "dev.jsonl": f'{{"question": "{QUESTION}", "context": "Ici.", "answers": '
@@ -105,6 +105,20 @@ def test_wiki_passages_are_named_like_the_articles(tmp_path):
     first, second = entries(tmp_path, "WikiPassageQA")
     assert list(first.relevant) == [a.name for a in READERS["WikiPassageQA"].articles(tmp_path)]
     assert (second.question, second.relevant) == ('"Quoted" or not', ("61_4",))
+
+
+def test_wiki_passages_may_be_saved_again_with_quotes(tmp_path):
+    (file := tmp_path / "dev.tsv").write_text(
+        '"QID"\t"Question"\t"Document ID"\t"Relevant Passages"\n"1"\t"A ""b""?"\t"6"\t"2,3"'
+    )
+    (entry,) = READERS["WikiPassageQA"].entries(file)
+    assert (entry.question, entry.relevant) == ('A "b"?', ("6_2", "6_3"))
+
+
+def test_a_row_without_a_question_is_refused(tmp_path):
+    (file := tmp_path / "q.csv").write_text("id,question\n1,Why?\nTotal,")
+    with pytest.raises(AafError, match="line 3: the row has no question"):
+        list(READERS["CSV"].entries(file))
 
 
 def test_antique_counts_only_good_answers_as_relevant(tmp_path):
