@@ -29,8 +29,8 @@ from aaf_desktop.model.table import Cell, Table
 
 RATINGS: list[Rating] = [
     Weighted(f"topics {topics}, ontologies {last}", (Term(), Term(topics), Term(last, "MAX")))
-    for topics in (0.1, 0.2, 0.3, 0.5, 1.0)
-    for last in (0.0, 0.05, 0.25)
+    for topics in (0.05, 0.15, 0.3, 1.0)
+    for last in (0.02, 0.2)
 ]
 FIXED: list[Rating] = [RATING, Aggregate()]
 

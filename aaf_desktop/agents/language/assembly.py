@@ -17,7 +17,7 @@ from aaf_desktop.analysis.ratings import Term, Weighted
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.model.progress import Progress, quiet
 
-RATING = Weighted("COHERENCE", (Term(1.0), Term(0.25), Term(0.05, "MAX")))
+RATING = Weighted("COHERENCE", (Term(1.0), Term(0.15), Term(0.02, "MAX")))
 
 
 class Language:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
@@ -11,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from aaf_desktop.agents.encoder import Vector
+from aaf_desktop.agents.language.links import links_of
 from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.wordnet import WordNet
-from aaf_desktop.agents.language.words import content_words, readings_of
 from aaf_desktop.model.progress import Progress
 
 _STEPS = 4
@@ -24,7 +22,7 @@ class Graph:
     """Links synsets by WordNet's relations, and by the words in their definitions."""
 
     def __init__(self, wordnet: WordNet, progress: Progress) -> None:
-        arrays = prepared("graph", partial(_links, wordnet, progress), progress)
+        arrays = prepared("graph", partial(_prepare, wordnet, progress), progress)
         self.size = len(wordnet)
         self.degree: Vector = arrays["degree"]
         self._moves = sparse.csr_array(
@@ -60,32 +58,8 @@ class Graph:
         return visits / self.degree
 
 
-def _links(wordnet: WordNet, progress: Progress) -> Arrays:
-    sources: list[int] = []
-    targets: list[int] = []
-    weights: list[float] = []
-    definitions = []
-    for synset in wordnet:
-        if synset.number % 1000 == 0:
-            progress("Preparing WordNet (only once)", synset.number, 2 * len(wordnet))
-        related = sorted({target for _, target in synset.pointers})
-        sources += [synset.number] * len(related)
-        targets += related
-        weights += [0.5] * len(related)  # WordNet states most relations from both ends
-        definitions.append(list(dict.fromkeys(content_words(synset.definition))))
-    frequency = Counter(word for words in definitions for word in words)
-    for number, words in enumerate(definitions):
-        if number % 1000 == 0:
-            progress("Preparing WordNet (only once)", len(wordnet) + number, 2 * len(wordnet))
-        for word in words:
-            for usual, share in readings_of(word)[:1]:
-                if usual.synset != number:
-                    rarity = 1 - math.log(frequency[word]) / math.log(len(wordnet))
-                    sources.append(number)
-                    targets.append(usual.synset)
-                    weights.append(share * rarity)
-    links = sparse.csr_array((weights, (sources, targets)), shape=(len(wordnet),) * 2)
-    links = links + links.T
+def _prepare(wordnet: WordNet, progress: Progress) -> Arrays:
+    links = links_of(wordnet, progress)
     degree = links.sum(axis=1)
     return {
         "chance": (links.data / np.repeat(degree, np.diff(links.indptr))).astype(np.float32),

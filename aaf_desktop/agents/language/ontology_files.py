@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 BUILT_IN = RESOURCES / "ontologies"
 SUFFIXES = (".owl", ".owx", ".rdf", ".xml", ".ttl", ".nt")
 _LAYOUT = f"Give each kind a subfolder, with files that end in {', '.join(SUFFIXES)}."
-_XML_START = re.compile(r"\s*<(?:[?!]|[\w.:-]+(?:\s|/>)|[\w.-]+>\s*<[\w.-]+[\s>])")
+_XML_START = re.compile(r"\s*<(?:[?!]|[\w.:-]+\s|(?:ontology|rdf:rdf|html)/?>)", re.IGNORECASE)
+"""Turtle may start with "<" too, but its IRIs hold no space."""
 
 
 class OntologyFile(NamedTuple):

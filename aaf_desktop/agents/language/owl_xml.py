@@ -127,6 +127,8 @@ class _Mapping:
             return [(terms[1], RDF.type, terms[0])]
         if tag == "subobjectpropertyof" and parts[0].tag == "objectpropertychain":
             return [(terms[1], OWL.propertyChainAxiom, terms[0])]
+        if (tag in _CHAINED or tag in _PAIRED) and len(terms) < 2:
+            raise ValueError
         if tag in _CHAINED:
             return [(first, _CHAINED[tag], second) for first, second in pairwise(terms)]
         if tag in _PAIRED:

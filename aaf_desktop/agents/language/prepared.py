@@ -20,7 +20,7 @@ from aaf_desktop.model.progress import Progress
 
 Arrays = dict[str, NDArray[Any]]
 
-_FOLDER = "language-3"  # counted up whenever anything that is kept here is computed differently
+_FOLDER = "language-4"  # counted up whenever anything that is kept here is computed differently
 
 _log = logging.getLogger(__name__)
 

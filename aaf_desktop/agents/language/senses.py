@@ -35,8 +35,8 @@ class Weights(NamedTuple):
     word: float = 0.0  # and the word on its own, which says nothing about this use
 
 
-WITH_MODEL = Weights(0.3, 0.23, 0.35, 4.4, 13.1, -3.2)  # from benchmarks/language_tuning.py
-WITHOUT_MODEL = Weights(0.47, 0.0, 0.63)
+WITH_MODEL = Weights(0.26, 0.33, 0.52, 4.2, 12.4, -2.4)  # from benchmarks/language_tuning.py
+WITHOUT_MODEL = Weights(0.4, 0.16, 0.74)
 
 
 class Candidates(NamedTuple):

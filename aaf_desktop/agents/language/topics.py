@@ -7,7 +7,7 @@ from itertools import compress, pairwise, starmap
 
 import numpy as np
 
-from aaf_desktop.agents.encoder import Vector, unit
+from aaf_desktop.agents.encoder import unit
 from aaf_desktop.agents.language.subjects import Subjects
 from aaf_desktop.engine.agent import TEXT, Chosen, NoHypotheses
 from aaf_desktop.model.errors import AafError
@@ -15,6 +15,7 @@ from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 
 OFFERED = 10
 _TEXT_SHARE = 0.5  # the whole text has a say, since its verbs have no senses here
+_AGREEMENT_SHARE = 2.0  # it says more about whether the senses are right than their fit does
 _SUPPORT = 0.3
 _NAMED_SUPPORTERS = 8
 
@@ -22,8 +23,8 @@ _NAMED_SUPPORTERS = 8
 class TopicAgent:
     """A topic's confidence is its fit with the senses and the text, plus the senses' agreement.
 
-    Senses agree as far as each resembles the next, so a selection with an odd one out has weaker
-    topics. A call only adds up cached vectors, since a full exploration makes it by the million.
+    Neighbouring senses agree as far as they point to the same topics, so a selection with an odd
+    one out has weaker topics. A call only adds up cached vectors, since it is made by the million.
     """
 
     name = "Topics"
@@ -34,7 +35,7 @@ class TopicAgent:
         self._subjects = subjects
         self._fit = lru_cache(2**13)(lambda key: subjects.fit_of_sense(self._synset(key)))
         self._text_fit = lru_cache(2**4)(lambda text: _TEXT_SHARE * subjects.fit_of_text(text))
-        self._resemblance = lru_cache(2**15)(self._compare)
+        self._agreement = lru_cache(2**15)(self._agree)
         self._description = lru_cache(2**15)(self._describe)
 
     def __call__(self, text: str, senses: Chosen) -> tuple[HypothesisSet, ...] | NoHypotheses:
@@ -43,7 +44,7 @@ class TopicAgent:
         names = {sense.ref: sense.value for sense in senses}
         fits = np.array(list(map(self._fit, names)))
         total = np.add.reduce(fits)
-        total += sum(starmap(self._resemblance, pairwise(names)))
+        total += sum(starmap(self._agreement, pairwise(names)))
         total /= len(names)
         total += self._text_fit(text)
         best = total.argpartition(-OFFERED)[-OFFERED:]
@@ -69,11 +70,7 @@ class TopicAgent:
             raise AafError(f'"{key}" is not a sense key of WordNet 3.0')
         return sense.synset
 
-    def _compare(self, first: str, second: str) -> float:
-        return float(self._direction(first) @ self._direction(second))
-
-    def _direction(self, key: str) -> Vector:
-        meanings = self._subjects.meanings
-        if meanings.encoder:
-            return meanings.vector(self._synset(key))
-        return unit(self._fit(key) - self._fit(key).mean())
+    def _agree(self, first: str, second: str) -> float:
+        """By the correlation of two senses' fits with all topics."""
+        one, other = (unit(fit - fit.mean()) for fit in map(self._fit, (first, second)))
+        return _AGREEMENT_SHARE * float(one @ other)

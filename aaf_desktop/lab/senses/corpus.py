@@ -92,6 +92,8 @@ def read_key(path: Path, sentences: Sequence[Sentence]) -> Key:
                 remedy='A line reads like "d000.s000.t000 art%1:09:00::".',
             )
         key[name] = key.get(name, frozenset()).union(map(str.lower, senses))
+    if not key:
+        raise AafError("the key is empty", file=path)
     nouns = [target.id for sentence in sentences for target in sentence.targets]
     missing = [name for name in nouns if name not in key]
     # Different corpora use the same ids, so only the lemmas tell that a key is another's.

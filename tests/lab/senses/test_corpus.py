@@ -53,7 +53,7 @@ def test_a_bad_corpus_is_refused_with_its_place(corpus, old, new, message):
         ("d0.s0.t0 bank%1:14:00::\nd0.s0.t2 bn:00055644n", "line 2"),
         ("d0.s0.t0", "line 1"),
         ("d0.s0.t0 art%1:09:00::", "not the key of that corpus"),
-        ("", "not the key of that corpus"),
+        ("", "the key is empty"),
     ],
 )
 def test_a_bad_or_foreign_key_is_refused(corpus, key, text, message):
