@@ -14,6 +14,7 @@ from aaf_desktop.model.version import __version__ as __version__
 if TYPE_CHECKING:
     from aaf_desktop.agents.catalog import load_pipeline as load_pipeline
     from aaf_desktop.analysis.paths import rated_paths as rated_paths
+    from aaf_desktop.analysis.scores import score_run as score_run
     from aaf_desktop.engine.agent import NoHypotheses as NoHypotheses
     from aaf_desktop.engine.agent import agent as agent
     from aaf_desktop.engine.explorer import explore as explore
@@ -22,12 +23,14 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.plan import Plan as Plan
     from aaf_desktop.engine.saved_ratings import find_rating as find_rating
     from aaf_desktop.engine.strategy import Strategy as Strategy
+    from aaf_desktop.files.judgments import load_judgments as load_judgments
     from aaf_desktop.files.runs import load_run as load_run
     from aaf_desktop.files.runs import save_run as save_run
     from aaf_desktop.model.errors import AafError as AafError
     from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis
     from aaf_desktop.model.hypothesis import HypothesisSet as HypothesisSet
     from aaf_desktop.model.run import Run as Run
+    from aaf_desktop.report.writer import write_report as write_report
 
 _HOMES = {
     "AafError": "model.errors",
@@ -42,10 +45,13 @@ _HOMES = {
     "explore": "engine.explorer",
     "find_rating": "engine.saved_ratings",
     "import_hypotheses": "engine.importing",
+    "load_judgments": "files.judgments",
     "load_pipeline": "agents.catalog",
     "load_run": "files.runs",
     "rated_paths": "analysis.paths",
     "save_run": "files.runs",
+    "score_run": "analysis.scores",
+    "write_report": "report.writer",
 }
 __all__ = list(_HOMES)
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.model.errors import AafError
 
 COMMANDS = (
@@ -16,7 +17,7 @@ COMMANDS = (
 """Known here, so that the window need not wait for the command line's libraries."""
 
 DEMO = "--demo"
-_DEMO_TEXT = "Put the bass on a plate and bring it to the table"
+_DEMO_TEXT = "The judge read the sentence and closed the case"
 
 
 def main() -> None:
@@ -25,7 +26,7 @@ def main() -> None:
 
 
 def start(arguments: Sequence[str]) -> int:
-    if arguments and arguments[0] != DEMO and not _is_path(arguments[0]):
+    if arguments and arguments[0] != DEMO and not IS_BUNDLE and not _is_path(arguments[0]):
         return _command(arguments)
     from aaf_desktop.gui.system import NoDisplay, check_system
 

@@ -75,7 +75,7 @@ def verdict_on(layers: Sequence[LayerDifference], mine: float, theirs: float, ot
 def difference_table(layers: Sequence[LayerDifference]) -> Table:
     rows: list[list[Cell]] = [
         [
-            f"{x.layer}\n({'downstream' if x.downstream else 'the choice'})"
+            f"{x.layer} ({'downstream' if x.downstream else 'the choice'})"
             if x.differs
             else x.layer,
             x.mine or ("nothing more" if x.differs else "the same"),
@@ -144,11 +144,14 @@ def influence_table(entry: Entry, ratings: Floats, *, progress: Progress = quiet
             found.paths,
             found.mean_with,
             found.mean_without,
-            "\n".join(f"{value}: {a:.0%} against {b:.0%}" for value, a, b in found.effects) or None,
+            " · ".join(f"{value} {a:.0%} ({b:.0%})" for value, a, b in found.effects) or None,
         ]
         for found in influences(entry, ratings, progress=progress)
     ]
-    note = "The mean rating, and the later results, of the paths with it against those without."
+    note = (
+        "With and without: the mean rating of the paths that select it, and of the others. "
+        "Leads to: how often a later value results with it, and in brackets without."
+    )
     return Table(
         "influence", "Influence", ["Hypothesis", "Paths", "With", "Without", "Leads to"], rows, note
     )

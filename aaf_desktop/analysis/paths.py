@@ -9,11 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from aaf_desktop.analysis.ratings import Rating, best_first, default_rating
-from aaf_desktop.model.hypothesis import HypothesisSet
+from aaf_desktop.model.hypothesis import HypothesisSet, ranked
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
+
+_LONG_CHOICE = 48  # characters
 
 
 @dataclass(frozen=True)
@@ -78,15 +80,31 @@ def rating_text(rating: float) -> str:
     return f"{rating:.3f}" if rating == 0 or 0.01 <= abs(rating) < 1000 else f"{rating:.1e}"
 
 
+def names_its_word(word: str | None, value: str) -> bool:
+    """Roughly, so that "sheet (paper)" names "sheets"."""
+    return bool(word) and (word or "").casefold()[:3] in value.casefold()
+
+
 def values_text(sets: Sequence[HypothesisSet]) -> str:
     """A value that does not name its word gets the word in front."""
     return " · ".join(
-        f"{s.word}: {values}"
-        if s.word and s.word.casefold()[:3] not in values.casefold()
-        else values
+        f"{s.word}: {values}" if s.word and not names_its_word(s.word, values) else values
         for s in sets
         if (values := ", ".join(h.value for h in s.hypotheses))
     )
+
+
+def choice_text(entry: Entry) -> str:
+    """What was chosen for an entry. A long choice names only where it leaves the best guesses."""
+    chosen, whole = entry.chosen, values_text(entry.chosen)
+    if len(whole) <= _LONG_CHOICE or entry.parent is None:
+        return whole
+    guesses = {s[1:]: ranked(s.hypotheses)[0].value for s in entry.parent.sets if s.hypotheses}
+    departures = [s for s in chosen if [h.value for h in s.hypotheses] != [guesses.get(s[1:])]]
+    if len(departures) in (0, len(chosen)):
+        return whole
+    rest = counted(len(chosen) - len(departures), "best guess", "best guesses")
+    return f"{values_text(departures)} + {rest}"
 
 
 def branch_label(entry: Entry) -> str:
@@ -99,7 +117,7 @@ def branch_label(entry: Entry) -> str:
         return f"{entry.layer.title} offers {values_text(entry.layer.baseline.of(entry.index))}"
     chosen = entry.chosen
     if chosen and all(s.word for s in chosen):
-        return values_text(chosen)
+        return choice_text(entry)
     return f"{parent.layer.title}: {values_text(chosen) or parent.note or 'nothing to choose'}"
 
 

@@ -3,24 +3,48 @@
 from __future__ import annotations
 
 import reprlib
+import time
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from aaf_desktop.engine.agent import TEXT, Agent, Chosen, NoHypotheses, as_names, as_sets
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.words import shorten
 
-_CACHED_CALLS = 4096
+_REMEMBERED = 4096
+_QUICK = 2.0  # seconds for that many calls
 
 
-class Answer(NamedTuple):
-    """What a call gave. Only a plain agent has a `result`."""
+class Answer:
+    """What a call gave. Only a plain agent has a `result`.
 
-    sets: tuple[HypothesisSet, ...] = ()
-    note: str = ""
-    result: Any = None
+    `stored` is where the run's builder keeps these sets, so that it takes them only once.
+    """
+
+    __slots__ = ("note", "result", "sets", "stored")
+
+    def __init__(self, sets: tuple[HypothesisSet, ...] = (), note: str = "", result: Any = None):
+        self.sets, self.note, self.result = sets, note, result
+        self.stored: int | None = None
+
+
+class _Memory(OrderedDict[Hashable, Answer]):
+    """The latest answers. It gives up where quick calls fill it without one hit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_on, self.has_hit = True, False
+        self._began = time.monotonic()
+
+    def keep(self, key: Hashable, answer: Answer) -> None:
+        self[key] = answer
+        if len(self) > _REMEMBERED:
+            self.popitem(last=False)
+            if not self.has_hit and time.monotonic() - self._began < _QUICK:
+                self.is_on = False
+                self.clear()
 
 
 class Caller:
@@ -33,23 +57,25 @@ class Caller:
         names = [TEXT, *(above.provides for above in agents[:depth])]
         self.slots = [names.index(name) for name in as_names(agent.requires)]
         self.calls = 0
-        self._cache: OrderedDict[Hashable, Answer] = OrderedDict()
+        self.by_input, self._by_result = _Memory(), _Memory()
 
-    def answer(self, inputs: Sequence[Any], key: Hashable) -> Answer:
-        """`key` stands for the required inputs; None says that they cannot occur again."""
-        if key is None:
-            return self._call(inputs)
-        answer = self._cache.get(key)
-        if answer is None:
-            answer = self._cache[key] = self._call(inputs)
-            if len(self._cache) > _CACHED_CALLS:
-                self._cache.popitem(last=False)
+    def cached(self, inputs: Sequence[Any], key: Hashable) -> Answer:
+        """`key` stands for the required inputs."""
+        if answer := self.by_input.get(key):
+            self.by_input.has_hit = True
+            return answer
+        answer = self.call(inputs)
+        self.by_input.keep(key, answer)
         return answer
 
-    def _call(self, inputs: Sequence[Any]) -> Answer:
+    def call(self, inputs: Sequence[Any]) -> Answer:
         self.calls += 1
         try:
             result = self.agent(*[inputs[slot] for slot in self.slots])
+            # An agent with a cache of its own returns the very same tuple, which is checked once.
+            if answer := self._by_result.get(id(result)):
+                self._by_result.has_hit = True
+                return answer
             if self.plain:
                 return Answer((), shorten(str(result), 200), result)
             if type(result) is NoHypotheses:
@@ -57,7 +83,10 @@ class Caller:
             sets = as_sets(result, self.agent.name)
         except Exception as error:
             raise self._failure(inputs, error) from error
-        return Answer(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
+        answer = Answer(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
+        if self._by_result.is_on and answer.sets is result:
+            self._by_result.keep(id(result), answer)
+        return answer
 
     def _failure(self, inputs: Sequence[Any], error: Exception) -> AafError:
         given = [f'"{shorten(inputs[0])}"']

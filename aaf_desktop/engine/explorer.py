@@ -31,6 +31,7 @@ from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import normal
 
 _REPORT_EVERY = 0.1  # seconds
+_UNASKED = Answer()
 
 
 class Node:
@@ -45,7 +46,7 @@ class Node:
         self.selection = selection
         self.inputs = inputs
         self.depth = depth
-        self.answer = Answer()
+        self.answer = _UNASKED
         self.index = -1
         self.promise = 0.0
         self.known: Entry | None = None
@@ -140,7 +141,7 @@ class Explorer:
         )
 
     def run(self, text_id: str | None = None, *, part: tuple[int, range] | None = None) -> Run:
-        """`part` restricts the layer of that depth to a range of its branches."""
+        """Call this once. `part` restricts the layer of that depth to a range of its branches."""
         self._expected = self.check_limit()
         builder = RunBuilder(self.text)
         for caller in self._callers:
@@ -154,6 +155,7 @@ class Explorer:
         for leaf in self._visited(nodes, len(self._callers) - 1):
             self._record(leaf, builder)
             self._paths += 1
+            self._first_answers.clear()
             if self._paths > self.plan.limit:
                 cause = f"the exploration has passed the limit of {self.plan.limit:,} paths"
                 raise AafError(cause, remedy="Use beam, or raise the limit.")
@@ -200,17 +202,15 @@ class Explorer:
     def _answer(self, node: Node, remember: bool) -> Answer:
         """The calls along the first path are remembered, since the estimate has made them."""
         sources, caller = self._sources[node.depth], self._callers[node.depth]
-        if sources is not None:
-            return caller.answer(node.inputs, tuple([node.inputs[n + 1].key for n in sources]))
+        if sources is not None and caller.by_input.is_on:
+            return caller.cached(node.inputs, tuple([node.inputs[n + 1].key for n in sources]))
         if remember or self._first_answers:
-            branches = (given.key for given in node.inputs if type(given) is Chosen)
-            key = (node.depth, *branches)
+            key = (node.depth, *(given.key for given in node.inputs if type(given) is Chosen))
             if remember and key not in self._first_answers:
-                self._first_answers[key] = caller.answer(node.inputs, None)
-            answer = self._first_answers.get(key)
-            if answer is not None:
-                return answer if remember else self._first_answers.pop(key)
-        return caller.answer(node.inputs, None)
+                self._first_answers[key] = caller.call(node.inputs)
+            if key in self._first_answers:
+                return self._first_answers[key] if remember else self._first_answers.pop(key)
+        return caller.call(node.inputs)
 
     def _selections(self, node: Node, selector: Selector) -> Iterator[Selection]:
         """An entry without hypotheses has nothing to decide, and goes on in one branch."""
@@ -282,13 +282,16 @@ class Explorer:
         parent = node.parent
         if parent and parent.index < 0:
             self._record(parent, builder)
-        node.index = builder.layers[node.depth].add(
+        layer, answer = builder.layers[node.depth], node.answer
+        if answer.stored is None:
+            answer.stored = layer.offer(answer.sets)
+        node.index = layer.add(
             parent.index if parent else -1,
-            node.answer.sets,
-            parent_sets=parent.answer.sets if parent else (),
-            selection=node.selection,
-            note=node.answer.note,
-            entry_id=node.known.id if node.known else None,
+            answer.stored,
+            parent.answer.sets if parent else (),
+            node.selection,
+            answer.note,
+            node.known.id if node.known else None,
         )
 
 

@@ -67,5 +67,5 @@ def _load(file: Path, worker: Worker, progress: Progress) -> Run:
             compact = Path(folder) / "run.aaf"
             worker.call(partial(convert_run, file, compact), progress)
             run = load_run(compact, progress=progress)
-    run.path_spans  # noqa: B018 (computed here, so that no window waits for it)
+    run.prepare()
     return run

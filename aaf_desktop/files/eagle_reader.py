@@ -120,7 +120,10 @@ def _head(*key: Any) -> Head:
 
 _set_fields = attrgetter("name", "word", "span", "only_one", "reach", "extra")
 _SHAPE = Shape(
-    attrgetter("value", "pretty", "description", "ref", "ontology", "extra"), _label, _head
+    attrgetter("value", "pretty", "description", "ref", "ontology", "extra"),
+    attrgetter("confidence"),
+    _label,
+    _head,
 )
 
 
@@ -183,30 +186,33 @@ class _Reader:
         if depth == len(self._builder.layers):
             self._builder.add_layer(entry.agent or f"Layer {depth + 1}")
         layer, sets = self._builder.layers[depth], entry.sets or ()
-        for offered in sets:
-            layer.offered.add_set(_head_key(offered), offered.hypotheses or ())
-        for position, selection in enumerate(entry.selections or ()):
-            origin = selection.origin or EagleSet()
-            source = _source(origin, above, position)
-            foreign = "" if source >= 0 and origin == above[source] else _foreign(origin)
-            layer.chosen.add_set(_head_key(origin, source, foreign), selection.selected or ())
+        offered, chosen, selections = layer.offered, layer.chosen, entry.selections or ()
+        offered.add([offered.heads[_head_key(s)] for s in sets], [s.hypotheses or () for s in sets])
+        chosen.add(
+            [
+                chosen.heads[_origin_key(s.origin or EagleSet(), above, n)]
+                for n, s in enumerate(selections)
+            ],
+            [s.selected or () for s in selections],
+        )
         extra = entry.extra
         if entry.agent and entry.agent != layer.name:
             extra = extra_json(orjson.loads(extra or "{}") | {"agent": entry.agent})
-        index = layer.end_entry(parent, entry.selections is not None, (entry.note, extra), entry.id)
+        recorded = entry.selections is not None
+        index = layer.end_entry(parent, len(offered) - 1, recorded, (entry.note, extra), entry.id)
         for child in entry.children or ():
             self._add(child, depth + 1, index, sets)
         return index
 
 
-def _source(origin: EagleSet, above: Sequence[EagleSet], position: int) -> int:
+def _origin_key(origin: EagleSet, above: Sequence[EagleSet], position: int) -> tuple[Any, ...]:
     """Which of the parent's sets a selection was taken from: an equal one, or a namesake."""
     if position < len(above) and origin == above[position]:
-        return position
+        return _head_key(origin, position)
     if origin in above:
-        return above.index(origin)
-    names = [(found.name, found.word) for found in above]
-    return names.index((origin.name, origin.word)) if (origin.name, origin.word) in names else -1
+        return _head_key(origin, above.index(origin))
+    names, name = [(found.name, found.word) for found in above], (origin.name, origin.word)
+    return _head_key(origin, names.index(name) if name in names else -1, _foreign(origin))
 
 
 def _foreign(origin: EagleSet) -> str:

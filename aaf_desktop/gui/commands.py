@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aaf_desktop.files.kinds import file_kind
-from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
 from aaf_desktop.gui import dialogs, help_pages
 from aaf_desktop.gui.actions import shortcut_table
+from aaf_desktop.model.errors import AafError
 
 if TYPE_CHECKING:
     from aaf_desktop.engine.opening import OpenRun
@@ -130,6 +131,8 @@ class Commands:
         self.window.close()
 
     def explore(self, texts: Path | None = None) -> None:
+        if IS_BUNDLE:
+            raise AafError("this edition has no agents", remedy="Install AAF Desktop with pip.")
         from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
 
         ExploreDialog(self.window, self.workspace, texts).open()

@@ -19,8 +19,8 @@ _GLYPH_PIXELS = 96
 def _glyphs() -> tuple[QRawFont, dict[str, str]]:
     """QtAwesome's Material Design font. Importing the package would double the time to start."""
     package = find_spec("qtawesome")
-    assert package and package.origin
-    fonts = Path(package.origin).with_name("fonts")
+    assert package and package.submodule_search_locations
+    fonts = Path(next(iter(package.submodule_search_locations))) / "fonts"
     font = QRawFont(str(next(fonts.glob("materialdesignicons6*.ttf"))), _GLYPH_PIXELS)
     return font, json.loads(next(fonts.glob("materialdesignicons6*.json")).read_bytes())
 

@@ -169,6 +169,18 @@ class Workspace(QObject):
             self.path, self.entry = None, entry
             self.position_changed.emit()
 
+    @property
+    def path_entries(self) -> list[Entry]:
+        """Those of the current path; until there is one, only the current entry."""
+        if self.entry is None or self.path is None:
+            return [self.entry] if self.entry else []
+        return self.entry.run.path(self.path).entries
+
+    def select_depth(self, depth: int) -> None:
+        """Stay on the current path, and go to its entry in that layer."""
+        if self.path is not None:
+            self.select_path(self.path, self.path_entries[depth])
+
     def show_path(self, opened: OpenRun, number: int | None = None) -> None:
         """Go to a run, and to one of its paths, in the tree."""
         self.select_run(opened)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,8 +21,7 @@ from aaf_desktop.model.words import normal
 
 Key = TypeVar("Key", bound=Hashable)
 
-_BATCH = 2048  # hypotheses turned into columns at once
-_confidence = attrgetter("confidence")
+_BATCH = 64  # sets; more would outlive the garbage collector's cheap young generation
 
 
 class Interner(dict[Key, int]):
@@ -39,49 +39,56 @@ class Shape:
     `label_key` is called for every hypothesis; `label` and `head` once per distinct key.
     """
 
-    label_key: Callable[[Any], Hashable] = attrgetter("value", "description", "ref")
+    label_key: Callable[[Any], Hashable] = itemgetter(0, 2, 3)
+    confidence: Callable[[Any], Any] = itemgetter(1)
     label: Callable[..., Label] = Label
     head: Callable[..., Head] = Head
 
 
 class SetsBuilder:
+    """Hypotheses wait in a batch, and are then turned into columns without a loop in Python."""
+
     def __init__(self, shape: Shape) -> None:
+        self.heads: Interner[Any] = Interner()
         self._shape = shape
-        self._heads: Interner[Any] = Interner()
         self._labels: Interner[Any] = Interner()
-        self._sets_before = array("q", [0])
+        self._sizes = array("i")
         self._head = array("i")
         self._lengths = array("i")
         self._label = array("i")
         self._confidence = array("d")
-        self._pending: list[Any] = []
+        self._waiting_heads: list[int] = []
+        self._waiting: list[Sequence[Any]] = []
 
-    def add_set(self, head_key: tuple[Any, ...], hypotheses: Sequence[Any]) -> None:
-        self._head.append(self._heads[head_key])
-        self._lengths.append(len(hypotheses))
-        self._pending += hypotheses
+    def __len__(self) -> int:
+        return len(self._sizes)
 
-    def end_entry(self) -> None:
-        self._sets_before.append(len(self._head))
-        if len(self._pending) >= _BATCH:
+    def add(self, heads: Iterable[int], hypotheses: Sequence[Sequence[Any]]) -> None:
+        """Add one entry: for each set, its number in `heads` and its hypotheses."""
+        self._sizes.append(len(hypotheses))
+        self._waiting_heads += heads
+        self._waiting += hypotheses
+        if len(self._waiting) >= _BATCH:
             self._flush()
 
     def _flush(self) -> None:
-        keys = map(self._shape.label_key, self._pending)
-        self._label.fromlist(list(map(self._labels.__getitem__, keys)))
-        confidences = list(map(_confidence, self._pending))
+        rows = list(chain.from_iterable(self._waiting))
+        self._head.fromlist(self._waiting_heads)
+        self._lengths.fromlist(list(map(len, self._waiting)))
+        self._label.fromlist(list(map(self._labels.__getitem__, map(self._shape.label_key, rows))))
+        confidences = list(map(self._shape.confidence, rows))
         self._confidence.frombytes(np.array(confidences, np.float64).tobytes())
-        self._pending.clear()
+        self._waiting, self._waiting_heads = [], []
 
     def finish(self, text: str) -> Sets:
         self._flush()
         return Sets(
-            set_offsets=np.asarray(self._sets_before),
+            set_offsets=offsets_of(np.asarray(self._sizes)),
             head=np.asarray(self._head),
             row_offsets=offsets_of(np.asarray(self._lengths)),
             label=np.asarray(self._label),
             confidence=np.asarray(self._confidence),
-            heads=[_normal_head(self._shape.head(*key), text) for key in self._heads],
+            heads=[_normal_head(self._shape.head(*key), text) for key in self.heads],
             labels=[Label(*map(normal, self._shape.label(*key))) for key in self._labels],
         )
 
@@ -107,33 +114,43 @@ class LayerBuilder:
         self._remark = array("i")
         self._remarks: Interner[tuple[str, str]] = Interner()
         self._ids: dict[int, str] = {}
+        self._offer = array("i")
+        self._parent_sets: Sequence[HypothesisSet] = ()
+        self._parent_heads: list[int] = []
+
+    def offer(self, sets: Sequence[HypothesisSet]) -> int:
+        """Store sets that many entries may share, and return the number to `add` them by."""
+        heads = self.offered.heads
+        self.offered.add([heads[s[1:]] for s in sets], [s[0] for s in sets])
+        return len(self.offered) - 1
 
     def add(
         self,
         parent: int,
-        sets: Iterable[HypothesisSet],
-        *,
+        sets: Sequence[HypothesisSet] | int,
         parent_sets: Sequence[HypothesisSet] = (),
         selection: Selection = (),
         note: str = "",
         entry_id: str | None = None,
     ) -> int:
         """Add an entry under `parent` (-1 for the root), and return its position."""
-        for offered in sets:
-            self.offered.add_set(offered[1:], offered.hypotheses)
-        for source, taken in enumerate(selection):
-            if taken:
-                self.chosen.add_set((*parent_sets[source][1:], source), taken)
-        return self.end_entry(parent, parent >= 0, (note, ""), entry_id)
+        if parent_sets is not self._parent_sets:
+            heads, self._parent_sets = self.chosen.heads, parent_sets
+            self._parent_heads = [heads[(*s[1:], n)] for n, s in enumerate(parent_sets)]
+        if selection and all(selection):
+            self.chosen.add(self._parent_heads, selection)
+        else:
+            self.chosen.add(compress(self._parent_heads, selection), [*filter(None, selection)])
+        offer = sets if isinstance(sets, int) else self.offer(sets)
+        return self.end_entry(parent, offer, parent >= 0, (note, ""), entry_id)
 
     def end_entry(
-        self, parent: int, recorded: bool, remark: tuple[str, str], entry_id: str | None
+        self, parent: int, offer: int, recorded: bool, remark: tuple[str, str], entry_id: str | None
     ) -> int:
         """Close an entry whose sets were handed to `offered` and `chosen`."""
         index = len(self._parent)
-        self.offered.end_entry()
-        self.chosen.end_entry()
         self._parent.append(parent)
+        self._offer.append(offer)
         self._recorded.append(recorded)
         self._remark.append(self._remarks[remark])
         if entry_id is not None:
@@ -150,10 +167,13 @@ class LayerBuilder:
         return [normal(given[n] if n in given else next(unused)) for n in range(count)]
 
     def finish(self, text: str) -> Layer:
+        offered = self.offered.finish(text)
         return Layer(
             name=normal(self.name),
             parent=np.asarray(self._parent),
-            offered=self.offered.finish(text),
+            offered=offered.take(np.asarray(self._offer))
+            if len(offered) < len(self._offer)
+            else offered,
             chosen=self.chosen.finish(text),
             recorded=np.asarray(self._recorded).astype(bool),
             remark=np.asarray(self._remark),

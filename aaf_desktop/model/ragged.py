@@ -26,6 +26,15 @@ def owners(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def take_groups(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """The offsets of these groups laid end to end, and the positions of their values."""
+    lengths = np.diff(offsets)[groups]
+    taken = offsets_of(lengths)
+    positions = np.repeat((offsets[groups] - taken[:-1]).astype(np.int32), lengths)
+    positions += np.arange(len(positions), dtype=np.int32)
+    return taken, positions
+
+
 def kept_offsets(offsets: Ints, keep: Flags) -> Ints:
     """The offsets after dropping the values where `keep` is false."""
     return offsets_of(count_groups(offsets, keep))

@@ -154,6 +154,12 @@ class Run:
             spans.append((paths[np.cumsum(count) - count], count))
         return spans
 
+    def prepare(self) -> None:
+        """Compute now what the views of entries and paths would compute when first asked."""
+        _ = self.path_spans
+        for depth, layer in enumerate(self.layers):
+            _ = layer.offered.bounds, list(self.path_groups(depth, "result"))
+
     def path(self, number: int) -> RunPath:
         return RunPath(self, int(number))
 

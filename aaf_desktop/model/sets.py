@@ -10,7 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.ragged import Flags, Floats, Ints, kept_offsets, owners, reduce_groups
+from aaf_desktop.model.ragged import (
+    Flags,
+    Floats,
+    Ints,
+    kept_offsets,
+    owners,
+    reduce_groups,
+    take_groups,
+)
 
 
 class Head(NamedTuple):
@@ -117,6 +125,13 @@ class Sets:
             )
             for head, rows in zip(self.heads_of(entry), self.rows_of(entry), strict=True)
         )
+
+    def take(self, entries: Ints) -> Sets:
+        """The sets of these entries, which may repeat."""
+        set_offsets, sets = take_groups(self.set_offsets, entries)
+        row_offsets, rows = take_groups(self.row_offsets, sets)
+        columns = self.head[sets], row_offsets, self.label[rows], self.confidence[rows]
+        return Sets(set_offsets, *columns, self.heads, self.labels)
 
     def keep(self, rows: Flags) -> Sets:
         """The same entries and sets, with only these rows."""

@@ -4,7 +4,7 @@ import pytest
 from aaf_desktop import Plan, Strategy, explore
 from aaf_desktop.analysis.explain import difference, influences
 from aaf_desktop.analysis.folding import fold
-from aaf_desktop.analysis.paths import greedy_path, is_greedy
+from aaf_desktop.analysis.paths import choice_text, greedy_path, is_greedy
 from aaf_desktop.analysis.ratings import Aggregate, best_first
 from tests.toy import PIPELINE, TEXT, toy_run
 
@@ -55,3 +55,11 @@ def test_folding_accounts_for_every_path():
     assert paths(root) == 54
     assert root.children[-1].entry is None
     assert root.children[-2].entry.index == 17
+
+
+def test_a_long_choice_names_its_departures_from_the_best_guesses():
+    first, second = toy_run("bass bat table").root.children[:2]
+    assert choice_text(first) == "bass (singer) · bat (animal) · table (furniture)"
+    run = toy_run("bass bat table Bass")
+    assert choice_text(run.root.children[1]) == "table (chart) + 3 best guesses"
+    assert choice_text(second) == "bass (singer) · bat (animal) · table (chart)"

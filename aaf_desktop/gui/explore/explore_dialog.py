@@ -31,6 +31,7 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.plugins import plugin_names
+from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.words import counted, normal, shorten
 
 _OWN_FILE = "Your own, from a YAML file"
@@ -243,10 +244,16 @@ class ExploreDialog(Form):
     def _stop(self) -> None:
         self._pause.stop()
         self._ticker.stop()
-        if self._job and self._job.thread:
-            self._job.cancel()
-            self._job.thread.join()
-        self._worker.close()
+        job, worker = self._job, self._worker
+
+        def end_worker(progress: Progress) -> None:
+            if job and job.thread:
+                job.thread.join()
+            worker.close()
+
+        if job:
+            job.cancel()
+            self._workspace.jobs.start("Ending the estimate", end_worker)
 
     def _explore(self) -> None:
         texts, file = self._texts(), self.file.path()

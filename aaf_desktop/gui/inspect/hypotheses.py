@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFont, QKeyEvent
+from PySide6.QtGui import QColor, QFont, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTabBar, QWidget
 
+from aaf_desktop.analysis.paths import names_its_word
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.delegates import DETAIL, FILL, Bar, TwoLines
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
+from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
@@ -28,6 +30,7 @@ ABOUT, VALUE, CONFIDENCE, GOLD = range(4)
 @dataclass(frozen=True)
 class Offer:
     position: int
+    set_number: int
     within: HypothesisSet
     hypothesis: Hypothesis
     subject: Subject
@@ -37,10 +40,10 @@ class Offer:
 def _offers(entry: Entry, path: int | None) -> list[Offer]:
     result = entry.run.path(path).result_sets[entry.depth] if path is not None else ()
     selected = {(s[1:4], h.value) for s in result for h in s.hypotheses}
-    pairs = [(s, h) for s in entry.sets for h in s.hypotheses]
+    pairs = [(k, s, h) for k, s in enumerate(entry.sets) for h in s.hypotheses]
     return [
-        Offer(n, s, h, subject(entry.depth, s.word, h.value), (s[1:4], h.value) in selected)
-        for n, (s, h) in enumerate(pairs)
+        Offer(n, k, s, h, subject(entry.depth, s.word, h.value), (s[1:4], h.value) in selected)
+        for n, (k, s, h) in enumerate(pairs)
     ]
 
 
@@ -90,6 +93,8 @@ class HypothesesModel(QAbstractTableModel):
             return self._text(offer, column)
         if role == DETAIL:
             return hypothesis.description
+        if role == Role.BackgroundRole and offer.set_number % 2:
+            return QColor(colours().window)
         if role == FILL:
             return self._fill(hypothesis.confidence)
         if role == Role.FontRole and offer.selected and column == VALUE:
@@ -149,6 +154,7 @@ class _Table(RowsView):
         self.rows = HypothesesModel(workspace)
         self.setModel(self.rows)
         self.setSortingEnabled(True)
+        self.setAlternatingRowColors(False)  # the sets alternate instead
         self.setItemDelegateForColumn(VALUE, TwoLines(self))
         self.setItemDelegateForColumn(CONFIDENCE, Bar(self))
         metrics = self.fontMetrics()
@@ -188,7 +194,7 @@ class HypothesesPanel(QWidget):
         self._legend = label(role="muted")
         footer = row(self._legend, self._what_if, grow=self._legend)
         self.setLayout(column(self.layers, self._box, self.detail, footer, grow=self._box))
-        self.layers.currentChanged.connect(self._go_to_layer)
+        self.layers.currentChanged.connect(workspace.select_depth)
         self.table.selectionModel().currentRowChanged.connect(self._describe)
         self.table.rows.modelReset.connect(self._describe)
         workspace.position_changed.connect(self._show_entry)
@@ -199,17 +205,9 @@ class HypothesesPanel(QWidget):
         offers = self.table.rows.offers
         self.table.selectRow(next((n for n, offer in enumerate(offers) if wanted(offer)), 0))
 
-    def _path_entries(self) -> list[Entry]:
-        entry, path = self._workspace.entry, self._workspace.path
-        return [] if entry is None else [entry] if path is None else entry.run.path(path).entries
-
-    def _go_to_layer(self, depth: int) -> None:
-        if self._workspace.path is not None:
-            self._workspace.select_path(self._workspace.path, self._path_entries()[depth])
-
     def _show_entry(self) -> None:
         entry, table = self._workspace.entry, self.table
-        titles = [menu_text(shorten(each.layer.title, 24)) for each in self._path_entries()]
+        titles = [menu_text(shorten(each.layer.title, 24)) for each in self._workspace.path_entries]
         with QSignalBlocker(self.layers):
             if titles != [self.layers.tabText(n) for n in range(self.layers.count())]:
                 while self.layers.count():
@@ -221,7 +219,8 @@ class HypothesesPanel(QWidget):
         header = table.horizontalHeader()
         table.rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         about = {offer.within.word or offer.within.name for offer in table.rows.offers}
-        table.setColumnHidden(ABOUT, len(about) < 2)
+        named = all(names_its_word(o.within.word, o.hypothesis.value) for o in table.rows.offers)
+        table.setColumnHidden(ABOUT, named or len(about) < 2)
         widest = max(map(table.fontMetrics().horizontalAdvance, [*about, "About"]))
         table.setColumnWidth(ABOUT, min(widest + 22, 110))
         note = entry.note if entry else ""

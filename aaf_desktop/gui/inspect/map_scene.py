@@ -11,7 +11,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene
 
 from aaf_desktop.analysis.folding import Box
-from aaf_desktop.analysis.paths import branch_label, rating_text, values_text
+from aaf_desktop.analysis.paths import branch_label, choice_text, rating_text, values_text
 from aaf_desktop.analysis.rated import Rated
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.gui.theme import Colours
@@ -109,7 +109,7 @@ class MapScene(QGraphicsScene):
             return
         paths = entry.path_range
         current = self._current is not None and self._current in paths
-        text = (values_text(entry.chosen) or branch_label(entry)) if parent else entry.run.text
+        text = (choice_text(entry) or branch_label(entry)) if parent else entry.run.text
         spot = Spot(
             self._box(box.depth, box.row, text, current=current, folded=False), entry, False
         )

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.analysis.paths import rating_text, values_text
+from aaf_desktop.analysis.paths import choice_text, rating_text, values_text
 from aaf_desktop.analysis.rated import Rated
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.analysis.search import Found
@@ -118,9 +119,13 @@ class PathsModel(QAbstractTableModel):
         self._results.cache_clear()
         self.endResetModel()
 
-    def _result_texts(self, path: int) -> list[str]:
+    def _result_texts(self, number: int) -> list[tuple[str, str]]:
+        """Per layer, in short and in full."""
         assert self.listing
-        return [values_text(sets) or "–" for sets in self.listing.rated.run.path(path).result_sets]
+        path = self.listing.rated.run.path(number)
+        whole = [values_text(sets) or "–" for sets in path.result_sets]
+        short = [choice_text(entry) for entry in path.entries[1:]]
+        return [(brief or full, full) for brief, full in zip_longest(short, whole)]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.listing.paths) if self.listing and not parent.isValid() else 0
@@ -147,8 +152,8 @@ class PathsModel(QAbstractTableModel):
             return LEFT if shown.numbers is None else RIGHT
         path = int(self.listing.paths[index.row()])
         if shown.numbers is None:
-            text = self._results(path)[shown.depth]
-            return text if role == Role.DisplayRole else tooltip(text)
+            short, whole = self._results(path)[shown.depth]
+            return short if role == Role.DisplayRole else tooltip(whole)
         number = shown.numbers[path]
         if role == Role.ToolTipRole:
             return None
@@ -236,14 +241,14 @@ class PathsTab(QWidget):
 
     def _fit_columns(self, listing: Listing) -> None:
         """Numbers get the room they need, and the results share the rest by their lengths."""
-        header, shown = self.table.horizontalHeader(), list(enumerate(listing.columns))
-        widths = [max(self.table.sizeHintForColumn(n), header.sectionSizeHint(n)) for n, _ in shown]
-        widths[RANK] = self.fontMetrics().horizontalAdvance(f"★ G {len(listing.rows):,}") + 28
+        advance, shown = self.fontMetrics().horizontalAdvance, list(enumerate(listing.columns))
+        widths = [max(self.table.sizeHintForColumn(n), advance(c.title) + 22) for n, c in shown]
+        widths[RANK] = advance(f"★ G {len(listing.rows):,}") + 28
         texts = [n for n, each in shown if each.numbers is None]
         wanted = sum(widths[n] for n in texts)
         spare = self._box.width() - (sum(widths) - wanted) - 20
         for position, width in enumerate(widths):
-            fitted = max(110, width * spare // wanted) if position in texts else width
+            fitted = max(100, width * spare // wanted) if position in texts else width
             self.table.setColumnWidth(position, fitted)
 
     def _follow(self, *, scroll: bool = True) -> None:

@@ -27,7 +27,6 @@ _LATE_TABS = {
     "Map": "aaf_desktop.gui.inspect.map_tab:MapTab",
     "Results": "aaf_desktop.gui.results.tab:ResultsTab",
 }
-_WITH_HYPOTHESES = ("Tree", "Why")
 _SENTENCE_CHARACTERS = 170
 
 
@@ -83,7 +82,7 @@ class RunPage(QWidget):
 
     def _tab_changed(self, position: int) -> None:
         name = TABS[position]
-        self.hypotheses.setVisible(name in _WITH_HYPOTHESES)
+        self.hypotheses.setVisible(name == "Tree")
         self._top.setVisible(name != "Results")
         if name not in self._made:
             self._put(name, resolve_name(_LATE_TABS[name])(self._workspace))

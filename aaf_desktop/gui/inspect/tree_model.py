@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from aaf_desktop.analysis.paths import rating_text, row_label
+from aaf_desktop.analysis.paths import rating_text, row_label, values_text
 from aaf_desktop.gui.inspect.judging import LEGEND, verdicts_colour, verdicts_text
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
 from aaf_desktop.gui.theme import colours
@@ -65,6 +65,12 @@ class Item:
             first = self.entries.start - entry.parent.child_range.start + 1
             return f"Branches {first:,} to {first + len(self.entries) - 1:,}"
         return row_label(entry)
+
+    @property
+    def explanation(self) -> str:
+        chosen = values_text(self.entry.chosen)
+        lines = [self.label, "" if chosen in self.label else chosen, f"Entry {self.entry.id}"]
+        return "\n".join(filter(None, lines))
 
     @cached_property
     def subjects(self) -> list[Subject]:
@@ -146,7 +152,7 @@ class TreeModel(QAbstractItemModel):
         if role == Role.ForegroundRole and item.is_group:
             return QColor(colours().muted)
         if role == Role.ToolTipRole and not item.is_group:
-            return LEGEND if column == GOLD else tooltip(f"{item.label}\nEntry {item.entry.id}")
+            return LEGEND if column == GOLD else tooltip(item.explanation)
         return None
 
     def _is_best(self, item: Item) -> bool:

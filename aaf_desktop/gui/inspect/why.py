@@ -33,7 +33,12 @@ class WhyTab(QWidget):
         self.summary = label()
         self.differences = _wrapping("Differences by layer")
         self.influence = _wrapping("Influence of each hypothesis")
-        self._influence_title = label(role="heading")
+        self.layer = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.layer.setAccessibleName("Layer whose hypotheses are measured")
+        self.layer.activated.connect(workspace.select_depth)
+        title = row(
+            label("Influence of each hypothesis in", "heading", wrap=False), self.layer, None
+        )
         self._influence_note = label(role="muted")
         self._influence_box = Hinted(self.influence)
         chooser = row(
@@ -41,10 +46,8 @@ class WhyTab(QWidget):
         )
         parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         parts.addWidget(panel(column(chooser, self.summary, self.differences)))
-        parts.addWidget(
-            panel(column(self._influence_title, self._influence_box, self._influence_note))
-        )
-        parts.setSizes([1000, 1000])
+        parts.addWidget(panel(column(title, self._influence_box, self._influence_note)))
+        parts.setSizes([900, 1100])
         self.setLayout(column(parts, margin=4))
         self.setFocusProxy(self.other)
         self.other.currentIndexChanged.connect(self._refresh)
@@ -60,9 +63,11 @@ class WhyTab(QWidget):
         if not self.isVisible() or rated is None or path is None or entry is None:
             return
         self._compare(rated, path)
-        if self._measured != (id(rated), entry):
-            self._measured = (id(rated), entry)
-            self._influence_title.setText(f"Influence of each hypothesis in {entry.layer.title}")
+        if self._measured != (rated, entry):
+            self._measured = (rated, entry)
+            self.layer.clear()
+            self.layer.addItems([each.layer.title for each in self._workspace.path_entries])
+            self.layer.setCurrentIndex(entry.depth)
             self._influence_box.show_hint("Measuring…")
             work = partial(influence_table, entry, rated.values)
             self._workspace.jobs.start("Measuring influence", work, self._show_influence, key="why")
@@ -87,7 +92,7 @@ class WhyTab(QWidget):
     def _show_influence(self, table: Table) -> None:
         self._influence_box.show_hint("" if table.rows else "This entry has no hypotheses.")
         self._influence_note.setText(table.note)
-        _fill(self.influence, table, stretch=(0, 4))
+        _fill(self.influence, table, stretch=(4,))
 
 
 def _wrapping(name: str) -> TableView:

@@ -1,0 +1,73 @@
+# The standalone bundle for study participants: window and wizard, without agents or models.
+# Build it on each system that it is for: make bundle
+import shutil
+import sys
+from importlib.metadata import distribution, version
+from importlib.util import find_spec
+from pathlib import Path
+
+HERE = Path(SPECPATH)
+ROOT = HERE.parent
+ICON = str(ROOT / "resources" / "icon.png")
+FONTS = Path(find_spec("qtawesome").origin).with_name("fonts")
+
+OURS_LEFT_OUT = ["agents.language", "agents.qa", "cli", "gui.lab", "gui.results", "lab", "plots"]
+LEFT_OUT = """distributed dask matplotlib scipy sklearn pandas PIL torch transformers onnxruntime
+    tokenizers huggingface_hub rdflib typer rich tkinter pytest setuptools psutil sympy""".split()
+BUNDLED = "filelock msgspec networkx numpy orjson platformdirs PyYAML QtAwesome"
+# PySide6 carries no copy of the LGPL, and HanTa does.
+LGPL = next(file for file in distribution("HanTa").files if file.name == "LICENSE")
+
+analysis = Analysis(
+    [str(ROOT / "aaf_desktop" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        (ICON, "aaf_desktop/resources"),
+        (str(ROOT / "resources" / "study"), "aaf_desktop/resources/study"),
+        (str(ROOT / "sample_runs"), "aaf_desktop/sample_runs"),
+        (str(FONTS / "materialdesignicons6*"), "qtawesome/fonts"),
+        (str(LGPL.locate()), "licences/Qt and PySide6"),
+        *(
+            (str(file.locate()), f"licences/{name}/{file.parent.name}")
+            for name in BUNDLED.split()
+            for file in distribution(name).files
+            if file.name.upper().startswith(("LICEN", "COPYING"))
+        ),
+    ],
+    hiddenimports=["aaf_desktop.gui.inspect.why", "aaf_desktop.gui.inspect.map_tab"],
+    excludes=[*LEFT_OUT, *(f"aaf_desktop.{name}" for name in OURS_LEFT_OUT)],
+)
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="aaf-desktop",
+    console=False,
+    icon=None if sys.platform == "linux" else ICON,
+)
+folder = COLLECT(program, analysis.binaries, analysis.datas, name="aaf-desktop")
+
+beside = {
+    "linux": ["install.sh", "aaf-desktop.desktop", "aaf-desktop.xml"],
+    "win32": ["install.cmd"],
+}.get(sys.platform, [])
+for file in [ROOT / "LICENSE", ROOT / "NOTICES.md", *(HERE / name for name in beside)]:
+    shutil.copy(file, Path(DISTPATH) / "aaf-desktop")
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="AAF Desktop.app",
+        icon=ICON,
+        bundle_identifier="org.aaf-desktop.app",
+        version=version("aaf-desktop"),
+        info_plist={
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "AAF Desktop file",
+                    "CFBundleTypeExtensions": ["aafstudy", "aafresults", "aaf"],
+                    "CFBundleTypeRole": "Viewer",
+                }
+            ]
+        },
+    )

@@ -1,0 +1,86 @@
+"""Take the manual's screenshots of the samples. Without a display, run it under xvfb-run."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from aaf_desktop.files.places import SAMPLES, data_folder
+from aaf_desktop.gui.application import prepare
+from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
+from aaf_desktop.gui.main_window import MainWindow
+from aaf_desktop.gui.plot_view import PlotView
+from aaf_desktop.gui.study.wizard import Wizard
+from aaf_desktop.gui.theme import apply_theme
+
+IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
+_CALM_SECONDS = 0.8
+
+
+def _settle(window: MainWindow) -> None:
+    busy = time.monotonic()
+    while time.monotonic() - busy < _CALM_SECONDS:
+        QApplication.processEvents()
+        time.sleep(0.005)
+        if window.jobs.running or any(view.drawing for view in window.findChildren(PlotView)):
+            busy = time.monotonic()
+
+
+def take(app: QApplication) -> None:
+    window = MainWindow()
+    window.show()
+    window.resize(1280, 720)
+    commands = window.commands
+
+    def save(name: str, widget: QWidget = window) -> None:
+        _settle(window)
+        widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB32).save(
+            str(IMAGES / f"{name}.png")
+        )
+
+    save("start")
+    commands.explore()
+    (dialog,) = window.findChildren(ExploreDialog)
+    dialog.text.setText("The judge read the sentence and closed the case")
+    save("explore", dialog)
+    dialog.reject()
+    commands.open_samples()
+    _settle(window)
+    commands.best_path()
+    window.show_runs().hypotheses.layers.setCurrentIndex(0)
+    save("tree")
+    for tab in ("Paths", "Why", "Results"):
+        commands.show_tab(tab)
+        save(tab.lower())
+    apply_theme(app, dark=True)
+    commands.show_tab("Map")
+    save("map")
+    apply_theme(app, dark=False)
+    commands.close_all()
+    unjudged = shutil.copy(min((SAMPLES / "language").glob("*.aaf")), data_folder())
+    commands.open_paths([Path(unjudged)])
+    _settle(window)
+    commands.classify_run()
+    _settle(window)
+    (wizard,) = window.findChildren(Wizard)
+    save("wizard", wizard)
+    window.close()
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(AAF_HOME=home, AAF_THEME="light")
+        app = QApplication([])
+        prepare(app)
+        take(app)
+
+
+if __name__ == "__main__":
+    main()

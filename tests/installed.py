@@ -1,0 +1,37 @@
+"""Run by scripts/check_install.sh: the installed window opens the samples and the sample study."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.gui.actions import TABS
+from aaf_desktop.gui.application import first_window, prepare
+from tests.gui.driving import settle
+from tests.gui.study.participant import take_part
+
+
+def main():
+    assert SAMPLES.is_relative_to(Path(sys.prefix).resolve()), "this is not an installed copy"
+    faults = []
+    sys.excepthook = lambda kind, error, trace: faults.append(error)
+    app = QApplication([])
+    prepare(app)
+    window = first_window([], demo=True)
+    window.jobs.failed.connect(faults.append)
+    settle(window)
+    for tab in TABS:
+        window.commands.show_tab(tab)
+        settle(window)
+    runs = len(window.workspace.runs)
+    window.close()
+    results = take_part(first_window([SAMPLES / "sample.aafstudy"]), "install-check")
+    sys.excepthook = sys.__excepthook__
+    assert runs >= 12
+    assert not faults, faults
+    print(f"Python {sys.version.split()[0]}: opened {runs} runs, and saved {results.name}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""The manual's commands and programs run as written, in the order of their page."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from aaf_desktop.__main__ import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    for _, kind, code in re.findall(
+        r"^( *)```(\w+)\n(.*?)^\1```", page.read_text("utf-8"), re.M | re.S
+    ):
+        yield kind, textwrap.dedent(code)
+
+
+def commands(code):
+    lines = (shlex.split(line, comments=True) for line in code.replace("\\\n", " ").splitlines())
+    return [
+        words[1:] for words in lines if words[:1] == ["aaf"] and set(words[1:2]) & set(COMMANDS)
+    ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(kind == "sh" and commands(code) for kind, code in blocks(page))],
+    ids=lambda page: page.name,
+)
+def test_the_commands_of_a_page_run(page, aaf, tmp_path, monkeypatch):
+    for folder in ("sample_runs", "resources"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    for kind, code in blocks(page):
+        if named := re.match(r"# (\w+\.(py|yaml))\n", code):
+            Path(named[1]).write_text(code, "utf-8")
+        elif kind == "python":
+            subprocess.run([sys.executable, "-c", code], check=True)
+        elif kind == "sh":
+            for arguments in commands(code):
+                done = aaf(*arguments)
+                assert done.code == 0, (arguments, done.err)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
