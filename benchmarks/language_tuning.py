@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from aaf_desktop.agents.language.assembly import RATING, Language
+from aaf_desktop.agents.language.assembly import Language
 from aaf_desktop.agents.language.senses import SenseAgent, Weights
 from aaf_desktop.analysis.ratings import Aggregate, Rating, Term, Weighted
 from aaf_desktop.cli.console import print_tables
@@ -29,10 +29,9 @@ from aaf_desktop.model.table import Cell, Table
 
 RATINGS: list[Rating] = [
     Weighted(f"topics {topics}, ontologies {last}", (Term(), Term(topics), Term(last, "MAX")))
-    for topics in (0.05, 0.15, 0.3, 1.0)
+    for topics in (0.1, 0.25, 0.5, 1.0)
     for last in (0.02, 0.2)
 ]
-FIXED: list[Rating] = [RATING, Aggregate()]
 
 
 class Example(NamedTuple):
@@ -93,7 +92,8 @@ def main(paths: Sequence[Path]) -> None:
         name: [example for s in sentences for example in examples_of(s, key, language)]
         for name, sentences in documents.items()
     }
-    decided: dict[Rating, dict[str, list[list[Decision]]]] = {r: {} for r in RATINGS + FIXED}
+    ratings = [*RATINGS, language.rating, Aggregate()]
+    decided: dict[Rating, dict[str, list[list[Decision]]]] = {r: {} for r in ratings}
     for name, sentences in documents.items():
         weights = fit([e for other, found in examples.items() if other != name for e in found])
         runs = [explore(s.text, language.pipeline(nouns_of(s), weights)) for s in sentences]

@@ -17,7 +17,9 @@ from aaf_desktop.analysis.ratings import Term, Weighted
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.model.progress import Progress, quiet
 
-RATING = Weighted("COHERENCE", (Term(1.0), Term(0.15), Term(0.02, "MAX")))
+
+def _rating(topics: float) -> Weighted:
+    return Weighted("COHERENCE", (Term(1.0), Term(topics), Term(0.02, "MAX")))
 
 
 class Language:
@@ -30,6 +32,7 @@ class Language:
         find_ontologies(folder)  # a wrong folder is refused before anything slow starts
         encoder = load_encoder(model, progress=progress)
         self.model = encoder.name if encoder else None
+        self.rating = _rating(0.25 if encoder else 0.1)  # WordNet alone gives weaker topics
         self.meanings = Meanings(encoder, progress)
         subjects = Subjects(self.meanings, progress)
         self._later = (TopicAgent(subjects), OntologyAgent(folder, subjects, progress))
@@ -43,7 +46,7 @@ class Language:
         return Pipeline(
             [SenseAgent(self.meanings, nouns, weights), *self._later],
             name="language",
-            rating=RATING,
+            rating=self.rating,
             model=self.model,
             options=self._options,
         )

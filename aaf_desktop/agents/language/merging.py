@@ -34,7 +34,7 @@ def export_ontologies(
         remedy = "Use .ttl for Turtle, .owl or .rdf for RDF/XML, or .nt for N-Triples."
         raise AafError("the name does not say which format to write", file=target, remedy=remedy)
     selected = _selected(path)
-    folder = ontologies or _folder_of(path)
+    folder = Path(ontologies) if ontologies else _folder_of(path)
     available = find_ontologies(folder)
     if any(target.resolve() == file.path.resolve() for file in available):
         raise AafError("this is one of the ontologies", file=target, remedy="Choose another name.")

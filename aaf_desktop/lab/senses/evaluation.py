@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from aaf_desktop.agents.language.assembly import RATING, Language
+from aaf_desktop.agents.language.assembly import Language
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
@@ -53,7 +53,7 @@ def evaluate_senses(
         run = explore(
             sentence.text, pipeline, plan, text_id=f"{name}.{sentence.id}", progress=report
         )
-        decided.append(decisions_of(sentence, run, RATING))
+        decided.append(decisions_of(sentence, run, language.rating))
         if runs:
             save_run(run, runs / run_file_name(run))
             gold.setdefault(text_key(run.text), {}).update(verdicts_of(sentence, run, key))
@@ -64,8 +64,8 @@ def evaluate_senses(
         save_judgments(combined([*earlier, labels]), runs / BESIDE_RUNS)
     nouns, used = sum(map(len, decided)), language.model
     data = {"corpus": name, "sentences": len(sentences), "nouns": nouns, "model": used}
-    data |= {"strategy": "beam", "budget": budget, "rating": RATING.name}
-    setting = f"beam with a budget of {budget:,} paths, rated by {RATING.name}, with "
+    data |= {"strategy": "beam", "budget": budget, "rating": language.rating.name}
+    setting = f"beam with a budget of {budget:,} paths, rated by {language.rating.name}, with "
     setting = f"Explored by {setting}{used or 'WordNet alone'}."
     if key:
         comparison = compare(decided, key)
