@@ -7,7 +7,7 @@ import inspect
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -26,6 +26,8 @@ from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import SCALES
 
 VERSION = 1
+
+_SCRIPT_BYTES = 2**24  # a larger file in a command is data, and not worth reading for changes
 
 _DECLARATIONS: dict[str, Callable[[Setting], Any]] = {
     "name": lambda s: s.to(str),
@@ -74,7 +76,7 @@ def _at(setting: Setting) -> Iterator[None]:
         if error.file:
             raise
         raise setting.error(error.cause, error.remedy) from error
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise setting.error(f"{type(error).__name__}: {error}") from error
 
 
@@ -103,6 +105,15 @@ class _Code:
             raise AafError(f'{path.name} has no "{attribute}"', remedy=remedy)
         return names[attribute]
 
+    def note(self, found: Any) -> None:
+        """Remember the module of something that was imported by name."""
+        with suppress(TypeError):
+            file = inspect.getsourcefile(
+                found if inspect.isroutine(found) or inspect.isclass(found) else type(found)
+            )
+            if file and Path(file).is_file():
+                self.sources.append(read_bytes(Path(file)))
+
     def _imported(self, path: Path) -> Any:
         self.sources.append(read_bytes(path))
         spec = importlib.util.spec_from_file_location(f"{path.stem}_{fingerprint(str(path))}", path)
@@ -113,15 +124,21 @@ class _Code:
 
 
 class _Configured(Wrapper):
-    """A user's agent with the parameters and declarations of its step."""
+    """A user's agent with the parameters and declarations of its step.
 
-    def __init__(self, inner: Agent, parameters: dict[str, Any], declared: Mapping[str, Any]):
+    One that `is_built` from a class has had its parameters already.
+    """
+
+    def __init__(
+        self, inner: Agent, parameters: dict[str, Any], declared: Mapping[str, Any], is_built: bool
+    ):
         super().__init__(inner)
         self.parameters = parameters
+        self._passed = {} if is_built else parameters
         vars(self).update(declared)
 
     def __call__(self, *inputs: Any) -> Any:
-        return self.inner(*inputs, **self.parameters)
+        return self.inner(*inputs, **self._passed)
 
 
 def _declared(step: Mapping[str, Setting]) -> dict[str, Any]:
@@ -144,8 +161,9 @@ def _python_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
             remedy = f'Name it as "module:function". {suggest(reference, plugin_names("agents"))}'
             raise AafError(f'there is no agent "{reference}"', remedy=remedy)
         parameters, declared = _parameters(step, found), _declared(step)
-        if inspect.isclass(found):
-            found, parameters = found(**parameters), {}
+        code.note(found)
+        if is_built := inspect.isclass(found):
+            found = found(**parameters)
         elif inspect.isfunction(found) and not hasattr(found, "provides"):
             found = agent(found)
         for key in ("requires", "provides", "name"):
@@ -154,7 +172,7 @@ def _python_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
                 if declared.get(key, fallback) is None:
                     raise AafError(f'"{reference}" does not say what it {key}')
                 setattr(found, key, declared.get(key, fallback))
-        return _Configured(cast(Agent, found), parameters, declared)
+        return _Configured(cast(Agent, found), parameters, declared, is_built)
 
 
 def _child_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
@@ -163,19 +181,38 @@ def _child_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
         raise setting.error('a command needs "provides", the name of what it gives')
     with _at(setting):
         is_line = isinstance(setting.value(), str)
-        words = shlex.split(setting.to(str)) if is_line else [w.to(str) for w in setting.items()]
+        words = _words(setting.to(str)) if is_line else [w.to(str) for w in setting.items()]
         if not words:
             raise AafError("the command is empty")
         parameters = _parameters(step)
         json_bytes(parameters)
-        scripts = [code.folder / word for word in words[:2] if (code.folder / word).is_file()]
-        code.sources += [read_bytes(s) for s in scripts if s.is_relative_to(code.folder)]
+        beside = {n: code.folder / w for n, w in enumerate(words) if _is_within(code.folder, w)}
+        scripts = [
+            read_bytes(script)
+            for script in beside.values()
+            if script.stat().st_size < _SCRIPT_BYTES
+        ]
+        code.sources += scripts
+        if 0 in beside:  # Windows would look for it in our folder
+            words[0] = str(beside[0])
     name = declared.get("name") or declared["provides"]
     timeout = step["timeout"].to(float) if "timeout" in step else ChildAgent.timeout
     if not 0 < timeout < 1e6:
         raise step["timeout"].error("the timeout must be a number of seconds above 0")
     declared = {"name": name, "provides": name, "requires": (TEXT,)} | declared
-    return ChildAgent(words, timeout=timeout, folder=code.folder, parameters=parameters, **declared)
+    settings: dict[str, Any] = {"timeout": timeout, "folder": code.folder, "parameters": parameters}
+    return ChildAgent(words, revision=fingerprint(repr(scripts)), **settings, **declared)
+
+
+def _words(line: str) -> list[str]:
+    """As a shell splits it, except that on Windows a backslash is part of a path."""
+    return shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+
+
+def _is_within(folder: Path, word: str) -> bool:
+    with suppress(OSError):
+        return (folder / word).is_relative_to(folder) and (folder / word).is_file()
+    return False
 
 
 def _strategy(setting: Setting, code: _Code) -> Selector:

@@ -68,8 +68,9 @@ def verdict_on(layers: Sequence[LayerDifference], mine: float, theirs: float, ot
     text = f"It rates {standing} {other} ({rating_text(mine)} against {rating_text(theirs)})"
     decisive = (max if mine > theirs else min)(gaps, key=gaps.__getitem__)
     if mine != theirs and math.isfinite(gaps[decisive]):
-        text += f", mostly because of {decisive}"
-    return f"{text}. The two part in {parting.layer}."
+        same = not next(layer.differs for layer in layers if layer.layer == decisive)
+        text += f", mostly because of {'the confidences in ' * same}{decisive}"
+    return f"{text}. Their choices first differ in {parting.layer}."
 
 
 def difference_table(layers: Sequence[LayerDifference]) -> Table:
@@ -78,8 +79,8 @@ def difference_table(layers: Sequence[LayerDifference]) -> Table:
             f"{x.layer} ({'downstream' if x.downstream else 'the choice'})"
             if x.differs
             else x.layer,
-            x.mine or ("nothing more" if x.differs else "the same"),
-            x.theirs or ("nothing more" if x.differs else "the same"),
+            x.mine or ("nothing more" if x.differs else "the same values"),
+            x.theirs or ("nothing more" if x.differs else "the same values"),
             x.my_share,
             x.their_share,
         ]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.ratings import Rating, best_first, default_rating
+from aaf_desktop.analysis.ratings import Rating, best_first, default_rating, rating_from_spec
 from aaf_desktop.model.hypothesis import HypothesisSet, ranked
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
@@ -30,10 +30,10 @@ class RatedPath:
 
 
 def rated_paths(
-    run: Run, rating: Rating | None = None, top: int | None = None
+    run: Run, rating: Rating | str | None = None, top: int | None = None
 ) -> Iterator[RatedPath]:
     """The `top` paths, best first, under a rating or else the run's own."""
-    rating = rating or default_rating(run)
+    rating = rating_from_spec(rating) if isinstance(rating, str) else rating or default_rating(run)
     values = rating.rate(run)
     for rank, number in enumerate(best_first(values, top).tolist(), 1):
         path = run.path(number)
@@ -94,17 +94,22 @@ def values_text(sets: Sequence[HypothesisSet]) -> str:
     )
 
 
-def choice_text(entry: Entry) -> str:
-    """What was chosen for an entry. A long choice names only where it leaves the best guesses."""
-    chosen, whole = entry.chosen, values_text(entry.chosen)
-    if len(whole) <= _LONG_CHOICE or entry.parent is None:
-        return whole
+def named_choices(entry: Entry) -> tuple[HypothesisSet, ...]:
+    """What was chosen for an entry; of a long choice, only where it leaves the best guesses."""
+    chosen = entry.chosen
+    if len(values_text(chosen)) <= _LONG_CHOICE or entry.parent is None:
+        return chosen
     guesses = {s[1:]: ranked(s.hypotheses)[0].value for s in entry.parent.sets if s.hypotheses}
-    departures = [s for s in chosen if [h.value for h in s.hypotheses] != [guesses.get(s[1:])]]
-    if len(departures) in (0, len(chosen)):
-        return whole
-    rest = counted(len(chosen) - len(departures), "best guess", "best guesses")
-    return f"{values_text(departures)} + {rest}"
+    departures = (s for s in chosen if [h.value for h in s.hypotheses] != [guesses.get(s[1:])])
+    return tuple(departures) or chosen
+
+
+def choice_text(entry: Entry) -> str:
+    named = named_choices(entry)
+    rest = len(entry.layer.chosen.heads_of(entry.index)) - len(named)
+    return values_text(named) + (
+        f" + {counted(rest, 'best guess', 'best guesses')}" if rest else ""
+    )
 
 
 def branch_label(entry: Entry) -> str:
@@ -118,7 +123,8 @@ def branch_label(entry: Entry) -> str:
     chosen = entry.chosen
     if chosen and all(s.word for s in chosen):
         return choice_text(entry)
-    return f"{parent.layer.title}: {values_text(chosen) or parent.note or 'nothing to choose'}"
+    said = " → ".join(filter(None, [parent.note, values_text(chosen)]))
+    return f"{parent.layer.title}: {said or 'nothing to choose'}"
 
 
 def row_label(entry: Entry) -> str:

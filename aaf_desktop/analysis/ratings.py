@@ -13,7 +13,7 @@ import numpy as np
 
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.ragged import Floats, Ints, reduce_groups
-from aaf_desktop.model.run import Run, Scale
+from aaf_desktop.model.run import Layer, Run, Scale
 from aaf_desktop.model.sets import Sets
 from aaf_desktop.model.words import counted
 
@@ -126,7 +126,7 @@ class Aggregate:
     @property
     def description(self) -> str:
         combined = "adds them up" if self.combine == "ADD" else "multiplies them"
-        return f"Takes {MEANINGS[self.function]} in each layer, and {combined}."
+        return f"Takes {MEANINGS[self.function]} in each layer, scaled from 0 to 1, and {combined}."
 
     def shares(self, run: Run) -> list[Floats]:
         neutral = 0.0 if self.combine == "ADD" else 1.0
@@ -159,7 +159,7 @@ class Weighted:
             f"{term.weight:g} × {MEANINGS[term.function]} in layer {number}"
             for number, term in enumerate(self.terms, 1)
         )
-        return f"Adds up {', '.join(parts)}."
+        return f"Adds up {', '.join(parts)}, each scaled from 0 to 1."
 
     def shares(self, run: Run) -> list[Floats]:
         if len(run.layers) > len(self.terms):
@@ -191,7 +191,7 @@ class Joint:
                 remedy="Declare them when you import, or choose another rating.",
             )
         return [
-            _or(run.per_path(depth, "result", partial(_joint, layer.scale)), 0.0)
+            _or(run.per_path(depth, "result", partial(_joint, layer)), 0.0)
             for depth, layer in enumerate(run.layers)
         ]
 
@@ -208,10 +208,14 @@ def _logarithms(scale: Scale | None, confidences: Floats) -> Floats:
         return np.log(np.maximum(confidences, 0)) if scale == "probability" else confidences
 
 
-def _joint(scale: Scale | None, sets: Sets) -> Floats:
-    """Tied hypotheses of which only one is right count once."""
-    sets = _known(sets)
-    values = _logarithms(scale, sets.confidence)
+def _joint(layer: Layer, sets: Sets) -> Floats:
+    """Tied hypotheses of which only one is right count once.
+
+    An unknown confidence counts as the layer's lowest; leaving it out would make it certain.
+    """
+    if layer.offered.bounds is None:
+        return np.zeros(len(sets))
+    values = _logarithms(layer.scale, _or(sets.confidence, layer.offered.bounds[0]))
     with np.errstate(invalid="ignore"):
         sums = reduce_groups(sets.row_offsets, values, lambda rows: rows.sum(axis=1))
         only_one = np.array([head.only_one for head in sets.heads], bool)[sets.head]
@@ -310,11 +314,6 @@ def fits(rating: Rating, run: Run) -> bool:
     return has_scales(run) if isinstance(rating, Joint) else True
 
 
-def rating_for(run: Run, chosen: Rating | None) -> Rating:
-    """The chosen rating where it fits the run, and else the run's own."""
-    return chosen if chosen and fits(chosen, run) else default_rating(run)
-
-
 def ratings_for(run: Run) -> list[Rating]:
     """The run's own rating first, then the other built-in ones that fit it."""
     offered: list[Rating] = [default_rating(run), *STANDARD, Joint()]
@@ -337,12 +336,10 @@ def promise(
     scale: Scale | None,
 ) -> float:
     """What a selection adds to an unfinished path, on a scale that can be summed over layers."""
-    known = np.array([value for value in confidences if value == value])
-    if not len(known):
-        return 0.0
     if isinstance(rating, Joint):
-        return float(_logarithms(scale, known).sum())
-    if bounds[0] == bounds[1]:
+        return float(_logarithms(scale, _or(np.array(confidences, float), bounds[0])).sum())
+    known = np.array([value for value in confidences if value == value])
+    if not len(known) or bounds[0] == bounds[1]:
         return 0.0
     term = Term(1.0, rating.function) if isinstance(rating, Aggregate) else Term()
     if isinstance(rating, Weighted) and depth < len(rating.terms):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -92,7 +94,7 @@ def explore(
     plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written")
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
     source = guarded(PipelineChoice(pipeline, options), cache, retries, max_calls)
-    with progress_bar() as progress:
+    with progress_bar() as progress, redirect_stdout(sys.stderr):  # agents may print
         outcomes = explore_batch(
             texts,
             source,
@@ -166,7 +168,8 @@ def import_table(
         )
     else:
         gold = f" and {counted(len(imported.gold), 'judgment')}" if imported.gold else ""
-        print(f"Saved {counted(len(paths), 'run')}{gold} in {output}")
+        layers = ", ".join(dict.fromkeys(x.name for run in imported.runs for x in run.layers))
+        print(f"Saved {counted(len(paths), 'run')}{gold} in {output}, with the layers {layers}.")
 
 
 @app.command(rich_help_panel=GET)

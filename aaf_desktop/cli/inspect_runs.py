@@ -81,6 +81,6 @@ def export(
     from aaf_desktop.report.best_paths import export_best_paths
 
     with progress_bar() as progress:
-        loaded = (run for _, run in iter_runs(runs, progress=progress))
+        loaded = iter_runs(runs, progress=progress)
         rows = export_best_paths(loaded, output, lambda run: chosen_ratings(rating, run), top)
     say(f"Saved {counted(rows, 'path')} in {output}")

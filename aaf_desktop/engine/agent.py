@@ -121,6 +121,10 @@ def agent(
     return declare if function is None else declare(function)
 
 
+def is_plain(agent: Agent) -> bool:
+    return bool(getattr(agent, "plain", False))
+
+
 def as_names(names: Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
@@ -132,7 +136,7 @@ class Wrapper:
         self.inner = inner
         self.name, self.provides = inner.name, inner.provides
         self.requires = as_names(inner.requires)
-        self.plain = bool(getattr(inner, "plain", False))
+        self.plain = is_plain(inner)
         self.mode = getattr(inner, "mode", None)
         self.scale = getattr(inner, "scale", None)
 
@@ -162,7 +166,14 @@ def _is_proper(item: Any) -> bool:
             return False
         if type(h[2]) is not str or type(h[3]) is not str:
             return False
-    return type(item.name) is str and (item.span is None or type(item.span) is tuple)
+    _, name, word, span, only_one = item
+    proper_span = span is None or (type(span) is tuple and [*map(type, span)] == [int, int])
+    return (
+        proper_span
+        and type(name) is str
+        and type(only_one) is bool
+        and (word is None or type(word) is str)
+    )
 
 
 def _items(result: Any) -> list[Any]:
@@ -185,6 +196,10 @@ def _proper_hypothesis(item: Any) -> Hypothesis:
     if isinstance(item, HypothesisSet) or not isinstance(item, str | tuple | list | Mapping):
         raise TypeError(f"it returned {item!r} in place of a hypothesis")
     if isinstance(item, Mapping):
+        if "confidence" not in item and item.keys() - set(Hypothesis._fields):
+            raise TypeError(
+                f'a hypothesis has the keys {", ".join(map(str, item))}, but no "confidence"'
+            )
         given = Hypothesis(**{key: item[key] for key in Hypothesis._fields if key in item})
     else:
         given = Hypothesis(item) if isinstance(item, str) else Hypothesis(*item)

@@ -20,6 +20,8 @@ from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.tasks import Finished, Order, Packed, Split
 from aaf_desktop.files.judgments import update_judgments
 from aaf_desktop.files.runs import RUN_SUFFIXES, load_run, run_stem
+from aaf_desktop.files.tables import TABLE_SUFFIXES
+from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.texts import Text
 from aaf_desktop.model.builder import join_parts
 from aaf_desktop.model.errors import AafError
@@ -59,6 +61,10 @@ def explore_batch(
     order = Order(source, plan, target, top)
     if len(texts) > 1 and target != order.folder:
         raise AafError("several texts need a folder, not one run's file", file=target)
+    if target and not target.is_dir() and suffix_of(target) in (*TABLE_SUFFIXES, ".txt"):
+        raise AafError(
+            "a run's name must end in .json or .aaf", file=target, remedy="Or name a folder."
+        )
     if isinstance(source, Guarded) and source.max_calls is not None and (workers > 1 or scheduler):
         raise AafError("calls can be capped only with one worker", remedy="Leave out one of them.")
     try:

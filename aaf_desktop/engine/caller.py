@@ -8,9 +8,10 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from aaf_desktop.engine.agent import TEXT, Agent, Chosen, NoHypotheses, as_names, as_sets
+from aaf_desktop.engine.agent import TEXT, Agent, Chosen, NoHypotheses, as_names, as_sets, is_plain
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet
+from aaf_desktop.model.run import check_scale
 from aaf_desktop.model.words import shorten
 
 _REMEMBERED = 4096
@@ -52,7 +53,7 @@ class Caller:
 
     def __init__(self, agents: Sequence[Agent], depth: int) -> None:
         self.agent = agent = agents[depth]
-        self.plain = bool(getattr(agent, "plain", False))
+        self.plain = is_plain(agent)
         self.scale = getattr(agent, "scale", None)
         names = [TEXT, *(above.provides for above in agents[:depth])]
         self.slots = [names.index(name) for name in as_names(agent.requires)]
@@ -81,14 +82,18 @@ class Caller:
             if type(result) is NoHypotheses:
                 return Answer((), result.reason)
             sets = as_sets(result, self.agent.name)
-        except Exception as error:
+            if self.scale:
+                for found in sets:
+                    for hypothesis in found.hypotheses:
+                        check_scale(self.scale, hypothesis.confidence)
+        except (Exception, SystemExit) as error:
             raise self._failure(inputs, error) from error
         answer = Answer(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
         if self._by_result.is_on and answer.sets is result:
             self._by_result.keep(id(result), answer)
         return answer
 
-    def _failure(self, inputs: Sequence[Any], error: Exception) -> AafError:
+    def _failure(self, inputs: Sequence[Any], error: BaseException) -> AafError:
         given = [f'"{shorten(inputs[0])}"']
         for name, slot in zip(as_names(self.agent.requires), self.slots, strict=True):
             value = inputs[slot]

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import weakref
@@ -10,6 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from aaf_desktop.engine.agent import TEXT, Mode
@@ -19,11 +23,15 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
 
 _LINE_BYTES = 2**26
+_GRACE = 0.5  # seconds
 
 
 @dataclass
 class ChildAgent:
-    """The process starts at the first call and serves them all. `timeout` is seconds per call."""
+    """The process starts at the first call and serves them all.
+
+    `timeout` is seconds per call. `revision` changes with the program, and so ends its cache.
+    """
 
     command: Sequence[str]
     name: str
@@ -35,6 +43,7 @@ class ChildAgent:
     mode: Mode | None = None
     scale: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
+    revision: str = ""
     _child: _Child | None = field(default=None, init=False, repr=False)
 
     def __call__(self, *inputs: Any) -> Any:
@@ -65,6 +74,8 @@ def _parsed(line: bytes) -> Any:
 
 
 class _Child:
+    """Threads do the talking, because pipes have no time limit on every system."""
+
     def __init__(self, command: Sequence[str], folder: Path | None) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the process)
         try:
@@ -74,46 +85,64 @@ class _Child:
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
                 cwd=folder,
+                start_new_session=True,
             )
         except OSError as error:
             self._errors.close()
             raise AafError(f'"{command[0]}" cannot be started: {error.strerror}') from None
-        self.end = weakref.finalize(self, _end, self._process, self._errors)
+        self._requests: SimpleQueue[bytes] = SimpleQueue()
+        self._lines: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(
+            target=_feed, args=(self._requests, self._process.stdin), daemon=True
+        ).start()
+        threading.Thread(
+            target=_drain, args=(self._process.stdout, self._lines), daemon=True
+        ).start()
+        self.end = weakref.finalize(self, _end, self._process, self._requests, self._errors)
 
     def exchange(self, line: bytes, timeout: float) -> bytes:
-        """Talks from a thread, because pipes have no time limit on every system."""
-        stdin, stdout, answers = self._process.stdin, self._process.stdout, []
-        assert stdin and stdout
-
-        def talk() -> None:
-            with suppress(OSError, ValueError):
-                stdin.write(line)
-                stdin.flush()
-                while (answer := stdout.readline(_LINE_BYTES)).isspace():
-                    pass
-                answers.append(answer)
-
-        thread = threading.Thread(target=talk, daemon=True)
-        thread.start()
-        thread.join(timeout)
-        if thread.is_alive():
+        asked = self._lines.empty()
+        self._requests.put(line)
+        try:
+            answer = self._lines.get(timeout=timeout)
+        except Empty:
             remedy = "Flush standard output after each line, or raise the timeout."
-            raise AafError(f"it gave no answer within {timeout:g} seconds", remedy=remedy)
-        if not any(answers):
+            raise AafError(f"it gave no answer within {timeout:g} s", remedy=remedy) from None
+        if not answer:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
             self._errors.seek(max(0, self._errors.seek(0, 2) - 300))
             said = " ".join(self._errors.read().decode(errors="replace").split())
             cause = f"it ended without an answer (code {self._process.returncode})"
             raise AafError(f"{cause}: {said}" if said else cause)
-        return answers[0]
+        if not asked:
+            raise AafError("it printed a line unasked", remedy="Print exactly one line per call.")
+        return answer
 
 
-def _end(process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
-    process.kill()
-    process.wait()
-    for stream in (process.stdin, process.stdout):
-        with suppress(OSError):
-            # The raw file, since a grandchild may keep a thread reading, and so hold the buffer.
-            stream.raw.close()  # type: ignore[union-attr]
+def _feed(requests: SimpleQueue[bytes], stdin: IO[bytes]) -> None:
+    with suppress(OSError), stdin:
+        while line := requests.get():
+            stdin.write(line)
+            stdin.flush()
+
+
+def _drain(stdout: IO[bytes], lines: SimpleQueue[bytes]) -> None:
+    with stdout:
+        while line := stdout.readline(_LINE_BYTES):
+            if not line.isspace():
+                lines.put(line)
+    lines.put(b"")
+
+
+def _end(process: subprocess.Popen[bytes], requests: SimpleQueue[bytes], errors: IO[bytes]) -> None:
+    """The end of its input asks it to stop. Then it is killed, with what it has started."""
+    requests.put(b"")
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE)
+    if process.poll() is None:
+        if sys.platform != "win32":
+            os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
     errors.close()

@@ -55,13 +55,15 @@ class Node:
 def explore(
     text: str,
     pipeline: Pipeline,
-    plan: Plan | None = None,
+    plan: Plan | str | None = None,
     *,
     text_id: str | None = None,
     progress: Progress = quiet,
 ) -> Run:
-    """Explore one text. Without a plan, use the pipeline's strategies or else `beam`."""
-    return Explorer(text, pipeline, plan or Plan(), progress).run(text_id)
+    """Explore one text. The plan may be a preset's name; by default, see `Plan`."""
+    return Explorer(text, pipeline, plan if isinstance(plan, Plan) else Plan(plan), progress).run(
+        text_id
+    )
 
 
 class Explorer:

@@ -54,7 +54,10 @@ def extend_file(
     """Widen a saved run by a plan, or branch at its entry (depth, index), into a new file."""
     run, pipeline = load_run(path, progress=progress), source.load(progress)
     if isinstance(change, Plan):
-        run = widen(run, pipeline, change, progress=progress)
+        before, run = run.entry_count, widen(run, pipeline, change, progress=progress)
+        if run.entry_count == before:
+            remedy = "Choose a wider preset, or a larger budget."
+            raise AafError("the run has all of these branches already", remedy=remedy)
     else:
         run = what_if(Entry(run, *change[:2]), change[2], pipeline, progress=progress)
     target = unused_path(folder / run_file_name(run))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import hashlib
 import inspect
 import json
+import pickle
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -83,7 +85,10 @@ class _GuardedAgent(Wrapper):
     def _cache_path(self, inputs: tuple[Any, ...]) -> Path | None:
         if self._guards.cache is None:
             return None
-        key = json.dumps([self._identity, request(self.requires, inputs)], default=repr)
+        try:
+            key = json.dumps([self._identity, request(self.requires, inputs)], default=_content)
+        except (TypeError, ValueError, AttributeError, pickle.PicklingError):
+            return None  # an input that cannot be told from others is not cached
         return self._guards.cache / file_stem(self.name) / f"{fingerprint(key, 32)}.json"
 
     def _tried(self, inputs: tuple[Any, ...]) -> Any:
@@ -94,11 +99,16 @@ class _GuardedAgent(Wrapper):
                 result = self.inner(*inputs)
                 whole = self.plain or isinstance(result, NoHypotheses)
                 return result if whole else as_sets(result, self.name)
-            except Exception:
+            except (Exception, SystemExit):
                 if attempt >= self._guards.retries:
                     raise
             time.sleep(min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE))
             attempt += 1
+
+
+def _content(value: object) -> str:
+    """Stands for a value that JSON cannot hold. Its `repr` would not do: arrays abbreviate it."""
+    return hashlib.sha256(pickle.dumps(value)).hexdigest()
 
 
 def _lossless(message: dict[str, Any], plain: bool) -> str | None:

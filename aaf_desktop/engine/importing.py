@@ -18,10 +18,10 @@ from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan, preset_selector
 from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.files.judgments import update_judgments
 from aaf_desktop.files.nbest import FIELDS, OTHER_NAMES, NBest, Row, TextRows, parse_nbest
-from aaf_desktop.files.runs import run_file_name, save_run
+from aaf_desktop.files.runs import save_run_in
 from aaf_desktop.files.tables import Records, read_table, records_of
 from aaf_desktop.files.text import first_text, reading
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection
+from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, ranked
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, subject, text_key
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run, Scale
@@ -43,10 +43,10 @@ class Imported:
 
     def save(self, folder: str | os.PathLike[str], *, progress: Progress = quiet) -> list[Path]:
         """Write the runs, with the gold beside them, and return the runs' paths."""
-        paths = [Path(folder) / run_file_name(run) for run in self.runs]
-        for position, (run, path) in enumerate(zip(self.runs, paths, strict=True)):
-            progress("Saving", position, len(paths))
-            save_run(run, path)
+        paths = []
+        for position, run in enumerate(self.runs):
+            progress("Saving", position, len(self.runs))
+            paths.append(save_run_in(run, Path(folder)))
         if self.gold:
             gold = self.gold
             update_judgments(paths[0], gold.texts, gold.origin, model_labelled=gold.model_labelled)
@@ -154,10 +154,12 @@ class _RowsWithChildren:
     parents: set[str]
 
     def select(self, sets: Sequence[HypothesisSet]) -> Iterator[Selection]:
+        """A set in which no row has children keeps its best in every branch."""
+        rest = [() if self.count([s]) else ranked(s.hypotheses)[:1] for s in sets]
         for position, offered in enumerate(sets):
             for hypothesis in offered.hypotheses:
                 if hypothesis.ref in self.parents:
-                    yield tuple((hypothesis,) if n == position else () for n in range(len(sets)))
+                    yield (*rest[:position], (hypothesis,), *rest[position + 1 :])
 
     def count(self, sets: Sequence[HypothesisSet]) -> int:
         return sum(h.ref in self.parents for s in sets for h in s.hypotheses)

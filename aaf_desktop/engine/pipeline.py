@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating
-from aaf_desktop.engine.agent import TEXT, Agent, Mode, as_names
+from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating, rating_from_spec
+from aaf_desktop.engine.agent import TEXT, Agent, Mode, as_names, is_plain
 from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
@@ -35,7 +35,7 @@ class Pipeline:
         *,
         name: str = "custom",
         strategies: Mapping[str, Selector] | None = None,
-        rating: Rating | None = None,
+        rating: Rating | str | None = None,
         model: str | None = None,
         options: Mapping[str, Any] | None = None,
         gold: Callable[[Run], Verdicts] | None = None,
@@ -43,7 +43,8 @@ class Pipeline:
         self.agents = _in_order(list(agents))
         self.name = name
         self.strategies = dict(strategies or {})
-        declared = all(getattr(a, "scale", None) or getattr(a, "plain", False) for a in self.agents)
+        declared = all(getattr(a, "scale", None) or is_plain(a) for a in self.agents)
+        rating = rating_from_spec(rating) if isinstance(rating, str) else rating
         self.rating: Rating = rating or (Joint() if declared else Aggregate())
         self.model = model
         self.options = dict(options or {})
@@ -53,6 +54,11 @@ class Pipeline:
     @property
     def layers(self) -> list[str]:
         return [agent.name for agent in self.agents]
+
+    @property
+    def branching(self) -> list[str]:
+        """The layers that a strategy applies to."""
+        return [agent.name for agent in self.agents[:-1] if not is_plain(agent)]
 
     def load(self, progress: Progress = quiet) -> Pipeline:
         return self

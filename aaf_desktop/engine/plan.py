@@ -47,7 +47,7 @@ class Plan:
     """
 
     preset: str | None = None
-    layers: Mapping[str, Selector] = field(default_factory=dict)
+    layers: Mapping[str, Selector | str] = field(default_factory=dict)
     budget: int | None = None
     seed: int = 0
     limit: int = limits.PATHS
@@ -64,7 +64,9 @@ class Plan:
 
     def _own(self, pipeline: Pipeline) -> dict[str, Selector]:
         pipeline.check_layers(self.layers)
-        return {**({} if self.preset else pipeline.strategies), **self.layers}
+        own = {**({} if self.preset else pipeline.strategies), **self.layers}
+        named = {layer: Strategy(s) if isinstance(s, str) else s for layer, s in own.items()}
+        return {n: s.seeded(self.seed) if isinstance(s, Strategy) else s for n, s in named.items()}
 
     def name(self, pipeline: Pipeline) -> str:
         return "custom" if self._own(pipeline) else self.preset or "beam"
@@ -75,8 +77,7 @@ class Plan:
 
     def path_budget(self, pipeline: Pipeline) -> int | None:
         own = self._own(pipeline)
-        branching = [a for a in pipeline.agents[:-1] if not getattr(a, "plain", False)]
-        beams = self.preset in (None, "beam") and any(a.name not in own for a in branching)
+        beams = self.preset in (None, "beam") and any(n not in own for n in pipeline.branching)
         return self.budget or (DEFAULT_BUDGET if beams else None)
 
     def parameters(self, pipeline: Pipeline) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Protocol
@@ -76,7 +76,9 @@ class Strategy:
                 hypotheses = tuple(h for h in hypotheses if h.confidence >= self.min_confidence)
             position = len(deciding) if hypotheses else -1
             if hypotheses and self.same_word and given.word:
-                position = words.setdefault(given.word.casefold(), position)
+                earlier = words.setdefault(given.word.casefold(), position)
+                if earlier < position and _share_a_value(deciding[earlier].hypotheses, hypotheses):
+                    position = earlier
             if position == len(deciding):
                 deciding.append(HypothesisSet(ranked(hypotheses), *given[1:]))
             elif hypotheses:
@@ -105,6 +107,12 @@ class Strategy:
             return count(self._prepared(sets)[0], **self._all_parameters())
         return sum(1 for _ in islice(self.select(sets), _COUNTED_AT_MOST))
 
+    def seeded(self, seed: int) -> Strategy:
+        """With this seed, if it takes one and has none of its own."""
+        if "seed" not in strategy_parameters(self._select):
+            return self
+        return replace(self, parameters={"seed": seed, **self.parameters})
+
     def _all_parameters(self) -> dict[str, Any]:
         return strategy_parameters(self._select) | dict(self.parameters)
 
@@ -132,6 +140,11 @@ def _check_builtin_parameter(name: str, value: Any, default: Any) -> None:
         expected = "a whole number above 0"
     if not valid:
         raise AafError(f'"{name}" must be {expected}, not {value!r}')
+
+
+def _share_a_value(first: Sequence[Hypothesis], second: Sequence[Hypothesis]) -> bool:
+    """If not, two sets ask different things about their word, such as its sense and its tense."""
+    return not {h.value for h in first}.isdisjoint(h.value for h in second)
 
 
 def _pooled(hypotheses: tuple[Hypothesis, ...]) -> tuple[Hypothesis, ...]:

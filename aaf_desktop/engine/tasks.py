@@ -20,7 +20,7 @@ from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.compact import read_compact, write_compact
 from aaf_desktop.files.json_files import json_bytes
-from aaf_desktop.files.runs import RUN_SUFFIXES, run_file_name, save_run
+from aaf_desktop.files.runs import RUN_SUFFIXES, save_run, save_run_in
 from aaf_desktop.files.texts import Text
 from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress, quiet
@@ -121,9 +121,8 @@ def estimate(order: Order, texts: Sequence[Text], *, progress: Progress) -> Esti
     pipeline = order.pipeline(progress)
     sample = texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]
     counts = [Explorer(text.text, pipeline, order.plan, progress).estimate() for text in sample]
-    branching = [a.name for a in pipeline.agents[:-1] if not getattr(a, "plain", False)]
     return Estimate(
-        branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
+        pipeline.branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
     )
 
 
@@ -163,8 +162,8 @@ def _packed(run: Run, gold: Verdicts) -> Packed:
 def finish(order: Order, text: Text, run: Run, gold: Verdicts, progress: Progress) -> Finished:
     path = order.target
     if path and path == order.folder:
-        path /= run_file_name(run)
-    if path:
+        path = save_run_in(run, path, progress=progress)
+    elif path:
         save_run(run, path, progress=progress)
     return summary(order, text, run, path, dict(gold))
 

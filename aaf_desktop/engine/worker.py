@@ -6,6 +6,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -135,6 +136,7 @@ def _serve(pipe: Any) -> None:
             last = (message, time.monotonic())
             send("progress", (message, done, total))
 
+    sys.stdout = sys.stderr  # what an agent prints is not part of the result
     _notices.addHandler(_Relay(send))
     draft_watchers.append(lambda draft: send("draft", draft))
     while True:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any, Literal
 
 import orjson
@@ -14,6 +15,9 @@ from aaf_desktop.model.errors import AafError
 
 OURS = "aaf"
 """The top-level key of our own additions, which EAGLE ignores."""
+
+OF_SELECTION = "aafSelection"
+"""Where a selection's unknown keys are kept, among those of its set."""
 
 
 class _Record(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=True):
@@ -43,6 +47,7 @@ class EagleSet(_Record):
 class EagleSelection(_Record):
     selected: list[EagleHypothesis] | None = field(default=None, name="selectedHypotheses")
     origin: EagleSet | None = field(default=None, name="allHypotheses")
+    extra: str = field(default="", name="aafExtra")
 
 
 class EagleEntry(_Record):
@@ -77,6 +82,11 @@ _NESTED = {
     "set": {"hypotheses": "hypothesis"},
     "hypothesis": {},
 }
+_ADDED_KEYS: dict[str, Callable[[Any], bool]] = {
+    **dict.fromkeys(["description", "ontologyPath", "ref", "note"], lambda v: isinstance(v, str)),
+    "span": lambda v: isinstance(v, list) and [*map(type, v)] == [int, int],
+}
+"""Keys that EAGLE does not define. With another kind of value they are someone else's."""
 _RANGES = {"NODE": "ELEMENT", "SENTENCE": "INPUT", "SECTION": "INPUT"}
 _TEXTS = {"id", "value", "prettyInformation", "shortInfo", "elementOfHypotheses"}
 
@@ -116,13 +126,13 @@ def _current(given: Any, kind: str) -> Any:
     fields, unknown = {}, {}
     for spelling, value in given.items():
         key = _KEYS[kind].get(spelling.strip().lower())
-        if key is None or (key in ("description", "ontologyPath") and not isinstance(value, str)):
+        if key is None or not _ADDED_KEYS.get(key, lambda _: True)(value):
             unknown[spelling] = value
         elif key in _NESTED[kind]:
             fields[key] = _current(value, _NESTED[kind][key])
         elif value is not None:
             fields[key] = _scalar(key, value)
-    if unknown and kind != "selection":
+    if unknown:
         fields["aafExtra"] = extra_json(unknown)
     return fields
 

@@ -18,8 +18,10 @@ import msgspec
 import orjson
 
 from aaf_desktop.files.eagle_dialects import (
+    OF_SELECTION,
     OURS,
     EagleEntry,
+    EagleSelection,
     EagleSet,
     current_entry,
     current_key,
@@ -104,17 +106,21 @@ def _label(value: str, pretty: str | None, description: str | None, ref: str, *r
     return Label(value, description or "", ref, extra_json(kept))
 
 
-def _head_key(found: EagleSet, source: int = -1, foreign: str = "") -> tuple[Any, ...]:
-    return (*_set_fields(found), source, foreign)
+def _head_key(
+    found: EagleSet, source: int = -1, foreign: str = "", outer: str = ""
+) -> tuple[Any, ...]:
+    return (*_set_fields(found), source, foreign, outer)
 
 
 def _head(*key: Any) -> Head:
-    name, word, span, only_one, reach, extra, source, foreign = key
+    name, word, span, only_one, reach, extra, source, foreign, outer = key
     kept = orjson.loads(extra) if extra else {}
     if reach is not None and (reach == "ELEMENT") != (word is not None):
         kept["hypothesesRange"] = reach
     if foreign:
         kept["hypotheses"] = orjson.loads(foreign)
+    if outer:
+        kept[OF_SELECTION] = orjson.loads(outer)
     return Head(name or "", word, span, only_one, source, extra_json(kept))
 
 
@@ -189,10 +195,7 @@ class _Reader:
         offered, chosen, selections = layer.offered, layer.chosen, entry.selections or ()
         offered.add([offered.heads[_head_key(s)] for s in sets], [s.hypotheses or () for s in sets])
         chosen.add(
-            [
-                chosen.heads[_origin_key(s.origin or EagleSet(), above, n)]
-                for n, s in enumerate(selections)
-            ],
+            [chosen.heads[_origin_key(s, above, n)] for n, s in enumerate(selections)],
             [s.selected or () for s in selections],
         )
         extra = entry.extra
@@ -205,14 +208,17 @@ class _Reader:
         return index
 
 
-def _origin_key(origin: EagleSet, above: Sequence[EagleSet], position: int) -> tuple[Any, ...]:
+def _origin_key(taken: EagleSelection, above: Sequence[EagleSet], position: int) -> tuple[Any, ...]:
     """Which of the parent's sets a selection was taken from: an equal one, or a namesake."""
+    origin = taken.origin or EagleSet()
     if position < len(above) and origin == above[position]:
-        return _head_key(origin, position)
+        return _head_key(origin, position, "", taken.extra)
     if origin in above:
-        return _head_key(origin, above.index(origin))
+        return _head_key(origin, above.index(origin), "", taken.extra)
     names, name = [(found.name, found.word) for found in above], (origin.name, origin.word)
-    return _head_key(origin, names.index(name) if name in names else -1, _foreign(origin))
+    return _head_key(
+        origin, names.index(name) if name in names else -1, _foreign(origin), taken.extra
+    )
 
 
 def _foreign(origin: EagleSet) -> str:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from aaf_desktop.files.eagle_dialects import OURS, confidence_json
+from aaf_desktop.files.eagle_dialects import OF_SELECTION, OURS, confidence_json
 from aaf_desktop.files.eagle_reader import VERSION
 from aaf_desktop.files.json_files import envelope, json_bytes
 from aaf_desktop.model.progress import Progress
@@ -42,7 +42,7 @@ def _write_entry(
     offered = zip(layer.offered.heads_of(index), layer.offered.rows_of(index), strict=True)
     sets = [_set(head, rows) for head, rows in offered]
     selections = [
-        {"selectedHypotheses": _hypotheses(rows), "allHypotheses": _origin(head, above)}
+        _selection(head, rows, above)
         for head, rows in zip(
             layer.chosen.heads_of(index), layer.chosen.rows_of(index), strict=True
         )
@@ -63,9 +63,14 @@ def _write_entry(
     file.write(b"]}")
 
 
-def _origin(head: Head, above: Sequence[Json]) -> Json:
-    is_parents = 0 <= head.source < len(above) and '"hypotheses":' not in head.extra
-    return above[head.source] if is_parents else _set(head, [])
+def _selection(head: Head, rows: Iterable[tuple[Label, float]], above: Sequence[Json]) -> Json:
+    kept = _with_extra({}, head.extra)
+    outer = kept.pop(OF_SELECTION, {})
+    if 0 <= head.source < len(above) and "hypotheses" not in kept:
+        origin = above[head.source]
+    else:
+        origin = _set(head._replace(extra=""), []) | kept
+    return {"selectedHypotheses": _hypotheses(rows), "allHypotheses": origin, **outer}
 
 
 def _set(head: Head, rows: Iterable[tuple[Label, float]]) -> Json:

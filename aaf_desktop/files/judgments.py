@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,12 +25,13 @@ from aaf_desktop.model.judgments import (
 )
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import keyword, shorten
+from aaf_desktop.model.words import counted, keyword, shorten
 
 VERSION = 1
 BESIDE_RUNS = "judgments.json"
 """The name of the judgments for all runs of a folder."""
 
+_log = logging.getLogger(__name__)
 _EAGLE_KEY = "classificationPerLayer"
 _VERDICTS = {
     **{keyword(verdict.name): verdict for verdict in Verdict},
@@ -142,12 +144,16 @@ def _from_table(path: Path, runs: Sequence[Run]) -> Judgments:
     records.require([column, "text_id" if "text" not in records.columns and runs else "text"])
     by_name = {run.provenance.text_id: run for run in runs} | {text_key(r.text): r for r in runs}
     texts: dict[str, dict[Subject, Verdict]] = {}
+    strays = []
     for row in records.rows:
-        run = by_name.get(text_key(row["text"]) or row["text_id"])
+        run = by_name.get(text_key(row["text"])) or by_name.get(row["text_id"])
+        if row[column] and runs and run is None:
+            strays.append(row)
         if not row[column] or (run is None and not row["layer"].isdecimal() and runs):
             continue
         try:
-            key = subject(_depth(row, run), row["word"], row["value"])
+            depth = _depth(row, run)
+            key = subject(depth, row["word"], _as_offered(row["value"], run, depth))
             verdict = parse_verdict(row[column])
             verdicts = texts.setdefault(text_key(run.text if run else row["text"]), {})
             if verdicts.setdefault(key, verdict) != verdict:
@@ -155,7 +161,21 @@ def _from_table(path: Path, runs: Sequence[Run]) -> Judgments:
         except AafError as error:
             error.place = row.place
             raise
+    if strays:
+        _log.warning(
+            '%s: %s about texts that no given run has, such as "%s" in %s.',
+            path.name,
+            counted(len(strays), "row is", "rows are"),
+            shorten(strays[0]["text"] or strays[0]["text_id"]),
+            strays[0].place,
+        )
     return Judgments(texts, f"Labels read from {path.name}.")
+
+
+def _as_offered(value: str, run: Run | None, depth: int) -> str:
+    """Spreadsheets capitalise what is typed, so a value is spelled as the run's only match is."""
+    spellings = run.layers[depth].offered.spellings.get(value.casefold(), []) if run else []
+    return spellings[0] if len(spellings) == 1 else value
 
 
 def _depth(row: Record, run: Run | None) -> int:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,7 +13,7 @@ from aaf_desktop.files.runs import text_id_for
 from aaf_desktop.files.tables import Record, Records
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.run import SCALES, Scale
+from aaf_desktop.model.run import SCALES, Scale, check_scale
 from aaf_desktop.model.words import keyword, shorten
 
 REQUIRED = ("text", "layer", "value", "confidence")
@@ -30,6 +32,7 @@ OTHER_NAMES = {
 }
 """What such columns are often called. These are only ever proposed, never assumed."""
 
+_log = logging.getLogger(__name__)
 _SCALE_NAMES: dict[str, Scale] = {
     **{keyword(scale): scale for scale in SCALES},
     **dict.fromkeys(["logprob", "log_prob", "logprobability"], "log-probability"),
@@ -117,6 +120,11 @@ def _renamed(records: Records, columns: Mapping[str, str]) -> list[Record]:
     except AafError as error:
         error.remedy = "Rename the column, or say which one holds it (--column FIELD=COLUMN)."
         raise
+    for name, column in proposed_columns(records).items():
+        if column and name not in columns and column not in source.values():
+            _log.warning(
+                'The column "%s" was not used; --column %s=%s uses it.', column, name, column
+            )
     if not records.rows:
         raise AafError("there are no rows below the header")
     return [
@@ -163,26 +171,33 @@ def _row(record: Record, text: str, depth: int, scale: Scale | None) -> Row:
     if not record["value"]:
         raise AafError("the value is empty")
     confidence = record.number("confidence")
-    if scale == "probability" and (confidence < 0 or confidence > 1 + 1e-6):
-        raise AafError(f"{confidence:g} is not a probability", remedy="Declare another scale.")
+    check_scale(scale, confidence)
     start, end = record.number("start"), record.number("end")
     span = None
     if not (math.isnan(start) and math.isnan(end)):
         if not (start.is_integer() and end.is_integer() and 0 <= start <= end):
             raise AafError("start and end must be character offsets from 0, the start first")
+        if end > len(text) and not record["word"]:
+            raise AafError(f"the text has {len(text)} characters, so the end cannot be {end:g}")
+        # Offsets beyond the text may be into a transcript; the word then finds its own place.
         span = (int(start), int(end)) if end <= len(text) else None
     return Row(
         place=record.place,
         depth=depth,
         value=record["value"],
         confidence=confidence,
-        id=record["id"],
-        parent=record["parent"],
+        id=_id(record["id"]),
+        parent=_id(record["parent"]),
         word=record["word"] or (span and text[span[0] : span[1]]) or None,
         span=span,
         description=record["description"],
         correct=parse_verdict(record["correct"]) if record["correct"] else None,
     )
+
+
+def _id(cell: str) -> str:
+    """Data frames write a column of whole numbers with gaps as 1.0, 2.0."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", cell)
 
 
 def _check_parents(rows: list[Row], layers: list[str]) -> None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import csv
 import io
+import logging
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,7 @@ _HEADER_WITHIN = 30  # rows
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?"}
 
+_log = logging.getLogger(__name__)
 csv.field_size_limit(limits.TEXT_FILE_BYTES)
 
 
@@ -158,7 +161,7 @@ def _from_objects(objects: Iterable[tuple[str, Any]]) -> Records:
 
 
 def _cell(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or (isinstance(value, Real) and value != value):
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))  # data frames turn a column of ids with gaps into floats
@@ -176,6 +179,9 @@ def _parse_delimited(
         raise AafError("the file is empty")
     delimiter, skipped, columns = _find_header(start, names, quoting)
     if len(columns) == len(headless) and not set(columns) & set(names):
+        _log.warning(
+            "No header was recognised, so the columns are taken as: %s.", ", ".join(headless)
+        )
         skipped, columns = skipped - 1, list(headless)
     for name in names:
         if columns.count(name) > 1:
@@ -187,10 +193,13 @@ def _parse_delimited(
 def _rows(lines: Iterable[str], delimiter: str, quoting: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row with its first line. Only an open quote mark makes a row outlast the lines."""
     ended = False
+    taken: list[str] = []
 
     def watched() -> Iterator[str]:
         nonlocal ended
-        yield from lines
+        for text in lines:
+            taken.append(text)
+            yield text
         ended = True
 
     reader, line = _reader(watched(), delimiter, quoting), 1
@@ -198,11 +207,27 @@ def _rows(lines: Iterable[str], delimiter: str, quoting: bool) -> Iterator[tuple
         for cells in reader:
             if ended:
                 break
+            if quoting and '"' in taken[0] and _has_loose_quotes(taken, delimiter):
+                if len(taken) > 1:
+                    break
+                cells = taken[0].split(delimiter)
             yield line, cells
             line = reader.line_num + 1
+            taken.clear()
         else:
             return
     raise AafError("a quote mark is never closed", place=f"line {line}")
+
+
+def _has_loose_quotes(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether text follows a closing quote mark, as in: "Stop," he said. It then quotes no cell."""
+    padded = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
+    tight = [padded.sub('"', line) for line in lines]
+    try:
+        list(csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return False
 
 
 def _records(

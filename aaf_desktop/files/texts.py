@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aaf_desktop.files.json_files import parse_json
+from aaf_desktop.files.nbest import OTHER_NAMES
 from aaf_desktop.files.runs import text_id_for
 from aaf_desktop.files.tables import (
     TABLE_SUFFIXES,
@@ -15,12 +16,13 @@ from aaf_desktop.files.tables import (
     read_table,
     records_of,
 )
-from aaf_desktop.files.text import read_lines, read_text, reading, suffix_of
+from aaf_desktop.files.text import first_text, read_lines, read_text, reading, suffix_of
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import keyword
 
-_IDS = ("id", "text_id")
-_TEXTS = ("text", "sentence", "question")
+_IDS = ("id", "text_id", *OTHER_NAMES["text_id"])
+_TEXTS = ("text", *OTHER_NAMES["text"])
 
 
 class Text(NamedTuple):
@@ -34,7 +36,7 @@ def text_of(text: str) -> Text:
 
 def read_texts(path: Path) -> list[Text]:
     with reading(path):
-        if suffix_of(path) in TABLE_SUFFIXES:
+        if suffix_of(path) in TABLE_SUFFIXES or _has_tabbed_header(path):
             rows = _from_records(read_table(path, known=_IDS + _TEXTS, headless=["id", "text"]))
         elif suffix_of(path) == ".json":
             rows = _from_json(read_text(path))
@@ -43,10 +45,19 @@ def read_texts(path: Path) -> list[Text]:
         return _distinct(rows)
 
 
+def _has_tabbed_header(path: Path) -> bool:
+    """Excel saves a table with tabs as *.txt."""
+    names = [
+        keyword(cell) for cell in first_text(path).lstrip("\ufeff").partition("\n")[0].split("\t")
+    ]
+    return len(names) > 1 and not set(names).isdisjoint(_TEXTS)
+
+
 def _from_records(records: Records) -> list[tuple[str, str, str]]:
     column = next((name for name in _TEXTS if name in records.columns), "text")
     records.require([column])
-    return [(row.place, row["id"] or row["text_id"], row[column]) for row in records.rows]
+    ids = next((name for name in _IDS if name in records.columns), "id")
+    return [(row.place, row[ids], row[column]) for row in records.rows]
 
 
 def _from_json(text: str) -> list[tuple[str, str, str]]:

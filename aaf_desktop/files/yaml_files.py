@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,15 @@ from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.words import keyword
 
 T = TypeVar("T")
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-3 as a number, as YAML 1.2 does."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
+)
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,7 @@ class Setting:
 def read_yaml(path: Path) -> list[Setting]:
     """The file's documents, without the empty ones."""
     try:
-        nodes = list(yaml.compose_all(read_text(path), yaml.SafeLoader))
+        nodes = list(yaml.compose_all(read_text(path), _Loader))
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}" if mark else None

@@ -28,5 +28,5 @@ def load_plugin(group: Group, name: str) -> Any | None:
         return None
     try:
         return points[name].load() if points else resolve_name(name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise AafError(f'"{name}" cannot be loaded ({type(error).__name__}: {error})') from error

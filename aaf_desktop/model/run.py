@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet, Selection
 from aaf_desktop.model.ragged import Flags, Floats, Ints
 from aaf_desktop.model.sets import Sets
@@ -22,6 +23,12 @@ View = Literal["offered", "selected", "result"]
 """Which hypotheses of an entry count for a path: see `Run.path_groups`."""
 
 BASELINE_WIDTH = 3  # what a baseline takes from a set in which several may be right
+
+
+def check_scale(scale: Scale | None, confidence: float) -> None:
+    """A log-probability may be above 0, since logits and densities add up just as well."""
+    if scale == "probability" and (confidence < 0 or confidence > 1 + 1e-6):
+        raise AafError(f"{confidence:g} is not a {scale}", remedy="Declare another scale.")
 
 
 @dataclass(frozen=True)

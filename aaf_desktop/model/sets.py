@@ -15,7 +15,6 @@ from aaf_desktop.model.ragged import (
     Floats,
     Ints,
     kept_offsets,
-    owners,
     reduce_groups,
     take_groups,
 )
@@ -86,12 +85,13 @@ class Sets:
         found = [positions.setdefault(label.value, len(positions)) for label in self.labels]
         return list(positions), np.array(found, np.int32)
 
-    def row_heads(self) -> Ints:
-        """For each row, the position of its set's head in `heads`."""
-        return self.head[owners(self.row_offsets)]
-
-    def rows_where(self, test: Callable[[Label], bool]) -> Flags:
-        return np.fromiter(map(test, self.labels), bool, len(self.labels))[self.label]
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The values by their case-folded form."""
+        found: dict[str, list[str]] = {}
+        for value in self.values[0]:
+            found.setdefault(value.casefold(), []).append(value)
+        return found
 
     def rows_with(self, test: Callable[[str], bool]) -> Flags:
         """The rows whose value passes the test."""

@@ -14,35 +14,47 @@ from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.run import Run
 
-_COLUMNS = ("text_id", "text", "strategy", "function", "rank", "rating", "leaf")
+_COLUMNS = ("text_id", "text", "strategy", "function", "rank", "rating", "leaf", "file")
 
 
 def export_best_paths(
-    runs: Iterable[Run], target: Path, ratings_for: Callable[[Run], Iterable[Rating]], top: int = 1
+    runs: Iterable[tuple[Path, Run]],
+    target: Path,
+    ratings_for: Callable[[Run], Iterable[Rating]],
+    top: int = 1,
 ) -> int:
     """Write CSV with a column per layer, or JSON Lines. Returns the number of rows."""
     if target.suffix.lower() not in (".csv", *JSON_LINES):
         raise AafError("the name must end in .csv or .jsonl", file=target)
     rows: list[dict[str, Any]] = [
         {
+            "file": file.name,
             "text_id": run.provenance.text_id,
             "text": run.text,
             "strategy": run.provenance.strategy,
             "layers": [layer.title for layer in run.layers],
             **vars(path),
         }
-        for run in runs
+        for file, run in runs
         for rating in ratings_for(run)
         for path in rated_paths(run, rating, top)
     ]
     if target.suffix.lower() in JSON_LINES:
         write_bytes(target, b"".join(json_bytes(row) + b"\n" for row in rows))
         return len(rows)
-    layers = list(dict.fromkeys(name for row in rows for name in row["layers"]))
-    results = [dict(zip(row["layers"], row["result"], strict=True)) for row in rows]
+    results = [dict(zip(_headers(row["layers"]), row["result"], strict=True)) for row in rows]
+    layers = list(dict.fromkeys(name for result in results for name in result))
     cells = (
         [*(row[key] for key in _COLUMNS), *("; ".join(result.get(name, ())) for name in layers)]
         for row, result in zip(rows, results, strict=True)
     )
     write_csv(target, [*_COLUMNS, *layers], cells)
     return len(rows)
+
+
+def _headers(layers: list[str]) -> list[str]:
+    """A layer whose name is taken gets its number too."""
+    return [
+        f"{name} (layer {depth + 1})" if name in (*_COLUMNS, *layers[:depth]) else name
+        for depth, name in enumerate(layers)
+    ]

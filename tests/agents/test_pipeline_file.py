@@ -162,7 +162,7 @@ def test_a_childs_failure_is_explained_and_the_next_text_works(write, word, mess
 
 
 def test_a_child_that_hangs_or_is_missing_is_explained(write):
-    with pytest.raises(AafError, match=r"no answer within 0\.3 seconds"):
+    with pytest.raises(AafError, match=r"no answer within 0\.3 s"):
         explore("slow", with_child(write, timeout=0.3))
     with pytest.raises(AafError, match='"no-such-program" cannot be started'):
         explore("a", with_child(write, ["no-such-program"]))
@@ -184,3 +184,41 @@ def test_a_failed_call_is_retried(write, aaf, monkeypatch):
     path = write(TWO + "  parameters: {flaky: true}")
     assert "TimeoutError: busy" in aaf("explore", "one", "--pipeline", path).err
     assert aaf("explore", "two", "--pipeline", path, "--retries", 1).code == 0
+
+
+def test_the_cache_tells_private_settings_large_arrays_and_edited_scripts_apart(
+    write, aaf, tmp_path
+):
+    (tmp_path / "more.py").write_text(
+        "import numpy\n"
+        "def vector(text):\n"
+        "    print('loading')\n"
+        "    return numpy.eye(1, 2000, 900 + len(text))[0]\n"
+        "class Peak:\n"
+        "    requires, provides = ['vector'], 'words'\n"
+        "    def __init__(self, unit): self._unit = unit\n"
+        "    def __call__(self, vector): return [f'{vector.argmax()}{self._unit}']\n"
+    )
+
+    def last(text, unit):
+        command = json.dumps([sys.executable, "child.py"])
+        path = write(
+            "agents:\n- {agent: 'more:vector', plain: true}\n"
+            f"- {{agent: 'more:Peak', parameters: {{unit: {unit}}}}}\n"
+            f"- {{command: {command}, requires: words, provides: loud}}"
+        )
+        done = aaf("explore", text, "--pipeline", path, "--cache", tmp_path / "c", "--json")
+        return done.json[0]["best"][0]["result"][-1][0]
+
+    assert [last("a", "m"), last("ab", "m"), last("a", "km")] == ["901M", "902M", "901KM"]
+    (tmp_path / "child.py").write_text(CHILD.replace("upper", "lower"))
+    assert last("a", "m") == "901m"
+
+
+def test_a_child_that_answers_twice_is_refused(write, tmp_path):
+    pipeline = with_child(write)
+    (tmp_path / "child.py").write_text(
+        "import sys\nfor line in sys.stdin: print('{\"hypotheses\": []}\\n' * 2, flush=True)"
+    )
+    with pytest.raises(AafError, match="printed a line unasked"):
+        explore(" ".join("abcdefghi"), pipeline)

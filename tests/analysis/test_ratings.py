@@ -85,3 +85,10 @@ def test_ties_keep_the_order_of_the_tree():
     values = np.array([1.0, 3, 3, -np.inf, 2, 3])
     assert best_first(values).tolist() == [1, 2, 5, 4, 0, 3]
     assert best_first(values, 2).tolist() == [1, 2]
+
+
+def test_in_the_joint_rating_an_unknown_confidence_is_not_a_certain_one():
+    run = two_layers(
+        {"p": 0.9, "q": 0.1, "r": None}, {v: {"x": 1} for v in "pqr"}, scale="probability"
+    )
+    assert np.exp(default_rating(run).rate(run)) == pytest.approx([0.9, 0.1, 0.1])

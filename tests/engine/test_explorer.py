@@ -1,3 +1,4 @@
+import sys
 from collections import Counter
 
 import pytest
@@ -190,3 +191,24 @@ def test_a_plain_result_is_computed_again_only_where_a_new_branch_needs_it():
 def test_another_pipeline_cannot_extend_a_run():
     with pytest.raises(AafError, match="Choose the pipeline that made the run"):
         widen(toy_run(), Pipeline([stub("a", "text")]), Plan())
+
+
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        (lambda text: sys.exit("no key"), "SystemExit: no key"),
+        (lambda text: [{"value": "a", "score": 0.5}], 'keys value, score, but no "confidence"'),
+        (lambda text: {"a": -2.3}, "-2.3 is not a probability"),
+    ],
+)
+def test_a_result_that_would_be_misread_is_refused(result, message):
+    with pytest.raises(AafError, match=message):
+        explore("a", Pipeline([agent(result, scale="probability")]))
+
+
+def test_names_serve_for_plans_strategies_and_ratings_and_the_seed_reaches_a_strategy():
+    pipeline = Pipeline(PIPELINE.agents, rating="mul-max")
+    assert next(rated_paths(explore(TEXT, pipeline, "none"))).function == "MUL-MAX"
+    assert explore(TEXT, pipeline, Plan("full", {"Topics": "none"})).path_count == 6
+    draws = [Plan("none", {"Senses": Strategy("random", {"count": 2})}, seed=s) for s in (1, 2)]
+    assert len({repr(results(explore("bass bat table", pipeline, plan))) for plan in draws}) == 2

@@ -106,3 +106,18 @@ def test_a_spreadsheets_export_with_other_names_gives_the_same_run(read, way):
 def test_a_damaged_table_gives_runs_or_our_error(read, data):
     with suppress(AafError):
         assert read(data).runs
+
+
+def test_parents_as_a_data_frame_writes_them_are_found(read):
+    (run,) = read("text,layer,value,confidence,id,parent\nt,a,x,1,1,\nt,b,y,1,2,1.0").runs
+    assert run.path(0).result == [["x"], ["y"]]
+
+
+def test_a_likely_column_that_is_not_used_is_pointed_out(read, caplog):
+    read(TABLE.replace("parent", "parent_id"))
+    assert '"parent_id" was not used; --column parent=parent_id' in caplog.text
+
+
+def test_a_word_without_children_keeps_its_best(read):
+    table = "text,layer,value,confidence,id,parent,word\nt,a,x,1,1,,u\nt,a,y,1,,,v\nt,b,z,1,,1,"
+    assert read(table).runs[0].path(0).result == [["x", "y"], ["z"]]

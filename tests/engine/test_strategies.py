@@ -160,3 +160,8 @@ def test_best_first_gives_every_combination_by_falling_sum(rows):
 def test_a_wrong_setting_is_refused_at_once(name, parameters, message):
     with pytest.raises(AafError, match=message):
         Strategy(name, parameters)
+
+
+def test_different_questions_about_one_word_stay_apart():
+    sets = [make_set(name, 2, 1)._replace(word="bass") for name in ("sense", "tense")]
+    assert values(Strategy("top-x", same_word=True), sets) == ["sense0 tense0", "sense1 tense1"]

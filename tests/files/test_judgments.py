@@ -94,3 +94,15 @@ def test_eagles_two_layouts_are_found_beside_a_run_and_ours_wins(tmp_path, name)
 
 def test_judgments_for_a_sample_go_to_the_users_folder(home):
     assert judgments_path(SAMPLES / "language" / "a.json").is_relative_to(home)
+
+
+def test_a_table_may_capitalise_a_value_and_rows_about_other_texts_are_pointed_out(
+    tmp_path, caplog
+):
+    (tmp_path / "g.csv").write_text(
+        f"text,layer,value,class\n{TEXT},topics,Food,yes\noops,topics,a,no"
+    )
+    assert list(load_judgments(tmp_path / "g.csv", [toy_run()]).of(TEXT)) == [
+        subject(1, None, "food")
+    ]
+    assert 'no given run has, such as "oops" in line 3' in caplog.text

@@ -241,3 +241,17 @@ def test_a_folder_gives_its_runs_in_natural_order_and_passes_over_other_files(tm
         save_run(toy_run(), tmp_path / name)
     (tmp_path / "settings.json").write_text('{"a": 1}')
     assert [path.name for path, _ in iter_runs([tmp_path])] == ["9.aaf", "10.json"]
+
+
+def test_foreign_keys_in_a_selection_or_under_a_name_of_ours_are_kept(saved, tmp_path):
+    text = saved[1].replace('"allHypotheses"', '"why":1,"allHypotheses"').replace('"fish"', "5")
+    (tmp_path / "other.json").write_text(text, "utf-8")
+    assert json.loads(
+        through_both_formats(tmp_path / "other.json", tmp_path).read_bytes()
+    ) == json.loads(text)
+
+
+def test_a_run_that_changes_its_format_replaces_the_earlier_one(tmp_path, monkeypatch):
+    runs.save_run_in(toy_run(), tmp_path)
+    monkeypatch.setattr(runs, "JSON_PATHS", 1)
+    assert [runs.save_run_in(toy_run(), tmp_path)] == list(tmp_path.iterdir())

@@ -119,3 +119,14 @@ def test_an_xml_entity_is_neither_fetched_nor_multiplied(tmp_path, entity):
     (tmp_path / "t.xml").write_text(f'<!DOCTYPE a [<!ENTITY b "x"><!ENTITY c {entity}>]><a>&c;</a>')
     with pytest.raises(AafError, match='entity "c"'):
         read_xml(tmp_path / "t.xml")
+
+
+@pytest.mark.parametrize("name", ["t.tsv", "t.txt"])
+def test_quote_marks_that_quote_no_cell_are_text(tmp_path, name):
+    (tmp_path / name).write_text('utt_id\tUtterance\n1\t"Stop," he said\n2\t"a ""b""" \n')
+    assert read_texts(tmp_path / name) == [("1", '"Stop," he said'), ("2", 'a "b"')]
+
+
+def test_yaml_reads_an_exponent_as_a_number(tmp_path):
+    (tmp_path / "t.yaml").write_text("rate: 1e-3")
+    assert read_yaml(tmp_path / "t.yaml")[0].value() == {"rate": 0.001}
