@@ -5,39 +5,45 @@ from __future__ import annotations
 import json
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
-from aaf_desktop import Plan, explore, load_pipeline, rated_paths
+from aaf_desktop import Pipeline, Plan, explore, load_pipeline, rated_paths
+from aaf_desktop.engine.plan import DEFAULT_BUDGET
 from aaf_desktop.files.texts import read_texts
 from benchmarks.measuring import Line
 
+BUDGETS = (DEFAULT_BUDGET, 20)
+
+
+class Search(NamedTuple):
+    best: list[list[str]]
+    paths: int
+    calls: float
+
+
+def _search(text: str, pipeline: Pipeline, plan: Plan) -> Search:
+    run = explore(text, pipeline, plan)
+    best = next(rated_paths(run, top=1)).result
+    return Search(best, run.path_count, run.provenance.timing["calls"])
+
 
 def main() -> None:
-    texts = read_texts(Path(sys.argv[1]))
-    ontologies = Path(sys.argv[1]).with_name("ontologies")
-    pipeline = load_pipeline(ontologies=ontologies if ontologies.is_dir() else None)
-    found = pruned = found_pruned = 0
-    calls = {"full": 0.0, "beam": 0.0}
-    for text in texts:
-        best, paths = {}, {}
-        for preset in calls:
-            run = explore(text.text, pipeline, Plan(preset, limit=50_000_000))
-            calls[preset] += run.provenance.timing["calls"]
-            best[preset], paths[preset] = next(rated_paths(run, top=1)).result, run.path_count
-        same, is_pruned = best["beam"] == best["full"], paths["beam"] < paths["full"]
-        found, pruned, found_pruned = (
-            found + same,
-            pruned + is_pruned,
-            found_pruned + (same and is_pruned),
-        )
-        print(text.id, paths, "" if same else "missed", file=sys.stderr)
-    hits = f"{found} of {len(texts)}; {found_pruned} of the {pruned} that it prunes"
-    ours, all_calls = f"{calls['beam']:,.0f}", f"`full`: {calls['full']:,.0f}"
-    lines = [
-        Line(
-            "`beam` returns the best path", hits, "`full`", 100 * found / len(texts), 90, True, "%"
-        ),
-        Line("Its agent calls", ours, all_calls, 100 * calls["beam"] / calls["full"], 10, unit="%"),
-    ]
+    commands = Path(sys.argv[1])
+    texts = [text.text for text in read_texts(commands)]
+    pipeline = load_pipeline(ontologies=commands.with_name("ontologies"))
+    full = [_search(text, pipeline, Plan("full")) for text in texts]
+    all_calls, lines = sum(search.calls for search in full), []
+    for budget in BUDGETS:
+        beam = [_search(text, pipeline, Plan("beam", budget=budget)) for text in texts]
+        same = [ours.best == whole.best for ours, whole in zip(beam, full, strict=True)]
+        pruned = [hit for hit, b, f in zip(same, beam, full, strict=True) if b.paths < f.paths]
+        hits = f"{sum(same)} of {len(same)}; {sum(pruned)} of the {len(pruned)} that it prunes"
+        work, share = f"`beam` at budget {budget} finds the best path", 100 * sum(same) / len(same)
+        calls, base = sum(search.calls for search in beam), f"`full`: {all_calls:,.0f}"
+        lines += [
+            Line(work, hits, "`full`", share, 90, at_least=True, unit="%"),
+            Line("Its agent calls", f"{calls:,.0f}", base, 100 * calls / all_calls, 10, unit="%"),
+        ]
     print(json.dumps([vars(line) for line in lines]))
 
 

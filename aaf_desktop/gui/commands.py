@@ -95,13 +95,12 @@ class Commands:
             self._save("Save run as", run_file_name(current.run), _RUNS, work, process=True)
 
     def export_best_paths(self) -> None:
-        from aaf_desktop.analysis.ratings import rating_for
         from aaf_desktop.report.best_paths import export_best_paths
 
-        runs, chosen = [opened.run for opened in self.workspace.runs], self.workspace.chosen_rating
+        runs = [(opened.path, opened.run) for opened in self.workspace.runs]
 
         def work(target: Path, progress: Any) -> None:
-            export_best_paths(runs, target, lambda run: [rating_for(run, chosen)])
+            export_best_paths(runs, target, lambda run: [self.workspace.rating_of(run)])
 
         filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
         self._save("Export the best paths", "best-paths.csv", filters, work, process=False)

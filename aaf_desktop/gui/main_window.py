@@ -22,7 +22,7 @@ from aaf_desktop.gui.rating_chooser import RatingChooser
 from aaf_desktop.gui.runs_list import RunsList
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import StartPage
-from aaf_desktop.gui.widgets import column, label, menu_text, panel, tooltip
+from aaf_desktop.gui.widgets import column, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.words import counted, shorten
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from aaf_desktop.gui.inspect.run_page import RunPage
 
 _STATUS_MILLISECONDS = 10_000
+_FRAME = QSize(8, 40)  # room for the title bar, whose size is not known before it is shown
 
 
 class MainWindow(QMainWindow):
@@ -95,7 +96,7 @@ class MainWindow(QMainWindow):
         docks = [self._dock("Runs", self.runs_list), self._dock("Jobs", self.jobs_panel)]
         view_menu.addSeparator()
         view_menu.addActions([dock.toggleViewAction() for dock in docks])
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 760)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1280, 760)))
         self.resizeDocks(docks, [520, 110], Qt.Orientation.Vertical)
         self.resizeDocks(docks[:1], [220], Qt.Orientation.Horizontal)
         self.restoreGeometry(self.settings.state("geometry"))
@@ -105,6 +106,7 @@ class MainWindow(QMainWindow):
         dock = QDockWidget(title, self)
         dock.setObjectName(title)
         dock.setWidget(content)
+        dock.setTitleBarWidget(panel(row(label(title, "strong"), margin=6)))
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         return dock
 
@@ -150,7 +152,7 @@ class MainWindow(QMainWindow):
 
     def _describe_gold(self) -> None:
         gold = self.workspace.judgments
-        marked = ", model-labelled" if gold.model_labelled else ""
+        marked = ", including model-labelled ones" if gold.model_labelled else ""
         self._gold.setText(f"Gold: {counted(len(gold), 'judgment')}{marked} " if gold else "")
         self._gold.setToolTip(tooltip(gold.origin))
 

@@ -27,7 +27,7 @@ class RatingChooser(QWidget):
         self._workspace = workspace
         self._ratings: list[Rating | str] = []
         self._plugins: list[str] | None = None
-        self.rating = _described_box("Rating", 16, 620)
+        self.rating = _described_box("Rating", 16, 680)
         self.over = _described_box("Hypotheses that count", 8, 380)
         for over, meaning in _OVER.items():
             _add(self.over, over, meaning)

@@ -77,7 +77,7 @@ QPushButton:disabled {{ background: {c.window}; color: {c.muted}; border-color: 
 QFrame[role="card"] {{ background: {c.base}; border: 1px solid {c.line}; border-radius: 8px; }}
 QFrame[role="banner"] {{ background: {c.mark}; border-radius: 5px; }}
 QToolBar {{ border: none; border-bottom: 1px solid {c.line}; padding: 3px 6px; spacing: 4px; }}
-QDockWidget::title {{ padding: 5px 6px; }}
+QComboBox:focus {{ background: {c.selection}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {c.line}; }}
 QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent;
     color: {c.muted}; }}

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from aaf_desktop.analysis.rated import Rated
     from aaf_desktop.analysis.ratings import Rating
     from aaf_desktop.engine.opening import Opened, OpenRun
-    from aaf_desktop.model.run import Entry
+    from aaf_desktop.model.run import Entry, Run
 
 _IN_WINDOW = "Some classes were set one by one in the window."
 
@@ -31,6 +31,10 @@ class _Change:
     target: OpenRun
     before: Mapping[Subject, Verdict | None]
     after: Mapping[Subject, Verdict | None]
+
+
+def _layers(run: Run) -> list[str]:
+    return [layer.name for layer in run.layers]
 
 
 class Workspace(QObject):
@@ -64,7 +68,8 @@ class Workspace(QObject):
         self.entry: Entry | None = None
         self.judgments = Judgments()
         self.mapping = "strict"
-        self.chosen_rating: Rating | None = None
+        self._chosen_rating: Rating | None = None
+        self._chosen_for: list[str] | None = None
         self._undone: list[_Change] = []
         self._changes: list[_Change] = []
 
@@ -75,9 +80,17 @@ class Workspace(QObject):
     @property
     def rating(self) -> Rating:
         """The one in force for the current run."""
-        from aaf_desktop.analysis.ratings import Aggregate, rating_for
+        from aaf_desktop.analysis.ratings import Aggregate
 
-        return rating_for(self.current.run, self.chosen_rating) if self.current else Aggregate()
+        return self.rating_of(self.current.run) if self.current else Aggregate()
+
+    def rating_of(self, run: Run) -> Rating:
+        """The chosen rating where it fits. Weights fit only the layers that they were set for."""
+        from aaf_desktop.analysis.ratings import Weighted, default_rating, fits
+
+        chosen = self._chosen_rating
+        foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
+        return chosen if chosen and not foreign and fits(chosen, run) else default_rating(run)
 
     def open(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
         """Open run files and folders. What was open stays open, whatever happens."""
@@ -114,7 +127,8 @@ class Workspace(QObject):
         if self.current not in self.runs:
             self.select_run(self.runs[0] if self.runs else None)
         if not self.runs:
-            self._changes, self._undone = [], []
+            self._changes, self._undone, self._chosen_rating = [], [], None
+            self.history_changed.emit()
             self.set_judgments(Judgments())
 
     def select_run(self, opened: OpenRun | None) -> None:
@@ -129,7 +143,8 @@ class Workspace(QObject):
 
     def set_rating(self, rating: Rating | None) -> None:
         """Use this rating for every run that it fits; None goes back to each run's own."""
-        self.chosen_rating = rating
+        self._chosen_rating = rating
+        self._chosen_for = _layers(self.current.run) if self.current else None
         self._rate()
 
     def _rate(self) -> None:

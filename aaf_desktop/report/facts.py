@@ -14,8 +14,8 @@ from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import counted, natural_key
 
 MODEL_LABELLED = (
-    "These judgments are model-labelled: a language model made them, not people. "
-    "They show how the evaluation works, and are no evidence."
+    "This gold includes model-labelled judgments, which a language model made. "
+    "Those show how the evaluation works, and are no evidence."
 )
 _UNKNOWN = "not recorded"
 

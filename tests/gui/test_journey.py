@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QDesktopServices
 
+from aaf_desktop import load_judgments
 from aaf_desktop.gui.study.designer import StudyDesigner
 from aaf_desktop.gui.study.gold_window import GoldWindow
 from aaf_desktop.gui.study.join import StudyWizard
@@ -68,14 +69,22 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     merging = shown(window, GoldWindow)
     click(merging.use_button)
     settle(window)
+    merging.tabs.setCurrentWidget(merging.disputes)
+    before = window.workspace.judgments
+    press(merging, "1")
     merging.close()
+    assert (
+        load_judgments(tmp_path / "gold.json").texts
+        == window.workspace.judgments.texts
+        != before.texts
+    )
     assert len(window.workspace.judgments.texts) == 3
 
     press(window, "Ctrl+5")
     tab = window.run_page.show_tab("Results")
     wait_until(lambda: tab.evaluation)
     press(window, "Ctrl+R")
-    choose(tmp_path)
+    choose(tmp_path / "report")
     wait_until(lambda: browsed)
     settle(window)
     (page,) = tmp_path.glob("**/report.html")

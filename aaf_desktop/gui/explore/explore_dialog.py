@@ -36,6 +36,10 @@ from aaf_desktop.model.words import counted, normal, shorten
 
 _OWN_FILE = "Your own, from a YAML file"
 _BUILT_IN = {"Senses, topics and ontologies": "language", "Question answering": "qa"}
+_PROMPTS: dict[str | None, str] = {
+    "language": "Type any English sentence",
+    "qa": "Ask about the corpus; of the sample, try: Who invented the paper coffee filter?",
+}
 _PAUSE_MILLISECONDS = 400
 
 
@@ -88,7 +92,7 @@ class ExploreDialog(Form):
         self._pipeline_changed()
 
     def _text_form(self) -> QFormLayout:
-        self.text = QLineEdit(placeholderText="Type any English sentence")
+        self.text = QLineEdit()
         self.text.setAccessibleName("Text")
         self.text.setMaxLength(2 * limits.TEXT_CHARACTERS)
         self.file = PathField("File of texts", hint="One per line, CSV (id, text) or JSON")
@@ -144,6 +148,7 @@ class ExploreDialog(Form):
         return _BUILT_IN.get(self.pipeline.currentText())
 
     def _pipeline_changed(self) -> None:
+        self.text.setPlaceholderText(_PROMPTS.get(self._built_in, "Type a text"))
         self._form.setRowVisible(self.own_file, self.pipeline.currentText() == _OWN_FILE)
         self._form.setRowVisible(self.ontologies, self._built_in == "language")
         self._form.setRowVisible(self.corpus, self._built_in == "qa")

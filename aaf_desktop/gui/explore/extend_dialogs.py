@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QScrollArea, QW
 from aaf_desktop.agents.catalog import PipelineChoice, own_choice
 from aaf_desktop.engine.extending import child_with, extend_file
 from aaf_desktop.engine.opening import OpenRun
-from aaf_desktop.engine.plan import Plan
+from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.places import is_shipped, runs_folder
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
 from aaf_desktop.gui.widgets import check_box, column, label, panel, tooltip
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet, Selection
 from aaf_desktop.model.run import Entry
@@ -62,7 +63,9 @@ class _Extend(Form):
 class WidenDialog(_Extend):
     def __init__(self, parent: QWidget, workspace: Workspace, opened: OpenRun) -> None:
         super().__init__(parent, "Widen this run", workspace, opened)
-        self.preset = PresetField()
+        self.preset = PresetField(
+            budget=min(max(DEFAULT_BUDGET, 3 * opened.run.path_count), limits.PATHS)
+        )
         intro = label("Add the branches of another preset. What is there is not explored again.")
         self.setLayout(column(intro, self.preset, self.agents, None, self.footer(), margin=14))
         self.resize(560, self.sizeHint().height())
@@ -96,6 +99,8 @@ class WhatIfDialog(_Extend):
         scroll.setWidget(panel(form))
         intro = label(f"Pick other hypotheses in {self._entry.layer.title}, and see what follows.")
         self.setLayout(column(intro, scroll, self.agents, self.footer(), margin=14, grow=scroll))
+        if self.fields and isinstance(first := self.fields[0], QComboBox):
+            first.setFocus()
         self.resize(600, min(560, form.sizeHint().height() + (130 if self._own else 230)))
 
     def _add_set(self, form: QFormLayout, offered: HypothesisSet, taken: set[str]) -> None:

@@ -20,7 +20,7 @@ from aaf_desktop.engine.plan import DEFAULT_BUDGET, PRESETS
 from aaf_desktop.engine.strategies import STRATEGIES
 from aaf_desktop.engine.strategy import Strategy, strategy_parameters
 from aaf_desktop.files.tables import parse_number
-from aaf_desktop.gui.widgets import button, check_box, column, label, row, tooltip
+from aaf_desktop.gui.widgets import button, check_box, column, label, row
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 
@@ -74,11 +74,11 @@ class PresetField(QWidget):
 
     changed = Signal()
 
-    def __init__(self, own: tuple[str, str] | None = None) -> None:
+    def __init__(self, own: tuple[str, str] | None = None, budget: int = DEFAULT_BUDGET) -> None:
         super().__init__()
         self._meanings = dict([own] if own else []) | PRESETS
         self.box = named_box("Preset", list(self._meanings))
-        self._budget = number_box("Budget", DEFAULT_BUDGET, 1, limits.PATHS)
+        self._budget = number_box("Budget", budget, 1, limits.PATHS)
         self._budget.setPrefix("at most ")
         self._budget.setSuffix(" paths")
         self._seed = number_box("Seed", 0)
@@ -128,9 +128,10 @@ class StrategyField(QWidget):
         self._least = self._edit("minimum confidence", "")
         self._decorators = QWidget()
         self._decorators.setLayout(
-            row(self._same_word, label("minimum confidence", wrap=False), self._least, None)
+            row(label("minimum confidence", wrap=False), self._least, self._same_word, None)
         )
-        self.setLayout(column(row(self.box, self._row, None), self._decorators))
+        self._meaning = label(role="muted")
+        self.setLayout(column(row(self.box, self._row, None), self._decorators, self._meaning))
         self._same_word.toggled.connect(self.changed)
         self.box.currentIndexChanged.connect(self._rebuild)
         self._rebuild()
@@ -157,7 +158,10 @@ class StrategyField(QWidget):
                 self._parameters[name] = self._edit(title, "" if default is None else str(default))
             self._row.addWidget(self._parameters[name])
         self._decorators.setVisible(select is not None)
-        self.box.setToolTip(tooltip((select.__doc__ or "").split("\n")[0] if select else ""))
+        self._meaning.setText(
+            (select.__doc__ or "").split("\n")[0].replace("`", "") if select else ""
+        )
+        self._meaning.setVisible(select is not None)
         self.changed.emit()
 
     def strategy(self) -> Strategy | None:

@@ -92,7 +92,7 @@ class HypothesesModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             return self._text(offer, column)
         if role == DETAIL:
-            return hypothesis.description
+            return hypothesis.description.replace("\n", " – ")
         if role == Role.BackgroundRole and offer.set_number % 2:
             return QColor(colours().window)
         if role == FILL:
@@ -124,7 +124,8 @@ class HypothesesModel(QAbstractTableModel):
         bounds = self._layer.offered.bounds if self._layer else None
         if bounds is None or math.isnan(confidence):
             return None
-        low, high = bounds
+        is_probability = self._layer and self._layer.scale == "probability"
+        low, high = (0.0, 1.0) if is_probability else (min(bounds[0], 0.0), bounds[1])
         return min(1.0, max(0.0, (confidence - low) / (high - low))) if high > low else 0.5
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -222,7 +223,7 @@ class HypothesesPanel(QWidget):
         named = all(names_its_word(o.within.word, o.hypothesis.value) for o in table.rows.offers)
         table.setColumnHidden(ABOUT, named or len(about) < 2)
         widest = max(map(table.fontMetrics().horizontalAdvance, [*about, "About"]))
-        table.setColumnWidth(ABOUT, min(widest + 22, 110))
+        table.setColumnWidth(ABOUT, min(widest + 22, 84))
         note = entry.note if entry else ""
         self._box.show_hint("" if table.rows.offers else note or "This entry has no hypotheses.")
         self._what_if.setEnabled(bool(table.rows.offers))
@@ -237,7 +238,10 @@ class HypothesesPanel(QWidget):
         offer = self.table.offer
         self.set_changed.emit(offer.within if offer else None)
         text = ": ".join(filter(None, offer.hypothesis[:3:2])) if offer else ""
+        text = text.replace("\n", " – ")
         self.detail.setText(shorten(text, 230))
         self.detail.setToolTip(tooltip(shorten(text, 3000)))
         rivalry = "Only one is right" if offer and offer.within.only_one else "Several may be right"
-        self._legend.setText(f"● on this path. {rivalry}. Keys 1 to 4 judge." if offer else "")
+        self._legend.setText(
+            f"● on this path. {rivalry}. In this table, keys 1 to 4 judge." if offer else ""
+        )

@@ -5,7 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QShowEvent, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QShowEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from aaf_desktop.analysis.folding import fold, unfolded
@@ -28,6 +36,7 @@ class MapView(QGraphicsView):
         self._rated: Rated | None = None
         self._pinned: set[int] = set()
         self._pressed = QPoint()
+        self._fitted: float | None = None  # the least zoom, for as long as the user sets none
         self.picture: MapScene | None = None
         self.setAccessibleName("Map of the tree")
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -60,12 +69,14 @@ class MapView(QGraphicsView):
 
     def zoom(self, factor: float) -> None:
         scale = min(max(self.transform().m11() * factor, _LEAST_ZOOM), _MOST_ZOOM)
+        self._fitted = None
         self.setTransform(QTransform.fromScale(scale, scale))
 
     def fit(self, least: float = _LEAST_ZOOM) -> None:
         area, room = self.sceneRect(), self.maximumViewportSize()
         scale = min((room.width() - 20) / area.width(), (room.height() - 4) / area.height(), 1.2)
         self.zoom(max(scale, least) / self.transform().m11())
+        self._fitted = least
         self.ensureVisible(area.left(), area.top(), 1, 1, 0, 0)
 
     def _use(self, spot: Spot) -> None:
@@ -88,6 +99,11 @@ class MapView(QGraphicsView):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         QTimer.singleShot(0, self, self.redraw)  # when the view has its size
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._fitted and self.picture:
+            self.fit(self._fitted)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

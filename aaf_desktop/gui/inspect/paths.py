@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from aaf_desktop.analysis.paths import choice_text, rating_text, values_text
@@ -204,6 +204,10 @@ class PathsTab(QWidget):
         if self._stale:
             self._refresh()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.rows.listing:
+            self._fit_columns(self.rows.listing)
+
     def _recompute(self) -> None:
         self._columns = None
         self._refresh()
@@ -226,18 +230,18 @@ class PathsTab(QWidget):
         before = self.rows.listing
         self._columns = listing.columns
         self.rows.show_listing(listing)
-        if before is None or len(before.columns) != len(listing.columns):
+        if before is None or before.columns is not listing.columns:
             self._fit_columns(listing)
         rating, total = listing.rated.rating, len(listing.rows)
         shown = counted(total, "path")
         if self._found is not None:
             shown = f'{len(listing.paths):,} of {shown} have "{self._found.query}" in their result'
+        self._follow(scroll=before is None)  # first, or the focus would pick the top row
         self._box.show_hint("" if len(listing.paths) else f"{shown}.")
         self.caption.setText(
             f"{shown}. ★ best, G greedy; Enter shows a path in the tree. "
             f"{rating.name}: {rating.description}"
         )
-        self._follow(scroll=before is None)
 
     def _fit_columns(self, listing: Listing) -> None:
         """Numbers get the room they need, and the results share the rest by their lengths."""
@@ -246,9 +250,13 @@ class PathsTab(QWidget):
         widths[RANK] = advance(f"★ G {len(listing.rows):,}") + 28
         texts = [n for n, each in shown if each.numbers is None]
         wanted = sum(widths[n] for n in texts)
-        spare = self._box.width() - (sum(widths) - wanted) - 20
+        spare = self.width() - (sum(widths) - wanted) - 20
         for position, width in enumerate(widths):
-            fitted = max(100, width * spare // wanted) if position in texts else width
+            fitted = (
+                max(advance(shown[position][1].title) + 22, 100, width * spare // wanted)
+                if position in texts
+                else width
+            )
             self.table.setColumnWidth(position, fitted)
 
     def _follow(self, *, scroll: bool = True) -> None:

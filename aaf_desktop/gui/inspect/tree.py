@@ -32,7 +32,7 @@ class RunTree(QTreeView):
         self.selectionModel().currentRowChanged.connect(self._select)
         workspace.run_changed.connect(self._show_run)
         workspace.position_changed.connect(self._follow)
-        workspace.rated_changed.connect(self.viewport().update)
+        workspace.rated_changed.connect(self._open_best)
         workspace.judgments_changed.connect(self._show_gold)
         self._show_run()
 
@@ -45,6 +45,13 @@ class RunTree(QTreeView):
             self.setColumnWidth(PATHS, self._width_of(f"{max(current.run.path_count, 1000):,}"))
         self.expand(self.items.index(0, 0))
         self._show_gold()
+
+    def _open_best(self) -> None:
+        if rated := self._workspace.rated:
+            index = self.items.index_of(rated.run.path(rated.best).leaf)
+            while (index := index.parent()).isValid():
+                self.expand(index)
+        self.viewport().update()
 
     def _show_gold(self) -> None:
         self.setColumnHidden(GOLD, not self._workspace.verdicts)

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from aaf_desktop.analysis.paths import rating_text, row_label, values_text
+from aaf_desktop.analysis.paths import named_choices, rating_text, row_label, values_text
 from aaf_desktop.gui.inspect.judging import LEGEND, verdicts_colour, verdicts_text
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
 from aaf_desktop.gui.theme import colours
@@ -23,7 +23,7 @@ _HEADERS = {
     "Branch": "What was chosen. ★ marks the best path.",
     "Rating": "The rating of the best path through this branch.",
     "Paths": "How many paths go through this branch.",
-    "Gold": f"The classes of what was chosen: {LEGEND}.",
+    "Gold": f"The classes of what the row names: {LEGEND}. Keys 1 to 4 set them.",
 }
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
@@ -74,8 +74,9 @@ class Item:
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        chosen = () if self.is_group else self.entry.chosen
-        return [subject(self.depth - 1, s.word, h.value) for s in chosen for h in s.hypotheses]
+        """What the label names, and so what the Gold column shows and a key judges."""
+        named = () if self.is_group else named_choices(self.entry)
+        return [subject(self.depth - 1, s.word, h.value) for s in named for h in s.hypotheses]
 
 
 class TreeModel(QAbstractItemModel):

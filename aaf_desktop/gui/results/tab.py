@@ -17,7 +17,7 @@ from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.ratings import Custom
 from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.analysis.series import Point
-from aaf_desktop.gui.dialogs import choose_file, choose_folder, show_message
+from aaf_desktop.gui.dialogs import choose_file, choose_target, show_message
 from aaf_desktop.gui.jobs import Job
 from aaf_desktop.gui.results.evaluator import Request, request_of
 from aaf_desktop.gui.results.pane import ContentPane
@@ -281,7 +281,9 @@ class ResultsTab(QWidget):
         if hint := self._nothing_to_show():
             show_message(self.window(), hint)
         else:
-            choose_folder(self.window(), "Folder for the report", self._export)
+            choose_target(
+                self.window(), "Name the report's folder", Path.home() / "report", self._export
+            )
 
     def _export(self, folder: Path) -> None:
         request = self._now()

@@ -49,6 +49,7 @@ class AdjudicationPage(QWidget):
         clear = button("0 as merged", partial(self._choose, 0))
         tools = row(label("Your decision:", wrap=False), *choices, clear, None)
         card = panel(column(self.detail, tools, margin=10), "card")
+        self.setFocusProxy(self.table)
         self._hinted = Hinted(panel(column(self.table, card, grow=self.table)))
         self.setLayout(column(self._hinted, margin=8))
 

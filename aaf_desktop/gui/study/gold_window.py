@@ -12,6 +12,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 from shiboken6 import isValid
 
+from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.dialogs import choose_files, choose_folder, choose_target, show_error
 from aaf_desktop.gui.study.adjudication import AdjudicationPage
 from aaf_desktop.gui.table_view import TableView
@@ -85,6 +87,7 @@ class GoldWindow(QWidget):
         self.setAcceptDrops(True)
         self._workspace, self._job_key = workspace, f"gold-{id(self)}"
         self._files: list[Path] = []
+        self._saved_gold: Path | None = None
         self.merger = gold.Merger.of(Panel())
         self.overrides: dict[Key, Verdict] = {}
 
@@ -97,6 +100,7 @@ class GoldWindow(QWidget):
         self.tabs.addTab(panel(column(self.people, self.replies, margin=8)), "&Participants")
         self.tabs.addTab(panel(column(self.alpha, self.kappa, margin=8)), "&Agreement")
         self.tabs.addTab(self.disputes, "&Disagreements")
+        self.tabs.currentChanged.connect(lambda: self.tabs.currentWidget().setFocus())
         self._hinted = Hinted(self.tabs, button("Import results…", self._choose, primary=True))
         self._hinted.show_hint(_EMPTY)
 
@@ -166,6 +170,8 @@ class GoldWindow(QWidget):
         self._hinted.show_hint("" if found.participants else _EMPTY)
         self.setWindowTitle(" – ".join(filter(None, ["Gold standard", found.title])))
         self._summarise()
+        if self._saved_gold and found.participants:
+            self.use()
 
     def _tell(self, message: str) -> None:
         self.message.setText(message)
@@ -192,17 +198,25 @@ class GoldWindow(QWidget):
             return False
         self.overrides = changed
         self._summarise()
+        if self._saved_gold:
+            self.use()
         return True
 
     def use(self) -> None:
+        """From now on, the gold in use and its file follow every change made here."""
         merged = self.merger.gold(self.overrides)
         if not any(merged.of(opened.run.text) for opened in self._workspace.runs):
             self._tell(_NO_TEXT if UNNAMED in merged.texts else _OTHER_TEXTS)
             return
         self._workspace.set_judgments(merged)
+        first = self._saved_gold is None
+        self._saved_gold = self._saved_gold or unused_path(self._files[0].with_name("gold.json"))
+        save_judgments(merged, self._saved_gold)
+        if first:
+            self._workspace.opened.emit([self._saved_gold])
         self._tell(
-            f"The open runs are now measured against these {len(merged):,} judgments. "
-            "Export the gold standard to use it another day."
+            f"The open runs are measured against these {len(merged):,} judgments. "
+            f"Another day, open the runs and then {self._saved_gold}"
         )
 
     def _choose_target(self, to: gold.Format, name: str, filters: str) -> None:

@@ -96,7 +96,9 @@ TOOLS = (
                 "players",
                 "Players",
                 "choices",
-                "The strategies to compare. Only bayes allows for lies.",
+                "J asks letters in a fixed order, D the most frequent one, and A like D but "
+                "guesses sooner. G tests one word at a time, and entropy asks what tells most. "
+                "Only bayes allows for lies.",
                 USUAL_PLAYERS,
                 choices=player_names(),
             ),

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from aaf_desktop import Pipeline, Plan, agent, explore, save_run
+from aaf_desktop.analysis.ratings import Term, Weighted
 from aaf_desktop.files.judgments import judgments_beside
 from aaf_desktop.gui.inspect import hypotheses
 from aaf_desktop.gui.inspect.tree_model import GOLD
@@ -202,3 +203,18 @@ def test_every_eagle_variant_shows_in_every_tab(window, reference):
             settle(window)
             window.commands.best_path()
             assert not window.grab().isNull()
+
+
+def test_weights_hold_only_for_runs_with_the_same_layers(window, page):
+    weighted = Weighted("mine", (Term(),) * 3)
+    window.workspace.set_rating(weighted)
+    assert window.workspace.rating_of(toy_run("a bat")) == weighted
+    other = explore("t", Pipeline([agent(lambda text: ["x"])]))
+    assert window.workspace.rating_of(other).name == "ADD-AVERAGE"
+
+
+def test_the_paths_tab_opens_on_the_current_path_with_room_for_its_results(window, page):
+    press(window, "G", "Ctrl+2")
+    settle(window)
+    assert page.paths.table.currentIndex().data() == "G 2"
+    assert page.paths.table.horizontalHeader().length() > 0.9 * page.paths.width()
