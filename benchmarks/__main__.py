@@ -94,12 +94,17 @@ def workers(folder: Path) -> Iterator[Line]:
     from benchmarks.scaling import without_timing
 
     nouns = ["bass", "bat", "plate", "glass", "key", "ring", "board", "table"]
-    texts = ["put the " + " the ".join((nouns * 2)[n : n + 6]) + " away" for n in range(8)]
+    texts = ["put the " + " the ".join((nouns * 2)[n : n + 7]) + " away" for n in range(4)]
     (folder / "texts.txt").write_text("\n".join(texts))
     run([*AAF, "explore", "--input", folder / "texts.txt"])
+    loop = module("bare_loop", LONG_TEXT.replace(" the ring", ""))
+    alone, pair = in_turn([loop, module("twice", *loop)])
+    gain = 2 * alone.seconds / pair.seconds
+    times = f"two at once: {pair.seconds:.2f} s", f"one: {alone.seconds:.2f} s"
+    yield Line("The machine's own gain from its second core", *times, gain, 1.6, at_least=True)
     for work, given in (
-        ("Eight texts", ["--input", str(folder / "texts.txt")]),
-        ("One text's branches", [LONG_TEXT.replace(" the ring", "")]),
+        ("Four texts of 234,375 paths", ["--input", str(folder / "texts.txt")]),
+        ("The 1,171,875 paths of one text", [LONG_TEXT]),
     ):
         targets = [folder / f"{work} on {count}" for count in (1, 2)]
         command = [*AAF, "explore", *given, "--strategy", "full", "--fresh"]

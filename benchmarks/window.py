@@ -104,7 +104,8 @@ def main() -> None:
     prepare(app)
     window = first_window([])
     assert isinstance(window, MainWindow)
-    _stall(window, lambda: None)
+    window.repaint()
+    warming = _stall(window, lambda: None)
     idle = f"idle: {_stall(window, lambda: None, 2):.0f} ms"
     lines = []
 
@@ -113,6 +114,7 @@ def main() -> None:
         worst = max(stalls, key=stalls.__getitem__)
         lines.append(Line(work, f"worst: {worst}", idle, stalls[worst], 100, unit="ms"))
 
+    report("Longest stall after the start", {"getting ready": warming})
     for path in map(Path, sys.argv[1:]):
         steps = _steps(window, path)
         report(f"Longest stall, `{path.name}`", {n: _stall(window, do) for n, do in steps.items()})

@@ -133,3 +133,9 @@ def _from_folder(folder: Path) -> Encoder:
             remedy=f"A model's folder needs {_TOKENIZER} and {_MODELS[0]} or {_MODELS[-1]}.",
         )
     return Encoder(folder.resolve().name, model, folder / _TOKENIZER)
+
+
+def cosines_with(rows: Vector, vector: Vector) -> Vector:
+    """`rows @ vector`, but the same for any number of threads, which BLAS is not."""
+    cosines: Vector = np.einsum("ij,j->i", rows, vector)
+    return cosines

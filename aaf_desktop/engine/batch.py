@@ -88,14 +88,17 @@ class _Batch:
 
     def run(self, resume: bool) -> list[Finished | Failed]:
         made, executor = self._describe(), self._executor
+        undone = []
         for position, text in enumerate(self._texts):
             if resume and (kept := self._kept(text, made)):
                 self._outcomes[position] = kept
                 self._report()
                 continue
-            work: Work = partial(
-                tasks.explore_text, self._order, text, executor.workers, executor.shares_disk
-            )
+            undone.append((position, text))
+        leftover = len(undone) % executor.workers
+        for number, (position, text) in enumerate(undone):
+            where = executor.workers, number >= len(undone) - leftover, executor.shares_disk
+            work: Work = partial(tasks.explore_text, self._order, text, *where)
             self._waiting.append((position, None, work))
         running: dict[Future[Any], tuple[int, int | None]] = {}
         while self._waiting or running:

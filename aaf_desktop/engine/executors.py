@@ -64,7 +64,7 @@ class Processes:
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         self._closing = False
         for _ in range(workers):
-            self._idle.put(Worker())
+            self._idle.put(Worker(one_thread=True))
 
     def submit(self, work: Work, progress: Progress) -> Future[Any]:
         def report(message: str, done: int = 0, total: int = 0) -> None:
@@ -84,8 +84,9 @@ class Processes:
     def close(self) -> None:
         self._closing = True
         self._threads.shutdown(cancel_futures=True)
-        while not self._idle.empty():
-            self._idle.get().close()
+        idle = [self._idle.get() for _ in range(self.workers)]
+        with ThreadPoolExecutor(self.workers) as closing:
+            list(closing.map(Worker.close, idle))
 
 
 class Cluster:

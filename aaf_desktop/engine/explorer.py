@@ -151,9 +151,10 @@ class Explorer:
         nodes: Iterable[Node] = [self._root()]
         for depth in range(len(self._callers) - 1):
             nodes = self._visited(nodes, depth)
-            nodes = self._pruned(nodes, depth) if self._budget else self._branched(nodes, depth)
-            if part and part[0] == depth:
-                nodes = islice(nodes, part[1].start, part[1].stop)
+            if self._budget:
+                nodes = self._pruned(nodes, depth)
+            else:
+                nodes = self._branched(nodes, depth, part[1] if part and part[0] == depth else None)
         for leaf in self._visited(nodes, len(self._callers) - 1):
             self._record(leaf, builder)
             self._paths += 1
@@ -232,11 +233,14 @@ class Explorer:
     def _children(self, node: Node, selections: Iterable[Selection]) -> Iterable[Node]:
         return (self._child(node, selection) for selection in selections)
 
-    def _branched(self, nodes: Iterable[Node], depth: int) -> Iterator[Node]:
+    def _branched(self, nodes: Iterable[Node], depth: int, part: range | None) -> Iterator[Node]:
         for node in nodes:
             last = node
             if node.depth == depth:
-                for last in self._children(node, self._selections(node, self._selectors[depth])):
+                selections = self._selections(node, self._selectors[depth])
+                if part:
+                    selections = islice(selections, part.start, part.stop)
+                for last in self._children(node, selections):
                     yield last
             if last is node:
                 yield node

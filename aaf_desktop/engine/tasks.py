@@ -28,7 +28,7 @@ from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.table import Table
 
 SPLIT_FROM = 20_000  # paths; below, sharing a text's branches costs more than it saves
-_PARTS_PER_WORKER = 4
+_SPLIT_ANYWAY = 500_000  # a text that would keep the batch waiting, though all workers have work
 _SAMPLED_TEXTS = 20
 
 _held = threading.local()  # a cluster's worker may run several threads
@@ -127,17 +127,15 @@ def estimate(order: Order, texts: Sequence[Text], *, progress: Progress) -> Esti
 
 
 def explore_text(
-    order: Order, text: Text, workers: int, shares_disk: bool, *, progress: Progress
+    order: Order, text: Text, workers: int, is_last: bool, shares_disk: bool, *, progress: Progress
 ) -> Finished | Packed | Split:
+    """`is_last` says that too few texts are left to give every worker one."""
     pipeline = order.pipeline(progress)
     explorer = Explorer(text.text, pipeline, order.plan, progress)
-    if (
-        workers > 1
-        and not order.plan.path_budget(pipeline)
-        and explorer.check_limit() >= SPLIT_FROM
-    ):
+    least = SPLIT_FROM if is_last else _SPLIT_ANYWAY
+    if workers > 1 and not order.plan.path_budget(pipeline) and explorer.check_limit() >= least:
         depth, count = next((n.depth, count) for n, count in explorer.first_path() if count > 1)
-        parts = min(count, workers * _PARTS_PER_WORKER)
+        parts = min(count, workers)
         cuts = [count * n // parts for n in range(parts + 1)]
         return Split(depth, [range(start, stop) for start, stop in pairwise(cuts)])
     run = explorer.run(text.id)

@@ -33,7 +33,8 @@ class WorkerFault(Exception):
 class Worker:
     """Starts at the first call, and again after it was killed. One call runs at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, one_thread: bool = False) -> None:
+        self._one_thread = one_thread
         self._process: Any = None
         self._pipe: Any = None
 
@@ -52,7 +53,7 @@ class Worker:
         if self._process is None:
             context = multiprocessing.get_context("spawn")
             self._pipe, far_end = context.Pipe()
-            self._process = context.Process(target=_serve, args=(far_end,))
+            self._process = context.Process(target=_serve, args=(far_end, self._one_thread))
             self._process.start()
             far_end.close()
         drafts: list[Path] = []
@@ -120,7 +121,9 @@ class _Relay(logging.Handler):
         self._send("notice", record.getMessage())
 
 
-def _serve(pipe: Any) -> None:
+def _serve(pipe: Any, one_thread: bool) -> None:
+    if one_thread:  # the numeric libraries of several workers would fight over the cores
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl+C too, and decides
     threading.Thread(target=_end_with_parent, daemon=True).start()
     lock = threading.Lock()

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import TracebackType
@@ -84,7 +85,10 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
 
     window = MainWindow()
     window.show()
-    QTimer.singleShot(_WARM_UP_AFTER, window, lambda: window.jobs.start("Getting ready", _warm_up))
+    warm_up = partial(
+        window.jobs.start, "Getting ready", _warm_up, lambda _: window.build_run_page()
+    )
+    QTimer.singleShot(_WARM_UP_AFTER, window, warm_up)
     if demo:
         window.commands.open_samples()
     if paths:

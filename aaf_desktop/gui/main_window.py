@@ -110,18 +110,22 @@ class MainWindow(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         return dock
 
-    def show_runs(self) -> RunPage:
-        """The page is built when the first run opens, which spares the start its cost."""
+    def build_run_page(self) -> RunPage:
+        """It is built after the window has come up, which spares the start its cost."""
         if self.run_page is None:
             from aaf_desktop.gui.inspect.run_page import RunPage
 
             self.run_page = RunPage(self.workspace, self.commands.what_if)
             self.run_page.splitter.restoreState(self.settings.state("splitter"))
             self._pages.addWidget(self.run_page)
-        if self._pages.currentWidget() is not self.run_page:
-            self._pages.setCurrentWidget(self.run_page)
-            self.run_page.tree.setFocus()
         return self.run_page
+
+    def show_runs(self) -> RunPage:
+        page = self.build_run_page()
+        if self._pages.currentWidget() is not page:
+            self._pages.setCurrentWidget(page)
+            page.tree.setFocus()
+        return page
 
     def show_start(self) -> None:
         self._pages.setCurrentWidget(self.start_page)

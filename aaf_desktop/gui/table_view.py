@@ -5,7 +5,14 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
@@ -20,7 +27,21 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class RowsView(QTableView):
+class KeepsInterpreter:
+    """Keeps an item view quick while another thread runs Python.
+
+    Painting calls the model a thousand times, and would queue for the interpreter each time.
+    Entered from Python, it keeps the interpreter throughout.
+    """
+
+    def event(self, event: QEvent) -> bool:
+        return bool(super().event(event))  # type: ignore[misc]
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        return bool(super().viewportEvent(event))  # type: ignore[misc]
+
+
+class RowsView(KeepsInterpreter, QTableView):
     """Whole rows are selected, Tab leaves the table, and Ctrl+C copies the row."""
 
     def __init__(self, name: str) -> None:

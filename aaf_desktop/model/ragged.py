@@ -26,6 +26,18 @@ def owners(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def repeat_groups(offsets: Ints, values: Floats) -> Floats:
+    """Each group's value, once for each of its members.
+
+    In blocks, because `np.repeat` holds up all other threads.
+    """
+    repeated = np.empty(offsets[-1])
+    for start in range(0, len(values), _BLOCK // 16):
+        cuts = offsets[start : start + _BLOCK // 16 + 1]
+        repeated[cuts[0] : cuts[-1]] = np.repeat(values[start:][: len(cuts) - 1], np.diff(cuts))
+    return repeated
+
+
 def take_groups(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
     """The offsets of these groups laid end to end, and the positions of their values."""
     lengths = np.diff(offsets)[groups]

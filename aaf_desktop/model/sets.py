@@ -16,6 +16,7 @@ from aaf_desktop.model.ragged import (
     Ints,
     kept_offsets,
     reduce_groups,
+    repeat_groups,
     take_groups,
 )
 
@@ -153,7 +154,7 @@ class Sets:
             only_one = np.array([head.only_one for head in self.heads], bool)[self.head]
             wider = reduce_groups(self.row_offsets, values, partial(_nth_best, several))
             least = np.where(only_one, least, wider)
-        return self.keep(values >= np.repeat(least, np.diff(self.row_offsets)))
+        return self.keep(values >= repeat_groups(self.row_offsets, least))
 
 
 def _nth_best(n: int, rows: Floats) -> Floats:

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.engine import batch, tasks
 from aaf_desktop.engine.batch import Failed, explore_batch
 from aaf_desktop.engine.executors import Here
@@ -52,7 +53,7 @@ def test_a_large_text_is_split_among_workers_and_comes_out_the_same(tmp_path, mo
     monkeypatch.setattr(tasks, "SPLIT_FROM", 2)
     monkeypatch.setattr(Here, "workers", 2)
     assert stored(explore_batch(TEXTS, toy.PIPELINE, plan, tmp_path / "split")) == stored(whole)
-    assert sorted(map(len, parts)) == [6, 8, 8]
+    assert list(map(len, parts)) == [2]  # the third text, which one worker would have alone
 
 
 def test_a_failing_text_and_a_killed_worker_cost_only_their_texts(tmp_path):
@@ -114,3 +115,11 @@ def test_a_cluster_gives_the_same_runs(tmp_path):
 def test_several_texts_cannot_go_into_one_file(tmp_path):
     with pytest.raises(AafError, match="need a folder"):
         explore_batch(TEXTS, toy.PIPELINE, Plan(), tmp_path / "run.json")
+
+
+def test_the_real_agents_give_the_same_runs_in_workers(tmp_path):
+    texts = [Text("a", "put the bass on the table"), Text("b", "the bank of the river")]
+    one = explore_batch(texts, PipelineChoice(), Plan(), tmp_path / "one")
+    assert stored(explore_batch(texts, PipelineChoice(), Plan(), tmp_path, workers=2)) == stored(
+        one
+    )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.agents.encoder import Vector, unit
+from aaf_desktop.agents.encoder import Vector, cosines_with, unit
 from aaf_desktop.agents.language.ontology_files import OntologyFile, find_ontologies, read_ontology
 from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.subjects import Subjects
@@ -105,7 +105,7 @@ class OntologyAgent:
                         known[word] = max(known.get(word, 0), term.weight)
         evidence = np.array([_MENTION * sum(row.values()) for row in earned], np.float32)
         if self._meanings.encoder:
-            evidence += np.maximum(self._centres @ self._meanings.embed(text), 0)
+            evidence += np.maximum(cosines_with(self._centres, self._meanings.embed(text)), 0)
         named = (", ".join(list(row)[:_NAMED_TERMS]) or "none of its terms" for row in mentions)
         return evidence, [
             f"{summary}\nEvidence: the text mentions {terms}"

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from aaf_desktop.agents.encoder import Vector, unit
+from aaf_desktop.agents.encoder import Vector, cosines_with, unit
 from aaf_desktop.agents.language.meanings import Meanings
 from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.wordnet import (
@@ -65,7 +65,7 @@ class Subjects:
         """From 0 to about 1. A class of things fits well only the senses that belong to it."""
         fit = self._closeness(number) / np.float32(_NEXT_DOOR)
         if self.meanings.encoder:
-            fit += np.maximum(self._vectors @ self.meanings.vector(number), 0)
+            fit += np.maximum(cosines_with(self._vectors, self.meanings.vector(number)), 0)
         else:
             fit *= 2  # the graph stands in for the model
         worth = self._worth.copy()
@@ -83,7 +83,7 @@ class Subjects:
 
     def likeness(self, words: str) -> Vector:
         """How much the words resemble each subject, according to the model."""
-        cosines: Vector = self._vectors @ self.meanings.embed(words)
+        cosines = cosines_with(self._vectors, self.meanings.embed(words))
         return cosines.clip(0)
 
 

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from aaf_desktop.gui.inspect.judging import JudgingKeys
 from aaf_desktop.gui.inspect.tree_model import BRANCH, GOLD, PATHS, RATING, TreeModel
+from aaf_desktop.gui.table_view import KeepsInterpreter
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Subject
 
 
-class RunTree(QTreeView):
+class RunTree(KeepsInterpreter, QTreeView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
