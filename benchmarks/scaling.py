@@ -15,6 +15,7 @@ import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from aaf_desktop import Pipeline, Plan, agent
@@ -41,6 +42,7 @@ class Size:
     judgments: int
 
 
+_SECONDS_EACH = 12
 GROWTH = {
     "paths": (Size(1, 20_000, 200), Size(1, 200_000, 200)),
     "texts": (Size(30, 100, 40), Size(300, 100, 40)),
@@ -102,32 +104,40 @@ def _jobs(size: Size, folder: Path) -> dict[str, Callable[[], object]]:
     }
 
 
-def _cost(job: Callable[[], object]) -> tuple[float, int]:
-    """The least CPU time of up to five runs in three seconds, and the traced peak of another."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 3:
-        gc.collect()
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
+def _seconds(job: Callable[[], object]) -> float:
+    gc.collect()
+    start = time.process_time()
+    job()
+    return time.process_time() - start
+
+
+def _peak(job: Callable[[], object]) -> int:
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(times), peak
+    return peak
+
+
+def _growth(small: Callable[[], object], large: Callable[[], object]) -> tuple[float, float]:
+    """In time and in memory. The two take turns, since a shared machine's speed drifts."""
+    ratios: list[float] = []
+    small()
+    began = time.monotonic()
+    while len(ratios) < 7 and time.monotonic() - began < _SECONDS_EACH:
+        before, during, after = _seconds(small), _seconds(large), _seconds(small)
+        ratios.append(2 * during / (before + after))
+    return median(ratios), _peak(large) / _peak(small)
 
 
 def main() -> None:
     lines = []
     for grown, sizes in GROWTH.items():
-        costs = []
-        for size in sizes:
-            with tempfile.TemporaryDirectory() as folder:
-                costs.append({name: _cost(job) for name, job in _jobs(size, Path(folder)).items()})
+        with tempfile.TemporaryDirectory() as folder:
+            small, large = (_jobs(size, Path(folder) / str(n)) for n, size in enumerate(sizes))
+            growth = {name: _growth(small[name], large[name]) for name in small}
         for position, what in enumerate(("time", "memory")):
-            ratios = {
-                name: costs[1][name][position] / costs[0][name][position] for name in costs[0]
-            }
+            ratios = {name: figures[position] for name, figures in growth.items()}
             each = ", ".join(f"{name} {ratio:.1f}" for name, ratio in ratios.items())
             base = f"{getattr(sizes[0], grown):,} {grown}"
             lines.append(

@@ -156,10 +156,10 @@ class Weighted:
     @property
     def description(self) -> str:
         parts = (
-            f"{term.weight:g} × {MEANINGS[term.function]} in layer {number}"
+            f"{term.weight:g} × {term.function.lower()} of layer {number}"
             for number, term in enumerate(self.terms, 1)
         )
-        return f"Adds up {', '.join(parts)}, each scaled from 0 to 1."
+        return f"Adds up confidences, scaled from 0 to 1: {', '.join(parts)}."
 
     def shares(self, run: Run) -> list[Floats]:
         if len(run.layers) > len(self.terms):

@@ -22,6 +22,7 @@ class RunsList(Hinted):
     def __init__(self, workspace: Workspace) -> None:
         self.tree = tree = QTreeWidget()
         super().__init__(tree)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 26)
         self._workspace = workspace
         self._items: dict[OpenRun, QTreeWidgetItem] = {}
         self._runs: dict[int, OpenRun] = {}

@@ -242,6 +242,4 @@ class HypothesesPanel(QWidget):
         self.detail.setText(shorten(text, 230))
         self.detail.setToolTip(tooltip(shorten(text, 3000)))
         rivalry = "Only one is right" if offer and offer.within.only_one else "Several may be right"
-        self._legend.setText(
-            f"● on this path. {rivalry}. In this table, keys 1 to 4 judge." if offer else ""
-        )
+        self._legend.setText(f"● on this path. {rivalry}. Keys 1–4 judge a row." if offer else "")
