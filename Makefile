@@ -8,10 +8,10 @@ READY := .venv/ready-$(subst $(comma),-,$(EXTRAS))
 
 .PHONY: run test check bench samples screenshots bundle setup
 
-run: $(READY)
+run: setup
 	$(BIN)/aaf --demo
 
-test: $(READY)
+test: setup
 	$(BIN)/pytest
 
 check: $(READY)
@@ -34,6 +34,7 @@ bundle: $(READY)
 	$(BIN)/pyinstaller --noconfirm --log-level WARN packaging/aaf.spec
 
 setup: $(READY)
+	@sh scripts/system_libraries.sh
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed: try make PYTHON=python3.11')"
