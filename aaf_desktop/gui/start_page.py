@@ -21,7 +21,7 @@ _SAMPLES = (
     (
         "language",
         "Twelve sentences, explored and judged",
-        "Browse their trees, or go on to Results",
+        "Real runs, with model-labelled judgments",
     ),
     ("voice-assistant.csv", "A voice assistant's n-best lists", "Made-up data, to try the import"),
     ("sample.aafstudy", "A five-minute study", "See what your participants will see"),
@@ -35,7 +35,6 @@ class _Links(QListWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setItemDelegate(TwoLines(self))
-        self.setSpacing(3)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._commands = commands

@@ -52,6 +52,7 @@ class HypothesesModel(QAbstractTableModel):
         super().__init__(workspace)
         self._workspace = workspace
         self.offers: list[Offer] = []
+        self._several_sets = False
         self._layer: Layer | None = None
         self._bold = QFont()
         self._bold.setBold(True)
@@ -60,6 +61,7 @@ class HypothesesModel(QAbstractTableModel):
         entry = self._workspace.entry
         self.beginResetModel()
         self.offers = _offers(entry, self._workspace.path) if entry else []
+        self._several_sets = any(offer.set_number for offer in self.offers)
         self._layer = entry.layer if entry else None
         self.endResetModel()
 
@@ -92,7 +94,8 @@ class HypothesesModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             return self._text(offer, column)
         if role == DETAIL:
-            return hypothesis.description.replace("\n", " – ")
+            kind = offer.within.name if self._several_sets and not offer.within.word else ""
+            return " · ".join(filter(None, [kind, hypothesis.description.replace("\n", " – ")]))
         if role == Role.BackgroundRole and offer.set_number % 2:
             return QColor(colours().window)
         if role == FILL:
@@ -220,10 +223,13 @@ class HypothesesPanel(QWidget):
         header = table.horizontalHeader()
         table.rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         about = {offer.within.word or offer.within.name for offer in table.rows.offers}
-        named = all(names_its_word(o.within.word, o.hypothesis.value) for o in table.rows.offers)
+        named = all(
+            not o.within.word or names_its_word(o.within.word, o.hypothesis.value)
+            for o in table.rows.offers
+        )
         table.setColumnHidden(ABOUT, named or len(about) < 2)
         widest = max(map(table.fontMetrics().horizontalAdvance, [*about, "About"]))
-        table.setColumnWidth(ABOUT, min(widest + 22, 84))
+        table.setColumnWidth(ABOUT, min(widest + 22, 110))
         note = entry.note if entry else ""
         self._box.show_hint("" if table.rows.offers else note or "This entry has no hypotheses.")
         self._what_if.setEnabled(bool(table.rows.offers))
