@@ -71,7 +71,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     settle(window)
     merging.tabs.setCurrentWidget(merging.disputes)
     before = window.workspace.judgments
-    press(merging, "1")
+    press(merging, "3")  # a class that no participant gave
     merging.close()
     assert (
         load_judgments(tmp_path / "gold.json").texts
