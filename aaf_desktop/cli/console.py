@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from aaf_desktop.lab.tool import Outcome
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+ForceFlag = Annotated[
+    bool, typer.Option("--force", help="Write even over an input, or a file of another kind.")
+]
 
 GET, INSPECT, CLASSIFY, MEASURE, LAB = "Get runs", "Inspect", "Classify", "Measure", "Lab"
 """The groups of the help page, for `rich_help_panel`."""

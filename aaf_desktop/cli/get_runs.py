@@ -10,7 +10,15 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from aaf_desktop.cli.console import GET, JsonFlag, print_json, print_tables, progress_bar, say
+from aaf_desktop.cli.console import (
+    GET,
+    ForceFlag,
+    JsonFlag,
+    print_json,
+    print_tables,
+    progress_bar,
+    say,
+)
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import counted, normal
@@ -80,16 +88,21 @@ def explore(
     cache: Annotated[Path | None, _work_option("DIR", "Keep the agents' answers here.")] = None,
     retries: Annotated[int, _work_option("N", "Try a failed call again.", 0)] = 0,
     max_calls: Annotated[int | None, _work_option("N", "Stop after so many calls.", 0)] = None,
+    force: ForceFlag = False,
 ) -> None:
     """Explore a text, or a file of texts, and print the best paths."""
     from aaf_desktop.agents.catalog import PipelineChoice
     from aaf_desktop.engine.batch import Failed, explore_batch
     from aaf_desktop.engine.guards import guarded
     from aaf_desktop.engine.plan import Plan
+    from aaf_desktop.files.outputs import RUN, check_outputs
+    from aaf_desktop.files.runs import RUN_SUFFIXES
     from aaf_desktop.files.texts import read_texts, text_of
 
     if (text is None) == (texts_file is None):
         raise AafError("give either a text or --input FILE")
+    if output and output.suffix.lower() in RUN_SUFFIXES:
+        check_outputs([(output, RUN)], [texts_file, corpus, Path(pipeline)], force=force)
     texts = read_texts(texts_file) if texts_file else [text_of(normal(text or "").strip())]
     plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written")
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
@@ -176,10 +189,14 @@ def import_table(
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help="A run.")],
     target: Annotated[Path, Argument(metavar="OUT", help="*.json or *.aaf")],
+    force: ForceFlag = False,
 ) -> None:
     """Convert a run between EAGLE's JSON and the compact format. Nothing is lost."""
-    from aaf_desktop.files.runs import convert_run
+    from aaf_desktop.files.outputs import RUN, check_outputs
+    from aaf_desktop.files.runs import check_run_name, convert_run
 
+    check_run_name(target)
+    check_outputs([(target, RUN)], [source], force=force)
     with progress_bar() as progress:
         convert_run(source, target, progress=progress)
     say(f"Saved in {target}")

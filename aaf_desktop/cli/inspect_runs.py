@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from aaf_desktop.cli.console import (
     INSPECT,
+    ForceFlag,
     JsonFlag,
     print_json,
     print_json_list,
@@ -74,12 +75,15 @@ def export(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="*.csv or *.jsonl")],
     rating: Annotated[str | None, Option(metavar="NAME", help="Default: each run's own.")] = None,
     top: Annotated[int, Option(metavar="N", min=1, help="Paths per run.")] = 1,
+    force: ForceFlag = False,
 ) -> None:
     """Write the best paths of many runs into one file."""
     from aaf_desktop.engine.saved_ratings import chosen_ratings
+    from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.files.runs import iter_runs
-    from aaf_desktop.report.best_paths import export_best_paths
+    from aaf_desktop.report.best_paths import BEST_PATHS, export_best_paths
 
+    check_outputs([(output, BEST_PATHS)], runs, force=force)
     with progress_bar() as progress:
         loaded = iter_runs(runs, progress=progress)
         rows = export_best_paths(loaded, output, lambda run: chosen_ratings(rating, run), top)

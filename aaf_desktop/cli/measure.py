@@ -11,6 +11,7 @@ import typer
 
 from aaf_desktop.cli.console import (
     MEASURE,
+    ForceFlag,
     JsonFlag,
     print_json,
     print_json_list,
@@ -265,14 +266,17 @@ def fit(
     over: OverOption = None,
     seed: Seed = 0,
     json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
     """Fit a weight and a function per layer to the gold, and show the gain on held-out texts."""
     from aaf_desktop.analysis.fitting import fit_rating
     from aaf_desktop.analysis.measures import Method
     from aaf_desktop.analysis.ratings import rating_spec
-    from aaf_desktop.engine.saved_ratings import save_rating
+    from aaf_desktop.engine.saved_ratings import RATING_FILE, save_rating
+    from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.report.score_tables import fit_table
 
+    check_outputs([(output, RATING_FILE)], [*runs, gold], force=force)
     strategies = (strategy,) if strategy else ()
     method = Method(mapping.value, strategies=strategies, over=_value(over), seed=seed)
     evaluation = _evaluate(runs, gold, method, None)

@@ -17,6 +17,7 @@ from aaf_desktop.analysis.ratings import (
     with_over,
 )
 from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
+from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
@@ -25,6 +26,7 @@ from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import Run
 
 VERSION = 1
+RATING_FILE = json_kind("a rating", "rating")
 
 
 def _saved_path(name: str) -> Path:

@@ -22,16 +22,21 @@ _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNOREC
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """Write a draft beside `path`, and rename it into place when the block ends well."""
-    draft = path.parent / f".{path.name[:40]}.{secrets.token_hex(4)}.part"
+    target = Path(os.path.realpath(path))  # a link stays, and the file behind it is replaced
+    draft = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
     for watcher in draft_watchers:
         watcher(draft)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():  # renaming would put a file in a device's place
+            with path.open("wb") as file:
+                yield file
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise AafError(
             f"cannot be written: {error.strerror or error}",

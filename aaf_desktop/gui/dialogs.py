@@ -5,12 +5,13 @@ from __future__ import annotations
 import logging
 import os
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
+from aaf_desktop.files.outputs import Output, OutputKind, WouldOverwrite, check_outputs
 from aaf_desktop.files.places import log_path
 from aaf_desktop.gui.widgets import button, row
 from aaf_desktop.model.errors import AafError
@@ -83,18 +84,59 @@ def choose_target(
     name: str | Path,
     chosen: Callable[[Path], object],
     filters: str = "",
+    *,
+    kind: OutputKind | None = None,
+    inputs: Iterable[Path | None] = (),
 ) -> None:
-    """Ask where to save. A name typed without an extension gets that of the chosen filter."""
+    """Ask where to save. A name typed without an extension gets that of the chosen filter.
+
+    Without `kind`, `chosen` must call `confirm_outputs` itself.
+    """
     dialog = _chooser(parent, title, filters, QFileDialog.FileMode.AnyFile)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.selectFile(str(name))
     dialog.filterSelected.connect(
-        lambda kind: dialog.setDefaultSuffix(
-            kind.rpartition(".")[2].rstrip(")") if "." in kind else ""
+        lambda pattern: dialog.setDefaultSuffix(
+            pattern.rpartition(".")[2].rstrip(")") if "." in pattern else ""
         )
     )
-    _ask(dialog, chosen)
+    read = list(inputs)
+
+    def check(path: Path) -> None:
+        confirm_outputs(parent, [(path, kind)] if kind else [], read, lambda: chosen(path))
+
+    _ask(dialog, check)
+
+
+def confirm_outputs(
+    parent: QWidget,
+    outputs: Iterable[Output],
+    inputs: Iterable[Path | None],
+    write: Callable[[], object],
+) -> None:
+    """Call `write` if `check_outputs` allows it, or if the user overrules the refusal."""
+    try:
+        check_outputs(outputs, inputs)
+    except WouldOverwrite as refusal:
+        offer_to_overwrite(parent, refusal, write)
+    except AafError as error:
+        show_error(parent, error)
+    else:
+        write()
+
+
+def offer_to_overwrite(
+    parent: QWidget, refusal: WouldOverwrite, write: Callable[[], object]
+) -> None:
+    """The window's `--force`. Enter and Escape both keep the file."""
+    text = f"{refusal.file}: {refusal.cause}.\n\nIf you replace it, what it holds is lost."
+    box = _message(parent, QMessageBox.Icon.Warning, text)
+    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    replace = box.addButton("&Replace anyway", QMessageBox.ButtonRole.DestructiveRole)
+    replace.clicked.connect(lambda: write())
+    box.open()
 
 
 def _ask(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:

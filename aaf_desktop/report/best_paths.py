@@ -9,12 +9,19 @@ from typing import Any
 from aaf_desktop.analysis.paths import rated_paths
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.files.json_files import json_bytes
+from aaf_desktop.files.outputs import any_kind, marked_kind, table_kind
 from aaf_desktop.files.tables import JSON_LINES, write_csv
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.run import Run
 
 _COLUMNS = ("text_id", "text", "strategy", "function", "rank", "rating", "leaf", "file")
+
+BEST_PATHS = any_kind(
+    "an export of best paths",
+    table_kind("CSV", _COLUMNS),
+    marked_kind("JSON Lines", rb'\A\{"file":.*,"text_id":.*,"strategy":.*,"layers":'),
+)
 
 
 def export_best_paths(
