@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_json, print_tables, progress_bar
 
 app = typer.Typer()
 
@@ -34,6 +34,7 @@ def answers(
         Path | None, typer.Option(metavar="DIR", help="The folder of a sentence model.")
     ] = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
     """Compare greedy and explored question answering by exact match and F1.
 
@@ -41,13 +42,11 @@ def answers(
     """
     from aaf_desktop.agents.qa.assembly import load_extractor
     from aaf_desktop.agents.qa.corpus import read_squad_corpus
-    from aaf_desktop.agents.qa.evaluation import answerable, compare_answers
+    from aaf_desktop.agents.qa.evaluation import answerable, compare_answers, prediction_outputs
+    from aaf_desktop.files.outputs import FOLDER, check_outputs
     from aaf_desktop.files.text import reading
-    from aaf_desktop.model.errors import AafError
 
-    for folder in (predictions, runs):
-        if folder and folder.is_file():
-            raise AafError("this is a file, and a folder is needed", file=folder)
+    check_outputs([(runs, FOLDER), *prediction_outputs(predictions)], [squad], force=force)
     with progress_bar() as progress:
         with reading(squad):
             corpus = read_squad_corpus(squad)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_outcome, progress_bar
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, progress_bar
 
 app = typer.Typer()
 
@@ -37,6 +37,7 @@ def senses(
         typer.Option(metavar="DIR", help='The sentence model\'s folder; "none" for WordNet alone.'),
     ] = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
     """Compare greedy and explored word senses on the nouns of a labelled corpus.
 
@@ -53,6 +54,7 @@ def senses(
             runs=runs,
             budget=budget,
             model=model,
+            force=force,
             progress=progress,
         )
     print_outcome(outcome, as_json)

@@ -225,6 +225,7 @@ def report(
     over: OverOption = None,
     seed: Seed = 0,
     json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
     """Write the whole evaluation: one HTML page, the plots, and every table as CSV and LaTeX."""
     from aaf_desktop.report.writer import write_report
@@ -240,6 +241,7 @@ def report(
             strategies=strategies or (),
             over=_value(over),
             seed=seed,
+            force=force,
             progress=progress,
         )
     if json:

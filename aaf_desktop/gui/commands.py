@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aaf_desktop.files.kinds import file_kind
+from aaf_desktop.files.outputs import RUN, UNMARKED, OutputKind
 from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
 from aaf_desktop.gui import dialogs, help_pages
 from aaf_desktop.gui.actions import shortcut_table
@@ -74,7 +75,9 @@ class Commands:
 
         ImportDialog(self.window, self.workspace, path).open()
 
-    def _save(self, title: str, name: str, filters: str, work: Any, *, process: bool) -> None:
+    def _save(
+        self, title: str, name: str, filters: str, kind: OutputKind, work: Any, *, process: bool
+    ) -> None:
         """Ask for a file, and write it in a job with `work(target, progress=...)`."""
 
         def start(target: Path) -> None:
@@ -85,17 +88,18 @@ class Commands:
                 process=process,
             )
 
-        dialogs.choose_target(self.window, title, name, start, filters)
+        inputs = [opened.path for opened in self.workspace.runs]
+        dialogs.choose_target(self.window, title, name, start, filters, kind=kind, inputs=inputs)
 
     def save_run(self) -> None:
         from aaf_desktop.files.runs import convert_run, run_file_name
 
         if current := self.workspace.current:
             work = partial(convert_run, current.path)
-            self._save("Save run as", run_file_name(current.run), _RUNS, work, process=True)
+            self._save("Save run as", run_file_name(current.run), _RUNS, RUN, work, process=True)
 
     def export_best_paths(self) -> None:
-        from aaf_desktop.report.best_paths import export_best_paths
+        from aaf_desktop.report.best_paths import BEST_PATHS, export_best_paths
 
         runs = [(opened.path, opened.run) for opened in self.workspace.runs]
 
@@ -103,7 +107,9 @@ class Commands:
             export_best_paths(runs, target, lambda run: [self.workspace.rating_of(run)])
 
         filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
-        self._save("Export the best paths", "best-paths.csv", filters, work, process=False)
+        self._save(
+            "Export the best paths", "best-paths.csv", filters, BEST_PATHS, work, process=False
+        )
 
     def export_map(self) -> None:
         self.window.show_runs().show_tab("Map").export()
@@ -118,7 +124,9 @@ class Commands:
             folder = choice.options.get("ontologies") if choice else None
             work = partial(export_ontologies, current.run.path(number), ontologies=folder)
             filters = "Turtle (*.ttl);;RDF/XML (*.rdf)"
-            self._save("Export the ontologies", "ontologies.ttl", filters, work, process=False)
+            self._save(
+                "Export the ontologies", "ontologies.ttl", filters, UNMARKED, work, process=False
+            )
 
     def close_run(self) -> None:
         self.workspace.close([self.workspace.current] if self.workspace.current else [])

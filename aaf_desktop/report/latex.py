@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.model.table import Cell, Table
+
+LATEX_TABLES = marked_kind(
+    "a LaTeX table of ours",
+    rb"\A(\\documentclass\{article\}\n.*\n\\usepackage\{booktabs, graphicx, iftex, longtable"
+    rb"|\\begin\{table\}\[htbp\]\\centering\\small\n\\caption.*\\smallskip\n\\resizebox"
+    rb"|\{\\scriptsize\\setlength\{\\tabcolsep\}\{3pt\}\\setlength\{\\LTcapwidth)",
+)
 
 _LONG = 40  # rows; a table with more would not fit on a page
 _WIDE = 70  # characters; a longer cell is wrapped

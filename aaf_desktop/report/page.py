@@ -6,7 +6,12 @@ import base64
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.model.table import Table
+
+REPORT_PAGE = marked_kind(
+    "a report", rb"\A<!DOCTYPE html>\n.*\n.*\n<title>Evaluation report</title><style>"
+)
 
 _OPEN_ROWS = 20  # a longer table is folded
 _STYLE = """

@@ -10,6 +10,15 @@ from pathlib import Path
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.measures import Method
 from aaf_desktop.analysis.ratings import Over, Rating
+from aaf_desktop.files.outputs import (
+    FOLDER,
+    PLOT,
+    Output,
+    OutputKind,
+    any_kind,
+    check_outputs,
+    table_kind,
+)
 from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.tables import write_csv
 from aaf_desktop.files.text import suffix_of
@@ -20,8 +29,8 @@ from aaf_desktop.model.table import Table
 from aaf_desktop.plots.style import PLOT_FORMATS, plot_bytes
 from aaf_desktop.report.facts import MODEL_LABELLED, method_table, provenance_table
 from aaf_desktop.report.inputs import Gold, Runs, evaluate
-from aaf_desktop.report.latex import latex_document, latex_table
-from aaf_desktop.report.page import html_figure, html_page, html_table, paragraph
+from aaf_desktop.report.latex import LATEX_TABLES, latex_document, latex_table
+from aaf_desktop.report.page import REPORT_PAGE, html_figure, html_page, html_table, paragraph
 from aaf_desktop.report.views import VIEWS, Chart, Focus, Sheet, View
 
 _SECTIONS = ("Scores", "Strategies", "Ranks", "Texts")
@@ -38,19 +47,25 @@ def write_report(
     strategies: Sequence[str] = (),
     over: Over | None = None,
     seed: int = 0,
+    force: bool = False,
     progress: Progress = quiet,
 ) -> Path:
     """Evaluate runs, run files or folders of them, and return the path of the report's page.
 
     `gold` is judgments or their file; by default, what lies beside the runs. The `ratings` and
     `strategies` are tested against the baseline; by default every strategy with its own rating.
+    An earlier report in `folder` is replaced, and other files of the same names only with `force`.
     """
     folder = Path(folder)
-    if folder.is_file():
-        raise AafError("this is a file", file=folder, remedy="A report needs a folder.")
+    check_outputs([(folder, FOLDER)])
     method = Method(mapping, undefined, strategies=tuple(strategies), over=over, seed=seed)
     evaluation = evaluate(runs, gold, method, ratings, progress=step(progress, "Measuring", 0, 2))
-    return _write(evaluation, folder, step(progress, "Writing the report", 1, 2))
+    return _write(evaluation, folder, force, step(progress, "Writing the report", 1, 2))
+
+
+def saved_table_kind(first_columns: Sequence[str]) -> OutputKind:
+    """What `save_table` wrote, in either format."""
+    return any_kind("a table of this kind", table_kind("CSV", first_columns), LATEX_TABLES)
 
 
 def save_table(table: Table, path: Path, method: Method | None = None) -> None:
@@ -81,13 +96,15 @@ def _parts(evaluation: Evaluation) -> Iterator[tuple[str, View, Focus, list[str]
                     yield heading, view, focus, marks
 
 
-def _write(evaluation: Evaluation, folder: Path, progress: Progress) -> Path:
+def _write(evaluation: Evaluation, folder: Path, force: bool, progress: Progress) -> Path:
     sections: dict[str, list[str]] = defaultdict(list)
     tables: list[Table] = []
+    table_files: dict[Path, tuple[Table, Method | None]] = {}
+    plot_files: dict[Path, bytes] = {}
 
     def add_table(heading: str, table: Table, method: Method | None = None) -> None:
         for suffix in (".csv", ".tex"):
-            save_table(table, folder / "tables" / f"{table.name}{suffix}", method)
+            table_files[folder / "tables" / f"{table.name}{suffix}"] = table, method
         tables.append(table)
         sections[heading].append(html_table(table))
 
@@ -101,7 +118,7 @@ def _write(evaluation: Evaluation, folder: Path, progress: Progress) -> Path:
             case Chart(name, title, plot, note):
                 files = {kind: plot_bytes(plot, kind) for kind in PLOT_FORMATS}
                 for kind, data in files.items():
-                    write_bytes(folder / "plots" / ".".join([name, *marks, kind]), data)
+                    plot_files[folder / "plots" / ".".join([name, *marks, kind])] = data
                 sections[heading].append(html_figure(title, files["svg"], note))
             case str(hint) if view.scope != "run" and paragraph(hint) not in sections[heading]:
                 sections[heading].append(paragraph(hint))
@@ -110,11 +127,20 @@ def _write(evaluation: Evaluation, folder: Path, progress: Progress) -> Path:
     add_table("Method", provenance_table(evaluation))
     for number, table in enumerate(judgments.agreement, 1):
         add_table("Method", replace(table, name=f"agreement-{number}"))
+    page = folder / "report.html"
+    outputs: list[Output] = [(page, REPORT_PAGE), (folder / "tables.tex", LATEX_TABLES)]
+    outputs += [(path, PLOT) for path in plot_files]
+    # The later columns are named after the layers, which differ from one report to the next.
+    outputs += [(path, saved_table_kind(t.columns[:1])) for path, (t, _) in table_files.items()]
+    check_outputs(outputs, force=force)
+    for path, (table, method) in table_files.items():
+        save_table(table, path, method)
+    for path, data in plot_files.items():
+        write_bytes(path, data)
     write_text(folder / "tables.tex", latex_document(tables))
     lead = [
         paragraph(evaluation.coverage),
         paragraph(MODEL_LABELLED * judgments.model_labelled, "caution"),
     ]
-    page = folder / "report.html"
     write_text(page, html_page("Evaluation report", lead, sections))
     return page

@@ -77,7 +77,7 @@ def test_the_latex_compiles(folder, tmp_path):
 
 
 def test_wrong_targets_are_refused(folder):
-    with pytest.raises(AafError, match="needs a folder"):
+    with pytest.raises(AafError, match="a folder is needed"):
         write_report([], folder / "report.html")
     with pytest.raises(AafError, match="must end in"):
         save_table(Table("t", "T", [], []), folder / "table.xlsx")

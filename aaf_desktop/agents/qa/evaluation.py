@@ -19,8 +19,9 @@ from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
-from aaf_desktop.files.json_files import write_json
+from aaf_desktop.files.json_files import read_json, write_json
 from aaf_desktop.files.judgments import update_judgments
+from aaf_desktop.files.outputs import FOLDER, Output, OutputKind
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Subject, Verdict
@@ -96,6 +97,18 @@ class Comparison:
     def save_predictions(self, folder: Path) -> None:
         for plan, answers in self.predictions.items():
             write_json(folder / f"{plan}.json", answers)
+
+
+def prediction_outputs(folder: Path | None) -> list[Output]:
+    """What `save_predictions` would write."""
+    kind = OutputKind("a file of predicted answers", _holds_predictions)
+    files = [(folder / f"{plan}.json", kind) for plan in PLANS] if folder else []
+    return [(folder, FOLDER), *files]
+
+
+def _holds_predictions(path: Path) -> bool:
+    found = read_json(path)
+    return isinstance(found, dict) and all(isinstance(answer, str) for answer in found.values())
 
 
 def answerable(corpus: Corpus) -> list[QaEntry]:

@@ -10,6 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from aaf_desktop.analysis.measures import Method
+from aaf_desktop.files.outputs import PLOT
 from aaf_desktop.gui.dialogs import choose_target
 from aaf_desktop.gui.plot_view import PLOT_FILTERS, PlotView
 from aaf_desktop.gui.table_view import TableView
@@ -17,7 +18,7 @@ from aaf_desktop.gui.widgets import Hinted, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.plots.style import save_plot
 from aaf_desktop.report.views import Chart, Content, Sheet
-from aaf_desktop.report.writer import save_table
+from aaf_desktop.report.writer import save_table, saved_table_kind
 
 _TABLE_FILTERS = "CSV table (*.csv);;LaTeX table (*.tex)"
 
@@ -78,11 +79,14 @@ class ContentPane(QWidget):
     def _ask_where(self) -> None:
         if isinstance(content := self.content, Chart):
             chosen = partial(self._save, partial(save_plot, content.plot))
-            choose_target(self, "Save the plot", f"{content.name}.png", chosen, PLOT_FILTERS)
+            choose_target(
+                self, "Save the plot", f"{content.name}.png", chosen, PLOT_FILTERS, kind=PLOT
+            )
         elif isinstance(content, Sheet):
             chosen = partial(self._save, partial(save_table, content.table, method=self._method))
             name = f"{content.table.name}.csv"
-            choose_target(self, "Save the table", name, chosen, _TABLE_FILTERS)
+            kind = saved_table_kind(content.table.columns)
+            choose_target(self, "Save the table", name, chosen, _TABLE_FILTERS, kind=kind)
 
     def _save(self, write: Callable[[Path], None], path: Path) -> None:
         self._workspace.jobs.start(

@@ -17,7 +17,14 @@ from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.ratings import Custom
 from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.analysis.series import Point
-from aaf_desktop.gui.dialogs import choose_file, choose_target, show_message
+from aaf_desktop.files.outputs import WouldOverwrite
+from aaf_desktop.gui.dialogs import (
+    choose_file,
+    choose_target,
+    offer_to_overwrite,
+    show_error,
+    show_message,
+)
 from aaf_desktop.gui.jobs import Job
 from aaf_desktop.gui.results.evaluator import Request, request_of
 from aaf_desktop.gui.results.pane import ContentPane
@@ -285,7 +292,7 @@ class ResultsTab(QWidget):
                 self.window(), "Name the report's folder", Path.home() / "report", self._export
             )
 
-    def _export(self, folder: Path) -> None:
+    def _export(self, folder: Path, *, force: bool = False) -> None:
         request = self._now()
         method = request.method
         work = partial(
@@ -298,8 +305,17 @@ class ResultsTab(QWidget):
             # A plug-in's function cannot be sent to another process, but its name can.
             ratings=[r.name if isinstance(r, Custom) else r for r in method.ratings],
             over=method.over,
+            force=force,
         )
-        self._workspace.jobs.start("Writing the report", work, self._exported, process=True)
+
+        def failed(error: BaseException) -> None:
+            if isinstance(error, WouldOverwrite):
+                offer_to_overwrite(self.window(), error, lambda: self._export(folder, force=True))
+            else:
+                show_error(self.window(), error)
+
+        jobs = self._workspace.jobs
+        jobs.start("Writing the report", work, self._exported, failed=failed, process=True)
 
     def _exported(self, page: Path) -> None:
         self._workspace.said.emit(f"The report is in {page}.")

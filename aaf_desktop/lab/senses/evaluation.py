@@ -10,6 +10,7 @@ from aaf_desktop.agents.language.assembly import Language
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
+from aaf_desktop.files.outputs import FOLDER, check_outputs, marked_kind
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.files.text import stem_of
 from aaf_desktop.lab.senses.comparison import compare
@@ -21,6 +22,9 @@ from aaf_desktop.model.judgments import Judgments, Subject, Verdict, combined, t
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.table import Table
 
+_PREDICTIONS = _GREEDY, _EXPLORED = "greedy.key", "explored.key"
+_KEY_FILE = marked_kind("a file of predicted senses", rb"\A\S+ \S+%\S+\n")
+
 
 def evaluate_senses(
     corpus: Path,
@@ -30,6 +34,7 @@ def evaluate_senses(
     runs: Path | None = None,
     budget: int | None = None,
     model: Path | None = None,
+    force: bool = False,
     progress: Progress = quiet,
 ) -> Outcome:
     """Explore each sentence with `beam`. The key only scores; without one, nothing is scored."""
@@ -40,9 +45,9 @@ def evaluate_senses(
     if not (key or predictions or runs):
         remedy = "Name its key file, or a folder for the predictions."
         raise AafError("no key lies beside this corpus", file=corpus, remedy=remedy)
-    for folder in (predictions, runs):
-        if folder and folder.is_file():
-            raise AafError("this is a file, not a folder", file=folder)
+    key_files = [(predictions / name, _KEY_FILE) for name in _PREDICTIONS] if predictions else []
+    outputs = [(predictions, FOLDER), (runs, FOLDER), *key_files]
+    check_outputs(outputs, [corpus, key_file], force=force)
     earlier = [load_judgments(runs / BESIDE_RUNS)] if runs and (runs / BESIDE_RUNS).exists() else []
     language, name = Language(model=model, progress=progress), stem_of(corpus).removesuffix(".data")
     decided: list[list[Decision]] = []
@@ -77,5 +82,5 @@ def evaluate_senses(
 
 def _write_predictions(sentences: Sequence[Sequence[Decision]], folder: Path) -> None:
     answered = [decision for sentence in sentences for decision in sentence if decision.offered]
-    write_key(folder / "greedy.key", {decision.id: decision.greedy for decision in answered})
-    write_key(folder / "explored.key", {decision.id: decision.explored for decision in answered})
+    write_key(folder / _GREEDY, {decision.id: decision.greedy for decision in answered})
+    write_key(folder / _EXPLORED, {decision.id: decision.explored for decision in answered})
