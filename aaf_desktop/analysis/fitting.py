@@ -124,7 +124,7 @@ class _Trials:
             values = layer_values(run, depth, function, over)
             self._values[depth, function][paths] = np.nan_to_num(values)
         self._f1[paths] = f1
-        self._short[paths] = run.path_entries[:, -1] < 0
+        self._short[paths] = ~run.choosable
 
     def f1(self, terms: Terms) -> Floats:
         """For each run, the F1 of the path that these weights choose."""

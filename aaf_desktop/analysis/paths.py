@@ -142,7 +142,7 @@ def greedy_path(run: Run) -> int:
     """
     entry = run.root
     while children := entry.child_range:
-        chosen = run.layers[entry.depth + 1].chosen
+        chosen = run.levels[entry.depth + 1].chosen
         offsets = chosen.entry_offsets[children.start : children.stop + 1]
         with np.errstate(invalid="ignore", over="ignore"):
             means = reduce_groups(offsets, chosen.confidence, lambda rows: rows.mean(axis=1))

@@ -69,7 +69,7 @@ def child_with(entry: Entry, selection: Selection) -> Entry | None:
     """The branch that selects these values, if the entry has it."""
     if not (children := entry.child_range):
         return None
-    chosen = entry.run.layers[entry.depth + 1].chosen
+    chosen = entry.run.levels[entry.depth + 1].chosen
     offsets = chosen.entry_offsets[children.start : children.stop + 1]
     wanted, values = _values(selection), {h.value for taken in selection for h in taken}
     foreign = count_groups(offsets, ~chosen.rows_with(values.__contains__))

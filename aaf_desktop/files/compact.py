@@ -13,7 +13,8 @@ import msgspec
 import numpy as np
 from numpy.lib import format as npy
 
-from aaf_desktop.files.json_files import check_envelope, envelope, json_bytes, parse_json, typed
+from aaf_desktop.files.json_files import check_envelope, json_bytes, parse_json, typed
+from aaf_desktop.files.run_versions import VERSION, run_envelope, with_additions
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
@@ -21,7 +22,6 @@ from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.run import Layer, Provenance, Remark, Run, Scale
 from aaf_desktop.model.sets import Head, Label, Sets
 
-VERSION = 1
 MAGIC = b"PK\x03\x04"
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class _Manifest:
 
 
 def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
-    layers = [_LayerManifest(x.name, x.scale, x.ids is not None) for x in run.layers]
+    layers = [_LayerManifest(x.name, x.scale, x.ids is not None) for x in run.levels]
     manifest = _Manifest(run.text, run.provenance, layers, run.extra)
     with zipfile.ZipFile(file, "w") as archive:
 
@@ -84,8 +84,8 @@ def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
                 with member(f"{prefix}/{name}.npy", column.nbytes) as target:
                     npy.write_array(target, column, version=(1, 0), allow_pickle=False)
 
-        put(_MANIFEST, json_bytes(envelope("run", VERSION) | vars(manifest), indent=True))
-        for depth, layer in enumerate(run.layers):
+        put(_MANIFEST, json_bytes(run_envelope(run) | vars(manifest), indent=True))
+        for depth, layer in enumerate(run.levels):
             put_columns(f"{depth}", layer, _LAYER_COLUMNS)
             put_table(f"{depth}/remarks", layer.remarks)
             if layer.ids is not None:
@@ -123,13 +123,14 @@ class _Reader:
         document = parse_json(self._archive.read(_MANIFEST).decode())
         check_envelope(document, "run", VERSION)
         manifest = typed(document, _Manifest)
-        _require(0 < len(manifest.layers) <= limits.LAYERS, "it has no layers, or too many")
+        _require(0 < len(manifest.layers) <= limits.LAYERS + 1, "it has no layers, or too many")
         layers: list[Layer] = []
         for depth, described in enumerate(manifest.layers):
             layers.append(self._layer(depth, described))
             _check_layer(layers[-1], len(layers[-2]) if depth else 0)
         _check_extras([manifest.extra])
-        return Run(manifest.text, layers, manifest.provenance, manifest.extra)
+        run = Run(manifest.text, layers, manifest.provenance, manifest.extra)
+        return with_additions(run, document)
 
     def _layer(self, depth: int, described: _LayerManifest) -> Layer:
         return Layer(

@@ -28,6 +28,7 @@ from aaf_desktop.files.eagle_dialects import (
     extra_json,
 )
 from aaf_desktop.files.json_files import check_envelope, kind_of, parse_json, typed
+from aaf_desktop.files.run_versions import VERSION, with_additions
 from aaf_desktop.files.text import decode, read_bytes, reading
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder, Shape
@@ -36,7 +37,6 @@ from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Provenance, Run, Scale
 from aaf_desktop.model.sets import Head, Label
 
-VERSION = 1
 
 _SUBTREE_BYTES = 2**22  # a larger subtree is split into its children
 _Scalar = str | int | float | bool | None
@@ -158,7 +158,7 @@ class _Reader:
             raise AafError(f"a confidence is not a number ({error})") from None
         scales = typed((ours or {}).get("scales") or [], list[Scale | None])
         scaled = [replace(layer, scale=s) for layer, s in zip(run.layers, scales, strict=False)]
-        return replace(run, layers=[*scaled, *run.layers[len(scaled) :]])
+        return with_additions(replace(run, layers=[*scaled, *run.layers[len(scaled) :]]), ours)
 
     def _add_split(self, given: Any, depth: int, parent: int, above: Sequence[EagleSet]) -> None:
         """Add an entry whose children are still undecoded."""

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 import orjson
 
 from aaf_desktop.files.eagle_dialects import OF_SELECTION, OURS, confidence_json
-from aaf_desktop.files.eagle_reader import VERSION
-from aaf_desktop.files.json_files import envelope, json_bytes
+from aaf_desktop.files.json_files import json_bytes
+from aaf_desktop.files.run_versions import run_envelope
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.sets import Head, Label
@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 
 def write_json_run(run: Run, file: BinaryIO, progress: Progress) -> None:
-    ours = envelope("run", VERSION) | vars(run.provenance)
+    ours = run_envelope(run) | vars(run.provenance)
     ours["scales"] = [layer.scale for layer in run.layers]
     document = _with_extra({"id": run.text, OURS: ours}, run.extra)
     file.write(json_bytes(document, indent=True)[:-2] + b',\n  "explorationRoot":\n')

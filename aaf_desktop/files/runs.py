@@ -14,11 +14,12 @@ from aaf_desktop.files.compact import MAGIC, read_compact, write_compact
 from aaf_desktop.files.eagle_reader import NotARun, read_json_run
 from aaf_desktop.files.eagle_writer import write_json_run
 from aaf_desktop.files.text import read_bytes, reading, suffix_of
-from aaf_desktop.files.writing import file_stem, fingerprint, writing
+from aaf_desktop.files.writing import file_stem, writing
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.run import Run
+from aaf_desktop.model.text_ids import text_id_for
 from aaf_desktop.model.words import natural_key
 
 RUN_SUFFIXES = (".json", ".aaf")
@@ -64,12 +65,6 @@ def save_run(run: Run, path: PathLike, *, progress: Progress = quiet) -> None:
 def convert_run(source: Path, target: Path, *, progress: Progress = quiet) -> None:
     check_run_name(target)
     save_run(load_run(source, progress=progress), target, progress=progress)
-
-
-def text_id_for(text: str) -> str:
-    """An id for a text that came without one: its first words, and a mark of the whole."""
-    words = "-".join(re.findall(r"\w+", text.casefold())[:5])[:40]
-    return f"{words}-{fingerprint(text, 4)}".lstrip("-")
 
 
 def run_stem(text_id: str, strategy: str | None) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import secrets
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.text_ids import fingerprint
 
 draft_watchers: list[Callable[[Path], None]] = []
 """Told of each draft before it exists, so that a killed worker's drafts can be removed."""
@@ -63,10 +63,6 @@ def file_stem(name: str) -> str:
     if stem == name and stem and not _WINDOWS_DEVICES.match(stem):
         return stem
     return f"{stem.replace('.', '-')[:48]}-{fingerprint(name)}".lstrip("-")
-
-
-def fingerprint(text: str, length: int = 6) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:length]
 
 
 def unused_path(path: Path) -> Path:

@@ -15,7 +15,7 @@ from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet, Selection
 from aaf_desktop.model.ragged import Ints, offsets_of
-from aaf_desktop.model.run import Layer, Provenance, Remark, Run, Scale
+from aaf_desktop.model.run import CLOSING, Layer, Provenance, Remark, Run, Scale
 from aaf_desktop.model.sets import Head, Label, Sets
 from aaf_desktop.model.words import normal
 
@@ -190,7 +190,7 @@ class RunBuilder:
         self._shape = shape or Shape()
 
     def add_layer(self, name: str, scale: Scale | None = None) -> LayerBuilder:
-        if len(self.layers) >= limits.LAYERS:
+        if len(self.layers) >= limits.LAYERS + (name == CLOSING):
             raise AafError(f"the tree is deeper than the limit of {limits.LAYERS} layers")
         self.layers.append(LayerBuilder(name, scale, self._shape))
         return self.layers[-1]
@@ -198,6 +198,12 @@ class RunBuilder:
     def finish(self, provenance: Provenance | None = None, extra: str = "") -> Run:
         layers = [layer for builder in self.layers if len(layer := builder.finish(self.text))]
         return Run(normal(self.text), layers, provenance or Provenance(), extra)
+
+
+def closed(run: Run) -> Run:
+    """The run with its last level as the closing one."""
+    closing = replace(run.layers[-1], name=CLOSING, scale=None)
+    return replace(run, layers=run.layers[:-1], closing=closing)
 
 
 def join_parts(parts: Sequence[Run], fork: int) -> Run:

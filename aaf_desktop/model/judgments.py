@@ -5,10 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from aaf_desktop.model.table import Table
+from aaf_desktop.model.text_ids import TextId, TextKey, key_for, words_of
+from aaf_desktop.model.text_ids import text_key as text_key
 from aaf_desktop.model.words import normal
+
+if TYPE_CHECKING:
+    from aaf_desktop.model.run import Entry, Run
 
 
 class Verdict(IntEnum):
@@ -24,6 +30,18 @@ class Verdict(IntEnum):
         return self.name.replace("_", " ").lower()
 
 
+Maker = Literal["person", "import", "study", "unknown"]
+
+
+class Judgment(NamedTuple):
+    """A class with its origin. `grade` is a relevance grade or a reward, where one was given."""
+
+    verdict: Verdict
+    made_by: Maker = "unknown"
+    model_labelled: bool = False
+    grade: float | None = None
+
+
 class Subject(NamedTuple):
     """What is judged within a text. `layer` counts from 0.
 
@@ -35,25 +53,57 @@ class Subject(NamedTuple):
     word: str | None
     value: str
 
+    @property
+    def after(self) -> tuple[str, ...]:
+        """The earlier steps under which alone the class holds; none if it holds under any."""
+        return ()
 
-def subject(layer: int, word: str | None, value: str) -> Subject:
-    return Subject(layer, normal(word).casefold() if word else None, normal(value))
+    @property
+    def anywhere(self) -> Subject:
+        return Subject(self.layer, self.word, self.value)
 
 
-def text_key(text: str) -> str:
-    """The form in which texts are compared."""
-    return " ".join(normal(text).split())
+class SubjectAfter(Subject):
+    """A step whose class depends on the steps before it, which lengthen the tuple."""
+
+    __slots__ = ()
+
+    def __new__(cls, layer: int, word: str | None, value: str, *after: str) -> SubjectAfter:
+        return tuple.__new__(cls, (layer, word, value, *after))
+
+    def __repr__(self) -> str:
+        return f"SubjectAfter{tuple(self)!r}"
+
+    @property
+    def after(self) -> tuple[str, ...]:
+        return tuple(map(str, [*self][3:]))
+
+
+def subject(layer: int, word: str | None, value: str, after: Sequence[str] = ()) -> Subject:
+    word = normal(word).casefold() if word else None
+    if after:
+        return SubjectAfter(layer, word, normal(value), *after)
+    return Subject(layer, word, normal(value))
+
+
+def subject_at(entry: Entry, word: str | None, value: str) -> Subject:
+    """The subject of a hypothesis that this entry offers, with the steps that lead there."""
+    return subject(entry.depth, word, value, entry.steps_before)
 
 
 Verdicts = Mapping[Subject, Verdict]
+TextJudgments = Mapping[Subject, Verdict | Judgment]
+"""A bare verdict is one whose origin is not recorded."""
+JudgmentChanges = Mapping[TextKey, Mapping[Subject, Verdict | Judgment | None]]
+"""What to set, per text; None removes a judgment."""
 
 
-def judged_subject(verdicts: Verdicts, wanted: Subject) -> Subject | None:
-    """The subject whose class holds for `wanted`: itself, or else its value under any word."""
+def judged_subject(verdicts: Mapping[Subject, object], wanted: Subject) -> Subject | None:
+    """The subject whose class holds for `wanted`: itself, or else its value in general."""
     if wanted in verdicts:
         return wanted
-    general = Subject(wanted.layer, None, wanted.value)
-    return general if general in verdicts else None
+    wider = (wanted.anywhere, Subject(wanted.layer, None, wanted.value))
+    return next((general for general in wider if general in verdicts), None)
 
 
 def verdict_of(verdicts: Verdicts, wanted: Subject) -> Verdict | None:
@@ -76,43 +126,96 @@ def likest_text(verdicts: Verdicts, offered: Iterable[tuple[str, Subject]]) -> s
     return best if best is not None and values[best] & judged else None
 
 
+def key_of(run: Run) -> TextKey:
+    return key_for(run.provenance.text_id, run.text)
+
+
+def as_judgment(given: Verdict | Judgment, model_labelled: bool = False) -> Judgment:
+    return given if isinstance(given, Judgment) else Judgment(given, "unknown", model_labelled)
+
+
+def verdicts_in(judgments: TextJudgments) -> dict[Subject, Verdict]:
+    return {about: as_judgment(given).verdict for about, given in judgments.items()}
+
+
 @dataclass(frozen=True)
 class Judgments:
-    """Verdicts per text, keyed by `text_key`.
+    """The judgments of many texts.
 
     `origin` says in a sentence how they were made, and `agreement` how well the participants
-    agreed; reports quote both.
+    agreed; reports quote both. `model_labelled` says that a model made at least some.
     """
 
-    texts: Mapping[str, Verdicts] = field(default_factory=dict)
+    by_text: Mapping[TextKey, TextJudgments] = field(default_factory=dict)
     origin: str = ""
     model_labelled: bool = False
     agreement: tuple[Table, ...] = ()
 
     def __len__(self) -> int:
-        return sum(map(len, self.texts.values()))
+        return sum(map(len, self.by_text.values()))
 
-    def of(self, text: str) -> Verdicts:
-        return self.texts.get(text_key(text), {})
+    def __bool__(self) -> bool:
+        return any(self.by_text.values())
 
-    def changed(self, changes: Mapping[str, Mapping[Subject, Verdict | None]]) -> Judgments:
-        """A copy with these verdicts set, per text; None removes one."""
-        texts = dict(self.texts)
-        for text, verdicts in changes.items():
-            merged = {**texts.get(text_key(text), {}), **verdicts}
-            texts[text_key(text)] = {key: kept for key, kept in merged.items() if kept}
-        return replace(self, texts={text: kept for text, kept in texts.items() if kept})
+    def of(self, text: TextKey) -> Verdicts:
+        """The verdicts on the text with this id, or with these words."""
+        return verdicts_in(self.with_origins(text))
+
+    def of_run(self, run: Run) -> Verdicts:
+        return self.of(key_of(run))
+
+    def with_origins(self, text: TextKey) -> dict[Subject, Judgment]:
+        """Judgments by id overrule those that name only the words."""
+        words = words_of(text)
+        keys = [text] if isinstance(text, TextId) else self._ids_by_words.get(words, [])
+        return {
+            about: as_judgment(given, self.model_labelled)
+            for key in ([words, *keys] if words or not keys else keys)
+            for about, given in self.by_text.get(key, {}).items()
+        }
+
+    @cached_property
+    def _ids_by_words(self) -> dict[str, list[TextId]]:
+        found: dict[str, list[TextId]] = {}
+        for key in self.by_text:
+            if isinstance(key, TextId):
+                found.setdefault(words_of(key), []).append(key)
+        return found
+
+    @cached_property
+    def texts(self) -> Mapping[str, Verdicts]:
+        """The verdicts by the texts' words. Texts with equal words merge here: prefer `by_text`."""
+        return {words: self.of(words) for words in dict.fromkeys(map(words_of, self.by_text))}
+
+    def changed(self, changes: JudgmentChanges) -> Judgments:
+        texts = dict(self.by_text)
+        for text, judgments in changes.items():
+            key = text_key(text) if isinstance(text, str) else text
+            merged = {**texts.get(key, {}), **judgments}
+            texts[key] = {about: kept for about, kept in merged.items() if kept}
+            if not texts[key]:
+                del texts[key]
+        return replace(self, by_text=texts)
+
+
+def joined_origins(*origins: str) -> str:
+    joined = ""
+    for origin in origins:
+        if origin not in joined:
+            joined = f"{joined} {origin}".strip()
+    return joined
 
 
 def combined(parts: Sequence[Judgments]) -> Judgments:
     """All together. Where they differ, the later part wins."""
-    texts: dict[str, dict[Subject, Verdict]] = {}
-    origin = ""
+    by_model = any(part.model_labelled for part in parts)
+    texts: dict[TextKey, TextJudgments] = {}
     agreement: list[Table] = []
     for part in parts:
-        for text, verdicts in part.texts.items():
-            texts.setdefault(text, {}).update(verdicts)
-        if part.origin not in origin:
-            origin = f"{origin} {part.origin}".strip()
+        for text, given in part.by_text.items():
+            if by_model and not part.model_labelled:  # or they would pass for the model's
+                given = {about: as_judgment(judgment) for about, judgment in given.items()}
+            texts[text] = {**texts[text], **given} if text in texts else given
         agreement += [table for table in part.agreement if table not in agreement]
-    return Judgments(texts, origin, any(part.model_labelled for part in parts), tuple(agreement))
+    origin = joined_origins(*(part.origin for part in parts))
+    return Judgments(texts, origin, by_model, tuple(agreement))

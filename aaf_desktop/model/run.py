@@ -15,12 +15,21 @@ from aaf_desktop.model.hypothesis import HypothesisSet, Selection
 from aaf_desktop.model.ragged import Flags, Floats, Ints
 from aaf_desktop.model.sets import Sets
 
-Scale = Literal["probability", "log-probability", "cost"]
-"""What a layer's confidences are. A cost is stored negated, so that higher is always better."""
+Scale = Literal["probability", "log-probability", "cost", "score"]
+"""What a layer's confidences are. A cost is stored negated, so that higher is always better.
+
+A score is any other number, and is added up as it is.
+"""
 SCALES: tuple[Scale, ...] = get_args(Scale)
 
-View = Literal["offered", "selected", "result"]
+Counted = Literal["offered", "selected", "result"]
 """Which hypotheses of an entry count for a path: see `Run.path_groups`."""
+
+CLOSING = "end"
+"""The name of a closed run's last level."""
+
+STEP_SEPARATOR = "; "
+"""Between the values of one step, where it chooses for several sets."""
 
 BASELINE_WIDTH = 3  # what a baseline takes from a set in which several may be right
 
@@ -97,15 +106,27 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One text's hypothesis tree. Paths are numbered in tree order, from 0."""
+    """One text's hypothesis tree. Paths are numbered in tree order, from 0.
+
+    An imported run is closed: a hypothesis that ends a path leads to a leaf that offers nothing.
+    Below the last layer, those leaves are `closing`. A note on such a leaf says why its path is
+    never chosen. `columns` describe the text, as its speaker does.
+    """
 
     text: str
     layers: Sequence[Layer]
     provenance: Provenance = field(default_factory=Provenance)
     extra: str = ""
+    closing: Layer | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Run {self.text!r}: {len(self.layers)} layers, {self.path_count} paths>"
+
+    @cached_property
+    def levels(self) -> list[Layer]:
+        """The layers, and the closing one. An entry's depth is a position in this list."""
+        return [*self.layers] if self.closing is None else [*self.layers, self.closing]
 
     @property
     def root(self) -> Entry:
@@ -113,7 +134,7 @@ class Run:
 
     @property
     def entry_count(self) -> int:
-        return sum(map(len, self.layers))
+        return sum(map(len, self.levels))
 
     @property
     def path_count(self) -> int:
@@ -129,22 +150,22 @@ class Run:
     @cached_property
     def child_offsets(self) -> list[Ints]:
         """Per layer, where each entry's children start in the next layer."""
-        below = [layer.parent for layer in self.layers[1:]] + [np.empty(0, np.int32)]
+        below = [layer.parent for layer in self.levels[1:]] + [np.empty(0, np.int32)]
         return [
             np.searchsorted(parents, np.arange(len(layer) + 1, dtype=np.int32))
-            for layer, parents in zip(self.layers, below, strict=True)
+            for layer, parents in zip(self.levels, below, strict=True)
         ]
 
     @cached_property
     def path_entries(self) -> Ints:
-        """A row per path and a column per layer: the entry's position, or -1 past the leaf."""
+        """A row per path and a column per level: the entry's position, or -1 past the leaf."""
         blocks = []
         for depth, offsets in enumerate(self.child_offsets):
             entries = np.flatnonzero(np.diff(offsets) == 0)
-            block = np.full((len(entries), len(self.layers)), -1, np.int32)
+            block = np.full((len(entries), len(self.levels)), -1, np.int32)
             for above in range(depth, -1, -1):
                 block[:, above] = entries
-                entries = self.layers[above].parent[entries]
+                entries = self.levels[above].parent[entries]
             blocks.append(block)
         paths = np.concatenate(blocks)
         if len(paths) > len(blocks[-1]):
@@ -161,6 +182,19 @@ class Run:
             spans.append((paths[np.cumsum(count) - count], count))
         return spans
 
+    @cached_property
+    def choosable(self) -> Flags:
+        """The paths that a rating may choose. Unless the run is closed, those of full length."""
+        return self.path_entries[:, -1] >= 0 if self.closing is None else self.paths_ending_with("")
+
+    def paths_ending_with(self, note: str) -> Flags:
+        """The paths whose leaf has this note."""
+        found = np.zeros(self.path_count, bool)
+        for level, entries in zip(self.levels, self.path_entries.T, strict=True):
+            noted = np.array([remark.note == note for remark in level.remarks], bool)[level.remark]
+            found = np.where(entries >= 0, noted[entries], found)
+        return found
+
     def prepare(self) -> None:
         """Compute now what the views of entries and paths would compute when first asked."""
         _ = self.path_spans
@@ -170,7 +204,7 @@ class Run:
     def path(self, number: int) -> RunPath:
         return RunPath(self, int(number))
 
-    def path_groups(self, depth: int, view: View) -> Iterator[tuple[Flags, Sets, Ints]]:
+    def path_groups(self, depth: int, view: Counted) -> Iterator[tuple[Flags, Sets, Ints]]:
         """Where the paths find their hypotheses in one layer: which paths, the sets, the entries.
 
         Under "offered" these are all of an entry's hypotheses. Otherwise they are those that the
@@ -178,8 +212,8 @@ class Run:
         """
         layer, here = self.layers[depth], self.path_entries[:, depth]
         pending = here >= 0
-        if view != "offered" and depth + 1 < len(self.layers):
-            below, after = self.layers[depth + 1], self.path_entries[:, depth + 1]
+        if view != "offered" and depth + 1 < len(self.levels):
+            below, after = self.levels[depth + 1], self.path_entries[:, depth + 1]
             selecting = (after >= 0) & below.recorded[after]
             yield selecting, below.chosen, after[selecting]
             pending &= ~selecting
@@ -187,11 +221,11 @@ class Run:
                 yield unrecorded, layer.baseline, here[unrecorded]
                 pending &= ~unrecorded
         if pending.any():
-            sets = self._leaf_results(layer) if view == "result" else layer.offered
+            sets = self.leaf_results(layer) if view == "result" else layer.offered
             yield pending, sets, here[pending]
 
     def per_path(
-        self, depth: int, view: View, measure: Callable[[Sets], Floats | Ints | Flags]
+        self, depth: int, view: Counted, measure: Callable[[Sets], Floats | Ints | Flags]
     ) -> Floats:
         """Measure every path in one layer; NaN where a path ends above it.
 
@@ -203,7 +237,7 @@ class Run:
                 values[paths] = measure(sets)[entries]
         return values
 
-    def _leaf_results(self, layer: Layer) -> Sets:
+    def leaf_results(self, layer: Layer) -> Sets:
         return layer.baseline if self.is_baseline else layer.best
 
     def result_sets(self, depth: int) -> list[Sets]:
@@ -224,7 +258,7 @@ class Entry:
 
     @property
     def layer(self) -> Layer:
-        return self.run.layers[self.depth]
+        return self.run.levels[self.depth]
 
     @property
     def id(self) -> str:
@@ -251,6 +285,15 @@ class Entry:
         taken = {head.source: s.hypotheses for head, s in zip(heads, self.chosen, strict=True)}
         count = len(parent.layer.offered.heads_of(parent.index)) if parent else 0
         return tuple(taken.get(position, ()) for position in range(count))
+
+    @property
+    def steps_before(self) -> tuple[str, ...]:
+        """What was chosen in each layer above, on the way here."""
+        parent = self.parent
+        if parent is None:
+            return ()
+        step = STEP_SEPARATOR.join(h.value for taken in self.chosen for h in taken.hypotheses)
+        return (*parent.steps_before, step)
 
     @property
     def parent(self) -> Entry | None:
@@ -300,8 +343,8 @@ class RunPath:
             else above.layer.baseline.of(above.index)
             for above, below in pairwise(entries)
         ]
-        results.append(self.run._leaf_results(entries[-1].layer).of(entries[-1].index))
-        return results + [()] * (len(self.run.layers) - len(entries))
+        results.append(self.run.leaf_results(entries[-1].layer).of(entries[-1].index))
+        return (results + [()] * len(self.run.layers))[: len(self.run.layers)]
 
     @property
     def result(self) -> list[list[str]]:

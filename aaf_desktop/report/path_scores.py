@@ -42,7 +42,7 @@ def path_records(
         for entries, *rows in zip(run.path_entries[paths].tolist(), *layers, strict=True):
             depth = len(entries) - entries.count(-1) - 1
             yield {
-                "leaf": run.layers[depth].id_of(entries[depth]),
+                "leaf": run.levels[depth].id_of(entries[depth]),
                 "layers": [dict(zip(_FIELDS, row, strict=True)) for row in rows],
             }
 

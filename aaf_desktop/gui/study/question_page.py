@@ -46,8 +46,8 @@ class _Row(QFrame):
         self.pointer.setSizePolicy(policy)
         for text in (self.title, self.detail):
             text.setMinimumWidth(160)  # or one long address would push the buttons out of sight
-        self.buttons = [_SingleClickButton() for _ in sitting.scale]
-        for choice, each in zip(sitting.scale, self.buttons, strict=True):
+        self.buttons = [_SingleClickButton() for _ in interview.scale]
+        for choice, each in zip(interview.scale, self.buttons, strict=True):
             each.setObjectName("choice")
             each.setCheckable(True)
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -62,7 +62,7 @@ class _Row(QFrame):
     def show_question(self, question: Question) -> None:
         sitting = self._sitting
         answer, current = sitting.answer_to(question), question is sitting.question
-        note = sitting.sheet.notes.get(question.id)
+        note = interview.sheet.notes.get(question.id)
         skipped = "  (skipped)" if answer and answer.value is None else ""
         self.title.setText(question.title + skipped)
         details = [question.detail, f"Your note: {shorten(note, 120)}" if note else ""]
@@ -71,7 +71,7 @@ class _Row(QFrame):
         self.pointer.setVisible(current)
         self.setAccessibleName(f"{question.title}, {sitting.label(answer)}")
         self.setAccessibleDescription(question.detail)
-        for number, (choice, each) in enumerate(zip(sitting.scale, self.buttons, strict=True), 1):
+        for number, (choice, each) in enumerate(zip(interview.scale, self.buttons, strict=True), 1):
             chosen = answer is not None and answer.value == choice.value
             each.setText(f"{number} {menu_text(choice.label)}")
             each.setMinimumWidth(each.sizeHint().width() + each.fontMetrics().averageCharWidth())
@@ -111,7 +111,7 @@ class QuestionPage(QWidget):
         self._list = self._scrolling(panel(rows))
         self._text_area = self._scrolling(self.text)
 
-        rest = _SingleClickButton(f"The rest is {menu_text(sitting.scale[-1].label)} (W)")
+        rest = _SingleClickButton(f"The rest is {menu_text(interview.scale[-1].label)} (W)")
         rest.setProperty("primary", True)
         self.rest = rest
         self._commands: dict[int, Callable[[], None]] = {
@@ -160,12 +160,12 @@ class QuestionPage(QWidget):
             each.setVisible(number < len(screen.questions))
             if number < len(screen.questions):
                 each.show_question(screen.questions[number])
-        number = sitting.screen_of[sitting.position]
+        number = interview.screen_of[sitting.position]
         for each_button, possible in (
-            (self.undo, bool(sitting.sheet.done)),
-            (self.redo, bool(sitting.sheet.undone)),
+            (self.undo, bool(interview.sheet.done)),
+            (self.redo, bool(interview.sheet.undone)),
             (self.back, number > 0),
-            (self.next, number + 1 < len(sitting.screens)),
+            (self.next, number + 1 < len(interview.screens)),
             (self.rest, bool(sitting.open_on(screen))),
         ):
             if each_button.hasFocus() and not possible:

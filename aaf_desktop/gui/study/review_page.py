@@ -50,13 +50,13 @@ class AnswersModel(QAbstractTableModel):
         if not index.isValid() or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         sitting, place = self._sitting, self.places[index.row()]
-        question, screen = sitting.questions[place], sitting.screens[sitting.screen_of[place]]
+        question, screen = sitting.questions[place], interview.screens[sitting.screen_of[place]]
         text = (
             screen.text,
             screen.text[slice(*screen.span)] if screen.span else screen.prompt,
             f"{question.title} – {question.detail}" if question.detail else question.title,
             sitting.label(sitting.answer_to(question)),
-            sitting.sheet.notes.get(question.id, ""),
+            interview.sheet.notes.get(question.id, ""),
         )[index.column()]
         return shorten(text, 200) if role == Role.DisplayRole else tooltip(text)
 
@@ -97,7 +97,7 @@ class ReviewPage(QWidget):
         self._hinted = Hinted(self.table)
         choices = [
             button(f"{number} {menu_text(choice.label)}", partial(self._choose, number))
-            for number, choice in enumerate(sitting.scale, 1)
+            for number, choice in enumerate(interview.scale, 1)
         ]
         self.finish = button("&Finish", finish, primary=True)
         tools = row(*choices, None, button("Back to the &questions", back), self.finish)
@@ -125,7 +125,7 @@ class ReviewPage(QWidget):
         skipped = len(sitting.questions) - answered - unanswered
         self.summary.setText(
             f"{answered:,} answered, {skipped:,} skipped, {unanswered:,} not answered. "
-            f"Keys 1 to {len(sitting.scale)} change the selected answer; Enter shows its screen."
+            f"Keys 1 to {len(interview.scale)} change the selected answer; Enter shows its screen."
         )
         self.table.viewport().update()
 

@@ -151,11 +151,11 @@ class Wizard(QWidget):
         self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act, sitting.redo))
         for widget in (self.bar, *self._sitting_tools):
             widget.show()
-        if (size := sitting.sheet.facts.get("text_size", 0)) in _TEXT_SIZES:
+        if (size := interview.sheet.facts.get("text_size", 0)) in _TEXT_SIZES:
             self.text_size = int(size)
             self._restyle()
         self.tell(sitting.journal.notice)
-        if sitting.sheet.answers:
+        if interview.sheet.answers:
             self.status.setText("✓ Your earlier answers are here")
         if sitting.left() or not sitting.questions:
             self.show_questions()
@@ -259,7 +259,7 @@ class Wizard(QWidget):
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.setWindowTitle(f"Note on “{shorten(sitting.question.title, 40)}”")
             dialog.setLabelText("Your &note on this line:")
-            dialog.setTextValue(sitting.sheet.notes.get(sitting.question.id, ""))
+            dialog.setTextValue(interview.sheet.notes.get(sitting.question.id, ""))
             dialog.textValueSelected.connect(lambda text: self._act(partial(sitting.note, text)))
             dialog.resize(520, dialog.sizeHint().height())
             dialog.open()
@@ -272,11 +272,11 @@ class Wizard(QWidget):
         self.bar.setValue(total - left)
         parts = [f"{total - left:,} of {total:,} done"]
         if left:
-            parts.append(f"{duration(sitting.seconds_left())} left")
+            parts.append(f"{duration(interview.seconds_left())} left")
         page = self.pages.currentWidget()
         if isinstance(page, QuestionPage):
-            number = sitting.screen_of[sitting.position] + 1
-            parts.insert(0, f"Screen {number:,} of {len(sitting.screens):,}")
+            number = interview.screen_of[sitting.position] + 1
+            parts.insert(0, f"Screen {number:,} of {len(interview.screens):,}")
         if isinstance(page, QuestionPage | ReviewPage):
             page.refresh()
         self.progress.setText(" · ".join(parts))

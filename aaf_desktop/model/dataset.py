@@ -1,0 +1,224 @@
+"""A data set: the runs of many texts, with their gold."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, chain
+from pathlib import Path
+
+import numpy as np
+
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, subject
+from aaf_desktop.model.references import References, RightValues, normalised_value
+from aaf_desktop.model.run import Provenance, Run
+from aaf_desktop.model.text_ids import TextKey, key_for, text_id_for
+from aaf_desktop.model.tree_runs import run_of, trees_of
+from aaf_desktop.model.trees import Trees
+from aaf_desktop.model.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Runs that are stored, loaded and measured together.
+
+    `load` gives the `Trees` of some thousand imported texts, or one `Run` of any shape. The rest
+    is known without loading. `file` is the run's file, or the data set file that holds the block.
+    """
+
+    ids: Sequence[str]
+    words: Sequence[str]
+    columns: Mapping[str, Sequence[str]]
+    path_counts: Sequence[int]
+    layers: tuple[str, ...]
+    provenance: Provenance
+    load: Callable[[], Trees | Run]
+    is_baseline: bool = False
+    file: Path | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def keys(self) -> list[TextKey]:
+        """What the texts' judgments are keyed by."""
+        return list(map(key_for, self.ids, self.words))
+
+    @property
+    def trees(self) -> Trees:
+        content = self.load()
+        return content if isinstance(content, Trees) else trees_of(content)
+
+    def run(self, number: int) -> Run:
+        content = self.load()
+        columns = {name: cells[number] for name, cells in self.columns.items() if cells[number]}
+        if isinstance(content, Run):
+            return content if columns == content.columns else replace(content, columns=columns)
+        made = replace(self.provenance, text_id=self.ids[number])
+        return replace(run_of(content, number, self.words[number], made), columns=columns)
+
+    def take(self, numbers: Sequence[int]) -> Block:
+        """The block with only these of its runs, of which there must be some."""
+        if len(numbers) == len(self):
+            return self
+        trees = self.trees.take(np.array(numbers))
+        return replace(
+            self,
+            ids=[self.ids[n] for n in numbers],
+            words=[self.words[n] for n in numbers],
+            columns={name: [cells[n] for n in numbers] for name, cells in self.columns.items()},
+            path_counts=[self.path_counts[n] for n in numbers],
+            load=lambda: trees,
+        )
+
+
+def block_of(run: Run, file: Path | None = None) -> Block:
+    return Block(
+        ids=[run.provenance.text_id or text_id_for(run.text)],
+        words=[run.text],
+        columns={name: [cell] for name, cell in run.columns.items()},
+        path_counts=[run.path_count],
+        layers=tuple(layer.title for layer in run.layers),
+        provenance=run.provenance,
+        load=lambda: run,
+        is_baseline=run.is_baseline or run.provenance.strategy == "none",
+        file=file,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The runs of many texts, with their gold. A `Run` is built when it is asked for.
+
+    >>> data = open_dataset("lists.csv")
+    >>> data["u17"].path_count  # by the text's id, or by position
+    10
+
+    `ids`, `words` and `column(name)` have an item for each run. A text that was explored with
+    several strategies has several runs.
+    """
+
+    blocks: Sequence[Block] = ()
+    judgments: Judgments = field(default_factory=Judgments)
+    references: References = field(default_factory=References)
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {counted(len(self), 'run')}, with the layers {', '.join(self.layers)}>"
+
+    def __iter__(self) -> Iterator[Run]:
+        return (block.run(number) for block in self.blocks for number in range(len(block)))
+
+    def __contains__(self, text_id: object) -> bool:
+        return text_id in self.positions
+
+    def __getitem__(self, which: int | str) -> Run:
+        if isinstance(which, str) and which not in self.positions:
+            raise AafError(f'there is no text with the id "{which}"')
+        block, number = self.locate(self.positions[which] if isinstance(which, str) else which)
+        return block.run(number)
+
+    def locate(self, position: int) -> tuple[Block, int]:
+        """The block that holds the run at this position, and the run's number in it."""
+        position = range(len(self))[position]
+        number = bisect_right(self.starts, position) - 1
+        return self.blocks[number], position - self.starts[number]
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The position of each block's first run, and then the number of runs."""
+        return [0, *accumulate(map(len, self.blocks))]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(chain.from_iterable(block.ids for block in self.blocks))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(chain.from_iterable(block.words for block in self.blocks))
+
+    @cached_property
+    def path_counts(self) -> list[int]:
+        return list(chain.from_iterable(block.path_counts for block in self.blocks))
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """For each text's id, the position of its run; of several, the one with most paths."""
+        found: dict[str, int] = {}
+        for position, text_id in enumerate(self.ids):
+            if self.path_counts[found.setdefault(text_id, position)] < self.path_counts[position]:
+                found[text_id] = position
+        return found
+
+    @cached_property
+    def layers(self) -> tuple[str, ...]:
+        """The layers of the deepest run."""
+        return max((block.layers for block in self.blocks), key=len, default=())
+
+    @property
+    def column_names(self) -> list[str]:
+        return list(dict.fromkeys(name for block in self.blocks for name in block.columns))
+
+    def column(self, name: str) -> list[str]:
+        """An extra column of the texts, such as their speaker."""
+        cells = (block.columns.get(name) or [""] * len(block) for block in self.blocks)
+        return list(chain.from_iterable(cells))
+
+    @property
+    def has_gold(self) -> bool:
+        return bool(self.judgments or self.references)
+
+    def take(self, positions: Iterable[int]) -> Dataset:
+        """The data set with only these runs, in its own order."""
+        numbers: dict[Block, list[int]] = {}
+        for position in sorted(set(positions)):
+            block, number = self.locate(position)
+            numbers.setdefault(block, []).append(number)
+        return replace(self, blocks=[block.take(own) for block, own in numbers.items()])
+
+    def right_values(
+        self, text_id: str, layer: str, *, ends_here: bool = False
+    ) -> RightValues | None:
+        """A text's references for a layer. An answer that comes early meets those of the last."""
+        found = self.references.of(layer, text_id)
+        if found is None and ends_here:
+            return self.references.of(self.layers[-1], text_id)
+        return found
+
+    def verdicts(self, run: Run, *, normalise: bool = False) -> Verdicts:
+        """What the references say of the run's hypotheses, overruled by its text's judgments."""
+        text_id = run.provenance.text_id or text_id_for(run.text)
+        implied: dict[Subject, Verdict] = {}
+        for depth, layer in enumerate(run.layers if self.references else ()):
+            offered = {label.value for label in layer.offered.labels}
+            right = self.right_values(text_id, layer.title)
+            if right is None and run.closing is not None:
+                trees = trees_of(run)
+                ends = trees.leaves[trees.choosable]
+                offered = set(trees.values_of(ends[trees.depth[ends] == depth]))
+                right = self.right_values(text_id, layer.title, ends_here=bool(offered))
+            if right is not None:
+                implied |= _implied(depth, offered, right, normalise)
+        return implied | dict(self.judgments.of_run(run))
+
+
+def _implied(
+    depth: int, offered: set[str], right: RightValues, normalise: bool
+) -> dict[Subject, Verdict]:
+    """References are alternatives, so one that is not offered counts only if none is."""
+    spelt = normalised_value if normalise else str.strip
+    wanted = {spelt(value): value for value, grade in right.items() if grade > 0}
+    hits = {value for value in offered if spelt(value) in wanted} or {*list(wanted.values())[:1]}
+    return {
+        subject(depth, None, value): Verdict.CORRECT if value in hits else Verdict.WRONG
+        for value in sorted(offered | hits)
+    }
+
+
+def dataset_of(runs: Iterable[Run], judgments: Judgments | None = None) -> Dataset:
+    return Dataset([block_of(run) for run in runs], judgments or Judgments())

@@ -1,0 +1,55 @@
+"""References: each layer's right values, so that nobody has to label row by row."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+RightValues = Mapping[str, float]
+"""A text's references in one layer, which are alternatives, each with its grade.
+
+The grade is 1 unless the file gave one. A grade of 0 or less, and any other value, is wrong.
+"""
+
+
+@dataclass(frozen=True)
+class References:
+    """`layers` maps a layer's name to the right values of each text, by id."""
+
+    layers: Mapping[str, Mapping[str, RightValues]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return any(self.layers.values())
+
+    def of(self, layer: str, text_id: str) -> RightValues | None:
+        return self.layers.get(layer, {}).get(text_id)
+
+    def updated(self, later: References) -> References:
+        if not self or not later:
+            return self or later
+        names = {**self.layers, **later.layers}
+        return References(
+            {name: {**self.layers.get(name, {}), **later.layers.get(name, {})} for name in names}
+        )
+
+
+class _Marks(dict[int, str]):
+    """For `str.translate`: letters, their accents, digits and apostrophes stay."""
+
+    def __missing__(self, code: int) -> str:
+        character = "'" if chr(code) == "’" else chr(code)
+        stays = character == "'" or unicodedata.category(character)[0] in "LMN"
+        self[code] = replacement = character if stays else " "
+        return replacement
+
+
+@cache
+def _marks() -> _Marks:
+    return _Marks()
+
+
+def normalised_value(value: str) -> str:
+    """Lower case, with every mark but the apostrophe turned into a space."""
+    return " ".join(value.lower().translate(_marks()).split())
