@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,14 +49,16 @@ def _is_path(argument: str) -> bool:
     if argument in COMMANDS or argument.startswith("-"):
         return False
     path = Path(argument)
-    return bool(path.suffix) or len(path.parts) > 1 or path.exists()
+    return bool(path.suffix) or len(path.parts) > 1 or os.path.exists(path)  # noqa: PTH110 (never raises)
 
 
 def _paths(arguments: Sequence[str]) -> list[Path]:
+    from aaf_desktop.files.text import reading
+
     paths = [Path(argument) for argument in arguments if argument != DEMO]
     for path in paths:
-        if not path.exists():
-            raise AafError("there is no such file", file=path, remedy="Check the path.")
+        with reading(path):
+            path.stat()
     return paths
 
 

@@ -32,9 +32,19 @@ class PipelineChoice:
     name: str = "language"
     options: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.name.lower() in BUILT_IN
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels with absolute paths, because a cluster's worker stands in another folder."""
+        options = {key: _anchored(value) for key, value in self.options.items()}
+        is_file = not self.is_built_in and Path(self.name).is_file()
+        return PipelineChoice, (_anchored(self.name) if is_file else self.name, options)
+
     def load(self, progress: Progress = quiet) -> Pipeline:
         options = {key: value for key, value in self.options.items() if value is not None}
-        if self.name.lower() in BUILT_IN:
+        if self.is_built_in:
             return self._made(resolve_name(BUILT_IN[self.name.lower()]), options, progress)
         if Path(self.name).suffix.lower() in (".yaml", ".yml", ".gz") or Path(self.name).is_file():
             from aaf_desktop.agents.pipeline_file import read_pipeline
@@ -57,6 +67,17 @@ class PipelineChoice:
         if not isinstance(made, Pipeline):
             raise AafError(f'"{self.name}" is not a pipeline')
         return made
+
+
+def _anchored(value: Any) -> Any:
+    """A value that names a file or folder here, as an absolute path of the same type."""
+    if (
+        isinstance(value, str | Path)
+        and str(value).lower() not in ("", "none")
+        and Path(value).exists()
+    ):
+        return type(value)(Path(value).absolute())
+    return value
 
 
 def own_choice(run: Run) -> PipelineChoice | None:

@@ -24,7 +24,6 @@ _MODELS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx
 _MAX_TOKENS = 256  # the longest input that MiniLM was made for
 
 _log = logging.getLogger(__name__)
-_notices: set[str] = set()
 
 
 class Tokens(NamedTuple):
@@ -93,12 +92,12 @@ class Encoder:
 def load_encoder(folder: Path | None = None, *, progress: Progress = quiet) -> Encoder | None:
     """The model in `folder` or in $AAF_MODEL, or else MiniLM, which is downloaded once.
 
-    None, after one notice, if the folder is called "none" or MiniLM cannot be had. A folder that
+    None, after a notice, if the folder is called "none" or MiniLM cannot be had. A folder that
     holds no usable model is an error.
     """
     named = str(folder or os.environ.get("AAF_MODEL", "")).strip()
     if named.lower() == "none":
-        _notify("The sentence model is switched off, so results are less accurate.")
+        _log.warning("The sentence model is switched off, so results are less accurate.")
         return None
     if named:
         return _from_folder(Path(named).expanduser())
@@ -111,17 +110,11 @@ def load_encoder(folder: Path | None = None, *, progress: Progress = quiet) -> E
     except Exception as error:  # the hub's client has no common base for its errors
         _log.debug("no sentence model", exc_info=True)
         reason = str(error).rstrip(".") if isinstance(error, AafError) else "the download failed"
-        _notify(
+        _log.warning(
             f"The sentence model {REPOSITORY} is not available ({reason}), so results are less "
             "accurate. Go online once, or name a folder that holds it in AAF_MODEL."
         )
         return None
-
-
-def _notify(message: str) -> None:
-    if message not in _notices:
-        _notices.add(message)
-        _log.warning(message)
 
 
 def _from_folder(folder: Path) -> Encoder:

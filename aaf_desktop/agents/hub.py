@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,12 +22,19 @@ _STALL_SECONDS = 120.0  # the hub's client reports every 10 MB, which a slow lin
 def hub_file(repository: str, name: str, progress: Progress, title: str) -> Path:
     """A cached file is used without touching the network. The client's errors pass through."""
     import huggingface_hub as hub
+    from huggingface_hub.errors import HfHubHTTPError
 
     if isinstance(cached := hub.try_to_load_from_cache(repository, name), str):
         return Path(cached)
     download = _Download(partial(progress, title))
     ask = partial(hub.get_hf_file_metadata, hub.hf_hub_url(repository, name))
-    download.total = download.watch(ask, _ANSWER_SECONDS).size or 0
+    try:  # to find out quickly whether the hub is there
+        download.total = download.watch(ask, _ANSWER_SECONDS).size or 0
+    except HfHubHTTPError as error:
+        status = HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT
+        is_busy = error.response.status_code in status or error.response.is_server_error
+        if not is_busy:  # a busy hub is left to the download, which waits and tries again
+            raise
     fetch = partial(hub.hf_hub_download, repository, name, tqdm_class=download.bar())
     return Path(download.watch(fetch, _STALL_SECONDS))
 
@@ -47,9 +55,13 @@ class _Download:
         class Counter(tqdm):
             def __init__(self, **options: Any) -> None:
                 super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+                self._count = int(options.get("initial") or 0)
+                download.total = download.total or int(options.get("total") or 0)
 
             def update(self, n: float | None = 1) -> None:
-                download.done += int(n or 0)
+                # Xet counts every byte on two bars: when it arrives, and when it is written.
+                self._count += int(n or 0)
+                download.done = max(download.done, self._count)
 
         return Counter
 

@@ -17,11 +17,12 @@ from aaf_desktop.engine.child_agent import ChildAgent
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.engine.strategy import Selector, Strategy
+from aaf_desktop.engine.time_limit import TimeLimited
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.text import read_bytes, reading, stem_of
 from aaf_desktop.files.writing import fingerprint
 from aaf_desktop.files.yaml_files import Setting, read_yaml
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, Cancelled, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import SCALES
 
@@ -76,7 +77,9 @@ def _at(setting: Setting) -> Iterator[None]:
         if error.file:
             raise
         raise setting.error(error.cause, error.remedy) from error
-    except (Exception, SystemExit) as error:
+    except (KeyboardInterrupt, Cancelled):
+        raise
+    except BaseException as error:
         raise setting.error(f"{type(error).__name__}: {error}") from error
 
 
@@ -172,7 +175,14 @@ def _python_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
                 if declared.get(key, fallback) is None:
                     raise AafError(f'"{reference}" does not say what it {key}')
                 setattr(found, key, declared.get(key, fallback))
-        return _Configured(cast(Agent, found), parameters, declared, is_built)
+        configured = _Configured(cast(Agent, found), parameters, declared, is_built)
+    return TimeLimited(configured, _seconds(step["timeout"])) if "timeout" in step else configured
+
+
+def _seconds(timeout: Setting) -> float:
+    if not 0 < timeout.to(float) < 1e6:
+        raise timeout.error("the timeout must be a number of seconds above 0")
+    return timeout.to(float)
 
 
 def _child_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
@@ -196,9 +206,7 @@ def _child_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
         if 0 in beside:  # Windows would look for it in our folder
             words[0] = str(beside[0])
     name = declared.get("name") or declared["provides"]
-    timeout = step["timeout"].to(float) if "timeout" in step else ChildAgent.timeout
-    if not 0 < timeout < 1e6:
-        raise step["timeout"].error("the timeout must be a number of seconds above 0")
+    timeout = _seconds(step["timeout"]) if "timeout" in step else ChildAgent.timeout
     declared = {"name": name, "provides": name, "requires": (TEXT,)} | declared
     settings: dict[str, Any] = {"timeout": timeout, "folder": code.folder, "parameters": parameters}
     return ChildAgent(words, revision=fingerprint(repr(scripts)), **settings, **declared)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import typer
 
@@ -23,8 +25,12 @@ from aaf_desktop.cli import (
     study,
 )
 from aaf_desktop.cli.console import CLASSIFY, LAB, MEASURE, say
+from aaf_desktop.cli.interrupts import remembering_interrupts
+from aaf_desktop.files.system_errors import system_error
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.version import __version__
+
+_INTERRUPTED = 130  # as a shell reports Ctrl+C
 
 
 def _group(text: str, *parts: typer.Typer) -> typer.Typer:
@@ -111,14 +117,43 @@ def run(arguments: Sequence[str]) -> int:
     notices = _Notices()
     logging.getLogger("aaf_desktop").addHandler(notices)
     try:
+        with remembering_interrupts():
+            code = _exit_code(arguments)
+        sys.stdout.flush()  # a full disk must show now, and not while Python ends
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return 0
+    except (AafError, OSError) as error:
+        with suppress(OSError):  # standard error may be on that disk too
+            say(f"aaf: {_explained(error)}")
+        return 2
+    finally:
+        logging.getLogger("aaf_desktop").removeHandler(notices)
+    return code
+
+
+def _exit_code(arguments: Sequence[str]) -> int:
+    try:
         app(list(arguments), prog_name="aaf")
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 1
-    except AafError as error:
-        say(f"aaf: {error}")
-        return 2
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    finally:
-        logging.getLogger("aaf_desktop").removeHandler(notices)
     return 0
+
+
+def _explained(error: AafError | OSError) -> AafError:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+    if isinstance(error, AafError):
+        return error
+    if error.filename is None and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return AafError(f"the output cannot be written: {error.strerror}", remedy="Make room.")
+    return system_error(error)
+
+
+def _drop_output() -> None:
+    """Python would try once more, as it ends, to write what is left."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aaf_desktop.cli.interrupts import stop_if_interrupted
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.table import Table
 
@@ -94,6 +95,7 @@ def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal, which disappears when the work is done."""
     if not sys.stderr.isatty():
         yield _PlainProgress()
+        stop_if_interrupted()
         return
     from rich import progress as rich
 
@@ -110,10 +112,12 @@ def progress_bar() -> Iterator[Progress]:
         task = bar.add_task("Starting", total=None)
 
         def report(message: str, done: int = 0, total: int = 0) -> None:
+            stop_if_interrupted()
             bar.tasks[0].total = total or None
             bar.update(task, description=message, completed=done)
 
         yield report
+    stop_if_interrupted()
 
 
 class _PlainProgress:
@@ -125,6 +129,7 @@ class _PlainProgress:
         self._next = time.monotonic() + self._EVERY
 
     def __call__(self, message: str, done: int = 0, total: int = 0) -> None:
+        stop_if_interrupted()
         if time.monotonic() > self._next:
             self._next = time.monotonic() + self._EVERY
             say(f"{message} ({done / total:.0%})" if total else message)

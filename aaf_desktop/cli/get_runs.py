@@ -106,7 +106,8 @@ def explore(
     texts = read_texts(texts_file) if texts_file else [text_of(normal(text or "").strip())]
     plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written")
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
-    source = guarded(PipelineChoice(pipeline, options), cache, retries, max_calls)
+    choice = PipelineChoice(pipeline, options)
+    source = guarded(choice, cache, retries, max_calls)
     with progress_bar() as progress, redirect_stdout(sys.stderr):  # agents may print
         outcomes = explore_batch(
             texts,
@@ -115,6 +116,7 @@ def explore(
             output,
             workers=workers,
             scheduler=scheduler,
+            isolated=not choice.is_built_in,
             resume=bool(texts_file) and not fresh,
             top=top or (1 if texts_file else 5),
             progress=progress,

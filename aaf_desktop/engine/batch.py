@@ -26,7 +26,7 @@ from aaf_desktop.files.texts import Text
 from aaf_desktop.model.builder import join_parts
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Provenance
+from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.words import shorten
 
 _FROM_DATA = "Labels come from the dataset's answers, not from people's judgments of the runs."
@@ -50,6 +50,7 @@ def explore_batch(
     *,
     workers: int = 1,
     scheduler: str | None = None,
+    isolated: bool = False,
     resume: bool = True,
     top: int = 5,
     progress: Progress = quiet,
@@ -57,6 +58,7 @@ def explore_batch(
     """Explore each text into a run in the folder `target`, or one text into that file.
 
     With `resume`, a run that lies there already and was made with the same settings is kept.
+    With `isolated`, agents never run in this process, so one that ends its own costs one text.
     """
     order = Order(source, plan, target, top)
     if len(texts) > 1 and target != order.folder:
@@ -65,10 +67,12 @@ def explore_batch(
         raise AafError(
             "a run's name must end in .json or .aaf", file=target, remedy="Or name a folder."
         )
-    if isinstance(source, Guarded) and source.max_calls is not None and (workers > 1 or scheduler):
+    is_capped = isinstance(source, Guarded) and source.max_calls is not None
+    if is_capped and (workers > 1 or scheduler):
         raise AafError("calls can be capped only with one worker", remedy="Leave out one of them.")
     try:
-        with closing(open_executor(workers, scheduler)) as executor:
+        executor = open_executor(workers, scheduler, isolated=isolated, restart=not is_capped)
+        with closing(executor):
             return _Batch(order, texts, executor, progress).run(resume)
     finally:
         tasks.release_pipeline()
@@ -139,8 +143,15 @@ class _Batch:
                 run = load_run(path)
                 same = tasks.settings_of(run.provenance) == tasks.settings_of(made)
                 if same and run.text == text.text:
-                    return replace(tasks.summary(order, text, run, path, {}), kept=True)
+                    return replace(self._summary(text, run, path), kept=True)
         return None
+
+    def _summary(self, text: Text, run: Run, path: Path) -> Finished:
+        if tasks.is_rated_by_code(run) and self._executor.shares_disk:  # only workers hold the code
+            work = partial(tasks.summary_of_file, self._order, text, path)
+            finished: Finished = _result(self._executor.submit(work, quiet))
+            return finished
+        return tasks.summary(self._order, text, run, path, {})
 
     def _hear(
         self, position: int, part: int | None, message: str, done: int = 0, total: int = 0

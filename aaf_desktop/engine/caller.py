@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from aaf_desktop.engine.agent import TEXT, Agent, Chosen, NoHypotheses, as_names, as_sets, is_plain
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.run import check_scale
 from aaf_desktop.model.words import shorten
@@ -86,7 +86,9 @@ class Caller:
                 for found in sets:
                     for hypothesis in found.hypotheses:
                         check_scale(self.scale, hypothesis.confidence)
-        except (Exception, SystemExit) as error:
+        except (KeyboardInterrupt, Cancelled):
+            raise
+        except BaseException as error:  # SystemExit and asyncio.CancelledError too
             raise self._failure(inputs, error) from error
         answer = Answer(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
         if self._by_result.is_on and answer.sets is result:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import signal
 import subprocess
@@ -52,7 +53,7 @@ class ChildAgent:
             message["parameters"] = self.parameters
         child, self._child = self._child or _Child(self.command, self.folder), None
         try:
-            line = child.exchange(json_bytes(message) + b"\n", self.timeout)
+            line = child.exchange(_ascii_line(message), self.timeout)
             answer = _parsed(line)
         except BaseException:
             child.end()  # its next line could be the answer to this call
@@ -64,8 +65,20 @@ class ChildAgent:
             raise AafError(str(error)) from None
 
 
+def _ascii_line(message: dict[str, Any]) -> bytes:
+    """Escaped, because a program on Windows reads its input in the local code page."""
+    line = json_bytes(message)
+    if not line.isascii():
+        line = json.dumps(json.loads(line), separators=(",", ":")).encode()
+    return line + b"\n"
+
+
 def _parsed(line: bytes) -> Any:
-    text = line.decode("utf-8-sig", "replace")
+    try:
+        text = line.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        remedy = "Print UTF-8, or escape everything beyond ASCII as JSON allows."
+        raise AafError("its reply is not valid UTF-8", remedy=remedy) from None
     try:
         return parse_json(text)
     except AafError:

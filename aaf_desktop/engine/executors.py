@@ -7,14 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from aaf_desktop.engine.worker import Worker
+from aaf_desktop.engine.cluster import Cluster
+from aaf_desktop.engine.worker import Worker, WorkerEnded
 from aaf_desktop.model.errors import AafError, Cancelled
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.progress import Progress
 
 Work = Callable[..., Any]
 """Called with the keyword `progress`."""
-
-_CONNECT_SECONDS = 10
 
 
 class Executor(Protocol):
@@ -31,13 +30,16 @@ class Executor(Protocol):
         """Stop whatever is still running."""
 
 
-def open_executor(workers: int = 1, scheduler: str | None = None) -> Executor:
+def open_executor(
+    workers: int = 1, scheduler: str | None = None, *, isolated: bool = False, restart: bool = True
+) -> Executor:
+    """With `isolated`, even a single worker is a process of its own, whose crash we outlive."""
     if scheduler:
         return Cluster(scheduler)
-    return Processes(workers) if workers > 1 else Here()
+    return Processes(workers, restart) if workers > 1 or isolated else InProcess()
 
 
-class Here:
+class InProcess:
     workers = 1
     shares_disk = True
 
@@ -54,17 +56,21 @@ class Here:
 
 
 class Processes:
-    """Unlike the standard pool, it survives a killed worker, which fails only its own work."""
+    """Unlike the standard pool, it survives a killed worker, which fails only its own work.
+
+    Without `restart`, it fails all later work too: a new worker would count calls from 0 again.
+    """
 
     shares_disk = True
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, restart: bool = True) -> None:
         self.workers = workers
+        self._restart, self._has_lost_one = restart, False
         self._threads = ThreadPoolExecutor(workers)
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         self._closing = False
         for _ in range(workers):
-            self._idle.put(Worker(one_thread=True))
+            self._idle.put(Worker(one_thread=workers > 1))
 
     def submit(self, work: Work, progress: Progress) -> Future[Any]:
         def report(message: str, done: int = 0, total: int = 0) -> None:
@@ -73,9 +79,15 @@ class Processes:
             progress(message, done, total)
 
         def call() -> Any:
+            if self._has_lost_one and not self._restart:
+                cause = "the worker that counted the calls has ended, so no more are made"
+                raise AafError(cause, remedy="Repeat the command without the text that ended it.")
             worker = self._idle.get()
             try:
                 return worker.call(work, report)
+            except WorkerEnded:
+                self._has_lost_one = True
+                raise
             finally:
                 self._idle.put(worker)
 
@@ -87,31 +99,3 @@ class Processes:
         idle = [self._idle.get() for _ in range(self.workers)]
         with ThreadPoolExecutor(self.workers) as closing:
             list(closing.map(Worker.close, idle))
-
-
-class Cluster:
-    shares_disk = False
-
-    def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            remedy = 'Install it with: pip install ".[cluster]"'
-            raise AafError('a scheduler needs the "cluster" extra', remedy=remedy) from None
-        try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise AafError(f'the scheduler at "{address}" cannot be reached ({error})') from None
-        self.workers: int = sum(self._client.nthreads().values())
-        if not self.workers:
-            self._client.close()
-            raise AafError(f'the scheduler at "{address}" has no workers', remedy="Start one.")
-        self._executor = self._client.get_executor(pure=False)
-
-    def submit(self, work: Work, progress: Progress) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(work, progress=quiet)
-        return future
-
-    def close(self) -> None:
-        self._executor.shutdown(wait=False)
-        self._client.close()

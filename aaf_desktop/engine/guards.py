@@ -17,7 +17,7 @@ from aaf_desktop.engine.agent import Agent, NoHypotheses, Wrapper, as_sets
 from aaf_desktop.engine.messages import reply, request, result_of
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.files.writing import file_stem, fingerprint, write_text
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import counted
 
@@ -99,7 +99,9 @@ class _GuardedAgent(Wrapper):
                 result = self.inner(*inputs)
                 whole = self.plain or isinstance(result, NoHypotheses)
                 return result if whole else as_sets(result, self.name)
-            except (Exception, SystemExit):
+            except (KeyboardInterrupt, Cancelled):
+                raise
+            except BaseException:
                 if attempt >= self._guards.retries:
                     raise
             time.sleep(min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE))

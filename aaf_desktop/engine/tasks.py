@@ -14,14 +14,15 @@ from typing import Any
 import orjson
 
 from aaf_desktop.analysis.paths import RatedPath, paths_table, rated_paths
-from aaf_desktop.analysis.ratings import default_rating
+from aaf_desktop.analysis.ratings import default_rating, rating_from_spec
 from aaf_desktop.engine.explorer import Explorer
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.compact import read_compact, write_compact
 from aaf_desktop.files.json_files import json_bytes
-from aaf_desktop.files.runs import RUN_SUFFIXES, save_run, save_run_in
+from aaf_desktop.files.runs import RUN_SUFFIXES, load_run, save_run, save_run_in
 from aaf_desktop.files.texts import Text
+from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Provenance, Run
@@ -164,6 +165,19 @@ def finish(order: Order, text: Text, run: Run, gold: Verdicts, progress: Progres
     elif path:
         save_run(run, path, progress=progress)
     return summary(order, text, run, path, dict(gold))
+
+
+def is_rated_by_code(run: Run) -> bool:
+    try:
+        rating_from_spec(run.provenance.rating)
+    except AafError:
+        return True
+    return False
+
+
+def summary_of_file(order: Order, text: Text, path: Path, *, progress: Progress) -> Finished:
+    order.pipeline(progress)
+    return summary(order, text, load_run(path), path, {})
 
 
 def summary(order: Order, text: Text, run: Run, path: Path | None, gold: Verdicts) -> Finished:

@@ -10,11 +10,12 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from aaf_desktop.files.system_errors import system_error
 from aaf_desktop.files.writing import draft_watchers
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
@@ -28,6 +29,10 @@ _notices = logging.getLogger("aaf_desktop")
 
 class WorkerFault(Exception):
     """An unexpected exception in a worker; the message is its traceback."""
+
+
+class WorkerEnded(AafError):
+    """The process died during a call."""
 
 
 class Worker:
@@ -64,7 +69,8 @@ class Worker:
             code = self._kill(drafts)
             if isinstance(error, EOFError | ConnectionError):
                 remedy = "It may have run out of memory, or an agent may have crashed."
-                raise AafError(f"the worker process ended (code {code})", remedy=remedy) from None
+                cause = f"the worker process ended (code {code})"
+                raise WorkerEnded(cause, remedy=remedy) from None
             raise
         if failure:
             raise failure
@@ -112,13 +118,24 @@ class Worker:
             self._kill([])
 
 
-class _Relay(logging.Handler):
-    def __init__(self, send: Callable[[str, Any], None]) -> None:
+class _NoticeRelay(logging.Handler):
+    def __init__(self, hear: Callable[[str], object]) -> None:
         super().__init__(logging.WARNING)
-        self._send = send
+        self._hear = hear
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._send("notice", record.getMessage())
+        self._hear(record.getMessage())
+
+
+@contextmanager
+def notices_to(hear: Callable[[str], object]) -> Iterator[None]:
+    """Pass on each warning that the package logs within the block."""
+    relay = _NoticeRelay(hear)
+    _notices.addHandler(relay)
+    try:
+        yield
+    finally:
+        _notices.removeHandler(relay)
 
 
 def _serve(pipe: Any, one_thread: bool) -> None:
@@ -140,7 +157,7 @@ def _serve(pipe: Any, one_thread: bool) -> None:
             send("progress", (message, done, total))
 
     sys.stdout = sys.stderr  # what an agent prints is not part of the result
-    _notices.addHandler(_Relay(send))
+    _notices.addHandler(_NoticeRelay(lambda notice: send("notice", notice)))
     draft_watchers.append(lambda draft: send("draft", draft))
     while True:
         try:
@@ -149,6 +166,8 @@ def _serve(pipe: Any, one_thread: bool) -> None:
             send("ended", (None, work(progress=progress)))
         except AafError as error:
             send("ended", (error, None))
+        except OSError as error:
+            send("ended", (system_error(error), None))
         except Exception:
             send("ended", (WorkerFault(traceback.format_exc()), None))
 

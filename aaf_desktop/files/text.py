@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,7 +51,8 @@ def reading(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         raise AafError("there is no such file", file=path, remedy="Check the path.") from None
     except OSError as error:
-        cause = "this is a folder, not a file" if path.is_dir() else error.strerror or str(error)
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir would raise again)
+        cause = "this is a folder, not a file" if is_folder else error.strerror or str(error)
         raise AafError(f"cannot be read: {cause}", file=path) from None
     except AafError as error:
         error.file = error.file or str(path)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aaf_desktop.files.kinds import file_kind
-from aaf_desktop.files.outputs import RUN, UNMARKED, OutputKind
+from aaf_desktop.files.outputs import RUN, OutputKind
 from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
 from aaf_desktop.gui import dialogs, help_pages
 from aaf_desktop.gui.actions import shortcut_table
@@ -116,7 +116,7 @@ class Commands:
 
     def export_ontologies(self) -> None:
         from aaf_desktop.agents.catalog import own_choice
-        from aaf_desktop.agents.language.merging import export_ontologies
+        from aaf_desktop.agents.language.merging import MERGED_ONTOLOGIES, export_ontologies
 
         current, number = self.workspace.current, self.workspace.path
         if current and number is not None:
@@ -125,7 +125,12 @@ class Commands:
             work = partial(export_ontologies, current.run.path(number), ontologies=folder)
             filters = "Turtle (*.ttl);;RDF/XML (*.rdf)"
             self._save(
-                "Export the ontologies", "ontologies.ttl", filters, UNMARKED, work, process=False
+                "Export the ontologies",
+                "ontologies.ttl",
+                filters,
+                MERGED_ONTOLOGIES,
+                work,
+                process=False,
             )
 
     def close_run(self) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 
 from aaf_desktop.files.outputs import Output, OutputKind, WouldOverwrite, check_outputs
 from aaf_desktop.files.places import log_path
+from aaf_desktop.files.system_errors import system_error
 from aaf_desktop.gui.widgets import button, row
 from aaf_desktop.model.errors import AafError
 
@@ -34,6 +35,8 @@ def show_message(parent: QWidget | None, text: str) -> None:
 
 def show_error(parent: QWidget | None, error: BaseException) -> None:
     """The user's mistake as it stands; a fault of ours with details to copy, and in the log."""
+    if isinstance(error, OSError) and error.filename:
+        error = system_error(error)
     if isinstance(error, AafError):
         _message(parent, QMessageBox.Icon.Warning, str(error)).open()
         return

@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pytest
 
-from aaf_desktop.agents import encoder as module
 from aaf_desktop.agents.encoder import REPOSITORY, load_encoder
 from aaf_desktop.agents.hub import hub_file
 from aaf_desktop.model.errors import AafError
@@ -15,8 +14,7 @@ from aaf_desktop.model.progress import quiet
 
 
 @pytest.fixture(autouse=True)
-def nothing_said_yet(monkeypatch):
-    monkeypatch.setattr(module, "_notices", set())
+def no_model_named(monkeypatch):
     monkeypatch.delenv("AAF_MODEL", raising=False)
 
 
@@ -65,9 +63,8 @@ def test_a_folder_without_a_usable_model_is_an_error(tmp_path):
         load_encoder(tmp_path)
 
 
-def test_switching_the_model_off_is_said_once(monkeypatch, caplog):
+def test_switching_the_model_off_is_said(monkeypatch, caplog):
     monkeypatch.setenv("AAF_MODEL", "None")
-    assert load_encoder() is None
     assert load_encoder() is None
     assert len(caplog.records) == 1
 

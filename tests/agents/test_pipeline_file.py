@@ -161,6 +161,16 @@ def test_a_childs_failure_is_explained_and_the_next_text_works(write, word, mess
     assert results(explore("fine", pipeline)) == [["FINE"]]
 
 
+def test_a_child_that_reads_a_windows_code_page_gets_the_right_letters(write, tmp_path):
+    pipeline = with_child(write)
+    (tmp_path / "child.py").write_text(
+        "import json, sys\nsys.stdin.reconfigure(encoding='cp1252')\nfor line in sys.stdin:\n"
+        "    value = list(json.loads(line).values())[0][0]['value']\n"
+        "    print(json.dumps({'hypotheses': [[value, 1]]}), flush=True)"
+    )
+    assert results(explore("né🙂", pipeline)) == [["né🙂"]]
+
+
 def test_a_child_that_hangs_or_is_missing_is_explained(write):
     with pytest.raises(AafError, match=r"no answer within 0\.3 s"):
         explore("slow", with_child(write, timeout=0.3))

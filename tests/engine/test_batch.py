@@ -7,7 +7,7 @@ import pytest
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.engine import batch, tasks
 from aaf_desktop.engine.batch import Failed, explore_batch
-from aaf_desktop.engine.executors import Here
+from aaf_desktop.engine.executors import InProcess
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.strategy import Strategy
@@ -51,7 +51,7 @@ def test_a_large_text_is_split_among_workers_and_comes_out_the_same(tmp_path, mo
         batch, "join_parts", lambda runs, fork: parts.append(runs) or join(runs, fork)
     )
     monkeypatch.setattr(tasks, "SPLIT_FROM", 2)
-    monkeypatch.setattr(Here, "workers", 2)
+    monkeypatch.setattr(InProcess, "workers", 2)
     assert stored(explore_batch(TEXTS, toy.PIPELINE, plan, tmp_path / "split")) == stored(whole)
     assert list(map(len, parts)) == [2]  # the third text, which one worker would have alone
 

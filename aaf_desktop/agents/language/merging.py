@@ -13,6 +13,8 @@ from aaf_desktop.agents.language.ontology_files import (
     find_ontologies,
     read_ontology,
 )
+from aaf_desktop.files.outputs import OutputKind
+from aaf_desktop.files.text import read_bytes
 from aaf_desktop.files.writing import fingerprint, write_bytes
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
@@ -20,6 +22,11 @@ from aaf_desktop.model.run import RunPath
 
 FORMATS = {".ttl": "turtle", ".owl": "xml", ".rdf": "xml", ".xml": "xml", ".nt": "nt"}
 _NAME_FOLDER = "Name the folder that holds the run's ontologies."
+_MERGED = "urn:aaf-desktop:merged-"
+
+MERGED_ONTOLOGIES = OutputKind(
+    "an export of ontologies", lambda path: _MERGED.encode() in read_bytes(path)
+)
 
 
 def export_ontologies(
@@ -96,7 +103,7 @@ def _headers(graph: Graph) -> set[object]:
 def _merged(graphs: Sequence[Graph], names: str) -> Graph:
     """OWL allows one header, which takes over the parts' notes and their remaining imports."""
     merged = Graph()
-    header = URIRef(f"urn:aaf-desktop:merged-{fingerprint(names)}")
+    header = URIRef(_MERGED + fingerprint(names))
     merged.add((header, RDF.type, OWL.Ontology))
     merged.add((header, RDFS.comment, Literal(f"Merged from {names}.", "en")))
     parts = set().union(*map(_headers, graphs))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import logging
-import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ from aaf_desktop.model.progress import Progress
 
 Arrays = dict[str, NDArray[Any]]
 
-_FOLDER = "language-4"  # counted up whenever anything that is kept here is computed differently
+_FOLDER = "language-5"  # counted up whenever anything that is kept here is computed differently
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +40,10 @@ def prepared(name: str, compute: Callable[[], Arrays], progress: Progress) -> Ar
         arrays = compute()
         try:
             with writing(path) as file:
-                np.savez(file, allow_pickle=False, **arrays)
+                archive = io.BytesIO()
+                np.savez(archive, allow_pickle=False, **arrays)
+                file.write(archive.getbuffer())
+                file.write(_checksum(archive.getbuffer()))
         except AafError:
             _log.warning(
                 f"{cache_folder()} cannot be written, so every start prepares its data anew. "
@@ -48,12 +52,20 @@ def prepared(name: str, compute: Callable[[], Arrays], progress: Progress) -> Ar
         return arrays
 
 
+def _checksum(archive: memoryview) -> bytes:
+    """Ends the file. A zip archive's own checksums leave out its directory."""
+    return zlib.crc32(archive).to_bytes(4)
+
+
 def _read(path: Path) -> Arrays:
     try:
-        with path.open("rb") as file, np.load(file) as stored:
-            return dict(stored)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        data = path.read_bytes()
+    except OSError:
         return {}
+    if len(data) <= 4 or data[-4:] != _checksum(memoryview(data)[:-4]):
+        return {}
+    with np.load(io.BytesIO(data)) as stored:
+        return dict(stored)
 
 
 @contextmanager

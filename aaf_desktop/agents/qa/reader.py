@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.util import find_spec
@@ -25,6 +25,7 @@ _WINDOW, _OVERLAP, _QUESTION, _ANSWER = 384, 128, 64, 30  # tokens
 _SPANS = 10
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_VOCABULARIES = ({"tokenizer.json"}, {"vocab.txt"}, {"vocab.json", "merges.txt"})
 _TOKENIZER_FILES = (
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
     *("vocab.txt", "vocab.json", "merges.txt"),
@@ -100,7 +101,7 @@ def load_reader(name: str | None = None, progress: Progress = quiet) -> Reader |
     if name.lower() == "none" or not (name or installed):
         return None
     if not installed:
-        remedy = 'Install it with: pip install "aaf-desktop[reader]".'
+        remedy = 'Install it with: python -m pip install torch "transformers>=5"'
         raise AafError("a reader model needs the reader extra", remedy=remedy)
     try:
         return _loaded(name or DEFAULT_READER, progress)
@@ -151,33 +152,55 @@ def _hushed() -> Iterator[None]:
 
 
 def _downloaded(name: str, progress: Progress) -> Path:
-    """The model's folder in the hub's cache. The weights come last, and so mark it as complete."""
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import HfHubHTTPError
-
+    """The model's folder in the hub's cache, to which other programs may have fetched a part."""
     if not _HUB_NAME.fullmatch(name):
         raise AafError("there is no such folder", file=name, remedy="Check the reader's path.")
+    cached = _cached_folder(name)
+    if cached and (cached / "tokenizer_config.json").is_file():
+        return cached
+    try:
+        folders = _fetch_files(name, progress)
+        if len(set(folders)) > 1:  # the model has a newer revision than the part that was cached
+            folders = _fetch_files(name, progress)
+        if folders:
+            return folders[-1]
+    except Exception:  # the hub's client has no common base for its errors
+        _log.debug("no reader model", exc_info=True)
+    if cached:  # not every model has a tokenizer_config.json
+        return cached
+    raise AafError(
+        f'the reader "{name}" could not be downloaded',
+        remedy="Go online once, or check the name.",
+    )
+
+
+def _cached_folder(name: str) -> Path | None:
+    """Only if it holds the configuration, the weights and a vocabulary."""
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):  # a name that the hub would not accept
+        if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            folder = Path(config).parent
+            files = {file.name for file in folder.iterdir() if file.is_file()}
+            if files.intersection(_WEIGHTS) and any(needed <= files for needed in _VOCABULARIES):
+                return folder
+    return None
+
+
+def _fetch_files(name: str, progress: Progress) -> list[Path]:
+    """The folder that each of the model's files is in; none if the hub has no such model."""
+    from huggingface_hub.errors import HfHubHTTPError
 
     def fetch(file: str) -> Path | None:
         try:
-            return hub.hub_file(name, file, progress, "Downloading the reader model")
+            return hub.hub_file(name, file, progress, "Downloading the reader model").parent
         except HfHubHTTPError as error:
             if error.response.status_code == HTTPStatus.NOT_FOUND:
                 return None
             raise
 
-    try:
-        for file in _WEIGHTS:
-            if isinstance(cached := try_to_load_from_cache(name, file), str):
-                return Path(cached).parent
-        if fetch("config.json"):
-            for file in _TOKENIZER_FILES:
-                fetch(file)
-            if weights := next(filter(None, map(fetch, _WEIGHTS)), None):
-                return weights.parent
-    except Exception:  # the hub's client has no common base for its errors
-        _log.debug("no reader model", exc_info=True)
-    raise AafError(
-        f'the reader "{name}" could not be downloaded',
-        remedy="Go online once, or check the name.",
-    )
+    if not (config := fetch("config.json")):
+        return []
+    tokenizer = [folder for folder in map(fetch, _TOKENIZER_FILES) if folder]
+    weights = next(filter(None, map(fetch, _WEIGHTS)), None)
+    return [config, *tokenizer, weights] if weights else []

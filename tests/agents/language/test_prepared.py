@@ -33,6 +33,20 @@ def test_a_damaged_file_is_made_again(cache, keep):
     assert prepared("x", numbers(2), quiet)["a"] == 2
 
 
+def test_no_damaged_byte_gives_an_error_or_other_arrays(cache):
+    def compute():
+        return {"a": np.array([1]), "b": np.array([2])}
+
+    prepared("x", compute, quiet)
+    (file,) = cache.rglob("x.npz")
+    whole = file.read_bytes()
+    for position in range(whole.index(b"PK\x01\x02"), len(whole)):  # the zip directory
+        damaged = bytearray(whole)
+        damaged[position] ^= 0x41
+        file.write_bytes(damaged)
+        assert prepared("x", compute, quiet) == compute()
+
+
 def test_a_cancelled_preparation_leaves_nothing():
     def cancel():
         raise Cancelled
