@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.study.material import Candidate, Rivals, Text
+from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText
 from aaf_desktop.study.study_file import Study, save_study
 
 _VALUES = {"1": 2, "2": 1, "3": -1, "4": -2, "s": None}
@@ -55,16 +55,16 @@ def be_wizard(study: Path, seed: int) -> None:
         press("p")
         press("enter")  # on to Continue
         press("enter")
-    if wizard.sitting is None:
+    if wizard.interview is None:
         press("enter")  # past the instructions
-    assert wizard.sitting
-    sitting, chance = wizard.sitting, random.Random(seed)
+    assert wizard.interview
+    interview, chance = wizard.interview, random.Random(seed)
     _report(
-        screens=[[question.id for question in screen.questions] for screen in sitting.screens],
-        answers={name: answer.value for name, answer in sitting.sheet.answers.items()},
-        current=sitting.question.id,
+        screens=[[question.id for question in screen.questions] for screen in interview.screens],
+        answers={name: answer.value for name, answer in interview.state.answers.items()},
+        current=interview.question.id,
     )
-    while sitting.left():
+    while interview.left():
         key = chance.choice(_KEYS)
         _report(pressing=key)
         wizard.status.clear()
@@ -130,9 +130,10 @@ class Account:
 
 
 def kill_repeatedly(folder: Path, kills: int, seed: int) -> Account:
-    candidates = tuple(Candidate(f"candidate {n}", "a definition") for n in range(15))
+    candidates = tuple(OfferedValue(f"candidate {n}", "a definition") for n in range(15))
     texts = (
-        Text(f"text {n}", ("Topics",), (Rivals(0, candidates),)) for n in range(200 + 8 * kills)
+        StudyText(f"text {n}", ("Topics",), (RivalValues(0, candidates),))
+        for n in range(200 + 8 * kills)
     )
     study = folder / "kills.aafstudy"
     save_study(Study("kills", "Kills", tuple(texts)), study)

@@ -17,7 +17,7 @@ from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.tables import read_table
 from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.study.design import COMFORTABLE_MINUTES, ESTIMATE_NOTE, Design, draft_study
+from aaf_desktop.study.design import COMFORTABLE_MINUTES, ESTIMATE_NOTE, StudyDesign, draft_study
 from aaf_desktop.study.pool import pool_runs
 
 
@@ -32,7 +32,7 @@ def sizes(texts: list[str]) -> Table:
         pool = pool_runs(run for preset in presets for run in runs[preset])
         for only_results in (False, True):
             draft = draft_study(
-                pool, Design(only_results=only_results, part_minutes=COMFORTABLE_MINUTES)
+                pool, StudyDesign(only_results=only_results, part_minutes=COMFORTABLE_MINUTES)
             )
             asked = [key for part in draft.parts for text in part.texts for key in text.asked()]
             layers = Counter(about.layer for _, about in asked)

@@ -11,7 +11,7 @@ from aaf_desktop.files.judgments import BESIDE_RUNS
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import run_stem
 from aaf_desktop.files.texts import read_texts
-from aaf_desktop.study.design import Design, create_study
+from aaf_desktop.study.design import StudyDesign, create_study
 
 FOLDER = SAMPLES / "language"
 FORMATS = {"beam": ".aaf", "none": ".json", "top-x": ".json"}  # beam as JSON would take 10 MB
@@ -29,7 +29,7 @@ def main() -> None:
         for preset, suffix in FORMATS.items():
             runs.append(explore(text.text, pipeline, Plan(preset), text_id=text.id))
             save_run(runs[-1], FOLDER / (run_stem(text.id, preset) + suffix))
-    design = Design(title="A sample study", contact="nobody, since this is only a sample")
+    design = StudyDesign(title="A sample study", contact="nobody, since this is only a sample")
     asked = [run for run in runs if run.provenance.text_id in STUDY_TEXTS]
     study = create_study(asked, SAMPLES / "sample.aafstudy", design)
     gold = load_judgments(FOLDER / BESIDE_RUNS)

@@ -13,18 +13,18 @@ from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress
 from aaf_desktop.model.errors import AafError
 
 if TYPE_CHECKING:
-    from aaf_desktop.study.agreement import Figure
+    from aaf_desktop.study.agreement import Coefficient
     from aaf_desktop.study.panel import Panel
 
 app = typer.Typer()
 
-Files = Annotated[
+AnswerFiles = Annotated[
     list[Path],
     typer.Argument(
         metavar="FILES...", help="Results files, EAGLE's *.eval.json, or folders of them."
     ),
 ]
-Runs = Annotated[
+LabelledRuns = Annotated[
     list[Path] | None,
     typer.Option("--run", help="A run or folder that tells which text EAGLE's labels are about."),
 ]
@@ -64,15 +64,15 @@ def create(
     from aaf_desktop.files.kinds import file_kind
     from aaf_desktop.files.runs import iter_runs, run_files
     from aaf_desktop.files.text import read_text
-    from aaf_desktop.study.design import Design, create_study
+    from aaf_desktop.study.design import StudyDesign, create_study
     from aaf_desktop.study.study_file import read_questionnaire
 
     if checks and not (checks_from := checks_from or preclassify):
         raise AafError("attention checks need known answers", remedy="Add --checks-from FILE.")
     if file_kind(output) != "study":
         _refuse_to_overwrite(output, run_files(runs))
-    usual = Design()
-    design = Design(
+    usual = StudyDesign()
+    design = StudyDesign(
         title,
         contact,
         read_text(consent) if consent else usual.consent,
@@ -127,15 +127,15 @@ def _panel(files: list[Path], runs: list[Path] | None) -> Panel:
     return panel
 
 
-def _figure(name: str, figure: Figure) -> dict[str, Any]:
+def _figure(name: str, figure: Coefficient) -> dict[str, Any]:
     return {name: figure.value, "overlap": figure.overlap, "undefined": figure.undefined}
 
 
 @app.command()
-def agreement(files: Files, runs: Runs = None, as_json: JsonFlag = False) -> None:
+def agreement(files: AnswerFiles, runs: LabelledRuns = None, as_json: JsonFlag = False) -> None:
     """Show how each participant worked, and how well they agree in each layer."""
     from aaf_desktop.study.agreement import agreement_of, agreement_tables
-    from aaf_desktop.study.panel import conduct_of, participants_table, questionnaire_table
+    from aaf_desktop.study.panel import participants_table, questionnaire_table, record_of
 
     panel = _panel(files, runs)
     layers = agreement_of(panel)
@@ -156,11 +156,11 @@ def agreement(files: Files, runs: Runs = None, as_json: JsonFlag = False) -> Non
         }
         for layer in layers
     ]
-    people = [conduct_of(person, panel.key) for person in panel.participants]
+    people = [record_of(person, panel.key) for person in panel.participants]
     print_json({"study": panel.study or None, "participants": people, "layers": described})
 
 
-class Target(StrEnum):
+class GoldFormatOption(StrEnum):
     aaf = "aaf"
     eagle = "eagle"
     csv = "csv"
@@ -168,17 +168,17 @@ class Target(StrEnum):
 
 @app.command()
 def merge(
-    files: Files,
+    files: AnswerFiles,
     output: Annotated[Path, typer.Option("--output", "-o", help="The gold standard to write.")],
     to: Annotated[
-        Target | None,
+        GoldFormatOption | None,
         typer.Option(case_sensitive=False, help="The format, if the name does not tell it."),
     ] = None,
     overrides: Annotated[
         Path | None, _file("Judgments that overrule the merge, in place of the window's.")
     ] = None,
     answers: Annotated[Path | None, _file("Also write every single answer, as CSV.")] = None,
-    runs: Runs = None,
+    runs: LabelledRuns = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Merge the participants' answers into a gold standard.

@@ -16,7 +16,7 @@ from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.plots.style import Plot, save_plot
-from aaf_desktop.study.questions import Group, Scale
+from aaf_desktop.study.questions import AnswerChoices, QuestionGroup
 
 Kind = Literal["file", "files", "folder", "integer", "number", "flag", "text", "choice", "choices"]
 
@@ -47,8 +47,8 @@ class Inquiry:
 
     title: str
     instructions: str
-    groups: Sequence[Group]
-    scale: Scale
+    groups: Sequence[QuestionGroup]
+    scale: AnswerChoices
     journal: Path
     input: str
 

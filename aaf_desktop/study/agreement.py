@@ -11,7 +11,7 @@ import numpy as np
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.table import Table
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.panel import Panel
 
 MISSING = -1
@@ -20,7 +20,7 @@ _CLASSES = len(_RANKS)
 
 
 @dataclass(frozen=True)
-class Figure:
+class Coefficient:
     """`overlap` counts the hypotheses that the value rests on; `undefined` says why it is None."""
 
     value: float | None
@@ -28,41 +28,41 @@ class Figure:
     undefined: str | None = None
 
 
-def ordinal_alpha(ranks: Ints) -> Figure:
+def ordinal_alpha(ranks: Ints) -> Coefficient:
     """`ranks` has a row per participant and a column per hypothesis."""
     counts = np.stack([(ranks == rank).sum(axis=0) for rank in range(_CLASSES)], axis=1)
     counts = counts[counts.sum(axis=1) >= 2]
     if not len(counts):
-        return Figure(None, 0, "no hypothesis has two answers")
+        return Coefficient(None, 0, "no hypothesis has two answers")
     totals = counts.sum(axis=0)
     if np.count_nonzero(totals) < 2:
-        return Figure(None, len(counts), "all answers are of one class")
+        return Coefficient(None, len(counts), "all answers are of one class")
     middles = np.cumsum(totals) - totals / 2
     distance = np.subtract.outer(middles, middles) ** 2
     coincidences = (counts / (counts.sum(axis=1, keepdims=True) - 1)).T @ counts
     by_chance = np.outer(totals, totals) / (totals.sum() - 1)
     alpha = 1 - (coincidences * distance).sum() / (by_chance * distance).sum()
-    return Figure(float(alpha), len(counts))
+    return Coefficient(float(alpha), len(counts))
 
 
-def cohens_kappa(first: Ints, second: Ints) -> Figure:
+def cohens_kappa(first: Ints, second: Ints) -> Coefficient:
     both = (first != MISSING) & (second != MISSING)
     first, second, overlap = first[both], second[both], int(both.sum())
     if not overlap:
-        return Figure(None, 0, "no hypothesis was answered by both")
+        return Coefficient(None, 0, "no hypothesis was answered by both")
     chance = int(np.bincount(first, minlength=_CLASSES) @ np.bincount(second, minlength=_CLASSES))
     if chance == overlap**2:
-        return Figure(None, overlap, "all answers are of one class")
-    return Figure(
+        return Coefficient(None, overlap, "all answers are of one class")
+    return Coefficient(
         (int((first == second).sum()) * overlap - chance) / (overlap**2 - chance), overlap
     )
 
 
 @dataclass(frozen=True)
-class Pair:
+class PairAgreement:
     first: str
     second: str
-    kappa: Figure
+    kappa: Coefficient
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,13 @@ class LayerAgreement:
     layer: int
     name: str
     hypotheses: int
-    alpha: Figure
-    pairs: Sequence[Pair]
+    alpha: Coefficient
+    pairs: Sequence[PairAgreement]
 
 
 def agreement_of(panel: Panel) -> list[LayerAgreement]:
     people = panel.participants
-    layers: dict[tuple[int, str], dict[Key, int]] = {}
+    layers: dict[tuple[int, str], dict[HypothesisKey, int]] = {}
     for person in people:
         for key in person.replies:
             columns = layers.setdefault((key[1].layer, panel.layer_name(key)), {})
@@ -92,14 +92,15 @@ def agreement_of(panel: Panel) -> list[LayerAgreement]:
             [[_RANKS[own[key]] if key in own else MISSING for key in columns] for own in verdicts]
         )
         pairs = [
-            Pair(people[a].name, people[b].name, cohens_kappa(ranks[a], ranks[b])) for a, b in met
+            PairAgreement(people[a].name, people[b].name, cohens_kappa(ranks[a], ranks[b]))
+            for a, b in met
         ]
         found.append(LayerAgreement(depth, name, len(columns), ordinal_alpha(ranks), pairs))
     return found
 
 
 def agreement_tables(layers: Sequence[LayerAgreement]) -> tuple[Table, Table]:
-    def cells(figure: Figure) -> tuple[float | None, int, str]:
+    def cells(figure: Coefficient) -> tuple[float | None, int, str]:
         remark = f"undefined: {figure.undefined}" if figure.undefined else ""
         return figure.value, figure.overlap, remark
 

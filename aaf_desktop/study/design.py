@@ -17,13 +17,24 @@ from aaf_desktop.model.judgments import Judgments, Verdict, text_key, verdict_of
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted, keyword
-from aaf_desktop.study.material import Key, Text, default_prompts, question_id, size_of
-from aaf_desktop.study.pool import Pool, pool_runs
-from aaf_desktop.study.questions import SECONDS_PER_QUESTION, SECONDS_PER_SCREEN, Size, duration
+from aaf_desktop.study.material import (
+    HypothesisKey,
+    StudyText,
+    default_prompts,
+    question_id,
+    size_of,
+)
+from aaf_desktop.study.pool import HypothesisPool, pool_runs
+from aaf_desktop.study.questions import (
+    SECONDS_PER_QUESTION,
+    SECONDS_PER_SCREEN,
+    StudySize,
+    duration,
+)
 from aaf_desktop.study.study_file import (
     KEY_SUFFIX,
     AnswerKey,
-    Field,
+    QuestionnaireField,
     Study,
     kept_key_path,
     read_questionnaire,
@@ -44,7 +55,7 @@ def default_text(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     """The researcher's choices.
 
     What `preclassified` judges is not asked. Each part gets up to `checks` attention checks from
@@ -56,7 +67,7 @@ class Design:
     consent: str = field(default_factory=partial(default_text, "consent.md"))
     instructions: str = field(default_factory=partial(default_text, "instructions.md"))
     prompts: Mapping[str, str] = field(default_factory=dict)
-    questionnaire: Sequence[Field] = field(
+    questionnaire: Sequence[QuestionnaireField] = field(
         default_factory=partial(read_questionnaire, RESOURCES / "study" / "questionnaire.csv")
     )
     only_results: bool = False
@@ -65,7 +76,9 @@ class Design:
     checks: int = DEFAULT_CHECKS
     part_minutes: float | None = None
 
-    def informed(self, preclassify: Path | None, known: Path | None, runs: Sequence[Run]) -> Design:
+    def informed(
+        self, preclassify: Path | None, known: Path | None, runs: Sequence[Run]
+    ) -> StudyDesign:
         """A copy with `preclassified` and `known` read from files about these runs."""
         return replace(
             self,
@@ -75,12 +88,12 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Draft:
+class StudyDraft:
     parts: Sequence[Study]
     key: AnswerKey | None
 
     @property
-    def size(self) -> Size:
+    def size(self) -> StudySize:
         return size_of(text for part in self.parts for text in part.texts)
 
     @property
@@ -146,14 +159,14 @@ def _judgments_for(path: Path, runs: Sequence[Run]) -> Judgments:
     return judgments
 
 
-def create_study(runs: Iterable[Run], path: Path, design: Design | None = None) -> Draft:
+def create_study(runs: Iterable[Run], path: Path, design: StudyDesign | None = None) -> StudyDraft:
     """Write a study of these runs: one file for each part, and a key if it needs one."""
-    draft = draft_study(pool_runs(runs), design or Design())
+    draft = draft_study(pool_runs(runs), design or StudyDesign())
     draft.save(path)
     return draft
 
 
-def draft_study(pool: Pool, design: Design) -> Draft:
+def draft_study(pool: HypothesisPool, design: StudyDesign) -> StudyDraft:
     texts = list(pool.texts)
     prompts = _prompts(texts, design.prompts)
     if design.only_results:
@@ -165,7 +178,7 @@ def draft_study(pool: Pool, design: Design) -> Draft:
     if not open_keys:
         raise AafError("every hypothesis is pre-classified, so nothing is left to ask")
 
-    checks: dict[Key, Verdict] = {}
+    checks: dict[HypothesisKey, Verdict] = {}
     parts = []
     for part in _split(texts, open_keys, design):
         checks.update(_checks(part, design))
@@ -177,7 +190,7 @@ def draft_study(pool: Pool, design: Design) -> Draft:
             remedy="Choose other judgments, or do without attention checks.",
         )
 
-    title = design.title.strip() or Design.title
+    title = design.title.strip() or StudyDesign.title
     questions = [sorted(question_id(key) for t in part for key in t.asked()) for part in parts]
     study_id = fingerprint(repr((title, questions)), 12)
     preclassified = {
@@ -200,14 +213,14 @@ def draft_study(pool: Pool, design: Design) -> Draft:
         keyed=keyed,
     )
     studies = [replace(common, texts=part, part=n) for n, part in enumerate(parts, 1)]
-    return Draft(studies, key if keyed else None)
+    return StudyDraft(studies, key if keyed else None)
 
 
-def _verdict(judgments: Judgments, key: Key) -> Verdict | None:
+def _verdict(judgments: Judgments, key: HypothesisKey) -> Verdict | None:
     return verdict_of(judgments.texts.get(key[0], {}), key[1])
 
 
-def _prompts(texts: Sequence[Text], given: Mapping[str, str]) -> dict[str, str]:
+def _prompts(texts: Sequence[StudyText], given: Mapping[str, str]) -> dict[str, str]:
     prompts = default_prompts(texts)
     layers = {keyword(layer): layer for layer in prompts}
     for name, prompt in given.items():
@@ -218,13 +231,15 @@ def _prompts(texts: Sequence[Text], given: Mapping[str, str]) -> dict[str, str]:
     return prompts
 
 
-def _split(texts: Sequence[Text], open_keys: set[Key], design: Design) -> list[list[Text]]:
+def _split(
+    texts: Sequence[StudyText], open_keys: set[HypothesisKey], design: StudyDesign
+) -> list[list[StudyText]]:
     """Fill each part in turn. A text is never divided, and room is left for the checks."""
     if not design.part_minutes:
         return [list(texts)]
     extra = design.checks if design.known and design.preclassified else 0
-    room = design.part_minutes * 60 - Size(extra, extra).seconds
-    parts: list[list[Text]] = [[]]
+    room = design.part_minutes * 60 - StudySize(extra, extra).seconds
+    parts: list[list[StudyText]] = [[]]
     used = 0.0
     for text in texts:
         seconds = size_of([text.narrowed(open_keys.__contains__)]).seconds
@@ -236,7 +251,7 @@ def _split(texts: Sequence[Text], open_keys: set[Key], design: Design) -> list[l
     return parts
 
 
-def _checks(texts: Sequence[Text], design: Design) -> dict[Key, Verdict]:
+def _checks(texts: Sequence[StudyText], design: StudyDesign) -> dict[HypothesisKey, Verdict]:
     """Correct and wrong ones in turn, so that marking everything wrong cannot pass."""
     if not design.known:
         return {}

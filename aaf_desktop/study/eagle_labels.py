@@ -12,7 +12,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Subject, Verdicts, likest_text, text_key
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.panel import UNNAMED, Participant
 from aaf_desktop.study.pool import pool_runs
 from aaf_desktop.study.results import Reply
@@ -21,7 +21,7 @@ EAGLE_SUFFIX = ".eval.json"
 
 
 @dataclass(frozen=True)
-class Imported:
+class EagleParticipants:
     participants: list[Participant]
     layers: Mapping[str, Sequence[str]]
     errors: list[AafError]
@@ -33,18 +33,18 @@ def import_labels(
     others: Sequence[Participant],
     runs: Iterable[Run],
     progress: Progress,
-) -> Imported:
+) -> EagleParticipants:
     """A label holds for every word that the `others` were asked about."""
     beside = {path: _run_beside(path, progress) for path, _ in files}
     pool = pool_runs([*runs, *(found[0] for found in beside.values() if found)], progress=progress)
     asked = list({key: None for person in others for key in person.replies})
     known = asked or [key for text in pool.texts for key in text.asked()]
-    words: dict[Key, list[Subject]] = {}
+    words: dict[HypothesisKey, list[Subject]] = {}
     for text, about in asked:
         words.setdefault((text, about._replace(word=None)), []).append(about)
 
     errors, notices = [], []
-    unnamed: list[Key] = []
+    unnamed: list[HypothesisKey] = []
     by_home: dict[Path, list[Participant]] = {}
     for path, verdicts in files:
         found = beside[path]
@@ -71,7 +71,9 @@ def import_labels(
     people = [person for home, group in by_home.items() for person in _joined(home, group)]
     names = Counter(person.name for person in (*others, *people))
     people = [replace(p, name=str(p.files[0])) if names[p.name] > 1 else p for p in people]
-    return Imported(people, {text_key(t.text): t.layers for t in pool.texts}, errors, notices)
+    return EagleParticipants(
+        people, {text_key(t.text): t.layers for t in pool.texts}, errors, notices
+    )
 
 
 def _run_beside(path: Path, progress: Progress) -> tuple[Run, Path] | None:

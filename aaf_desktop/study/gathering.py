@@ -17,7 +17,7 @@ from aaf_desktop.model.words import natural_key
 from aaf_desktop.study.eagle_labels import EAGLE_SUFFIX, import_labels
 from aaf_desktop.study.panel import Panel, Participant
 from aaf_desktop.study.participation import participant_key
-from aaf_desktop.study.results import Results, results_from
+from aaf_desktop.study.results import StudyResults, results_from
 from aaf_desktop.study.study_file import (
     KEY_SUFFIX,
     RESULTS_SUFFIX,
@@ -72,13 +72,13 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 class _Gathered:
     def __init__(self) -> None:
-        self.results: dict[tuple[str, int], tuple[Path, Results]] = {}
+        self.results: dict[tuple[str, int], tuple[Path, StudyResults]] = {}
         self.labels: dict[Path, tuple[Path, Verdicts]] = {}
         self.keys: list[tuple[Path, AnswerKey]] = []
         self.notices: list[str] = []
 
     @property
-    def first(self) -> Results | None:
+    def first(self) -> StudyResults | None:
         return next((results for _, results in self.results.values()), None)
 
     def read(self, path: Path) -> None:
@@ -94,7 +94,7 @@ class _Gathered:
         else:
             self._add(path, results_from(document))
 
-    def _add(self, path: Path, results: Results) -> None:
+    def _add(self, path: Path, results: StudyResults) -> None:
         if self.first and self.first.study != results.study:
             raise AafError(
                 f'these results are from another study ("{results.title}", {results.study}) than '

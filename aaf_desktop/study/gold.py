@@ -24,10 +24,10 @@ from aaf_desktop.model.judgments import Judgments, Subject, Verdict
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.panel import UNNAMED, Panel
 
-Format = Literal["aaf", "eagle", "csv"]
+GoldFormat = Literal["aaf", "eagle", "csv"]
 
 
 def merged_verdict(verdicts: Collection[Verdict]) -> Verdict | None:
@@ -40,10 +40,10 @@ def merged_verdict(verdicts: Collection[Verdict]) -> Verdict | None:
 
 
 @dataclass(frozen=True)
-class Case:
+class VotedHypothesis:
     """One hypothesis, with the verdicts and notes by participant."""
 
-    key: Key
+    key: HypothesisKey
     description: str
     votes: dict[str, Verdict]
     notes: dict[str, str]
@@ -64,18 +64,18 @@ class Merger:
     """All that does not depend on the overrides, so that changing one is quick."""
 
     panel: Panel
-    cases: Sequence[Case]
+    cases: Sequence[VotedHypothesis]
     agreement: tuple[Table, Table]
 
     @classmethod
     def of(cls, panel: Panel) -> Merger:
         settled = panel.key.preclassified if panel.key else {}
-        cases: dict[Key, Case] = {}
+        cases: dict[HypothesisKey, VotedHypothesis] = {}
         for person in panel.participants:
             for key, reply in person.replies.items():
                 if key in settled or (key[0], key[1]._replace(word=None)) in settled:
                     continue
-                case = cases.setdefault(key, Case(key, reply.description, {}, {}))
+                case = cases.setdefault(key, VotedHypothesis(key, reply.description, {}, {}))
                 if reply.verdict:
                     case.votes[person.name] = reply.verdict
                 if reply.note:
@@ -84,14 +84,14 @@ class Merger:
         ordered = sorted(cases.values(), key=lambda c: (-c.spread, c.merged is not None))
         return cls(panel, ordered, agreement_tables(agreement_of(panel)))
 
-    def disputes(self, overrides: Mapping[Key, Verdict]) -> list[Case]:
+    def disputes(self, overrides: Mapping[HypothesisKey, Verdict]) -> list[VotedHypothesis]:
         """The disagreements, worst first; then what has a note or an override."""
         return [case for case in self.cases if case.spread or case.notes or case.key in overrides]
 
-    def undecided(self, overrides: Mapping[Key, Verdict]) -> list[Case]:
+    def undecided(self, overrides: Mapping[HypothesisKey, Verdict]) -> list[VotedHypothesis]:
         return [c for c in self.cases if c.votes and not c.merged and c.key not in overrides]
 
-    def gold(self, overrides: Mapping[Key, Verdict]) -> Judgments:
+    def gold(self, overrides: Mapping[HypothesisKey, Verdict]) -> Judgments:
         panel = self.panel
         settled = panel.key.preclassified if panel.key else {}
         decided = {case.key: overrides.get(case.key, case.merged) for case in self.cases}
@@ -116,7 +116,7 @@ def _hypotheses(number: int) -> str:
     return counted(number, "hypothesis", "hypotheses")
 
 
-def _by_text(verdicts: Mapping[Key, Verdict]) -> dict[str, dict[Subject, Verdict]]:
+def _by_text(verdicts: Mapping[HypothesisKey, Verdict]) -> dict[str, dict[Subject, Verdict]]:
     texts: dict[str, dict[Subject, Verdict]] = {}
     for key in sorted(verdicts, key=lambda k: (k[0], k[1].layer, k[1].word or "", k[1].value)):
         texts.setdefault(key[0], {})[key[1]] = verdicts[key]
@@ -132,28 +132,28 @@ def overrides_path(panel: Panel) -> Path:
     return data_folder() / "studies" / f"{fingerprint(name, 12)}-overrides.json"
 
 
-def load_overrides(path: Path) -> dict[Key, Verdict]:
+def load_overrides(path: Path) -> dict[HypothesisKey, Verdict]:
     texts = load_judgments(path).texts
     return {(text, about): v for text, verdicts in texts.items() for about, v in verdicts.items()}
 
 
-def kept_overrides(panel: Panel) -> dict[Key, Verdict]:
+def kept_overrides(panel: Panel) -> dict[HypothesisKey, Verdict]:
     path = overrides_path(panel)
     return load_overrides(path) if path.is_file() else {}
 
 
-def keep_overrides(panel: Panel, overrides: Mapping[Key, Verdict]) -> None:
+def keep_overrides(panel: Panel, overrides: Mapping[HypothesisKey, Verdict]) -> None:
     origin = "The researcher's decisions on disagreements."
     save_judgments(Judgments(_by_text(overrides), origin), overrides_path(panel))
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> GoldFormat:
     if path.name.lower().endswith(".eval.json"):
         return "eagle"
     return "csv" if suffix_of(path) == ".csv" else "aaf"
 
 
-def export_gold(gold: Judgments, panel: Panel, path: Path, to: Format) -> list[Path]:
+def export_gold(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> list[Path]:
     """EAGLE's format holds one text a file, so for several texts `path` becomes a folder."""
     if to == "aaf":
         save_judgments(gold, path)

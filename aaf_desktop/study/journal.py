@@ -25,7 +25,7 @@ class CannotSave(AafError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class GivenAnswer:
     """A `value` of None is a skip. In a `bulk` answer, the questions share the time taken."""
 
     value: int | None
@@ -34,7 +34,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Event:
+class JournalEvent:
     """One line. Answers are numbered by `step`, and an undo or a redo names the step it means.
 
     "settle" forgets answers that have been stored for good elsewhere.
@@ -43,30 +43,30 @@ class Event:
     event: Literal["answer", "undo", "redo", "note", "facts", "settle"]
     questions: tuple[str, ...] = ()
     step: int = 0
-    answer: Answer | None = None
+    answer: GivenAnswer | None = None
     note: str = ""
     facts: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Step:
-    event: Event
-    before: Mapping[str, Answer]
+class UndoStep:
+    event: JournalEvent
+    before: Mapping[str, GivenAnswer]
 
 
-class Sheet:
+class JournalState:
     """What a journal's events add up to. `last` is the question that was touched last."""
 
     def __init__(self) -> None:
-        self.answers: dict[str, Answer] = {}
+        self.answers: dict[str, GivenAnswer] = {}
         self.notes: dict[str, str] = {}
         self.facts: dict[str, Any] = {}
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.done: list[UndoStep] = []
+        self.undone: list[UndoStep] = []
         self.steps = 0
         self.last: str | None = None
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: JournalEvent) -> None:
         match event.event:
             case "answer":
                 self.steps = max(self.steps, event.step)
@@ -88,28 +88,28 @@ class Sheet:
                 self._forget(event)
                 self.done, self.undone, self.last = [], [], None
 
-    def _answer(self, event: Event) -> None:
+    def _answer(self, event: JournalEvent) -> None:
         if event.answer and event.questions:
             before = {key: self.answers[key] for key in event.questions if key in self.answers}
-            self.done.append(Step(event, before))
+            self.done.append(UndoStep(event, before))
             self.answers |= dict.fromkeys(event.questions, event.answer)
             self.last = event.questions[0]
 
-    def _forget(self, event: Event) -> None:
+    def _forget(self, event: JournalEvent) -> None:
         for key in event.questions:
             self.answers.pop(key, None)
 
 
-def _replay(data: bytes) -> tuple[Sheet, int, str]:
+def _replay(data: bytes) -> tuple[JournalState, int, str]:
     """The sheet, the length of the data without a torn end, and what the user should know."""
-    sheet, damaged, torn = Sheet(), 0, b""
+    state, damaged, torn = JournalState(), 0, b""
     lines = data.split(b"\n")
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
             document = parse_json(decode(line))
-            event = typed(document, Event) if number > 1 else None
+            event = typed(document, JournalEvent) if number > 1 else None
         except AafError:
             if number == len(lines):
                 torn = line
@@ -117,7 +117,7 @@ def _replay(data: bytes) -> tuple[Sheet, int, str]:
                 damaged += 1
             continue
         if event:
-            sheet.apply(event)
+            state.apply(event)
         else:
             check_envelope(document, "journal", VERSION)
     notice = ""
@@ -131,21 +131,21 @@ def _replay(data: bytes) -> tuple[Sheet, int, str]:
             "The program stopped while it was saving one answer, so that question comes again. "
             "All earlier answers are kept."
         )
-    return sheet, len(data) - len(torn), notice
+    return state, len(data) - len(torn), notice
 
 
-def read_journal(path: Path) -> Sheet:
+def read_journal(path: Path) -> JournalState:
     """Look into a journal, even one that is in use or was saved again by an editor."""
     with reading(path):
         data = read_bytes(path)
         if b"\0" in data[:4]:  # UTF-16, whose lines cannot be decoded one by one
             data = decode(data).encode()
-        sheet, _, notice = _replay(data)
-        if notice and not (sheet.steps or sheet.facts):
+        state, _, notice = _replay(data)
+        if notice and not (state.steps or state.facts):
             raise AafError("this is not a journal of answers, or none of them can be read")
     if notice:
         logging.getLogger(__name__).warning("%s: %s", path, notice)
-    return sheet
+    return state
 
 
 class Journal:
@@ -170,7 +170,7 @@ class Journal:
             except OSError as error:
                 raise self._unwritable(error) from None
             with reading(path):
-                self.sheet, self._length, self.notice = _replay(data)
+                self.state, self._length, self.notice = _replay(data)
             if not self._length:
                 self._append(json_bytes(envelope("journal", VERSION)))
                 _sync_folder(path.parent)
@@ -178,13 +178,13 @@ class Journal:
                 self._append(b"")
             self._open = stack.pop_all()
 
-    def record(self, event: Event) -> None:
+    def record(self, event: JournalEvent) -> None:
         """Put the event on disk, and only then into the sheet."""
         self._append(json_bytes({key: value for key, value in vars(event).items() if value}))
-        self.sheet.apply(event)
+        self.state.apply(event)
 
     def remember(self, **facts: Any) -> None:
-        self.record(Event("facts", facts=facts))
+        self.record(JournalEvent("facts", facts=facts))
 
     def close(self) -> None:
         self._open.close()

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from aaf_desktop.files.writing import fingerprint
 from aaf_desktop.model.judgments import Subject, Verdict, subject, text_key
 from aaf_desktop.model.words import keyword, locate, shorten
-from aaf_desktop.study.questions import Choice, Group, Question, Size
+from aaf_desktop.study.questions import AnswerChoice, CandidateQuestion, QuestionGroup, StudySize
 
-CLASSES = tuple(Choice(verdict.value, verdict.label) for verdict in Verdict)
+CLASSES = tuple(AnswerChoice(verdict.value, verdict.label) for verdict in Verdict)
 
-Key = tuple[str, Subject]
+HypothesisKey = tuple[str, Subject]
 """A text in `text_key` form, and what is judged in it."""
 
 _PROMPTS = {  # by a part of the layer's name
@@ -24,39 +24,39 @@ _PROMPTS = {  # by a part of the layer's name
 
 
 @dataclass(frozen=True)
-class Candidate:
+class OfferedValue:
     value: str
     description: str = ""
 
 
 @dataclass(frozen=True)
-class Rivals:
+class RivalValues:
     """The hypotheses of one layer about one word, or about the whole text."""
 
     layer: int
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[OfferedValue, ...]
     name: str = ""
     word: str | None = None
     span: tuple[int, int] | None = None
     only_one: bool = True
 
-    def subject_of(self, candidate: Candidate) -> Subject:
+    def subject_of(self, candidate: OfferedValue) -> Subject:
         return subject(self.layer, self.word, candidate.value)
 
 
 @dataclass(frozen=True)
-class Text:
+class StudyText:
     """`layers` holds the layers' titles."""
 
     text: str
     layers: tuple[str, ...]
-    sets: tuple[Rivals, ...]
+    sets: tuple[RivalValues, ...]
 
-    def asked(self) -> Iterator[Key]:
+    def asked(self) -> Iterator[HypothesisKey]:
         text = text_key(self.text)
         return ((text, s.subject_of(candidate)) for s in self.sets for candidate in s.candidates)
 
-    def narrowed(self, wanted: Callable[[Key], bool]) -> Text:
+    def narrowed(self, wanted: Callable[[HypothesisKey], bool]) -> StudyText:
         text = text_key(self.text)
         sets = (
             replace(s, candidates=tuple(c for c in s.candidates if wanted((text, s.subject_of(c)))))
@@ -65,16 +65,16 @@ class Text:
         return replace(self, sets=tuple(rivals for rivals in sets if rivals.candidates))
 
 
-def size_of(texts: Iterable[Text]) -> Size:
-    return Size.of(len(rivals.candidates) for text in texts for rivals in text.sets)
+def size_of(texts: Iterable[StudyText]) -> StudySize:
+    return StudySize.of(len(rivals.candidates) for text in texts for rivals in text.sets)
 
 
-def question_id(key: Key) -> str:
+def question_id(key: HypothesisKey) -> str:
     text, (layer, word, value) = key
     return fingerprint("\0".join((text, str(layer), word or "", value)), 16)
 
 
-def default_prompts(texts: Iterable[Text]) -> dict[str, str]:
+def default_prompts(texts: Iterable[StudyText]) -> dict[str, str]:
     """A question in plain language for each layer; "{word}" stands for the highlighted word."""
     prompts: dict[str, str] = {}
     for text in texts:
@@ -83,7 +83,7 @@ def default_prompts(texts: Iterable[Text]) -> dict[str, str]:
     return prompts
 
 
-def _prompt(text: Text, rivals: Rivals) -> str:
+def _prompt(text: StudyText, rivals: RivalValues) -> str:
     name = keyword(text.layers[rivals.layer])
     if rivals.word:
         about_senses = "sense" in name or "wsd" in name
@@ -92,22 +92,22 @@ def _prompt(text: Text, rivals: Rivals) -> str:
     return next(known, "Is this right for the text?")
 
 
-def groups_of(texts: Iterable[Text], prompts: Mapping[str, str]) -> list[Group]:
+def groups_of(texts: Iterable[StudyText], prompts: Mapping[str, str]) -> list[QuestionGroup]:
     return [_group(text, rivals, prompts) for text in texts for rivals in text.sets]
 
 
-def _group(text: Text, rivals: Rivals, prompts: Mapping[str, str]) -> Group:
+def _group(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) -> QuestionGroup:
     prompt = prompts.get(text.layers[rivals.layer], "").strip() or _prompt(text, rivals)
     hint = "Usually only one is right" if rivals.only_one else "Several may be right"
     alike = (other.layer == rivals.layer and not other.word for other in text.sets)
     if rivals.name and not rivals.word and sum(alike) > 1:
         hint = f"{shorten(rivals.name, 40)} · {hint}"
     key = text_key(text.text)
-    return Group(
+    return QuestionGroup(
         text.text,
         prompt.replace("{word}", rivals.word or "the text"),
         tuple(
-            Question(question_id((key, rivals.subject_of(c))), c.value, c.description)
+            CandidateQuestion(question_id((key, rivals.subject_of(c))), c.value, c.description)
             for c in rivals.candidates
         ),
         locate(text.text, rivals.word, rivals.span),

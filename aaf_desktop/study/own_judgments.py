@@ -14,30 +14,30 @@ from aaf_desktop.files.writing import fingerprint
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, text_key, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.study.journal import Event, Journal
-from aaf_desktop.study.material import CLASSES, Key, groups_of, question_id
+from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.journal import Journal, JournalEvent
+from aaf_desktop.study.material import CLASSES, HypothesisKey, groups_of, question_id
 from aaf_desktop.study.pool import pool_runs
-from aaf_desktop.study.questions import Group, shuffled
-from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.questions import QuestionGroup, shuffled
 
 ORIGIN = "Classified by one person in the wizard."
 
-Changes = dict[str, dict[Subject, Verdict | None]]
+VerdictChanges = dict[str, dict[Subject, Verdict | None]]
 
 
 @dataclass(frozen=True)
-class Task:
+class ClassifyTask:
     """`keys` says what each question id stands for, and `before` how things stood."""
 
     runs: Sequence[OpenRun]
-    groups: Sequence[Group]
-    keys: dict[str, Key]
+    groups: Sequence[QuestionGroup]
+    keys: dict[str, HypothesisKey]
     before: Judgments
 
 
 def prepare_task(
     runs: Sequence[OpenRun], before: Judgments, *, only_unjudged: bool, progress: Progress = quiet
-) -> Task:
+) -> ClassifyTask:
     texts = pool_runs((opened.run for opened in runs), progress=progress).texts
     if not any(text.sets for text in texts):
         raise AafError("there are no hypotheses to classify", remedy="Open a run that has some.")
@@ -49,13 +49,13 @@ def prepare_task(
     if not keys:
         raise AafError("every hypothesis of these runs is already judged")
     groups = [group for text in texts for group in shuffled(groups_of([text], {}), "")]
-    return Task(runs, groups, keys, before)
+    return ClassifyTask(runs, groups, keys, before)
 
 
 class OwnJudgments:
     """A sitting whose journal keeps each answer until it is stored beside the runs."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: ClassifyTask) -> None:
         self._task = task
         self._stored: dict[str, int] = {}
         place = str(judgments_path(task.runs[0].path).resolve())
@@ -65,19 +65,19 @@ class OwnJudgments:
             for name, (text, about) in task.keys.items()
             if (verdict := verdict_of(task.before.of(text), about))
         }
-        self.sitting = Sitting(task.groups, CLASSES, journal, given=given)
+        self.interview = Interview(task.groups, CLASSES, journal, given=given)
 
-    def store(self) -> Changes:
+    def store(self) -> VerdictChanges:
         """Write what has changed since the last call, and return it."""
-        task, answers = self._task, self.sitting.sheet.answers
+        task, answers = self._task, self.interview.state.answers
         now = {name: a.value for name, a in answers.items() if name in task.keys and a.value}
-        changes: Changes = defaultdict(dict)
+        changes: VerdictChanges = defaultdict(dict)
         for name in [*now, *self._stored]:
             if now.get(name) != self._stored.get(name):
                 text, about = task.keys[name]
                 verdict = Verdict(now[name]) if name in now else task.before.of(text).get(about)
                 changes[text][about] = verdict
-        files: dict[Path, tuple[Path, Changes]] = {}
+        files: dict[Path, tuple[Path, VerdictChanges]] = {}
         for opened in task.runs:
             if (text := text_key(opened.run.text)) in changes:
                 _, own = files.setdefault(judgments_path(opened.path), (opened.path, {}))
@@ -90,5 +90,5 @@ class OwnJudgments:
     def settle(self) -> None:
         """Let the journal forget what is stored, so that it never overrules a later change."""
         if self._stored:
-            self.sitting.journal.record(Event("settle", tuple(self._stored)))
+            self.interview.journal.record(JournalEvent("settle", tuple(self._stored)))
             self._stored = {}

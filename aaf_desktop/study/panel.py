@@ -10,7 +10,7 @@ from statistics import median
 from aaf_desktop.files.tables import write_csv
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.results import Reply
 from aaf_desktop.study.study_file import AnswerKey
 
@@ -24,11 +24,11 @@ class Participant:
 
     name: str
     files: Sequence[Path]
-    replies: Mapping[Key, Reply]
+    replies: Mapping[HypothesisKey, Reply]
     questionnaire: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def verdicts(self) -> dict[Key, Verdict]:
+    def verdicts(self) -> dict[HypothesisKey, Verdict]:
         return {key: reply.verdict for key, reply in self.replies.items() if reply.verdict}
 
 
@@ -49,13 +49,13 @@ class Panel:
         """Those of the given files that were taken in."""
         return [*(file for person in self.participants for file in person.files), *self.key_files]
 
-    def layer_name(self, key: Key) -> str:
+    def layer_name(self, key: HypothesisKey) -> str:
         names, depth = self.layers.get(key[0], ()), key[1].layer
         return names[depth] if depth < len(names) else f"Layer {depth + 1}"
 
 
 @dataclass(frozen=True)
-class Conduct:
+class ParticipantRecord:
     """How one participant went about it.
 
     The median leaves out bulk answers. An attention check is passed by an answer on the right
@@ -74,12 +74,12 @@ class Conduct:
     questionnaire: Mapping[str, str]
 
 
-def conduct_of(participant: Participant, key: AnswerKey | None) -> Conduct:
+def record_of(participant: Participant, key: AnswerKey | None) -> ParticipantRecord:
     replies, verdicts = participant.replies.values(), participant.verdicts
     times = [r.seconds for r in replies if r.verdict and r.seconds is not None and not r.bulk]
     checks = key.checks if key else {}
     passed = [verdicts[name] * right > 0 for name, right in checks.items() if name in verdicts]
-    return Conduct(
+    return ParticipantRecord(
         participant.name,
         len(replies),
         len(verdicts),
@@ -96,7 +96,7 @@ def conduct_of(participant: Participant, key: AnswerKey | None) -> Conduct:
 def participants_table(panel: Panel) -> Table:
     rows: list[list[Cell]] = []
     for participant in panel.participants:
-        c = conduct_of(participant, panel.key)
+        c = record_of(participant, panel.key)
         share = None if c.completion is None else 100 * c.completion
         checks = f"{c.checks_passed} of {c.checks_answered}" if c.checks_answered else None
         counts = [c.questions, c.answered, share, c.skipped, c.bulk]

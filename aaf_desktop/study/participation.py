@@ -11,11 +11,11 @@ from aaf_desktop.files.places import data_folder, is_shipped
 from aaf_desktop.files.writing import file_stem, fingerprint
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, text_key
-from aaf_desktop.study.journal import Journal, Sheet, read_journal
-from aaf_desktop.study.material import CLASSES, Text, groups_of, question_id
+from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.journal import Journal, JournalState, read_journal
+from aaf_desktop.study.material import CLASSES, StudyText, groups_of, question_id
 from aaf_desktop.study.questions import shuffled
-from aaf_desktop.study.results import Reply, Results, TextReplies, save_results
-from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.results import Reply, StudyResults, TextReplies, save_results
 from aaf_desktop.study.study_file import RESULTS_SUFFIX, Study
 
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
@@ -37,26 +37,26 @@ def journal_path(study: Study, participant: str, home: Path | None = None) -> Pa
 
 
 @dataclass(frozen=True)
-class Begun:
+class UnfinishedAttempt:
     participant: str
     answers: int
 
 
-def unfinished(study: Study, home: Path | None = None) -> list[Begun]:
+def unfinished(study: Study, home: Path | None = None) -> list[UnfinishedAttempt]:
     """Who has begun this study on this computer and not finished it, the latest first."""
     found = []
     for path in _journals(study, home).glob("*.jsonl"):
         with suppress(AafError, OSError):  # it is explained when its owner gives their id
-            sheet = read_journal(path)
-            if "participant" in sheet.facts and not sheet.facts.get("finished"):
-                begun = Begun(str(sheet.facts["participant"]), len(sheet.answers))
+            state = read_journal(path)
+            if "participant" in state.facts and not state.facts.get("finished"):
+                begun = UnfinishedAttempt(str(state.facts["participant"]), len(state.answers))
                 found.append((path.stat().st_mtime, begun))
     return [begun for _, begun in sorted(found, key=lambda pair: -pair[0])]
 
 
 def take_part(
     study: Study, participant: str, replies: dict[str, str], home: Path | None = None
-) -> Sitting:
+) -> Interview:
     """Begin or resume. `replies` to the questionnaire are added to the earlier ones."""
     if not participant_key(participant):
         raise AafError("please enter an id", remedy="Any name or code will do.")
@@ -64,28 +64,28 @@ def take_part(
     try:
         given = {question: reply for question, reply in replies.items() if reply}
         journal.remember(
-            participant=journal.sheet.facts.get("participant", text_key(participant)),
-            questionnaire=_questionnaire(journal.sheet) | given,
+            participant=journal.state.facts.get("participant", text_key(participant)),
+            questionnaire=_questionnaire(journal.state) | given,
         )
     except AafError:
         journal.close()
         raise
     groups = shuffled(groups_of(study.texts, study.prompts), participant_key(participant))
-    return Sitting(groups, CLASSES, journal)
+    return Interview(groups, CLASSES, journal)
 
 
-def _questionnaire(sheet: Sheet) -> dict[str, str]:
-    replies = sheet.facts.get("questionnaire")
+def _questionnaire(state: JournalState) -> dict[str, str]:
+    replies = state.facts.get("questionnaire")
     return {key: str(reply) for key, reply in replies.items()} if isinstance(replies, dict) else {}
 
 
-def results_of(study: Study, sheet: Sheet) -> Results:
-    replies = _questionnaire(sheet)
-    return Results(
+def results_of(study: Study, state: JournalState) -> StudyResults:
+    replies = _questionnaire(state)
+    return StudyResults(
         study.id,
         study.title,
-        str(sheet.facts["participant"]),
-        tuple(TextReplies(text.text, text.layers, _replies(text, sheet)) for text in study.texts),
+        str(state.facts["participant"]),
+        tuple(TextReplies(text.text, text.layers, _replies(text, state)) for text in study.texts),
         {field.question: replies.get(field.question, "") for field in study.questionnaire},
         study.part,
         study.parts,
@@ -93,12 +93,12 @@ def results_of(study: Study, sheet: Sheet) -> Results:
     )
 
 
-def _replies(text: Text, sheet: Sheet) -> tuple[Reply, ...]:
+def _replies(text: StudyText, state: JournalState) -> tuple[Reply, ...]:
     replies = []
     candidates = (candidate for rivals in text.sets for candidate in rivals.candidates)
     for key, candidate in zip(text.asked(), candidates, strict=True):
         name = question_id(key)
-        answer = sheet.answers.get(name)
+        answer = state.answers.get(name)
         verdict = _VERDICTS.get(answer.value or 0) if answer else None
         replies.append(
             Reply(
@@ -108,13 +108,13 @@ def _replies(text: Text, sheet: Sheet) -> tuple[Reply, ...]:
                 skipped=answer is not None and verdict is None,
                 bulk=answer is not None and answer.bulk,
                 seconds=answer.seconds if answer else None,
-                note=sheet.notes.get(name, ""),
+                note=state.notes.get(name, ""),
             )
         )
     return tuple(replies)
 
 
-def results_places(results: Results, study_path: Path) -> list[Path]:
+def results_places(results: StudyResults, study_path: Path) -> list[Path]:
     """Where the results may go, best first: beside the study, or with the user's data."""
     words = "-".join(re.findall(r"\w+", results.title.casefold()))[:30].strip("-")
     part = f"-part{results.part}" if results.parts > 1 else ""
@@ -124,7 +124,7 @@ def results_places(results: Results, study_path: Path) -> list[Path]:
     return [folder / name for folder in (*beside, data_folder() / "results")]
 
 
-def hand_in(results: Results, study_path: Path) -> Path:
+def hand_in(results: StudyResults, study_path: Path) -> Path:
     """Save the results in the first place that takes them, and say which."""
     *preferred, last = results_places(results, study_path)
     for path in preferred:

@@ -13,24 +13,24 @@ from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.sets import Head, Label, Sets
 from aaf_desktop.model.words import locate
-from aaf_desktop.study.material import Candidate, Key, Rivals, Text
+from aaf_desktop.study.material import HypothesisKey, OfferedValue, RivalValues, StudyText
 
 _EVIDENCE = re.compile("^Evidence:", re.MULTILINE)
 _BLOCK = 2**18  # sets looked at in one go, which bounds the memory needed
 
 
 @dataclass(frozen=True)
-class Pool:
+class HypothesisPool:
     """`in_results` holds the hypotheses that are in some path's result."""
 
-    texts: Sequence[Text]
-    in_results: frozenset[Key]
+    texts: Sequence[StudyText]
+    in_results: frozenset[HypothesisKey]
 
 
-def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> Pool:
+def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> HypothesisPool:
     """Take the runs one at a time, so that they need not all be in memory."""
     texts: dict[str, _Collected] = {}
-    in_results: set[Key] = set()
+    in_results: set[HypothesisKey] = set()
     for run in runs:
         key = text_key(run.text)
         collected = texts.setdefault(key, _Collected(run.text))
@@ -42,7 +42,9 @@ def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> Pool:
             for sets in run.result_sets(depth):
                 for head, label in _distinct(sets):
                     in_results.add((key, collected.add(depth, head, label, run.text)))
-    return Pool([collected.finish() for collected in texts.values()], frozenset(in_results))
+    return HypothesisPool(
+        [collected.finish() for collected in texts.values()], frozenset(in_results)
+    )
 
 
 def _distinct(sets: Sets) -> Iterator[tuple[Head, Label]]:
@@ -64,15 +66,15 @@ def _definition(label: Label) -> str:
     return "" if definition == label.value else definition
 
 
-_Place = tuple[int, str | None, str]  # layer, word, and the set's name where there is no word
+_SetPlace = tuple[int, str | None, str]  # layer, word, and the set's name where there is no word
 
 
 @dataclass
 class _Collected:
     text: str
     layers: list[str] = field(default_factory=list)
-    sets: dict[_Place, Rivals] = field(default_factory=dict)
-    candidates: dict[Subject, tuple[_Place, Candidate]] = field(default_factory=dict)
+    sets: dict[_SetPlace, RivalValues] = field(default_factory=dict)
+    candidates: dict[Subject, tuple[_SetPlace, OfferedValue]] = field(default_factory=dict)
 
     def add(self, depth: int, head: Head, label: Label, text: str) -> Subject:
         found = subject(depth, head.word, label.value)
@@ -81,14 +83,16 @@ class _Collected:
             place = (depth, found.word, "" if found.word else head.name)
         if place not in self.sets:
             span = locate(self.text, head.word, head.span if text == self.text else None)
-            self.sets[place] = Rivals(depth, (), place[2], head.word or None, span, head.only_one)
+            self.sets[place] = RivalValues(
+                depth, (), place[2], head.word or None, span, head.only_one
+            )
         if known is None or not known.description:
-            self.candidates[found] = place, Candidate(found.value, _definition(label))
+            self.candidates[found] = place, OfferedValue(found.value, _definition(label))
         return found
 
-    def finish(self) -> Text:
+    def finish(self) -> StudyText:
         """Candidates go in alphabetical order, since the order of a run tells their ranks."""
-        members: dict[_Place, list[Candidate]] = {place: [] for place in self.sets}
+        members: dict[_SetPlace, list[OfferedValue]] = {place: [] for place in self.sets}
         for place, candidate in self.candidates.values():
             members[place].append(candidate)
         sets = [
@@ -96,4 +100,4 @@ class _Collected:
             for place, rivals in self.sets.items()
         ]
         sets.sort(key=lambda s: (s.layer, s.span or (0, 0), s.word or "", s.name))
-        return Text(self.text, tuple(self.layers), tuple(sets))
+        return StudyText(self.text, tuple(self.layers), tuple(sets))

@@ -17,17 +17,17 @@ SECONDS_PER_QUESTION = 1.5
 
 
 @dataclass(frozen=True)
-class Choice:
+class AnswerChoice:
     value: int
     label: str
 
 
-Scale = Sequence[Choice]
+AnswerChoices = Sequence[AnswerChoice]
 """Up to four choices, best first. One key gives the last to the rest of a screen."""
 
 
 @dataclass(frozen=True)
-class Question:
+class CandidateQuestion:
     """One candidate to answer for. Journals know it by `id`, which must never change."""
 
     id: str
@@ -36,17 +36,17 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Group:
+class QuestionGroup:
     """Rival candidates under one prompt, about a text in which `span` is highlighted."""
 
     text: str
     prompt: str
-    questions: tuple[Question, ...]
+    questions: tuple[CandidateQuestion, ...]
     span: tuple[int, int] | None = None
     hint: str = ""
 
 
-def shuffled(groups: Iterable[Group], seed: str) -> list[Group]:
+def shuffled(groups: Iterable[QuestionGroup], seed: str) -> list[QuestionGroup]:
     """Shuffle the texts, and each group's candidates. A text's groups stay together, in order."""
 
     def lot(name: str) -> str:
@@ -63,7 +63,7 @@ def _screens_for(questions: int) -> int:
     return -(-questions // PER_SCREEN)
 
 
-def screens_of(groups: Iterable[Group]) -> list[Group]:
+def screens_of(groups: Iterable[QuestionGroup]) -> list[QuestionGroup]:
     """Cut long groups into screens of even length."""
     screens = []
     for group in groups:
@@ -76,12 +76,12 @@ def screens_of(groups: Iterable[Group]) -> list[Group]:
 
 
 @dataclass(frozen=True)
-class Size:
+class StudySize:
     screens: int = 0
     questions: int = 0
 
     @classmethod
-    def of(cls, group_lengths: Iterable[int]) -> Size:
+    def of(cls, group_lengths: Iterable[int]) -> StudySize:
         lengths = list(group_lengths)
         return cls(sum(map(_screens_for, lengths)), sum(lengths))
 

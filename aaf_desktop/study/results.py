@@ -10,7 +10,7 @@ from typing import Any
 from aaf_desktop.files.json_files import check_envelope, envelope, typed, write_json
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, subject, text_key
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.material import HypothesisKey
 
 VERSION = 1
 
@@ -38,7 +38,7 @@ class TextReplies:
 
 
 @dataclass(frozen=True)
-class Results:
+class StudyResults:
     """`study` is the study's id, and `questionnaire` holds the replies by question."""
 
     study: str
@@ -50,20 +50,20 @@ class Results:
     parts: int = 1
     keyed: bool = False
 
-    def replies(self) -> Iterator[tuple[Key, Reply]]:
+    def replies(self) -> Iterator[tuple[HypothesisKey, Reply]]:
         for text in self.texts:
             key = text_key(text.text)
             for reply in text.replies:
                 yield (key, subject(reply.layer, reply.word, reply.value)), reply
 
 
-def save_results(results: Results, path: Path) -> None:
+def save_results(results: StudyResults, path: Path) -> None:
     write_json(path, envelope("results", VERSION) | vars(results))
 
 
-def results_from(document: Any) -> Results:
+def results_from(document: Any) -> StudyResults:
     check_envelope(document, "results", VERSION)
-    results = typed(document, Results)
+    results = typed(document, StudyResults)
     remedy = "Ask for the results file again."
     if not results.participant.strip():
         raise AafError("it names no participant", remedy=remedy)

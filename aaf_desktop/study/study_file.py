@@ -21,7 +21,7 @@ from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, subject, text_key
-from aaf_desktop.study.material import Key, Text
+from aaf_desktop.study.material import HypothesisKey, StudyText
 
 VERSION = 1
 STUDY_SUFFIX, RESULTS_SUFFIX, KEY_SUFFIX = ".aafstudy", ".aafresults", ".aafkey"
@@ -29,19 +29,19 @@ STUDY_FILTER = f"Studies (*{STUDY_SUFFIX})"
 
 
 @dataclass(frozen=True)
-class Field:
+class QuestionnaireField:
     """A line of the questionnaire: single choice, or free text where there are no choices."""
 
     question: str
     choices: tuple[str, ...] = ()
 
 
-def parse_field(question: str, choices: str) -> Field:
+def parse_field(question: str, choices: str) -> QuestionnaireField:
     options = (choice.strip() for choice in re.split(r"[;|]", choices))
-    return Field(question.strip(), tuple(dict.fromkeys(filter(None, options))))
+    return QuestionnaireField(question.strip(), tuple(dict.fromkeys(filter(None, options))))
 
 
-def read_questionnaire(path: Path) -> tuple[Field, ...]:
+def read_questionnaire(path: Path) -> tuple[QuestionnaireField, ...]:
     rows = read_table(path, ["question"], known=["choices"]).rows
     return tuple(parse_field(row["question"], row["choices"]) for row in rows if row["question"])
 
@@ -52,12 +52,12 @@ class Study:
 
     id: str
     title: str
-    texts: tuple[Text, ...]
+    texts: tuple[StudyText, ...]
     contact: str = ""
     consent: str = ""
     instructions: str = ""
     prompts: dict[str, str] = field(default_factory=dict)
-    questionnaire: tuple[Field, ...] = ()
+    questionnaire: tuple[QuestionnaireField, ...] = ()
     part: int = 1
     parts: int = 1
     keyed: bool = False
@@ -89,7 +89,7 @@ def load_study(path: Path) -> Study:
 
 
 def _check(study: Study) -> None:
-    asked: list[Key] = []
+    asked: list[HypothesisKey] = []
     for number, text in enumerate(study.texts, 1):
         for rivals in text.sets:
             start, stop = rivals.span or (0, 0)
@@ -108,8 +108,8 @@ class AnswerKey:
     """What participants must not see: the attention checks, and the pre-classified hypotheses."""
 
     study: str
-    checks: Mapping[Key, Verdict] = field(default_factory=dict)
-    preclassified: Mapping[Key, Verdict] = field(default_factory=dict)
+    checks: Mapping[HypothesisKey, Verdict] = field(default_factory=dict)
+    preclassified: Mapping[HypothesisKey, Verdict] = field(default_factory=dict)
     origin: str = ""
     model_labelled: bool = False
 
@@ -132,7 +132,7 @@ def kept_key_path(study_id: str) -> Path:
 
 
 def save_key(key: AnswerKey, path: Path) -> None:
-    def rows(verdicts: Mapping[Key, Verdict]) -> _Rows:
+    def rows(verdicts: Mapping[HypothesisKey, Verdict]) -> _Rows:
         return [(text, *about, verdict) for (text, about), verdict in verdicts.items()]
 
     lists = {"checks": rows(key.checks), "preclassified": rows(key.preclassified)}
@@ -140,7 +140,7 @@ def save_key(key: AnswerKey, path: Path) -> None:
 
 
 def key_from(document: Any) -> AnswerKey:
-    def verdicts(rows: _Rows) -> dict[Key, Verdict]:
+    def verdicts(rows: _Rows) -> dict[HypothesisKey, Verdict]:
         return {(text_key(row[0]), subject(*row[1:4])): row[4] for row in rows}
 
     check_envelope(document, "key", VERSION)

@@ -11,7 +11,7 @@ from aaf_desktop.study.gathering import read_panel
 from aaf_desktop.study.gold import keep_overrides
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import save_results
-from aaf_desktop.study.study_file import Field, load_study
+from aaf_desktop.study.study_file import QuestionnaireField, load_study
 from tests.study.cases import KNOWN, results_file, toy_study
 from tests.toy import TEXT, toy_run
 
@@ -50,7 +50,10 @@ def test_create_takes_the_researchers_own_texts_and_known_answers(aaf, runs, tmp
     study = load_study(tmp_path / "s")
     assert (made["questions"], made["key"]) == (11, str(tmp_path / "s.aafkey"))
     assert (study.consent, study.prompts["Topics"]) == ("Einverständnis", "About?")
-    assert study.questionnaire == (Field("Age?"), Field("Hand?", ("left", "right")))
+    assert study.questionnaire == (
+        QuestionnaireField("Age?"),
+        QuestionnaireField("Hand?", ("left", "right")),
+    )
 
 
 def test_mistakes_are_one_line_and_overwrite_nothing(aaf, runs, results, tmp_path):
@@ -97,11 +100,11 @@ def test_merge_leaves_ties_out_until_they_are_decided(aaf, results, tmp_path):
 
 def test_the_csv_of_answers_disarms_what_participants_typed(aaf, tmp_path):
     study = toy_study(tmp_path / "s.aafstudy").parts[0]
-    sitting = take_part(study, "=1+1", {})
-    sitting.note("@größe")
-    sitting.answer(2)
-    sitting.journal.close()
-    save_results(results_of(study, sitting.sheet), tmp_path / "r")
+    interview = take_part(study, "=1+1", {})
+    interview.note("@größe")
+    interview.answer(2)
+    interview.journal.close()
+    save_results(results_of(study, interview.state), tmp_path / "r")
     aaf("study", "merge", tmp_path / "r", "-o", tmp_path / "g.csv", "--answers", tmp_path / "a.csv")
     text = (tmp_path / "a.csv").read_text("utf-8")
     assert text.startswith("\ufeff")

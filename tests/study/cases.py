@@ -1,7 +1,7 @@
 """Small studies, and test participants who answer them without a window."""
 
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.study.design import Design, create_study
+from aaf_desktop.study.design import StudyDesign, create_study
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import save_results
 from tests.toy import TEXT, toy_run
@@ -22,17 +22,17 @@ KNOWN = Judgments(
 
 
 def toy_study(path, texts=(TEXT,), **choices):
-    return create_study([toy_run(text) for text in texts], path, Design(**choices))
+    return create_study([toy_run(text) for text in texts], path, StudyDesign(**choices))
 
 
 def results_file(study, folder, participant, values, usual=-2):
     """`values` goes by title; None skips, and "open" leaves a question unanswered."""
-    sitting = take_part(study, participant, {study.questionnaire[0].question: "testing"})
-    for question in sitting.questions:
+    interview = take_part(study, participant, {study.questionnaire[0].question: "testing"})
+    for question in interview.questions:
         if (value := values.get(question.title, usual)) != "open":
-            sitting.go_to(question)
-            sitting.answer(value)
-    sitting.journal.close()
+            interview.go_to(question)
+            interview.answer(value)
+    interview.journal.close()
     path = folder / f"{participant}-{study.id}-{study.part}.aafresults"
-    save_results(results_of(study, sitting.sheet), path)
+    save_results(results_of(study, interview.state), path)
     return path

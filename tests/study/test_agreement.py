@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from aaf_desktop.study.agreement import MISSING, Figure, cohens_kappa, ordinal_alpha
+from aaf_desktop.study.agreement import MISSING, Coefficient, cohens_kappa, ordinal_alpha
 
 
 def answers(seed):
@@ -28,10 +28,10 @@ def test_alpha_and_kappa_match_independent_libraries(seed):
 
 def test_an_undefined_figure_says_why():
     apart, alike = np.array([[0, MISSING], [MISSING, 3]]), np.array([[0, 0, 3], [0, 0, MISSING]])
-    assert ordinal_alpha(apart) == Figure(None, 0, "no hypothesis has two answers")
-    assert cohens_kappa(*apart) == Figure(None, 0, "no hypothesis was answered by both")
+    assert ordinal_alpha(apart) == Coefficient(None, 0, "no hypothesis has two answers")
+    assert cohens_kappa(*apart) == Coefficient(None, 0, "no hypothesis was answered by both")
     assert (
         ordinal_alpha(alike)
         == cohens_kappa(*alike)
-        == Figure(None, 2, "all answers are of one class")
+        == Coefficient(None, 2, "all answers are of one class")
     )

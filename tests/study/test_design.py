@@ -10,7 +10,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis
 from aaf_desktop.model.judgments import Judgments, Verdict, subject, text_key
 from aaf_desktop.study import pool as pooling
-from aaf_desktop.study.design import Design, draft_study
+from aaf_desktop.study.design import StudyDesign, draft_study
 from aaf_desktop.study.material import groups_of, size_of
 from aaf_desktop.study.pool import pool_runs
 from tests.study.cases import KNOWN, OTHER_TEXT, toy_study
@@ -45,7 +45,7 @@ def test_pooling_finds_what_a_walk_finds_and_each_once(presets, block, monkeypat
     pool, (offered, results) = pool_runs(runs), walked(runs)
     assert sorted(asked(pool.texts), key=str) == sorted(offered, key=str)
     assert pool.in_results == results
-    only = draft_study(pool, Design(only_results=True))
+    only = draft_study(pool, StudyDesign(only_results=True))
     assert set(asked(only.parts[0].texts)) == results
 
 

@@ -15,8 +15,8 @@ from aaf_desktop.model.words import normal
 from aaf_desktop.study.gathering import gather, read_panel
 from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.journal import read_journal
-from aaf_desktop.study.material import Candidate, Rivals, Text, groups_of
-from aaf_desktop.study.panel import conduct_of, participants_table
+from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, groups_of
+from aaf_desktop.study.panel import participants_table, record_of
 from aaf_desktop.study.participation import hand_in, journal_path, results_of, take_part
 from aaf_desktop.study.results import results_from, save_results
 from aaf_desktop.study.study_file import Study, load_study, save_study
@@ -31,7 +31,7 @@ def test_files_of_version_1_still_open_and_fit_together():
     study = load_study(STUDY)
     assert results_of(study, read_journal(JOURNAL)) == results_from(read_json(RESULTS))
     panel = read_panel([RESULTS, KEY])
-    conduct = conduct_of(panel.participants[0], panel.key)
+    conduct = record_of(panel.participants[0], panel.key)
     assert (conduct.answered, conduct.skipped, conduct.bulk, conduct.median_seconds) == (4, 1, 2, 2)
     assert Verdict.RATHER_CORRECT in panel.key.preclassified.values()
 
@@ -56,14 +56,14 @@ words = st.text(min_size=1, max_size=12).map(normal)
 
 @given(words, words.filter(str.split), st.lists(words, min_size=1, max_size=4, unique=True))
 def test_any_text_survives_the_way_out_and_back(tmp_path, text, participant, values):
-    rivals = Rivals(0, tuple(Candidate(value, text) for value in values), word=text)
-    study = Study(repr((text, values)), text, (Text(text, (text,), (rivals,)),), consent=text)
+    rivals = RivalValues(0, tuple(OfferedValue(value, text) for value in values), word=text)
+    study = Study(repr((text, values)), text, (StudyText(text, (text,), (rivals,)),), consent=text)
     save_study(study, tmp_path / "study")
     assert load_study(tmp_path / "study") == study
-    sitting = take_part(study, participant, {})
-    sitting.answer_rest()
-    sitting.journal.close()
-    results = results_of(study, sitting.sheet)
+    interview = take_part(study, participant, {})
+    interview.answer_rest()
+    interview.journal.close()
+    results = results_of(study, interview.state)
     save_results(results, tmp_path / "results")
     assert results_from(read_json(tmp_path / "results")) == results
     assert [reply.verdict for _, reply in results.replies()] == [Verdict.WRONG] * len(values)

@@ -10,7 +10,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, subject
 from aaf_desktop.study.gathering import gather, read_panel
 from aaf_desktop.study.gold import Merger, export_gold, merged_verdict
-from aaf_desktop.study.panel import conduct_of
+from aaf_desktop.study.panel import record_of
 from aaf_desktop.study.study_file import kept_key_path
 from tests.study.cases import KNOWN, OTHER_TEXT, results_file, toy_study
 from tests.toy import TEXT, toy_run
@@ -93,7 +93,7 @@ def test_checks_and_preclassified_answers_come_from_the_key(tmp_path):
     results_file(study, back, "careful", {"bass (fish)": 1, "home": None, "music": "open"})
     results_file(study, back, "lazy", {})
     panel = read_panel([back])
-    careful, lazy = (conduct_of(person, panel.key) for person in panel.participants)
+    careful, lazy = (record_of(person, panel.key) for person in panel.participants)
     assert [(c.checks_passed, c.checks_answered) for c in (careful, lazy)] == [(2, 2), (1, 2)]
     assert (careful.completion, careful.skipped, lazy.completion) == (10 / 12, 1, 1)
     assert "testing" in careful.questionnaire.values()

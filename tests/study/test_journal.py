@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.study.journal import Answer, CannotSave, Event, Journal, read_journal
+from aaf_desktop.study.journal import CannotSave, GivenAnswer, Journal, JournalEvent, read_journal
 from tests.mutations import SAVED_AS, damaged
 
 
 def written(path, count=3):
     journal = Journal(path)
     for step in range(1, count + 1):
-        journal.record(Event("answer", (f"q{step}é",), step, Answer(2, 1.5)))
+        journal.record(JournalEvent("answer", (f"q{step}é",), step, GivenAnswer(2, 1.5)))
     journal.close()
     return path.read_bytes()
 
@@ -25,12 +25,12 @@ def test_a_journal_cut_at_any_byte_keeps_its_whole_lines_and_goes_on(tmp_path):
         path.write_bytes(data[:length])
         whole = max(data[: length + 1].count(b"\n") - 1, 0)
         journal = Journal(path)
-        assert len(journal.sheet.answers) == whole
+        assert len(journal.state.answers) == whole
         assert bool(journal.notice) == (length > 0 and b"\n" not in data[length - 1 : length + 1])
-        journal.record(Event("answer", ("next",), 9, Answer(-2)))
+        journal.record(JournalEvent("answer", ("next",), 9, GivenAnswer(-2)))
         journal.close()
         journal = Journal(path)
-        assert (len(journal.sheet.answers), journal.notice) == (whole + 1, "")
+        assert (len(journal.state.answers), journal.notice) == (whole + 1, "")
         journal.close()
 
 
@@ -39,7 +39,7 @@ def test_a_damaged_line_costs_only_itself_and_its_undo(tmp_path):
     lines = written(path).splitlines()
     path.write_bytes(b"\n".join([*lines[:3], b"\0\0\0", b'{"event":"undo","step":3}', b""]))
     journal = Journal(path)
-    assert list(journal.sheet.answers) == ["q1é", "q2é"]
+    assert list(journal.state.answers) == ["q1é", "q2é"]
     assert "1 line" in journal.notice
     journal.close()
 
@@ -60,9 +60,9 @@ def test_an_answer_that_a_full_disk_refused_is_not_counted_then_or_later(tmp_pat
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         with pytest.raises(CannotSave, match="No space left"):
-            journal.record(Event("answer", ("refused",), 1, Answer(2)))
-    assert not journal.sheet.answers and not read_journal(journal.path).answers
-    journal.record(Event("answer", ("kept",), 1, Answer(2)))
+            journal.record(JournalEvent("answer", ("refused",), 1, GivenAnswer(2)))
+    assert not journal.state.answers and not read_journal(journal.path).answers
+    journal.record(JournalEvent("answer", ("kept",), 1, GivenAnswer(2)))
     journal.close()
     assert list(read_journal(journal.path).answers) == ["kept"]
 
@@ -104,5 +104,5 @@ def test_a_damaged_journal_opens_or_gives_our_error(tmp_path, data):
     except AafError as error:
         assert error.file == str(path)
     else:
-        assert len(journal.sheet.answers) <= 3
+        assert len(journal.state.answers) <= 3
         journal.close()

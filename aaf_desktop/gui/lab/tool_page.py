@@ -26,8 +26,8 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import shorten
+from aaf_desktop.study.interview import Interview
 from aaf_desktop.study.journal import Journal
-from aaf_desktop.study.sitting import Sitting
 
 _FORM_WIDTH = 26  # ems
 _NOTICES = 3
@@ -138,12 +138,12 @@ class ToolPage(QWidget):
         inquiry = self.outcome.inquiry if self.outcome else None
         if inquiry and not self.wizard:
             try:
-                sitting = Sitting(inquiry.groups, inquiry.scale, Journal(inquiry.journal))
+                interview = Interview(inquiry.groups, inquiry.scale, Journal(inquiry.journal))
             except AafError as error:
                 self._fail(error)
                 return
             self.wizard = Wizard(inquiry.title, inquiry.instructions, self)
-            self.wizard.begin(sitting)
+            self.wizard.begin(interview)
             self.wizard.finished.connect(self.wizard.close)
             self.wizard.closing.connect(partial(self._use_answers, inquiry))
         if self.wizard:

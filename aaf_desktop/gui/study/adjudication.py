@@ -14,8 +14,8 @@ from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import shorten
-from aaf_desktop.study.gold import Case, Merger
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.gold import Merger, VotedHypothesis
+from aaf_desktop.study.material import HypothesisKey
 
 _COLUMNS = {
     "Text": 210,
@@ -29,10 +29,10 @@ _NAMED = 12  # participants whose answers are spelt out below the table
 
 
 class AdjudicationPage(QWidget):
-    def __init__(self, decide: Callable[[Key, Verdict | None], bool]) -> None:
+    def __init__(self, decide: Callable[[HypothesisKey, Verdict | None], bool]) -> None:
         super().__init__()
         self._decide = decide
-        self._cases: Sequence[Case] = []
+        self._cases: Sequence[VotedHypothesis] = []
         self._rows: list[list[Cell]] = []
         self.model, self.table = TableModel(), ChoosingView("Disagreements")
         self.table.setModel(self.model)
@@ -53,7 +53,7 @@ class AdjudicationPage(QWidget):
         self._hinted = Hinted(panel(column(self.table, card, grow=self.table)))
         self.setLayout(column(self._hinted, margin=8))
 
-    def show_cases(self, merger: Merger, overrides: Mapping[Key, Verdict]) -> None:
+    def show_cases(self, merger: Merger, overrides: Mapping[HypothesisKey, Verdict]) -> None:
         self._cases = merger.disputes(overrides)
         self._rows = [
             [

@@ -17,7 +17,7 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, combined
 from aaf_desktop.study.design import default_text
-from aaf_desktop.study.own_judgments import ORIGIN, OwnJudgments, Task, prepare_task
+from aaf_desktop.study.own_judgments import ORIGIN, ClassifyTask, OwnJudgments, prepare_task
 
 _STORE_AFTER = 1500  # ms of quiet; the journal has each answer at once
 
@@ -49,13 +49,13 @@ class ClassifyWizard(Wizard):
             self.close()
             self._workspace.jobs.failed.emit(error)
 
-    def _start(self, task: Task) -> None:
+    def _start(self, task: ClassifyTask) -> None:
         try:
             self._own = OwnJudgments(task)
         except AafError as error:
             self._fail(error)
             return
-        self.begin(self._own.sitting)
+        self.begin(self._own.interview)
         self._store()
 
     def _store(self) -> bool:

@@ -26,9 +26,9 @@ from aaf_desktop.gui.widgets import button, column, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.study.design import ESTIMATE_NOTE, Design, Draft, draft_study
+from aaf_desktop.study.design import ESTIMATE_NOTE, StudyDesign, StudyDraft, draft_study
 from aaf_desktop.study.material import default_prompts
-from aaf_desktop.study.pool import Pool, pool_runs
+from aaf_desktop.study.pool import HypothesisPool, pool_runs
 from aaf_desktop.study.study_file import STUDY_FILTER, STUDY_SUFFIX
 
 _RECOUNT_AFTER = 200  # ms
@@ -45,10 +45,10 @@ class StudyDesigner(QDialog):
         self._runs = [opened.run for opened in workspace.runs]
         first = workspace.runs[0].path
         self._folder = Path.home() if is_shipped(first) else first.parent
-        self._pool: Pool | None = None
+        self._pool: HypothesisPool | None = None
         self.files: list[Path] = []
 
-        usual = Design()
+        usual = StudyDesign()
         self.basics, self.questions = BasicsPage(usual), QuestionsPage(usual.questionnaire)
         self.consent = MarkdownPage("Consent", usual.consent)
         self.instructions = MarkdownPage("Instructions", usual.instructions)
@@ -88,18 +88,18 @@ class StudyDesigner(QDialog):
         self._timer.stop()
         self._jobs.cancel(self._job_key)
 
-    def _pooled(self, pool: Pool) -> None:
+    def _pooled(self, pool: HypothesisPool) -> None:
         self._pool = pool
         self.basics.offer(pool.texts)
         self.questions.offer(default_prompts(pool.texts))
         self._recount()
 
-    def _drafting(self, pool: Pool) -> Work:
+    def _drafting(self, pool: HypothesisPool) -> Work:
         """The work of drafting, from the fields as they are now."""
         basics, runs = self.basics, self._runs
         pool = replace(pool, texts=basics.chosen(pool.texts))
         layers = default_prompts(pool.texts)
-        design = Design(
+        design = StudyDesign(
             basics.title.text(),
             basics.contact.text(),
             self.consent.edit.toPlainText(),
@@ -117,7 +117,7 @@ class StudyDesigner(QDialog):
         if self._pool:
             self._start("Counting", self._drafting(self._pool), self._counted, self._refuse)
 
-    def _counted(self, draft: Draft) -> None:
+    def _counted(self, draft: StudyDraft) -> None:
         self.summary.setText(draft.summary())
         self.create_button.setEnabled(True)
 
@@ -135,14 +135,14 @@ class StudyDesigner(QDialog):
         assert self._pool
         drafting = self._drafting(self._pool)
 
-        def write(progress: Progress) -> Draft:
-            draft: Draft = drafting(progress=progress)
+        def write(progress: Progress) -> StudyDraft:
+            draft: StudyDraft = drafting(progress=progress)
             draft.save(path)
             return draft
 
         self._start("Creating", write, partial(self._created, path), partial(show_error, self))
 
-    def _created(self, path: Path, draft: Draft) -> None:
+    def _created(self, path: Path, draft: StudyDraft) -> None:
         self.files = draft.files(path)
         where = f"Send each participant this file: {path}"
         if len(self.files) > 1:

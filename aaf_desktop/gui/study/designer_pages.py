@@ -23,9 +23,9 @@ from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.widgets import button, column, label, row
 from aaf_desktop.model.words import shorten
-from aaf_desktop.study.design import Design
-from aaf_desktop.study.material import Text
-from aaf_desktop.study.study_file import Field, parse_field
+from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.material import StudyText
+from aaf_desktop.study.study_file import QuestionnaireField, parse_field
 
 _JUDGMENTS = "Judgments (*.json *.csv)"
 
@@ -34,7 +34,7 @@ class BasicsPage(QWidget):
     changed = Signal()
     """Something that bears on the study's size."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: StudyDesign) -> None:
         super().__init__()
         self.title = QLineEdit(design.title)
         self.contact = QLineEdit(placeholderText="Your name and e-mail address, for the results")
@@ -77,13 +77,13 @@ class BasicsPage(QWidget):
         ):
             signal.connect(self.changed)
 
-    def offer(self, texts: Sequence[Text]) -> None:
+    def offer(self, texts: Sequence[StudyText]) -> None:
         for text in texts:
             item = QListWidgetItem(shorten(text.text, 160))
             item.setCheckState(Qt.CheckState.Checked)
             self.texts.addItem(item)
 
-    def chosen(self, texts: Sequence[Text]) -> list[Text]:
+    def chosen(self, texts: Sequence[StudyText]) -> list[StudyText]:
         ticked = Qt.CheckState.Checked
         return [text for n, text in enumerate(texts) if self.texts.item(n).checkState() == ticked]
 
@@ -126,7 +126,7 @@ class _Cells(QTableWidget):
 
 
 class QuestionsPage(QWidget):
-    def __init__(self, fields: Sequence[Field]) -> None:
+    def __init__(self, fields: Sequence[QuestionnaireField]) -> None:
         super().__init__()
         self.layers = _Cells("The question for each layer", "Layer", "Question")
         self.layers.horizontalHeader().setSectionResizeMode(
@@ -152,7 +152,7 @@ class QuestionsPage(QWidget):
             item = self.layers.append(layer, prompt)
             item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
 
-    def questionnaire(self) -> list[Field]:
+    def questionnaire(self) -> list[QuestionnaireField]:
         return [parse_field(*pair) for pair in self.fields.pairs() if pair[0].strip()]
 
     def _add(self) -> None:

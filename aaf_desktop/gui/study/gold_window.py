@@ -27,7 +27,7 @@ from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.study import gold
 from aaf_desktop.study.gathering import gather
-from aaf_desktop.study.material import Key
+from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.panel import (
     UNNAMED,
     Panel,
@@ -50,7 +50,7 @@ _SHOWN_PROBLEMS = 3
 @dataclass(frozen=True)
 class _Loaded:
     merger: gold.Merger
-    overrides: dict[Key, Verdict]
+    overrides: dict[HypothesisKey, Verdict]
     people: tuple[Table, Table]
     errors: list[AafError]
 
@@ -89,7 +89,7 @@ class GoldWindow(QWidget):
         self._files: list[Path] = []
         self._saved_gold: Path | None = None
         self.merger = gold.Merger.of(Panel())
-        self.overrides: dict[Key, Verdict] = {}
+        self.overrides: dict[HypothesisKey, Verdict] = {}
 
         self.people = _Titled("Participants", "", button("&Remove participant", self._remove))
         self.replies = _Titled("Questionnaire", "These files hold no questionnaire.")
@@ -118,7 +118,7 @@ class GoldWindow(QWidget):
     def _export_button(self) -> QPushButton:
         export = QPushButton("&Export")
         menu = QMenu(export)
-        kinds: list[tuple[str, gold.Format, str, str]] = [
+        kinds: list[tuple[str, gold.GoldFormat, str, str]] = [
             ("&Gold standard…", "aaf", "gold.json", "Judgments (*.json)"),
             ("Gold standard as &CSV…", "csv", "gold.csv", "CSV (*.csv)"),
             ("Gold standard for &EAGLE…", "eagle", "gold.eval.json", "EAGLE's labels (*.json)"),
@@ -189,7 +189,7 @@ class GoldWindow(QWidget):
         self._export.setEnabled(bool(people))
         self.use_button.setEnabled(bool(people))
 
-    def _decide(self, key: Key, verdict: Verdict | None) -> bool:
+    def _decide(self, key: HypothesisKey, verdict: Verdict | None) -> bool:
         changed = {other: v for other, v in (self.overrides | {key: verdict}).items() if v}
         try:
             gold.keep_overrides(self.merger.panel, changed)
@@ -219,14 +219,14 @@ class GoldWindow(QWidget):
             f"Another day, open the runs and then {self._saved_gold}"
         )
 
-    def _choose_target(self, to: gold.Format, name: str, filters: str) -> None:
+    def _choose_target(self, to: gold.GoldFormat, name: str, filters: str) -> None:
         export = partial(self.export, to)
         if to == "eagle" and len(self.merger.gold(self.overrides).texts) > 1:
             choose_folder(self, "A folder for EAGLE's labels, one file per text", export)
         else:
             choose_target(self, "Export", name, export, filters)
 
-    def export(self, to: gold.Format, path: Path) -> None:
+    def export(self, to: gold.GoldFormat, path: Path) -> None:
         merger, overrides = self.merger, self.overrides
         self._write(path, lambda: gold.export_gold(merger.gold(overrides), merger.panel, path, to))
 

@@ -14,9 +14,9 @@ from aaf_desktop.gui.study import join_pages
 from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.study import participation
+from aaf_desktop.study.interview import Interview
 from aaf_desktop.study.journal import CannotSave
-from aaf_desktop.study.results import Results, save_results
-from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.results import StudyResults, save_results
 from aaf_desktop.study.study_file import RESULTS_SUFFIX, Study, load_study
 
 
@@ -33,7 +33,7 @@ class StudyWizard(Wizard):
     def __init__(self, study: Study, path: Path, parent: QWidget | None = None) -> None:
         super().__init__(study.full_title, study.instructions, parent)
         self._study, self._path = study, path
-        self._joined: Sitting | None = None
+        self._joined: Interview | None = None
         self._changed_since_finish = False
         self.results_path: Path | None = None
         self.details = join_pages.DetailsForm(
@@ -73,14 +73,14 @@ class StudyWizard(Wizard):
             return
         self.tell("")
         start = partial(self.begin, self._joined)
-        if self._joined.sheet.answers:
+        if self._joined.state.answers:
             start()
         else:
             self.show_page(join_pages.instructions_page(self.instructions, start=start))
 
-    def _results(self) -> Results:
+    def _results(self) -> StudyResults:
         assert self._joined
-        return participation.results_of(self._study, self._joined.sheet)
+        return participation.results_of(self._study, self._joined.state)
 
     def _save_as(self) -> None:
         usual = participation.results_places(self._results(), self._path)[0]

@@ -22,10 +22,10 @@ from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.widgets import Item, button, column, label, menu_text, panel, row
 from aaf_desktop.model.words import counted, shorten
 from aaf_desktop.study.material import size_of
-from aaf_desktop.study.participation import Begun
-from aaf_desktop.study.study_file import Field, Study
+from aaf_desktop.study.participation import UnfinishedAttempt
+from aaf_desktop.study.study_file import QuestionnaireField, Study
 
-Action = Callable[[], object]
+ButtonPress = Callable[[], object]
 
 _WIDEST = 940  # pixels; longer lines are hard to read
 _OFFERED = 3  # people who may resume with one key
@@ -46,10 +46,10 @@ def centred(title: str, *items: Item, focus: QWidget, grow: Item = None) -> QWid
 
 def welcome_page(
     study: Study,
-    begun: Sequence[Begun],
+    begun: Sequence[UnfinishedAttempt],
     *,
-    agree: Action,
-    decline: Action,
+    agree: ButtonPress,
+    decline: ButtonPress,
     resume: Callable[[str], object],
 ) -> QWidget:
     facts = f"{counted(len(study.texts), 'text')}, {size_of(study.texts)}."
@@ -71,7 +71,7 @@ def welcome_page(
     return centred(study.full_title, *items, focus=(offers or [yes])[0], grow=consent)
 
 
-def declined_page(*, back: Action, close: Action) -> QWidget:
+def declined_page(*, back: ButtonPress, close: ButtonPress) -> QWidget:
     leave = button("&Close", close, primary=True)
     words = label("You do not take part, and nothing has been recorded. Thank you for looking.")
     return centred(
@@ -82,7 +82,9 @@ def declined_page(*, back: Action, close: Action) -> QWidget:
 class DetailsForm:
     """The participant's id and the questionnaire."""
 
-    def __init__(self, fields: Sequence[Field], *, back: Action, submit: Action) -> None:
+    def __init__(
+        self, fields: Sequence[QuestionnaireField], *, back: ButtonPress, submit: ButtonPress
+    ) -> None:
         self.participant = QLineEdit(maxLength=60)
         self._inputs = {field.question: self._input(field) for field in fields}
         asking = "Your id: the one you were given, or any name or code. You need it to resume."
@@ -102,7 +104,7 @@ class DetailsForm:
         QWidget.setTabOrder([self.participant, *self._inputs.values()][-1], go_on)
 
     @staticmethod
-    def _input(field: Field) -> QLineEdit | QComboBox:
+    def _input(field: QuestionnaireField) -> QLineEdit | QComboBox:
         if not field.choices:
             return QLineEdit()
         box = QComboBox()
@@ -129,14 +131,20 @@ class DetailsForm:
         }
 
 
-def instructions_page(markdown: str, *, start: Action) -> QWidget:
+def instructions_page(markdown: str, *, start: ButtonPress) -> QWidget:
     text, go = MarkdownView("Instructions", markdown), button("&Start", start, primary=True)
     reminder = label("F1 shows these instructions again at any time.", "muted")
     return centred("How it works", text, row(reminder, go, grow=reminder), focus=go, grow=text)
 
 
 def finish_page(
-    study: Study, path: Path, left: int, *, back: Action, save_copy: Action, close: Action
+    study: Study,
+    path: Path,
+    left: int,
+    *,
+    back: ButtonPress,
+    save_copy: ButtonPress,
+    close: ButtonPress,
 ) -> QWidget:
     where = label(str(path))
     where.setAccessibleName(f"Your results file: {path}")

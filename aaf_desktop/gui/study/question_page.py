@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
-from aaf_desktop.gui.study.keys import HeldKeys, Key, digit_of, is_plain
+from aaf_desktop.gui.study.keys import HeldKeys, digit_of, is_plain
 from aaf_desktop.gui.widgets import button, column, highlighted, label, menu_text, panel, row
 from aaf_desktop.model.words import shorten
-from aaf_desktop.study.questions import PER_SCREEN, Question
-from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.questions import PER_SCREEN, CandidateQuestion
 
 Act = Callable[[Callable[[], str]], None]
 """Carries out one of the sitting's actions, and shows whether it was saved."""
@@ -28,16 +28,16 @@ class _SingleClickButton(QPushButton):
         event.accept()
 
 
-class _Row(QFrame):
+class _CandidateRow(QFrame):
     """One candidate, with a button for each choice."""
 
     picked = Signal(object)
     """The choice's value; None if the row itself was clicked."""
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, interview: Interview) -> None:
         super().__init__()
         self.setObjectName("candidate")
-        self._sitting = sitting
+        self._interview = interview
         self.pointer, self.title, self.detail = label("▶", wrap=False), label(), label(role="muted")
         self.title.setObjectName("candidateTitle")
         self.detail.setObjectName("small")
@@ -59,17 +59,17 @@ class _Row(QFrame):
         layout.addStrut(40)
         self.setLayout(layout)
 
-    def show_question(self, question: Question) -> None:
-        sitting = self._sitting
-        answer, current = sitting.answer_to(question), question is sitting.question
-        note = interview.sheet.notes.get(question.id)
+    def show_question(self, question: CandidateQuestion) -> None:
+        interview = self._interview
+        answer, current = interview.answer_to(question), question is interview.question
+        note = interview.state.notes.get(question.id)
         skipped = "  (skipped)" if answer and answer.value is None else ""
         self.title.setText(question.title + skipped)
         details = [question.detail, f"Your note: {shorten(note, 120)}" if note else ""]
         self.detail.setText("\n".join(filter(None, details)))
         self.detail.setVisible(any(details))
         self.pointer.setVisible(current)
-        self.setAccessibleName(f"{question.title}, {sitting.label(answer)}")
+        self.setAccessibleName(f"{question.title}, {interview.label(answer)}")
         self.setAccessibleDescription(question.detail)
         for number, (choice, each) in enumerate(zip(interview.scale, self.buttons, strict=True), 1):
             chosen = answer is not None and answer.value == choice.value
@@ -95,15 +95,15 @@ class _Scroller(QScrollArea):
 
 
 class QuestionPage(QWidget):
-    def __init__(self, sitting: Sitting, act: Act, write_note: Callable[[], None]) -> None:
+    def __init__(self, interview: Interview, act: Act, write_note: Callable[[], None]) -> None:
         super().__init__()
-        self._sitting, self._act, self._held = sitting, act, HeldKeys(self)
+        self._interview, self._act, self._held = interview, act, HeldKeys(self)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.text, self.prompt, self.hint = label(), label(role="heading"), label(role="muted")
         self.text.setTextFormat(Qt.TextFormat.RichText)
         self.hint.setWordWrap(False)
         self.hint.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        self.rows = [_Row(sitting) for _ in range(PER_SCREEN)]
+        self.rows = [_CandidateRow(interview) for _ in range(PER_SCREEN)]
         for number, each in enumerate(self.rows):
             each.picked.connect(partial(self._pick, number))
         rows = column(*self.rows, None)
@@ -115,23 +115,23 @@ class QuestionPage(QWidget):
         rest.setProperty("primary", True)
         self.rest = rest
         self._commands: dict[int, Callable[[], None]] = {
-            Key.Key_W: partial(act, sitting.answer_rest),
-            Key.Key_S: partial(act, partial(sitting.answer, None)),
-            Key.Key_N: write_note,
-            Key.Key_Backspace: partial(act, sitting.undo),
+            Qt.Key.Key_W: partial(act, interview.answer_rest),
+            Qt.Key.Key_S: partial(act, partial(interview.answer, None)),
+            Qt.Key.Key_N: write_note,
+            Qt.Key.Key_Backspace: partial(act, interview.undo),
         }
         self._moves: dict[int, Callable[[], None]] = {
-            Key.Key_Up: partial(sitting.move, -1),
-            Key.Key_Down: partial(sitting.move, 1),
-            **dict.fromkeys([Key.Key_Left, Key.Key_PageUp], partial(sitting.turn, -1)),
-            **dict.fromkeys([Key.Key_Right, Key.Key_PageDown], partial(sitting.turn, 1)),
+            Qt.Key.Key_Up: partial(interview.move, -1),
+            Qt.Key.Key_Down: partial(interview.move, 1),
+            **dict.fromkeys([Qt.Key.Key_Left, Qt.Key.Key_PageUp], partial(interview.turn, -1)),
+            **dict.fromkeys([Qt.Key.Key_Right, Qt.Key.Key_PageDown], partial(interview.turn, 1)),
         }
-        rest.clicked.connect(lambda: act(sitting.answer_rest))
-        self.undo = button("Undo", partial(act, sitting.undo), symbol="undo")
-        self.redo = button("Redo", partial(act, sitting.redo), symbol="redo")
-        self.back = button("Back", partial(self._move, Key.Key_Left), symbol="chevron-left")
-        self.next = button("Next", partial(self._move, Key.Key_Right), symbol="chevron-right")
-        skip = button("Skip (S)", self._commands[Key.Key_S])
+        rest.clicked.connect(lambda: act(interview.answer_rest))
+        self.undo = button("Undo", partial(act, interview.undo), symbol="undo")
+        self.redo = button("Redo", partial(act, interview.redo), symbol="redo")
+        self.back = button("Back", partial(self._move, Qt.Key.Key_Left), symbol="chevron-left")
+        self.next = button("Next", partial(self._move, Qt.Key.Key_Right), symbol="chevron-right")
+        skip = button("Skip (S)", self._commands[Qt.Key.Key_S])
         note = button("Note (N)", write_note)
         for each_button in (self.undo, self.redo, self.back, self.next, skip, note, rest):
             each_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -149,7 +149,7 @@ class QuestionPage(QWidget):
         return area
 
     def refresh(self) -> None:
-        sitting, screen = self._sitting, self._sitting.screen
+        interview, screen = self._interview, self._interview.screen
         size = next((s for most, s in _TEXT_SIZES.items() if len(screen.text) <= most), "medium")
         words = highlighted(screen.text, screen.span)
         self.text.setText(f"<div style='font-size: {size}; white-space: pre-wrap'>{words}</div>")
@@ -160,18 +160,18 @@ class QuestionPage(QWidget):
             each.setVisible(number < len(screen.questions))
             if number < len(screen.questions):
                 each.show_question(screen.questions[number])
-        number = interview.screen_of[sitting.position]
+        number = interview.screen_of[interview.position]
         for each_button, possible in (
-            (self.undo, bool(interview.sheet.done)),
-            (self.redo, bool(interview.sheet.undone)),
+            (self.undo, bool(interview.state.done)),
+            (self.redo, bool(interview.state.undone)),
             (self.back, number > 0),
             (self.next, number + 1 < len(interview.screens)),
-            (self.rest, bool(sitting.open_on(screen))),
+            (self.rest, bool(interview.open_on(screen))),
         ):
             if each_button.hasFocus() and not possible:
                 self.setFocus()
             each_button.setEnabled(possible)
-        question = sitting.question
+        question = interview.question
         self.setAccessibleName(f"{screen.prompt} {question.title}. {question.detail}")
         self._fit_text()
         QTimer.singleShot(0, self, self._reveal)
@@ -181,24 +181,24 @@ class QuestionPage(QWidget):
         self._text_area.setFixedHeight(min(wanted, self.height() // 3))
 
     def _reveal(self) -> None:
-        current = self._sitting.screen.questions.index(self._sitting.question)
+        current = self._interview.screen.questions.index(self._interview.question)
         self._list.ensureWidgetVisible(self.rows[current], 0, 30)
 
     def _pick(self, number: int, value: int | None) -> None:
-        self._sitting.go_to(self._sitting.screen.questions[number])
+        self._interview.go_to(self._interview.screen.questions[number])
         self.setFocus()
-        self._act(str if value is None else partial(self._sitting.answer, value))
+        self._act(str if value is None else partial(self._interview.answer, value))
 
     def _move(self, key: int) -> None:
         self._moves[key]()
         self._act(str)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        digit, scale = digit_of(event), self._sitting.scale
-        key = Key.Key_W if digit == 0 else event.key()
+        digit, scale = digit_of(event), self._interview.scale
+        key = Qt.Key.Key_W if digit == 0 else event.key()
         if digit and digit <= len(scale):
             if not self._held.repeats(event):
-                self._act(partial(self._sitting.answer, scale[digit - 1].value))
+                self._act(partial(self._interview.answer, scale[digit - 1].value))
         elif key in self._commands and is_plain(event):
             if not self._held.repeats(event):
                 self._commands[key]()

@@ -10,12 +10,12 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
-from aaf_desktop.gui.study.keys import HeldKeys, Key, digit_of
+from aaf_desktop.gui.study.keys import HeldKeys, digit_of
 from aaf_desktop.gui.study.question_page import Act
 from aaf_desktop.gui.table_view import LEFT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
 from aaf_desktop.model.words import shorten
-from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.interview import Interview
 
 _COLUMNS = ("Text", "About", "Candidate", "Your answer", "Note")
 
@@ -23,9 +23,9 @@ _COLUMNS = ("Text", "About", "Candidate", "Your answer", "Note")
 class AnswersModel(QAbstractTableModel):
     """`places` lists the positions of the questions that are shown."""
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, interview: Interview) -> None:
         super().__init__()
-        self._sitting = sitting
+        self._interview = interview
         self.places: list[int] = []
 
     def show_places(self, places: list[int]) -> None:
@@ -49,14 +49,14 @@ class AnswersModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if not index.isValid() or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        sitting, place = self._sitting, self.places[index.row()]
-        question, screen = sitting.questions[place], interview.screens[sitting.screen_of[place]]
+        interview, place = self._interview, self.places[index.row()]
+        question, screen = interview.questions[place], interview.screens[interview.screen_of[place]]
         text = (
             screen.text,
             screen.text[slice(*screen.span)] if screen.span else screen.prompt,
             f"{question.title} – {question.detail}" if question.detail else question.title,
-            sitting.label(sitting.answer_to(question)),
-            interview.sheet.notes.get(question.id, ""),
+            interview.label(interview.answer_to(question)),
+            interview.state.notes.get(question.id, ""),
         )[index.column()]
         return shorten(text, 200) if role == Role.DisplayRole else tooltip(text)
 
@@ -80,14 +80,14 @@ class ChoosingView(RowsView):
 
 class ReviewPage(QWidget):
     def __init__(
-        self, sitting: Sitting, act: Act, back: Callable[[], None], finish: Callable[[], None]
+        self, interview: Interview, act: Act, back: Callable[[], None], finish: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._sitting, self._act, self._back = sitting, act, back
+        self._interview, self._act, self._back = interview, act, back
         self.summary = label(role="muted")
         self.only_open = QCheckBox("&Only skipped and unanswered")
         self.only_open.toggled.connect(self.fill)
-        self.answers = AnswersModel(sitting)
+        self.answers = AnswersModel(interview)
         self.table = ChoosingView("Your answers")
         self.table.setModel(self.answers)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -106,23 +106,25 @@ class ReviewPage(QWidget):
         self.setFocusProxy(self.table)
 
     def fill(self) -> None:
-        sitting, answered = self._sitting, self._sitting.values()
+        interview, answered = self._interview, self._interview.values()
         wanted = [
             place
-            for place, question in enumerate(sitting.questions)
+            for place, question in enumerate(interview.questions)
             if not (self.only_open.isChecked() and question.id in answered)
         ]
         self.answers.show_places(wanted)
         self._hinted.show_hint("" if wanted else "Every question has an answer.")
-        self.table.selectRow(wanted.index(sitting.position) if sitting.position in wanted else 0)
+        self.table.selectRow(
+            wanted.index(interview.position) if interview.position in wanted else 0
+        )
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 10)
         for number, share in enumerate((0.24, 0.16, 0.33, 0.14)):
             self.table.setColumnWidth(number, int(self.width() * share))
 
     def refresh(self) -> None:
-        sitting = self._sitting
-        answered, unanswered = len(sitting.values()), sitting.left().questions
-        skipped = len(sitting.questions) - answered - unanswered
+        interview = self._interview
+        answered, unanswered = len(interview.values()), interview.left().questions
+        skipped = len(interview.questions) - answered - unanswered
         self.summary.setText(
             f"{answered:,} answered, {skipped:,} skipped, {unanswered:,} not answered. "
             f"Keys 1 to {len(interview.scale)} change the selected answer; Enter shows its screen."
@@ -132,19 +134,19 @@ class ReviewPage(QWidget):
     def _go_to_current(self) -> bool:
         current = self.table.currentIndex()
         if current.isValid():
-            self._sitting.position = self.answers.places[current.row()]
+            self._interview.position = self.answers.places[current.row()]
         return current.isValid()
 
     def _choose(self, number: int) -> None:
-        if 0 < number <= len(self._sitting.scale) and self._go_to_current():
-            self._act(partial(self._sitting.answer, self._sitting.scale[number - 1].value))
+        if 0 < number <= len(self._interview.scale) and self._go_to_current():
+            self._act(partial(self._interview.answer, self._interview.scale[number - 1].value))
 
     def _show_question(self) -> None:
         if self._go_to_current():
             self._back()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape:
             self._back()
         else:
             super().keyPressEvent(event)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.gui.study.keys import HeldKeys, Key
+from aaf_desktop.gui.study.keys import HeldKeys
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.study.question_page import QuestionPage
 from aaf_desktop.gui.study.review_page import ReviewPage
@@ -27,8 +27,8 @@ from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, label, panel, row
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
+from aaf_desktop.study.interview import BREAK_AFTER, Interview
 from aaf_desktop.study.questions import duration
-from aaf_desktop.study.sitting import BREAK_AFTER, Sitting
 
 KEYS_HELP = """
 ## Keys
@@ -60,7 +60,7 @@ _STYLE = """
 #choice {{ padding: 5px 7px; }}
 #choice:checked {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
 """
-Offer = tuple[str, Callable[[], object]]
+BannerButton = tuple[str, Callable[[], object]]
 """A button beside a message: its text, and what it does."""
 
 _TEXT_SIZES = range(9, 25)
@@ -85,7 +85,7 @@ class Wizard(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(shorten(title, 100))
         self.instructions = f"{instructions}\n{KEYS_HELP}"
-        self.sitting: Sitting | None = None
+        self.interview: Interview | None = None
         self.questions: QuestionPage | None = None
         self.review: ReviewPage | None = None
         self.text_size, self._style = _USUAL_SIZE, ""
@@ -99,13 +99,13 @@ class Wizard(QWidget):
         self.bar.setAccessibleName("Progress")
         self.bar.hide()
         self.message = label()
-        self._offer: Offer | None = None
+        self._offer: BannerButton | None = None
         self._banner_button = button("OK", self._take_offer)
         banner = row(self.message, self._banner_button, margin=6, grow=self.message)
         self._banner = panel(banner, "banner")
         self._banner.hide()
         self._tools = row()
-        self._sitting_tools: list[QPushButton] = []
+        self._interview_tools: list[QPushButton] = []
         self.add_tool("Review", "Ctrl+R", self.show_review)
         self.add_tool("Instructions", "F1", self.show_instructions)
         smaller = self._tool("A−", "Smaller text", ["Ctrl+-"], partial(self.zoom, -1))
@@ -139,25 +139,25 @@ class Wizard(QWidget):
         """A button at the top, which appears with the questions."""
         tool = self._tool(text, text.rstrip("…"), [key], action)
         self._tools.addWidget(tool)
-        self._sitting_tools.append(tool)
-        tool.setVisible(self.sitting is not None)
+        self._interview_tools.append(tool)
+        tool.setVisible(self.interview is not None)
 
-    def begin(self, sitting: Sitting) -> None:
+    def begin(self, interview: Interview) -> None:
         """Go to the first open question, or to the review if there is none."""
-        self.sitting = sitting
-        self.questions = QuestionPage(sitting, self._act, self._write_note)
-        self.review = ReviewPage(sitting, self._act, self.show_questions, self.finished.emit)
-        self._shortcut(["Ctrl+Z"], partial(self._act, sitting.undo))
-        self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act, sitting.redo))
-        for widget in (self.bar, *self._sitting_tools):
+        self.interview = interview
+        self.questions = QuestionPage(interview, self._act, self._write_note)
+        self.review = ReviewPage(interview, self._act, self.show_questions, self.finished.emit)
+        self._shortcut(["Ctrl+Z"], partial(self._act, interview.undo))
+        self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act, interview.redo))
+        for widget in (self.bar, *self._interview_tools):
             widget.show()
-        if (size := interview.sheet.facts.get("text_size", 0)) in _TEXT_SIZES:
+        if (size := interview.state.facts.get("text_size", 0)) in _TEXT_SIZES:
             self.text_size = int(size)
             self._restyle()
-        self.tell(sitting.journal.notice)
-        if interview.sheet.answers:
+        self.tell(interview.journal.notice)
+        if interview.state.answers:
             self.status.setText("✓ Your earlier answers are here")
-        if sitting.left() or not sitting.questions:
+        if interview.left() or not interview.questions:
             self.show_questions()
         else:
             self.show_review()
@@ -170,8 +170,8 @@ class Wizard(QWidget):
         self._refresh()
 
     def show_questions(self) -> None:
-        if self.sitting and self.questions and self.sitting.questions:
-            self.sitting.restart_clock()
+        if self.interview and self.questions and self.interview.questions:
+            self.interview.restart_clock()
             self.show_page(self.questions)
         else:
             self.show_review()
@@ -191,8 +191,8 @@ class Wizard(QWidget):
         close.setDefault(True)
         dialog.setLayout(column(text, row(None, close), margin=12))
         dialog.resize(self.size() * 0.85)
-        if self.sitting:
-            dialog.finished.connect(self.sitting.restart_clock)
+        if self.interview:
+            dialog.finished.connect(self.interview.restart_clock)
         dialog.open()
 
     def _take_offer(self) -> None:
@@ -201,7 +201,7 @@ class Wizard(QWidget):
         if offer:
             offer[1]()
 
-    def tell(self, message: str, offer: Offer | None = None) -> None:
+    def tell(self, message: str, offer: BannerButton | None = None) -> None:
         """Show a message above the page; an empty one takes it away."""
         self._offer = offer
         self._banner_button.setText(offer[0] if offer else "OK")
@@ -214,9 +214,9 @@ class Wizard(QWidget):
         if self.text_size + steps in _TEXT_SIZES:
             self.text_size += steps
             self._restyle()
-            if self.sitting:
+            if self.interview:
                 with suppress(AafError):  # the next answer will say what is wrong with the disk
-                    self.sitting.journal.remember(text_size=self.text_size)
+                    self.interview.journal.remember(text_size=self.text_size)
 
     def _restyle(self) -> None:
         size = self.text_size
@@ -228,10 +228,10 @@ class Wizard(QWidget):
             self._refresh()
 
     def _act(self, action: Callable[[], str]) -> None:
-        sitting = self.sitting
-        if not sitting or self.pages.currentWidget() not in (self.questions, self.review):
+        interview = self.interview
+        if not interview or self.pages.currentWidget() not in (self.questions, self.review):
             return
-        was_open = sitting.left()
+        was_open = interview.left()
         try:
             done = action()
         except AafError as error:
@@ -243,31 +243,31 @@ class Wizard(QWidget):
                 if self._banner.isVisible():
                     self.tell("")
                 self.saved.emit()
-            if sitting.take_break_reminder():
+            if interview.take_break_reminder():
                 self.tell(
                     f"You have worked for {BREAK_AFTER // 60} minutes. How about a short break? "
                     "Everything is saved."
                 )
-        if was_open and not sitting.left() and self.questions is self.pages.currentWidget():
+        if was_open and not interview.left() and self.questions is self.pages.currentWidget():
             self.show_review()
         else:
             self._refresh()
 
     def _write_note(self) -> None:
-        if sitting := self.sitting:
+        if interview := self.interview:
             dialog = QInputDialog(self)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.setWindowTitle(f"Note on “{shorten(sitting.question.title, 40)}”")
+            dialog.setWindowTitle(f"Note on “{shorten(interview.question.title, 40)}”")
             dialog.setLabelText("Your &note on this line:")
-            dialog.setTextValue(interview.sheet.notes.get(sitting.question.id, ""))
-            dialog.textValueSelected.connect(lambda text: self._act(partial(sitting.note, text)))
+            dialog.setTextValue(interview.state.notes.get(interview.question.id, ""))
+            dialog.textValueSelected.connect(lambda text: self._act(partial(interview.note, text)))
             dialog.resize(520, dialog.sizeHint().height())
             dialog.open()
 
     def _refresh(self) -> None:
-        if not (sitting := self.sitting):
+        if not (interview := self.interview):
             return
-        total, left = len(sitting.questions), sitting.left().questions
+        total, left = len(interview.questions), interview.left().questions
         self.bar.setRange(0, max(total, 1))
         self.bar.setValue(total - left)
         parts = [f"{total - left:,} of {total:,} done"]
@@ -275,7 +275,7 @@ class Wizard(QWidget):
             parts.append(f"{duration(interview.seconds_left())} left")
         page = self.pages.currentWidget()
         if isinstance(page, QuestionPage):
-            number = interview.screen_of[sitting.position] + 1
+            number = interview.screen_of[interview.position] + 1
             parts.insert(0, f"Screen {number:,} of {len(interview.screens):,}")
         if isinstance(page, QuestionPage | ReviewPage):
             page.refresh()
@@ -284,7 +284,9 @@ class Wizard(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Outside a dialog, Qt lets only Space press a button."""
         focused = QApplication.focusWidget()
-        if event.key() in (Key.Key_Return, Key.Key_Enter) and isinstance(focused, QPushButton):
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
+            focused, QPushButton
+        ):
             if not self._held.repeats(event):
                 focused.click()
         else:
@@ -297,7 +299,7 @@ class Wizard(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closing.emit()
-        if self.sitting:
-            self.sitting.journal.close()
-            self.sitting = None
+        if self.interview:
+            self.interview.journal.close()
+            self.interview = None
         super().closeEvent(event)

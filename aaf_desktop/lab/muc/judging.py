@@ -22,12 +22,12 @@ from aaf_desktop.lab.tool import Inquiry
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.journal import read_journal
-from aaf_desktop.study.questions import Choice, Group, Question
+from aaf_desktop.study.questions import AnswerChoice, CandidateQuestion, QuestionGroup
 
 _SCALE = (
-    Choice(Credit.FULL.value, "full credit"),
-    Choice(Credit.HALF.value, "half credit"),
-    Choice(Credit.NONE.value, "no credit"),
+    AnswerChoice(Credit.FULL.value, "full credit"),
+    AnswerChoice(Credit.HALF.value, "half credit"),
+    AnswerChoice(Credit.NONE.value, "no credit"),
 )
 _INSTRUCTIONS = """
 # Judging near misses
@@ -152,14 +152,16 @@ def inquiry_into(
     return Inquiry("Judge near misses", _INSTRUCTIONS, groups, _SCALE, journal, "judgments")
 
 
-def _group(misses: Sequence[NearMiss], label: str, stories: Mapping[str, str]) -> Group:
+def _group(misses: Sequence[NearMiss], label: str, stories: Mapping[str, str]) -> QuestionGroup:
     place, key = misses[0].place, misses[0].key
     where = f"{place.message}, template {place.template}"
     text, span = where, None
     if story := stories.get(place.message):
         text, span = excerpt(story, (*key.tags, *key.values))
     questions = sorted(
-        (Question(_question_id(m), m.response.text) for m in misses), key=lambda q: q.title
+        (CandidateQuestion(_question_id(m), m.response.text) for m in misses), key=lambda q: q.title
     )
     prompt = f"The key has {key.text}"
-    return Group(text, prompt, tuple(questions), span, f"{label} · {where}" if story else label)
+    return QuestionGroup(
+        text, prompt, tuple(questions), span, f"{label} · {where}" if story else label
+    )

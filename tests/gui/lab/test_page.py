@@ -180,7 +180,7 @@ def test_near_misses_are_judged_in_the_wizard_then_scored_and_exported(
     page.ask_button.setFocus()
     press(Key.Key_Return)
     qtbot.waitUntil(page.wizard.isActiveWindow)
-    while page.wizard.sitting.left():
+    while page.wizard.interview.left():
         press("1")
     page.wizard.close()
     settle(jobs)

@@ -32,7 +32,7 @@ def sign_up(wizard, participant):
     type_text(wizard, participant)
     press(wizard, Key.Key_C, Modifier.AltModifier)
     wait_for(lambda: not wizard.details.page.isVisible())
-    if wizard.sitting is None:
+    if wizard.interview is None:
         press(wizard, Key.Key_Return)
 
 
@@ -47,16 +47,16 @@ def wait_for(condition):
 
 def answer_all(wizard, choose):
     """`choose(screen, question)` gives a key from 1 to 4. Returns the keys pressed per screen."""
-    sitting, pressed = wizard.sitting, {}
-    for _ in sitting.questions:
-        if not sitting.left():
+    interview, pressed = wizard.interview, {}
+    for _ in interview.questions:
+        if not interview.left():
             break
-        screen = sitting.screen
-        rest_is_wrong = all(choose(screen, question) == 4 for question in sitting.open_on(screen))
-        key = "w" if rest_is_wrong else str(choose(screen, sitting.question))
+        screen = interview.screen
+        rest_is_wrong = all(choose(screen, question) == 4 for question in interview.open_on(screen))
+        key = "w" if rest_is_wrong else str(choose(screen, interview.question))
         pressed.setdefault(screen, []).append(key)
         press(wizard, key)
-    assert not sitting.left()
+    assert not interview.left()
     return pressed
 
 

@@ -5,7 +5,7 @@ from aaf_desktop.files.judgments import load_judgments, save_judgments
 from aaf_desktop.files.runs import save_run
 from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
 from aaf_desktop.model.judgments import Verdict, subject
-from aaf_desktop.study.study_file import Field, load_study
+from aaf_desktop.study.study_file import QuestionnaireField, load_study
 from tests.gui.study.participant import (
     Key,
     Modifier,
@@ -93,14 +93,16 @@ def test_the_designer_counts_as_choices_change_and_writes_the_study(
     choose(designer, folder / "s.aafstudy")
     study = load_study(ready(designer).files[0])
     assert (study.title, study.consent, study.prompts["Topics"]) == ("Fish", "Mine", "About?")
-    assert study.questionnaire[-1] == Field("Age") and "Keep s.aafkey" in shown(designer)
+    assert study.questionnaire[-1] == QuestionnaireField("Age") and "Keep s.aafkey" in shown(
+        designer
+    )
     press(designer, Key.Key_Space)
     assert "s.aafstudy" in QApplication.clipboard().text()
 
 
 def test_classify_extends_the_judgments_beside_the_runs(parent, workspace, folder, ready):
     wizard = ready(classify(parent, workspace, workspace.runs[:1], only_unjudged=True))
-    assert len(wizard.sitting.questions) == 10
+    assert len(wizard.interview.questions) == 10
     answer_all(wizard, lambda screen, question: 2)
     wizard.close()
     saved = load_judgments(folder / "judgments.json")

@@ -13,7 +13,7 @@ from aaf_desktop.files.runs import load_run
 from aaf_desktop.gui.study.join import join_study
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.model.judgments import Verdict, verdict_of
-from aaf_desktop.study import sitting as sittings
+from aaf_desktop.study import interview as interviews
 from aaf_desktop.study.design import create_study
 from aaf_desktop.study.gathering import read_panel
 from aaf_desktop.study.journal import read_journal
@@ -65,7 +65,7 @@ def wizard(join):
 
 
 def given(wizard):
-    return [answer.value for answer in wizard.sitting.sheet.answers.values()]
+    return [answer.value for answer in wizard.interview.state.answers.values()]
 
 
 def shown(wizard):
@@ -151,22 +151,22 @@ def test_a_repeat_that_qt_missed_on_x11_is_known_by_its_timestamp(wizard):
 
 
 def test_a_click_classifies_and_a_double_click_stays_on_its_screen(wizard, qtbot):
-    second = wizard.sitting.screen.questions[1]
+    second = wizard.interview.screen.questions[1]
     qtbot.mouseClick(wizard.questions.rows[1].buttons[1], Qt.MouseButton.LeftButton)
-    assert wizard.sitting.values() == {second.id: 1}
+    assert wizard.interview.values() == {second.id: 1}
     rest = wizard.questions.rest
     where = rest.mapTo(wizard, rest.rect().center())
     qtbot.mouseDClick(wizard.windowHandle(), Qt.MouseButton.LeftButton, pos=where)
-    assert wizard.sitting.left().screens == 3
+    assert wizard.interview.left().screens == 3
 
 
 def test_undo_and_redo_cross_screens(wizard):
-    first = wizard.sitting.question
+    first = wizard.interview.question
     type_text(wizard, "1wsw")
     answers = given(wizard)
     for _ in range(5):
         press(wizard, Key.Key_Z, CONTROL)
-    assert (given(wizard), wizard.sitting.question) == ([], first)
+    assert (given(wizard), wizard.interview.question) == ([], first)
     for _ in range(4):
         press(wizard, Key.Key_Y, CONTROL)
     assert given(wizard) == answers and "Screen 3 of 4" in wizard.progress.text()
@@ -196,9 +196,9 @@ def test_the_review_changes_any_answer_even_after_finishing(wizard, qtmodelteste
     press(wizard, Key.Key_Down)
     press(wizard, "1")
     assert wizard.review.answers.index(1, 3).data() == "correct"
-    changed = wizard.sitting.questions[1]
+    changed = wizard.interview.questions[1]
     press(wizard, Key.Key_Return)
-    assert wizard.questions.isVisible() and wizard.sitting.question == changed
+    assert wizard.questions.isVisible() and wizard.interview.question == changed
     wizard.close()
     verdicts = read_panel([results]).participants[0].verdicts
     assert [key[1].value for key, verdict in verdicts.items() if verdict > 0] == [changed.title]
@@ -208,18 +208,18 @@ def test_one_key_resumes_with_place_and_text_size_and_explains_a_torn_line(wizar
     height = wizard.questions.text.fontMetrics().height()
     press(wizard, Key.Key_Plus, CONTROL)
     type_text(wizard, "1w2")
-    place, journal = wizard.sitting.question, wizard.sitting.journal.path
+    place, journal = wizard.interview.question, wizard.interview.journal.path
     wizard.close()
     with journal.open("ab") as file:
         file.write(b'{"event":"ans')
     press(again := join(), Key.Key_Return)
-    assert again.sitting.question == place and "comes again" in shown(again)
+    assert again.interview.question == place and "comes again" in shown(again)
     assert again.questions.text.fontMetrics().height() > height
 
 
 def test_a_second_window_on_the_same_answers_is_explained(wizard, join):
     press(second := join(), Key.Key_Return)
-    assert second.sitting is None and "another window" in shown(second)
+    assert second.interview is None and "another window" in shown(second)
 
 
 def test_a_full_disk_stops_at_the_question_until_there_is_room(wizard, monkeypatch):
@@ -230,9 +230,9 @@ def test_a_full_disk_stops_at_the_question_until_there_is_room(wizard, monkeypat
         patch.setattr(os, "fsync", full)
         press(wizard, "1")
     assert "Not saved" in shown(wizard) and "No space left" in shown(wizard)
-    assert wizard.sitting.position == 0
+    assert wizard.interview.position == 0
     press(wizard, "2")
-    assert [a.value for a in read_journal(wizard.sitting.journal.path).answers.values()] == [1]
+    assert [a.value for a in read_journal(wizard.interview.journal.path).answers.values()] == [1]
     assert "No space left" not in shown(wizard)
 
 
@@ -249,11 +249,11 @@ def test_an_unwritable_home_offers_another_folder(join, home, tmp_path):
     chooser.close()
     focus(wizard)
     press(wizard, Key.Key_Return)
-    assert wizard.sitting.journal.path.is_relative_to(tmp_path / "stick")
+    assert wizard.interview.journal.path.is_relative_to(tmp_path / "stick")
 
 
 def test_a_break_is_suggested_and_the_instructions_are_at_hand(wizard, monkeypatch):
-    monkeypatch.setattr(sittings, "BREAK_AFTER", 0)
+    monkeypatch.setattr(interviews, "BREAK_AFTER", 0)
     press(wizard, "1")
     assert "short break" in shown(wizard)
     press(wizard, Key.Key_F1)
@@ -267,7 +267,7 @@ def test_three_people_share_a_computer(join, path):
 
 
 def test_a_studys_text_loads_nothing_and_markup_stays_text(join, tmp_path):
-    QImage(9, 9, QImage.Format.Format_RGB32).save(str(picture := tmp_path / "p.png"))
+    QImage(9, 9, QImage.GoldFormat.Format_RGB32).save(str(picture := tmp_path / "p.png"))
     consent = f"![alt]({picture.as_uri()}) <img src='{picture}'>\n\n|a|\n|-|\n|![]({picture})|"
     toy_study(tmp_path / "odd", ["<b>bold</b> bass &amp;"], title="<i>T</i>", consent=consent)
     view = (wizard := join(tmp_path / "odd")).findChild(MarkdownView)

@@ -5,8 +5,8 @@ import pytest
 from aaf_desktop.lab.muc.stories import excerpt
 from aaf_desktop.lab.muc.tool import TOOLS, run_muc
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.study.journal import Answer, Event, Journal
-from aaf_desktop.study.sitting import Sitting
+from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent
 
 SAMPLE = TOOLS[0].sample
 FROZEN = Path(__file__).parents[2] / "frozen"
@@ -18,11 +18,11 @@ def titles(outcome):
 
 def answer(inquiry, value_of):
     """Answer every open question by its title, and return how many there were."""
-    sitting = Sitting(inquiry.groups, inquiry.scale, Journal(inquiry.journal))
-    count = sitting.left().questions
-    while sitting.left():
-        sitting.answer(value_of(sitting.question.title))
-    sitting.journal.close()
+    interview = Interview(inquiry.groups, inquiry.scale, Journal(inquiry.journal))
+    count = interview.left().questions
+    while interview.left():
+        interview.answer(value_of(interview.question.title))
+    interview.journal.close()
     return count
 
 
@@ -72,7 +72,7 @@ def test_a_version_1_journal_is_read_and_a_later_file_overrules_it():
 
 def test_judgments_of_something_else_are_refused(tmp_path, saved):
     journal = Journal(tmp_path / "study.jsonl")
-    journal.record(Event("answer", ("bass",), 1, Answer(1)))
+    journal.record(JournalEvent("answer", ("bass",), 1, GivenAnswer(1)))
     journal.close()
     with pytest.raises(AafError, match="not a judgment of a near miss"):
         run_muc(**SAMPLE, judgments=[journal.path])

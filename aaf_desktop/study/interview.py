@@ -7,15 +7,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.journal import Answer, Event, Journal
-from aaf_desktop.study.questions import Group, Question, Scale, Size, screens_of
+from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent
+from aaf_desktop.study.questions import (
+    AnswerChoices,
+    CandidateQuestion,
+    QuestionGroup,
+    StudySize,
+    screens_of,
+)
 
 BREAK_AFTER = 20 * 60
 _AWAY = 3 * 60  # seconds; so long a silence was a break, and says nothing about the pace
 _PRIOR = 60  # seconds for which the assumed pace counts beside the person's own
 
 
-class Sitting:
+class Interview:
     """Every action is in the journal before it shows here, and returns words for what it did.
 
     `given` holds answers from elsewhere, by question id; they stand until they are changed.
@@ -24,38 +30,38 @@ class Sitting:
 
     def __init__(
         self,
-        groups: Iterable[Group],
-        scale: Scale,
+        groups: Iterable[QuestionGroup],
+        scale: AnswerChoices,
         journal: Journal,
         *,
         given: Mapping[str, int] | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.screens, self.scale, self.journal = screens_of(groups), scale, journal
-        self.sheet = journal.sheet
+        self.state = journal.state
         self.questions = [question for screen in self.screens for question in screen.questions]
         self.screen_of = [n for n, screen in enumerate(self.screens) for _ in screen.questions]
         self._places = {question.id: n for n, question in enumerate(self.questions)}
-        self._given = {key: Answer(value) for key, value in (given or {}).items()}
+        self._given = {key: GivenAnswer(value) for key, value in (given or {}).items()}
         self._not_given = [
             {q.id for q in s.questions}.difference(self._given) for s in self.screens
         ]
         self._clock, self._since, self._worked = clock, clock(), 0.0
-        self.position = self._places.get(self.sheet.last or "", 0)
+        self.position = self._places.get(self.state.last or "", 0)
         self.advance()
 
     @property
-    def question(self) -> Question:
+    def question(self) -> CandidateQuestion:
         return self.questions[self.position]
 
     @property
-    def screen(self) -> Group:
+    def screen(self) -> QuestionGroup:
         return self.screens[self.screen_of[self.position]]
 
-    def answer_to(self, question: Question) -> Answer | None:
-        return self.sheet.answers.get(question.id) or self._given.get(question.id)
+    def answer_to(self, question: CandidateQuestion) -> GivenAnswer | None:
+        return self.state.answers.get(question.id) or self._given.get(question.id)
 
-    def label(self, answer: Answer | None) -> str:
+    def label(self, answer: GivenAnswer | None) -> str:
         if answer is None:
             return "not answered"
         return next((c.label for c in self.scale if c.value == answer.value), "skipped")
@@ -65,21 +71,23 @@ class Sitting:
         answers = ((question.id, self.answer_to(question)) for question in self.questions)
         return {key: a.value for key, a in answers if a and a.value is not None}
 
-    def open_on(self, screen: Group) -> list[Question]:
+    def open_on(self, screen: QuestionGroup) -> list[CandidateQuestion]:
         return [question for question in screen.questions if not self.answer_to(question)]
 
-    def left(self) -> Size:
-        answers = self.sheet.answers
-        return Size.of(len(names.difference(answers)) for names in self._not_given)
+    def left(self) -> StudySize:
+        answers = self.state.answers
+        return StudySize.of(len(names.difference(answers)) for names in self._not_given)
 
     def seconds_left(self) -> float:
         """The estimate for what is left, scaled by this person's pace so far."""
-        answers = self.sheet.answers
+        answers = self.state.answers
         taken = sum(min(answer.seconds, _AWAY) for answer in answers.values())
-        done = Size.of(sum(q.id in answers for q in screen.questions) for screen in self.screens)
+        done = StudySize.of(
+            sum(q.id in answers for q in screen.questions) for screen in self.screens
+        )
         return self.left().seconds * (taken + _PRIOR) / (done.seconds + _PRIOR)
 
-    def go_to(self, question: Question) -> None:
+    def go_to(self, question: CandidateQuestion) -> None:
         self.position = self._places[question.id]
 
     def move(self, questions: int) -> None:
@@ -116,41 +124,43 @@ class Sitting:
         rest = self.open_on(self.screen)
         return self._record(rest, self.scale[-1].value, bulk=True) if rest else ""
 
-    def _record(self, questions: Sequence[Question], value: int | None, *, bulk: bool) -> str:
+    def _record(
+        self, questions: Sequence[CandidateQuestion], value: int | None, *, bulk: bool
+    ) -> str:
         now = self._clock()
         seconds = now - self._since
-        answer = Answer(value, round(seconds / len(questions), 3), bulk)
-        event = Event("answer", tuple(q.id for q in questions), self.sheet.steps + 1, answer)
+        answer = GivenAnswer(value, round(seconds / len(questions), 3), bulk)
+        event = JournalEvent("answer", tuple(q.id for q in questions), self.state.steps + 1, answer)
         self.journal.record(event)
         self._since, self._worked = now, self._worked + seconds if seconds < _AWAY else 0.0
         self.advance()
         return self._describe(event)
 
     def note(self, text: str) -> str:
-        self.journal.record(Event("note", (self.question.id,), note=text.strip()))
+        self.journal.record(JournalEvent("note", (self.question.id,), note=text.strip()))
         self.restart_clock()
         return f"note on “{shorten(self.question.title, 30)}”"
 
     def undo(self) -> str:
-        if not self.sheet.done:
+        if not self.state.done:
             return ""
-        event = self.sheet.done[-1].event
-        self.journal.record(Event("undo", step=event.step))
+        event = self.state.done[-1].event
+        self.journal.record(JournalEvent("undo", step=event.step))
         self.position = self._places.get(event.questions[0], self.position)
         self.restart_clock()
         return f"undid {self._describe(event)}"
 
     def redo(self) -> str:
-        if not self.sheet.undone:
+        if not self.state.undone:
             return ""
-        event = self.sheet.undone[-1].event
-        self.journal.record(Event("redo", step=event.step))
+        event = self.state.undone[-1].event
+        self.journal.record(JournalEvent("redo", step=event.step))
         self.position = self._places.get(event.questions[0], self.position)
         self.advance()
         self.restart_clock()
         return f"redid {self._describe(event)}"
 
-    def _describe(self, event: Event) -> str:
+    def _describe(self, event: JournalEvent) -> str:
         what = counted(len(event.questions), "answer")
         if len(event.questions) == 1 and event.questions[0] in self._places:
             what = f"“{shorten(self.questions[self._places[event.questions[0]]].title, 30)}”"
