@@ -220,7 +220,7 @@ def _named(judgments: Judgments, runs: Sequence[Run]) -> Judgments:
         return judgments
     texts = dict(judgments.texts)
     verdicts = texts.pop("")
-    return replace(judgments, texts={text_key(text_judged(verdicts, runs)): verdicts, **texts})
+    return replace(judgments, by_text={text_key(text_judged(verdicts, runs)): verdicts, **texts})
 
 
 def _imported(path: Path, text: str, verdicts: Verdicts) -> Judgments:
