@@ -12,12 +12,13 @@ import itertools
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from aaf_desktop.agents.language import pipeline
+from aaf_desktop.agents.language.ontology_files import NONE
 from aaf_desktop.analysis.ratings import best_first
 from aaf_desktop.cli.console import print_tables
 from aaf_desktop.engine.agent import Chosen
@@ -25,24 +26,43 @@ from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.strategies import full, sliding_window
 from aaf_desktop.files.text import read_text
+from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.table import Cell, Table
 
 LONG = "put the bass the bat the plate the glass the key the ring and the board on the table"
 CALLS = 20_000
+OUTSIDE = (
+    "The jury heard three witnesses before the verdict",
+    "Miners dug a new shaft to reach the coal",
+    "The nurse checked the pulse of the patient",
+    "Voters queued outside the town hall on election day",
+    "The compiler reported an error in the second module",
+    "A storm delayed the ferry to the island",
+    "The accountant found a mistake in the tax return",
+    "Cyclists climbed the steepest hill of the race",
+    "The museum bought a portrait by an unknown painter",
+    "Workers poured concrete for the new bridge",
+)
+"""No environment fits these. They were written after the thresholds for "none" had been set."""
+
+
+def best_sets(language: Pipeline, text: str) -> Sequence[HypothesisSet]:
+    run = explore(text, language)
+    return run.path(best_first(language.rating.rate(run), 1)[0]).result_sets[-1]
 
 
 def accuracy(language: Pipeline, commands: Path) -> Table:
     asked: Counter[tuple[str, str]] = Counter()
     right: Counter[tuple[str, str]] = Counter()
     for row in csv.DictReader(read_text(commands).splitlines()):
-        run = explore(row["text"], language)
-        best = run.path(best_first(language.rating.rate(run), 1)[0])
-        for chosen in best.result_sets[-1]:
+        for chosen in best_sets(language, row["text"]):
             kind = chosen.name.removesuffix("s")
             if wanted := row[kind].split():
                 asked[kind, wanted[0]] += 1
                 right[kind, wanted[0]] += chosen.hypotheses[0].value in wanted
     rows: list[list[Cell]] = [[*label, right[label], asked[label]] for label in sorted(asked)]
+    unplaced = sum(best_sets(language, text)[-1].hypotheses[0].value == NONE for text in OUTSIDE)
+    rows.append(["environment", "none (outside the home)", unplaced, len(OUTSIDE)])
     return Table("commands", "Ontologies of the best path", ["Kind", "Label", "Right", "Of"], rows)
 
 

@@ -9,6 +9,7 @@ from rdflib import OWL, RDF, RDFS, Graph, Literal, URIRef
 
 from aaf_desktop.agents.language.ontology_files import (
     BUILT_IN,
+    NONE,
     OntologyFile,
     find_ontologies,
     read_ontology,
@@ -45,6 +46,10 @@ def export_ontologies(
     available = find_ontologies(folder)
     if any(target.resolve() == file.path.resolve() for file in available):
         raise AafError("this is one of the ontologies", file=target, remedy="Choose another name.")
+    if all(file.name != NONE for file in available):
+        selected = [(kind, name) for kind, name in selected if name != NONE]
+    if not selected:
+        raise AafError("this path says that no ontology fits, so there is nothing to export")
     files = list(dict.fromkeys(_file_of(*choice, available, folder) for choice in selected))
     graphs = []
     for position, file in enumerate(files):

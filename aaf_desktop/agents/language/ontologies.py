@@ -13,7 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.agents.encoder import Vector, cosines_with, unit
-from aaf_desktop.agents.language.ontology_files import OntologyFile, find_ontologies, read_ontology
+from aaf_desktop.agents.language.ontology_files import (
+    NONE,
+    OntologyFile,
+    find_ontologies,
+    read_ontology,
+)
 from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.subjects import Subjects
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of
@@ -29,6 +34,11 @@ _BEST_TERMS = 3  # an ontology fits a topic as well as its closest few terms do
 _PROFILED_TERMS = 2000  # of a larger ontology, an even sample says what it is about
 _NAMED_TERMS = 8
 
+# The evidence that an ontology needs to beat "none". One everyday word, such as "close", gives
+# about 0.55, so that is enough only where some ontology, of any kind, shows the text to be at home.
+_NEEDED = 0.45
+_NEEDED_ALONE = 0.6
+
 
 class _Term(NamedTuple):
     ontology: int
@@ -37,7 +47,11 @@ class _Term(NamedTuple):
 
 
 class OntologyAgent:
-    """Adds up the terms that the text mentions, its likeness to all terms, and the topics' fit."""
+    """Adds up the terms that the text mentions, its likeness to all terms, and the topics' fit.
+
+    An ontology's terms are the names, labels and short comments of its classes and individuals.
+    A term counts less the more ontologies of its kind have it.
+    """
 
     name = "Ontologies"
     requires = (TEXT, "topics")
@@ -76,18 +90,16 @@ class OntologyAgent:
             raise AafError(f'"{unknown[0]}" is not the key of a topic')
         evidence, descriptions = self._read(text)
         evidence = evidence + sum(self._fit[key] for key in topics) / len(topics)
-        scores = (1 - np.exp(-evidence.astype(float))).round(6).tolist()
-        return tuple(
-            HypothesisSet(
-                tuple(
-                    Hypothesis(self._files[n].name, scores[n], descriptions[n])
-                    for n in sorted(members, key=scores.__getitem__, reverse=True)
-                ),
-                kind,
-                only_one=False,
-            )
-            for kind, members in self._kinds.items()
-        )
+        needed = _NEEDED if evidence.max() >= _NEEDED_ALONE else _NEEDED_ALONE
+        *scores, none = (1 - np.exp(-np.append(evidence.astype(float), needed))).round(6).tolist()
+        sets = []
+        for kind, members in self._kinds.items():
+            offered = [Hypothesis(self._files[n].name, scores[n], descriptions[n]) for n in members]
+            if all(hypothesis.value != NONE for hypothesis in offered):
+                offered.append(Hypothesis(NONE, none, f"none of the {kind} fits the text"))
+            offered.sort(key=lambda hypothesis: hypothesis.confidence, reverse=True)
+            sets.append(HypothesisSet(tuple(offered), kind, only_one=False))
+        return tuple(sets)
 
     def _read_text(self, text: str) -> tuple[Vector, list[str]]:
         """What the text alone says for each ontology. A word of the text counts once."""

@@ -18,6 +18,9 @@ from aaf_desktop.model.words import natural_key, normal, shorten
 if TYPE_CHECKING:
     from rdflib import Graph
 
+NONE = "none"
+"""The hypothesis that no ontology of a kind fits."""
+
 BUILT_IN = RESOURCES / "ontologies"
 SUFFIXES = (".owl", ".owx", ".rdf", ".xml", ".ttl", ".nt")
 _LAYOUT = f"Give each kind a subfolder, with files that end in {', '.join(SUFFIXES)}."

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.agents.encoder import Tokens
+from aaf_desktop.agents.english import warn_unless_english
 from aaf_desktop.agents.language.meanings import Meanings, name_of
 from aaf_desktop.agents.language.nouns import Noun, find_nouns, senses_of
 from aaf_desktop.agents.language.wordnet import Sense
@@ -61,6 +62,7 @@ class SenseAgent:
     scale = "probability"
 
     def __call__(self, text: str) -> tuple[HypothesisSet, ...] | NoHypotheses:
+        warn_unless_english(text)
         sets = tuple(self._offer(text, found) for found in self.candidates(text))
         return sets or NoHypotheses("The text has no noun that WordNet knows.")
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from aaf_desktop.agents.encoder import Encoder
+from aaf_desktop.agents.english import warn_unless_english
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import TYPES, misfits, question_types
 from aaf_desktop.agents.qa.reader import Span
@@ -82,6 +83,7 @@ def qa_agents(articles: Sequence[Article], index: Index, extractor: Extractor) -
     spans = lru_cache(maxsize=256)(extractor.spans)  # every type asks for the same ones
 
     def answer_type(text: str) -> Hypotheses:
+        warn_unless_english(text)
         return [Hypothesis(kind, p, TYPES[kind]) for kind, p in question_types(text).items()]
 
     def passage(text: str) -> Hypotheses:

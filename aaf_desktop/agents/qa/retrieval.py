@@ -4,27 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.analysis.ratings import best_first
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
-
-LANGUAGES = (
-    *("english", "portuguese", "spanish", "chinese", "danish", "dutch", "french", "german"),
-    *("italian", "korean", "norwegian", "russian", "swedish", "turkish"),
-)
-
-
-@cache
-def stop_words(language: str) -> frozenset[str]:
-    """bm25s's full list for one of `LANGUAGES`."""
-    from bm25s import stopwords
-
-    name = "EN_PLUS" if language == "english" else language.upper()
-    return frozenset(getattr(stopwords, f"STOPWORDS_{name}"))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from aaf_desktop.agents.qa.retrieval import stop_words
+from aaf_desktop.agents.stop_words import stop_words
 
 _BOUNDARY = re.compile(r"""[.!?]["'”’)\]]*\s+(?=\S)|[\u3002\uff01\uff1f]\s*(?=\S)""")
 _ABBREVIATION = re.compile(

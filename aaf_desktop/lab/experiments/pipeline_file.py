@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from aaf_desktop.agents.qa.entries import SPLITS
-from aaf_desktop.agents.qa.retrieval import LANGUAGES
+from aaf_desktop.agents.stop_words import LANGUAGES
 from aaf_desktop.files.yaml_files import Setting
 from aaf_desktop.lab.experiments.datasets_file import DatasetsFile
 from aaf_desktop.lab.experiments.design import Experiment, Field, Measure, Task

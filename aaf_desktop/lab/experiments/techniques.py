@@ -11,7 +11,8 @@ from typing import Any, Literal
 
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import question_types
-from aaf_desktop.agents.qa.retrieval import Bm25, Index, stop_words
+from aaf_desktop.agents.qa.retrieval import Bm25, Index
+from aaf_desktop.agents.stop_words import stop_words
 from aaf_desktop.files.text import read_lines
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from aaf_desktop.agents.qa.retrieval import LANGUAGES
+from aaf_desktop.agents.stop_words import LANGUAGES
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.experiments.choices import SAMPLE_DATASETS, TASKS, chosen_experiment
 from aaf_desktop.lab.experiments.datasets_file import MOST_FOLDS

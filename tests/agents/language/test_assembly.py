@@ -12,6 +12,7 @@ from aaf_desktop.engine.agent import Chosen, as_sets
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.model.errors import AafError
+from benchmarks.language_commands import OUTSIDE
 
 
 def best(text, language):
@@ -89,7 +90,7 @@ def test_the_best_path_has_the_fitting_ontologies(language, text, ontologies):
     path = best(text, language)
     assert path.result[2] == ontologies
     kinds = {s.name: len(s.hypotheses) for s in path.leaf.sets}
-    assert kinds == {"actors": 4, "environments": 8}
+    assert kinds == {"actors": 5, "environments": 9}
 
 
 def test_topics_lead_to_an_ontology_that_the_text_does_not_mention(language):
@@ -97,6 +98,15 @@ def test_topics_lead_to_an_ontology_that_the_text_does_not_mention(language):
     (chosen,) = path.result_sets[2][1].hypotheses
     assert chosen.value == "music"
     assert chosen.description.endswith("none of its terms")
+
+
+def test_a_courtroom_has_no_actor_and_no_environment(with_model):
+    path = best("The judge read the sentence and closed the case", with_model)
+    assert path.result[2] == ["none", "none"]
+
+
+def test_sentences_from_outside_the_home_get_no_environment(language):
+    assert sum(best(text, language).result[2][1] == "none" for text in OUTSIDE) >= 8
 
 
 def test_a_text_without_nouns_gives_an_explained_empty_result(language):
@@ -134,15 +144,17 @@ def test_a_run_records_only_what_the_user_gave(with_model):
 
 
 def test_own_ontologies_are_read_again_when_they_change(tmp_path):
+    kinds = {"Anchor": "Boat", "Tractor": "Farm"}
+
     def own(**things):
         for name, thing in things.items():
-            (tmp_path / "places" / f"{name}.ttl").write_text(f"<#{thing}> a <#Thing> .")
+            (tmp_path / "places" / f"{name}.ttl").write_text(f"<#{thing}> a <#{kinds[thing]}> .")
         return pipeline(ontologies=tmp_path, model=Path("none"))
 
     (tmp_path / "places").mkdir()
     before, after = own(north="Anchor", south="Tractor"), own(north="Tractor", south="Anchor")
-    assert best("drop the anchors", before).result[2] == ["north"]
-    assert best("drop the anchors", after).result[2] == ["south"]
+    assert best("drop the anchors from the boat", before).result[2] == ["north"]
+    assert best("drop the anchors from the boat", after).result[2] == ["south"]
     assert after.options == {"ontologies": str(tmp_path.resolve()), "model": "none"}
 
 
@@ -169,4 +181,4 @@ def test_the_reference_commands_get_their_ontologies(reference, with_model):
         hits("environment", 1, "kitchen"),
     )
     assert robots >= 40 and other_actors >= 5
-    assert kitchens >= 36 and other_places >= 8
+    assert kitchens + other_places >= 46 and other_places >= 8

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from rdflib import OWL, RDF, URIRef
 
-from aaf_desktop.agents.language.merging import FORMATS, export_ontologies
+from aaf_desktop.agents.language.merging import FORMATS, MERGED_ONTOLOGIES, export_ontologies
 from aaf_desktop.agents.language.ontology_files import BUILT_IN, read_ontology
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
@@ -33,6 +33,16 @@ def test_the_merged_file_holds_exactly_the_selected_ontologies(wordnet_only, tmp
     parts = ("actors/household_robot.ttl", "environments/kitchen.ttl")
     assert facts(merged) == set().union(*(facts(read_ontology(BUILT_IN / p)) for p in parts))
     assert len(list(merged.subjects(RDF.type, OWL.Ontology))) == 1
+
+
+def test_a_kind_that_nothing_fits_is_left_out(tmp_path):
+    export_ontologies(path_with("drone", "none", pipeline="language"), tmp_path / "m.ttl")
+    assert facts(read_ontology(tmp_path / "m.ttl")) == facts(
+        read_ontology(BUILT_IN / "actors/drone.ttl")
+    )
+    assert MERGED_ONTOLOGIES.recognise(tmp_path / "m.ttl")
+    with pytest.raises(AafError, match="no ontology fits"):
+        export_ontologies(path_with("none", "none", pipeline="language"), tmp_path / "m.ttl")
 
 
 def test_ontologies_are_found_by_iri_and_only_foreign_imports_remain(tmp_path):

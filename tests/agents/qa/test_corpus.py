@@ -7,9 +7,10 @@ from hypothesis import given
 from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS, read_corpus
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import misfits, question_types
-from aaf_desktop.agents.qa.retrieval import LANGUAGES, Index, stop_words
+from aaf_desktop.agents.qa.retrieval import Index
 from aaf_desktop.agents.qa.sentences import sentence_spans
 from aaf_desktop.agents.qa.squad import exact_match, f1, holds_answer
+from aaf_desktop.agents.stop_words import LANGUAGES, stop_words
 from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
