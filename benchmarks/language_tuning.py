@@ -16,14 +16,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from aaf_desktop.agents.language.assembly import Language
-from aaf_desktop.agents.language.senses import SenseAgent, Weights
+from aaf_desktop.agents.language.assembly import LanguageAgents
+from aaf_desktop.agents.language.senses import SenseAgent, SenseWeights
 from aaf_desktop.analysis.ratings import Aggregate, Rating, Term, Weighted
 from aaf_desktop.cli.console import print_tables
 from aaf_desktop.engine.explorer import explore
-from aaf_desktop.lab.senses.comparison import Comparison, compare
-from aaf_desktop.lab.senses.corpus import Key, Sentence, key_beside, read_corpus, read_key
-from aaf_desktop.lab.senses.decisions import Decision, decisions_of, nouns_of
+from aaf_desktop.lab.senses.comparison import SenseComparison, compare
+from aaf_desktop.lab.senses.corpus import SenseKey, Sentence, key_beside, read_corpus, read_key
+from aaf_desktop.lab.senses.decisions import SenseDecision, decisions_of, nouns_of
 from aaf_desktop.model.ragged import Flags, Floats, offsets_of, owners
 from aaf_desktop.model.table import Cell, Table
 
@@ -41,7 +41,7 @@ class Example(NamedTuple):
     right: Flags
 
 
-def read_documents(paths: Sequence[Path]) -> tuple[dict[str, list[Sentence]], Key]:
+def read_documents(paths: Sequence[Path]) -> tuple[dict[str, list[Sentence]], SenseKey]:
     """Ids get their corpus's name in front, since all corpora use the same ones."""
     documents: dict[str, list[Sentence]] = {}
     key: dict[str, frozenset[str]] = {}
@@ -56,7 +56,7 @@ def read_documents(paths: Sequence[Path]) -> tuple[dict[str, list[Sentence]], Ke
     return documents, key
 
 
-def examples_of(sentence: Sentence, key: Key, language: Language) -> list[Example]:
+def examples_of(sentence: Sentence, key: SenseKey, language: LanguageAgents) -> list[Example]:
     right = {target.span: key.get(target.id, ()) for target in sentence.targets}
     examples = (
         Example(found.evidence, np.array([s.key in right[found.noun.span] for s in found.senses]))
@@ -65,7 +65,7 @@ def examples_of(sentence: Sentence, key: Key, language: Language) -> list[Exampl
     return [example for example in examples if example.right.any()]
 
 
-def fit(examples: Sequence[Example]) -> Weights:
+def fit(examples: Sequence[Example]) -> SenseWeights:
     """The weights under which the right senses are most likely: a conditional logit."""
     evidence = np.concatenate([example.evidence for example in examples])
     right = np.concatenate([example.right for example in examples])
@@ -77,23 +77,23 @@ def fit(examples: Sequence[Example]) -> Weights:
         slope = evidence.T @ (odds / total[noun] - odds * right / wanted[noun])
         return float(np.log(total / wanted).sum()), slope
 
-    return Weights(*minimize(loss, np.zeros(evidence.shape[1]), jac=True, method="L-BFGS-B").x)
+    return SenseWeights(*minimize(loss, np.zeros(evidence.shape[1]), jac=True, method="L-BFGS-B").x)
 
 
-def row(name: str, found: Comparison) -> list[Cell]:
+def row(name: str, found: SenseComparison) -> list[Cell]:
     f1 = found.f1
     return [name, f1["greedy"], f1["explored"], found.repaired, found.broken, found.p]
 
 
 def main(paths: Sequence[Path]) -> None:
-    language = Language()
+    language = LanguageAgents()
     documents, key = read_documents(paths)
     examples = {
         name: [example for s in sentences for example in examples_of(s, key, language)]
         for name, sentences in documents.items()
     }
     ratings = [*RATINGS, language.rating, Aggregate()]
-    decided: dict[Rating, dict[str, list[list[Decision]]]] = {r: {} for r in ratings}
+    decided: dict[Rating, dict[str, list[list[SenseDecision]]]] = {r: {} for r in ratings}
     for name, sentences in documents.items():
         weights = fit([e for other, found in examples.items() if other != name for e in found])
         runs = [explore(s.text, language.pipeline(nouns_of(s), weights)) for s in sentences]
@@ -101,7 +101,7 @@ def main(paths: Sequence[Path]) -> None:
             pairs = zip(sentences, runs, strict=True)
             by_document[name] = [decisions_of(sentence, run, rating) for sentence, run in pairs]
 
-    def pooled(rating: Rating, without: str = "") -> list[list[Decision]]:
+    def pooled(rating: Rating, without: str = "") -> list[list[SenseDecision]]:
         return [s for name, found in decided[rating].items() if name != without for s in found]
 
     def winner(without: str) -> Rating:
@@ -124,7 +124,9 @@ def main(paths: Sequence[Path]) -> None:
                 rows,
                 digits=2,
             ),
-            Table("weights", "Sense weights fitted on all", Weights._fields, [overall], digits=2),
+            Table(
+                "weights", "Sense weights fitted on all", SenseWeights._fields, [overall], digits=2
+            ),
         ]
     )
 

@@ -17,14 +17,14 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, log_softmax, logsumexp
 
-from aaf_desktop.agents.qa.agents import PASSAGES, Extractor, Weights
+from aaf_desktop.agents.qa.agents import PASSAGES, Extractor, QaWeights
 from aaf_desktop.agents.qa.assembly import load_extractor
 from aaf_desktop.agents.qa.corpus import Corpus, read_squad_corpus
 from aaf_desktop.agents.qa.entries import QaEntry
 from aaf_desktop.agents.qa.evaluation import answerable, compare_answers
 from aaf_desktop.agents.qa.question_types import misfits, question_types
-from aaf_desktop.agents.qa.reader import DEFAULT_READER, Span
-from aaf_desktop.agents.qa.retrieval import Index
+from aaf_desktop.agents.qa.reader import DEFAULT_READER, AnswerSpan
+from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around
 from aaf_desktop.agents.qa.squad import exact_match, holds_answer
 from aaf_desktop.cli.console import print_tables, progress_bar
@@ -37,7 +37,7 @@ MODES: dict[str, tuple[Path | None, str]] = {
     "sentences": (None, "none"),
     "words": (Path("none"), "none"),
 }
-Spans = Callable[[str, str], Sequence[Span]]
+Spans = Callable[[str, str], Sequence[AnswerSpan]]
 
 
 def spread(corpus: Corpus, titles: set[str], *, inside: bool) -> list[QaEntry]:
@@ -50,9 +50,11 @@ def spread(corpus: Corpus, titles: set[str], *, inside: bool) -> list[QaEntry]:
 
 def cached(spans: Spans, path: Path) -> Spans:
     lines = path.read_text("utf-8").splitlines() if path.exists() else []
-    known = {(q, p): [Span(*span) for span in found] for q, p, found in map(json.loads, lines)}
+    known = {
+        (q, p): [AnswerSpan(*span) for span in found] for q, p, found in map(json.loads, lines)
+    }
 
-    def look_up(question: str, passage: str) -> Sequence[Span]:
+    def look_up(question: str, passage: str) -> Sequence[AnswerSpan]:
         if (question, passage) not in known:
             found = known[question, passage] = list(spans(question, passage))
             with path.open("a", encoding="utf-8") as file:
@@ -62,7 +64,7 @@ def cached(spans: Spans, path: Path) -> Spans:
     return look_up
 
 
-def candidates(corpus: Corpus, index: Index, asked: QaEntry, extractor: Extractor) -> Floats:
+def candidates(corpus: Corpus, index: PassageIndex, asked: QaEntry, extractor: Extractor) -> Floats:
     """A row per candidate: BM25, score, misfit, the question's missing share, rightness."""
     kind, answers = next(iter(question_types(asked.question))), [a.text for a in asked.answers]
     is_right = holds_answer if extractor.whole_sentences else exact_match
@@ -76,9 +78,9 @@ def candidates(corpus: Corpus, index: Index, asked: QaEntry, extractor: Extracto
     return np.array(rows, np.float64).reshape(-1, 5)
 
 
-def fit(corpus: Corpus, questions: Sequence[QaEntry], extractor: Extractor) -> Weights:
+def fit(corpus: Corpus, questions: Sequence[QaEntry], extractor: Extractor) -> QaWeights:
     """Make the right paths as likely as can be, then calibrate the answers with the bias."""
-    index = Index(corpus.articles)
+    index = PassageIndex(corpus.articles)
     tables = [candidates(corpus, index, question, extractor) for question in questions]
     signs = np.array([1, 1, -1, -1])
 
@@ -93,7 +95,7 @@ def fit(corpus: Corpus, questions: Sequence[QaEntry], extractor: Extractor) -> W
     retrieval, score, misfit, support = fitted.x.round(2).tolist()
     logits, sides = score * rows[:, 1] - misfit * rows[:, 2], 2 * rows[:, 4] - 1
     bias = minimize_scalar(lambda bias: -log_expit((logits + bias) * sides).sum()).x
-    return Weights(retrieval, score, round(float(bias), 2), misfit, support)
+    return QaWeights(retrieval, score, round(float(bias), 2), misfit, support)
 
 
 def main() -> None:

@@ -13,21 +13,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from aaf_desktop.lab.triples.kaf import Kaf, Token, chunk_baseline, read_kaf
-from aaf_desktop.lab.triples.matching import Mode, Score, score
+from aaf_desktop.lab.triples.kaf import KafDocument, KafToken, chunk_baseline, read_kaf
+from aaf_desktop.lab.triples.matching import MatchRule, TripleScore, score
 from aaf_desktop.lab.triples.triple import Triple, read_triples
 
 SENTENCES, HEADS = 12, 15
 
 
 def made_up() -> tuple[list[Triple], list[Triple]]:
-    tokens = {f"w{n}": Token("", str(n // HEADS)) for n in range(SENTENCES * HEADS)}
-    kaf = Kaf(Path(), tokens, {name: [name] for name in tokens}, list(tokens))
+    tokens = {f"w{n}": KafToken("", str(n // HEADS)) for n in range(SENTENCES * HEADS)}
+    kaf = KafDocument(Path(), tokens, {name: [name] for name in tokens}, list(tokens))
     system = list(chunk_baseline(kaf, "patient"))
     return Random(0).sample(system, 4 * SENTENCES), system
 
 
-def by_all_pairs(gold: Sequence[Triple], system: Sequence[Triple]) -> Score:
+def by_all_pairs(gold: Sequence[Triple], system: Sequence[Triple]) -> TripleScore:
     """Partial ids and any relation, for triples without an empty list."""
 
     def first_match(triple: Triple, others: Sequence[Triple]) -> int | None:
@@ -41,7 +41,7 @@ def by_all_pairs(gold: Sequence[Triple], system: Sequence[Triple]) -> Score:
     for triple in system:
         if first_match(triple, kept) is None:
             kept.append(triple)
-    return Score(len(gold), len(kept), [first_match(triple, gold) for triple in system])
+    return TripleScore(len(gold), len(kept), [first_match(triple, gold) for triple in system])
 
 
 def main(files: Sequence[str]) -> None:
@@ -51,7 +51,7 @@ def main(files: Sequence[str]) -> None:
     else:
         gold, system = made_up()
     start = time.process_time()
-    indexed = score(gold, system, Mode(exact=False, relations=False))
+    indexed = score(gold, system, MatchRule(exact=False, relations=False))
     middle = time.process_time()
     paired = by_all_pairs(gold, system)
     index_time, pairs_time = middle - start, time.process_time() - middle

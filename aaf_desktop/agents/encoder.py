@@ -26,7 +26,7 @@ _MAX_TOKENS = 256  # the longest input that MiniLM was made for
 _log = logging.getLogger(__name__)
 
 
-class Tokens(NamedTuple):
+class TokenVectors(NamedTuple):
     """A text's tokens: a row of `vectors` and a row of character offsets for each."""
 
     vectors: Vector
@@ -72,7 +72,7 @@ class Encoder:
         self.fingerprint = hashlib.sha256(probe.tobytes()).hexdigest()[:12]
         """Differs between models, so that stored vectors are never mixed."""
 
-    def tokens(self, text: str) -> Tokens:
+    def tokens(self, text: str) -> TokenVectors:
         """The vectors of the text's first 256 tokens, each in its context."""
         encoded = self._tokenizer.encode(normal(text))
         columns = {
@@ -82,7 +82,9 @@ class Encoder:
         }
         feed = {name: np.array([columns[name]], np.int64) for name in self._inputs}
         vectors = self._session.run(None, feed)[0][0]
-        return Tokens(vectors.astype(np.float32, copy=False), np.array(encoded.offsets, np.int64))
+        return TokenVectors(
+            vectors.astype(np.float32, copy=False), np.array(encoded.offsets, np.int64)
+        )
 
     def embed(self, text: str) -> Vector:
         """The text's unit vector."""

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from aaf_desktop.model.progress import Progress
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 _ANSWER_SECONDS = 8.0
 _STALL_SECONDS = 120.0  # the hub's client reports every 10 MB, which a slow line needs time for
@@ -65,9 +65,9 @@ class _Download:
 
         return Counter
 
-    def watch(self, call: Callable[[], Result], patience: float) -> Result:
+    def watch(self, call: Callable[[], T], patience: float) -> T:
         """The call's result, unless `patience` seconds pass without a byte arriving."""
-        outcome: Future[Result] = Future()
+        outcome: Future[T] = Future()
 
         def work() -> None:
             try:

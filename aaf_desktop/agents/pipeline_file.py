@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from aaf_desktop.analysis.ratings import Custom, Rating, rating_from_spec
-from aaf_desktop.engine.agent import MODES, TEXT, Agent, Wrapper, agent, as_names
+from aaf_desktop.engine.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
 from aaf_desktop.engine.child_agent import ChildAgent
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.saved_ratings import find_rating
@@ -47,7 +47,7 @@ def read_pipeline(path: Path) -> Pipeline:
     fields = document.fields(["agents"], ["name", "rating", "version"])
     if "version" in fields and fields["version"].to(int) > VERSION:
         raise fields["version"].error("this pipeline file is too new", "Update AAF Desktop.")
-    code = _Code(path.resolve().parent)
+    code = _UserCode(path.resolve().parent)
     agents, strategies = [], {}
     for item in fields["agents"].items():
         keys = ["agent", "command", "parameters", "strategy", "timeout", *_DECLARATIONS]
@@ -83,7 +83,7 @@ def _at(setting: Setting) -> Iterator[None]:
         raise setting.error(f"{type(error).__name__}: {error}") from error
 
 
-class _Code:
+class _UserCode:
     """Loads "module:name" from beside the pipeline file, and remembers what it read."""
 
     def __init__(self, folder: Path) -> None:
@@ -126,7 +126,7 @@ class _Code:
         return module
 
 
-class _Configured(Wrapper):
+class _ConfiguredAgent(AgentWrapper):
     """A user's agent with the parameters and declarations of its step.
 
     One that `is_built` from a class has had its parameters already.
@@ -156,7 +156,7 @@ def _parameters(step: Mapping[str, Setting], takes: Any = None) -> dict[str, Any
     return {key.choice(accepted, "parameter"): value.value() for key, value in pairs}
 
 
-def _python_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
+def _python_agent(step: Mapping[str, Setting], code: _UserCode) -> Agent:
     reference = step["agent"].to(str)
     with _at(step["agent"]):
         found = code.local(reference) or load_plugin("agents", reference)
@@ -175,7 +175,7 @@ def _python_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
                 if declared.get(key, fallback) is None:
                     raise AafError(f'"{reference}" does not say what it {key}')
                 setattr(found, key, declared.get(key, fallback))
-        configured = _Configured(cast(Agent, found), parameters, declared, is_built)
+        configured = _ConfiguredAgent(cast(Agent, found), parameters, declared, is_built)
     return TimeLimited(configured, _seconds(step["timeout"])) if "timeout" in step else configured
 
 
@@ -185,7 +185,7 @@ def _seconds(timeout: Setting) -> float:
     return timeout.to(float)
 
 
-def _child_agent(step: Mapping[str, Setting], code: _Code) -> Agent:
+def _child_agent(step: Mapping[str, Setting], code: _UserCode) -> Agent:
     setting, declared = step["command"], _declared(step)
     if not declared.keys() & {"name", "provides"}:
         raise setting.error('a command needs "provides", the name of what it gives')
@@ -223,7 +223,7 @@ def _is_within(folder: Path, word: str) -> bool:
     return False
 
 
-def _strategy(setting: Setting, code: _Code) -> Selector:
+def _strategy(setting: Setting, code: _UserCode) -> Selector:
     with _at(setting):
         given = setting.to(dict[str, Any]) if setting.is_mapping else {"name": setting.to(str)}
         settings = {key.lower().replace("-", "_"): value for key, value in given.items()}
@@ -237,7 +237,7 @@ def _strategy(setting: Setting, code: _Code) -> Selector:
         )
 
 
-def _rating(setting: Setting, code: _Code) -> Rating:
+def _rating(setting: Setting, code: _UserCode) -> Rating:
     with _at(setting):
         if setting.is_mapping:
             return rating_from_spec(setting.value())

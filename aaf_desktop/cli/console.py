@@ -17,7 +17,7 @@ from aaf_desktop.model.table import Table
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from aaf_desktop.lab.tool import Outcome
+    from aaf_desktop.lab.tool import ToolResult
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 ForceFlag = Annotated[
@@ -77,13 +77,15 @@ def print_tables(tables: Iterable[Table]) -> None:
             shown.add_column(name, justify=side, overflow="fold")
         for row in table.rows:
             shown.add_row(*map(table.text, row))
-        console.print("\n" * bool(position) + table.title, style="bold")
+        if position:
+            console.print()
+        console.print(table.title, style="bold")
         console.print(shown)
         if table.note:
             console.print(table.note, style="dim")
 
 
-def print_outcome(outcome: Outcome, as_json: bool) -> None:
+def print_outcome(outcome: ToolResult, as_json: bool) -> None:
     if as_json:
         print_json(outcome.data)
     else:

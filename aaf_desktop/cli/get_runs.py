@@ -92,7 +92,7 @@ def explore(
 ) -> None:
     """Explore a text, or a file of texts, and print the best paths."""
     from aaf_desktop.agents.catalog import PipelineChoice
-    from aaf_desktop.engine.batch import Failed, explore_batch
+    from aaf_desktop.engine.batch import FailedText, explore_batch
     from aaf_desktop.engine.guards import guarded
     from aaf_desktop.engine.plan import Plan
     from aaf_desktop.files.outputs import RUN, check_outputs
@@ -121,8 +121,8 @@ def explore(
             top=top or (1 if texts_file else 5),
             progress=progress,
         )
-    failed = [outcome for outcome in outcomes if isinstance(outcome, Failed)]
-    finished = [outcome for outcome in outcomes if not isinstance(outcome, Failed)]
+    failed = [outcome for outcome in outcomes if isinstance(outcome, FailedText)]
+    finished = [outcome for outcome in outcomes if not isinstance(outcome, FailedText)]
     if failed and len(texts) == 1:
         raise failed[0].error
     if as_json:

@@ -11,8 +11,8 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection
 
-Mode = Literal["written", "spoken"]
-MODES: tuple[Mode, ...] = ("written", "spoken")
+InputMode = Literal["written", "spoken"]
+MODES: tuple[InputMode, ...] = ("written", "spoken")
 TEXT = "text"
 """What every pipeline starts with; an agent requires it to be given the input."""
 
@@ -91,7 +91,7 @@ def agent(
     requires: Sequence[str] | None = None,
     name: str | None = None,
     plain: bool = False,
-    mode: Mode | None = None,
+    mode: InputMode | None = None,
     scale: str | None = None,
 ) -> Any:
     """Make a function an agent; use it as `@agent` or `@agent(...)`.
@@ -129,7 +129,7 @@ def as_names(names: Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-class Wrapper:
+class AgentWrapper:
     """Passes for the agent that it wraps; subclasses change the call."""
 
     def __init__(self, inner: Agent) -> None:

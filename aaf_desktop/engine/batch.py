@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.engine import tasks
-from aaf_desktop.engine.executors import Executor, Work, open_executor
-from aaf_desktop.engine.guards import Guarded
+from aaf_desktop.engine.executors import BatchWork, Executor, open_executor
+from aaf_desktop.engine.guards import GuardedSource
 from aaf_desktop.engine.pipeline import PipelineSource
 from aaf_desktop.engine.plan import Plan
-from aaf_desktop.engine.tasks import Finished, Order, Packed, Split
+from aaf_desktop.engine.tasks import BatchSettings, FinishedText, PackedRun, SplitText
 from aaf_desktop.files.judgments import update_judgments
 from aaf_desktop.files.runs import RUN_SUFFIXES, load_run, run_stem
 from aaf_desktop.files.tables import TABLE_SUFFIXES
@@ -34,7 +34,7 @@ _WAIT = 0.05  # seconds
 
 
 @dataclass(frozen=True)
-class Failed:
+class FailedText:
     text: Text
     error: AafError
 
@@ -54,20 +54,20 @@ def explore_batch(
     resume: bool = True,
     top: int = 5,
     progress: Progress = quiet,
-) -> list[Finished | Failed]:
+) -> list[FinishedText | FailedText]:
     """Explore each text into a run in the folder `target`, or one text into that file.
 
     With `resume`, a run that lies there already and was made with the same settings is kept.
     With `isolated`, agents never run in this process, so one that ends its own costs one text.
     """
-    order = Order(source, plan, target, top)
+    order = BatchSettings(source, plan, target, top)
     if len(texts) > 1 and target != order.folder:
         raise AafError("several texts need a folder, not one run's file", file=target)
     if target and not target.is_dir() and suffix_of(target) in (*TABLE_SUFFIXES, ".txt"):
         raise AafError(
             "a run's name must end in .json or .aaf", file=target, remedy="Or name a folder."
         )
-    is_capped = isinstance(source, Guarded) and source.max_calls is not None
+    is_capped = isinstance(source, GuardedSource) and source.max_calls is not None
     if is_capped and (workers > 1 or scheduler):
         raise AafError("calls can be capped only with one worker", remedy="Leave out one of them.")
     try:
@@ -81,16 +81,18 @@ def explore_batch(
 class _Batch:
     """A task is known by its text's position, and by its part's if the text was split."""
 
-    def __init__(self, order: Order, texts: Sequence[Text], executor: Executor, progress: Progress):
+    def __init__(
+        self, order: BatchSettings, texts: Sequence[Text], executor: Executor, progress: Progress
+    ):
         self._order, self._texts, self._executor, self._progress = order, texts, executor, progress
         self._thread = threading.current_thread()
-        self._outcomes: dict[int, Finished | Failed] = {}
-        self._waiting: deque[tuple[int, int | None, Work]] = deque()
-        self._splits: dict[int, tuple[Split, dict[int, Packed]]] = {}
+        self._outcomes: dict[int, FinishedText | FailedText] = {}
+        self._waiting: deque[tuple[int, int | None, BatchWork]] = deque()
+        self._splits: dict[int, tuple[SplitText, dict[int, PackedRun]]] = {}
         self._shares: dict[tuple[int, int | None], float] = {}
         self._latest: tuple[str, int, int] = ("Starting", 0, 0)
 
-    def run(self, resume: bool) -> list[Finished | Failed]:
+    def run(self, resume: bool) -> list[FinishedText | FailedText]:
         made, executor = self._describe(), self._executor
         undone = []
         for position, text in enumerate(self._texts):
@@ -102,7 +104,7 @@ class _Batch:
         leftover = len(undone) % executor.workers
         for number, (position, text) in enumerate(undone):
             where = executor.workers, number >= len(undone) - leftover, executor.shares_disk
-            work: Work = partial(tasks.explore_text, self._order, text, *where)
+            work: BatchWork = partial(tasks.explore_text, self._order, text, *where)
             self._waiting.append((position, None, work))
         running: dict[Future[Any], tuple[int, int | None]] = {}
         while self._waiting or running:
@@ -133,7 +135,7 @@ class _Batch:
         made: Provenance = _result(futures[0])
         return made
 
-    def _kept(self, text: Text, made: Provenance) -> Finished | None:
+    def _kept(self, text: Text, made: Provenance) -> FinishedText | None:
         order = self._order
         if order.folder is None or order.folder != order.target:
             return None
@@ -146,10 +148,10 @@ class _Batch:
                     return replace(self._summary(text, run, path), kept=True)
         return None
 
-    def _summary(self, text: Text, run: Run, path: Path) -> Finished:
+    def _summary(self, text: Text, run: Run, path: Path) -> FinishedText:
         if tasks.is_rated_by_code(run) and self._executor.shares_disk:  # only workers hold the code
             work = partial(tasks.summary_of_file, self._order, text, path)
-            finished: Finished = _result(self._executor.submit(work, quiet))
+            finished: FinishedText = _result(self._executor.submit(work, quiet))
             return finished
         return tasks.summary(self._order, text, run, path, {})
 
@@ -185,13 +187,13 @@ class _Batch:
             if len(self._texts) > 1:
                 error.place = error.place or f'text "{shorten(text.id, 40)}"'
             self._splits.pop(position, None)
-            self._outcomes[position] = Failed(text, error)
+            self._outcomes[position] = FailedText(text, error)
 
-    def _advance(self, result: Any, position: int, part: int | None) -> Finished | None:
+    def _advance(self, result: Any, position: int, part: int | None) -> FinishedText | None:
         order, text = self._order, self._texts[position]
-        if isinstance(result, Finished):
+        if isinstance(result, FinishedText):
             return result
-        if isinstance(result, Split):
+        if isinstance(result, SplitText):
             self._splits[position] = (result, {})
             self._waiting.extendleft(
                 (position, n, partial(tasks.explore_part, order, text, result.depth, branches))
@@ -209,7 +211,7 @@ class _Batch:
         run = join_parts([parts.pop(n).run() for n in sorted(parts)], split.depth)
         return tasks.finish(order, text, run, gold, self._progress)
 
-    def _save_gold(self, finished: Finished) -> None:
+    def _save_gold(self, finished: FinishedText) -> None:
         if finished.gold and finished.path:
             update_judgments(finished.path, {finished.text.text: finished.gold}, _FROM_DATA)
 

@@ -18,7 +18,7 @@ _REMEMBERED = 4096
 _QUICK = 2.0  # seconds for that many calls
 
 
-class Answer:
+class CallResult:
     """What a call gave. Only a plain agent has a `result`.
 
     `stored` is where the run's builder keeps these sets, so that it takes them only once.
@@ -31,7 +31,7 @@ class Answer:
         self.stored: int | None = None
 
 
-class _Memory(OrderedDict[Hashable, Answer]):
+class _RecentResults(OrderedDict[Hashable, CallResult]):
     """The latest answers. It gives up where quick calls fill it without one hit."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class _Memory(OrderedDict[Hashable, Answer]):
         self.is_on, self.has_hit = True, False
         self._began = time.monotonic()
 
-    def keep(self, key: Hashable, answer: Answer) -> None:
+    def keep(self, key: Hashable, answer: CallResult) -> None:
         self[key] = answer
         if len(self) > _REMEMBERED:
             self.popitem(last=False)
@@ -58,9 +58,9 @@ class Caller:
         names = [TEXT, *(above.provides for above in agents[:depth])]
         self.slots = [names.index(name) for name in as_names(agent.requires)]
         self.calls = 0
-        self.by_input, self._by_result = _Memory(), _Memory()
+        self.by_input, self._by_result = _RecentResults(), _RecentResults()
 
-    def cached(self, inputs: Sequence[Any], key: Hashable) -> Answer:
+    def cached(self, inputs: Sequence[Any], key: Hashable) -> CallResult:
         """`key` stands for the required inputs."""
         if answer := self.by_input.get(key):
             self.by_input.has_hit = True
@@ -69,7 +69,7 @@ class Caller:
         self.by_input.keep(key, answer)
         return answer
 
-    def call(self, inputs: Sequence[Any]) -> Answer:
+    def call(self, inputs: Sequence[Any]) -> CallResult:
         self.calls += 1
         try:
             result = self.agent(*[inputs[slot] for slot in self.slots])
@@ -78,9 +78,9 @@ class Caller:
                 self._by_result.has_hit = True
                 return answer
             if self.plain:
-                return Answer((), shorten(str(result), 200), result)
+                return CallResult((), shorten(str(result), 200), result)
             if type(result) is NoHypotheses:
-                return Answer((), result.reason)
+                return CallResult((), result.reason)
             sets = as_sets(result, self.agent.name)
             if self.scale:
                 for found in sets:
@@ -90,7 +90,7 @@ class Caller:
             raise
         except BaseException as error:  # SystemExit and asyncio.CancelledError too
             raise self._failure(inputs, error) from error
-        answer = Answer(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
+        answer = CallResult(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
         if self._by_result.is_on and answer.sets is result:
             self._by_result.keep(id(result), answer)
         return answer

@@ -17,7 +17,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from aaf_desktop.engine.agent import TEXT, Mode
+from aaf_desktop.engine.agent import TEXT, InputMode
 from aaf_desktop.engine.messages import request, result_of
 from aaf_desktop.files.json_files import json_bytes, parse_json
 from aaf_desktop.model.errors import AafError
@@ -41,7 +41,7 @@ class ChildAgent:
     timeout: float = 60.0
     folder: Path | None = None
     plain: bool = False
-    mode: Mode | None = None
+    mode: InputMode | None = None
     scale: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
     revision: str = ""

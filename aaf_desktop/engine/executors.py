@@ -12,7 +12,7 @@ from aaf_desktop.engine.worker import Worker, WorkerEnded
 from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.progress import Progress
 
-Work = Callable[..., Any]
+BatchWork = Callable[..., Any]
 """Called with the keyword `progress`."""
 
 
@@ -23,7 +23,7 @@ class Executor(Protocol):
     @property
     def shares_disk(self) -> bool: ...
 
-    def submit(self, work: Work, progress: Progress) -> Future[Any]:
+    def submit(self, work: BatchWork, progress: Progress) -> Future[Any]:
         """`progress` may be called from another thread, or never."""
 
     def close(self) -> None:
@@ -36,14 +36,14 @@ def open_executor(
     """With `isolated`, even a single worker is a process of its own, whose crash we outlive."""
     if scheduler:
         return Cluster(scheduler)
-    return Processes(workers, restart) if workers > 1 or isolated else InProcess()
+    return WorkerPool(workers, restart) if workers > 1 or isolated else InProcess()
 
 
 class InProcess:
     workers = 1
     shares_disk = True
 
-    def submit(self, work: Work, progress: Progress) -> Future[Any]:
+    def submit(self, work: BatchWork, progress: Progress) -> Future[Any]:
         future: Future[Any] = Future()
         try:
             future.set_result(work(progress=progress))
@@ -55,7 +55,7 @@ class InProcess:
         pass
 
 
-class Processes:
+class WorkerPool:
     """Unlike the standard pool, it survives a killed worker, which fails only its own work.
 
     Without `restart`, it fails all later work too: a new worker would count calls from 0 again.
@@ -72,7 +72,7 @@ class Processes:
         for _ in range(workers):
             self._idle.put(Worker(one_thread=workers > 1))
 
-    def submit(self, work: Work, progress: Progress) -> Future[Any]:
+    def submit(self, work: BatchWork, progress: Progress) -> Future[Any]:
         def report(message: str, done: int = 0, total: int = 0) -> None:
             if self._closing:
                 raise Cancelled

@@ -17,7 +17,7 @@ from typing import Any
 
 from aaf_desktop.analysis.ratings import promise, rating_spec
 from aaf_desktop.engine.agent import Chosen
-from aaf_desktop.engine.caller import Answer, Caller
+from aaf_desktop.engine.caller import Caller, CallResult
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import PRESETS, Plan
 from aaf_desktop.engine.strategy import Selector
@@ -31,16 +31,16 @@ from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import normal
 
 _REPORT_EVERY = 0.1  # seconds
-_UNASKED = Answer()
+_UNASKED = CallResult()
 
 
-class Node:
+class PendingEntry:
     """An entry in the making. `known` is the same entry in a run that is being extended."""
 
     __slots__ = ("answer", "depth", "index", "inputs", "known", "parent", "promise", "selection")
 
     def __init__(
-        self, parent: Node | None, selection: Selection, inputs: tuple[Any, ...], depth: int
+        self, parent: PendingEntry | None, selection: Selection, inputs: tuple[Any, ...], depth: int
     ) -> None:
         self.parent = parent
         self.selection = selection
@@ -89,7 +89,7 @@ class Explorer:
         self._started = time.perf_counter()
         self._next_report = 0.0
         self._paths = self._expected = 0
-        self._first_answers: dict[Hashable, Answer] = {}
+        self._first_answers: dict[Hashable, CallResult] = {}
 
     def _find_sources(self) -> list[list[int] | None]:
         """Per agent, the branching layers that its inputs stem from.
@@ -111,7 +111,9 @@ class Explorer:
             for depth, found in enumerate(sources)
         ]
 
-    def first_path(self, selectors: Sequence[Selector] | None = None) -> list[tuple[Node, int]]:
+    def first_path(
+        self, selectors: Sequence[Selector] | None = None
+    ) -> list[tuple[PendingEntry, int]]:
         """The entries along the first branches, each with its number of children."""
         node, path = self._root(), []
         for selector in (selectors or self._selectors)[:-1]:
@@ -148,7 +150,7 @@ class Explorer:
         builder = RunBuilder(self.text)
         for caller in self._callers:
             builder.add_layer(caller.agent.name, caller.scale)
-        nodes: Iterable[Node] = [self._root()]
+        nodes: Iterable[PendingEntry] = [self._root()]
         for depth in range(len(self._callers) - 1):
             nodes = self._visited(nodes, depth)
             if self._budget:
@@ -180,29 +182,29 @@ class Explorer:
             product_version=__version__,
         )
 
-    def _root(self) -> Node:
-        return Node(None, (), (self.text,), 0)
+    def _root(self) -> PendingEntry:
+        return PendingEntry(None, (), (self.text,), 0)
 
-    def _child(self, node: Node, selection: Selection) -> Node:
+    def _child(self, node: PendingEntry, selection: Selection) -> PendingEntry:
         answer = node.answer
         plain = self._callers[node.depth].plain
         given = answer.result if plain else Chosen.of(answer.sets, selection)
-        return Node(node, selection, (*node.inputs, given), node.depth + 1)
+        return PendingEntry(node, selection, (*node.inputs, given), node.depth + 1)
 
-    def _visited(self, nodes: Iterable[Node], depth: int) -> Iterator[Node]:
+    def _visited(self, nodes: Iterable[PendingEntry], depth: int) -> Iterator[PendingEntry]:
         """Paths that ended above `depth` pass through every stage, to keep their place."""
         for node in nodes:
             if node.depth == depth:
                 self._visit(node)
             yield node
 
-    def _visit(self, node: Node, *, remember: bool = False) -> None:
+    def _visit(self, node: PendingEntry, *, remember: bool = False) -> None:
         if (now := time.monotonic()) > self._next_report:
             self._next_report = now + _REPORT_EVERY
             self._progress("Exploring", self._paths, max(self._expected, self._paths))
         node.answer = self._answer(node, remember)
 
-    def _answer(self, node: Node, remember: bool) -> Answer:
+    def _answer(self, node: PendingEntry, remember: bool) -> CallResult:
         """The calls along the first path are remembered, since the estimate has made them."""
         sources, caller = self._sources[node.depth], self._callers[node.depth]
         if sources is not None and caller.by_input.is_on:
@@ -215,7 +217,7 @@ class Explorer:
                 return self._first_answers[key] if remember else self._first_answers.pop(key)
         return caller.call(node.inputs)
 
-    def _selections(self, node: Node, selector: Selector) -> Iterator[Selection]:
+    def _selections(self, node: PendingEntry, selector: Selector) -> Iterator[Selection]:
         """An entry without hypotheses has nothing to decide, and goes on in one branch."""
         sets = node.answer.sets
         if not any(s.hypotheses for s in sets):
@@ -230,10 +232,14 @@ class Explorer:
             cause = f'the strategy of "{layer}" failed ({type(error).__name__}: {error})'
             raise AafError(cause) from error
 
-    def _children(self, node: Node, selections: Iterable[Selection]) -> Iterable[Node]:
+    def _children(
+        self, node: PendingEntry, selections: Iterable[Selection]
+    ) -> Iterable[PendingEntry]:
         return (self._child(node, selection) for selection in selections)
 
-    def _branched(self, nodes: Iterable[Node], depth: int, part: range | None) -> Iterator[Node]:
+    def _branched(
+        self, nodes: Iterable[PendingEntry], depth: int, part: range | None
+    ) -> Iterator[PendingEntry]:
         for node in nodes:
             last = node
             if node.depth == depth:
@@ -245,7 +251,7 @@ class Explorer:
             if last is node:
                 yield node
 
-    def _pruned(self, stream: Iterable[Node], depth: int) -> Iterator[Node]:
+    def _pruned(self, stream: Iterable[PendingEntry], depth: int) -> Iterator[PendingEntry]:
         """Keep the most promising branches of the whole layer, and always the first.
 
         Strategies yield their best first, so each entry needs only its next branch in the heap.
@@ -284,7 +290,7 @@ class Explorer:
                 child.promise = promises.get(child.selection, -math.inf)
             yield from children or ([node] if has_ended or node.known else [])
 
-    def _record(self, node: Node, builder: RunBuilder) -> None:
+    def _record(self, node: PendingEntry, builder: RunBuilder) -> None:
         parent = node.parent
         if parent and parent.index < 0:
             self._record(parent, builder)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from aaf_desktop.engine.caller import Answer
-from aaf_desktop.engine.explorer import Explorer, Node
+from aaf_desktop.engine.caller import CallResult
+from aaf_desktop.engine.explorer import Explorer, PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.engine.plan import PRESETS, Plan
 from aaf_desktop.engine.strategy import Selector
@@ -86,7 +86,7 @@ def _values(selection: Selection) -> tuple[frozenset[str], ...]:
 class _Unstored:
     """A plain agent's result, of which a run keeps only a note. It is computed if it is needed."""
 
-    node: Node
+    node: PendingEntry
 
 
 class _Extender(Explorer):
@@ -126,18 +126,20 @@ class _Extender(Explorer):
     def check_limit(self) -> int:
         return max(0 if self._forced else super().check_limit(), self._known.path_count)
 
-    def _root(self) -> Node:
+    def _root(self) -> PendingEntry:
         root = super()._root()
         root.known = self._known.root
         return root
 
-    def _child(self, node: Node, selection: Selection) -> Node:
+    def _child(self, node: PendingEntry, selection: Selection) -> PendingEntry:
         """Only the estimate comes here for a known entry; `_children` looks up all at once."""
         child = super()._child(node, selection)
         child.known = child_with(node.known, selection) if node.known else None
         return child
 
-    def _children(self, node: Node, selections: Iterable[Selection]) -> Iterator[Node]:
+    def _children(
+        self, node: PendingEntry, selections: Iterable[Selection]
+    ) -> Iterator[PendingEntry]:
         seen = set()
         for known in node.known.children if node.known else ():
             child = super()._child(node, known.selection)
@@ -148,18 +150,18 @@ class _Extender(Explorer):
             if _values(selection) not in seen:
                 yield super()._child(node, selection)
 
-    def _selections(self, node: Node, selector: Selector) -> Iterator[Selection]:
+    def _selections(self, node: PendingEntry, selector: Selector) -> Iterator[Selection]:
         if self._forced is None or node.known is None:
             return super()._selections(node, selector)
         return iter([self._forced[1]] if node.known == self._forced[0] else [])
 
-    def _answer(self, node: Node, remember: bool) -> Answer:
+    def _answer(self, node: PendingEntry, remember: bool) -> CallResult:
         if node.known:
-            return Answer(node.known.sets, node.known.note, _Unstored(node))
+            return CallResult(node.known.sets, node.known.note, _Unstored(node))
         self._resolve(node)
         return super()._answer(node, remember)
 
-    def _resolve(self, node: Node) -> None:
+    def _resolve(self, node: PendingEntry) -> None:
         inputs = list(node.inputs)
         for slot in self._callers[node.depth].slots:
             if isinstance(given := inputs[slot], _Unstored):

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.engine.agent import Agent, NoHypotheses, Wrapper, as_sets
+from aaf_desktop.engine.agent import Agent, AgentWrapper, NoHypotheses, as_sets
 from aaf_desktop.engine.messages import reply, request, result_of
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.files.writing import file_stem, fingerprint, write_text
@@ -26,7 +26,7 @@ _LONGEST_PAUSE = 30.0
 
 
 @dataclass(frozen=True)
-class Guarded:
+class GuardedSource:
     """A pipeline whose calls are guarded. `max_calls` counts retries, but no cached answers."""
 
     source: PipelineSource
@@ -36,7 +36,7 @@ class Guarded:
 
     def load(self, progress: Progress = quiet) -> Pipeline:
         pipeline = copy.copy(self.source.load(progress))
-        meter = _Meter(self.max_calls)
+        meter = _CallCounter(self.max_calls)
         # Without the fingerprint of the whole pipeline: one changed agent spares the others.
         context = [pipeline.model, {**pipeline.options, "fingerprint": None}]
         pipeline.agents = tuple(_GuardedAgent(a, self, meter, context) for a in pipeline.agents)
@@ -48,12 +48,12 @@ def guarded(
 ) -> PipelineSource:
     """The source itself where nothing is asked, since guarding slows quick agents down."""
     if cache or retries or max_calls is not None:
-        return Guarded(source, cache and cache.resolve(), retries, max_calls)
+        return GuardedSource(source, cache and cache.resolve(), retries, max_calls)
     return source
 
 
 @dataclass
-class _Meter:
+class _CallCounter:
     limit: int | None
     calls: int = 0
 
@@ -64,8 +64,10 @@ class _Meter:
         self.calls += 1
 
 
-class _GuardedAgent(Wrapper):
-    def __init__(self, inner: Agent, guards: Guarded, meter: _Meter, context: object) -> None:
+class _GuardedAgent(AgentWrapper):
+    def __init__(
+        self, inner: Agent, guards: GuardedSource, meter: _CallCounter, context: object
+    ) -> None:
         super().__init__(inner)
         self._guards, self._meter = guards, meter
         self._identity = [_identity(inner), context] if guards.cache else None

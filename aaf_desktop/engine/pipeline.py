@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating, rating_from_spec
-from aaf_desktop.engine.agent import TEXT, Agent, Mode, as_names, is_plain
+from aaf_desktop.engine.agent import TEXT, Agent, InputMode, as_names, is_plain
 from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
@@ -68,7 +68,7 @@ class Pipeline:
             if name not in self.layers:
                 raise AafError(f'there is no layer "{name}"', remedy=suggest(name, self.layers))
 
-    def check_mode(self, mode: Mode) -> None:
+    def check_mode(self, mode: InputMode) -> None:
         for agent in self.agents:
             if (needed := getattr(agent, "mode", None)) not in (None, mode):
                 raise AafError(

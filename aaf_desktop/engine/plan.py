@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from aaf_desktop.engine.agent import Mode
+from aaf_desktop.engine.agent import InputMode
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.strategy import ByKind, Selector, Strategy
 from aaf_desktop.model import limits
@@ -51,7 +51,7 @@ class Plan:
     budget: int | None = None
     seed: int = 0
     limit: int = limits.PATHS
-    mode: Mode = "written"
+    mode: InputMode = "written"
 
     def __post_init__(self) -> None:
         if self.preset is not None:

@@ -16,22 +16,22 @@ from fractions import Fraction
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet, Selection
 
-Sets = Sequence[HypothesisSet]
+RankedSets = Sequence[HypothesisSet]
 Select = Callable[..., Iterator[Selection]]
 
 
-def none(sets: Sets) -> Iterator[Selection]:
+def none(sets: RankedSets) -> Iterator[Selection]:
     """Select the best hypothesis of each set, and nothing else."""
     yield tuple(s.hypotheses[:1] for s in sets)
 
 
-def full(sets: Sets) -> Iterator[Selection]:
+def full(sets: RankedSets) -> Iterator[Selection]:
     """Select every combination of one hypothesis per set."""
     _require_only_one(sets)
     return itertools.product(*([(h,) for h in s.hypotheses] for s in sets))
 
 
-def top_x(sets: Sets, *, x: int = 10, keep_best: bool = False) -> Iterator[Selection]:
+def top_x(sets: RankedSets, *, x: int = 10, keep_best: bool = False) -> Iterator[Selection]:
     """Select the best of each set, then the second best of each, and so on, `x` times.
 
     It stops when a set runs out, unless `keep_best` lets that set keep its best.
@@ -40,12 +40,12 @@ def top_x(sets: Sets, *, x: int = 10, keep_best: bool = False) -> Iterator[Selec
         yield tuple(s.hypotheses[rank : rank + 1] or s.hypotheses[:1] for s in sets)
 
 
-def top_x_combinations(sets: Sets, *, x: int = 2) -> Iterator[Selection]:
+def top_x_combinations(sets: RankedSets, *, x: int = 2) -> Iterator[Selection]:
     """Select every combination of the `x` best hypotheses of each set."""
     return full([s._replace(hypotheses=s.hypotheses[:x]) for s in sets])
 
 
-def sliding_window(sets: Sets, *, size: int = 3, steps: int = 3) -> Iterator[Selection]:
+def sliding_window(sets: RankedSets, *, size: int = 3, steps: int = 3) -> Iterator[Selection]:
     """Select the best `size` hypotheses of each set, then slide down one rank at a time.
 
     Where only one can be right the window is one wide. A set that runs out keeps its best.
@@ -61,7 +61,7 @@ def sliding_window(sets: Sets, *, size: int = 3, steps: int = 3) -> Iterator[Sel
 
 
 def random_sample(
-    sets: Sets,
+    sets: RankedSets,
     *,
     count: int | None = 250,
     ratio: float | None = None,
@@ -89,12 +89,12 @@ def random_sample(
         yield tuple(reversed(picks))
 
 
-def best_first(sets: Sets, *, count: int | None = None) -> Iterator[Selection]:
+def best_first(sets: RankedSets, *, count: int | None = None) -> Iterator[Selection]:
     """Select combinations by falling sum of confidences, without building the rest."""
     return itertools.islice(_by_joint_confidence(sets), count)
 
 
-def _by_joint_confidence(sets: Sets) -> Iterator[Selection]:
+def _by_joint_confidence(sets: RankedSets) -> Iterator[Selection]:
     losses = [_losses(s) for s in sets]
     heap = [(0.0, 0, (0,) * len(sets), 0)]
     while heap:
@@ -115,7 +115,7 @@ def _losses(ranked: HypothesisSet) -> list[float]:
     return [0.0] + [gap if gap == gap else math.inf for gap in gaps]
 
 
-def _require_only_one(sets: Sets) -> None:
+def _require_only_one(sets: RankedSets) -> None:
     for s in sets:
         if not s.only_one:
             raise AafError(
@@ -125,20 +125,20 @@ def _require_only_one(sets: Sets) -> None:
             )
 
 
-def _count_full(sets: Sets) -> int:
+def _count_full(sets: RankedSets) -> int:
     return math.prod(len(s.hypotheses) for s in sets)
 
 
-def _count_top_x(sets: Sets, *, x: int, keep_best: bool) -> int:
+def _count_top_x(sets: RankedSets, *, x: int, keep_best: bool) -> int:
     lengths = [len(s.hypotheses) for s in sets] or [0]
     return min(x, max(lengths) if keep_best else min(lengths))
 
 
-def _count_windows(sets: Sets, *, steps: int, size: int = 0) -> int:
+def _count_windows(sets: RankedSets, *, steps: int, size: int = 0) -> int:
     return min(steps, max([len(s.hypotheses) for s in sets], default=0))
 
 
-def _count_random(sets: Sets, *, count: int | None, ratio: float | None, **_: object) -> int:
+def _count_random(sets: RankedSets, *, count: int | None, ratio: float | None, **_: object) -> int:
     total = _count_full(sets)
     share = math.ceil(Fraction(str(ratio)) * total) if ratio else total
     return min(total, share, count or total)

@@ -36,7 +36,7 @@ _held = threading.local()  # a cluster's worker may run several threads
 
 
 @dataclass(frozen=True)
-class Order:
+class BatchSettings:
     """What all tasks of a batch share. `target` is a folder, one run's file, or None."""
 
     source: PipelineSource
@@ -63,7 +63,7 @@ def release_pipeline() -> None:
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedText:
     """A text's run. `kept` says that it was there already, from an earlier batch."""
 
     text: Text
@@ -79,7 +79,7 @@ class Finished:
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedRun:
     """A run, or part of one, as the bytes of a compact file."""
 
     data: bytes
@@ -90,7 +90,7 @@ class Packed:
 
 
 @dataclass(frozen=True)
-class Split:
+class SplitText:
     """The text is large: explore these ranges of the branches of layer `depth` apart."""
 
     depth: int
@@ -103,13 +103,13 @@ def settings_of(made: Provenance) -> Any:
     return orjson.loads(json_bytes(fields))
 
 
-def describe(order: Order, *, progress: Progress) -> Provenance:
+def describe(order: BatchSettings, *, progress: Progress) -> Provenance:
     """Load and check the pipeline, and say how its runs will be made."""
     return Explorer("-", order.pipeline(progress), order.plan).provenance(None)
 
 
 @dataclass(frozen=True)
-class Estimate:
+class PathEstimate:
     """`branching` names the layers that a strategy applies to."""
 
     branching: list[str]
@@ -117,19 +117,25 @@ class Estimate:
     largest: int
 
 
-def estimate(order: Order, texts: Sequence[Text], *, progress: Progress) -> Estimate:
+def estimate(order: BatchSettings, texts: Sequence[Text], *, progress: Progress) -> PathEstimate:
     """The paths of all texts together, judged from an even sample of them."""
     pipeline = order.pipeline(progress)
     sample = texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]
     counts = [Explorer(text.text, pipeline, order.plan, progress).estimate() for text in sample]
-    return Estimate(
+    return PathEstimate(
         pipeline.branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
     )
 
 
 def explore_text(
-    order: Order, text: Text, workers: int, is_last: bool, shares_disk: bool, *, progress: Progress
-) -> Finished | Packed | Split:
+    order: BatchSettings,
+    text: Text,
+    workers: int,
+    is_last: bool,
+    shares_disk: bool,
+    *,
+    progress: Progress,
+) -> FinishedText | PackedRun | SplitText:
     """`is_last` says that too few texts are left to give every worker one."""
     pipeline = order.pipeline(progress)
     explorer = Explorer(text.text, pipeline, order.plan, progress)
@@ -138,27 +144,29 @@ def explore_text(
         depth, count = next((n.depth, count) for n, count in explorer.first_path() if count > 1)
         parts = min(count, workers)
         cuts = [count * n // parts for n in range(parts + 1)]
-        return Split(depth, [range(start, stop) for start, stop in pairwise(cuts)])
+        return SplitText(depth, [range(start, stop) for start, stop in pairwise(cuts)])
     run = explorer.run(text.id)
     gold = pipeline.gold(run) if pipeline.gold else {}
     return finish(order, text, run, gold, progress) if shares_disk else _packed(run, gold)
 
 
 def explore_part(
-    order: Order, text: Text, depth: int, part: range, *, progress: Progress
-) -> Packed:
+    order: BatchSettings, text: Text, depth: int, part: range, *, progress: Progress
+) -> PackedRun:
     pipeline = order.pipeline(progress)
     run = Explorer(text.text, pipeline, order.plan, progress).run(text.id, part=(depth, part))
     return _packed(run, pipeline.gold(run) if pipeline.gold else {})
 
 
-def _packed(run: Run, gold: Verdicts) -> Packed:
+def _packed(run: Run, gold: Verdicts) -> PackedRun:
     buffer = io.BytesIO()
     write_compact(run, buffer, quiet)
-    return Packed(buffer.getvalue(), dict(gold))
+    return PackedRun(buffer.getvalue(), dict(gold))
 
 
-def finish(order: Order, text: Text, run: Run, gold: Verdicts, progress: Progress) -> Finished:
+def finish(
+    order: BatchSettings, text: Text, run: Run, gold: Verdicts, progress: Progress
+) -> FinishedText:
     path = order.target
     if path and path == order.folder:
         path = save_run_in(run, path, progress=progress)
@@ -175,13 +183,17 @@ def is_rated_by_code(run: Run) -> bool:
     return False
 
 
-def summary_of_file(order: Order, text: Text, path: Path, *, progress: Progress) -> Finished:
+def summary_of_file(
+    order: BatchSettings, text: Text, path: Path, *, progress: Progress
+) -> FinishedText:
     order.pipeline(progress)
     return summary(order, text, load_run(path), path, {})
 
 
-def summary(order: Order, text: Text, run: Run, path: Path | None, gold: Verdicts) -> Finished:
+def summary(
+    order: BatchSettings, text: Text, run: Run, path: Path | None, gold: Verdicts
+) -> FinishedText:
     own = getattr(_held, "pipeline", None) if getattr(_held, "token", None) == order.token else None
     rating = own.rating if own else default_rating(run)
     best, table = list(rated_paths(run, rating, order.top)), paths_table(run, rating, order.top)
-    return Finished(text, path, run.path_count, best, table, gold)
+    return FinishedText(text, path, run.path_count, best, table, gold)

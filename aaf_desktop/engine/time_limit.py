@@ -8,11 +8,11 @@ from concurrent.futures import Future, wait
 from inspect import isgenerator
 from typing import Any
 
-from aaf_desktop.engine.agent import Agent, Wrapper
+from aaf_desktop.engine.agent import Agent, AgentWrapper
 from aaf_desktop.model.errors import AafError, Cancelled
 
 
-class TimeLimited(Wrapper):
+class TimeLimited(AgentWrapper):
     """Each call runs in a thread of its own, which is given up after `seconds`.
 
     A thread cannot be killed. It is interrupted as soon as it next runs Python code.

@@ -18,11 +18,13 @@ from aaf_desktop.model.table import Table
 from aaf_desktop.plots.style import Plot, save_plot
 from aaf_desktop.study.questions import AnswerChoices, QuestionGroup
 
-Kind = Literal["file", "files", "folder", "integer", "number", "flag", "text", "choice", "choices"]
+InputKind = Literal[
+    "file", "files", "folder", "integer", "number", "flag", "text", "choice", "choices"
+]
 
 
 @dataclass(frozen=True)
-class Input:
+class ToolInput:
     """One keyword argument of a tool's `run`.
 
     A file or folder arrives as a `Path`, "files" and "choices" as lists, and a field that was
@@ -31,7 +33,7 @@ class Input:
 
     name: str
     label: str
-    kind: Kind
+    kind: InputKind
     help: str = ""
     default: Any = None
     required: bool = False
@@ -39,7 +41,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class ToolQuestions:
     """Questions that a person can answer in the wizard, after which the tool runs again.
 
     The answers go to `journal`, which then joins the files of the input named `input`.
@@ -54,14 +56,14 @@ class Inquiry:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ToolResult:
     """What a tool found. `data` is what `--json` prints; `run` can be opened in the tree."""
 
     tables: Sequence[Table]
     data: Any
     plot: Plot | None = None
     run: Run | None = None
-    inquiry: Inquiry | None = None
+    inquiry: ToolQuestions | None = None
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,14 @@ class Tool:
     name: str
     title: str
     summary: str
-    inputs: Sequence[Input]
-    run: Callable[..., Outcome]
+    inputs: Sequence[ToolInput]
+    run: Callable[..., ToolResult]
     sample: Mapping[str, Any] = field(default_factory=dict)
 
 
 def run_with_notices(
     tool: Tool, values: Mapping[str, Any], *, progress: Progress
-) -> tuple[Outcome, list[str]]:
+) -> tuple[ToolResult, list[str]]:
     """The outcome, and the warnings that were logged on the way to it."""
     logger, heard = logging.getLogger("aaf_desktop"), BufferingHandler(sys.maxsize)
     heard.setLevel(logging.WARNING)
@@ -93,7 +95,7 @@ def run_with_notices(
     return outcome, list(dict.fromkeys(record.getMessage() for record in heard.buffer))
 
 
-def export_outcome(outcome: Outcome, folder: Path) -> None:
+def export_outcome(outcome: ToolResult, folder: Path) -> None:
     """Write each table as CSV, the data as JSON, and the plot as PNG and SVG."""
     for table in outcome.tables:
         write_csv(folder / f"{table.name}.csv", table.columns, table.rows)

@@ -5,7 +5,7 @@ import pytest
 
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.runs import load_run
-from aaf_desktop.lab.game.coordinator import Games
+from aaf_desktop.lab.game.coordinator import PlayedGames
 from aaf_desktop.lab.game.standings import standings
 from aaf_desktop.lab.game.tool import TOOLS
 from aaf_desktop.lab.tool import export_outcome
@@ -37,8 +37,8 @@ def test_all_plays_each_word_once(game):
 @pytest.mark.parametrize("repeats", [500, 501])
 def test_standings_compare_round_by_round_with_either_kind_of_interval(repeats):
     played = {
-        "slow": Games([3, 9, 2, 6] * repeats, [True, False, True, True] * repeats, []),
-        "quick": Games([3, 5, 4, 4] * repeats, [True] * 4 * repeats, []),
+        "slow": PlayedGames([3, 9, 2, 6] * repeats, [True, False, True, True] * repeats, []),
+        "quick": PlayedGames([3, 5, 4, 4] * repeats, [True] * 4 * repeats, []),
     }
     found = standings(["a", "b", "cd", "ef"] * repeats, played)
     slow = found["slow"]

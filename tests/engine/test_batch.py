@@ -6,7 +6,7 @@ import pytest
 
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.engine import batch, tasks
-from aaf_desktop.engine.batch import Failed, explore_batch
+from aaf_desktop.engine.batch import FailedText, explore_batch
 from aaf_desktop.engine.executors import InProcess
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
@@ -59,7 +59,7 @@ def test_a_large_text_is_split_among_workers_and_comes_out_the_same(tmp_path, mo
 def test_a_failing_text_and_a_killed_worker_cost_only_their_texts(tmp_path):
     texts = [Text("x", "crash"), TEXTS[0], Text("y", "fail"), *TEXTS[1:]]
     outcomes = explore_batch(texts, faulty.PIPELINE, Plan(), tmp_path, workers=2)
-    errors = [str(outcome.error) for outcome in outcomes if isinstance(outcome, Failed)]
+    errors = [str(outcome.error) for outcome in outcomes if isinstance(outcome, FailedText)]
     assert errors[0].startswith('text "x": the worker process ended (code 7)')
     assert errors[1] == 'text "y": the agent "Senses" failed on "fail": ValueError: no such word.'
     assert sorted(path.name for path in tmp_path.iterdir()) == [f"{n}.beam.json" for n in "abc"]

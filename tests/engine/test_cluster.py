@@ -6,7 +6,7 @@ import pytest
 
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.engine import cluster as module
-from aaf_desktop.engine.batch import Failed, explore_batch
+from aaf_desktop.engine.batch import FailedText, explore_batch
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.texts import Text
 
@@ -67,5 +67,5 @@ def test_the_batch_ends_when_no_worker_is_left(batch, monkeypatch):
                 outcomes = batch(cluster.scheduler_address, "fine", "crash", "later")
             finally:
                 worker.kill()
-    assert [isinstance(outcome, Failed) for outcome in outcomes] == [False, True, True]
+    assert [isinstance(outcome, FailedText) for outcome in outcomes] == [False, True, True]
     assert "all workers" in str(outcomes[2].error)

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from aaf_desktop.analysis.paths import greedy_path, is_greedy, rated_paths
-from aaf_desktop.engine.agent import NoHypotheses, Wrapper, agent
+from aaf_desktop.engine.agent import AgentWrapper, NoHypotheses, agent
 from aaf_desktop.engine.explorer import Explorer, explore
 from aaf_desktop.engine.extending import what_if, widen
 from aaf_desktop.engine.pipeline import Pipeline
@@ -21,7 +21,7 @@ def stub(provides, *requires, result=None, **declared):
 def counting(agents):
     calls = Counter()
 
-    class Counted(Wrapper):
+    class Counted(AgentWrapper):
         def __call__(self, *inputs):
             calls[self.name] += 1
             return self.inner(*inputs)

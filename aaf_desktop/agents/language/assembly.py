@@ -10,8 +10,8 @@ from aaf_desktop.agents.language.meanings import Meanings
 from aaf_desktop.agents.language.nouns import Noun
 from aaf_desktop.agents.language.ontologies import OntologyAgent
 from aaf_desktop.agents.language.ontology_files import BUILT_IN, find_ontologies
-from aaf_desktop.agents.language.senses import SenseAgent, Weights
-from aaf_desktop.agents.language.subjects import Subjects
+from aaf_desktop.agents.language.senses import SenseAgent, SenseWeights
+from aaf_desktop.agents.language.subjects import PossibleTopics
 from aaf_desktop.agents.language.topics import TopicAgent
 from aaf_desktop.analysis.ratings import Term, Weighted
 from aaf_desktop.engine.pipeline import Pipeline
@@ -22,7 +22,7 @@ def _rating(topics: float) -> Weighted:
     return Weighted("COHERENCE", (Term(1.0), Term(topics), Term(0.02, "MAX")))
 
 
-class Language:
+class LanguageAgents:
     """The loaded agents, from which pipelines are made at no further cost."""
 
     def __init__(
@@ -34,13 +34,13 @@ class Language:
         self.model = encoder.name if encoder else None
         self.rating = _rating(0.25 if encoder else 0.1)  # WordNet alone gives weaker topics
         self.meanings = Meanings(encoder, progress)
-        subjects = Subjects(self.meanings, progress)
+        subjects = PossibleTopics(self.meanings, progress)
         self._later = (TopicAgent(subjects), OntologyAgent(folder, subjects, progress))
         given = {"ontologies": ontologies, "model": model}
         self._options = {key: _recorded(Path(path)) for key, path in given.items() if path}
 
     def pipeline(
-        self, nouns: Sequence[Noun] | None = None, weights: Weights | None = None
+        self, nouns: Sequence[Noun] | None = None, weights: SenseWeights | None = None
     ) -> Pipeline:
         """With `nouns`, it is for the one text in which they stand."""
         return Pipeline(
@@ -62,4 +62,4 @@ def pipeline(
     *, ontologies: Path | None = None, model: Path | None = None, progress: Progress = quiet
 ) -> Pipeline:
     """Senses, Topics and Ontologies. Both folders replace what the product brings along."""
-    return Language(ontologies, model, progress).pipeline()
+    return LanguageAgents(ontologies, model, progress).pipeline()

@@ -18,7 +18,7 @@ _STEPS = 4
 _CHANCE_VISITS = 1e-6  # per link: about what a walk that has lost its way pays to any synset
 
 
-class Graph:
+class SynsetGraph:
     """Links synsets by WordNet's relations, and by the words in their definitions."""
 
     def __init__(self, wordnet: WordNet, progress: Progress) -> None:

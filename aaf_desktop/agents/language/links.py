@@ -52,7 +52,8 @@ def links_of(wordnet: WordNet, progress: Progress) -> Matrix:
     certainty = odds.max(axis=1) / np.maximum(odds.sum(axis=1), 1e-12)
     weight = certainty * shares[word_of].sum(axis=1) * _rarity(definitions)[word_of]
     target = meanings[word_of, odds.argmax(axis=1)]
-    mentions = sparse.csr_array((weight * (target != source), (source, target)), relations.shape)
+    weight[target == source] = 0
+    mentions = sparse.csr_array((weight, (source, target)), relations.shape)
     links = relations / 2 + mentions  # WordNet states most relations from both ends
     return links + links.T
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from aaf_desktop.agents.encoder import Encoder, Vector
-from aaf_desktop.agents.language.graph import Graph
+from aaf_desktop.agents.language.graph import SynsetGraph
 from aaf_desktop.agents.language.wordnet import HYPERNYMS, NOUN, Sense, Synset, load_wordnet
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.words import shorten
@@ -21,7 +21,7 @@ class Meanings:
 
     def __init__(self, encoder: Encoder | None, progress: Progress) -> None:
         self.wordnet = load_wordnet()
-        self.graph = Graph(self.wordnet, progress)
+        self.graph = SynsetGraph(self.wordnet, progress)
         self.encoder = encoder
         self.embed = lru_cache(2**15)(self._embed)
 

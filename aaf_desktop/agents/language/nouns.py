@@ -34,7 +34,7 @@ class Noun(NamedTuple):
     lemmas: tuple[str, ...]
 
 
-class _Token(NamedTuple):
+class _TaggedWord(NamedTuple):
     """`tag` is from the British National Corpus: NN1 is a singular noun, NP0 a name."""
 
     word: str
@@ -68,13 +68,13 @@ def _tagger() -> Any:
     return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
 
 
-def _sentences(text: str) -> Iterator[list[_Token]]:
-    sentence: list[_Token] = []
+def _sentences(text: str) -> Iterator[list[_TaggedWord]]:
+    sentence: list[_TaggedWord] = []
     is_headline = text.isupper() or (text.istitle() and len(text.split()) > _LONGEST_COMPOUND)
     for match in _TOKEN.finditer(text):
         word = match[0].replace("’", "'")[:_LONGEST_WORD]
         if not _HESITATION.fullmatch(word):
-            sentence.append(_Token(word.lower() if is_headline else word, match.span()))
+            sentence.append(_TaggedWord(word.lower() if is_headline else word, match.span()))
         if word in _SENTENCE_ENDS or len(sentence) == _LONGEST_SENTENCE:
             yield sentence
             sentence = []
@@ -82,7 +82,7 @@ def _sentences(text: str) -> Iterator[list[_Token]]:
         yield sentence
 
 
-def _tagged(sentence: Sequence[_Token]) -> list[_Token]:
+def _tagged(sentence: Sequence[_TaggedWord]) -> list[_TaggedWord]:
     tags = _tagger().tag_sent([token.word for token in sentence], taglevel=0)
     return [
         token._replace(tag=_corrected(token.word, around))
@@ -106,7 +106,7 @@ def _corrected(word: str, tags: Sequence[str]) -> str:
     return tag
 
 
-def _nouns(tokens: Sequence[_Token]) -> Iterator[Noun]:
+def _nouns(tokens: Sequence[_TaggedWord]) -> Iterator[Noun]:
     start = 0
     while start < len(tokens):
         for end in range(min(start + _LONGEST_COMPOUND, len(tokens)), start, -1):
@@ -116,7 +116,7 @@ def _nouns(tokens: Sequence[_Token]) -> Iterator[Noun]:
         start = end
 
 
-def _lemmas(tokens: Sequence[_Token]) -> tuple[str, ...]:
+def _lemmas(tokens: Sequence[_TaggedWord]) -> tuple[str, ...]:
     first, last = tokens[0], tokens[-1]
     modifies = first.is_noun or first.tag.startswith(("AJ", "VVG", "VVN", "ORD"))
     joined = "_".join(folded(token.word) for token in tokens).replace("_'", "'")

@@ -20,7 +20,7 @@ from aaf_desktop.agents.language.ontology_files import (
     read_ontology,
 )
 from aaf_desktop.agents.language.prepared import Arrays, prepared
-from aaf_desktop.agents.language.subjects import Subjects
+from aaf_desktop.agents.language.subjects import PossibleTopics
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of
 from aaf_desktop.agents.language.words import forms_of, plain_words, readings_of
 from aaf_desktop.engine.agent import TEXT, Chosen, NoHypotheses
@@ -57,7 +57,7 @@ class OntologyAgent:
     requires = (TEXT, "topics")
     provides = "ontologies"
 
-    def __init__(self, folder: Path, subjects: Subjects, progress: Progress) -> None:
+    def __init__(self, folder: Path, subjects: PossibleTopics, progress: Progress) -> None:
         self._files = files = find_ontologies(folder)
         self._meanings = subjects.meanings
         content = hashlib.sha256(self._meanings.fingerprint.encode())
@@ -125,7 +125,7 @@ class OntologyAgent:
         ]
 
 
-def _prepare(files: Sequence[OntologyFile], subjects: Subjects, progress: Progress) -> Arrays:
+def _prepare(files: Sequence[OntologyFile], subjects: PossibleTopics, progress: Progress) -> Arrays:
     from aaf_desktop.agents.language.vocabulary import vocabulary
 
     vocabularies = []
@@ -167,7 +167,7 @@ def _sample(terms: Sequence[str], size: int) -> Sequence[str]:
 
 
 def _profile(
-    rarity: dict[str, float], subjects: Subjects, report: partial[None]
+    rarity: dict[str, float], subjects: PossibleTopics, report: partial[None]
 ) -> tuple[Vector, Vector]:
     """An ontology's fit with every topic, and the direction in which its terms point."""
     meanings = subjects.meanings

@@ -71,7 +71,7 @@ _log = logging.getLogger(__name__)
 
 def owl_xml_graph(document: XmlFile, base: str) -> Graph:
     """`base` names an ontology that has no IRI of its own."""
-    mapping = _Mapping(document, base)
+    mapping = _OwlToRdf(document, base)
     for element in document.root:
         try:
             mapping.add(element)
@@ -85,7 +85,7 @@ def _operands(element: Element) -> list[Element]:
     return [child for child in element if child.tag != "annotation"]
 
 
-class _Mapping:
+class _OwlToRdf:
     def __init__(self, document: XmlFile, base: str) -> None:
         self._document = document
         root = document.root

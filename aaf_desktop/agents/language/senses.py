@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.agents.encoder import Tokens
+from aaf_desktop.agents.encoder import TokenVectors
 from aaf_desktop.agents.english import warn_unless_english
 from aaf_desktop.agents.language.meanings import Meanings, name_of
 from aaf_desktop.agents.language.nouns import Noun, find_nouns, senses_of
@@ -25,7 +25,7 @@ _PASSAGE = re.compile(r"(?s:.{1,600}\Z|.{1,600}[.!?]\s|.{1,600}\s|.{1,600})")
 """Whole sentences, as many as the encoder can read at once."""
 
 
-class Weights(NamedTuple):
+class SenseWeights(NamedTuple):
     """What each piece of evidence adds to the log-odds of a sense."""
 
     frequency: float  # how often the sense was seen in WordNet's tagged corpus
@@ -36,11 +36,11 @@ class Weights(NamedTuple):
     word: float = 0.0  # and the word on its own, which says nothing about this use
 
 
-WITH_MODEL = Weights(0.26, 0.33, 0.52, 4.2, 12.4, -2.4)  # from benchmarks/language_tuning.py
-WITHOUT_MODEL = Weights(0.4, 0.16, 0.74)
+WITH_MODEL = SenseWeights(0.26, 0.33, 0.52, 4.2, 12.4, -2.4)  # from benchmarks/language_tuning.py
+WITHOUT_MODEL = SenseWeights(0.4, 0.16, 0.74)
 
 
-class Candidates(NamedTuple):
+class NounSenses(NamedTuple):
     """All senses of a noun, with a row of evidence for each and a column per weight."""
 
     noun: Noun
@@ -54,7 +54,7 @@ class SenseAgent:
 
     meanings: Meanings
     nouns: Sequence[Noun] | None = None
-    weights: Weights | None = None
+    weights: SenseWeights | None = None
 
     name = "Senses"
     requires = (TEXT,)
@@ -66,7 +66,7 @@ class SenseAgent:
         sets = tuple(self._offer(text, found) for found in self.candidates(text))
         return sets or NoHypotheses("The text has no noun that WordNet knows.")
 
-    def candidates(self, text: str) -> Iterator[Candidates]:
+    def candidates(self, text: str) -> Iterator[NounSenses]:
         nouns = find_nouns(text) if self.nouns is None else self.nouns
         encoder = self.meanings.encoder
         for passage in _PASSAGE.finditer(text):
@@ -76,12 +76,16 @@ class SenseAgent:
             for noun in inside:
                 if senses := senses_of(noun):
                     span = (noun.span[0] - start, noun.span[1] - start)
-                    yield Candidates(noun, senses, self._evidence(senses, passage[0], span, tokens))
+                    yield NounSenses(noun, senses, self._evidence(senses, passage[0], span, tokens))
 
     def _evidence(
-        self, senses: Sequence[Sense], passage: str, span: tuple[int, int], tokens: Tokens | None
+        self,
+        senses: Sequence[Sense],
+        passage: str,
+        span: tuple[int, int],
+        tokens: TokenVectors | None,
     ) -> Floats:
-        evidence = np.zeros((len(senses), len(Weights._fields)))
+        evidence = np.zeros((len(senses), len(SenseWeights._fields)))
         if len(senses) == 1:
             return evidence
         meanings, lemmas = self.meanings, [sense.lemma for sense in senses]
@@ -101,7 +105,7 @@ class SenseAgent:
             evidence[:, 3:] = glosses @ np.stack(uses).T
         return evidence
 
-    def _offer(self, text: str, found: Candidates) -> HypothesisSet:
+    def _offer(self, text: str, found: NounSenses) -> HypothesisSet:
         weights = self.weights or (WITH_MODEL if self.meanings.encoder else WITHOUT_MODEL)
         scores = found.evidence @ np.array(weights)
         odds = np.exp(scores - scores.max())

@@ -41,7 +41,7 @@ _BROAD = 1.15  # a whole field makes a better topic than one of its details
 _FAMILIAR = 30  # links in the graph; with fewer a subject is obscure, like "railhead"
 
 
-class Subjects:
+class PossibleTopics:
     """Every possible topic, with how well a sense or a phrase fits each."""
 
     def __init__(self, meanings: Meanings, progress: Progress) -> None:

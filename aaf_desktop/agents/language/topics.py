@@ -8,7 +8,7 @@ from itertools import compress, pairwise, repeat, starmap
 import numpy as np
 
 from aaf_desktop.agents.encoder import Vector, unit
-from aaf_desktop.agents.language.subjects import Subjects
+from aaf_desktop.agents.language.subjects import PossibleTopics
 from aaf_desktop.engine.agent import TEXT, Chosen, NoHypotheses
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
@@ -34,7 +34,7 @@ class TopicAgent:
     requires = (TEXT, "senses")
     provides = "topics"
 
-    def __init__(self, subjects: Subjects) -> None:
+    def __init__(self, subjects: PossibleTopics) -> None:
         self._subjects = subjects
         self._fit = lru_cache(2**13)(lambda key: subjects.fit_of_sense(self._synset(key)))
         self._text_fit = lru_cache(2**4)(lambda text: _TEXT_SHARE * subjects.fit_of_text(text))
@@ -69,8 +69,9 @@ class TopicAgent:
     def _describe(self, topic: int, *senses: str) -> str:
         synset = self._subjects.meanings.wordnet.synset(self._synset(self._subjects.keys[topic]))
         named = ", ".join(senses[:_NAMED_SUPPORTERS]) or "the text as a whole"
-        more = f" and {len(senses) - _NAMED_SUPPORTERS} more" * (len(senses) > _NAMED_SUPPORTERS)
-        return f"{synset.definition}\nEvidence: supported by {named}{more}"
+        if len(senses) > _NAMED_SUPPORTERS:
+            named += f" and {len(senses) - _NAMED_SUPPORTERS} more"
+        return f"{synset.definition}\nEvidence: supported by {named}"
 
     def _synset(self, key: str) -> int:
         sense = self._subjects.meanings.wordnet.sense(key)

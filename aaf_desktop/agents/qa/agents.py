@@ -15,8 +15,8 @@ from aaf_desktop.agents.encoder import Encoder
 from aaf_desktop.agents.english import warn_unless_english
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import TYPES, misfits, question_types
-from aaf_desktop.agents.qa.reader import Span
-from aaf_desktop.agents.qa.retrieval import Index
+from aaf_desktop.agents.qa.reader import AnswerSpan
+from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around, sentence_spans
 from aaf_desktop.agents.qa.squad import answer_words
 from aaf_desktop.engine.agent import Agent, Chosen, NoHypotheses, agent
@@ -33,7 +33,7 @@ Hypotheses = Sequence[Hypothesis] | NoHypotheses
 
 
 @dataclass(frozen=True)
-class Weights:
+class QaWeights:
     """How scores become confidences; benchmarks/qa_answers.py fits them.
 
     Passages share a softmax over `retrieval` × BM25. An answer's log-odds are
@@ -48,17 +48,17 @@ class Weights:
     support: float
 
 
-SPAN_WEIGHTS = Weights(retrieval=2.04, score=0.67, bias=-11.19, misfit=0.5, support=0.5)
-SENTENCE_WEIGHTS = Weights(retrieval=0.83, score=7.45, bias=-5.69, misfit=2.36, support=5.33)
-WORD_WEIGHTS = Weights(retrieval=1.05, score=3.53, bias=-3.6, misfit=2.17, support=4.69)
+SPAN_WEIGHTS = QaWeights(retrieval=2.04, score=0.67, bias=-11.19, misfit=0.5, support=0.5)
+SENTENCE_WEIGHTS = QaWeights(retrieval=0.83, score=7.45, bias=-5.69, misfit=2.36, support=5.33)
+WORD_WEIGHTS = QaWeights(retrieval=1.05, score=3.53, bias=-3.6, misfit=2.17, support=4.69)
 
 
 @dataclass(frozen=True)
 class Extractor:
     """Finds candidate answers to a question in a passage. `model` is recorded in the runs."""
 
-    spans: Callable[[str, str], Sequence[Span]]
-    weights: Weights
+    spans: Callable[[str, str], Sequence[AnswerSpan]]
+    weights: QaWeights
     model: str | None = None
     whole_sentences: bool = False
 
@@ -70,15 +70,19 @@ def sentence_extractor(encoder: Encoder | None) -> Extractor:
     def similarity(question: str, sentence: str) -> float:
         return float(embed(question) @ embed(sentence)) if embed else coverage(question, sentence)
 
-    def spans(question: str, passage: str) -> list[Span]:
-        return [Span(a, b, similarity(question, passage[a:b])) for a, b in sentence_spans(passage)]
+    def spans(question: str, passage: str) -> list[AnswerSpan]:
+        return [
+            AnswerSpan(a, b, similarity(question, passage[a:b])) for a, b in sentence_spans(passage)
+        ]
 
     if encoder:
         return Extractor(spans, SENTENCE_WEIGHTS, encoder.name, whole_sentences=True)
     return Extractor(spans, WORD_WEIGHTS, whole_sentences=True)
 
 
-def qa_agents(articles: Sequence[Article], index: Index, extractor: Extractor) -> list[Agent]:
+def qa_agents(
+    articles: Sequence[Article], index: PassageIndex, extractor: Extractor
+) -> list[Agent]:
     weights = extractor.weights
     spans = lru_cache(maxsize=256)(extractor.spans)  # every type asks for the same ones
 
@@ -104,7 +108,8 @@ def qa_agents(articles: Sequence[Article], index: Index, extractor: Extractor) -
                 value = _STRAY.sub("", body[start:end])
                 start = end - len(value)
                 logit = weights.bias + weights.score * score
-                logit -= weights.misfit * misfits(answer_type.value, value)
+                if misfits(answer_type.value, value):
+                    logit -= weights.misfit
                 context = "" if extractor.whole_sentences else sentence_around(body, start, end)
                 if value:
                     found.append(Hypothesis(value, logit, context, source.ref))

@@ -10,7 +10,7 @@ from aaf_desktop.agents.qa.agents import SPAN_WEIGHTS, Extractor, qa_agents, sen
 from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS, Corpus, read_corpus
 from aaf_desktop.agents.qa.gold import DatasetGold
 from aaf_desktop.agents.qa.reader import load_reader
-from aaf_desktop.agents.qa.retrieval import Index
+from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.model.progress import Progress, quiet
 
@@ -53,7 +53,7 @@ def assemble(
     progress: Progress = quiet,
     options: Mapping[str, str] | None = None,
 ) -> Pipeline:
-    agents = qa_agents(corpus.articles, Index(corpus.articles, progress=progress), extractor)
+    agents = qa_agents(corpus.articles, PassageIndex(corpus.articles, progress=progress), extractor)
     gold = DatasetGold(corpus.entries, whole_sentences=extractor.whole_sentences)
     return Pipeline(
         agents,

@@ -40,7 +40,7 @@ class Article(NamedTuple):
         return f"{self.title} {self.text}" if self.title else self.text
 
 
-class Source(NamedTuple):
+class AnswerSource(NamedTuple):
     """A document, passage or sentence behind an answer, as far as the dataset gives it."""
 
     id: str
@@ -49,12 +49,12 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class GoldAnswer:
     text: str = ""
     id: str = ""
-    documents: tuple[Source, ...] = ()
-    passages: tuple[Source, ...] = ()
-    sentences: tuple[Source, ...] = ()
+    documents: tuple[AnswerSource, ...] = ()
+    passages: tuple[AnswerSource, ...] = ()
+    sentences: tuple[AnswerSource, ...] = ()
     grade: int | None = None
 
 
@@ -70,7 +70,7 @@ class QaEntry:
     question: str
     answer_type: str = ""
     question_domain: str = ""
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[GoldAnswer, ...] = ()
     pre_evaluation_group: str = ""
     indexed_article: str = ""
     relevant: tuple[str, ...] = ()

@@ -40,7 +40,7 @@ _GOLD_ORIGIN = "Labels are derived from the answers in the SQuAD file."
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AnswerComparison:
     """`predictions` holds, for each of `PLANS`, the answer to each question by its id."""
 
     questions: Sequence[QaEntry]
@@ -129,7 +129,7 @@ def compare_answers(
     *,
     runs: Path | None = None,
     progress: Progress = quiet,
-) -> Comparison:
+) -> AnswerComparison:
     """Search the whole corpus for each question. The folder `runs` gets the trees and gold."""
     pipeline = assemble(corpus, extractor, progress)
     predictions: dict[str, dict[str, str]] = {plan: {} for plan in PLANS}
@@ -148,7 +148,7 @@ def compare_answers(
     finally:  # the runs of a cancelled job keep their gold
         if saved:
             update_judgments(saved, gold, _GOLD_ORIGIN)
-    return Comparison(questions, predictions, len(corpus.articles), extractor)
+    return AnswerComparison(questions, predictions, len(corpus.articles), extractor)
 
 
 def best_answer(run: Run, pipeline: Pipeline) -> str:

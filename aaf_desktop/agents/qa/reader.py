@@ -34,7 +34,7 @@ _TOKENIZER_FILES = (
 _log = logging.getLogger(__name__)
 
 
-class Span(NamedTuple):
+class AnswerSpan(NamedTuple):
     """Character offsets in a passage, and how well that stretch answers the question."""
 
     start: int
@@ -43,19 +43,19 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reader:
+class ReaderModel:
     name: str
     tokenizer: Any
     model: Any
 
-    def spans(self, question: str, passage: str) -> list[Span]:
+    def spans(self, question: str, passage: str) -> list[AnswerSpan]:
         """The best spans. A score is the sum of two logits, and is comparable across passages."""
-        best: dict[tuple[int, int], Span] = {}
+        best: dict[tuple[int, int], AnswerSpan] = {}
         for span in sorted(self._of_windows(question, passage), key=lambda span: -span.score):
             best.setdefault((span.start, span.end), span)
         return list(best.values())[:_SPANS]
 
-    def _of_windows(self, question: str, passage: str) -> Iterator[Span]:
+    def _of_windows(self, question: str, passage: str) -> Iterator[AnswerSpan]:
         import torch
 
         asked = self.tokenizer(question, add_special_tokens=False, return_offsets_mapping=True)
@@ -78,7 +78,7 @@ class Reader:
             words = np.array([word if part == 1 else -1 for part, word in parts])
             starts, ends = output.start_logits[0].numpy(), output.end_logits[0].numpy()
             for first, last, score in _best_pairs(starts, ends, words):
-                yield Span(offsets[first][0], offsets[last][1], score)
+                yield AnswerSpan(offsets[first][0], offsets[last][1], score)
 
 
 def _best_pairs(starts: Any, ends: Any, words: Any) -> Iterator[tuple[int, int, float]]:
@@ -91,7 +91,7 @@ def _best_pairs(starts: Any, ends: Any, words: Any) -> Iterator[tuple[int, int, 
         yield int(first[n]), int(last[n]), float(scores[n])
 
 
-def load_reader(name: str | None = None, progress: Progress = quiet) -> Reader | None:
+def load_reader(name: str | None = None, progress: Progress = quiet) -> ReaderModel | None:
     """The model of that name or in that folder, or None for "none".
 
     Without a name it is the default model, or None if the extra or the model cannot be had.
@@ -112,7 +112,7 @@ def load_reader(name: str | None = None, progress: Progress = quiet) -> Reader |
         return None
 
 
-def _loaded(name: str, progress: Progress) -> Reader:
+def _loaded(name: str, progress: Progress) -> ReaderModel:
     local = Path(name).expanduser() if name.startswith("~/") else Path(name)
     folder = local if local.is_dir() else _downloaded(name, progress)
     progress("Loading the reader model")
@@ -126,7 +126,9 @@ def _loaded(name: str, progress: Progress) -> Reader:
             )
         if report["missing_keys"]:
             raise ValueError("it was not trained to extract answers")
-        reader = Reader(local.resolve().name if local.is_dir() else name, tokenizer, model.eval())
+        reader = ReaderModel(
+            local.resolve().name if local.is_dir() else name, tokenizer, model.eval()
+        )
         if len(tokenizer) <= len(tokenizer.all_special_ids) or not reader.spans("Who?", "Ada."):
             raise ValueError("its tokenizer is missing")
     except Exception as error:  # transformers has no common base for its errors

@@ -33,7 +33,7 @@ class Bm25:
         )
 
 
-class Index:
+class PassageIndex:
     def __init__(
         self, articles: Sequence[Article], settings: Bm25 | None = None, progress: Progress = quiet
     ) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.agents.qa.entries import Answer, Article, QaEntry, files_in, split_named
+from aaf_desktop.agents.qa.entries import Article, GoldAnswer, QaEntry, files_in, split_named
 from aaf_desktop.files.json_files import read_json, typed
 from aaf_desktop.files.text import reading, stem_of
 from aaf_desktop.model.errors import AafError
@@ -21,33 +21,33 @@ _DEPTH = 9  # of an answer's fields in the document
 
 
 @dataclass
-class _Answer:
+class _SquadAnswer:
     text: str | int | float
 
 
 @dataclass
-class _Question:
+class _SquadQuestion:
     question: str
-    answers: list[_Answer]
+    answers: list[_SquadAnswer]
     id: str | int | None = None
     is_impossible: bool | None = False
 
 
 @dataclass
-class _Paragraph:
+class _SquadParagraph:
     context: str
-    qas: list[_Question] = field(default_factory=list)
+    qas: list[_SquadQuestion] = field(default_factory=list)
 
 
 @dataclass
-class _Topic:
-    paragraphs: list[_Paragraph]
+class _SquadArticle:
+    paragraphs: list[_SquadParagraph]
     title: str | int | None = None
 
 
 @dataclass
-class _Document:
-    data: list[_Topic]
+class _SquadFile:
+    data: list[_SquadArticle]
 
 
 def read_squad(path: Path) -> Iterator[tuple[Article, list[QaEntry]]]:
@@ -77,12 +77,12 @@ def _squad_files(path: Path) -> list[Path]:
     return list(official.values()) or files
 
 
-def _read_document(file: Path) -> _Document:
+def _read_document(file: Path) -> _SquadFile:
     with reading(file):
         document = _lower_keys(read_json(file), _DEPTH)
         if not isinstance(document, dict) or "data" not in document:
             raise AafError('this is not a SQuAD file: it has no "data"')
-        return typed(document, _Document)
+        return typed(document, _SquadFile)
 
 
 def _lower_keys(value: Any, depth: int) -> Any:
@@ -93,9 +93,9 @@ def _lower_keys(value: Any, depth: int) -> Any:
     return value
 
 
-def _entry(asked: _Question, position: int, article: str, group: str) -> QaEntry:
+def _entry(asked: _SquadQuestion, position: int, article: str, group: str) -> QaEntry:
     texts = [] if asked.is_impossible else [str(answer.text).strip() for answer in asked.answers]
-    answers = tuple(Answer(text) for text in dict.fromkeys(texts) if text)
+    answers = tuple(GoldAnswer(text) for text in dict.fromkeys(texts) if text)
     return QaEntry(
         f"{article}-{position}" if asked.id is None else str(asked.id).strip(),
         asked.question.strip(),

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QT
 
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.engine import tasks
-from aaf_desktop.engine.batch import Failed, explore_batch
+from aaf_desktop.engine.batch import FailedText, explore_batch
 from aaf_desktop.engine.explorer import rounded
 from aaf_desktop.engine.guards import guarded
 from aaf_desktop.engine.pipeline import PipelineSource
@@ -209,7 +209,7 @@ class ExploreDialog(Form):
             return
         try:
             texts, source = self._texts(), self._source()
-            order = tasks.Order(source, self._plan(), None, 0)
+            order = tasks.BatchSettings(source, self._plan(), None, 0)
         except AafError as error:
             self.say(error, error=True)
             return
@@ -235,7 +235,7 @@ class ExploreDialog(Form):
         if self._outdated:
             self._estimate()
 
-    def _show_estimate(self, texts: int, estimate: tasks.Estimate) -> None:
+    def _show_estimate(self, texts: int, estimate: tasks.PathEstimate) -> None:
         self._ticker.stop()
         self._show_layers(estimate.branching)
         too_many = estimate.largest > self.limit.value()
@@ -273,8 +273,8 @@ class ExploreDialog(Form):
 
 
 def _open(workspace: Workspace, outcomes: Sequence[Any]) -> None:
-    failed = [outcome for outcome in outcomes if isinstance(outcome, Failed)]
-    paths = [outcome.path for outcome in outcomes if not isinstance(outcome, Failed)]
+    failed = [outcome for outcome in outcomes if isinstance(outcome, FailedText)]
+    paths = [outcome.path for outcome in outcomes if not isinstance(outcome, FailedText)]
     if paths:
         workspace.open(paths)
         workspace.said.emit(f"Saved in {paths[0] if len(paths) == 1 else paths[0].parent}")

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from aaf_desktop.files.tables import parse_number
 from aaf_desktop.gui.dialogs import PathField, choose_files
 from aaf_desktop.gui.widgets import button, column, menu_text, row, tooltip
-from aaf_desktop.lab.tool import Input
+from aaf_desktop.lab.tool import ToolInput
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
 
@@ -32,7 +32,7 @@ _SHORT_CHOICE = 14  # characters; longer ones get a line each
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     """`read` gives None while the field is empty, and `write` takes None to empty it."""
 
     widget: QWidget
@@ -84,7 +84,7 @@ class FileList(QWidget):
             self.list.setFocus()
 
 
-def make_field(spec: Input) -> Field:
+def make_field(spec: ToolInput) -> FormField:
     field = _MAKERS[spec.kind](spec)
     named = field.widget.focusProxy() or field.widget
     named.setAccessibleName(named.accessibleName() or spec.label)
@@ -92,28 +92,28 @@ def make_field(spec: Input) -> Field:
     return field
 
 
-def _path(spec: Input) -> Field:
+def _path(spec: ToolInput) -> FormField:
     hint = Path(spec.default).name if spec.default else ""
     widget = PathField(spec.label, folder=spec.kind == "folder", hint=hint)
-    return Field(widget, widget.path, widget.set_path)
+    return FormField(widget, widget.path, widget.set_path)
 
 
-def _files(spec: Input) -> Field:
+def _files(spec: ToolInput) -> FormField:
     widget = FileList(spec.label)
-    return Field(widget, lambda: widget.paths() or None, widget.set_paths)
+    return FormField(widget, lambda: widget.paths() or None, widget.set_paths)
 
 
-def _line(spec: Input) -> Field:
+def _line(spec: ToolInput) -> FormField:
     edit = QLineEdit(placeholderText="" if spec.default is None else str(spec.default))
 
     def read() -> str | float | None:
         text = edit.text().strip()
         return (text if spec.kind == "text" else _number(text, spec)) if text else None
 
-    return Field(edit, read, lambda value: edit.setText("" if value is None else str(value)))
+    return FormField(edit, read, lambda value: edit.setText("" if value is None else str(value)))
 
 
-def _number(text: str, spec: Input) -> float:
+def _number(text: str, spec: ToolInput) -> float:
     is_whole = spec.kind == "integer"
     try:
         if is_whole and text.isdecimal():
@@ -127,24 +127,25 @@ def _number(text: str, spec: Input) -> float:
     raise AafError(f'{spec.label} must be {wanted}, not "{shorten(text, 20)}"')
 
 
-def _flag(spec: Input) -> Field:
+def _flag(spec: ToolInput) -> FormField:
     box = QCheckBox(menu_text(spec.label))
-    return Field(box, box.isChecked, lambda value: box.setChecked(bool(value)))
+    return FormField(box, box.isChecked, lambda value: box.setChecked(bool(value)))
 
 
-def _choice(spec: Input) -> Field:
+def _choice(spec: ToolInput) -> FormField:
     box = QComboBox()
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    is_optional = spec.default is None and not spec.required
-    box.addItems([""] * is_optional + list(spec.choices))
-    return Field(
+    if spec.default is None and not spec.required:
+        box.addItem("")
+    box.addItems(list(spec.choices))
+    return FormField(
         box,
         lambda: box.currentText() or None,
         lambda value: box.setCurrentIndex(max(0, box.findText(value or ""))),
     )
 
 
-def _choices(spec: Input) -> Field:
+def _choices(spec: ToolInput) -> FormField:
     widget = QWidget()
     grid = QGridLayout(widget)
     grid.setContentsMargins(0, 0, 0, 0)
@@ -161,10 +162,12 @@ def _choices(spec: Input) -> Field:
         for choice, box in boxes.items():
             box.setChecked(choice in (chosen or ()))
 
-    return Field(widget, lambda: [c for c, box in boxes.items() if box.isChecked()] or None, write)
+    return FormField(
+        widget, lambda: [c for c, box in boxes.items() if box.isChecked()] or None, write
+    )
 
 
-_MAKERS: dict[str, Callable[[Input], Field]] = {
+_MAKERS: dict[str, Callable[[ToolInput], FormField]] = {
     "file": _path,
     "folder": _path,
     "files": _files,

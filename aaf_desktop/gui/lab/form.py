@@ -13,17 +13,17 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.lab.fields import FileList, make_field
 from aaf_desktop.gui.widgets import column, label, menu_text, panel
-from aaf_desktop.lab.tool import Input
+from aaf_desktop.lab.tool import ToolInput
 from aaf_desktop.model.errors import AafError
 
 _SHOWS_DEFAULT = ("flag", "choice", "choices")
 """The other kinds stay empty, with the default as their placeholder."""
 
 
-class Form(QScrollArea):
+class ToolForm(QScrollArea):
     """Files can be dropped on the fields that take them."""
 
-    def __init__(self, inputs: Sequence[Input]) -> None:
+    def __init__(self, inputs: Sequence[ToolInput]) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidgetResizable(True)
@@ -39,12 +39,12 @@ class Form(QScrollArea):
             self.setFocusProxy(self.fields[inputs[0].name].widget)
         self.fill({})
 
-    def _section(self, spec: Input) -> QWidget:
+    def _section(self, spec: ToolInput) -> QWidget:
         widget = self.fields[spec.name].widget
         layout = column(widget)
         layout.setSpacing(2)
         if spec.kind != "flag":
-            title = label(menu_text(spec.label) + " (required)" * spec.required)
+            title = label(menu_text(spec.label) + (" (required)" if spec.required else ""))
             title.setStyleSheet("font-weight: 600")
             title.setBuddy(widget)
             layout.insertWidget(0, title)

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter
 from aaf_desktop.gui.plot_view import PlotView
 from aaf_desktop.gui.table_view import TableView
 from aaf_desktop.gui.widgets import Hinted, column, label, panel, row
-from aaf_desktop.lab.tool import Outcome
+from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.model.table import Table
 
 _SHORT_TABLE = 5  # rows
 _SCROLL_BAR = 20  # pixels
 
 
-class OutcomeView(QSplitter):
+class ResultView(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self._tables: Sequence[Table] = ()
@@ -44,7 +44,7 @@ class OutcomeView(QSplitter):
         self.addWidget(self.plot)
         self.with_plot.toggled.connect(self.plot.setVisible)
 
-    def show_outcome(self, outcome: Outcome) -> None:
+    def show_outcome(self, outcome: ToolResult) -> None:
         """The table that was shown stays, if the new outcome has it too."""
         shown = self.chooser.currentText()
         self._tables = outcome.tables

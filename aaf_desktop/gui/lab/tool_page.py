@@ -16,12 +16,12 @@ from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.dialogs import choose_folder, show_error
 from aaf_desktop.gui.jobs import Job, Work
-from aaf_desktop.gui.lab.form import Form
-from aaf_desktop.gui.lab.outcome_view import OutcomeView
+from aaf_desktop.gui.lab.form import ToolForm
+from aaf_desktop.gui.lab.outcome_view import ResultView
 from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.lab.tool import Inquiry, Outcome, Tool, export_outcome, run_with_notices
+from aaf_desktop.lab.tool import Tool, ToolQuestions, ToolResult, export_outcome, run_with_notices
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
@@ -33,7 +33,7 @@ _FORM_WIDTH = 26  # ems
 _NOTICES = 3
 
 
-def _export(outcome: Outcome, folder: Path, *, progress: Progress) -> Path:
+def _export(outcome: ToolResult, folder: Path, *, progress: Progress) -> Path:
     progress("Exporting")
     folder = unused_path(folder)
     export_outcome(outcome, folder)
@@ -52,7 +52,7 @@ class ToolPage(QWidget):
     def __init__(self, tool: Tool, workspace: Workspace) -> None:
         super().__init__()
         self.tool, self._workspace = tool, workspace
-        self.outcome: Outcome | None = None
+        self.outcome: ToolResult | None = None
         self.wizard: Wizard | None = None
         self._job: Job | None = None
         self._kept: Path | None = None
@@ -66,7 +66,7 @@ class ToolPage(QWidget):
         self._refresh()
 
     def _inputs(self) -> QWidget:
-        self.form = Form(self.tool.inputs)
+        self.form = ToolForm(self.tool.inputs)
         self.run_button = button("&Run", self.run, primary=True)
         self.run_button.setToolTip("Run (Enter)")
         self.sample_button = button("Fill in the &sample", lambda: self.form.fill(self.tool.sample))
@@ -82,7 +82,7 @@ class ToolPage(QWidget):
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._banner = panel(row(self.message, margin=8), "banner")
         self._banner.hide()
-        self.view = OutcomeView()
+        self.view = ResultView()
         self._content = Hinted(self.view)
         self._content.show_hint(
             "The results appear here.\nFill in the form, or the sample, and press Run."
@@ -156,7 +156,7 @@ class ToolPage(QWidget):
             self.wizard.close()
         self.cancel()
 
-    def _use_answers(self, inquiry: Inquiry) -> None:
+    def _use_answers(self, inquiry: ToolQuestions) -> None:
         self.wizard = None
         field = self.form.fields[inquiry.input]
         field.write([*(field.read() or ()), inquiry.journal])
@@ -201,11 +201,12 @@ class ToolPage(QWidget):
         else:
             show_error(self, error)
 
-    def _show(self, result: tuple[Outcome, list[str]]) -> None:
+    def _show(self, result: tuple[ToolResult, list[str]]) -> None:
         self.outcome, notices = result
         self._kept = None
-        more = len(notices) - _NOTICES
-        self._tell("\n".join([*notices[:_NOTICES], *[f"And {more:,} more."] * (more > 0)]))
+        if len(notices) > _NOTICES:
+            notices = [*notices[:_NOTICES], f"And {len(notices) - _NOTICES:,} more."]
+        self._tell("\n".join(notices))
         self._content.show_hint("")
         self.view.show_outcome(self.outcome)
         if self.outcome.inquiry:

@@ -11,7 +11,13 @@ from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.tables import TABLE_SUFFIXES
 from aaf_desktop.files.text import stem_of, stream_lines, suffix_of
-from aaf_desktop.lab.experiments.design import Dataset, Experiment, Field, Measure, Task
+from aaf_desktop.lab.experiments.design import (
+    EntryField,
+    Experiment,
+    ExperimentDataset,
+    ExperimentTask,
+    ReportedMetric,
+)
 from aaf_desktop.lab.experiments.metrics import METRICS, RANKING, VALUES
 from aaf_desktop.lab.experiments.readers import READERS
 from aaf_desktop.lab.experiments.splits import Splitter
@@ -73,7 +79,7 @@ def chosen_experiment(
         raise AafError("choose at least one dataset")
     datasets, planned = [], []
     for name, path in named.items():
-        dataset = Dataset(name, READERS[recognised_reader(path)], path, splitter)
+        dataset = ExperimentDataset(name, READERS[recognised_reader(path)], path, splitter)
         fitting = _fitting(dataset, techniques)
         if set(fitting) <= {"StopWords", "BM25"} and splitter.kind != "fixed-split":
             dataset = replace(dataset, splitter=Splitter())  # retrieval alone needs no folds
@@ -82,7 +88,7 @@ def chosen_experiment(
     return Experiment(datasets, planned)
 
 
-def _fitting(dataset: Dataset, techniques: Sequence[str]) -> list[str]:
+def _fitting(dataset: ExperimentDataset, techniques: Sequence[str]) -> list[str]:
     first = list(islice(dataset.reader.entries(dataset.path), _LOOKED_AT))
     classifies, retrieves = any(e.answer_type for e in first), any(e.relevant for e in first)
     fitting = [
@@ -98,11 +104,11 @@ def _fitting(dataset: Dataset, techniques: Sequence[str]) -> list[str]:
     return fitting
 
 
-def _task(dataset: str, name: str, stripped: bool, language: str) -> Task:
+def _task(dataset: str, name: str, stripped: bool, language: str) -> ExperimentTask:
     """A technique keeps its task id whatever else is chosen, so that results can be compared."""
     task_id, technique = list(TASKS.values()).index(name), TECHNIQUES[name]
-    output = Field(f"result_task_{task_id}")
-    task = Task(task_id, dataset, name, technique, [output.name])
+    output = EntryField(f"result_task_{task_id}")
+    task = ExperimentTask(task_id, dataset, name, technique, [output.name])
     if name == "StopWords":
         return replace(task, parameters={"stopwords": language}, predicts=("train", "test"))
     if name == "RuleBased" and language not in ("english", "portuguese"):
@@ -111,9 +117,10 @@ def _task(dataset: str, name: str, stripped: bool, language: str) -> Task:
     return replace(
         task,
         parameters={"language": language} if name == "RuleBased" else {},
-        text=Field("result_task_0" if stripped else "question"),
+        text=EntryField("result_task_0" if stripped else "question"),
         evaluates=("test",),
         measures=[
-            Measure(n, metric, output, average="macro", optional=True) for n, metric in metrics
+            ReportedMetric(n, metric, output, average="macro", optional=True)
+            for n, metric in metrics
         ],
     )

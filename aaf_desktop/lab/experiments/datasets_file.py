@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from aaf_desktop.files.yaml_files import Setting
-from aaf_desktop.lab.experiments.design import Dataset
+from aaf_desktop.lab.experiments.design import ExperimentDataset
 from aaf_desktop.lab.experiments.readers import READERS, DatasetReader
 from aaf_desktop.lab.experiments.settings import (
     documents,
@@ -26,8 +26,8 @@ class DatasetsFile:
 
     def __init__(self, path: Path, data: Path | None) -> None:
         self._data = data
-        self._declared: dict[str, tuple[Dataset, Setting]] = {}
-        self.used: dict[str, Dataset] = {}
+        self._declared: dict[str, tuple[ExperimentDataset, Setting]] = {}
+        self.used: dict[str, ExperimentDataset] = {}
         for document in documents(path, "dataset"):
             fields = document.fields(["name", "reader_type", "path"], ["dataset_setup", "filter"])
             name = fields["name"].to(str).strip()
@@ -39,7 +39,7 @@ class DatasetsFile:
                 fields["reader_type"], READERS, "readers", DatasetReader, "reader type"
             )
             filters = fields["filter"].pairs() if "filter" in fields else []
-            dataset = Dataset(
+            dataset = ExperimentDataset(
                 name,
                 reader,
                 Path(),

@@ -13,7 +13,7 @@ from aaf_desktop.lab.experiments.splits import Splitter
 from aaf_desktop.lab.experiments.techniques import Technique
 from aaf_desktop.model.errors import AafError
 
-Blame = Callable[[str, str | None], AafError]
+MakeError = Callable[[str, str | None], AafError]
 """Makes an error from a cause and a remedy, at the line that a setting came from."""
 
 
@@ -21,29 +21,29 @@ def unplaced(cause: str, remedy: str | None) -> AafError:
     return AafError(cause, remedy=remedy)
 
 
-class Field(NamedTuple):
+class EntryField(NamedTuple):
     """The name of an entry's field, or of an earlier task's output."""
 
     name: str
-    blame: Blame = unplaced
+    blame: MakeError = unplaced
 
 
-_QUESTION, _ANSWER_TYPE = Field("question"), Field("answer_type")
+_QUESTION, _ANSWER_TYPE = EntryField("question"), EntryField("answer_type")
 
 
 @dataclass(frozen=True)
-class Dataset:
+class ExperimentDataset:
     """An entry is dropped where a field in `drop` has one of the values listed for it."""
 
     name: str
     reader: DatasetReader
     path: Path
     splitter: Splitter = field(default_factory=Splitter)
-    drop: Mapping[Field, Sequence[str]] = field(default_factory=dict)
-    blame: Blame = unplaced
+    drop: Mapping[EntryField, Sequence[str]] = field(default_factory=dict)
+    blame: MakeError = unplaced
 
 
-class Measure(NamedTuple):
+class ReportedMetric(NamedTuple):
     """One row of the report per fold: a metric, and what it compares.
 
     An `optional` measure is left out where the dataset lacks what it needs.
@@ -51,15 +51,15 @@ class Measure(NamedTuple):
 
     name: str
     metric: LabelMetric | RankingMetric
-    predicted: Field
-    gold: Field = _ANSWER_TYPE
+    predicted: EntryField
+    gold: EntryField = _ANSWER_TYPE
     average: str = "micro"
     k: int | None = None
     optional: bool = False
 
 
 @dataclass(frozen=True)
-class Task:
+class ExperimentTask:
     """One technique on one dataset. `outputs` are the names under which later tasks find it."""
 
     id: int
@@ -68,18 +68,18 @@ class Task:
     technique: Technique
     outputs: Sequence[str]
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    text: Field = _QUESTION
-    label: Field = _ANSWER_TYPE
+    text: EntryField = _QUESTION
+    label: EntryField = _ANSWER_TYPE
     predicts: Sequence[str] = ("test",)
     evaluates: Sequence[str] = ()
-    measures: Sequence[Measure] = ()
-    blame: Blame = unplaced
+    measures: Sequence[ReportedMetric] = ()
+    blame: MakeError = unplaced
 
 
 @dataclass(frozen=True)
 class Experiment:
-    datasets: Sequence[Dataset]
-    tasks: Sequence[Task]
+    datasets: Sequence[ExperimentDataset]
+    tasks: Sequence[ExperimentTask]
 
-    def tasks_of(self, dataset: Dataset) -> list[Task]:
+    def tasks_of(self, dataset: ExperimentDataset) -> list[ExperimentTask]:
         return sorted((t for t in self.tasks if t.dataset == dataset.name), key=lambda t: t.id)

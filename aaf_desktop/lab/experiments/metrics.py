@@ -10,7 +10,7 @@ from typing import Literal
 
 from aaf_desktop.agents.qa.entries import Article, QaEntry
 
-Average = Literal["micro", "macro", "weighted"]
+AverageKind = Literal["micro", "macro", "weighted"]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Relevance:
         return self._holding[answer]
 
 
-Relevant = Callable[[QaEntry, Sequence[str], Relevance], Collection[str] | None]
+FindRelevant = Callable[[QaEntry, Sequence[str], Relevance], Collection[str] | None]
 """The right articles, given what was retrieved; None leaves the question out."""
 
 
@@ -53,7 +53,7 @@ class RankingMetric:
     """
 
     measure: Callable[[Sequence[str], Collection[str]], float]
-    relevant: Relevant
+    relevant: FindRelevant
     needs: Literal["answer", "relevant"]
 
 

@@ -13,12 +13,17 @@ from aaf_desktop.agents.qa.entries import SPLITS
 from aaf_desktop.agents.stop_words import LANGUAGES
 from aaf_desktop.files.yaml_files import Setting
 from aaf_desktop.lab.experiments.datasets_file import DatasetsFile
-from aaf_desktop.lab.experiments.design import Experiment, Field, Measure, Task
+from aaf_desktop.lab.experiments.design import (
+    EntryField,
+    Experiment,
+    ExperimentTask,
+    ReportedMetric,
+)
 from aaf_desktop.lab.experiments.metrics import (
     METRICS,
     RANKING,
     VALUES,
-    Average,
+    AverageKind,
     LabelMetric,
     RankingMetric,
 )
@@ -48,7 +53,7 @@ def read_experiment(datasets: Path, pipeline: Path, data: Path | None = None) ->
     if data and not data.is_dir():
         raise AafError("there is no such folder", file=data, remedy="Check the path.")
     declared = DatasetsFile(datasets, data)
-    tasks: list[Task] = []
+    tasks: list[ExperimentTask] = []
     for document in documents(pipeline, "task"):
         fields = document.fields(optional=_REQUIRED + _OPTIONAL)
         if flag(fields, "ignore"):
@@ -67,7 +72,7 @@ def read_experiment(datasets: Path, pipeline: Path, data: Path | None = None) ->
     return Experiment(list(declared.used.values()), tasks)
 
 
-def _task(fields: Fields, data: Path | None) -> Task:
+def _task(fields: Fields, data: Path | None) -> ExperimentTask:
     """The task before it is given a dataset."""
     task_id, filled = number(fields["id"], int, -(2**31), 2**31), given(fields)
     names = TECHNIQUES | {alias: TECHNIQUES[name] for alias, name in ALIASES.items()}
@@ -83,15 +88,15 @@ def _task(fields: Fields, data: Path | None) -> Task:
     settings = (
         filled["parameters"].fields((), technique.parameters) if "parameters" in filled else {}
     )
-    task = Task(
+    task = ExperimentTask(
         task_id,
         "",
         ALIASES.get(name, name),
         technique,
         outputs,
         {key: _parameter(s, technique.parameters[key], data) for key, s in given(settings).items()},
-        text=Field("question", fields["technique"].error),
-        label=Field("answer_type", fields["technique"].error),
+        text=EntryField("question", fields["technique"].error),
+        label=EntryField("answer_type", fields["technique"].error),
         predicts=_splits(fields.get("predicts"), "predict"),
         blame=fields["technique"].error,
     )
@@ -124,7 +129,7 @@ def _parameter(setting: Setting, parameter: Parameter, data: Path | None) -> Any
     return setting.value() if kind is parameter.empty else setting.to(kind)
 
 
-def _evaluated(task: Task, evaluation: Setting) -> Task:
+def _evaluated(task: ExperimentTask, evaluation: Setting) -> ExperimentTask:
     fields = given(evaluation.fields(optional=_EVALUATION))
     if not flag(fields, "should_evaluate"):
         return task
@@ -136,9 +141,11 @@ def _evaluated(task: Task, evaluation: Setting) -> Task:
         raise fields["set_usage"].error("no set is evaluated", "Set evaluate_test to true.")
     written = fields["fields"].pairs() if "fields" in fields else []
     pairs = [(field_named(gold), field_named(predicted)) for gold, predicted in written]
-    pairs = pairs or [(task.label, Field(task.outputs[0], evaluation.error))]
+    pairs = pairs or [(task.label, EntryField(task.outputs[0], evaluation.error))]
     measures = [
-        measure._replace(name=f"{gold.name}:" * (len(pairs) > 1) + measure.name, gold=gold)
+        measure._replace(
+            name=f"{gold.name}:{measure.name}" if len(pairs) > 1 else measure.name, gold=gold
+        )
         for gold, predicted in pairs
         for measure in _measures(kind, fields.get("metrics"), predicted)
     ]
@@ -147,7 +154,9 @@ def _evaluated(task: Task, evaluation: Setting) -> Task:
     return replace(task, evaluates=splits, measures=measures, label=label)
 
 
-def _measures(kind: str, metrics: Setting | None, predicted: Field) -> Sequence[Measure]:
+def _measures(
+    kind: str, metrics: Setting | None, predicted: EntryField
+) -> Sequence[ReportedMetric]:
     """Those named, in the report's order, or else all that the dataset allows."""
     known, pairs = METRICS[kind], metrics.pairs() if metrics else []
     foreign = METRICS[VALUES].keys() - known.keys()
@@ -155,25 +164,29 @@ def _measures(kind: str, metrics: Setting | None, predicted: Field) -> Sequence[
         _log.warning(metrics.error(f"these metrics are for {VALUES}, and are passed over"))
         pairs = []
     if not pairs:
-        return [Measure(name, metric, predicted, optional=True) for name, metric in known.items()]
-    found: list[tuple[int, Measure]] = []
+        return [
+            ReportedMetric(name, metric, predicted, optional=True) for name, metric in known.items()
+        ]
+    found: list[tuple[int, ReportedMetric]] = []
     wanted = LabelMetric if kind == VALUES else RankingMetric
     for key, options in pairs:
         name, metric = registered(key, known, "metrics", wanted, "metric")
         position = [*known, name].index(name)
-        found += [(position, m) for m in _with_options(Measure(name, metric, predicted), options)]
+        found += [
+            (position, m) for m in _with_options(ReportedMetric(name, metric, predicted), options)
+        ]
     ordered = sorted(found, key=lambda pair: pair[0])
     return list({measure.name: measure for _, measure in ordered}.values())
 
 
-def _with_options(measure: Measure, options: Setting) -> Iterator[Measure]:
+def _with_options(measure: ReportedMetric, options: Setting) -> Iterator[ReportedMetric]:
     key = "average" if isinstance(measure.metric, LabelMetric) else "k"
     ignored = not options.is_mapping and (measure.name == "accuracy" or options.value() == [None])
     setting = None if ignored else given(options.fields(optional=[key])).get(key)
     if setting is None:
         yield measure
     elif key == "average":
-        yield measure._replace(average=setting.choice(get_args(Average), "average"))
+        yield measure._replace(average=setting.choice(get_args(AverageKind), "average"))
     else:
         for item in setting.items() if isinstance(setting.value(), list) else [setting]:
             k = number(item, int, 0)
@@ -181,7 +194,7 @@ def _with_options(measure: Measure, options: Setting) -> Iterator[Measure]:
             yield measure._replace(name=f"{measure.name}@{k}", k=k, predicted=predicted)
 
 
-def _on_dataset(task: Task, use: Setting, declared: DatasetsFile) -> Task:
+def _on_dataset(task: ExperimentTask, use: Setting, declared: DatasetsFile) -> ExperimentTask:
     """A dataset is named alone, under `used_dataset`, or as the original's manual has it."""
     if not use.is_mapping:
         return replace(task, dataset=declared.use(use))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from aaf_desktop.agents.qa.entries import SPLITS, Answer, Article, QaEntry, split_named
+from aaf_desktop.agents.qa.entries import SPLITS, Article, GoldAnswer, QaEntry, split_named
 from aaf_desktop.files.json_files import parse_json
 from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, stream_table
 from aaf_desktop.files.writing import fingerprint
@@ -35,7 +35,7 @@ def read_plain(path: Path) -> Iterator[QaEntry]:
         if (named := _cell(row, "split")) and not (split := split_named(named)):
             cause, remedy = f'there is no split "{named}"', suggest(named, SPLITS)
             raise AafError(cause, file=file, place=row.place, remedy=remedy)
-        answers = tuple(map(Answer, _answer_texts(_cell(row, "answers"))))
+        answers = tuple(map(GoldAnswer, _answer_texts(_cell(row, "answers"))))
         article = _article_name(row)
         yield QaEntry(
             row["id"] or str(position),

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aaf_desktop.lab.experiments.results import Mean
+from aaf_desktop.lab.experiments.results import FoldMean
 from aaf_desktop.model.words import shorten
 from aaf_desktop.plots.style import MARKERS, Palette
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 _COLUMNS = 2
 
 
-def plot_means(means: Sequence[Mean], figure: Figure, palette: Palette) -> None:
-    panels: dict[str, list[Mean]] = {}
+def plot_means(means: Sequence[FoldMean], figure: Figure, palette: Palette) -> None:
+    panels: dict[str, list[FoldMean]] = {}
     for mean in means:
         panels.setdefault(f"{shorten(mean.dataset_name, 30)}, {mean.split} set", []).append(mean)
     tasks = list(dict.fromkeys(_task(mean) for mean in means))
@@ -36,11 +36,13 @@ def plot_means(means: Sequence[Mean], figure: Figure, palette: Palette) -> None:
     figure.legend([keys[k] for k in labels], labels, loc="outside lower center", ncols=5)
 
 
-def _task(mean: Mean) -> str:
+def _task(mean: FoldMean) -> str:
     return f"Task {mean.task_id}: {shorten(mean.technique, 24)}"
 
 
-def _draw_panel(axes: Axes, means: Sequence[Mean], tasks: Sequence[str], palette: Palette) -> None:
+def _draw_panel(
+    axes: Axes, means: Sequence[FoldMean], tasks: Sequence[str], palette: Palette
+) -> None:
     metrics = list(dict.fromkeys(mean.result_type for mean in means))
     here = list(dict.fromkeys(_task(mean) for mean in means))
     for mean in means:

@@ -9,7 +9,13 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from aaf_desktop.agents.qa.entries import SPLITS, TEXT_FIELDS, Article, QaEntry
-from aaf_desktop.lab.experiments.design import Blame, Dataset, Field, Measure, Task
+from aaf_desktop.lab.experiments.design import (
+    EntryField,
+    ExperimentDataset,
+    ExperimentTask,
+    MakeError,
+    ReportedMetric,
+)
 from aaf_desktop.lab.experiments.metrics import RankingMetric
 from aaf_desktop.lab.experiments.splits import Fold
 from aaf_desktop.model.errors import AafError, suggest
@@ -21,18 +27,18 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedDataset:
     """`tasks` are in order, and narrowed to the sets and measures that this dataset has."""
 
     name: str
     entries: Sequence[QaEntry]
     articles: Sequence[Article]
     folds: Sequence[Fold]
-    tasks: Sequence[Task] = ()
+    tasks: Sequence[ExperimentTask] = ()
 
 
 @contextmanager
-def blamed(blame: Blame, context: str = "") -> Iterator[None]:
+def blamed(blame: MakeError, context: str = "") -> Iterator[None]:
     """Report an error at the setting that led to it."""
     try:
         yield
@@ -41,9 +47,11 @@ def blamed(blame: Blame, context: str = "") -> Iterator[None]:
         raise blame(context + cause, None if error.file else error.remedy) from None
 
 
-def prepare(dataset: Dataset, tasks: Sequence[Task], progress: Progress) -> Prepared:
+def prepare(
+    dataset: ExperimentDataset, tasks: Sequence[ExperimentTask], progress: Progress
+) -> PreparedDataset:
     title = f"Reading {dataset.name}"
-    seen: dict[Field, set[str]] = {field: set() for field in dataset.drop}
+    seen: dict[EntryField, set[str]] = {field: set() for field in dataset.drop}
     dropped = {field: set(map(str.casefold, values)) for field, values in dataset.drop.items()}
     names = dict.fromkeys(TEXT_FIELDS)
     entries, articles = [], []
@@ -62,7 +70,7 @@ def prepare(dataset: Dataset, tasks: Sequence[Task], progress: Progress) -> Prep
             articles = list(_reported(dataset.reader.articles(dataset.path), title, progress))
     for field, values in seen.items():
         _check_filter(field, dataset.drop[field], values, names)
-    prepared = Prepared(dataset.name, entries, articles, folds)
+    prepared = PreparedDataset(dataset.name, entries, articles, folds)
     for task in tasks:
         prepared = replace(prepared, tasks=[*prepared.tasks, _checked(task, prepared, names)])
     return prepared
@@ -77,7 +85,7 @@ def _reported(items: Iterable[T], title: str, progress: Progress) -> Iterator[T]
 
 
 def _check_filter(
-    field: Field, dropped: Sequence[str], values: Collection[str], names: Collection[str]
+    field: EntryField, dropped: Sequence[str], values: Collection[str], names: Collection[str]
 ) -> None:
     if field.name not in names:
         raise field.blame(f'there is no field "{field.name}"', suggest(field.name, names))
@@ -87,7 +95,7 @@ def _check_filter(
             _log.warning(field.blame(cause, suggest(value, sorted(values)[:50])))
 
 
-def _checked(task: Task, data: Prepared, names: Collection[str]) -> Task:
+def _checked(task: ExperimentTask, data: PreparedDataset, names: Collection[str]) -> ExperimentTask:
     present = [split for split in SPLITS if data.folds[0][split]]
     having = f'"{data.name}" has only {" and ".join(present)} entries'
     evaluates = [split for split in task.evaluates if split in present]
@@ -107,23 +115,25 @@ def _checked(task: Task, data: Prepared, names: Collection[str]) -> Task:
             )
     predicts = [split for split in task.predicts if split in present]
     task = replace(task, predicts=predicts, evaluates=evaluates)
-    before = _Available(data, names, data.tasks)
-    before.require(task.text, [*predicts, *["train"] * task.technique.learns])
+    before = _ReadableFields(data, names, data.tasks)
+    before.require(task.text, [*predicts, "train"] if task.technique.learns else [*predicts])
     if task.technique.learns:
         before.require(task.label, ["train"])
-    after = _Available(data, names, [*data.tasks, task])
+    after = _ReadableFields(data, names, [*data.tasks, task])
     return replace(task, measures=[m for m in task.measures if after.allows(m, evaluates)])
 
 
 @dataclass(frozen=True)
-class _Available:
+class _ReadableFields:
     """The fields that can be read once `tasks` have run."""
 
-    data: Prepared
+    data: PreparedDataset
     names: Collection[str]
-    tasks: Sequence[Task]
+    tasks: Sequence[ExperimentTask]
 
-    def require(self, field: Field, splits: Iterable[str], *, ranking: bool = False) -> Task | None:
+    def require(
+        self, field: EntryField, splits: Iterable[str], *, ranking: bool = False
+    ) -> ExperimentTask | None:
         """Check that the field is filled in these sets, and return the task that fills it."""
         makers = {output: task for task in self.tasks for output in task.outputs}
         maker = makers.get(field.name)
@@ -143,7 +153,7 @@ class _Available:
             raise field.blame(f'the entries of "{self.data.name}" have no {field.name}', None)
         return maker
 
-    def allows(self, measure: Measure, splits: Sequence[str]) -> bool:
+    def allows(self, measure: ReportedMetric, splits: Sequence[str]) -> bool:
         if not isinstance(measure.metric, RankingMetric):
             self.require(measure.predicted, splits)
             self.require(measure.gold, splits)

@@ -8,7 +8,14 @@ from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from aaf_desktop.agents.qa.entries import Answer, Article, QaEntry, Source, files_in, split_named
+from aaf_desktop.agents.qa.entries import (
+    AnswerSource,
+    Article,
+    GoldAnswer,
+    QaEntry,
+    files_in,
+    split_named,
+)
 from aaf_desktop.files.json_files import read_json, typed
 from aaf_desktop.files.tables import stream_table
 from aaf_desktop.files.text import reading, stem_of, stream_lines, suffix_of
@@ -98,15 +105,15 @@ def read_chave(path: Path) -> Iterator[QaEntry]:
             )
 
 
-def _chave_answer(answer: Element, asked: Element) -> Answer:
+def _chave_answer(answer: Element, asked: Element) -> GoldAnswer:
     number, document = answer.get("n", "").strip(), answer.get("docid", "").strip()
     snippets = tuple(
-        Source(snippet.get("n", "").strip(), text=_text(snippet))
+        AnswerSource(snippet.get("n", "").strip(), text=_text(snippet))
         for snippet in asked.findall("extracto")
         if snippet.get("resposta_n", "").strip() == number
     )
-    documents = (Source(document),) if document else ()
-    return Answer(_text(answer), number, documents, sentences=snippets)
+    documents = (AnswerSource(document),) if document else ()
+    return GoldAnswer(_text(answer), number, documents, sentences=snippets)
 
 
 def _text(element: Element) -> str:
@@ -124,12 +131,12 @@ def read_wiki_passages(path: Path) -> Iterator[QaEntry]:
             if not (cells.get("documentid") and re.fullmatch(r'[\d\s,"]+', numbers)):
                 cause = "the row needs a DocumentID, and numbers under RelevantPassages"
                 raise AafError(cause, file=file, place=row.place)
-            document = Source(cells["documentid"], cells.get("documentname", ""))
-            passages = tuple(map(Source, re.findall(r"\d+", numbers)))
+            document = AnswerSource(cells["documentid"], cells.get("documentname", ""))
+            passages = tuple(map(AnswerSource, re.findall(r"\d+", numbers)))
             yield QaEntry(
                 row["qid"],
                 row["question"],
-                answers=(Answer(documents=(document,), passages=passages),),
+                answers=(GoldAnswer(documents=(document,), passages=passages),),
                 pre_evaluation_group=split,
                 relevant=tuple(f"{document.id}_{passage.id}" for passage in passages),
             )
@@ -148,11 +155,11 @@ def read_antique(path: Path) -> Iterator[QaEntry]:
         name = stem_of(file).lower()
         if file != path and not name.endswith("queries"):
             continue
-        judged: dict[str, dict[str, Answer]] = {}
+        judged: dict[str, dict[str, GoldAnswer]] = {}
         grades = _beside(file, ".qrel", name.removesuffix("queries").rstrip("-_"))
         form = "question source answer grade"
         for _, line in _lines(grades, r"(\S+)\s+\S+\s+(\S+)\s+(\d)", form):
-            judged.setdefault(line[1], {})[line[2]] = Answer(id=line[2], grade=int(line[3]))
+            judged.setdefault(line[1], {})[line[2]] = GoldAnswer(id=line[2], grade=int(line[3]))
         for _, line in _lines(file, r"(\d+)\s+(.*)", "id, tab, question"):
             answers = tuple(judged.get(line[1], {}).values())
             relevant = tuple(a.id for a in answers if (a.grade or 0) >= _RELEVANT_GRADE)

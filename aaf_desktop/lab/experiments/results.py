@@ -18,7 +18,7 @@ from aaf_desktop.model.words import keyword
 REPORT = "evaluation"
 
 
-class Result(NamedTuple):
+class FoldResult(NamedTuple):
     """A row of evaluation.csv. The first five columns are the original's."""
 
     task_id: int
@@ -31,7 +31,7 @@ class Result(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mean:
+class FoldMean:
     """A metric over the folds in which it is defined. `deviation` is the sample's."""
 
     task_id: int
@@ -45,7 +45,7 @@ class Mean:
     earlier: float = math.nan
 
 
-def means_of(results: Iterable[Result]) -> list[Mean]:
+def means_of(results: Iterable[FoldResult]) -> list[FoldMean]:
     """Where a fold occurs twice, as in a file that runs were appended to, the last one holds."""
     groups: dict[tuple[int, str, str, str, str], dict[int, float]] = {}
     for r in results:
@@ -57,16 +57,16 @@ def means_of(results: Iterable[Result]) -> list[Mean]:
     for key, folds in groups.items():
         values = [value for value in folds.values() if math.isfinite(value)]
         deviation = stdev(values) if len(values) > 1 else math.nan
-        means.append(Mean(*key, values, fmean(values) if values else math.nan, deviation))
+        means.append(FoldMean(*key, values, fmean(values) if values else math.nan, deviation))
     return means
 
 
-def read_results(path: Path) -> list[Result]:
+def read_results(path: Path) -> list[FoldResult]:
     """An evaluation.csv of ours or of the original's, or the folder that holds one."""
     file = path / f"{REPORT}.csv" if path.is_dir() else path
     results = []
     with reading(file):
-        for row in read_table(file, Result._fields[:5], known=Result._fields).rows:
+        for row in read_table(file, FoldResult._fields[:5], known=FoldResult._fields).rows:
             task, fold, value = row.number("task_id"), row.number("fold"), row.number("value")
             if not (task.is_integer() and fold.is_integer()):
                 raise AafError("the task and the fold must be whole numbers", place=row.place)
@@ -74,19 +74,19 @@ def read_results(path: Path) -> list[Result]:
                 raise AafError(f"{value} is no metric's value", place=row.place)
             split, metric = keyword(row["split"]) or "test", row["result_type"]
             name, technique = row["dataset_name"], row["technique"]
-            results.append(Result(int(task), name, int(fold), metric, value, split, technique))
+            results.append(FoldResult(int(task), name, int(fold), metric, value, split, technique))
         if not results:
             raise AafError("there are no results in it")
     return results
 
 
-def compared(means: Sequence[Mean], earlier: Sequence[Mean]) -> list[Mean]:
+def compared(means: Sequence[FoldMean], earlier: Sequence[FoldMean]) -> list[FoldMean]:
     """Each mean with the earlier one of its dataset, split and metric.
 
     Among several, that is the one with the same technique, and then with the same task id.
     """
 
-    def counterpart(mean: Mean) -> float:
+    def counterpart(mean: FoldMean) -> float:
         found = [other for other in earlier if _subject(other) == _subject(mean)]
         found = [other for other in found if other.technique == mean.technique] or found
         found = [other for other in found if other.task_id == mean.task_id] or found
@@ -95,15 +95,15 @@ def compared(means: Sequence[Mean], earlier: Sequence[Mean]) -> list[Mean]:
     return [replace(mean, earlier=counterpart(mean)) for mean in means]
 
 
-def _subject(mean: Mean) -> tuple[str, ...]:
+def _subject(mean: FoldMean) -> tuple[str, ...]:
     return keyword(mean.dataset_name), mean.split, keyword(mean.result_type)
 
 
-def results_table(results: Sequence[Result]) -> Table:
-    return Table(REPORT, "Every fold", Result._fields, results, digits=4)
+def results_table(results: Sequence[FoldResult]) -> Table:
+    return Table(REPORT, "Every fold", FoldResult._fields, results, digits=4)
 
 
-def means_table(means: Sequence[Mean], *, with_earlier: bool) -> Table:
+def means_table(means: Sequence[FoldMean], *, with_earlier: bool) -> Table:
     columns = ["Task", "Technique", "Dataset", "Split", "Metric", "Folds", "Mean", "SD"]
     rows: list[list[Cell]] = []
     for m in means:
@@ -116,5 +116,6 @@ def means_table(means: Sequence[Mean], *, with_earlier: bool) -> Table:
             " In retrieval, plain recall and mean_average_precision count an unanswerable question"
             " as found; the gold and containing metrics are the standard definitions."
         )
-    columns += ["Earlier", "Change"] * with_earlier
+    if with_earlier:
+        columns += ["Earlier", "Change"]
     return Table("means", "Means over the folds", columns, rows, note, digits=4)

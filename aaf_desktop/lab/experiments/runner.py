@@ -7,23 +7,23 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from aaf_desktop.lab.experiments.design import Experiment, Measure, Task
+from aaf_desktop.lab.experiments.design import Experiment, ExperimentTask, ReportedMetric
 from aaf_desktop.lab.experiments.metrics import LabelMetric, Relevance
-from aaf_desktop.lab.experiments.preparation import Prepared, blamed, prepare
-from aaf_desktop.lab.experiments.results import Result
+from aaf_desktop.lab.experiments.preparation import PreparedDataset, blamed, prepare
+from aaf_desktop.lab.experiments.results import FoldResult
 from aaf_desktop.lab.experiments.splits import Fold
-from aaf_desktop.lab.experiments.techniques import Material, Predict
+from aaf_desktop.lab.experiments.techniques import Predict, TrainingMaterial
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet, step
 
 _BATCH = 200  # texts between two reports of progress
 
 
-def run_experiment(experiment: Experiment, progress: Progress = quiet) -> list[Result]:
+def run_experiment(experiment: Experiment, progress: Progress = quiet) -> list[FoldResult]:
     """Every dataset is read and checked before the first task runs."""
     prepared = [prepare(d, experiment.tasks_of(d), progress) for d in experiment.datasets]
     count = sum(len(data.folds) * len(data.tasks) for data in prepared)
-    results: list[Result] = []
+    results: list[FoldResult] = []
     done = 0
     for data in prepared:
         runner = _Runner(data)
@@ -42,7 +42,7 @@ def run_experiment(experiment: Experiment, progress: Progress = quiet) -> list[R
 class _Runner:
     """The tasks of one dataset. What does not learn is made once, and sees each text once."""
 
-    def __init__(self, data: Prepared) -> None:
+    def __init__(self, data: PreparedDataset) -> None:
         self._data = data
         self._relevance = Relevance(data.articles)
         self._made: dict[int, tuple[Predict, dict[str, Any]]] = {}
@@ -58,11 +58,11 @@ class _Runner:
         labels = self._column(name, positions)
         return [n for n, label in zip(positions, labels, strict=True) if label]
 
-    def predict(self, task: Task, fold: Fold, progress: Progress) -> None:
+    def predict(self, task: ExperimentTask, fold: Fold, progress: Progress) -> None:
         if task.technique.learns or task.id not in self._made:
             train = self._labelled(task.label.name, fold["train"]) if task.technique.learns else []
             texts, labels = (self._column(field.name, train) for field in (task.text, task.label))
-            material = Material(texts, labels, self._data.articles, progress)
+            material = TrainingMaterial(texts, labels, self._data.articles, progress)
             self._made[task.id] = task.technique.make(material, **task.parameters), {}
         predict, known = self._made[task.id]
         positions = [n for split in task.predicts for n in fold[split]]
@@ -77,11 +77,13 @@ class _Runner:
         column = {n: known[text] for n, text in zip(positions, texts, strict=True)}
         self._outputs.update(dict.fromkeys(task.outputs, column))
 
-    def evaluate(self, task: Task, fold: Fold, number: int, progress: Progress) -> Iterator[Result]:
+    def evaluate(
+        self, task: ExperimentTask, fold: Fold, number: int, progress: Progress
+    ) -> Iterator[FoldResult]:
         for split in task.evaluates:
             for measure in task.measures:
                 value = self._measured(measure, fold[split], progress)
-                yield Result(
+                yield FoldResult(
                     task.id,
                     self._data.name,
                     number,
@@ -91,7 +93,9 @@ class _Runner:
                     task.technique_name,
                 )
 
-    def _measured(self, measure: Measure, positions: Sequence[int], progress: Progress) -> float:
+    def _measured(
+        self, measure: ReportedMetric, positions: Sequence[int], progress: Progress
+    ) -> float:
         metric = measure.metric
         if isinstance(metric, LabelMetric):
             judged = self._labelled(measure.gold.name, positions)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from aaf_desktop.files.yaml_files import Setting, read_yaml
-from aaf_desktop.lab.experiments.design import Field
+from aaf_desktop.lab.experiments.design import EntryField
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import Group, load_plugin, plugin_names
 from aaf_desktop.model.words import keyword, normal
@@ -46,8 +46,8 @@ def number(setting: Setting, kind: type[Number], above: float, below: float = ma
     return value
 
 
-def field_named(setting: Setting) -> Field:
-    return Field(keyword(setting.to(str)), setting.error)
+def field_named(setting: Setting) -> EntryField:
+    return EntryField(keyword(setting.to(str)), setting.error)
 
 
 def registered(

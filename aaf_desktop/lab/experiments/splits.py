@@ -13,12 +13,12 @@ from aaf_desktop.model.words import counted
 Fold = Mapping[str, Sequence[int]]
 """For each split, the positions of its entries."""
 
-Kind = Literal["shuffle-split", "k-fold", "fixed-split", "none"]
+SplitKind = Literal["shuffle-split", "k-fold", "fixed-split", "none"]
 
 
 @dataclass(frozen=True)
 class Splitter:
-    kind: Kind = "none"
+    kind: SplitKind = "none"
     folds: int = 10
     test_size: float = 0.3
     random_state: int = 0

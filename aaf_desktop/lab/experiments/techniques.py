@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import question_types
-from aaf_desktop.agents.qa.retrieval import Bm25, Index
+from aaf_desktop.agents.qa.retrieval import Bm25, PassageIndex
 from aaf_desktop.agents.stop_words import stop_words
 from aaf_desktop.files.text import read_lines
 from aaf_desktop.model.errors import AafError
@@ -35,7 +35,7 @@ _FIRST_WORDS = {
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingMaterial:
     """What a technique is made from: the fold's training set, and the dataset's articles."""
 
     texts: Sequence[str] = ()
@@ -46,7 +46,7 @@ class Material:
 
 @dataclass(frozen=True)
 class Technique:
-    """`make` takes a `Material`, and the task's parameters as keywords with defaults.
+    """`make` takes a `TrainingMaterial`, and the task's parameters as keywords with defaults.
 
     One that `learns` is made anew for each fold. One that `retrieves` is given the articles, and
     puts out rankings.
@@ -68,7 +68,9 @@ def _listed(stopwords: StopWords) -> Collection[str]:
     return () if stopwords == "none" else stop_words(stopwords)
 
 
-def without_stop_words(material: Material, *, stopwords: StopWords = "portuguese") -> Predict:
+def without_stop_words(
+    material: TrainingMaterial, *, stopwords: StopWords = "portuguese"
+) -> Predict:
     """Capitals matter, so a question's opening word stays."""
     listed = _listed(stopwords)
     return lambda texts: [
@@ -77,7 +79,7 @@ def without_stop_words(material: Material, *, stopwords: StopWords = "portuguese
 
 
 def by_rules(
-    material: Material, *, language: Literal["portuguese", "english"] = "portuguese"
+    material: TrainingMaterial, *, language: Literal["portuguese", "english"] = "portuguese"
 ) -> Predict:
     """Portuguese goes by the first word; English by the QA pipeline's Type agent."""
     if language == "english":
@@ -88,19 +90,19 @@ def by_rules(
     ]
 
 
-def linear_svc(material: Material, *, c: float = 1.0) -> Predict:
+def linear_svc(material: TrainingMaterial, *, c: float = 1.0) -> Predict:
     from sklearn.svm import LinearSVC
 
     return _trained(LinearSVC(C=c, random_state=0), material)
 
 
-def linear_svm(material: Material, *, c: float = 1.0) -> Predict:
+def linear_svm(material: TrainingMaterial, *, c: float = 1.0) -> Predict:
     from sklearn.svm import SVC
 
     return _trained(SVC(kernel="linear", C=c), material)
 
 
-def _trained(classifier: Any, material: Material) -> Predict:
+def _trained(classifier: Any, material: TrainingMaterial) -> Predict:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     if len(set(material.labels)) < 2:
@@ -113,7 +115,7 @@ def _trained(classifier: Any, material: Material) -> Predict:
 
 
 def bm25(
-    material: Material,
+    material: TrainingMaterial,
     *,
     top: int = 10,
     variant: Literal["default", "plain"] = "default",
@@ -127,7 +129,7 @@ def bm25(
         else Bm25(stopwords=listed)
     )
     articles = material.articles
-    index = Index(articles, settings, material.progress)
+    index = PassageIndex(articles, settings, material.progress)
     return lambda texts: [[articles[n].name for n, _ in index.search(text, top)] for text in texts]
 
 

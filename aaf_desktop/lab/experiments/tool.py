@@ -23,13 +23,13 @@ from aaf_desktop.lab.experiments.results import (
     results_table,
 )
 from aaf_desktop.lab.experiments.runner import run_experiment
-from aaf_desktop.lab.experiments.splits import Kind, Splitter
-from aaf_desktop.lab.tool import Input, Outcome, Tool
+from aaf_desktop.lab.experiments.splits import SplitKind, Splitter
+from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 
 _SAMPLE_FILES = {name: RESOURCES / "qa" / f"{name}.yaml" for name in ("datasets", "pipeline")}
-_SPLITS: dict[str, Kind] = {
+_SPLITS: dict[str, SplitKind] = {
     "Shuffle-split": "shuffle-split",
     "K-fold": "k-fold",
     "The dataset's own": "fixed-split",
@@ -46,7 +46,7 @@ def from_files(
     data: Path | None = None,
     compare: Path | None = None,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     """A file that is left out is the sample's."""
     files = datasets or _SAMPLE_FILES["datasets"], pipeline or _SAMPLE_FILES["pipeline"]
     return _outcome(read_experiment(*files, data), compare, progress)
@@ -63,7 +63,7 @@ def from_choices(
     folds: int = 5,
     compare: Path | None = None,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     if not 2 <= folds <= MOST_FOLDS:
         raise AafError(f"the number of folds must lie between 2 and {MOST_FOLDS:,}")
     paths = [*(files or ()), *([folder] if folder else ())]
@@ -72,7 +72,7 @@ def from_choices(
     return _outcome(experiment, compare, progress)
 
 
-def _outcome(experiment: Experiment, compare: Path | None, progress: Progress) -> Outcome:
+def _outcome(experiment: Experiment, compare: Path | None, progress: Progress) -> ToolResult:
     earlier = means_of(read_results(compare)) if compare else []
     results = run_experiment(experiment, progress)
     if not results:
@@ -80,14 +80,14 @@ def _outcome(experiment: Experiment, compare: Path | None, progress: Progress) -
     means = compared(means_of(results), earlier)
     if compare and all(math.isnan(mean.earlier) for mean in means):
         _log.warning(f"{compare} has no result for the same dataset, split and metric.")
-    return Outcome(
+    return ToolResult(
         [means_table(means, with_earlier=bool(compare)), results_table(results)],
         {"means": means, "results": [result._asdict() for result in results]},
         partial(plot_means, means),
     )
 
 
-_COMPARE = Input(
+_COMPARE = ToolInput(
     "compare", "Compare with", "file", "The evaluation.csv of an earlier, exported result."
 )
 
@@ -97,10 +97,12 @@ TOOLS = (
         "Experiment",
         "Classify questions and retrieve passages on datasets of your choice, cross-validated.",
         [
-            Input("samples", "Sample datasets", "choices", choices=tuple(SAMPLE_DATASETS)),
-            Input("files", "Dataset files", "files", "Tables of questions, or SQuAD files."),
-            Input("folder", "Dataset folder", "folder", "UIUC, QA-CHAVE, WikiPassageQA, ANTIQUE."),
-            Input(
+            ToolInput("samples", "Sample datasets", "choices", choices=tuple(SAMPLE_DATASETS)),
+            ToolInput("files", "Dataset files", "files", "Tables of questions, or SQuAD files."),
+            ToolInput(
+                "folder", "Dataset folder", "folder", "UIUC, QA-CHAVE, WikiPassageQA, ANTIQUE."
+            ),
+            ToolInput(
                 "tasks",
                 "Tasks",
                 "choices",
@@ -108,7 +110,7 @@ TOOLS = (
                 required=True,
                 choices=tuple(TASKS),
             ),
-            Input(
+            ToolInput(
                 "language",
                 "Language",
                 "choice",
@@ -116,8 +118,8 @@ TOOLS = (
                 "English",
                 choices=[language.title() for language in LANGUAGES],
             ),
-            Input("split", "Split", "choice", default="Shuffle-split", choices=tuple(_SPLITS)),
-            Input("folds", "Folds", "integer", default=5),
+            ToolInput("split", "Split", "choice", default="Shuffle-split", choices=tuple(_SPLITS)),
+            ToolInput("folds", "Folds", "integer", default=5),
             _COMPARE,
         ],
         from_choices,
@@ -128,21 +130,21 @@ TOOLS = (
         "Experiment from files",
         "Run the question-answering experiment that two YAML files describe.",
         [
-            Input(
+            ToolInput(
                 "datasets",
                 "Datasets file",
                 "file",
                 "The datasets, and how to split them.",
                 required=True,
             ),
-            Input(
+            ToolInput(
                 "pipeline",
                 "Pipeline file",
                 "file",
                 "The tasks, and how to measure them.",
                 required=True,
             ),
-            Input("data", "Data folder", "folder", 'What "datasets/" in a path stands for.'),
+            ToolInput("data", "Data folder", "folder", 'What "datasets/" in a path stands for.'),
             _COMPARE,
         ],
         from_files,

@@ -30,7 +30,7 @@ class Beliefs:
         word_list, lie = self.rules.word_list, self.rules.lie
         if isinstance(question, Guess):
             named = np.arange(len(word_list)) == word_list.rows[question.text]
-            chances = self.chances * (named == bool(answer))
+            chances = np.where(named if answer else ~named, self.chances, 0.0)
         else:
             agree = word_list.counts[:, word_list.columns[question.text]] == answer
             likelihood = np.array([lie / word_list.most[question.text], 1 - lie])
@@ -39,7 +39,7 @@ class Beliefs:
 
 
 @dataclass(frozen=True)
-class _Weigher:
+class _BayesPlayer:
     beliefs: Beliefs
     deterministic: bool = True
 
@@ -53,7 +53,7 @@ class _Weigher:
         return Letter(word_list.letters[int(bits.argmax())])
 
     def told(self, question: Question, answer: int) -> Player:
-        return _Weigher(self.beliefs.told(question, answer))
+        return _BayesPlayer(self.beliefs.told(question, answer))
 
 
 def _letter_information(beliefs: Beliefs, least_chance: float) -> Floats:
@@ -73,4 +73,4 @@ def _letter_information(beliefs: Beliefs, least_chance: float) -> Floats:
 
 def player_bayes(rules: Rules, random: Random) -> Player:
     """Asks what tells most despite the lies: a letter, even one asked before, or its best word."""
-    return _Weigher(Beliefs.of(rules))
+    return _BayesPlayer(Beliefs.of(rules))

@@ -17,13 +17,13 @@ _SHARED_STEPS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class CandidateWords:
     """The rows of the words that agree with all answers, in list order."""
 
     word_list: WordList
     rows: NDArray[np.intp]
     asked: frozenset[str] = frozenset()
-    _opening: dict[tuple[str, int], Candidates] = field(default_factory=dict)
+    _opening: dict[tuple[str, int], CandidateWords] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -51,7 +51,7 @@ class Candidates:
         column = int(merits.argmax())
         return self.word_list.letters[column] if merits[column] else None
 
-    def told(self, question: Question, answer: int) -> Candidates:
+    def told(self, question: Question, answer: int) -> CandidateWords:
         """When lies leave no word, the search starts again."""
         if isinstance(question, Guess):
             return self._narrowed(self.rows != self.word_list.rows[question.text], self.asked)
@@ -63,12 +63,14 @@ class Candidates:
             self._opening[question.text, answer] = after
         return after
 
-    def _narrowed(self, agree: NDArray[np.bool_], asked: frozenset[str]) -> Candidates:
+    def _narrowed(self, agree: NDArray[np.bool_], asked: frozenset[str]) -> CandidateWords:
         rows = self.rows[agree]
-        return Candidates(self.word_list, rows, asked) if len(rows) else everything(self.word_list)
+        return (
+            CandidateWords(self.word_list, rows, asked) if len(rows) else everything(self.word_list)
+        )
 
 
 @lru_cache(maxsize=1)
-def everything(word_list: WordList) -> Candidates:
+def everything(word_list: WordList) -> CandidateWords:
     """One start for all games, so that they share the costly first steps."""
-    return Candidates(word_list, np.arange(len(word_list)))
+    return CandidateWords(word_list, np.arange(len(word_list)))

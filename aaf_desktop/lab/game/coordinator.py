@@ -20,7 +20,7 @@ Turn = tuple[Question, int]
 
 
 @dataclass(frozen=True)
-class Games:
+class PlayedGames:
     """One player's games. A game that is not `solved` was stopped at the turn limit."""
 
     turns: Sequence[int]
@@ -42,7 +42,7 @@ def play(
     secrets: Sequence[str],
     seed: int = 0,
     progress: Progress = quiet,
-) -> Games:
+) -> PlayedGames:
     """Play a game for each secret.
 
     Games that have gone alike share a deterministic player, so its decision tree is walked once.
@@ -73,7 +73,7 @@ def play(
                             turns[game], solved[game] = turn, won
                     else:
                         pending.append((player.told(question, answer), alike, turn + 1))
-    return Games(turns, solved, first)
+    return PlayedGames(turns, solved, first)
 
 
 def _starts(

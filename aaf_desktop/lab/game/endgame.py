@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from aaf_desktop.lab.game.candidates import Candidates
+from aaf_desktop.lab.game.candidates import CandidateWords
 from aaf_desktop.lab.game.rules import Guess, Letter, Question
 
 
-def best_ending(candidates: Candidates) -> Question:
+def best_ending(candidates: CandidateWords) -> Question:
     """The question with the fewest expected turns; on a tie, a guess before a letter.
 
     A group of candidates is an integer with a bit for each member.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aaf_desktop.analysis.statistics import bootstrap_interval
-from aaf_desktop.lab.game.coordinator import Games
+from aaf_desktop.lab.game.coordinator import PlayedGames
 from aaf_desktop.lab.game.rules import Rules
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats
@@ -41,7 +41,7 @@ class Standing:
 
 
 def standings(
-    secrets: Sequence[str], played: Mapping[str, Games], progress: Progress = quiet
+    secrets: Sequence[str], played: Mapping[str, PlayedGames], progress: Progress = quiet
 ) -> dict[str, Standing]:
     """Best first. A round is won by all who solve it in the fewest turns."""
     turns = {name: np.array(games.turns, np.float64) for name, games in played.items()}

@@ -13,7 +13,7 @@ from aaf_desktop.lab.game.replay import describe, game_run
 from aaf_desktop.lab.game.rules import Rules
 from aaf_desktop.lab.game.standings import standings, standings_plot, standings_tables
 from aaf_desktop.lab.game.word_list import read_word_list
-from aaf_desktop.lab.tool import Input, Outcome, Tool
+from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.table import Table
@@ -35,7 +35,7 @@ def run_game(
     aggressiveness: float = 0.0,
     lower: bool = False,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     """`secret` and `all_words` take the place of `rounds`. The run is the first game played."""
     if secret and all_words:
         raise AafError("one secret and all words cannot both be played", remedy="Choose one.")
@@ -82,7 +82,7 @@ def run_game(
         tables.append(Table("turns", title, ("Player", "Turn", "Question", "Answer"), rows))
     first = next(iter(played))
     run = game_run(first, rules, secrets[0], played[first].first, seed)
-    return Outcome(tables, data, standings_plot(found), run)
+    return ToolResult(tables, data, standings_plot(found), run)
 
 
 TOOLS = (
@@ -91,8 +91,8 @@ TOOLS = (
         title="Word game",
         summary="Compare strategies that find a secret word by asking for letter counts.",
         inputs=(
-            Input("words", "Word list", "file", "One word to a line.", required=True),
-            Input(
+            ToolInput("words", "Word list", "file", "One word to a line.", required=True),
+            ToolInput(
                 "players",
                 "Players",
                 "choices",
@@ -102,19 +102,21 @@ TOOLS = (
                 USUAL_PLAYERS,
                 choices=player_names(),
             ),
-            Input("rounds", "Rounds", "integer", "How many secrets to draw.", USUAL_ROUNDS),
-            Input("all_words", "All words", "flag", "Play every word once instead.", False),
-            Input("secret", "Secret", "text", "Play only this word, and list the turns."),
-            Input("seed", "Seed", "integer", "The same seed gives the same games.", 0),
-            Input("lie", "Chance of a lie", "number", "How often a count is false (0 to 1).", 0.0),
-            Input(
+            ToolInput("rounds", "Rounds", "integer", "How many secrets to draw.", USUAL_ROUNDS),
+            ToolInput("all_words", "All words", "flag", "Play every word once instead.", False),
+            ToolInput("secret", "Secret", "text", "Play only this word, and list the turns."),
+            ToolInput("seed", "Seed", "integer", "The same seed gives the same games.", 0),
+            ToolInput(
+                "lie", "Chance of a lie", "number", "How often a count is false (0 to 1).", 0.0
+            ),
+            ToolInput(
                 "aggressiveness",
                 "G's aggressiveness",
                 "number",
                 "The share of a word's letters that G may leave unchecked (0 to 1).",
                 0.0,
             ),
-            Input("lower", "Lower case", "flag", "Turn the list into lower case first.", False),
+            ToolInput("lower", "Lower case", "flag", "Turn the list into lower case first.", False),
         ),
         run=run_game,
         sample={"words": RESOURCES / "game" / "words.txt"},

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from aaf_desktop.lab.muc.counts import Counts, total
-from aaf_desktop.lab.muc.judgments import Judgments, NearMiss
+from aaf_desktop.lab.muc.counts import MucCounts, total
+from aaf_desktop.lab.muc.judgments import FillJudgments, NearMiss
 from aaf_desktop.lab.muc.schema import Schema
-from aaf_desktop.lab.muc.slots import Referee, SlotScore, count_rest
+from aaf_desktop.lab.muc.slots import SlotScore, SlotScorer, count_rest
 from aaf_desktop.lab.muc.templates import Template
 
-Status = Literal["matched", "missing", "spurious"]
+PairStatus = Literal["matched", "missing", "spurious"]
 
 
 @dataclass(frozen=True)
-class Pair:
+class TemplatePair:
     """A missing template has no `response`, and a spurious one no `key`."""
 
     message: str
@@ -25,26 +25,29 @@ class Pair:
     slots: Mapping[str, SlotScore]
 
     @property
-    def status(self) -> Status:
+    def status(self) -> PairStatus:
         return "spurious" if not self.key else "matched" if self.response else "missing"
 
     @property
-    def counts(self) -> Counts:
+    def counts(self) -> MucCounts:
         return total(score.counts for score in self.slots.values())
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PossiblePair:
     """Two templates, and which of the schema's conditions for aligning them they meet."""
 
-    pair: Pair
+    pair: TemplatePair
     meets_all: bool
     meets_any: bool
 
 
 def align(
-    keys: Sequence[Template], responses: Sequence[Template], schema: Schema, judgments: Judgments
-) -> tuple[list[Pair], list[NearMiss]]:
+    keys: Sequence[Template],
+    responses: Sequence[Template],
+    schema: Schema,
+    judgments: FillJudgments,
+) -> tuple[list[TemplatePair], list[NearMiss]]:
     """Take the allowed pairs greedily by recall; ties go to the earlier key, then response.
 
     An optional key that is left over costs nothing, and so is not among the pairs. The near misses
@@ -55,7 +58,7 @@ def align(
         for row, key in enumerate(keys)
         for column, response in enumerate(responses)
     }
-    matched: dict[int, Pair] = {}
+    matched: dict[int, TemplatePair] = {}
     unused = dict(enumerate(responses))
     for row, column in sorted(candidates, key=lambda at: -(candidates[at].pair.counts.recall or 0)):
         candidate = candidates[row, column]
@@ -75,8 +78,10 @@ def align(
     return pairs, near_misses
 
 
-def _compare(key: Template, response: Template, schema: Schema, judgments: Judgments) -> _Candidate:
-    referees = {slot.name: Referee(schema, slot, key, judgments) for slot in schema.slots}
+def _compare(
+    key: Template, response: Template, schema: Schema, judgments: FillJudgments
+) -> _PossiblePair:
+    referees = {slot.name: SlotScorer(schema, slot, key, judgments) for slot in schema.slots}
     scores = {name: referee.score(response.fills[name]) for name, referee in referees.items()}
 
     def agrees(name: str) -> bool:
@@ -86,23 +91,25 @@ def _compare(key: Template, response: Template, schema: Schema, judgments: Judgm
     def is_empty(name: str) -> bool:
         return not key.fills[name] and not response.fills[name]
 
-    return _Candidate(
-        Pair(key.message, key, response, scores),
+    return _PossiblePair(
+        TemplatePair(key.message, key, response, scores),
         meets_all=all(agrees(name) or is_empty(name) for name in schema.align_all),
         meets_any=any(map(agrees, schema.align_any)) or all(map(is_empty, schema.align_any)),
     )
 
 
-def _wrong_tags(pair: Pair, schema: Schema) -> Iterator[NearMiss]:
+def _wrong_tags(pair: TemplatePair, schema: Schema) -> Iterator[NearMiss]:
     for slot in schema.slots:
         if slot.kind == "set" and slot.name in schema.align_any:
             yield from pair.slots[slot.name].near_misses
 
 
-def _alone(message: str, key: Template | None, response: Template | None, schema: Schema) -> Pair:
+def _alone(
+    message: str, key: Template | None, response: Template | None, schema: Schema
+) -> TemplatePair:
     scores = {}
     for slot in schema.slots:
         wanted = key.fills[slot.name] if key else ()
         given = len(response.fills[slot.name]) if response else 0
         scores[slot.name] = SlotScore(count_rest(slot, wanted, wanted, given))
-    return Pair(message, key, response, scores)
+    return TemplatePair(message, key, response, scores)

@@ -12,7 +12,7 @@ def percent(part: int, whole: int) -> int | None:
     return round(Fraction(1000 * part // whole, 10)) if whole else None
 
 
-class Counts(NamedTuple):
+class MucCounts(NamedTuple):
     """`icr` and `ipa` are the parts of `cor` and `par` that a person granted.
 
     `possible_incorrect` is what fallout divides by; only set slots have it.
@@ -62,5 +62,5 @@ class Counts(NamedTuple):
         return round(1 / (precision_weight / precision + (1 - precision_weight) / recall), 2)
 
 
-def total(counts: Iterable[Counts]) -> Counts:
-    return Counts(*map(sum, zip(*counts, strict=True)))
+def total(counts: Iterable[MucCounts]) -> MucCounts:
+    return MucCounts(*map(sum, zip(*counts, strict=True)))

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from aaf_desktop.lab.muc.fills import Fill, parse_fill
-from aaf_desktop.lab.muc.judgments import Credit, Judgment, Judgments, Place
+from aaf_desktop.lab.muc.judgments import Credit, FillJudgment, FillJudgments, KeySlot
 from aaf_desktop.lab.muc.schema import Schema, Slot
 from aaf_desktop.model.errors import AafError, suggest
 
@@ -16,24 +16,24 @@ _DEEPEST = 20
 
 
 @dataclass(frozen=True)
-class _Node:
+class _HistoryItem:
     """An atom with its `text`, or a list with its `items`."""
 
     line: int
     text: str | None = None
-    items: list[_Node] = field(default_factory=list)
+    items: list[_HistoryItem] = field(default_factory=list)
 
     def error(self, cause: str, remedy: str | None = None) -> AafError:
         return AafError(cause, place=f"line {self.line}", remedy=remedy)
 
-    def headed(self, what: str) -> tuple[str, list[_Node]]:
+    def headed(self, what: str) -> tuple[str, list[_HistoryItem]]:
         if not self.items or self.items[0].text is None:
             raise self.error(f"a list that begins with {what} is expected here")
         return self.items[0].text, self.items[1:]
 
 
-def parse_history(text: str, schema: Schema) -> Judgments:
-    judgments: dict[Place, list[Judgment]] = {}
+def parse_history(text: str, schema: Schema) -> FillJudgments:
+    judgments: dict[KeySlot, list[FillJudgment]] = {}
     for message_node in (node for whole in _parse(text) for node in whole.items):
         message, templates = message_node.headed("a message id")
         for template_node in templates:
@@ -44,16 +44,16 @@ def parse_history(text: str, schema: Schema) -> Judgments:
                 if slot is None:
                     remedy = suggest(name, (slot.name for slot in schema.slots))
                     raise slot_node.error(f'{schema.name} has no slot "{name}"', remedy)
-                place = Place(message.upper(), template.upper(), slot.name)
+                place = KeySlot(message.upper(), template.upper(), slot.name)
                 judgments.setdefault(place, []).extend(_judgment(e, slot) for e in entries)
     return judgments
 
 
-def _parse(text: str) -> list[_Node]:
+def _parse(text: str) -> list[_HistoryItem]:
     line = 1
-    stack = [_Node(line)]
+    stack = [_HistoryItem(line)]
     for token in _TOKEN.findall(text):
-        here = _Node(line)
+        here = _HistoryItem(line)
         line += token.count("\n")
         if token == "\n" or token.startswith(";"):
             continue
@@ -70,13 +70,13 @@ def _parse(text: str) -> list[_Node]:
             stack.pop()
         else:
             atom = re.sub(r"\\(.)", r"\1", token[1:-1]) if token[0] == '"' else token
-            stack[-1].items.append(_Node(here.line, atom))
+            stack[-1].items.append(_HistoryItem(here.line, atom))
     if len(stack) > 1:
         raise stack[-1].error("this list is not closed", "The file may be cut short.")
     return stack[0].items
 
 
-def _judgment(node: _Node, slot: Slot) -> Judgment:
+def _judgment(node: _HistoryItem, slot: Slot) -> FillJudgment:
     verdict = (node.items[1].text or "").lower() if len(node.items) > 1 else ""
     if verdict not in _CREDITS or len(node.items) != (2 if verdict == "fail" else 3):
         shapes = "(RESPONSE fail), (RESPONSE partial KEY) or (RESPONSE match KEY)"
@@ -84,10 +84,12 @@ def _judgment(node: _Node, slot: Slot) -> Judgment:
     response, _, *keys = node.items
     if keys and keys[0].items and keys[0].headed("an operator")[0].lower() == "all-of":
         keys = keys[0].items[1:]
-    return Judgment(_fill(response, slot), _CREDITS[verdict], tuple(_fill(k, slot) for k in keys))
+    return FillJudgment(
+        _fill(response, slot), _CREDITS[verdict], tuple(_fill(k, slot) for k in keys)
+    )
 
 
-def _fill(node: _Node, slot: Slot) -> Fill:
+def _fill(node: _HistoryItem, slot: Slot) -> Fill:
     text = _written(node)
     try:
         return parse_fill(text, slot.kind)
@@ -95,7 +97,7 @@ def _fill(node: _Node, slot: Slot) -> Fill:
         raise node.error(error.cause) from None
 
 
-def _written(node: _Node) -> str:
+def _written(node: _HistoryItem) -> str:
     """A value as a template would have it."""
     if node.text is not None:
         if len(node.text) > 1 and node.text[0] == node.text[-1] == '"':

@@ -13,12 +13,12 @@ from aaf_desktop.files.text import read_text, reading
 from aaf_desktop.files.writing import file_stem, fingerprint
 from aaf_desktop.lab.muc.fills import parse_fill
 from aaf_desktop.lab.muc.history import parse_history
-from aaf_desktop.lab.muc.judgments import Credit, Judgment, Judgments, NearMiss, Place
+from aaf_desktop.lab.muc.judgments import Credit, FillJudgment, FillJudgments, KeySlot, NearMiss
 from aaf_desktop.lab.muc.schema import Schema
 from aaf_desktop.lab.muc.slots import comparable
 from aaf_desktop.lab.muc.stories import excerpt
 from aaf_desktop.lab.muc.templates import TemplateFile
-from aaf_desktop.lab.tool import Inquiry
+from aaf_desktop.lab.tool import ToolQuestions
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.journal import read_journal
@@ -45,9 +45,9 @@ other templates, and so bring a few more near misses to light.
 """
 
 
-def load_judgments(paths: Iterable[Path], key: TemplateFile, schema: Schema) -> Judgments:
+def load_judgments(paths: Iterable[Path], key: TemplateFile, schema: Schema) -> FillJudgments:
     """Merge history files and journals. Where two judge the same fills, the later one holds."""
-    merged: dict[Place, list[Judgment]] = {}
+    merged: dict[KeySlot, list[FillJudgment]] = {}
     for path in paths:
         with reading(path):
             text = read_text(path)
@@ -64,10 +64,12 @@ def load_judgments(paths: Iterable[Path], key: TemplateFile, schema: Schema) -> 
     return merged
 
 
-def _from_journal(path: Path, schema: Schema) -> Judgments:
-    judgments: dict[Place, list[Judgment]] = {}
+def _from_journal(path: Path, schema: Schema) -> FillJudgments:
+    judgments: dict[KeySlot, list[FillJudgment]] = {}
     for miss, credit in _answers(path, schema):
-        judgments.setdefault(miss.place, []).append(Judgment(miss.response, credit, (miss.key,)))
+        judgments.setdefault(miss.place, []).append(
+            FillJudgment(miss.response, credit, (miss.key,))
+        )
     return judgments
 
 
@@ -92,7 +94,7 @@ def _answers(path: Path, schema: Schema) -> Iterator[tuple[NearMiss, Credit]]:
         if slot is None:
             raise AafError(f'{schema.name} has no slot "{name}"', file=path)
         response, key = (parse_fill(text, slot.kind) for text in fills)
-        yield NearMiss(Place(message, template, slot.name), response, key), credit
+        yield NearMiss(KeySlot(message, template, slot.name), response, key), credit
 
 
 def distinct(near_misses: Iterable[NearMiss], schema: Schema) -> list[NearMiss]:
@@ -133,13 +135,13 @@ def journal_for(key: TemplateFile, schema: Schema) -> Path:
 
 def inquiry_into(
     near_misses: Sequence[NearMiss], key: TemplateFile, schema: Schema, stories: Mapping[str, str]
-) -> Inquiry | None:
+) -> ToolQuestions | None:
     """The open questions, along with the answered ones, so that those can be changed."""
     journal = journal_for(key, schema)
     answered = []
     with suppress(AafError):  # scoring must not depend on a journal that it was not given
         answered = [miss for miss, _ in _answers(journal, schema)]
-    by_key: dict[tuple[Place, str], list[NearMiss]] = {}
+    by_key: dict[tuple[KeySlot, str], list[NearMiss]] = {}
     for miss in distinct([*answered, *_ready(near_misses, schema)], schema):
         by_key.setdefault((miss.place, miss.key.text), []).append(miss)
     numbers = {slot.name: number for number, slot in enumerate(schema.slots, 2)}
@@ -149,7 +151,7 @@ def inquiry_into(
     ]
     if not groups:
         return None
-    return Inquiry("Judge near misses", _INSTRUCTIONS, groups, _SCALE, journal, "judgments")
+    return ToolQuestions("Judge near misses", _INSTRUCTIONS, groups, _SCALE, journal, "judgments")
 
 
 def _group(misses: Sequence[NearMiss], label: str, stories: Mapping[str, str]) -> QuestionGroup:

@@ -16,7 +16,7 @@ class Credit(IntEnum):
     FULL = 2
 
 
-class Place(NamedTuple):
+class KeySlot(NamedTuple):
     """A slot of a key template."""
 
     message: str
@@ -28,13 +28,13 @@ class Place(NamedTuple):
 class NearMiss:
     """A response fill that no rule gives credit for the key fill, though a person might."""
 
-    place: Place
+    place: KeySlot
     response: Fill
     key: Fill
 
 
 @dataclass(frozen=True)
-class Judgment:
+class FillJudgment:
     """The credit of a response fill for all of the `keys`; a refusal that names none is general."""
 
     response: Fill
@@ -42,4 +42,4 @@ class Judgment:
     keys: tuple[Fill, ...]
 
 
-Judgments = Mapping[Place, Sequence[Judgment]]
+FillJudgments = Mapping[KeySlot, Sequence[FillJudgment]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from aaf_desktop.lab.muc.counts import Counts
+from aaf_desktop.lab.muc.counts import MucCounts
 from aaf_desktop.model.words import shorten
 from aaf_desktop.plots.style import MARKERS, Palette
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def precision_recall(
-    systems: Mapping[str, Counts], row: str, figure: Figure, palette: Palette
+    systems: Mapping[str, MucCounts], row: str, figure: Figure, palette: Palette
 ) -> None:
     axes = figure.subplots()
     for level in (20, 40, 60, 80):
@@ -40,7 +40,7 @@ def precision_recall(
     figure.legend(points, names, loc="outside right upper", ncols=len(names) // 13 + 1)
 
 
-def by_slot(slots: Mapping[str, Counts], name: str, figure: Figure, palette: Palette) -> None:
+def by_slot(slots: Mapping[str, MucCounts], name: str, figure: Figure, palette: Palette) -> None:
     axes = figure.subplots()
     for index, measure in enumerate(("recall", "precision")):
         values = [getattr(counts, measure) for counts in slots.values()]

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.writing import file_stem
-from aaf_desktop.lab.muc.alignment import Pair
-from aaf_desktop.lab.muc.counts import Counts
+from aaf_desktop.lab.muc.alignment import TemplatePair
+from aaf_desktop.lab.muc.counts import MucCounts
 from aaf_desktop.lab.muc.judging import distinct
 from aaf_desktop.lab.muc.plots import by_slot, precision_recall
 from aaf_desktop.lab.muc.schema import Schema
 from aaf_desktop.lab.muc.scorer import Scorecard, official_row
-from aaf_desktop.lab.tool import Outcome
+from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.plots.style import Plot
@@ -34,7 +34,7 @@ _LEGEND = (
 )
 
 
-def present(cards: Sequence[Scorecard], schema: Schema, *, details: bool) -> Outcome:
+def present(cards: Sequence[Scorecard], schema: Schema, *, details: bool) -> ToolResult:
     names = _short_names([card.response.path for card in cards])
     row = official_row(schema)
     tables = [_comparison(cards, names, row)] if len(cards) > 1 else []
@@ -49,7 +49,7 @@ def present(cards: Sequence[Scorecard], schema: Schema, *, details: bool) -> Out
         plot = partial(precision_recall, systems, row)
     else:
         plot = partial(by_slot, {s.name: cards[0].rows[s.name] for s in schema.slots}, names[0])
-    return Outcome(tables, [_data(card, schema, details) for card in cards], plot)
+    return ToolResult(tables, [_data(card, schema, details) for card in cards], plot)
 
 
 def _short_names(paths: Sequence[Path]) -> list[str]:
@@ -66,7 +66,7 @@ def _short_names(paths: Sequence[Path]) -> list[str]:
     return [f"{path.name} ({number})" for number, path in enumerate(paths, 1)]
 
 
-def _figures(counts: Counts) -> dict[str, int | None]:
+def _figures(counts: MucCounts) -> dict[str, int | None]:
     return {name: getattr(counts, name) for name in _COLUMNS.values()}
 
 
@@ -97,7 +97,7 @@ def _report(card: Scorecard, stem: str, name: str, schema: Schema) -> Table:
     return Table(stem, f"{name}: {schema.name} score report", ("Slot", *_COLUMNS), rows, note)
 
 
-def _pairing(pair: Pair) -> dict[str, str | None]:
+def _pairing(pair: TemplatePair) -> dict[str, str | None]:
     return {
         "message": pair.message,
         "key": pair.key.number if pair.key else None,

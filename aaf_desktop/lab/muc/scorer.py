@@ -6,16 +6,16 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from aaf_desktop.lab.muc.alignment import Pair, Status, align
-from aaf_desktop.lab.muc.counts import Counts, total
-from aaf_desktop.lab.muc.judgments import Judgments, NearMiss
+from aaf_desktop.lab.muc.alignment import PairStatus, TemplatePair, align
+from aaf_desktop.lab.muc.counts import MucCounts, total
+from aaf_desktop.lab.muc.judgments import FillJudgments, NearMiss
 from aaf_desktop.lab.muc.schema import TEMPLATE_ROW, Schema, Slot
 from aaf_desktop.lab.muc.templates import TemplateFile
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import counted
 
-_BASES: dict[str, tuple[Status, ...]] = {
+_BASES: dict[str, tuple[PairStatus, ...]] = {
     "MATCHED ONLY": ("matched",),
     "MATCHED/MISSING": ("matched", "missing"),
     "MATCHED/SPURIOUS": ("matched", "spurious"),
@@ -28,8 +28,8 @@ class Scorecard:
     """`rows` are in the order of the report."""
 
     response: TemplateFile
-    rows: Mapping[str, Counts]
-    pairs: Sequence[Pair]
+    rows: Mapping[str, MucCounts]
+    pairs: Sequence[TemplatePair]
     near_misses: Sequence[NearMiss]
 
 
@@ -42,11 +42,11 @@ def score(
     key: TemplateFile,
     response: TemplateFile,
     schema: Schema,
-    judgments: Judgments,
+    judgments: FillJudgments,
     progress: Progress = quiet,
 ) -> Scorecard:
     _check_messages(key, response)
-    pairs: list[Pair] = []
+    pairs: list[TemplatePair] = []
     near_misses: list[NearMiss] = []
     rightly_empty = 0
     for done, (message, keys) in enumerate(key.messages.items()):
@@ -70,18 +70,20 @@ def _check_messages(key: TemplateFile, response: TemplateFile) -> None:
         )
 
 
-def _rows(pairs: Sequence[Pair], rightly_empty: int, schema: Schema) -> dict[str, Counts]:
-    def summed(slots: Sequence[Slot], basis: Collection[Status]) -> Counts:
+def _rows(
+    pairs: Sequence[TemplatePair], rightly_empty: int, schema: Schema
+) -> dict[str, MucCounts]:
+    def summed(slots: Sequence[Slot], basis: Collection[PairStatus]) -> MucCounts:
         chosen = [pair for pair in pairs if pair.status in basis]
         counts = total(pair.slots[slot.name].counts for slot in slots for pair in chosen)
         has_fallout = all(slot.size for slot in slots)
         return counts if has_fallout else counts._replace(possible_incorrect=0)
 
-    def of_kind(kind: str) -> Counts:
+    def of_kind(kind: str) -> MucCounts:
         return summed([s for s in schema.slots if s.kind == kind], _BASES["MATCHED/MISSING"])
 
     statuses = [pair.status for pair in pairs]
-    templates = Counts(
+    templates = MucCounts(
         cor=statuses.count("matched"),
         spu=statuses.count("spurious"),
         mis=statuses.count("missing"),

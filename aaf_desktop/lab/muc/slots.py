@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from aaf_desktop.lab.muc.counts import Counts
+from aaf_desktop.lab.muc.counts import MucCounts
 from aaf_desktop.lab.muc.fills import Fill, country
-from aaf_desktop.lab.muc.judgments import Credit, Judgment, Judgments, NearMiss, Place
+from aaf_desktop.lab.muc.judgments import Credit, FillJudgment, FillJudgments, KeySlot, NearMiss
 from aaf_desktop.lab.muc.schema import Schema, Slot
 from aaf_desktop.lab.muc.templates import Template
 
@@ -20,17 +20,19 @@ _Rule = Callable[[Fill, Sequence[Fill]], Sequence[Fill]]
 class SlotScore:
     """`near_misses` are the pairs of fills that a person has yet to compare."""
 
-    counts: Counts
+    counts: MucCounts
     near_misses: Sequence[NearMiss] = ()
 
 
-def count_rest(slot: Slot, wanted: Sequence[Fill], keys: Sequence[Fill], responses: int) -> Counts:
+def count_rest(
+    slot: Slot, wanted: Sequence[Fill], keys: Sequence[Fill], responses: int
+) -> MucCounts:
     """Count what earned nothing: the `keys` that are left of those `wanted`, and `responses`."""
     required = sum(not key.optional for key in keys)
     unanswered = [key for key in keys if key.optional][max(0, responses - required) :]
     in_play = [key for key in wanted if not any(key is other for other in unanswered)]
     wrong_values = sum(max(0, slot.size - len(key.values)) for key in in_play)
-    return Counts(
+    return MucCounts(
         inc=min(responses, len(keys)),
         spu=max(0, responses - len(keys)),
         mis=max(0, required - responses),
@@ -47,13 +49,13 @@ def comparable(fill: Fill, slot: Slot, schema: Schema) -> tuple[frozenset[str], 
 
 
 @dataclass(frozen=True)
-class Referee:
+class SlotScorer:
     """Decides what response fills earn in one slot of one key template."""
 
     schema: Schema
     slot: Slot
     key: Template
-    judgments: Judgments
+    judgments: FillJudgments
 
     def score(self, responses: Sequence[Fill]) -> SlotScore:
         """Pair the fills one to one, the best kinds of agreement first."""
@@ -107,14 +109,14 @@ class Referee:
     def _same(self, one: Fill, other: Fill) -> bool:
         return self._same_value(one, other) and self._same_tag(one, other)
 
-    def _place(self, slot: str) -> Place:
-        return Place(self.key.message, self.key.number, slot)
+    def _place(self, slot: str) -> KeySlot:
+        return KeySlot(self.key.message, self.key.number, slot)
 
-    def _judgments_of(self, response: Fill) -> list[Judgment]:
+    def _judgments_of(self, response: Fill) -> list[FillJudgment]:
         recorded = self.judgments.get(self._place(self.slot.name), ())
         return [judgment for judgment in recorded if self._same(response, judgment.response)]
 
-    def _covers(self, judgment: Judgment, key: Fill) -> bool:
+    def _covers(self, judgment: FillJudgment, key: Fill) -> bool:
         return any(self._same(key, judged) for judged in judgment.keys)
 
     def _equal(self, response: Fill, keys: Sequence[Fill]) -> list[Fill]:

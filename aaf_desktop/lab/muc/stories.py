@@ -35,7 +35,7 @@ def excerpt(story: str, strings: Iterable[str]) -> tuple[str, tuple[int, int] | 
         return shorten(story, 2 * _AROUND), None
     start = story.rfind(" ", 0, max(0, span[0] - _AROUND)) + 1
     stop = story.find(" ", span[1] + _AROUND)
-    before = "… " * bool(start) + story[start : span[0]]
+    before = ("… " if start else "") + story[start : span[0]]
     after = story[span[1] :] if stop < 0 else f"{story[span[1] : stop]} …"
     marked = story[span[0] : span[1]]
     return before + marked + after, (len(before), len(before + marked))

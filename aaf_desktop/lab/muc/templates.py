@@ -40,7 +40,7 @@ class TemplateFile:
 
 
 @dataclass
-class _Draft:
+class _TemplateLines:
     """A template's text: for each slot number, its lines with their numbers."""
 
     slots: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
@@ -93,12 +93,12 @@ def _error(line: int, cause: str, remedy: str | None = None) -> AafError:
     return AafError(cause, place=f"line {line}", remedy=remedy)
 
 
-def _drafts(path: Path, schema: Schema, skipped: list[int]) -> list[_Draft]:
-    drafts: list[_Draft] = []
+def _drafts(path: Path, schema: Schema, skipped: list[int]) -> list[_TemplateLines]:
+    drafts: list[_TemplateLines] = []
     for line, text in _lines(path):
         found = _SLOT_LINE.fullmatch(text)
         if found and int(found[1]) == 0:
-            drafts.append(_Draft())
+            drafts.append(_TemplateLines())
         if not drafts:
             cause = f'"{shorten(text, 30)}" stands before the first template'
             remedy = f'A template begins with "0. {schema.message_label}", and a comment with ";".'
@@ -154,7 +154,7 @@ def _after_other_label(text: str, number: int, schema: Schema, line: int) -> str
     raise _error(line, cause, _OWN_SCHEMA)
 
 
-def _check_layout(draft: _Draft, schema: Schema) -> None:
+def _check_layout(draft: _TemplateLines, schema: Schema) -> None:
     """With labels of its own, only its length shows that a template is of the schema's kind."""
     if draft.relabelled and len(draft.slots) < len(schema.labels):
         cause = f"this template has other labels and fewer slots than one of {schema.name}"
@@ -162,7 +162,7 @@ def _check_layout(draft: _Draft, schema: Schema) -> None:
         raise _error(draft.slots[0][0][0], cause, remedy)
 
 
-def _template(draft: _Draft, schema: Schema) -> Template:
+def _template(draft: _TemplateLines, schema: Schema) -> Template:
     line, message = draft.slots[0][0]
     if message in EMPTY:
         raise _error(line, "the message id is missing")
@@ -192,7 +192,7 @@ def _fills(lines: Sequence[tuple[int, str]], slot: Slot) -> Iterator[Fill]:
                 raise _error(line, error.cause, error.remedy) from None
 
 
-def _check_complete(drafts: Sequence[_Draft], schema: Schema, path: Path) -> None:
+def _check_complete(drafts: Sequence[_TemplateLines], schema: Schema, path: Path) -> None:
     """Slots may be left out, but a last template that alone stops early is a cut file."""
     size, last = len(schema.labels), drafts[-1]
     short = [d for d in drafts if len(d.slots) < size and d.slots[1][0][1] != "*"]

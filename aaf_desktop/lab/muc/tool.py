@@ -13,7 +13,7 @@ from aaf_desktop.lab.muc.schema import FOLDER, load_schema
 from aaf_desktop.lab.muc.scorer import score
 from aaf_desktop.lab.muc.stories import read_stories
 from aaf_desktop.lab.muc.templates import read_templates, recognise
-from aaf_desktop.lab.tool import Input, Outcome, Tool
+from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
 from aaf_desktop.model.progress import Progress, quiet, step
 
 
@@ -26,7 +26,7 @@ def run_muc(
     stories: Path | None = None,
     details: bool = False,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     progress(f"Reading {key.name}")
     layout = load_schema(schema) if schema else recognise(key)
     answers = read_templates(key, layout)
@@ -50,18 +50,22 @@ TOOLS = (
         title="MUC templates",
         summary="Score systems' filled templates against an answer key, by the rules of MUC.",
         inputs=(
-            Input("key", "Answer key", "file", "The right templates.", required=True),
-            Input("responses", "Responses", "files", "One file for each system.", required=True),
-            Input(
+            ToolInput("key", "Answer key", "file", "The right templates.", required=True),
+            ToolInput(
+                "responses", "Responses", "files", "One file for each system.", required=True
+            ),
+            ToolInput(
                 "judgments",
                 "Judgments",
                 "files",
                 "Credit for near misses: an official history file, or your own answers.",
                 (),
             ),
-            Input("stories", "Stories", "file", "The texts, to see while you judge."),
-            Input("schema", "Slot schema", "file", "Only for templates other than MUC-3 or MUC-4."),
-            Input("details", "List how the templates were paired", "flag", default=False),
+            ToolInput("stories", "Stories", "file", "The texts, to see while you judge."),
+            ToolInput(
+                "schema", "Slot schema", "file", "Only for templates other than MUC-3 or MUC-4."
+            ),
+            ToolInput("details", "List how the templates were paired", "flag", default=False),
         ),
         run=run_muc,
         sample={

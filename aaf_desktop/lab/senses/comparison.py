@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
-from aaf_desktop.lab.senses.corpus import Key
-from aaf_desktop.lab.senses.decisions import Decision
+from aaf_desktop.lab.senses.corpus import SenseKey
+from aaf_desktop.lab.senses.decisions import SenseDecision
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 
@@ -20,7 +20,7 @@ _METHODS = {
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SenseComparison:
     """F1, `gain` and its 95 % `interval` are in percentage points."""
 
     scored: int
@@ -56,7 +56,7 @@ class Comparison:
         ]
 
 
-def compare(sentences: Sequence[Sequence[Decision]], key: Key) -> Comparison:
+def compare(sentences: Sequence[Sequence[SenseDecision]], key: SenseKey) -> SenseComparison:
     """Sentences are the unit of the test, because their nouns are decided together."""
     marks = [[_marks(d, key[d.id]) for d in sentence if d.id in key] for sentence in sentences]
     marks = [sentence for sentence in marks if sentence]
@@ -69,7 +69,7 @@ def compare(sentences: Sequence[Sequence[Decision]], key: Key) -> Comparison:
         for method in ("greedy", "explored")
     )
     low, high = bootstrap_interval([e - g for e, g in zip(explored, greedy, strict=True)])
-    return Comparison(
+    return SenseComparison(
         scored=len(nouns),
         answered=answered,
         right=right,
@@ -82,7 +82,7 @@ def compare(sentences: Sequence[Sequence[Decision]], key: Key) -> Comparison:
     )
 
 
-def _marks(decision: Decision, right: frozenset[str]) -> dict[str, bool]:
+def _marks(decision: SenseDecision, right: frozenset[str]) -> dict[str, bool]:
     return {
         "first_sense": decision.first in right,
         "greedy": decision.greedy in right,

@@ -15,7 +15,7 @@ from aaf_desktop.files.xml_files import XmlFile, read_xml
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import counted, shorten
 
-Key = Mapping[str, frozenset[str]]
+SenseKey = Mapping[str, frozenset[str]]
 """For each instance's id, the sense keys that are right."""
 
 _NOUN_TAGS = frozenset({"NOUN", "PROPN", "N", "NN", "NNS", "NNP", "NNPS"})
@@ -24,7 +24,7 @@ _SENSE_KEY = re.compile(r"[^%\s]+%[1-5]:\d\d:\d\d:[^:\s]*:\d*")
 _log = logging.getLogger(__name__)
 
 
-class Target(NamedTuple):
+class TargetNoun(NamedTuple):
     id: str
     lemma: str
     span: tuple[int, int]
@@ -33,7 +33,7 @@ class Target(NamedTuple):
 class Sentence(NamedTuple):
     id: str
     text: str
-    targets: tuple[Target, ...]
+    targets: tuple[TargetNoun, ...]
 
 
 def read_corpus(path: Path) -> list[Sentence]:
@@ -65,7 +65,7 @@ def _sentence(document: XmlFile, sentence: Element) -> Sentence:
             if not word:
                 raise document.error(token, "the <instance> holds no word")
             name, lemma = (document.attribute(token, name) for name in ("id", "lemma"))
-            targets.append(Target(name, lemma, (len(text), len(text) + len(word))))
+            targets.append(TargetNoun(name, lemma, (len(text), len(text) + len(word))))
         text += f"{word} " if word else ""
     return Sentence(document.attribute(sentence, "id"), text.rstrip(), tuple(targets))
 
@@ -77,7 +77,7 @@ def key_beside(corpus: Path) -> Path | None:
     return min(namesakes, default=None)
 
 
-def read_key(path: Path, sentences: Sequence[Sentence]) -> Key:
+def read_key(path: Path, sentences: Sequence[Sentence]) -> SenseKey:
     """The right senses of these sentences' nouns. A line is an id and one or more sense keys."""
     key: dict[str, frozenset[str]] = {}
     for number, line in read_lines(path):

@@ -9,13 +9,13 @@ from aaf_desktop.agents.language.nouns import Noun, senses_of
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of, load_wordnet
 from aaf_desktop.agents.language.words import folded
 from aaf_desktop.analysis.ratings import Rating, best_first
-from aaf_desktop.lab.senses.corpus import Key, Sentence
+from aaf_desktop.lab.senses.corpus import SenseKey, Sentence
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.judgments import Subject, Verdict, subject
 from aaf_desktop.model.run import Run
 
 
-class Decision(NamedTuple):
+class SenseDecision(NamedTuple):
     """Sense keys for one noun. All are empty if WordNet does not know its lemma."""
 
     id: str
@@ -34,7 +34,7 @@ def nouns_of(sentence: Sentence) -> list[Noun]:
     return nouns
 
 
-def decisions_of(sentence: Sentence, run: Run, rating: Rating) -> list[Decision]:
+def decisions_of(sentence: Sentence, run: Run, rating: Rating) -> list[SenseDecision]:
     """The first path of a beam is the greedy one, and the best rated is the explored one."""
     best = int(best_first(rating.rate(run), 1)[0])
     offered = _by_span(run.root.sets)
@@ -43,14 +43,14 @@ def decisions_of(sentence: Sentence, run: Run, rating: Rating) -> list[Decision]
     for target, noun in zip(sentence.targets, nouns_of(sentence), strict=True):
         keys = [sense.key for sense in senses_of(noun)]
         if not keys:
-            decisions.append(Decision(target.id))
+            decisions.append(SenseDecision(target.id))
             continue
         own = offered[target.span]
         # One decision holds for all occurrences of a word, even where their lemmas differ.
         greedy, explored = (
             key if (key := path[target.span][0]) in keys else own[0] for path in chosen
         )
-        decisions.append(Decision(target.id, keys[0], greedy, explored, own))
+        decisions.append(SenseDecision(target.id, keys[0], greedy, explored, own))
     return decisions
 
 
@@ -58,7 +58,7 @@ def _by_span(sets: Iterable[HypothesisSet]) -> dict[tuple[int, int] | None, tupl
     return {s.span: tuple(hypothesis.ref for hypothesis in s.hypotheses) for s in sets}
 
 
-def verdicts_of(sentence: Sentence, run: Run, key: Key) -> dict[Subject, Verdict]:
+def verdicts_of(sentence: Sentence, run: Run, key: SenseKey) -> dict[Subject, Verdict]:
     """The key as judgments of the offered senses.
 
     A judgment holds for a word wherever it occurs, so a sense that is right for only some of its

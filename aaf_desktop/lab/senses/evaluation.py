@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from aaf_desktop.agents.language.assembly import Language
+from aaf_desktop.agents.language.assembly import LanguageAgents
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
@@ -15,8 +15,8 @@ from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.files.text import stem_of
 from aaf_desktop.lab.senses.comparison import compare
 from aaf_desktop.lab.senses.corpus import key_beside, read_corpus, read_key, write_key
-from aaf_desktop.lab.senses.decisions import Decision, decisions_of, nouns_of, verdicts_of
-from aaf_desktop.lab.tool import Outcome
+from aaf_desktop.lab.senses.decisions import SenseDecision, decisions_of, nouns_of, verdicts_of
+from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, combined, text_key
 from aaf_desktop.model.progress import Progress, quiet, step
@@ -36,7 +36,7 @@ def evaluate_senses(
     model: Path | None = None,
     force: bool = False,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     """Explore each sentence with `beam`. The key only scores; without one, nothing is scored."""
     budget = budget or DEFAULT_BUDGET
     plan, sentences = Plan("beam", budget=budget), read_corpus(corpus)
@@ -49,8 +49,11 @@ def evaluate_senses(
     outputs = [(predictions, FOLDER), (runs, FOLDER), *key_files]
     check_outputs(outputs, [corpus, key_file], force=force)
     earlier = [load_judgments(runs / BESIDE_RUNS)] if runs and (runs / BESIDE_RUNS).exists() else []
-    language, name = Language(model=model, progress=progress), stem_of(corpus).removesuffix(".data")
-    decided: list[list[Decision]] = []
+    language, name = (
+        LanguageAgents(model=model, progress=progress),
+        stem_of(corpus).removesuffix(".data"),
+    )
+    decided: list[list[SenseDecision]] = []
     gold: dict[str, dict[Subject, Verdict]] = {}
     for position, sentence in enumerate(sentences):
         report = step(progress, "Exploring the sentences", position, len(sentences))
@@ -74,13 +77,13 @@ def evaluate_senses(
     setting = f"Explored by {setting}{used or 'WordNet alone'}."
     if key:
         comparison = compare(decided, key)
-        return Outcome(comparison.tables(setting), data | asdict(comparison))
+        return ToolResult(comparison.tables(setting), data | asdict(comparison))
     note = f"{setting} There is no key, so nothing is scored."
     table = Table("senses", "Senses", ["Sentences", "Nouns"], [[len(sentences), nouns]], note)
-    return Outcome([table], data)
+    return ToolResult([table], data)
 
 
-def _write_predictions(sentences: Sequence[Sequence[Decision]], folder: Path) -> None:
+def _write_predictions(sentences: Sequence[Sequence[SenseDecision]], folder: Path) -> None:
     answered = [decision for sentence in sentences for decision in sentence if decision.offered]
     write_key(folder / _GREEDY, {decision.id: decision.greedy for decision in answered})
     write_key(folder / _EXPLORED, {decision.id: decision.explored for decision in answered})

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from aaf_desktop.lab.triples.matching import MODES, Mode, Score, score, share
-from aaf_desktop.lab.triples.triple import Tokens, Triple
+from aaf_desktop.lab.triples.matching import MODES, MatchRule, TripleScore, score, share
+from aaf_desktop.lab.triples.triple import TokenIds, Triple
 from aaf_desktop.model.progress import Progress, quiet
 
 TIME_AND_LOCATION = ("TIME", "LOCATION")
@@ -36,13 +36,13 @@ class ProfileScore:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class TripleEvaluation:
     """`gold` and `system` hold the triples that were scored, after all filters."""
 
     gold: Sequence[Triple]
     system: Sequence[Triple]
     out_of_range: int
-    scores: Mapping[Mode, Score]
+    scores: Mapping[MatchRule, TripleScore]
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -58,7 +58,7 @@ class Evaluation:
         first = {t.identity: n for n, t in reversed(list(enumerate(self.system)))}
         return sorted(first.values())
 
-    def relations(self, mode: Mode) -> list[RelationScore]:
+    def relations(self, mode: MatchRule) -> list[RelationScore]:
         scored = self.scores[mode]
         gold = Counter(map(self._relation, self.gold))
         found = Counter(self._relation(self.gold[position]) for position in scored.found)
@@ -74,7 +74,7 @@ class Evaluation:
             )
         return sorted(rows, key=lambda row: (-row.gold, -row.system, row.relation))
 
-    def profiles(self, mode: Mode) -> list[ProfileScore]:
+    def profiles(self, mode: MatchRule) -> list[ProfileScore]:
         """Copies count here, since two profiles may each deserve credit for one triple."""
         system = Counter(triple.profile for triple in self.system)
         matching = Counter(triple.profile for triple, _ in self.matched(mode))
@@ -83,18 +83,18 @@ class Evaluation:
             for name, count in system.most_common()
         ]
 
-    def matched(self, mode: Mode) -> list[tuple[Triple, Triple]]:
+    def matched(self, mode: MatchRule) -> list[tuple[Triple, Triple]]:
         """Each system triple that matches, with the gold triple it takes."""
         pairs = zip(self.system, self.scores[mode].taken, strict=True)
         return [(triple, self.gold[taken]) for triple, taken in pairs if taken is not None]
 
-    def missed(self, mode: Mode) -> list[Triple]:
+    def missed(self, mode: MatchRule) -> list[Triple]:
         found = self.scores[mode].found
         return [triple for position, triple in enumerate(self.gold) if position not in found]
 
     def confusion(self, *, exact: bool) -> dict[str, Counter[str]]:
         """Per gold relation, the relations of the distinct system triples with matching ids."""
-        same, any_relation = (self.scores[Mode(exact, flag)].taken for flag in (True, False))
+        same, any_relation = (self.scores[MatchRule(exact, flag)].taken for flag in (True, False))
         matrix: dict[str, Counter[str]] = defaultdict(Counter)
         for position in self._distinct:
             taken = any_relation[position] if same[position] is None else same[position]
@@ -107,11 +107,11 @@ def evaluate(
     gold: Iterable[Triple],
     system: Iterable[Triple],
     *,
-    token_range: Tokens = frozenset(),
+    token_range: TokenIds = frozenset(),
     ignore_participants: bool = False,
     skip_time_and_location: bool = False,
     progress: Progress = quiet,
-) -> Evaluation:
+) -> TripleEvaluation:
     """The range cuts only the system's triples, and an empty one cuts nothing."""
     skipped = TIME_AND_LOCATION if skip_time_and_location else ()
     gold = [triple for triple in gold if triple.relation not in skipped]
@@ -121,7 +121,7 @@ def evaluate(
     for done, mode in enumerate(MODES):
         progress("Matching triples", done, len(MODES))
         scores[mode] = score(gold, inside, mode, ignore_participants=ignore_participants)
-    return Evaluation(gold, inside, len(system) - len(inside), scores)
+    return TripleEvaluation(gold, inside, len(system) - len(inside), scores)
 
 
 def mean_lengths(triples: Sequence[Triple]) -> tuple[float, float]:

@@ -11,32 +11,32 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from aaf_desktop.files.xml_files import XmlFile, read_xml
-from aaf_desktop.lab.triples.triple import Tokens, Triple
+from aaf_desktop.lab.triples.triple import TokenIds, Triple
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 
 BASELINE_TRIPLES = 5_000_000
 
 
-class Token(NamedTuple):
+class KafToken(NamedTuple):
     text: str
     sentence: str
 
 
 @dataclass(frozen=True)
-class Kaf:
+class KafDocument:
     """`terms` gives each term's token ids, and `heads` the head term of each chunk."""
 
     path: Path
-    tokens: Mapping[str, Token]
+    tokens: Mapping[str, KafToken]
     terms: Mapping[str, Sequence[str]]
     heads: Sequence[str]
 
 
-def read_kaf(path: Path) -> Kaf:
+def read_kaf(path: Path) -> KafDocument:
     file = read_xml(path)
     tokens = {
-        name: Token((element.text or "").strip(), file.attribute(element, "sent"))
+        name: KafToken((element.text or "").strip(), file.attribute(element, "sent"))
         for name, element in by_id(file, file.root.iterfind(".//text/wf"), "wid").items()
     }
     if not tokens:
@@ -46,7 +46,7 @@ def read_kaf(path: Path) -> Kaf:
         for name, element in by_id(file, file.root.iterfind(".//terms/term"), "tid").items()
     }
     heads = [file.attribute(chunk, "head") for chunk in file.root.iterfind(".//chunks/chunk")]
-    return Kaf(path, tokens, terms, heads)
+    return KafDocument(path, tokens, terms, heads)
 
 
 def by_id(file: XmlFile, elements: Iterable[Element], attribute: str) -> dict[str, Element]:
@@ -62,7 +62,7 @@ def by_id(file: XmlFile, elements: Iterable[Element], attribute: str) -> dict[st
     return found
 
 
-def sentence_range(kaf: Kaf, gold: Iterable[Triple]) -> Tokens:
+def sentence_range(kaf: KafDocument, gold: Iterable[Triple]) -> TokenIds:
     """Gold's own tokens, and all others of the sentences in which they stand."""
     used = {token for triple in gold for token in triple.first | triple.second}
     sentences = {kaf.tokens[token].sentence for token in used & kaf.tokens.keys()}
@@ -74,7 +74,7 @@ def sentence_range(kaf: Kaf, gold: Iterable[Triple]) -> Tokens:
     )
 
 
-def chunk_baseline(kaf: Kaf, relation: str, progress: Progress = quiet) -> Iterator[Triple]:
+def chunk_baseline(kaf: KafDocument, relation: str, progress: Progress = quiet) -> Iterator[Triple]:
     """A triple for each ordered pair of chunk-head tokens in one sentence."""
     sentences: dict[str, list[str]] = defaultdict(list)
     for head in kaf.heads:

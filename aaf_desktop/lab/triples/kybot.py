@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 
 from aaf_desktop.files.tables import parse_number
 from aaf_desktop.files.xml_files import XmlFile, read_xml
-from aaf_desktop.lab.triples.kaf import Kaf, by_id
+from aaf_desktop.lab.triples.kaf import KafDocument, by_id
 from aaf_desktop.lab.triples.triple import Triple
 from aaf_desktop.model.errors import AafError, suggest
 
@@ -20,7 +20,7 @@ _SETTINGS = {"place": "LOCATION", "country": "LOCATION", "dateinfo": "TIME"}
 
 
 @dataclass(frozen=True)
-class Tally:
+class ConversionCounts:
     """What became of the events, or of the roles. A role shares its event's fate."""
 
     read: int
@@ -31,11 +31,13 @@ class Tally:
 @dataclass(frozen=True)
 class Conversion:
     triples: Sequence[Triple]
-    events: Tally
-    roles: Tally
+    events: ConversionCounts
+    roles: ConversionCounts
 
 
-def convert_kybot(path: Path, kaf: Kaf, threshold: float = 0, doc: str | None = None) -> Conversion:
+def convert_kybot(
+    path: Path, kaf: KafDocument, threshold: float = 0, doc: str | None = None
+) -> Conversion:
     """Keep what scores at least `threshold` percent of the best sense of its term."""
     if not 0 <= threshold <= 100:
         raise AafError(f"the threshold must be from 0 to 100, not {threshold:g}")
@@ -65,8 +67,8 @@ def convert_kybot(path: Path, kaf: Kaf, threshold: float = 0, doc: str | None = 
             second_comment=source.get("lemma", source.get("name", "")).strip(),
         )
 
-    def tally(elements: set[Element]) -> Tally:
-        return Tally(len(elements), len(elements & weak), len(elements & unknown - weak))
+    def tally(elements: set[Element]) -> ConversionCounts:
+        return ConversionCounts(len(elements), len(elements & weak), len(elements & unknown - weak))
 
     triples = [
         triple(name, file.attribute(role, "rtype").rpartition("#")[2], [terms[role]], role)
@@ -126,7 +128,9 @@ def _rank(file: XmlFile, element: Element) -> Fraction:
     return Fraction(0) if math.isnan(rank) else Fraction(str(rank))
 
 
-def _settings(file: XmlFile, event: Element, kaf: Kaf) -> Iterator[tuple[Element, list[str]]]:
+def _settings(
+    file: XmlFile, event: Element, kaf: KafDocument
+) -> Iterator[tuple[Element, list[str]]]:
     """The places and dates inside an event, with their terms."""
     for setting in event.iter():
         if setting.tag in _SETTINGS:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from aaf_desktop.lab.triples.triple import Tokens, Triple
+from aaf_desktop.lab.triples.triple import TokenIds, Triple
 
 PARTICIPANT = "participant"
 ROLES = (
@@ -21,7 +21,7 @@ ROLES = (
 _NO_TOKENS = frozenset([""])  # lets two empty lists share a token
 
 
-class Mode(NamedTuple):
+class MatchRule(NamedTuple):
     exact: bool
     relations: bool
 
@@ -35,16 +35,16 @@ class Mode(NamedTuple):
         return f"{ids} ids, {'same' if self.relations else 'any'} relation"
 
 
-MODES = tuple(Mode(exact, relations) for exact in (True, False) for relations in (True, False))
+MODES = tuple(MatchRule(exact, relations) for exact in (True, False) for relations in (True, False))
 
 
-class Index:
+class TripleIndex:
     """Finds the earliest added triple that matches, without looking at unrelated ones."""
 
-    def __init__(self, mode: Mode, triples: Iterable[Triple] = ()) -> None:
+    def __init__(self, mode: MatchRule, triples: Iterable[Triple] = ()) -> None:
         self._mode = mode
         self._exact: dict[Hashable, int] = {}
-        self._by_first_token: dict[Hashable, list[tuple[int, Tokens]]] = defaultdict(list)
+        self._by_first_token: dict[Hashable, list[tuple[int, TokenIds]]] = defaultdict(list)
         for position, triple in enumerate(triples):
             self.add(position, triple)
 
@@ -76,7 +76,7 @@ class Index:
 
 
 @dataclass(frozen=True)
-class Score:
+class TripleScore:
     """`taken` holds, for each system triple, the position of the first gold triple it matches."""
 
     gold: int
@@ -112,12 +112,12 @@ def share(part: int, whole: int) -> float:
 def score(
     gold: Sequence[Triple],
     system: Sequence[Triple],
-    mode: Mode,
+    mode: MatchRule,
     *,
     ignore_participants: bool = False,
-) -> Score:
+) -> TripleScore:
     """With `ignore_participants`, a system `participant` also matches any of gold's `ROLES`."""
-    answers, kept = Index(mode, gold), Index(mode)
+    answers, kept = TripleIndex(mode, gold), TripleIndex(mode)
     unique, taken = 0, []
     for triple in system:
         relation = triple.relation.casefold()
@@ -126,4 +126,4 @@ def score(
             unique += 1
         vague = ignore_participants and relation == PARTICIPANT
         taken.append(answers.find(triple, ROLES if vague else ()))
-    return Score(len(gold), unique, taken)
+    return TripleScore(len(gold), unique, taken)

@@ -9,10 +9,10 @@ from dataclasses import astuple
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from aaf_desktop.lab.tool import Outcome
-from aaf_desktop.lab.triples.evaluation import Evaluation, mean_lengths
-from aaf_desktop.lab.triples.matching import MODES, Mode
-from aaf_desktop.lab.triples.triple import Tokens, Triple, in_order
+from aaf_desktop.lab.tool import ToolResult
+from aaf_desktop.lab.triples.evaluation import TripleEvaluation, mean_lengths
+from aaf_desktop.lab.triples.matching import MODES, MatchRule
+from aaf_desktop.lab.triples.triple import TokenIds, Triple, in_order
 from aaf_desktop.model.table import Table
 from aaf_desktop.plots.style import Palette
 
@@ -23,7 +23,7 @@ _FIGURES = ("gold", "system_unique", "correct", "precision", "recall", "f1")
 _TRIPLE_COLUMNS = ("Event", "Relation", "Participant")
 
 
-def present(evaluation: Evaluation, mode: Mode) -> Outcome:
+def present(evaluation: TripleEvaluation, mode: MatchRule) -> ToolResult:
     """All four scores, and the details under `mode`."""
     modes = {
         each.name: {figure: getattr(scored, figure) for figure in _FIGURES}
@@ -86,7 +86,7 @@ def present(evaluation: Evaluation, mode: Mode) -> Outcome:
         ),
         Table("missed", f"Missed gold triples {under}", _TRIPLE_COLUMNS, list(map(_cells, missed))),
     ]
-    return Outcome(tables, data, partial(_draw_scores, modes))
+    return ToolResult(tables, data, partial(_draw_scores, modes))
 
 
 def _plain(triple: Triple) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def _plain(triple: Triple) -> dict[str, Any]:
 
 
 def _cells(triple: Triple) -> Sequence[str]:
-    def span(comment: str, tokens: Tokens) -> str:
+    def span(comment: str, tokens: TokenIds) -> str:
         return f"{comment} [{' '.join(in_order(tokens))}]".lstrip()
 
     first = span(triple.first_comment, triple.first)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from aaf_desktop.files.places import RESOURCES, data_folder, is_shipped
 from aaf_desktop.files.writing import unused_path
-from aaf_desktop.lab.tool import Input, Outcome, Tool
+from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
 from aaf_desktop.lab.triples.evaluation import evaluate
 from aaf_desktop.lab.triples.kaf import chunk_baseline, read_kaf, sentence_range
 from aaf_desktop.lab.triples.kybot import convert_kybot
-from aaf_desktop.lab.triples.matching import Mode
+from aaf_desktop.lab.triples.matching import MatchRule
 from aaf_desktop.lab.triples.presentation import present
 from aaf_desktop.lab.triples.triple import (
-    Tokens,
+    TokenIds,
     Triple,
     read_token_range,
     read_triples,
@@ -41,14 +41,14 @@ def run_triples(
     skip_time_and_location: bool = False,
     exact: bool = False,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     if token_range and kaf:
         raise AafError("a token range and a KAF file both set the range", remedy="Give only one.")
     progress(f"Reading {gold.name}")
     answers = read_triples(gold)
     progress(f"Reading {system.name}")
     responses = read_triples(system)
-    tokens: Tokens = frozenset()
+    tokens: TokenIds = frozenset()
     if kaf:
         progress(f"Reading {kaf.name}")
         tokens = sentence_range(read_kaf(kaf), answers)
@@ -69,7 +69,7 @@ def run_triples(
             "A precision is above 1: system triples that count as one, because they overlap, "
             "match different gold triples."
         )
-    return present(evaluation, Mode(exact, relations=not ignore_relations))
+    return present(evaluation, MatchRule(exact, relations=not ignore_relations))
 
 
 def run_kybot(
@@ -80,7 +80,7 @@ def run_kybot(
     doc: str | None = None,
     output: Path | None = None,
     progress: Progress = quiet,
-) -> Outcome:
+) -> ToolResult:
     progress(f"Converting {kybot.name}")
     conversion = convert_kybot(kybot, read_kaf(kaf), threshold, doc)
     saved = _save(conversion.triples, output, [kybot, kaf], f"{threshold:g}")
@@ -92,12 +92,12 @@ def run_kybot(
         "A role is dropped with its event.",
     )
     data = saved.data | {"events": conversion.events, "roles": conversion.roles}
-    return Outcome([*saved.tables, tallies], data)
+    return ToolResult([*saved.tables, tallies], data)
 
 
 def run_baseline(
     *, kaf: Path, relation: str = "patient", output: Path | None = None, progress: Progress = quiet
-) -> Outcome:
+) -> ToolResult:
     if not relation.strip() or not relation.isprintable():
         raise AafError("the relation must be a name, such as patient")
     progress(f"Reading {kaf.name}")
@@ -113,7 +113,7 @@ def _save(
     sources: Sequence[Path],
     mark: str,
     note: str = "",
-) -> Outcome:
+) -> ToolResult:
     """Unless `output` names the file, it is named after the first source and replaces nothing."""
     source = sources[0]
     if output is None or output.is_dir():
@@ -123,11 +123,11 @@ def _save(
         raise AafError("this is one of the inputs", file=output, remedy="Choose another name.")
     write_triples(output, triples)
     table = Table("saved", "Saved", ("Triples", "File"), [(len(triples), str(output))], note)
-    return Outcome([table], {"triples": len(triples), "output": str(output)})
+    return ToolResult([table], {"triples": len(triples), "output": str(output)})
 
 
-_KAF = Input("kaf", "KAF file", "file", "The text's tokens, terms and chunks.", required=True)
-_OUTPUT = Input("output", "Save in", "folder", "If empty, beside the first file.")
+_KAF = ToolInput("kaf", "KAF file", "file", "The text's tokens, terms and chunks.", required=True)
+_OUTPUT = ToolInput("output", "Save in", "folder", "If empty, beside the first file.")
 
 TOOLS = (
     Tool(
@@ -135,26 +135,30 @@ TOOLS = (
         title="Event triples",
         summary="Score a system's event, relation and participant triples against gold.",
         inputs=(
-            Input("gold", "Gold triples", "file", "The right answers (.trp).", required=True),
-            Input("system", "System triples", "file", "The triples to score.", required=True),
-            Input("token_range", "Token range", "file", "Score only events at these token ids."),
-            Input("kaf", "KAF file", "file", "Score only events in gold's own sentences."),
-            Input(
+            ToolInput("gold", "Gold triples", "file", "The right answers (.trp).", required=True),
+            ToolInput("system", "System triples", "file", "The triples to score.", required=True),
+            ToolInput(
+                "token_range", "Token range", "file", "Score only events at these token ids."
+            ),
+            ToolInput("kaf", "KAF file", "file", "Score only events in gold's own sentences."),
+            ToolInput(
                 "ignore_participants",
                 "Ignore participants",
                 "flag",
                 'Let the relation "participant" match a more precise role.',
                 False,
             ),
-            Input(
+            ToolInput(
                 "ignore_relations",
                 "Ignore relations",
                 "flag",
                 "In the details, let any relation match.",
                 False,
             ),
-            Input("exact", "Exact ids", "flag", "In the details, overlap is not enough.", False),
-            Input(
+            ToolInput(
+                "exact", "Exact ids", "flag", "In the details, overlap is not enough.", False
+            ),
+            ToolInput(
                 "skip_time_and_location",
                 "Skip time and location",
                 "flag",
@@ -170,16 +174,16 @@ TOOLS = (
         title="Kybot output to triples",
         summary="Convert the events and roles that Kybots found into triples for scoring.",
         inputs=(
-            Input("kybot", "Kybot output", "file", "Events and roles, as XML.", required=True),
+            ToolInput("kybot", "Kybot output", "file", "Events and roles, as XML.", required=True),
             _KAF,
-            Input(
+            ToolInput(
                 "threshold",
                 "Threshold",
                 "number",
                 "Drop senses that score below this percentage of their term's best (0 to 100).",
                 0,
             ),
-            Input("doc", "Document", "text", "Its short name, if the output covers several."),
+            ToolInput("doc", "Document", "text", "Its short name, if the output covers several."),
             _OUTPUT,
         ),
         run=run_kybot,
@@ -195,7 +199,7 @@ TOOLS = (
         summary="Make the triples to beat: every pair of chunk heads in a sentence.",
         inputs=(
             _KAF,
-            Input("relation", "Relation", "text", "The relation of every triple.", "patient"),
+            ToolInput("relation", "Relation", "text", "The relation of every triple.", "patient"),
             _OUTPUT,
         ),
         run=run_baseline,

@@ -15,7 +15,7 @@ from aaf_desktop.files.xml_files import XmlFile, read_xml
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import natural_key, shorten
 
-Tokens = frozenset[str]
+TokenIds = frozenset[str]
 
 _TRIPLE_TAGS = ("triple", "triplet")
 _LISTS = {  # which side of the triple a list is, under its present and its older name
@@ -30,21 +30,21 @@ _ITEMS = (("elementfirst", "event"), ("elementsecond", "participant"))
 class Triple(NamedTuple):
     """An event's tokens, a relation and a participant's tokens. The rest is for people."""
 
-    first: Tokens
+    first: TokenIds
     relation: str
-    second: Tokens
+    second: TokenIds
     id: str = ""
     profile: str = ""
     first_comment: str = ""
     second_comment: str = ""
 
     @property
-    def identity(self) -> tuple[Tokens, str, Tokens]:
+    def identity(self) -> tuple[TokenIds, str, TokenIds]:
         """What two copies of one triple have in common."""
         return self.first, self.relation.casefold(), self.second
 
 
-def in_order(tokens: Tokens) -> list[str]:
+def in_order(tokens: TokenIds) -> list[str]:
     return sorted(tokens, key=natural_key) if len(tokens) > 1 else list(tokens)
 
 
@@ -66,7 +66,7 @@ def read_triples(path: Path) -> list[Triple]:
 
 
 def _triple(file: XmlFile, element: Element) -> Triple:
-    sides: dict[int, tuple[Tokens, str]] = {}
+    sides: dict[int, tuple[TokenIds, str]] = {}
     for child in element:
         side = _LISTS.get(child.tag)
         if side in sides:
@@ -88,7 +88,7 @@ def _triple(file: XmlFile, element: Element) -> Triple:
     )
 
 
-def _tokens(file: XmlFile, listed: Element, side: int) -> Tokens:
+def _tokens(file: XmlFile, listed: Element, side: int) -> TokenIds:
     if (listed.text or "").strip():
         raise file.error(listed, f"<{listed.tag}> holds text, not an element for each token")
     tokens = set()
@@ -115,12 +115,12 @@ def write_triples(path: Path, triples: Iterable[Triple]) -> None:
         file.write(b"</triples>\n")
 
 
-def _listed(tag: str, tokens: Tokens, comment: str) -> str:
+def _listed(tag: str, tokens: TokenIds, comment: str) -> str:
     items = "".join(f"<{tag} id={quoteattr(token)}/>" for token in in_order(tokens))
     return f"<{tag}Ids comment={quoteattr(comment)}>{items}</{tag}Ids>"
 
 
-def read_token_range(path: Path) -> Tokens:
+def read_token_range(path: Path) -> TokenIds:
     """Token ids, one to a line or with blanks, commas or semicolons between them."""
     tokens: set[str] = set()
     for number, line in read_lines(path):

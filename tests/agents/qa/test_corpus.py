@@ -7,7 +7,7 @@ from hypothesis import given
 from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS, read_corpus
 from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import misfits, question_types
-from aaf_desktop.agents.qa.retrieval import Index
+from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import sentence_spans
 from aaf_desktop.agents.qa.squad import exact_match, f1, holds_answer
 from aaf_desktop.agents.stop_words import LANGUAGES, stop_words
@@ -84,12 +84,14 @@ def test_sentences_do_not_end_at_initials_or_abbreviations():
 
 
 def test_search_drops_zero_scores_and_keeps_ties_in_order():
-    index = Index([Article(str(n), text) for n, text in enumerate(["dog", "cat", "", "cat"])])
+    index = PassageIndex(
+        [Article(str(n), text) for n, text in enumerate(["dog", "cat", "", "cat"])]
+    )
     assert [n for n, _ in index.search("The CAT", 10)] == [1, 3]
     assert [n for n, _ in index.search("cat", 1)] == [1]
     assert index.search("the ?", 10) == index.search("zebra", 10) == []
     with pytest.raises(AafError, match="no words"):
-        Index([Article("a", "? !")])
+        PassageIndex([Article("a", "? !")])
 
 
 def test_every_language_has_stop_words():

@@ -8,9 +8,9 @@ from aaf_desktop.agents.qa import pipeline
 from aaf_desktop.agents.qa.agents import ANSWER, PASSAGE, REPLY, SPAN_WEIGHTS, Extractor
 from aaf_desktop.agents.qa.assembly import assemble
 from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS, Corpus
-from aaf_desktop.agents.qa.entries import Answer, Article, QaEntry
+from aaf_desktop.agents.qa.entries import Article, GoldAnswer, QaEntry
 from aaf_desktop.agents.qa.evaluation import answerable, best_answer, compare_answers
-from aaf_desktop.agents.qa.reader import Span
+from aaf_desktop.agents.qa.reader import AnswerSpan
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.runs import iter_runs
@@ -25,7 +25,7 @@ CORPUS = Corpus(
         Article("other", "Nothing more happened."),
     ],
     [
-        QaEntry("q", QUESTION, answers=(Answer("Ada Byron"),), relevant=("source",)),
+        QaEntry("q", QUESTION, answers=(GoldAnswer("Ada Byron"),), relevant=("source",)),
         QaEntry("none", "Who built the green tower?"),
     ],
 )
@@ -35,7 +35,7 @@ WITHOUT_MODELS = ("--reader", "none", "--model", "none")
 def names(question, passage):
     scores = {"Bob": 5, "Ada Byron": 20, ". Ada Byron": 15, "Byron": 12, "a year": 1}
     found = ((re.search(re.escape(name), passage), score) for name, score in scores.items())
-    return [Span(*match.span(), score) for match, score in found if match]
+    return [AnswerSpan(*match.span(), score) for match, score in found if match]
 
 
 NAMES = Extractor(names, SPAN_WEIGHTS, "names")

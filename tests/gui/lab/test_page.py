@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from aaf_desktop.gui.lab.page import LabWindow
-from aaf_desktop.lab.tool import Input, Outcome, Tool
+from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
 from aaf_desktop.lab.tools import TOOLS
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
@@ -23,7 +23,7 @@ def echo(*, progress, **values):
         progress("Dawdling", 1, 2)
         time.sleep(0.01)
     logging.getLogger("aaf_desktop.echo").warning("Mind the gap.")
-    return Outcome(
+    return ToolResult(
         [Table("first", "First", ["A"], [[1]]), Table("none", "None", ["B"], [])], values
     )
 
@@ -33,14 +33,14 @@ ECHO = Tool(
     "Echo",
     "Says what it was given.",
     [
-        Input("name", "Name", "text", required=True),
-        Input("count", "Count", "integer", default=3),
-        Input("share", "Share", "number"),
-        Input("loud", "Loud", "flag", default=True),
-        Input("file", "File", "file"),
-        Input("files", "Files", "files", default=()),
-        Input("mode", "Mode", "choice", default="b", choices="ab"),
-        Input("parts", "Parts", "choices", default=["y"], choices="xy"),
+        ToolInput("name", "Name", "text", required=True),
+        ToolInput("count", "Count", "integer", default=3),
+        ToolInput("share", "Share", "number"),
+        ToolInput("loud", "Loud", "flag", default=True),
+        ToolInput("file", "File", "file"),
+        ToolInput("files", "Files", "files", default=()),
+        ToolInput("mode", "Mode", "choice", default="b", choices="ab"),
+        ToolInput("parts", "Parts", "choices", default=["y"], choices="xy"),
     ],
     echo,
     {"name": "sample", "files": [Path("one"), Path("two")]},

@@ -15,9 +15,9 @@ from aaf_desktop.files.tables import write_csv
 from aaf_desktop.lab.experiments.metrics import LabelMetric
 from aaf_desktop.lab.experiments.pipeline_file import read_experiment
 from aaf_desktop.lab.experiments.readers import DatasetReader
-from aaf_desktop.lab.experiments.results import Result, compared, means_of, read_results
+from aaf_desktop.lab.experiments.results import FoldResult, compared, means_of, read_results
 from aaf_desktop.lab.experiments.splits import Splitter
-from aaf_desktop.lab.experiments.techniques import TECHNIQUES, Material, Technique
+from aaf_desktop.lab.experiments.techniques import TECHNIQUES, Technique, TrainingMaterial
 from aaf_desktop.lab.experiments.tool import TOOLS, from_choices, from_files
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.plots.style import plot_bytes
@@ -189,9 +189,9 @@ def test_the_definitions_of_recall_and_map_differ_as_documented(tmp_path):
 
 def test_stop_words_are_portuguese_and_case_sensitive_or_come_from_a_file(tmp_path):
     make = TECHNIQUES["StopWords"].make
-    assert make(Material())(["Quem é o guarda-costas de quem?"]) == ["Quem guarda-costas ?"]
+    assert make(TrainingMaterial())(["Quem é o guarda-costas de quem?"]) == ["Quem guarda-costas ?"]
     (listed := tmp_path / "mine.txt").write_text("Quem\n\n?\n")
-    assert make(Material(), stopwords=listed)(["Quem é quem?"]) == ["é quem"]
+    assert make(TrainingMaterial(), stopwords=listed)(["Quem é quem?"]) == ["é quem"]
 
 
 @pytest.mark.parametrize("kind", ["k-fold", "shuffle-split"])
@@ -227,7 +227,9 @@ def test_an_appended_report_of_the_original_can_be_compared(tmp_path):
         "0,UIUC,0,recall,0.5\n",
     ]
     (file := tmp_path / "old.csv").write_text(header + header.join(runs))
-    now = means_of([Result(1, "UIUC", 0, "recall", 0.7), Result(1, "other", 0, "recall", 0.7)])
+    now = means_of(
+        [FoldResult(1, "UIUC", 0, "recall", 0.7), FoldResult(1, "other", 0, "recall", 0.7)]
+    )
     same, other = compared(now, means_of(read_results(file)))
     assert same.earlier == 0.5
     assert math.isnan(other.earlier)
@@ -240,13 +242,13 @@ splits = st.sampled_from(["train", "test"])
 
 @given(
     st.lists(
-        st.builds(Result, counts, names, counts, names, st.floats(0, 1), splits, names),
+        st.builds(FoldResult, counts, names, counts, names, st.floats(0, 1), splits, names),
         min_size=1,
         max_size=3,
     )
 )
 def test_a_report_is_read_back_as_it_was_written(tmp_path, results):
-    write_csv(tmp_path / "evaluation.csv", Result._fields, results)
+    write_csv(tmp_path / "evaluation.csv", FoldResult._fields, results)
     assert read_results(tmp_path) == results
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.agents.qa.entries import Answer, Source
+from aaf_desktop.agents.qa.entries import AnswerSource, GoldAnswer
 from aaf_desktop.lab.experiments.choices import recognised_reader
 from aaf_desktop.lab.experiments.readers import READERS
 from aaf_desktop.model.errors import AafError
@@ -96,8 +96,8 @@ def test_uiuc_puts_train_first_and_derives_the_type(tmp_path):
 
 def test_chave_keeps_documents_snippets_and_empty_questions(tmp_path):
     first, second = entries(tmp_path, "QAChave")
-    snippet = Source("1", text="Il est ici")
-    assert first.answers == (Answer("Ici", "2", (Source("D"),), sentences=(snippet,)),)
+    snippet = AnswerSource("1", text="Il est ici")
+    assert first.answers == (GoldAnswer("Ici", "2", (AnswerSource("D"),), sentences=(snippet,)),)
     assert (second.question, second.answer_type) == ("", "X")
 
 
@@ -133,7 +133,7 @@ def test_plain_tables_keep_other_columns_and_share_contexts(tmp_path_factory):
     assert [entry.value(n) for n in ("answer_type", "answer", "level")] == ["LOC", "ici", "hard"]
     first, second = entries(folder := tmp_path_factory.mktemp("jsonl"), "JSONL")
     (article,) = READERS["JSONL"].articles(folder)
-    assert (first.answers, first.relevant) == ((Answer("Ici"),), (article.name,))
+    assert (first.answers, first.relevant) == ((GoldAnswer("Ici"),), (article.name,))
     assert (second.relevant, second.pre_evaluation_group) == ((), "test")
 
 

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from aaf_desktop.lab.muc.counts import Counts
+from aaf_desktop.lab.muc.counts import MucCounts
 from aaf_desktop.lab.muc.templates import read_templates
 from aaf_desktop.lab.muc.tool import run_muc
 
@@ -60,7 +60,7 @@ def test_every_percentage_of_the_umass_table_follows_from_its_counts(reference):
     rows = table(reference / "muc" / "muc3" / "umass-tst2-score-report.csv")
     assert len(rows) == 22
     for row in rows:
-        counts = Counts(**{name: int(row[name.upper()]) for name in COUNTS[2:]})
+        counts = MucCounts(**{name: int(row[name.upper()]) for name in COUNTS[2:]})
         ours = (counts.pos, counts.act, counts.recall, counts.precision, counts.overgeneration)
         assert ours == tuple(int(row[name]) for name in ("POS", "ACT", "REC", "PRE", "OVG"))
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from aaf_desktop.lab.muc.counts import Counts, percent
+from aaf_desktop.lab.muc.counts import MucCounts, percent
 from aaf_desktop.model.errors import AafError
 
 FROZEN = Path(__file__).parents[2] / "frozen"
@@ -26,10 +26,10 @@ def test_percentages_are_cut_to_tenths_then_rounded_to_even(part, whole, expecte
 
 
 def test_f_comes_from_the_rounded_figures():
-    counts = Counts(cor=250, par=138, inc=71, spu=602, mis=1102)
+    counts = MucCounts(cor=250, par=138, inc=71, spu=602, mis=1102)
     assert [counts.f_measure(weight) for weight in (0.5, 0.8, 0.2)] == [24.0, 27.27, 21.43]
-    assert Counts(inc=1).f_measure() == 0
-    assert Counts(mis=1).f_measure() is None
+    assert MucCounts(inc=1).f_measure() == 0
+    assert MucCounts(mis=1).f_measure() is None
 
 
 @pytest.mark.parametrize(

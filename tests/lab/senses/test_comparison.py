@@ -1,21 +1,21 @@
 import pytest
 
 from aaf_desktop.lab.senses.comparison import compare
-from aaf_desktop.lab.senses.decisions import Decision
+from aaf_desktop.lab.senses.decisions import SenseDecision
 
 
 def test_f1_counts_an_unanswered_noun_against_recall_only():
     key = dict.fromkeys("abcde", frozenset({"yes", "also"}))
     sentences = [
         [
-            Decision("a", "no", "no", "yes", ("no", "yes")),
-            Decision("b", "no", "no", "also", ("also",)),
+            SenseDecision("a", "no", "no", "yes", ("no", "yes")),
+            SenseDecision("b", "no", "no", "also", ("also",)),
         ],
         [
-            Decision("c", "yes", "yes", "no", ("yes", "no")),
-            Decision("d", "no", "no", "no", ("no",)),
+            SenseDecision("c", "yes", "yes", "no", ("yes", "no")),
+            SenseDecision("d", "no", "no", "no", ("no",)),
         ],
-        [Decision("e"), Decision("not in the key", "yes", "yes", "yes", ("yes",))],
+        [SenseDecision("e"), SenseDecision("not in the key", "yes", "yes", "yes", ("yes",))],
     ]
     found = compare(sentences, key)
     assert (found.scored, found.answered, found.repaired, found.broken) == (5, 4, 2, 1)
@@ -27,7 +27,7 @@ def test_f1_counts_an_unanswered_noun_against_recall_only():
 
 
 def test_the_nouns_of_one_sentence_count_as_one_observation():
-    repairs = [Decision(str(n), "no", "no", "yes", ("no", "yes")) for n in range(6)]
+    repairs = [SenseDecision(str(n), "no", "no", "yes", ("no", "yes")) for n in range(6)]
     key = {decision.id: frozenset({"yes"}) for decision in repairs}
     assert compare([repairs], key).p == 1
     assert compare([[decision] for decision in repairs], key).p == pytest.approx(2 / 2**6)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from aaf_desktop.agents.language.assembly import Language
+from aaf_desktop.agents.language.assembly import LanguageAgents
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.judgments import load_judgments
@@ -66,7 +66,7 @@ def test_saved_runs_come_with_gold_that_ranks_can_use(evaluate, aaf, corpus, key
 
 def test_greedy_is_what_the_preset_none_decides(corpus):
     sentence = read_corpus(corpus)[0]
-    pipeline = Language(model=Path("none")).pipeline(nouns_of(sentence))
+    pipeline = LanguageAgents(model=Path("none")).pipeline(nouns_of(sentence))
     beam, none = (explore(sentence.text, pipeline, Plan(name)) for name in ("beam", "none"))
     greedy = [decision.greedy for decision in decisions_of(sentence, beam, pipeline.rating)]
     assert greedy == [s.hypotheses[0].ref for s in none.path(0).result_sets[0]]

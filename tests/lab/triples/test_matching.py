@@ -5,10 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.lab.triples.evaluation import evaluate
-from aaf_desktop.lab.triples.matching import MODES, ROLES, Mode, score
+from aaf_desktop.lab.triples.matching import MODES, ROLES, MatchRule, score
 from aaf_desktop.lab.triples.triple import Triple
 
-PARTIAL, ANY_RELATION = Mode(exact=False, relations=True), Mode(exact=False, relations=False)
+PARTIAL, ANY_RELATION = (
+    MatchRule(exact=False, relations=True),
+    MatchRule(exact=False, relations=False),
+)
 
 
 def triple(first, relation, second, profile=""):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.triples import kaf as kaf_module
 from aaf_desktop.lab.triples.kaf import chunk_baseline, read_kaf
-from aaf_desktop.lab.triples.kybot import Tally, convert_kybot
+from aaf_desktop.lab.triples.kybot import ConversionCounts, convert_kybot
 from aaf_desktop.lab.triples.triple import Triple, read_token_range, read_triples, write_triples
 from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
@@ -120,7 +120,9 @@ def test_a_score_exactly_at_the_threshold_stays_and_an_event_takes_its_roles_alo
     )
     converted = convert_kybot(path, KAF, 57)
     assert [triple.id for triple in converted.triples] == ["e0", "e1"]
-    assert converted.events == converted.roles == Tally(4, below_threshold=2, not_in_kaf=0)
+    assert (
+        converted.events == converted.roles == ConversionCounts(4, below_threshold=2, not_in_kaf=0)
+    )
 
 
 def test_roles_places_and_dates_become_triples():

@@ -9,7 +9,7 @@ import pytest
 from aaf_desktop.lab.triples.evaluation import evaluate, mean_lengths
 from aaf_desktop.lab.triples.kaf import chunk_baseline, read_kaf, sentence_range
 from aaf_desktop.lab.triples.kybot import convert_kybot
-from aaf_desktop.lab.triples.matching import MODES, Mode
+from aaf_desktop.lab.triples.matching import MODES, MatchRule
 from aaf_desktop.lab.triples.triple import read_token_range, read_triples
 
 
@@ -60,7 +60,7 @@ def test_every_expected_row_is_met_once_location_is_dropped_as_the_original_does
 
 def test_location_triples_are_kept_unless_skipped(triples):
     gold, system = triples("11767.tag.trp"), triples("11767.kaf.kybot.xml.0.trp")
-    score = evaluate(gold, system).scores[Mode(exact=False, relations=True)]
+    score = evaluate(gold, system).scores[MatchRule(exact=False, relations=True)]
     assert (score.gold, score.system_unique, score.correct) == (511, 162, 10)
     assert len(evaluate(gold, system, skip_time_and_location=True).gold) == 470
     assert mean_lengths(gold) == pytest.approx((1.44, 2.67), abs=0.005)
