@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from aaf_desktop.gui.application import first_window, prepare
@@ -60,12 +61,12 @@ def _cancel(window: MainWindow) -> float:
 def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
     commands, workspace = window.commands, window.workspace
 
-    def expand() -> None:
-        tree = window.show_runs().tree
-        root = tree.items.index(0, 0)
-        tree.collapse(root)
-        tree.expand(root)
-        tree.expand(tree.items.index(0, 0, root))
+    def press(*keys: Qt.Key) -> None:
+        for key in keys:
+            QTest.keyClick(window.show_runs().tree.diagram, key)
+
+    def sort_outline() -> None:
+        window.show_runs().tree.outline.header().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 
     def sort(column: int) -> None:
         header = window.show_runs().paths.table.horizontalHeader()
@@ -83,7 +84,13 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
 
     return {
         "open": partial(commands.open_paths, [path]),
-        "expand": expand,
+        "unfold": partial(press, Qt.Key.Key_Return),
+        "next layer": partial(press, Qt.Key.Key_Right),
+        "zoom out": partial(press, Qt.Key.Key_Minus),
+        "greedy path": commands.greedy_path,
+        "outline": commands.switch_tree_view,
+        "sort outline": sort_outline,
+        "diagram": commands.switch_tree_view,
         "best path": commands.best_path,
         "paths": partial(commands.show_tab, "Paths"),
         "sort numbers": partial(sort, 3),
@@ -91,8 +98,6 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
         "search": lambda: window.show_runs().search.edit.setText("e"),
         "end search": lambda: window.show_runs().search.edit.clear(),
         "score": judge,
-        "why": partial(commands.show_tab, "Why"),
-        "map": partial(commands.show_tab, "Map"),
         "results": partial(commands.show_tab, "Results"),
         "tree": partial(commands.show_tab, "Tree"),
         "close": commands.close_all,

@@ -52,15 +52,13 @@ def take(app: QApplication) -> None:
     dialog.reject()
     commands.open_samples()
     _settle(window)
-    commands.best_path()
-    window.show_runs().hypotheses.layers.setCurrentIndex(0)
     save("tree")
-    for tab in ("Paths", "Why", "Results"):
+    for tab in ("Paths", "Results"):
         commands.show_tab(tab)
         save(tab.lower())
     apply_theme(app, dark=True)
-    commands.show_tab("Map")
-    save("map")
+    commands.switch_tree_view()
+    save("outline")
     apply_theme(app, dark=False)
     commands.close_all()
     unjudged = shutil.copy(min((SAMPLES / "language").glob("*.aaf")), data_folder())

@@ -1,186 +1,113 @@
-"""Why a path won: how it differs from another, and what each hypothesis leads to."""
+"""In plain sentences: what happened in one text, and why one path is rated above another."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
 
-import numpy as np
+from aaf_desktop.analysis.branches import Branch
+from aaf_desktop.analysis.marking import condensed
+from aaf_desktop.analysis.paths import is_greedy, isolated, rating_text
+from aaf_desktop.analysis.rated import RatedRun
+from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.model.words import shorten
 
-from aaf_desktop.analysis.paths import rating_text, values_text
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.ragged import Flags, Floats, count_groups
-from aaf_desktop.model.run import Entry, Run, RunPath
-from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.table import Cell, Table
-
-_NOTABLE = 0.05  # a change in how often a value results, as a share of the paths
-_SHOWN = 3
+_QUOTED_CHARACTERS = 64
+_NAMED = 2  # layers or values in one clause
 
 
-@dataclass(frozen=True)
-class LayerDifference:
-    """What only one of two paths has in a layer, and what the layer adds to each one's rating.
-
-    The paths part in the first layer that differs; what differs below is `downstream` of that.
-    """
-
-    layer: str
-    mine: str
-    theirs: str
-    downstream: bool
-    my_share: float
-    their_share: float
-
-    @property
-    def differs(self) -> bool:
-        return bool(self.mine or self.theirs)
+def why_chosen(tree: RatedTree) -> str:
+    """Where greedy goes, and what makes the rating choose as it does."""
+    rated = tree.rated
+    if tree.run.path_count == 1:
+        return "This text has a single path."
+    if not math.isfinite(rated.values[rated.best]):
+        return f"{rated.rating.name} can rate no path here: each is pruned or ends early."
+    greedy = "Greedy" if is_greedy(tree.run, rated.greedy) else "The path nearest to greedy"
+    if rated.best == rated.greedy:
+        return f"{greedy} and {rated.rating.name} agree. {_lead(rated)}"
+    takes = f"{greedy} takes {_parting(tree, rated.greedy, rated.best)}"
+    if not math.isfinite(rated.values[rated.greedy]):
+        return f"{takes} and {_unrated(rated, rated.greedy)}, so it cannot be chosen."
+    return f"{takes}. The chosen path {_trade(rated, rated.best, rated.greedy)}."
 
 
-def difference(mine: RunPath, theirs: RunPath, shares: Sequence[Floats]) -> list[LayerDifference]:
-    layers: list[LayerDifference] = []
-    results = zip(mine.run.layers, mine.result_sets, theirs.result_sets, strict=True)
-    for depth, (layer, my_sets, their_sets) in enumerate(results):
-        layers.append(
-            LayerDifference(
-                layer.title,
-                values_text(_without(my_sets, their_sets)),
-                values_text(_without(their_sets, my_sets)),
-                any(above.differs for above in layers),
-                float(shares[depth][mine.number]) if shares else math.nan,
-                float(shares[depth][theirs.number]) if shares else math.nan,
-            )
-        )
-    return layers
+def standing(rated: RatedRun, path: int) -> str:
+    """How any path compares with the chosen one."""
+    if path == rated.best:
+        return f"This is the chosen path, of {len(rated.order):,}."
+    if not math.isfinite(rated.values[path]):
+        return f"This path {_unrated(rated, path)}, so it cannot be chosen."
+    rank = f"This path has rank {rated.rank_of(path):,} of {len(rated.order):,}."
+    return f"{rank} Against the chosen one, it {_trade(rated, path, rated.best)}."
 
 
-def verdict_on(layers: Sequence[LayerDifference], mine: float, theirs: float, other: str) -> str:
-    """In a sentence or two, how a path compares with the `other`."""
-    parting = next((layer for layer in layers if layer.differs), None)
-    if parting is None:
-        return f"It has the same results as {other}."
-    gaps = {layer.layer: layer.my_share - layer.their_share for layer in layers}
-    standing = "as well as" if mine == theirs else "above" if mine > theirs else "below"
-    text = f"It rates {standing} {other} ({rating_text(mine)} against {rating_text(theirs)})"
-    decisive = (max if mine > theirs else min)(gaps, key=gaps.__getitem__)
-    if mine != theirs and math.isfinite(gaps[decisive]):
-        same = not next(layer.differs for layer in layers if layer.layer == decisive)
-        text += f", mostly because of {'the confidences in ' * same}{decisive}"
-    return f"{text}. Their choices first differ in {parting.layer}."
+def _lead(rated: RatedRun) -> str:
+    gap = float(rated.values[rated.best] - rated.values[rated.order[1]])
+    if not math.isfinite(gap):
+        return "No other path can be chosen."
+    return f"The next path is {_amount(gap)} behind." if gap else "The next path ties with it."
 
 
-def difference_table(layers: Sequence[LayerDifference]) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            f"{x.layer} ({'downstream' if x.downstream else 'the choice'})"
-            if x.differs
-            else x.layer,
-            x.mine or ("nothing more" if x.differs else "the same values"),
-            x.theirs or ("nothing more" if x.differs else "the same values"),
-            x.my_share,
-            x.their_share,
-        ]
-        for x in layers
+def _unrated(rated: RatedRun, path: int) -> str:
+    leaf = rated.run.path(path).leaf
+    if leaf.note and not leaf.sets:
+        return f"ends early ({shorten(leaf.note)})"
+    return "ends early" if leaf.depth < len(rated.run.layers) - 1 else "has no rating"
+
+
+def _parting(tree: RatedTree, path: int, other: int) -> str:
+    """What the path takes where it leaves the other."""
+    pairs = zip(tree.branches(path), tree.branches(other), strict=False)
+    mine, theirs = next(pair for pair in pairs if pair[0] != pair[1])
+    return _quoted(mine, theirs) or f"another branch of {mine.source.layer.title}"
+
+
+def _quoted(mine: Branch, theirs: Branch) -> str:
+    shared = {offer.key for offer in theirs.taken}
+    own = [offer for offer in mine.taken if offer.key not in shared]
+    labels = (offer.label(theirs.taken) for offer in own[:_NAMED])
+    quotes = [
+        f"“{isolated(condensed(label, _QUOTED_CHARACTERS).text.strip())}”" for label in labels
     ]
-    columns = ["Layer", "Only this path", "Only the other", "Adds here", "Adds there"]
-    return Table("difference", "Differences by layer", columns, rows)
+    return _listed([*quotes, f"{len(own) - _NAMED} more"] if len(own) > _NAMED else quotes)
 
 
-def _without(sets: Sequence[HypothesisSet], others: Sequence[HypothesisSet]) -> list[HypothesisSet]:
-    shared = {(s.word, s.span, h.value) for s in others for h in s.hypotheses}
-    return [
-        s._replace(
-            hypotheses=tuple(h for h in s.hypotheses if (s.word, s.span, h.value) not in shared)
-        )
-        for s in sets
+def _trade(rated: RatedRun, path: int, other: int) -> str:
+    """A verb phrase that says in which layers the path wins and loses against the other."""
+    mine, theirs = float(rated.values[path]), float(rated.values[other])
+    gaps = [
+        (layer.title, float(share[path]) - float(share[other]))
+        for layer, share in zip(rated.run.layers, rated.shares, strict=False)
     ]
+    # Where a rating multiplies, its layers' gaps are no amounts of the rating.
+    adds_up = math.isclose(sum(gap for _, gap in gaps), mine - theirs, abs_tol=1e-9)
+    losses = _layers([(title, -gap) for title, gap in gaps if gap < -1e-9], adds_up)
+    gains = _layers([(title, gap) for title, gap in gaps if gap > 1e-9], adds_up)
+    clauses = [f"{verb} {what}" for verb, what in (("gives up", losses), ("gains", gains)) if what]
+    if mine == theirs:
+        tie = "is rated the same, and the earlier path wins a tie"
+        return f"{' and '.join(clauses)}: it {tie}" if clauses else tie
+    totals = f"is rated {rating_text(mine)} against {rating_text(theirs)}"
+    if not clauses:
+        return totals
+    return " and ".join(clauses) if adds_up else f"{' and '.join(clauses)}: it {totals}"
 
 
-@dataclass(frozen=True)
-class Influence:
-    """A hypothesis across the whole run: the paths with it in their result, against the others.
-
-    `effects` holds the later values whose frequency changes most, as value, share of the paths
-    with the hypothesis, and share of those without. Means leave out paths that end early.
-    """
-
-    word: str | None
-    value: str
-    paths: int
-    mean_with: float
-    mean_without: float
-    effects: list[tuple[str, float, float]]
+def _layers(gaps: list[tuple[str, float]], with_amounts: bool) -> str:
+    if not gaps:
+        return ""
+    gaps = sorted(gaps, key=lambda gap: -gap[1])
+    if len(gaps) > _NAMED + 1:
+        rest = gaps[_NAMED:]
+        gaps = [*gaps[:_NAMED], (f"{len(rest)} other layers", sum(gap for _, gap in rest))]
+    if with_amounts:
+        return _listed([f"{_amount(gap)} in {isolated(title)}" for title, gap in gaps])
+    return f"ground in {_listed([isolated(title) for title, _ in gaps])}"
 
 
-def influences(entry: Entry, ratings: Floats, *, progress: Progress = quiet) -> list[Influence]:
-    """The influence of each hypothesis that an entry offers."""
-    run, complete = entry.run, np.isfinite(ratings)
-    offered = list(dict.fromkeys((s.word, h.value) for s in entry.sets for h in s.hypotheses))
-    later = [_Results(run, depth) for depth in range(entry.depth + 1, len(run.layers))]
-    found = []
-    for position, (word, value) in enumerate(offered):
-        progress("Measuring influence", position, len(offered))
-        chosen = run.per_path(entry.depth, "result", partial(_holds, word, value)) > 0
-        count, others = int(chosen.sum()), int((~chosen).sum())
-        effects = [
-            (result, hits / count, (results.total[result] - hits) / others)
-            for results in (later if count and others else [])
-            for result, hits in results.counts(chosen).items()
-        ]
-        effects = [effect for effect in effects if abs(effect[1] - effect[2]) >= _NOTABLE]
-        effects.sort(key=lambda effect: -abs(effect[1] - effect[2]))
-        means = _mean(ratings[chosen & complete]), _mean(ratings[~chosen & complete])
-        found.append(Influence(word, value, count, *means, effects[:_SHOWN]))
-    return found
+def _amount(gap: float) -> str:
+    return f"{gap:,.2f}".removesuffix(".00") if gap >= 0.1 else f"{gap:.2g}"
 
 
-def influence_table(entry: Entry, ratings: Floats, *, progress: Progress = quiet) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            values_text([HypothesisSet((Hypothesis(found.value),), word=found.word)]),
-            found.paths,
-            found.mean_with,
-            found.mean_without,
-            " · ".join(f"{value} {a:.0%} ({b:.0%})" for value, a, b in found.effects) or None,
-        ]
-        for found in influences(entry, ratings, progress=progress)
-    ]
-    note = (
-        "With and without: the mean rating of the paths that select it, and of the others. "
-        "Leads to: how often a later value results with it, and in brackets without."
-    )
-    return Table(
-        "influence", "Influence", ["Hypothesis", "Paths", "With", "Without", "Leads to"], rows, note
-    )
-
-
-def _mean(values: Floats) -> float:
-    return float(values.mean()) if len(values) else math.nan
-
-
-def _holds(word: str | None, value: str, sets: Sets) -> Flags:
-    about_word = np.array([head.word == word for head in sets.heads], bool)[sets.head]
-    holding = count_groups(sets.row_offsets, sets.rows_with(value.__eq__))
-    return count_groups(sets.set_offsets, about_word & (holding > 0)) > 0
-
-
-class _Results:
-    """How often each value is in the result of one layer."""
-
-    def __init__(self, run: Run, depth: int) -> None:
-        self._groups = list(run.path_groups(depth, "result"))
-        self.total = self.counts(np.ones(run.path_count, bool))
-
-    def counts(self, paths: Flags) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for members, sets, entries in self._groups:
-            uses = np.bincount(entries[paths[members]], minlength=len(sets))
-            per_label = np.bincount(sets.label, np.repeat(uses, sets.entry_sizes), len(sets.labels))
-            values, value_of_label = sets.values
-            per_value = np.bincount(value_of_label, per_label, len(values))
-            counts.update(dict(zip(values, per_value.astype(int).tolist(), strict=True)))
-        return counts
+def _listed(parts: list[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)

@@ -1,66 +1,117 @@
-"""The part of a tree that fits a picture: the best branches, and counts for the rest."""
+"""The part of a tree that fits a picture, and how high each of its branches stands."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
-import numpy as np
-
-from aaf_desktop.analysis.ratings import best_first
-from aaf_desktop.model.ragged import Floats, Ints
-from aaf_desktop.model.run import Entry, Run
-
-WHOLE_UP_TO = 15  # paths
-BEST_SHOWN = 5
+from aaf_desktop.analysis.branches import Branch
+from aaf_desktop.analysis.rated_tree import RatedTree
 
 
 @dataclass(frozen=True)
-class Box:
-    """An entry, or without one the `branches` and `paths` that were folded away.
+class Spacing:
+    """The heights of a branch's box, of the gap after it, and of a line such as "6 more"."""
 
-    `row` is the vertical position, in rows.
-    """
-
-    entry: Entry | None
-    depth: int
-    row: float
-    children: list[Box] = field(default_factory=list)
-    branches: int = 0
-    paths: int = 0
+    box: Callable[[Branch], float]
+    gap: float
+    fold: float
 
 
-def fold(run: Run, order: Ints, pinned: Iterable[int]) -> Box:
-    """Lay out the first paths of `order`, and the `pinned` ones."""
-    shown = order if run.path_count <= WHOLE_UP_TO else order[:BEST_SHOWN]
-    below: defaultdict[Entry | None, set[int]] = defaultdict(set)
-    for number in {*shown.tolist(), *pinned}:
-        for entry in run.path(number).entries:
-            below[entry.parent].add(entry.index)
-    rows = 0
+@dataclass(frozen=True)
+class PlacedBranch:
+    """`children` stand in the rating's order; the `folded` others get a line at `fold_top`."""
 
-    def place(entry: Entry) -> Box:
-        nonlocal rows
-        entries = [Entry(run, entry.depth + 1, index) for index in sorted(below[entry])]
-        children = [place(child) for child in entries]
-        if hidden := len(entry.child_range) - len(entries):
-            paths = len(entry.path_range) - sum(len(child.path_range) for child in entries)
-            children.append(Box(None, entry.depth + 1, rows, branches=hidden, paths=paths))
-        if hidden or not children:
-            rows += 1
-        row = (children[0].row + children[-1].row) / 2 if children else rows - 1
-        return Box(entry, entry.depth, row, children)
+    branch: Branch
+    middle: float
+    children: list[PlacedBranch]
+    folded: int
+    fold_top: float
 
-    return place(run.root)
+    def walk(self) -> Iterator[PlacedBranch]:
+        """Itself and all below it. Those of one layer come from the top down."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
 
 
-def unfolded(entry: Entry, shown: Iterable[Entry], ratings: Floats) -> list[int]:
-    """The best few paths through an entry that take none of the branches already shown."""
-    paths = entry.path_range
-    hidden = np.ones(len(paths), bool)
-    for child in shown:
-        hidden[child.path_range.start - paths.start : child.path_range.stop - paths.start] = False
-    candidates = np.flatnonzero(hidden) + paths.start
-    best: list[int] = candidates[best_first(ratings[candidates], BEST_SHOWN)].tolist()
-    return best
+class Folding:
+    """The branches of some paths, with all others folded away."""
+
+    def __init__(self, tree: RatedTree, spacing: Spacing, paths: Iterable[int]) -> None:
+        self._tree, self._spacing = tree, spacing
+        self._shown: defaultdict[Branch, dict[Branch, None]] = defaultdict(dict)
+        self._heights: dict[Branch, float] = {}
+        for path in paths:
+            self.add(path)
+
+    def add(self, path: int) -> None:
+        above = self._tree.root
+        for branch in self._tree.branches(path):
+            self._shown[above][branch] = None
+            self._heights.pop(above, None)
+            above = branch
+
+    @property
+    def height(self) -> float:
+        return self._height(self._tree.root)
+
+    def _folded(self, branch: Branch) -> int:
+        return branch.child_count - len(self._shown[branch])
+
+    def _height_below(self, branch: Branch) -> float:
+        fold = self._spacing.fold if self._folded(branch) else 0
+        return sum(map(self._height, self._shown[branch])) + fold
+
+    def _height(self, branch: Branch) -> float:
+        if branch not in self._heights:
+            own = 0 if branch.is_root else self._spacing.box(branch) + self._spacing.gap
+            self._heights[branch] = max(own, self._height_below(branch))
+        return self._heights[branch]
+
+    def place(self, top: float = 0) -> PlacedBranch:
+        return self._place(self._tree.root, top)
+
+    def _place(self, branch: Branch, top: float) -> PlacedBranch:
+        height, gap = self._height(branch), self._spacing.gap
+        below = top + (height - self._height_below(branch)) / 2
+        children = []
+        for child in sorted(self._shown[branch], key=self._tree.rank):
+            children.append(self._place(child, below))
+            below += self._height(child)
+        if not children:
+            return PlacedBranch(branch, top + height / 2, [], 0, below)
+        reach = 0 if branch.is_root else (self._spacing.box(branch) + gap) / 2
+        middle = (children[0].middle + children[-1].middle) / 2
+        middle = min(max(middle, top + reach), top + height - reach)
+        fold_top = children[-1].middle + self._spacing.box(children[-1].branch) / 2
+        return PlacedBranch(branch, middle, children, self._folded(branch), fold_top)
+
+
+def filling_paths(tree: RatedTree, spacing: Spacing, pinned: list[int], room: float) -> list[int]:
+    """The `pinned` paths, and after them as many of the best as fit into this height."""
+    paths, folding = list(pinned), Folding(tree, spacing, pinned)
+    room = max(room, folding.height)
+    for path in map(int, tree.rated.order):
+        folding.add(path)
+        if folding.height > room:
+            break
+        paths.append(path)
+    return paths
+
+
+def next_screenful(
+    tree: RatedTree, spacing: Spacing, parent: PlacedBranch, room: float
+) -> list[int]:
+    """The best path of each of the next folded branches: as many as fit, and at least one."""
+    shown = {child.branch for child in parent.children}
+    paths: list[int] = []
+    folding = Folding(tree, spacing, [])
+    for position in map(int, tree.order(parent.branch)):
+        if (child := tree.child(parent.branch, position)) not in shown:
+            folding.add(tree.best_path(child))
+            if paths and folding.height > room:
+                break
+            paths.append(tree.best_path(child))
+    return paths

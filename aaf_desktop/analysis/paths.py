@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from aaf_desktop.analysis.ratings import Rating, best_first, default_rating, rating_from_spec
-from aaf_desktop.model.hypothesis import HypothesisSet, ranked
+from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 
-_LONG_CHOICE = 48  # characters
+EMPTY_VALUE = "(empty)"
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,22 @@ def rating_text(rating: float) -> str:
     return f"{rating:.3f}" if rating == 0 or 0.01 <= abs(rating) < 1000 else f"{rating:.1e}"
 
 
+def confidence_text(confidence: float) -> str:
+    if math.isnan(confidence):
+        return "unknown"
+    size = abs(confidence)
+    if 0 < size < 0.001 or size >= 1e6:
+        return f"{confidence:.1e}"
+    return f"{confidence + 0.0:.{0 if confidence.is_integer() else 2 if size >= 100 else 3}f}"
+
+
+def isolated(text: str) -> str:
+    """Keeps right-to-left words from turning round the arrows and values beside them."""
+    if text.isascii() or not any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+        return text
+    return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
+
+
 def names_its_word(word: str | None, value: str) -> bool:
     """Roughly, so that "sheet (paper)" names "sheets"."""
     return bool(word) and (word or "").casefold()[:3] in value.casefold()
@@ -88,27 +105,9 @@ def names_its_word(word: str | None, value: str) -> bool:
 def values_text(sets: Sequence[HypothesisSet]) -> str:
     """A value that does not name its word gets the word in front."""
     return " · ".join(
-        f"{s.word}: {values}" if s.word and not names_its_word(s.word, values) else values
+        isolated(f"{s.word}: {values}" if s.word and not names_its_word(s.word, values) else values)
         for s in sets
-        if (values := ", ".join(h.value for h in s.hypotheses))
-    )
-
-
-def named_choices(entry: Entry) -> tuple[HypothesisSet, ...]:
-    """What was chosen for an entry; of a long choice, only where it leaves the best guesses."""
-    chosen = entry.chosen
-    if len(values_text(chosen)) <= _LONG_CHOICE or entry.parent is None:
-        return chosen
-    guesses = {s[1:]: ranked(s.hypotheses)[0].value for s in entry.parent.sets if s.hypotheses}
-    departures = (s for s in chosen if [h.value for h in s.hypotheses] != [guesses.get(s[1:])])
-    return tuple(departures) or chosen
-
-
-def choice_text(entry: Entry) -> str:
-    named = named_choices(entry)
-    rest = len(entry.layer.chosen.heads_of(entry.index)) - len(named)
-    return values_text(named) + (
-        f" + {counted(rest, 'best guess', 'best guesses')}" if rest else ""
+        if (values := ", ".join(h.value or EMPTY_VALUE for h in s.hypotheses))
     )
 
 
@@ -122,17 +121,20 @@ def branch_label(entry: Entry) -> str:
         return f"{entry.layer.title} offers {values_text(entry.layer.baseline.of(entry.index))}"
     chosen = entry.chosen
     if chosen and all(s.word for s in chosen):
-        return choice_text(entry)
-    said = " → ".join(filter(None, [parent.note, values_text(chosen)]))
-    return f"{parent.layer.title}: {said or 'nothing to choose'}"
+        return values_text(chosen)
+    said = " → ".join(filter(None, [isolated(parent.note), values_text(chosen)]))
+    return f"{isolated(parent.layer.title)}: {said or 'nothing to choose'}"
 
 
 def row_label(entry: Entry) -> str:
     """The branch's label and, at a leaf, what the path ends with."""
     if entry.child_range:
         return branch_label(entry)
+    if entry.run.closing is not None:
+        return f"{branch_label(entry)} ({entry.note})" if entry.note else branch_label(entry)
     result = entry.run.path(entry.path_range[0]).result_sets[entry.depth]
-    return f"{branch_label(entry)}  →  {values_text(result) or entry.note or 'no hypotheses'}"
+    ending = values_text(result) or isolated(entry.note) or "no hypotheses"
+    return f"{branch_label(entry)}  →  {ending}"
 
 
 def greedy_path(run: Run) -> int:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from aaf_desktop.analysis.paths import greedy_path
 from aaf_desktop.analysis.ratings import Rating, best_first
 from aaf_desktop.model.progress import Progress, quiet
@@ -13,27 +15,36 @@ from aaf_desktop.model.run import Run
 
 
 @dataclass(frozen=True, eq=False)
-class Rated:
-    """`order` lists path numbers, best first."""
+class RatedRun:
+    """`order` lists path numbers, best first, and `ranks` gives each path's place in it."""
 
     run: Run
     rating: Rating
     values: Floats
     shares: Sequence[Floats]
     order: Ints
+    ranks: Ints
     greedy: int
 
     def rank_of(self, path: int) -> int:
         """The position in `order`, from 1."""
-        return int((self.order == path).argmax()) + 1
+        return int(self.ranks[path]) + 1
 
     @property
     def best(self) -> int:
         return int(self.order[0])
 
 
-def rate_run(run: Run, rating: Rating, *, progress: Progress = quiet) -> Rated:
+def path_marks(rated: RatedRun, paths: range) -> list[str]:
+    """★ if the chosen path is among these, and G if the greedy one is."""
+    return [mark for mark, path in (("★", rated.best), ("G", rated.greedy)) if path in paths]
+
+
+def rate_run(run: Run, rating: Rating, *, progress: Progress = quiet) -> RatedRun:
     progress("Rating")
     values = rating.rate(run)
     progress("Sorting")
-    return Rated(run, rating, values, rating.shares(run), best_first(values), greedy_path(run))
+    order = best_first(values)
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    return RatedRun(run, rating, values, rating.shares(run), order, ranks, greedy_path(run))

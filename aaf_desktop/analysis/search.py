@@ -21,7 +21,7 @@ def matcher(query: str) -> Callable[[str], bool]:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchHits:
     """The entries that offer a match, layer by layer, and the paths whose result holds one."""
 
     run: Run
@@ -37,7 +37,7 @@ class Found:
         return Entry(self.run, int(self.depths[position]), int(self.indices[position]))
 
 
-def search(run: Run, query: str, *, progress: Progress = quiet) -> Found:
+def search(run: Run, query: str, *, progress: Progress = quiet) -> SearchHits:
     matches = matcher(query)
 
     def holds_match(sets: Sets) -> Flags:
@@ -50,4 +50,4 @@ def search(run: Run, query: str, *, progress: Progress = quiet) -> Found:
         if len(found):
             paths |= run.per_path(depth, "result", holds_match) > 0
     depths = np.repeat(np.arange(len(entries)), [len(found) for found in entries])
-    return Found(run, query, depths, np.concatenate(entries), paths)
+    return SearchHits(run, query, depths, np.concatenate(entries), paths)

@@ -37,7 +37,6 @@ from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Provenance, Run, Scale
 from aaf_desktop.model.sets import Head, Label
 
-
 _SUBTREE_BYTES = 2**22  # a larger subtree is split into its children
 _Scalar = str | int | float | bool | None
 _Shallow = dict[str, list[msgspec.Raw] | dict[str, Any] | _Scalar]

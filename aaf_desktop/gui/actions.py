@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from aaf_desktop.gui.commands import Commands
 
 Need = Literal["", "run", "undo", "redo", "agents", "run and agents"]
-TABS = ("Tree", "Paths", "Why", "Map", "Results")
+TABS = ("Tree", "Paths", "Results")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def action_table(c: Commands) -> list[Action]:
         file("&Import n-best lists…", c.import_table, "Ctrl+I"),
         file("&Save run as…", c.save_run, "Ctrl+S", "run", group=True),
         file("Export &best paths…", c.export_best_paths, "", "run"),
-        file("Export the &map…", c.export_map, "", "run"),
+        file("Export the &diagram…", c.export_diagram, "", "run"),
         file("Export this path's o&ntologies…", c.export_ontologies, "", "run and agents"),
         file("&Close run", c.close_run, "Ctrl+W", "run", group=True),
         file("Close &all", c.close_all, "Ctrl+Shift+W", "run"),
@@ -77,6 +77,7 @@ def action_table(c: Commands) -> list[Action]:
         lab("&Triples", partial(c.lab, "triples"), "", "agents"),
         lab("&Word game", partial(c.lab, "game"), "", "agents"),
         *(view(f"&{t}", partial(c.show_tab, t), f"Ctrl+{n}", "run") for n, t in enumerate(TABS, 1)),
+        view("&Diagram or outline", c.switch_tree_view, "Ctrl+D", "run", group=True),
         view("&Start page", c.show_start, "Ctrl+0", group=True),
         help_("&Keyboard shortcuts", c.show_shortcuts, "F1"),
         help_("&Words used here", c.show_words),
@@ -89,6 +90,8 @@ def shortcut_table(actions: list[Action]) -> Table:
     rows = [[QKeySequence(a.keys).toString(native), a.name] for a in actions if a.keys]
     rows += [
         ["1 to 4", "In the tree or the hypotheses: correct, rather correct, rather wrong, wrong"],
-        ["+, −, 0", "In the map: zoom in, zoom out, fit"],
+        ["Space", "In the tree: highlight the branch's next hypothesis"],
+        ["Enter, Backspace", "In the diagram: open more branches, fold them again"],
+        ["+, −, 0", "In the diagram: zoom in, zoom out, fit"],
     ]
     return Table("shortcuts", "Keyboard shortcuts", ["Keys", "Action"], rows)

@@ -111,8 +111,11 @@ class Commands:
             "Export the best paths", "best-paths.csv", filters, BEST_PATHS, work, process=False
         )
 
-    def export_map(self) -> None:
-        self.window.show_runs().show_tab("Map").export()
+    def export_diagram(self) -> None:
+        self.window.show_runs().show_tab("Tree").export()
+
+    def switch_tree_view(self) -> None:
+        self.window.show_runs().show_tab("Tree").switch_view()
 
     def export_ontologies(self) -> None:
         from aaf_desktop.agents.catalog import own_choice

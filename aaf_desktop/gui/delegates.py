@@ -7,17 +7,17 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from aaf_desktop.gui.table_view import LEFT, RIGHT, Index
-from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.theme import Colours, colours
 
 DETAIL = Qt.ItemDataRole.UserRole + 1
 """The second line of a `TwoLines` cell."""
 FILL = Qt.ItemDataRole.UserRole + 2
-"""How full a `Bar` cell is, from 0 to 1; None for no bar."""
+"""How full the bar of a `BarCell` is, from 0 to 1; None for no bar."""
 
 _PAD = 6
 
 
-class _Painted(QStyledItemDelegate):
+class PaintedCell(QStyledItemDelegate):
     def _background(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> QRect:
         """Paint the cell without its text, and return the room for it."""
         self.initStyleOption(option, index)
@@ -29,7 +29,7 @@ class _Painted(QStyledItemDelegate):
         return option.rect.adjusted(_PAD, 3, -_PAD, -3)
 
 
-class TwoLines(_Painted):
+class TwoLines(PaintedCell):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(super().sizeHint(option, index).width(), 2 * option.fontMetrics.height() + 8)
 
@@ -48,15 +48,22 @@ class TwoLines(_Painted):
             painter.setPen(QColor(colours().muted))
 
 
-class Bar(_Painted):
-    """The number, above a bar."""
+class BarCell(PaintedCell):
+    """A bar, and the number to its right."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        room = self._background(painter, option, index)
-        fill = index.data(FILL)
-        painter.drawText(room.adjusted(0, 0, 0, 0 if fill is None else -10), RIGHT, index.data())
-        if fill is not None:
-            track = QRectF(room.x(), room.bottom() - 9, room.width(), 5)
-            painter.fillRect(track, QColor(colours().line))
-            track.setWidth(max(2.0, fill * room.width()))
-            painter.fillRect(track, QColor(colours().accent))
+        room = self._background(painter, option, index).adjusted(0, 0, -_PAD, 0)
+        painter.drawText(room, RIGHT, index.data() or "")
+        width = room.width() - option.fontMetrics.horizontalAdvance("−000.000")
+        if (fill := index.data(FILL)) is not None and width > 0:
+            paint_bar(painter, QRectF(room.x(), room.center().y() - 1, width, 4), fill, colours())
+
+
+def paint_bar(painter: QPainter, track: QRectF, fill: float, theme: Colours) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.accent))
+    bar = QRectF(track.x(), track.y(), max(track.height(), fill * track.width()), track.height())
+    painter.drawRoundedRect(bar, track.height() / 2, track.height() / 2)
+    painter.restore()

@@ -162,6 +162,7 @@ class PathField(QWidget):
         browse.setAccessibleName(f"Browse for {name}")
         self.setLayout(row(self.edit, browse))
         self.setFocusProxy(self.edit)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or its label's Alt key does nothing
 
     def path(self) -> Path | None:
         text = self.edit.text().strip().strip('"')

@@ -18,7 +18,7 @@ from aaf_desktop.model.words import counted
 
 # Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.rated import Rated
+    from aaf_desktop.analysis.rated import RatedRun
     from aaf_desktop.analysis.ratings import Rating
     from aaf_desktop.engine.opening import Opened, OpenRun
     from aaf_desktop.model.run import Entry, Run
@@ -63,7 +63,7 @@ class Workspace(QObject):
         self.jobs = jobs
         self.runs: list[OpenRun] = []
         self.current: OpenRun | None = None
-        self.rated: Rated | None = None
+        self.rated: RatedRun | None = None
         self.path: int | None = None
         self.entry: Entry | None = None
         self.judgments = Judgments()
@@ -157,7 +157,7 @@ class Workspace(QObject):
         work = partial(rate_run, self.current.run, self.rating)
         self.jobs.start("Rating", work, self._set_rated, key="rate")
 
-    def _set_rated(self, rated: Rated) -> None:
+    def _set_rated(self, rated: RatedRun) -> None:
         self.rated = rated
         self.rated_changed.emit()
         if self.path is None and self.entry:

@@ -2,64 +2,46 @@ import numpy as np
 import pytest
 
 from aaf_desktop import Plan, Strategy, explore
-from aaf_desktop.analysis.explain import difference, influences
-from aaf_desktop.analysis.folding import fold
-from aaf_desktop.analysis.paths import choice_text, greedy_path, is_greedy
-from aaf_desktop.analysis.ratings import Aggregate, best_first
+from aaf_desktop.analysis.branches import offers_of
+from aaf_desktop.analysis.explain import standing, why_chosen
+from aaf_desktop.analysis.influence import influence
+from aaf_desktop.analysis.paths import greedy_path, is_greedy
+from aaf_desktop.analysis.rated import rate_run
+from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.analysis.ratings import Aggregate
 from tests.toy import PIPELINE, TEXT, toy_run
 
 
-def test_the_difference_names_the_choice_what_followed_and_each_layers_share():
-    run, rating = toy_run(), Aggregate()
-    values, greedy = rating.rate(run), greedy_path(run)
-    layers = difference(run.path(values.argmax()), run.path(greedy), rating.shares(run))
-    assert [(x.mine, x.theirs, x.downstream) for x in layers] == [
-        ("bass (fish)", "bass (singer)", False),
-        ("science", "music", True),
-        ("", "", True),
-    ]
-    gain = sum(x.my_share - x.their_share for x in layers)
-    assert gain == pytest.approx(values.max() - values[greedy])
+def test_a_rating_that_multiplies_names_the_layers_without_amounts():
+    tree = RatedTree(rate_run(toy_run(), Aggregate("MUL")))
+    assert "gives up ground in Senses and gains ground in" in why_chosen(tree)
+
+
+def test_any_path_is_compared_with_the_chosen_one():
+    rated = rate_run(toy_run(), Aggregate())
+    assert standing(rated, rated.greedy).startswith("This path has rank 2 of 18. Against the")
+    assert "gains 0.071 in Senses" in standing(rated, rated.greedy)
 
 
 def test_a_run_may_lack_the_greedy_path():
     worst = Strategy(lambda sets: [[s.hypotheses[-1] for s in sets]])
     run = explore(TEXT, PIPELINE, Plan("full", {"Senses": worst}))
     assert not is_greedy(run, greedy_path(run))
+    assert why_chosen(RatedTree(rate_run(run, Aggregate()))).startswith("The path nearest to")
 
 
 def test_influence_equals_a_count_over_all_paths():
     run = toy_run("bass bat table")
     values = Aggregate().rate(run)
     results = [{v for layer in run.path(n).result for v in layer} for n in range(run.path_count)]
-    found = influences(run.root, values)
-    assert len(found) == 8
-    for each in found:
-        chosen = np.array([each.value in result for result in results])
-        assert each.paths == chosen.sum()
-        assert each.mean_with == pytest.approx(values[chosen].mean())
-        assert each.mean_without == pytest.approx(values[~chosen].mean())
-        assert each.effects
-        for value, share_with, share_without in each.effects:
+    assert len(offers_of(run.root)) == 8
+    for offer in offers_of(run.root):
+        found = influence(offer, values)
+        chosen = np.array([offer.hypothesis.value in result for result in results])
+        assert found.paths == chosen.sum()
+        assert found.mean_with == pytest.approx(values[chosen].mean())
+        assert found.mean_without == pytest.approx(values[~chosen].mean())
+        assert found.effects
+        for value, share_with, share_without in found.effects:
             holds = np.array([value in result for result in results])
             assert (share_with, share_without) == (holds[chosen].mean(), holds[~chosen].mean())
-
-
-def test_folding_accounts_for_every_path():
-    run = toy_run("bass bat table")
-
-    def paths(box):
-        return sum(map(paths, box.children)) or box.paths or 1
-
-    root = fold(run, best_first(Aggregate().rate(run)), [53])
-    assert paths(root) == 54
-    assert root.children[-1].entry is None
-    assert root.children[-2].entry.index == 17
-
-
-def test_a_long_choice_names_its_departures_from_the_best_guesses():
-    first, second = toy_run("bass bat table").root.children[:2]
-    assert choice_text(first) == "bass (singer) · bat (animal) · table (furniture)"
-    run = toy_run("bass bat table Bass")
-    assert choice_text(run.root.children[1]) == "table (chart) + 3 best guesses"
-    assert choice_text(second) == "bass (singer) · bat (animal) · table (chart)"

@@ -48,7 +48,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
         settle(window)
     assert [opened.run.text for opened in window.workspace.runs] == SENTENCES
     press(window, "B")
-    assert window.run_page.tree.currentIndex().data().startswith("★ Topics: ")
+    assert window.run_page.tree.place.path == window.workspace.rated.best
 
     press(window, "Ctrl+N")
     designer = shown(window, StudyDesigner)
@@ -80,7 +80,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     )
     assert len(window.workspace.judgments.texts) == 3
 
-    press(window, "Ctrl+5")
+    press(window, "Ctrl+3")
     tab = window.run_page.show_tab("Results")
     wait_until(lambda: tab.evaluation)
     press(window, "Ctrl+R")

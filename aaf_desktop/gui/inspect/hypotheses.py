@@ -1,251 +1,257 @@
-"""The hypotheses of the current entry, and which of them the current path selects."""
+"""The table of all that was on offer where the selected branch chose."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QTabBar, QWidget
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QFrame, QHeaderView
 
-from aaf_desktop.analysis.paths import names_its_word
-from aaf_desktop.files.places import IS_BUNDLE
-from aaf_desktop.gui.delegates import DETAIL, FILL, Bar, TwoLines
+from aaf_desktop.analysis.marking import MarkedText
+from aaf_desktop.analysis.paths import confidence_text, rating_text
+from aaf_desktop.analysis.rated_tree import Lead, RatedTree
+from aaf_desktop.gui.delegates import FILL, BarCell
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell
+from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
-from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.judgments import Subject, Verdict, subject, verdict_of
-from aaf_desktop.model.run import Entry, Layer
+from aaf_desktop.gui.widgets import tooltip
+from aaf_desktop.model.run import Entry
 from aaf_desktop.model.words import natural_key, shorten
-
-ABOUT, VALUE, CONFIDENCE, GOLD = range(4)
 
 
 @dataclass(frozen=True)
-class Offer:
-    position: int
-    set_number: int
-    within: HypothesisSet
-    hypothesis: Hypothesis
-    subject: Subject
-    selected: bool
+class HypothesisColumn:
+    """`sample` is as wide as the column must be, and `key` sorts it; NaN comes last."""
+
+    name: str
+    title: str
+    meaning: str
+    text: Callable[[Lead], str]
+    key: Callable[[Lead], Any]
+    sample: str = ""
+    side: Qt.AlignmentFlag = RIGHT
 
 
-def _offers(entry: Entry, path: int | None) -> list[Offer]:
-    result = entry.run.path(path).result_sets[entry.depth] if path is not None else ()
-    selected = {(s[1:4], h.value) for s in result for h in s.hypotheses}
-    pairs = [(k, s, h) for k, s in enumerate(entry.sets) for h in s.hypotheses]
-    return [
-        Offer(n, k, s, h, subject(entry.depth, s.word, h.value), (s[1:4], h.value) in selected)
-        for n, (k, s, h) in enumerate(pairs)
+def _about(lead: Lead) -> str:
+    return lead.offer.within.word or lead.offer.within.name
+
+
+def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[HypothesisColumn]:
+    leads, layer = tree.leads(source), source.layer
+
+    def rating(lead: Lead) -> float:
+        return tree.rating(lead.branch) if lead.branch else math.nan
+
+    def best_path(lead: Lead) -> str:
+        if lead.branch is None:
+            return "no path"
+        is_unrated_end = not math.isfinite(rating(lead)) and not lead.branch.child_count
+        return lead.branch.ending if is_unrated_end else rating_text(rating(lead))
+
+    columns = [
+        HypothesisColumn(
+            "taken",
+            "",
+            "● marks what the selected branch takes.",
+            lambda lead: "●" if cursor.takes(lead) else "",
+            lambda lead: not cursor.takes(lead),
+            "●",
+            LEFT,
+        )
     ]
+    about = set(map(_about, leads))
+    if len(about) > 1 and not all(lead.offer.within.word for lead in leads):
+        meaning, widest = "The set of rivals.", shorten(max(about, key=len), 26)
+        columns.append(HypothesisColumn("set", "Set", meaning, _about, _about, widest, LEFT))
+    columns += [
+        HypothesisColumn(
+            "value",
+            f"Hypotheses in {shorten(layer.title, 40)}",
+            "Marked words differ from what greedy takes here.",
+            lambda lead: lead.offer.label().text,
+            lambda lead: natural_key(lead.offer.hypothesis.value),
+            side=LEFT,
+        ),
+        HypothesisColumn(
+            "confidence",
+            "Cost" if layer.scale == "cost" else "Confidence",
+            "The bar compares it with the others in this layer.",
+            lambda lead: confidence_text(lead.offer.confidence),
+            lambda lead: lead.offer.confidence,
+            "bar room -000.000",
+        ),
+        HypothesisColumn(
+            "rating",
+            "Best path",
+            "The rating of the best path that takes it.",
+            best_path,
+            rating,
+            "not expanded" if tree.has_unrated_paths else "-000.000",
+        ),
+    ]
+    if cursor.has_gold:
+        columns.append(
+            HypothesisColumn(
+                "gold",
+                "Gold",
+                "Keys 1 to 4: correct, rather correct, rather wrong, wrong.",
+                lambda lead: verdicts_text([cursor.verdict(lead.offer)]),
+                lambda lead: cursor.verdict(lead.offer) or 0,
+                "(✓) rather correct",
+                LEFT,
+            )
+        )
+    return columns
 
 
 class HypothesesModel(QAbstractTableModel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
-        self.offers: list[Offer] = []
-        self._several_sets = False
-        self._layer: Layer | None = None
-        self._bold = QFont()
-        self._bold.setBold(True)
+    def __init__(self, cursor: TreeCursor) -> None:
+        super().__init__(cursor)
+        self._cursor = cursor
+        self.leads: list[Lead] = []
+        self.columns: list[HypothesisColumn] = []
+        self._label: Callable[[Lead], MarkedText] = lambda lead: lead.offer.label()
 
-    def show_entry(self) -> None:
-        entry = self._workspace.entry
+    def show_source(self, source: Entry | None, sort_by: str, descending: bool) -> None:
+        """Unsorted, the rows stand as the agent or the file gave them."""
+        tree = self._cursor.tree
         self.beginResetModel()
-        self.offers = _offers(entry, self._workspace.path) if entry else []
-        self._several_sets = any(offer.set_number for offer in self.offers)
-        self._layer = entry.layer if entry else None
+        self.leads, self.columns = [], []
+        if tree and source:
+            self.leads, self.columns = tree.leads(source), _columns(self._cursor, tree, source)
+            greedy = tree.greedy_at(source)
+            self._label = cache(lambda lead: lead.offer.label(greedy))
+        for column in self.columns:
+            if column.name == sort_by:
+                keys = {lead: column.key(lead) for lead in self.leads}
+                known = [lead for lead, key in keys.items() if key == key]
+                unknown = [lead for lead, key in keys.items() if key != key]
+                self.leads = sorted(known, key=keys.__getitem__, reverse=descending) + unknown
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.offers)
+        return 0 if parent.isValid() else len(self.leads)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else 4
-
-    @property
-    def _is_cost(self) -> bool:
-        return self._layer is not None and self._layer.scale == "cost"
+        return 0 if parent.isValid() else len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation != Qt.Orientation.Horizontal or not 0 <= section < 4:
+        if orientation != Qt.Orientation.Horizontal or not 0 <= section < len(self.columns):
             return None
+        column = self.columns[section]
         if role == Role.TextAlignmentRole:
-            return RIGHT if section == CONFIDENCE else LEFT
-        titles = ["About", "Hypothesis", "Cost" if self._is_cost else "Confidence", "Gold"]
-        return titles[section] if role == Role.DisplayRole else None
-
-    def _verdict(self, offer: Offer) -> Verdict | None:
-        return verdict_of(self._workspace.verdicts, offer.subject)
+            return column.side
+        if role == Role.ToolTipRole:
+            return tooltip(column.meaning)
+        return column.title if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         if not index.isValid():
             return None
-        offer, column = self.offers[index.row()], index.column()
-        hypothesis = offer.hypothesis
+        lead, column = self.leads[index.row()], self.columns[index.column()]
         if role == Role.DisplayRole:
-            return self._text(offer, column)
-        if role == DETAIL:
-            kind = offer.within.name if self._several_sets and not offer.within.word else ""
-            return " · ".join(filter(None, [kind, hypothesis.description.replace("\n", " – ")]))
-        if role == Role.BackgroundRole and offer.set_number % 2:
+            return column.text(lead)
+        if role == Role.TextAlignmentRole:
+            return column.side
+        if role == Role.BackgroundRole and lead.offer.set_number % 2:
             return QColor(colours().window)
+        if role == Role.ForegroundRole:
+            return self._colour(lead, column.name)
         if role == FILL:
-            return self._fill(hypothesis.confidence)
-        if role == Role.FontRole and offer.selected and column == VALUE:
-            return self._bold
-        if role == Role.ForegroundRole and column == GOLD:
-            return verdicts_colour([self._verdict(offer)])
-        if role == Role.ToolTipRole:
-            return tooltip(shorten(self._text(offer, column), 1000))
-        return None
-
-    def _text(self, offer: Offer, column: int) -> str:
-        if column == ABOUT:
-            return offer.within.word or offer.within.name
-        if column == VALUE:
-            return f"● {offer.hypothesis.value}" if offer.selected else offer.hypothesis.value
-        if column == GOLD:
-            return verdicts_text([self._verdict(offer)])
-        confidence = offer.hypothesis.confidence
-        return (
-            "unknown"
-            if math.isnan(confidence)
-            else f"{-confidence if self._is_cost else confidence:.4g}"
-        )
-
-    def _fill(self, confidence: float) -> float | None:
-        """Relative to the whole layer, within which alone confidences compare."""
-        bounds = self._layer.offered.bounds if self._layer else None
-        if bounds is None or math.isnan(confidence):
+            return lead.offer.strength
+        if column.name != "value":
             return None
-        is_probability = self._layer and self._layer.scale == "probability"
-        low, high = (0.0, 1.0) if is_probability else (min(bounds[0], 0.0), bounds[1])
-        return min(1.0, max(0.0, (confidence - low) / (high - low))) if high > low else 0.5
+        if role == MARKED:
+            return self._label(lead)
+        if role == ASIDE:
+            return " – ".join(lead.offer.hypothesis.description[:400].splitlines())
+        return tooltip(lead.offer.full_text) if role == Role.ToolTipRole else None
 
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        sign = -1 if self._is_cost else 1
-        keys: dict[int, Callable[[Offer], Any]] = {
-            ABOUT: lambda offer: natural_key(self._text(offer, ABOUT)),
-            VALUE: lambda offer: natural_key(offer.hypothesis.value),
-            CONFIDENCE: lambda o: (
-                self._fill(o.hypothesis.confidence) is not None,
-                sign * o.hypothesis.confidence,
-            ),
-            GOLD: lambda offer: self._verdict(offer) or 0,
-        }
-        if column in keys:
-            self.beginResetModel()
-            self.offers.sort(key=lambda offer: offer.position)
-            self.offers.sort(key=keys[column], reverse=order == Qt.SortOrder.DescendingOrder)
-            self.endResetModel()
+    def _colour(self, lead: Lead, column: str) -> QColor | None:
+        if column == "gold":
+            return verdicts_colour([self._cursor.verdict(lead.offer)], colours())
+        if column == "set" or (column == "rating" and lead.branch is None):
+            return QColor(colours().muted)
+        return QColor(colours().accent) if column == "taken" else None
 
 
-class _Table(RowsView):
-    def __init__(self, workspace: Workspace) -> None:
+class HypothesesTable(RowsView):
+    def __init__(self, cursor: TreeCursor) -> None:
         super().__init__("Hypotheses")
-        self._keys = JudgingKeys(
-            self, workspace, lambda: [self.offer.subject] if self.offer else []
-        )
-        self.rows = HypothesesModel(workspace)
+        self._cursor, self._following = cursor, False
+        self._keys = JudgingKeys(self, cursor)
+        self._shown: tuple[RatedTree | None, Entry | None, bool] | None = None
+        self._sort_by, self._descending = "", False
+        self._cells = {"value": MarkedCell(self), "confidence": BarCell(self)}
+        self.rows = HypothesesModel(cursor)
         self.setModel(self.rows)
-        self.setSortingEnabled(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAlternatingRowColors(False)  # the sets alternate instead
-        self.setItemDelegateForColumn(VALUE, TwoLines(self))
-        self.setItemDelegateForColumn(CONFIDENCE, Bar(self))
-        metrics = self.fontMetrics()
-        self.verticalHeader().setDefaultSectionSize(2 * metrics.height() + 8)
-        self.horizontalHeader().setSectionResizeMode(VALUE, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(CONFIDENCE, metrics.horizontalAdvance("Confidence") + 24)
-        self.setColumnWidth(GOLD, metrics.horizontalAdvance("rather correct") + 22)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setMinimumSectionSize(10)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._sort)
+        self.selectionModel().currentRowChanged.connect(self._select)
+        for signal in (cursor.tree_changed, cursor.moved, cursor.gold_changed):
+            signal.connect(self._follow)
+        self._follow()
 
-    @property
-    def offer(self) -> Offer | None:
-        index = self.currentIndex()
-        return self.rows.offers[index.row()] if index.isValid() else None
+    def position_of(self, column: str) -> int:
+        names = [each.name for each in self.rows.columns]
+        return names.index(column) if column in names else -1
+
+    def _sort(self, position: int, order: Qt.SortOrder) -> None:
+        if not self._following:
+            self._sort_by = self.rows.columns[position].name if position >= 0 else ""
+            self._descending, self._shown = order == Qt.SortOrder.DescendingOrder, None
+            self._follow()
+
+    def _follow(self) -> None:
+        cursor = self._cursor
+        source = cursor.branch.source if cursor.branch else None
+        self._following = True
+        if self._shown != (cursor.tree, source, cursor.has_gold):
+            self._shown = (cursor.tree, source, cursor.has_gold)
+            self.rows.show_source(source, self._sort_by, self._descending)
+            self._set_columns()
+        wanted = cursor.offer.key if cursor.offer else None
+        equal = [n for n, lead in enumerate(self.rows.leads) if lead.offer.key == wanted]
+        if equal:
+            leads = self.rows.leads
+            self.selectRow(
+                max(equal, key=lambda n: (leads[n].offer is cursor.offer, cursor.takes(leads[n])))
+            )
+        else:
+            self.clearSelection()
+        self._following = False
+        self.viewport().update()
+
+    def _set_columns(self) -> None:
+        header, advance = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        order = Qt.SortOrder.DescendingOrder if self._descending else Qt.SortOrder.AscendingOrder
+        header.setSortIndicator(self.position_of(self._sort_by), order)
+        for position, column in enumerate(self.rows.columns):
+            self.setItemDelegateForColumn(position, self._cells.get(column.name))  # type: ignore[arg-type]
+            if column.name == "value":
+                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+            else:
+                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Interactive)
+                width = max(advance(column.sample) + 20, advance(column.title) + 22)
+                self.setColumnWidth(position, width)
+
+    def _select(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            self._cursor.select_lead(self.rows.leads[index.row()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._keys.take(event):
             super().keyPressEvent(event)
-
-
-class HypothesesPanel(QWidget):
-    set_changed = Signal(object)
-    """The set of the current row, or None."""
-
-    def __init__(self, workspace: Workspace, what_if: Callable[[], object]) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self.layers = QTabBar(expanding=False, drawBase=False)
-        self.layers.setAccessibleName("Layer of the current path")
-        self.table = _Table(workspace)
-        self._box = Hinted(self.table)
-        self.detail = label()
-        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.detail.setFixedHeight(4 * self.fontMetrics().lineSpacing())
-        self._what_if = button("What if…", what_if)
-        self._what_if.setToolTip("Pick other hypotheses here, and explore on from them")
-        self._what_if.setHidden(IS_BUNDLE)
-        self._legend = label(role="muted")
-        footer = row(self._legend, self._what_if, grow=self._legend)
-        self.setLayout(column(self.layers, self._box, self.detail, footer, grow=self._box))
-        self.layers.currentChanged.connect(workspace.select_depth)
-        self.table.selectionModel().currentRowChanged.connect(self._describe)
-        self.table.rows.modelReset.connect(self._describe)
-        workspace.position_changed.connect(self._show_entry)
-        workspace.judgments_changed.connect(self._show_gold)
-        self._show_entry()
-
-    def select(self, wanted: Callable[[Offer], bool]) -> None:
-        offers = self.table.rows.offers
-        self.table.selectRow(next((n for n, offer in enumerate(offers) if wanted(offer)), 0))
-
-    def _show_entry(self) -> None:
-        entry, table = self._workspace.entry, self.table
-        titles = [menu_text(shorten(each.layer.title, 24)) for each in self._workspace.path_entries]
-        with QSignalBlocker(self.layers):
-            if titles != [self.layers.tabText(n) for n in range(self.layers.count())]:
-                while self.layers.count():
-                    self.layers.removeTab(0)
-                for title in titles:
-                    self.layers.addTab(title)
-            self.layers.setCurrentIndex(entry.depth if entry else -1)
-        table.rows.show_entry()
-        header = table.horizontalHeader()
-        table.rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        about = {offer.within.word or offer.within.name for offer in table.rows.offers}
-        named = all(
-            not o.within.word or names_its_word(o.within.word, o.hypothesis.value)
-            for o in table.rows.offers
-        )
-        table.setColumnHidden(ABOUT, named or len(about) < 2)
-        widest = max(map(table.fontMetrics().horizontalAdvance, [*about, "About"]))
-        table.setColumnWidth(ABOUT, min(widest + 22, 110))
-        note = entry.note if entry else ""
-        self._box.show_hint("" if table.rows.offers else note or "This entry has no hypotheses.")
-        self._what_if.setEnabled(bool(table.rows.offers))
-        self._show_gold()
-        self.select(lambda offer: offer.selected)
-
-    def _show_gold(self) -> None:
-        self.table.setColumnHidden(GOLD, not self._workspace.verdicts)
-        self.table.viewport().update()
-
-    def _describe(self) -> None:
-        offer = self.table.offer
-        self.set_changed.emit(offer.within if offer else None)
-        text = ": ".join(filter(None, offer.hypothesis[:3:2])) if offer else ""
-        text = text.replace("\n", " – ")
-        self.detail.setText(shorten(text, 230))
-        self.detail.setToolTip(tooltip(shorten(text, 3000)))
-        rivalry = "Only one is right" if offer and offer.within.only_one else "Several may be right"
-        self._legend.setText(f"● on this path. {rivalry}. Keys 1–4 judge a row." if offer else "")

@@ -2,46 +2,52 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.judgments import Subject, Verdict
+from aaf_desktop.gui.theme import Colours
+from aaf_desktop.model.judgments import Verdict
 
-_MARKS = dict(zip(Verdict, ("✓", "(✓)", "(✗)", "✗"), strict=True))
-LEGEND = ", ".join(f"{mark} {verdict.label}" for verdict, mark in _MARKS.items())
+MARKS = dict(zip(Verdict, ("✓", "(✓)", "(✗)", "✗"), strict=True))
 
 
 def verdicts_text(verdicts: Sequence[Verdict | None]) -> str:
-    """One verdict in words, several as counted marks."""
-    if len(verdicts) == 1:
-        return verdicts[0].label if verdicts[0] else ""
-    counts = Counter(verdicts)
-    return "  ".join(f"{counts[v]}{mark}" for v, mark in _MARKS.items() if counts[v])
+    """The gold of a branch in words. It is called correct only if all that it takes is."""
+    judged = [verdict for verdict in verdicts if verdict]
+    if not judged:
+        return ""
+    wrong = sum(verdict < 0 for verdict in judged)
+    if 0 < wrong < len(verdicts):
+        return f"{wrong} of {len(verdicts)} wrong"
+    if len(judged) < len(verdicts):
+        return f"{len(judged)} of {len(verdicts)} judged"
+    weakest = min(judged, key=abs)
+    return f"{MARKS[weakest]} {weakest.label}"
 
 
-def verdicts_colour(verdicts: Sequence[Verdict | None]) -> QColor:
-    signs = {verdict and verdict > 0 for verdict in verdicts}
-    c = colours()
-    return QColor(c.good if signs == {True} else c.bad if signs == {False} else c.text)
+def verdicts_colour(verdicts: Sequence[Verdict | None], theme: Colours) -> QColor:
+    if any(verdict and verdict < 0 for verdict in verdicts):
+        return QColor(theme.bad)
+    return QColor(theme.good if verdicts and all(verdicts) else theme.muted)
 
 
 class JudgingKeys(HeldKeys):
-    """Keys 1 to 4 give a class to the `subjects` that a view has current. Holding judges once."""
+    """Keys 1 to 4 judge the highlighted hypothesis, and Space moves on within its branch."""
 
-    def __init__(
-        self, view: QWidget, workspace: Workspace, subjects: Callable[[], Sequence[Subject]]
-    ) -> None:
-        self._workspace, self._subjects = workspace, subjects
+    def __init__(self, view: QWidget, cursor: TreeCursor) -> None:
+        self._cursor = cursor
         super().__init__(view)
 
     def take(self, event: QKeyEvent) -> bool:
+        if event.key() == Qt.Key.Key_Space:
+            self._cursor.next_offer()
+            return True
         digit = digit_of(event) if event.text() else None  # without Num Lock, the keypad navigates
         if digit and not self.repeats(event):
-            self._workspace.judge(self._subjects(), list(Verdict)[digit - 1])
+            self._cursor.judge(list(Verdict)[digit - 1])
         return bool(digit)

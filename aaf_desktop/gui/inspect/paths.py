@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,25 +13,30 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.analysis.paths import choice_text, rating_text, values_text
-from aaf_desktop.analysis.rated import Rated
+from aaf_desktop.analysis.marking import MarkedText, joined
+from aaf_desktop.analysis.paths import rating_text
+from aaf_desktop.analysis.rated import RatedRun, path_marks
+from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.analysis.scores import score_run
-from aaf_desktop.analysis.search import Found
+from aaf_desktop.analysis.search import SearchHits
+from aaf_desktop.gui.inspect.judging import MARKS
+from aaf_desktop.gui.inspect.marked_text import MARKED, MarkedCell
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.judgments import Verdicts
+from aaf_desktop.model.judgments import Verdicts, verdict_of
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.words import counted
+from aaf_desktop.model.tree_runs import holds_single_choices
+from aaf_desktop.model.words import counted, shorten
 
 RANK = 0
 
 
 @dataclass(frozen=True)
-class Column:
+class PathColumn:
     """Numbers per path, or without them the result of the layer at `depth`."""
 
     title: str
@@ -42,42 +46,45 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Listing:
+class PathListing:
     """`paths` are the rows, and `rows` the reverse: -1 for a path that is filtered out."""
 
-    rated: Rated
-    columns: Sequence[Column]
+    rated: RatedRun
+    verdicts: Verdicts
+    columns: Sequence[PathColumn]
     paths: Ints
     rows: Ints
 
 
-def _columns(rated: Rated, verdicts: Verdicts, mapping: str) -> list[Column]:
-    ranks = np.empty(len(rated.order), np.int32)
-    ranks[rated.order] = np.arange(1, len(ranks) + 1)
+def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColumn]:
     columns = [
-        Column("Rank", "The position under the current rating.", ranks),
-        Column("Rating", rated.rating.description, rated.values),
+        PathColumn("Rank", "The position under the current rating.", rated.ranks + 1),
+        PathColumn("Rating", rated.rating.description, rated.values),
     ]
-    scores = score_run(rated.run, verdicts, mapping) if verdicts else []
+    # Where each step is one hypothesis, its mark says all that an F1 would.
+    has_f1 = verdicts and not holds_single_choices(rated.run)
+    scores = score_run(rated.run, verdicts, mapping) if has_f1 else []
     for depth, layer in enumerate(rated.run.layers):
-        columns.append(Column(layer.title, f"The path's result in {layer.title}.", None, depth))
-        if rated.shares:
+        columns.append(PathColumn(layer.title, f"The path's result in {layer.title}.", None, depth))
+        if len(rated.shares) > 1:
             meaning = f"What {layer.title} contributes to the rating."
-            columns.append(Column("Share", meaning, rated.shares[depth]))
+            columns.append(PathColumn("Share", meaning, rated.shares[depth]))
         if scores:
-            columns.append(Column("F1", f"The F1 of {layer.title} against gold.", scores[depth].f1))
+            columns.append(
+                PathColumn("F1", f"The F1 of {layer.title} against gold.", scores[depth].f1)
+            )
     return columns
 
 
 def _listing(
-    rated: Rated,
+    rated: RatedRun,
     gold: tuple[Verdicts, str],
-    known: Sequence[Column] | None,
-    found: Found | None,
+    known: Sequence[PathColumn] | None,
+    found: SearchHits | None,
     sort: tuple[int, bool],
     *,
     progress: Progress,
-) -> Listing:
+) -> PathListing:
     columns = known or _columns(rated, *gold)
     progress("Sorting")
     paths = rated.order
@@ -90,7 +97,7 @@ def _listing(
         paths = paths[np.argsort(-keys[paths] if descending else keys[paths], kind="stable")]
     rows = np.full(len(rated.order), -1, np.int32)
     rows[paths] = np.arange(len(paths))
-    return Listing(rated, columns, paths, rows)
+    return PathListing(rated, gold[0], columns, paths, rows)
 
 
 def _alphabetical(run: Run, depth: int) -> Floats:
@@ -110,22 +117,28 @@ def _alphabetical(run: Run, depth: int) -> Floats:
 class PathsModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.listing: Listing | None = None
+        self.listing: PathListing | None = None
+        self._tree: RatedTree | None = None
         self._results = lru_cache(256)(self._result_texts)
 
-    def show_listing(self, listing: Listing | None) -> None:
+    def show_listing(self, listing: PathListing | None) -> None:
         self.beginResetModel()
         self.listing = listing
+        self._tree = RatedTree(listing.rated) if listing else None
         self._results.cache_clear()
         self.endResetModel()
 
-    def _result_texts(self, number: int) -> list[tuple[str, str]]:
-        """Per layer, in short and in full."""
-        assert self.listing
-        path = self.listing.rated.run.path(number)
-        whole = [values_text(sets) or "–" for sets in path.result_sets]
-        short = [choice_text(entry) for entry in path.entries[1:]]
-        return [(brief or full, full) for brief, full in zip_longest(short, whole)]
+    def _result_texts(self, number: int) -> list[MarkedText]:
+        """One for each layer."""
+        assert self.listing and self._tree
+        texts = []
+        for branch in self._tree.branches(number):
+            parts = []
+            for offer, text in zip(branch.taken, self._tree.labels(branch), strict=True):
+                verdict = verdict_of(self.listing.verdicts, offer.subject)
+                parts.append(joined([MarkedText(MARKS[verdict]), text], " ") if verdict else text)
+            texts.append(joined(parts, " · ") if parts else MarkedText(branch.placeholder))
+        return texts + [MarkedText("–")] * (len(self._tree.run.layers) - len(texts))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.listing.paths) if self.listing and not parent.isValid() else 0
@@ -152,32 +165,36 @@ class PathsModel(QAbstractTableModel):
             return LEFT if shown.numbers is None else RIGHT
         path = int(self.listing.paths[index.row()])
         if shown.numbers is None:
-            short, whole = self._results(path)[shown.depth]
-            return short if role == Role.DisplayRole else tooltip(whole)
+            result = self._results(path)[shown.depth]
+            if role == MARKED:
+                return result
+            return result.text if role == Role.DisplayRole else tooltip(shorten(result.text, 1500))
         number = shown.numbers[path]
-        if role == Role.ToolTipRole:
+        if role != Role.DisplayRole:
             return None
         if index.column() == RANK:
-            rated = self.listing.rated
-            return f"{'★ ' * (path == rated.best)}{'G ' * (path == rated.greedy)}{number:,}"
+            return " ".join([*path_marks(self.listing.rated, range(path, path + 1)), f"{number:,}"])
+        if index.column() == RANK + 1 and self._tree and math.isinf(number):
+            return self._tree.branches(path)[-1].ending
         if math.isnan(number):
             return "–"
         return rating_text(number) if index.column() == RANK + 1 else f"{number:.2f}"
 
 
-_ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole)}
+_ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole), MARKED}
 
 
 class PathsTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._found: Found | None = None
-        self._columns: Sequence[Column] | None = None
+        self._found: SearchHits | None = None
+        self._columns: Sequence[PathColumn] | None = None
         self._stale = True
         self.rows = PathsModel()
         self.table = RowsView("Paths")
         self.table.setModel(self.rows)
+        self._values = MarkedCell(self.table)
         self.caption = label(role="muted")
         self._box = Hinted(self.table)
         self.setLayout(column(self._box, self.caption, grow=self._box))
@@ -196,7 +213,7 @@ class PathsTab(QWidget):
             signal.connect(self._recompute)
         workspace.position_changed.connect(self._follow)
 
-    def show_found(self, found: Found | None) -> None:
+    def show_found(self, found: SearchHits | None) -> None:
         self._found = found
         self._refresh()
 
@@ -226,7 +243,7 @@ class PathsTab(QWidget):
         work = partial(_listing, workspace.rated, gold, self._columns, self._found, sort)
         workspace.jobs.start("Ranking the paths", work, self._show, key="paths")
 
-    def _show(self, listing: Listing) -> None:
+    def _show(self, listing: PathListing) -> None:
         before = self.rows.listing
         self._columns = listing.columns
         self.rows.show_listing(listing)
@@ -239,16 +256,18 @@ class PathsTab(QWidget):
         self._follow(scroll=before is None)  # first, or the focus would pick the top row
         self._box.show_hint("" if len(listing.paths) else f"{shown}.")
         self.caption.setText(
-            f"{shown}. ★ best, G greedy; Enter shows a path in the tree. "
+            f"{shown}. ★ chosen, G greedy; Enter shows a path in the tree. "
             f"{rating.name}: {rating.description}"
         )
 
-    def _fit_columns(self, listing: Listing) -> None:
+    def _fit_columns(self, listing: PathListing) -> None:
         """Numbers get the room they need, and the results share the rest by their lengths."""
         advance, shown = self.fontMetrics().horizontalAdvance, list(enumerate(listing.columns))
         widths = [max(self.table.sizeHintForColumn(n), advance(c.title) + 22) for n, c in shown]
         widths[RANK] = advance(f"★ G {len(listing.rows):,}") + 28
         texts = [n for n, each in shown if each.numbers is None]
+        for position in texts:  # or one paragraph would squeeze all other layers
+            widths[position] = min(widths[position], self.width() // 2)
         wanted = sum(widths[n] for n in texts)
         spare = self.width() - (sum(widths) - wanted) - 20
         for position, width in enumerate(widths):
@@ -258,6 +277,8 @@ class PathsTab(QWidget):
                 else width
             )
             self.table.setColumnWidth(position, fitted)
+            delegate = self._values if position in texts else self.table.itemDelegate()
+            self.table.setItemDelegateForColumn(position, delegate)
 
     def _follow(self, *, scroll: bool = True) -> None:
         listing, path = self.rows.listing, self._workspace.path

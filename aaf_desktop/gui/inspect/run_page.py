@@ -1,4 +1,4 @@
-"""The page of an open run: its text, the tabs, and the hypotheses beside them."""
+"""The page of an open run: its tabs, and the search field."""
 
 from __future__ import annotations
 
@@ -6,41 +6,25 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from aaf_desktop.analysis.paths import run_table
-from aaf_desktop.analysis.search import matcher
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.actions import TABS
-from aaf_desktop.gui.inspect.hypotheses import HypothesesPanel
 from aaf_desktop.gui.inspect.paths import PathsTab
 from aaf_desktop.gui.inspect.search_box import SearchBox
-from aaf_desktop.gui.inspect.tree import RunTree
-from aaf_desktop.gui.widgets import column, highlighted, label, panel, row, tooltip
+from aaf_desktop.gui.inspect.tree_tab import TreeTab
+from aaf_desktop.gui.widgets import column, panel
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.hypothesis import HypothesisSet
-from aaf_desktop.model.words import excerpt, locate
 
-_LATE_TABS = {
-    "Why": "aaf_desktop.gui.inspect.why:WhyTab",
-    "Map": "aaf_desktop.gui.inspect.map_tab:MapTab",
-    "Results": "aaf_desktop.gui.results.tab:ResultsTab",
-}
-_SENTENCE_CHARACTERS = 170
+_LATE_TABS = {"Results": "aaf_desktop.gui.results.tab:ResultsTab"}
 
 
 class RunPage(QWidget):
     def __init__(self, workspace: Workspace, what_if: Callable[[], object]) -> None:
         super().__init__()
         self._workspace = workspace
-        self._about: HypothesisSet | None = None
-        self.sentence = label(role="sentence")
-        self.sentence.setTextFormat(Qt.TextFormat.RichText)
-        self.sentence.setAccessibleName("Text")
         self.search = SearchBox(workspace)
-        self.tree, self.paths = RunTree(workspace), PathsTab(workspace)
-        self.hypotheses = HypothesesPanel(workspace, what_if)
+        self.tree, self.paths = TreeTab(workspace, what_if), PathsTab(workspace)
         self._made: dict[str, Any] = {}
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the run")
@@ -49,18 +33,13 @@ class RunPage(QWidget):
             self.tabs.addTab(panel(layout), name)
         self._put("Tree", self.tree)
         self._put("Paths", self.paths)
-        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        self.splitter.addWidget(self.tabs)
-        self.splitter.addWidget(self.hypotheses)
-        self.splitter.setSizes([6000, 4300])
-        self._top = panel(row(self.sentence, self.search, grow=self.sentence))
-        self.setLayout(column(self._top, self.splitter, margin=8, grow=self.splitter))
+        self.splitter = self.tree.splitter
+        self.tabs.setCornerWidget(self.search)
+        self.setLayout(column(self.tabs, margin=8))
 
         self.tabs.currentChanged.connect(self._tab_changed)
-        self.hypotheses.set_changed.connect(self._show_sentence)
         self.search.found_changed.connect(self.paths.show_found)
-        self.search.arrived.connect(self._select_match)
-        self._show_sentence(None)
+        self.search.arrived.connect(self.tree.show_match)
 
     def _put(self, name: str, tab: QWidget) -> None:
         self._made[name] = tab
@@ -82,25 +61,6 @@ class RunPage(QWidget):
 
     def _tab_changed(self, position: int) -> None:
         name = TABS[position]
-        self.hypotheses.setVisible(name == "Tree")
-        self._top.setVisible(name != "Results")
+        self.search.setVisible(name != "Results")
         if name not in self._made:
             self._put(name, resolve_name(_LATE_TABS[name])(self._workspace))
-
-    def _select_match(self, query: str) -> None:
-        matches = matcher(query)
-        self.hypotheses.select(lambda offer: matches(offer.hypothesis.value))
-
-    def _show_sentence(self, about: HypothesisSet | None) -> None:
-        self._about = about
-        if current := self._workspace.current:
-            text = current.run.text
-            span = locate(text, about.word, about.span) if about else None
-            self.sentence.setText(highlighted(*excerpt(text, span, _SENTENCE_CHARACTERS)))
-            facts = (f"{name}: {fact}" for name, fact in run_table(current.run).rows)
-            self.sentence.setToolTip(tooltip("\n".join([text[:2000], "", *facts])))
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._show_sentence(self._about)
-        super().changeEvent(event)

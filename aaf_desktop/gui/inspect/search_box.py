@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from aaf_desktop.analysis.search import Found, search
+from aaf_desktop.analysis.search import SearchHits, search
 from aaf_desktop.gui.widgets import label, row
 from aaf_desktop.gui.workspace import Workspace
 
@@ -16,14 +16,14 @@ _PAUSE_MILLISECONDS = 200
 
 class SearchBox(QWidget):
     found_changed = Signal(object)
-    """A `Found`, or None when nothing is sought."""
+    """A `SearchHits`, or None when nothing is sought."""
     arrived = Signal(str)
     """An entry that matches this query has become current."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._found: Found | None = None
+        self._found: SearchHits | None = None
         self._position = -1
         self.edit = QLineEdit(placeholderText="Find a value", clearButtonEnabled=True)
         self.edit.setAccessibleName("Find a value in this run")
@@ -51,7 +51,7 @@ class SearchBox(QWidget):
             work = partial(search, current.run, query)
             self._workspace.jobs.start("Searching", work, self._show, key="search")
 
-    def _show(self, found: Found | None) -> None:
+    def _show(self, found: SearchHits | None) -> None:
         self._found, self._position = found, -1
         self.status.setText("" if found is None else "No match")
         self.found_changed.emit(found)

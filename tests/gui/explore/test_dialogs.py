@@ -17,6 +17,20 @@ def explore_dialog(window, pipeline, text):
     return form
 
 
+def test_alt_keys_reach_the_fields_for_paths_and_tab_still_leaves_them(window):
+    press(window, "Ctrl+E")
+    form = dialog()
+    press(window, "Alt+F")
+    assert form.file.edit.hasFocus()
+    press(window, "Tab", "Tab")
+    assert form.pipeline.hasFocus()
+    press(window, "Alt+O")
+    assert form.ontologies.edit.hasFocus()
+    press(window, "Shift+Backtab")
+    assert form.pipeline.hasFocus()
+    form.reject()
+
+
 def test_a_text_is_estimated_explored_saved_and_shown(window, home):
     form = explore_dialog(window, TOY, TEXT)
     click(form.ask)
@@ -86,7 +100,8 @@ def test_what_if_and_widen_need_the_agents_and_then_add_branches(window, tmp_pat
     form.pipeline_file.set_path(TOY)
     click(form.go)
     settle(window)
-    assert "bass (fish) · table (furniture)" in window.run_page.tree.currentIndex().data()
+    senses = window.workspace.current.run.path(window.workspace.path).result[0]
+    assert senses == ["bass (fish)", "table (furniture)"]
     press(window, "Ctrl+Shift+T")
     dialog().pipeline_file.set_path(TOY)
     press(window, "Return")

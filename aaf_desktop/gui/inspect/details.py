@@ -1,0 +1,73 @@
+"""Beside the table: the highlighted hypothesis in full, and how its path stands."""
+
+from __future__ import annotations
+
+import html
+from functools import partial
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from aaf_desktop.analysis.branches import Offer
+from aaf_desktop.analysis.explain import standing
+from aaf_desktop.analysis.influence import Influence, influence
+from aaf_desktop.gui.inspect.marked_text import marked_html
+from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.jobs import JobRunner
+from aaf_desktop.gui.theme import colours
+
+_PAUSE_MILLISECONDS = 300  # so that walking through the tree starts no jobs
+
+
+class OfferDetails(QTextBrowser):
+    def __init__(self, cursor: TreeCursor, jobs: JobRunner) -> None:
+        super().__init__()
+        self._cursor, self._jobs = cursor, jobs
+        self._influence = ""
+        self.setAccessibleName("The highlighted hypothesis in full")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setTabChangesFocus(True)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._measure)
+        cursor.tree_changed.connect(self._follow)
+        cursor.moved.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self._influence = ""
+        self._jobs.cancel("influence")
+        self._pause.start()
+        self._write()
+
+    def _measure(self) -> None:
+        """Only where a hypothesis is in many branches; elsewhere the tree shows what follows."""
+        tree, branch, offer = self._cursor.tree, self._cursor.branch, self._cursor.offer
+        if tree and branch and offer and len(branch.taken) > 1 and self.isVisible():
+            work = partial(influence, offer, tree.rated.values)
+            done = partial(self._show_influence, offer)
+            self._jobs.start("Measuring influence", work, done, key="influence")
+
+    def _show_influence(self, offer: Offer, found: Influence) -> None:
+        if offer is self._cursor.offer:
+            self._influence = found.text
+            self._write()
+
+    def _write(self) -> None:
+        tree, branch, offer = self._cursor.tree, self._cursor.branch, self._cursor.offer
+        if tree is None or branch is None:
+            self.clear()
+            return
+        value = html.escape(branch.placeholder)
+        remarks = [standing(tree.rated, self._cursor.path)]
+        if offer:
+            value = marked_html(offer.label(tree.greedy_at(offer.entry)))
+            several = "" if offer.within.only_one else "Several of its set may be right."
+            remarks = [offer.hypothesis.description, *remarks, self._influence, several]
+        style = f"margin: 4px 0 0 0; white-space: pre-wrap; color: {colours().muted}"
+        paragraphs = (f"<p style='{style}'>{html.escape(text)}</p>" for text in remarks if text)
+        self.setHtml(f"<p style='margin: 0'>{value}</p>{''.join(paragraphs)}")
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._write()
+        super().changeEvent(event)

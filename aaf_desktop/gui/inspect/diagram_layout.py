@@ -1,0 +1,181 @@
+"""Where everything in the diagram stands: columns, boxes, their lines, and the folds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QFont, QFontMetricsF
+
+from aaf_desktop.analysis.branches import Branch, Offer
+from aaf_desktop.analysis.folding import Folding, PlacedBranch, Spacing, filling_paths
+from aaf_desktop.analysis.marking import MarkedText
+from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.gui.inspect.marked_text import TextBlock, line_height
+
+MOST_OFFERS = 12  # in one box; the table lists the rest
+_SAMPLED_PATHS = 12  # whose values decide the columns' widths
+
+
+class Measures:
+    """All lengths follow the font, so that the diagram grows with the user's text size."""
+
+    def __init__(self, font: QFont, has_gold: bool) -> None:
+        self.font, self.small, self.bold = QFont(font), QFont(font), QFont(font)
+        self.small.setPointSizeF(font.pointSizeF() * 0.88)
+        self.bold.setWeight(QFont.Weight.DemiBold)
+        self.advance = QFontMetricsF(font).horizontalAdvance
+        self.line = line = line_height(font)
+        self.pad = round(line * 0.25)
+        self.header = line + 10
+        self.root = 1.2 * line
+        self.gutter = 2 * self.pad + (self.advance("(✓)") + 5 if has_gold else self.pad)
+        self.number = QFontMetricsF(self.small).horizontalAdvance("-00.000") + 2 * self.pad
+        self.ratings = QFontMetricsF(self.small).horizontalAdvance("chosen, greedy") + 1.3 * line
+        self.least_box, self.least_gap, self.widest_gap = 8 * line, 2 * line, 5 * line
+
+    def least_width(self, layers: int) -> float:
+        return self.root + layers * (self.least_box + self.least_gap) + self.ratings
+
+
+@dataclass(frozen=True)
+class BoxLine:
+    """One hypothesis in a box, or without an `offer` a remark. `top` counts from the box's."""
+
+    offer: Offer | None
+    text: TextBlock
+    top: float
+
+
+@dataclass(frozen=True)
+class BoxContent:
+    """A box with one hypothesis `has_bar` for its confidence; with several, each has a number."""
+
+    lines: list[BoxLine]
+    height: float
+    has_bar: bool
+
+
+@dataclass(frozen=True)
+class DiagramBox:
+    branch: Branch
+    rect: QRectF
+    content: BoxContent
+
+    def line_rect(self, line: BoxLine) -> QRectF:
+        return QRectF(self.rect.x(), self.rect.y() + line.top, self.rect.width(), line.text.height)
+
+    @property
+    def offers(self) -> list[Offer]:
+        return [line.offer for line in self.content.lines if line.offer]
+
+
+@dataclass(frozen=True)
+class DiagramFold:
+    """The line that stands for the folded children of `parent`."""
+
+    parent: PlacedBranch
+    rect: QRectF
+
+
+class DiagramColumns:
+    """The columns for one width, and the contents of boxes in them."""
+
+    def __init__(self, tree: RatedTree, measures: Measures, width: float) -> None:
+        self.tree, self.measures = tree, measures
+        layers = len(tree.run.layers)
+        self.width = max(width, measures.least_width(layers))
+        room = self.width - measures.root - measures.ratings
+        wanted = self._wanted_widths()
+        gap = min(max((room - sum(wanted)) / layers, measures.least_gap), measures.widest_gap)
+        self.widths = shared_out(wanted, room - layers * gap)
+        self.lefts = [
+            measures.root + (depth + 1) * gap + sum(self.widths[:depth]) for depth in range(layers)
+        ]
+        self.content = cache(self._content)
+        self.spacing = self.spaced(0.6 * measures.line)
+
+    def spaced(self, gap: float) -> Spacing:
+        return Spacing(lambda branch: self.content(branch).height, gap, self.measures.line)
+
+    def _wanted_widths(self) -> list[float]:
+        tree, measures = self.tree, self.measures
+        widths: list[float] = [measures.least_box] * len(tree.run.layers)
+        for path in [tree.rated.greedy, *tree.rated.order[:_SAMPLED_PATHS].tolist()]:
+            for depth, branch in enumerate(tree.branches(path)):
+                labels = tree.labels(branch)[:MOST_OFFERS]
+                text = max((measures.advance(label.text[:150]) for label in labels), default=0)
+                widths[depth] = max(widths[depth], text + self._margins(len(labels)) + 4)
+        return widths
+
+    def _margins(self, offers: int) -> float:
+        measures = self.measures
+        return measures.gutter + (measures.number if offers > 1 else measures.pad)
+
+    def _content(self, branch: Branch) -> BoxContent:
+        measures, labels = self.measures, self.tree.labels(branch)
+        entries: list[tuple[Offer | None, MarkedText]] = [*zip(branch.taken, labels, strict=True)]
+        if len(entries) > MOST_OFFERS:
+            marked_first = sorted(range(len(labels)), key=lambda n: not labels[n].marks)
+            entries = [entries[n] for n in sorted(marked_first[: MOST_OFFERS - 1])]
+            entries.append((None, MarkedText(f"and {len(labels) - len(entries):,} more")))
+        width = self.widths[branch.source.depth] - self._margins(len(labels))
+        lines, top = [], float(measures.pad)
+        for offer, text in entries or [(None, MarkedText(branch.placeholder))]:
+            block = TextBlock(text, measures.font, width, 2 if len(labels) > 1 else 3)
+            lines.append(BoxLine(offer, block, top))
+            top += block.height
+        has_bar = len(labels) == 1 and branch.taken[0].strength is not None
+        return BoxContent(lines, top + (measures.line if has_bar else measures.pad), has_bar)
+
+    def filling(self, pinned: list[int], height: float) -> list[int]:
+        return filling_paths(self.tree, self.spacing, pinned, height - self.measures.header)
+
+
+def shared_out(wanted: Sequence[float], room: float) -> list[float]:
+    """Spare room goes to all alike, and missing room is taken from the widest."""
+    if sum(wanted) <= room:
+        return [width + (room - sum(wanted)) / len(wanted) for width in wanted]
+    widths = list(wanted)
+    for done, column in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        widths[column] = min(wanted[column], room / (len(wanted) - done))
+        room -= widths[column]
+    return widths
+
+
+class DiagramLayout:
+    """These paths, spread over the height where they leave some of it free."""
+
+    def __init__(self, columns: DiagramColumns, paths: Iterable[int], height: float) -> None:
+        self.columns, self.tree, self.measures = columns, columns.tree, columns.measures
+        shown, header = set(paths), self.measures.header
+        spare = height - header - Folding(self.tree, columns.spacing, shown).height
+        wider = min(max(spare / len(shown), 0), 1.5 * self.measures.line)
+        folding = Folding(self.tree, columns.spaced(columns.spacing.gap + wider), shown)
+        top = header + max(0, (height - header - folding.height) / 3)
+        root = folding.place(top)
+        self.size = QSizeF(columns.width, top + folding.height)
+        self.root = QPointF(self.measures.root, root.middle)
+        self.boxes: dict[Branch, DiagramBox] = {}
+        self.folds: dict[Branch, DiagramFold] = {}
+        for placed in root.walk():
+            if not placed.branch.is_root:
+                self.boxes[placed.branch] = self._box(placed)
+            if placed.folded:
+                rect = self._in_column(placed.children[0], placed.fold_top + 1, self.measures.line)
+                self.folds[placed.branch] = DiagramFold(placed, rect)
+
+    def _in_column(self, placed: PlacedBranch, top: float, height: float) -> QRectF:
+        depth, columns = placed.branch.source.depth, self.columns
+        return QRectF(round(columns.lefts[depth]), round(top), round(columns.widths[depth]), height)
+
+    def _box(self, placed: PlacedBranch) -> DiagramBox:
+        content = self.columns.content(placed.branch)
+        rect = self._in_column(placed, placed.middle - content.height / 2, content.height)
+        return DiagramBox(placed.branch, rect, content)
+
+    def column(self, depth: int) -> list[DiagramBox]:
+        """From the top down."""
+        return [box for box in self.boxes.values() if box.branch.source.depth == depth]

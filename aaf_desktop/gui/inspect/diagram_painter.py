@@ -1,0 +1,244 @@
+"""Painting a diagram, on the screen or into a file."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtSvg import QSvgGenerator
+
+from aaf_desktop.analysis.branches import Branch, Offer
+from aaf_desktop.analysis.paths import confidence_text, rating_text
+from aaf_desktop.files.outputs import marked_kind
+from aaf_desktop.files.writing import write_bytes
+from aaf_desktop.gui.delegates import paint_bar
+from aaf_desktop.gui.inspect.diagram_layout import BoxLine, DiagramBox, DiagramLayout
+from aaf_desktop.gui.inspect.judging import MARKS, verdicts_colour, verdicts_text
+from aaf_desktop.gui.table_view import LEFT, RIGHT
+from aaf_desktop.gui.theme import Colours
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Verdict
+
+_SIGNATURE = "A hypothesis tree, drawn by AAF Desktop"
+DIAGRAM = marked_kind("a diagram", rb"(?s)\A(\x89PNG|<\?xml).{,1000}AAF Desktop")
+_PNG_SCALE, _PNG_SIDE = 2, 16_000
+_RADIUS, _STRIPE = 6, 4
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """The selected path and branch, and the hypothesis that a key would judge."""
+
+    path: int
+    branch: Branch
+    offer: Offer | None
+    has_focus: bool
+
+
+@dataclass(frozen=True)
+class DiagramPainter:
+    layout: DiagramLayout
+    theme: Colours
+    verdict: Callable[[Offer], Verdict | None]
+    highlight: Highlight | None = None
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        """All that touches the area. The columns' titles stay at its top."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(area, QColor(self.theme.base))
+        boxes, rated = self.layout.boxes.values(), self.layout.tree.rated
+        for box in sorted(boxes, key=lambda box: rated.best in box.branch.paths):
+            self._edge(painter, box, area)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self.theme.text))
+        painter.drawEllipse(self.layout.root, 6, 6)
+        for box in boxes:
+            if box.rect.bottom() + 10 >= area.top() and box.rect.top() - 10 <= area.bottom():
+                if not box.branch.child_count:
+                    self._rating(painter, box)
+                self._box(painter, box)
+        for fold in self.layout.folds.values():
+            text = f"{fold.parent.folded:,} more ›"
+            highlight = self.highlight
+            if highlight and highlight.has_focus and highlight.branch.parent == fold.parent.branch:
+                text += "  (Enter)"
+            rect = fold.rect.adjusted(2 * _STRIPE, 0, 0, 0)
+            self._text(painter, rect, text, self.theme.accent, self.layout.measures.small)
+        self._titles(painter, area)
+
+    def _text(
+        self,
+        painter: QPainter,
+        rect: QRectF,
+        text: str,
+        colour: str | QColor,
+        font: QFont,
+        side: Qt.AlignmentFlag = LEFT,
+    ) -> None:
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        fitted = painter.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, int(rect.width())
+        )
+        painter.drawText(rect, side | Qt.TextFlag.TextSingleLine, fitted)
+
+    def _titles(self, painter: QPainter, area: QRectF) -> None:
+        columns, measures, tree = self.layout.columns, self.layout.measures, self.layout.tree
+        band = QRectF(area.x(), area.y(), area.width(), measures.header - 4)
+        painter.fillRect(band, QColor(self.theme.base))
+        for layer, left, width in zip(tree.run.layers, columns.lefts, columns.widths, strict=True):
+            rect = QRectF(left, band.y() + 3, width, band.height() - 3)
+            self._text(painter, rect, layer.title, self.theme.muted, measures.font)
+        width = 1.3 * measures.ratings
+        rect = QRectF(columns.width - width - 10, band.y() + 3, width, band.height() - 3)
+        self._text(painter, rect, tree.rated.rating.name, self.theme.muted, measures.font, RIGHT)
+
+    def _edge(self, painter: QPainter, box: DiagramBox, area: QRectF) -> None:
+        above = self.layout.boxes.get(box.branch.parent)
+        start = QPointF(above.rect.right(), above.rect.center().y()) if above else self.layout.root
+        end = QPointF(box.rect.left(), box.rect.center().y())
+        if max(start.y(), end.y()) < area.top() or min(start.y(), end.y()) > area.bottom():
+            return
+        curve, bend = QPainterPath(start), (start.x() + end.x()) / 2
+        curve.cubicTo(QPointF(bend, start.y()), QPointF(bend, end.y()), end)
+        rated, paths, theme = self.layout.tree.rated, box.branch.paths, self.theme
+        if rated.best in paths:
+            painter.strokePath(curve, QPen(QColor(theme.accent), 4))
+        elif rated.greedy not in paths:
+            is_selected = self.highlight and self.highlight.path in paths
+            painter.strokePath(curve, QPen(QColor(theme.text if is_selected else theme.edge), 1.3))
+        if rated.greedy in paths:
+            colour = theme.base if rated.best in paths else theme.muted
+            dashed = QPen(QColor(colour), 1.4 if rated.best in paths else 2)
+            dashed.setCapStyle(Qt.PenCapStyle.FlatCap)
+            dashed.setDashPattern([3, 2.5])
+            painter.strokePath(curve, dashed)
+
+    def _rating(self, painter: QPainter, box: DiagramBox) -> None:
+        measures, rated, theme = self.layout.measures, self.layout.tree.rated, self.theme
+        path, middle = box.branch.paths[0], box.rect.center().y()
+        left = self.layout.columns.width - measures.ratings
+        if left - box.rect.right() > measures.least_gap:
+            dotted = QPen(QColor(theme.line), 1, Qt.PenStyle.DotLine)
+            painter.setPen(dotted)
+            painter.drawLine(QPointF(box.rect.right() + 6, middle), QPointF(left, middle))
+        rating = float(rated.values[path])
+        is_chosen = path == rated.best and math.isfinite(rating)
+        roles = ["chosen"] if is_chosen else []
+        if path == rated.greedy:
+            roles.append("greedy")
+        text = rating_text(rating) if math.isfinite(rating) else box.branch.ending
+        top = middle - (measures.line if roles else measures.line / 2)
+        rect = QRectF(left, top, measures.ratings - 10, measures.line)
+        colour = theme.text if math.isfinite(rating) else theme.muted
+        font = measures.bold if roles else measures.font
+        self._text(painter, rect, f"★ {text}" if is_chosen else text, colour, font, RIGHT)
+        rect.translate(0, measures.line)
+        colour = theme.accent if is_chosen else theme.muted
+        self._text(painter, rect, ", ".join(roles), colour, measures.small, RIGHT)
+
+    def _box(self, painter: QPainter, box: DiagramBox) -> None:
+        theme, highlight = self.theme, self.highlight
+        verdicts = [self.verdict(offer) for offer in box.branch.taken]
+        outline = QPainterPath()
+        outline.addRoundedRect(box.rect, _RADIUS, _RADIUS)
+        painter.fillPath(outline, QColor(theme.base))
+        if verdicts and all(verdict and verdict > 0 for verdict in verdicts):
+            tint = QColor(theme.good)
+            tint.setAlphaF(0.08)
+            painter.fillPath(outline, tint)
+        is_selected = highlight is not None and highlight.branch == box.branch
+        wanted = highlight.offer.key if highlight and is_selected and highlight.offer else None
+        for line in box.content.lines:
+            self._line(painter, box, line, outline, bool(line.offer and line.offer.key == wanted))
+        is_chosen = self.layout.tree.rated.best in box.branch.paths
+        border = QPen(QColor(theme.accent), 2) if is_chosen else QPen(QColor(theme.edge), 1)
+        painter.strokePath(outline, border)
+        if highlight and is_selected:
+            ring = QPainterPath()
+            ring.addRoundedRect(box.rect.adjusted(-3, -3, 3, 3), _RADIUS + 3, _RADIUS + 3)
+            colour = theme.text if highlight.has_focus else theme.edge
+            painter.strokePath(ring, QPen(QColor(colour), 1.2))
+        wrong = sum(1 for verdict in verdicts if verdict and verdict < 0)
+        if 0 < wrong < len(verdicts):
+            self._tag(painter, box, verdicts_text(verdicts))
+
+    def _line(
+        self, painter: QPainter, box: DiagramBox, line: BoxLine, outline: QPainterPath, lit: bool
+    ) -> None:
+        theme, measures, rect = self.theme, self.layout.measures, box.line_rect(line)
+        band = QRectF(rect)
+        if line is box.content.lines[0]:
+            band.setTop(box.rect.top())
+        if line is box.content.lines[-1]:
+            band.setBottom(box.rect.bottom())
+        if lit:
+            _fill_within(painter, outline, band, QColor(theme.selection))
+        first = QRectF(rect.x(), rect.y(), rect.width() - measures.pad - 1, measures.line)
+        if verdict := line.offer and self.verdict(line.offer):
+            colour = verdicts_colour([verdict], theme)
+            band.setWidth(_STRIPE + 1)
+            _fill_within(painter, outline, band, colour)
+            gutter = QRectF(rect.x() + _STRIPE, rect.y(), measures.gutter - _STRIPE, measures.line)
+            centred = Qt.AlignmentFlag.AlignCenter
+            self._text(painter, gutter, MARKS[verdict], colour, measures.font, centred)
+        painter.setPen(QColor(theme.text if line.offer else theme.muted))
+        line.text.paint(painter, QPointF(rect.x() + measures.gutter, rect.y()), theme.mark)
+        if line.offer is None or line.offer.strength is None:
+            return
+        if box.content.has_bar:
+            first.moveBottom(box.rect.bottom() - 1)
+            width = rect.width() - measures.gutter - measures.number
+            track = QRectF(rect.x() + measures.gutter, first.center().y() - 2, width, 4)
+            paint_bar(painter, track, line.offer.strength, theme)
+        number = confidence_text(line.offer.confidence)
+        self._text(painter, first, number, theme.muted, measures.small, RIGHT)
+
+    def _tag(self, painter: QPainter, box: DiagramBox, text: str) -> None:
+        """On the box's upper edge, so that judging moves nothing."""
+        small = self.layout.measures.small
+        painter.setFont(small)
+        metrics = painter.fontMetrics()
+        width, height = metrics.horizontalAdvance(text) + 12, metrics.height() - 2
+        rect = QRectF(box.rect.right() - width - 8, box.rect.top() - height + 5, width, height)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self.theme.bad))
+        painter.drawRoundedRect(rect, height / 2, height / 2)
+        self._text(painter, rect, text, self.theme.base, small, Qt.AlignmentFlag.AlignCenter)
+
+    def save(self, path: Path) -> None:
+        """As SVG or PNG, by the extension."""
+        area, buffer = QRectF(QPointF(), self.layout.size).adjusted(0, 0, 0, 8), QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(buffer)
+            drawing.setTitle(_SIGNATURE)
+            drawing.setResolution(QImage(1, 1, QImage.Format.Format_RGB32).logicalDpiY())
+            drawing.setSize(area.size().toSize())
+            drawing.setViewBox(area)
+            with QPainter(drawing) as painter:
+                self.paint(painter, area)
+        elif path.suffix.lower() == ".png":
+            scale = min(_PNG_SCALE, _PNG_SIDE / max(area.width(), area.height()))
+            image = QImage((area.size() * scale).toSize(), QImage.Format.Format_RGB32)
+            image.fill(QColor(self.theme.base))
+            image.setText("Title", _SIGNATURE)
+            with QPainter(image) as painter:
+                painter.scale(scale, scale)
+                self.paint(painter, area)
+            image.save(buffer, "PNG")  # type: ignore[call-overload]
+        else:
+            raise AafError("a diagram's name must end in .svg or .png", file=path)
+        write_bytes(path, bytes(buffer.data().data()))
+
+
+def _fill_within(painter: QPainter, outline: QPainterPath, rect: QRectF, colour: QColor) -> None:
+    """Not by clipping, which SVG files lose."""
+    part = QPainterPath()
+    part.addRect(rect)
+    painter.fillPath(outline.intersected(part), colour)

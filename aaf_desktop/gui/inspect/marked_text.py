@@ -1,0 +1,117 @@
+"""Painting a value with its marked words, in as many lines as there is room for."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QPainter,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
+from PySide6.QtWidgets import QStyleOptionViewItem
+
+from aaf_desktop.analysis.marking import MarkedText, condensed
+from aaf_desktop.gui.delegates import PaintedCell
+from aaf_desktop.gui.table_view import Index
+from aaf_desktop.gui.theme import colours
+
+MARKED = Qt.ItemDataRole.UserRole + 10
+"""What a `MarkedCell` shows, as a `MarkedText`."""
+ASIDE = Qt.ItemDataRole.UserRole + 11
+"""What follows it in grey, as far as there is room."""
+
+_LEADING = 2
+
+
+def line_height(font: QFont) -> int:
+    return math.ceil(QFontMetricsF(font).height()) + _LEADING
+
+
+class TextBlock:
+    """Where the text is too long, words far from its marks give way first."""
+
+    def __init__(self, marked: MarkedText, font: QFont, width: float, lines: int = 1) -> None:
+        metrics = QFontMetricsF(font)
+        self.line_height = line_height(font)
+        most = max(4, int(1.6 * lines * width / metrics.averageCharWidth()))
+        self._lay_out(condensed(marked, most), font, width, lines)
+        while self._layout.lineCount() > lines and most > 2:
+            fitting = self._layout.lineAt(lines).textStart()
+            most = min(len(self.shown.text) - 1, most - 1, fitting + 6)
+            self._lay_out(condensed(marked, most), font, width, lines)
+        self.lines = max(1, self._layout.lineCount())
+        self.height = self.lines * self.line_height
+
+    def _lay_out(self, shown: MarkedText, font: QFont, width: float, lines: int) -> None:
+        self.shown, self._layout = shown, QTextLayout(shown.text, font)
+        option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self._layout.setTextOption(option)
+        self._layout.setCacheEnabled(True)
+        self._layout.beginLayout()
+        while self._layout.lineCount() <= lines and (line := self._layout.createLine()).isValid():
+            line.setLineWidth(max(width, 1))
+            line.setPosition(QPointF(0, line.lineNumber() * self.line_height + _LEADING // 2))
+        self._layout.endLayout()
+
+    @property
+    def width(self) -> float:
+        lines = map(self._layout.lineAt, range(self._layout.lineCount()))
+        return max((line.naturalTextWidth() for line in lines), default=0)
+
+    def paint(self, painter: QPainter, corner: QPointF, mark: str) -> None:
+        """In the painter's pen, with the marks in this colour behind it."""
+        highlight = QTextCharFormat()
+        highlight.setBackground(QColor(mark))
+        ranges = []
+        for start, stop in self.shown.marks:
+            marked = QTextLayout.FormatRange()
+            marked.start = _qt_length(self.shown.text[:start])
+            marked.length = _qt_length(self.shown.text[start:stop])
+            marked.format = highlight
+            ranges.append(marked)
+        self._layout.draw(painter, corner, ranges)
+
+
+def _qt_length(text: str) -> int:
+    """Qt counts an emoji as two characters."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def marked_html(marked: MarkedText) -> str:
+    parts, written = [], 0
+    for start, stop in marked.marks:
+        before, inside = map(html.escape, (marked.text[written:start], marked.text[start:stop]))
+        parts.append(f"{before}<span style='background: {colours().mark}'>{inside}</span>")
+        written = stop
+    return "".join([*parts, html.escape(marked.text[written:])])
+
+
+def lines_needed(texts: Sequence[MarkedText], font: QFont, width: float, most: int) -> int:
+    return max((TextBlock(text, font, width, most).lines for text in texts), default=1)
+
+
+def paint_in_cell(painter: QPainter, room: QRectF, marked: MarkedText, font: QFont) -> TextBlock:
+    lines = max(1, int(room.height() // line_height(font)))
+    block = TextBlock(marked, font, room.width(), lines)
+    block.paint(painter, QPointF(room.x(), room.center().y() - block.height / 2), colours().mark)
+    return block
+
+
+class MarkedCell(PaintedCell):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        room = QRectF(self._background(painter, option, index))
+        marked = index.data(MARKED) or MarkedText(index.data() or "")
+        block = paint_in_cell(painter, room, marked, option.font)
+        room.setLeft(room.left() + block.width + 12)
+        if (aside := index.data(ASIDE)) and room.width() > 60:
+            painter.setPen(QColor(colours().muted))
+            paint_in_cell(painter, room, MarkedText(aside), option.widget.font())

@@ -1,0 +1,114 @@
+"""The place in the tree that the diagram, the outline and the table share."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QObject, Signal
+
+from aaf_desktop.analysis.branches import Branch, Offer
+from aaf_desktop.analysis.rated_tree import Lead, RatedTree
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.judgments import Verdict, verdict_of
+
+
+class TreeCursor(QObject):
+    """`branch` is selected, and `offer` is the one hypothesis that is highlighted and judged.
+
+    The offer is one that the branch takes, or else a rival of those that no branch takes.
+    """
+
+    tree_changed = Signal()
+    moved = Signal()
+    gold_changed = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.tree: RatedTree | None = None
+        self.branch: Branch | None = None
+        self.offer: Offer | None = None
+        self.path = 0
+        self._wanted: Offer | None = None
+        self._verdicts = workspace.verdicts
+        workspace.rated_changed.connect(self._take_tree)
+        workspace.position_changed.connect(self._follow)
+        workspace.judgments_changed.connect(self._take_gold)
+        self._take_tree()
+
+    def _take_tree(self) -> None:
+        rated = self._workspace.rated
+        self.tree = RatedTree(rated) if rated else None
+        self.branch = self.offer = None
+        self._verdicts = self._workspace.verdicts
+        self.tree_changed.emit()
+        self._follow()
+
+    def _take_gold(self) -> None:
+        self._verdicts = self._workspace.verdicts
+        self.gold_changed.emit()
+
+    def _follow(self) -> None:
+        tree, path, entry = self.tree, self._workspace.path, self._workspace.entry
+        if tree is None or entry is None or entry.run is not tree.run:
+            self.branch = self.offer = None
+            return
+        self.path = tree.best_path(Branch(entry)) if path is None else path
+        self.branch = tree.branch_at(self.path, entry)
+        self.offer = self._wanted or self._nearest_offer(self.branch)
+        self.moved.emit()
+
+    def _nearest_offer(self, branch: Branch) -> Offer | None:
+        """Going from branch to branch, the highlight stays with its word."""
+        before = self.offer
+        same_set = (
+            offer
+            for offer in branch.taken
+            if before and before.entry == offer.entry and before.set_number == offer.set_number
+        )
+        return next(same_set, branch.taken[0] if branch.taken else None)
+
+    def select(self, branch: Branch, offer: Offer | None = None) -> None:
+        """The current path stays if it passes through the branch."""
+        if self.tree:
+            path = self.path if self.path in branch.paths else self.tree.best_path(branch)
+            self._wanted = offer
+            try:
+                self._workspace.select_path(path, branch.source)
+            finally:
+                self._wanted = None
+
+    def select_lead(self, lead: Lead) -> None:
+        if self.branch:
+            stays = lead.branch is None or self.takes(lead)
+            self.select(self.branch if stays else lead.branch or self.branch, lead.offer)
+
+    def takes(self, lead: Lead) -> bool:
+        """Whether the selected branch takes this very row, and not just an equal value."""
+        taken = self.branch.taken if self.branch else []
+        if len(taken) == 1 and lead.branch and len(lead.branch.taken) == 1:
+            return lead.branch.entry == self.branch.entry if self.branch else False
+        return any(offer.key == lead.offer.key for offer in taken)
+
+    @property
+    def offer_position(self) -> int | None:
+        """Which of the selected branch's hypotheses is highlighted, if any is."""
+        keys = [offer.key for offer in self.branch.taken] if self.branch else []
+        return keys.index(self.offer.key) if self.offer and self.offer.key in keys else None
+
+    def next_offer(self) -> None:
+        if self.branch and (taken := self.branch.taken):
+            position = self.offer_position
+            self.select(self.branch, taken[0 if position is None else (position + 1) % len(taken)])
+
+    @property
+    def has_gold(self) -> bool:
+        return bool(self._verdicts)
+
+    def verdict(self, offer: Offer) -> Verdict | None:
+        return verdict_of(self._verdicts, offer.subject) if self._verdicts else None
+
+    def verdicts(self, branch: Branch) -> list[Verdict | None]:
+        return [self.verdict(offer) for offer in branch.taken]
+
+    def judge(self, verdict: Verdict) -> None:
+        if self.offer:
+            self._workspace.judge([self.offer.subject], verdict)

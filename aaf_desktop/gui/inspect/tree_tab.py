@@ -1,0 +1,169 @@
+"""The Tree tab: a text, what happened in it, its tree in two views, and the hypotheses."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QToolButton, QWidget
+
+from aaf_desktop.analysis.explain import why_chosen
+from aaf_desktop.analysis.paths import run_table
+from aaf_desktop.analysis.search import matcher
+from aaf_desktop.files.places import IS_BUNDLE
+from aaf_desktop.files.writing import file_stem
+from aaf_desktop.gui.dialogs import choose_target
+from aaf_desktop.gui.icons import icon
+from aaf_desktop.gui.inspect.details import OfferDetails
+from aaf_desktop.gui.inspect.diagram import ZOOM_STEP, Diagram
+from aaf_desktop.gui.inspect.diagram_painter import DIAGRAM
+from aaf_desktop.gui.inspect.hypotheses import HypothesesTable
+from aaf_desktop.gui.inspect.outline import Outline
+from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.widgets import button, column, highlighted, label, panel, row, tooltip
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.words import excerpt, locate
+
+_HOLD_MILLISECONDS = 150
+_WIDTH_FOR_DETAILS = 55  # in lines of text
+
+
+class TreeTab(QWidget):
+    def __init__(self, workspace: Workspace, what_if: Callable[[], object]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.place = place = TreeCursor(workspace, self)
+        self.heading, self.sentence = label(role="sentence"), label()
+        for text, name in ((self.heading, "Text"), (self.sentence, "What happened")):
+            text.setTextFormat(Qt.TextFormat.RichText)
+            text.setAccessibleName(name)
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sentence.setIndent(4)
+        self.diagram, self.outline = Diagram(place), Outline(place)
+        self.table, self.details = HypothesesTable(place), OfferDetails(place, workspace.jobs)
+        self._what_if = _tool("What if: pick other hypotheses here", "source-branch", what_if)
+        self._what_if.setHidden(IS_BUNDLE)
+        self._zooms = [
+            _tool(
+                "Zoom out (−)", "magnify-minus-outline", partial(self.diagram.zoom, 1 / ZOOM_STEP)
+            ),
+            _tool("Zoom in (+)", "magnify-plus-outline", partial(self.diagram.zoom, ZOOM_STEP)),
+        ]
+        export = _tool("Export the diagram as SVG or PNG", "tray-arrow-down", self.export)
+        self._switch = QButtonGroup(self)
+        self._views: dict[QWidget, QPushButton] = {
+            self.diagram: self._view_button("Diagram", self.diagram)
+        }
+        self._views[self.outline] = self._view_button("Outline", self.outline)
+        tools = row(*self._zooms, export, self._what_if, *self._views.values())
+        tools.setSpacing(2)
+        top = row(self.heading, column(tools, None), grow=self.heading)
+
+        self._below = QSplitter(handleWidth=8)
+        self._below.addWidget(panel(column(self.table, margin=3), "card"))
+        self._below.addWidget(panel(column(self.details, margin=3), "card"))
+        self._below.setSizes([7100, 2900])
+        self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
+        self.splitter.addWidget(panel(column(self.diagram, self.outline, margin=3), "card"))
+        self.splitter.addWidget(self._below)
+        self.splitter.setCollapsible(0, False)
+        self.splitter.setSizes([7200, 2800])
+        self.setLayout(column(top, self.sentence, self.splitter, grow=self.splitter))
+        self.layout().setSpacing(4)  # type: ignore[union-attr]
+        self.layout().setContentsMargins(0, 6, 0, 0)  # type: ignore[union-attr]
+        self.setStyleSheet("QAbstractItemView:!focus { border-color: transparent; }")
+        self.show_view(self.diagram)
+
+        self._hold = QTimer(self, singleShot=True, interval=_HOLD_MILLISECONDS)
+        self._hold.timeout.connect(partial(self.setUpdatesEnabled, True))
+        place.tree_changed.connect(self._show_tree)
+        place.moved.connect(self._write_heading)
+        self._show_tree()
+
+    def _view_button(self, name: str, view: QWidget) -> QPushButton:
+        made = button(name, partial(self.show_view, view))
+        made.setCheckable(True)
+        self._switch.addButton(made)
+        return made
+
+    def show_view(self, view: QWidget) -> None:
+        """The diagram or the outline."""
+        for each in self._views:
+            if each is not view:
+                each.hide()
+        view.show()
+        self._views[view].setChecked(True)
+        for zoom in self._zooms:
+            zoom.setEnabled(view is self.diagram)
+        self.setFocusProxy(view)
+        if self.isVisible():
+            view.setFocus()
+
+    def switch_view(self) -> None:
+        self.show_view(self.outline if self.outline.isHidden() else self.diagram)
+
+    def _show_tree(self) -> None:
+        # The next text's tree mostly comes at once, and an empty tab in between would flicker.
+        self.setUpdatesEnabled(self.place.tree is not None)
+        self._hold.start()
+        self._write_heading()
+        self._write_sentence()
+
+    def _write_heading(self) -> None:
+        if (entry := self._workspace.entry) is None:
+            return
+        run, offer = entry.run, self.place.offer
+        span = locate(run.text, offer.within.word, offer.within.span) if offer else None
+        fitting = 2 * self.heading.width() // (self.heading.fontMetrics().averageCharWidth() + 1)
+        text = run.text if run.text.strip() else run.provenance.text_id or "A text without words"
+        self.heading.setText(highlighted(*excerpt(text, span, max(fitting - 10, 60))))
+        facts = (f"{name}: {fact}" for name, fact in run_table(run).rows)
+        self.heading.setToolTip(tooltip("\n".join([run.text[:2000], "", *facts]).strip()))
+        self._what_if.setEnabled(offer is not None)
+
+    def _write_sentence(self) -> None:
+        tree = self.place.tree
+        self.sentence.setText(html.escape(why_chosen(tree)) if tree else "Rating the paths…")
+
+    def show_match(self, query: str) -> None:
+        """Highlight the first hypothesis in the table that holds the query."""
+        matches = matcher(query)
+        for lead in self.table.rows.leads:
+            if matches(lead.offer.hypothesis.value):
+                self.place.select_lead(lead)
+                return
+
+    def export(self) -> None:
+        if tree := self.place.tree:
+            name = f"{file_stem(tree.run.provenance.text_id or 'tree')}.svg"
+            filters = "SVG drawing (*.svg);;PNG picture (*.png)"
+            choose_target(self, "Export the diagram", name, self._save, filters, kind=DIAGRAM)
+
+    def _save(self, path: Path) -> None:
+        self.show_view(self.diagram)
+        self.diagram.save(path)
+        self._workspace.said.emit(f"Saved {path}")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() > _WIDTH_FOR_DETAILS * self.fontMetrics().height()
+        self._below.widget(1).setVisible(is_wide)  # type: ignore[union-attr]
+        self._write_heading()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._write_heading()
+            self._write_sentence()
+        super().changeEvent(event)
+
+
+def _tool(name: str, symbol: str, pressed: Callable[[], object]) -> QToolButton:
+    tool = QToolButton(autoRaise=True)
+    tool.setIcon(icon(symbol))
+    tool.setToolTip(name)
+    tool.setAccessibleName(name)
+    tool.clicked.connect(lambda: pressed())
+    return tool
