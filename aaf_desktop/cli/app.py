@@ -17,14 +17,11 @@ from aaf_desktop.cli import (
     evaluate_senses,
     get_runs,
     inspect_runs,
-    lab_experiment,
-    lab_game,
-    lab_muc,
-    lab_triples,
     measure,
     study,
 )
 from aaf_desktop.cli.console import CLASSIFY, LAB, MEASURE, say
+from aaf_desktop.cli.groups import CommandGroup, LabGroup
 from aaf_desktop.cli.interrupts import remembering_interrupts
 from aaf_desktop.files.system_errors import system_error
 from aaf_desktop.model.errors import AafError
@@ -33,8 +30,9 @@ from aaf_desktop.model.version import __version__
 _INTERRUPTED = 130  # as a shell reports Ctrl+C
 
 
-def _group(text: str, *parts: typer.Typer) -> typer.Typer:
+def _group(text: str, *parts: typer.Typer, kind: type[CommandGroup] = CommandGroup) -> typer.Typer:
     group = typer.Typer(
+        cls=kind,
         help=text,
         no_args_is_help=True,
         add_completion=False,
@@ -69,13 +67,7 @@ app.add_typer(
     rich_help_panel=MEASURE,
 )
 app.add_typer(
-    _group(
-        "QA experiments, MUC templates, event triples and the word game.",
-        lab_experiment.app,
-        lab_muc.app,
-        lab_triples.app,
-        lab_game.app,
-    ),
+    _group("QA experiments, MUC templates, event triples and the word game.", kind=LabGroup),
     name="lab",
     rich_help_panel=LAB,
 )

@@ -7,67 +7,40 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_outcome, progress_bar, say
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, say
+from aaf_desktop.cli.lab_options import ToolValues, files_among, run_tool, with_inputs_of
+from aaf_desktop.files.outputs import PLOT, RUN, check_outputs
+from aaf_desktop.files.runs import check_run_name, save_run
+from aaf_desktop.lab.game.tool import GAME
+from aaf_desktop.plots.style import save_plot
 
 app = typer.Typer()
 
 
 @app.command()
+@with_inputs_of(GAME)
 def game(
-    words: Annotated[Path, typer.Argument(help="A list with one word to a line.")],
-    rounds: Annotated[
-        int | None, typer.Option(help="How many secrets to draw.", show_default="1000")
-    ] = None,
-    all_words: Annotated[bool, typer.Option("--all", help="Play every word once.")] = False,
-    secret: Annotated[
-        str | None, typer.Option(help="Play only this word, and list the turns.")
-    ] = None,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same games.")] = 0,
-    players: Annotated[
-        str | None,
+    values: ToolValues,
+    save: Annotated[
+        Path | None,
         typer.Option(
-            help="Names with commas between: J, A, D, G, entropy, bayes or plug-ins.",
-            show_default="J,A,D,G,entropy, and bayes with --lie",
+            metavar="FILE", help="Save the first player's first game as a run (.json, .aaf)."
         ),
     ] = None,
-    lie: Annotated[float, typer.Option(help="The chance that a letter count is false.")] = 0.0,
-    aggressiveness: Annotated[
-        float, typer.Option(help="The share of a word's letters that G may leave unchecked.")
-    ] = 0.0,
-    lower: Annotated[bool, typer.Option("--lower", help="Turn the list into lower case.")] = False,
-    save: Annotated[
-        Path | None, typer.Option(help="Save the first player's first game as a run (.json, .aaf).")
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the plot (.png, .svg, .pdf).")
     ] = None,
-    plot: Annotated[Path | None, typer.Option(help="Save the plot (.png, .svg, .pdf).")] = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """Compare strategies that find a secret word by asking for letter counts."""
-    from aaf_desktop.files.runs import check_run_name, save_run
-    from aaf_desktop.lab.game.tool import USUAL_ROUNDS, run_game
-    from aaf_desktop.plots.style import save_plot
-
-    if rounds is not None and (all_words or secret):
-        raise AafError("--rounds goes with neither --all nor --secret", remedy="Give one of them.")
     if save:
         check_run_name(save)
-    with progress_bar() as progress:
-        outcome = run_game(
-            words=words,
-            players=(players or "").replace(",", " ").split(),
-            rounds=USUAL_ROUNDS if rounds is None else rounds,
-            all_words=all_words,
-            secret=secret,
-            seed=seed,
-            lie=lie,
-            aggressiveness=aggressiveness,
-            lower=lower,
-            progress=progress,
-        )
-    print_outcome(outcome, as_json)
-    if save and outcome.run:
-        save_run(outcome.run, save)
+    check_outputs([(save, RUN), (plot, PLOT)], files_among(GAME, values), force=force)
+    result = run_tool(GAME, values)
+    print_outcome(result, as_json)
+    if save and result.run:
+        save_run(result.run, save)
         say(f"Saved the game as {save}")
-    if plot and outcome.plot:
-        save_plot(outcome.plot, plot)
+    if plot and result.plot:
+        save_plot(result.plot, plot)
         say(f"Saved the plot as {plot}")

@@ -222,7 +222,9 @@ class Commands:
         def show(_: object) -> None:
             from aaf_desktop.gui.lab.page import LabWindow
 
-            self._lab = self._lab or LabWindow(self.workspace, self.window)
+            if self._lab is None:
+                self._lab = LabWindow(self.workspace, self.window)
+                self._lab.run_opened.connect(lambda: self.show_tab("Tree"))
             self._lab.show_tool(tool)
             self._lab.show()
             self._lab.raise_()

@@ -2,42 +2,20 @@
 
 from __future__ import annotations
 
-import logging
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from aaf_desktop.engine.worker import notices_to
 from aaf_desktop.files.json_files import write_json
 from aaf_desktop.files.tables import write_csv
+from aaf_desktop.lab.inputs import ToolInput
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.plots.style import Plot, save_plot
 from aaf_desktop.study.questions import AnswerChoices, QuestionGroup
-
-InputKind = Literal[
-    "file", "files", "folder", "integer", "number", "flag", "text", "choice", "choices"
-]
-
-
-@dataclass(frozen=True)
-class ToolInput:
-    """One keyword argument of a tool's `run`.
-
-    A file or folder arrives as a `Path`, "files" and "choices" as lists, and a field that was
-    left empty as `default`.
-    """
-
-    name: str
-    label: str
-    kind: InputKind
-    help: str = ""
-    default: Any = None
-    required: bool = False
-    choices: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +34,15 @@ class ToolQuestions:
 
 
 @dataclass(frozen=True)
+class NextTool:
+    """The tool that takes a result further, and the inputs that the result gives it."""
+
+    label: str
+    tool: str
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class ToolResult:
     """What a tool found. `data` is what `--json` prints; `run` can be opened in the tree."""
 
@@ -64,6 +51,7 @@ class ToolResult:
     plot: Plot | None = None
     run: Run | None = None
     inquiry: ToolQuestions | None = None
+    next_tool: NextTool | None = None
 
 
 @dataclass(frozen=True)
@@ -85,14 +73,10 @@ def run_with_notices(
     tool: Tool, values: Mapping[str, Any], *, progress: Progress
 ) -> tuple[ToolResult, list[str]]:
     """The outcome, and the warnings that were logged on the way to it."""
-    logger, heard = logging.getLogger("aaf_desktop"), BufferingHandler(sys.maxsize)
-    heard.setLevel(logging.WARNING)
-    logger.addHandler(heard)
-    try:
-        outcome = tool.run(**values, progress=progress)
-    finally:
-        logger.removeHandler(heard)
-    return outcome, list(dict.fromkeys(record.getMessage() for record in heard.buffer))
+    notices: list[str] = []
+    with notices_to(notices.append):
+        result = tool.run(**values, progress=progress)
+    return result, list(dict.fromkeys(notices))
 
 
 def export_outcome(outcome: ToolResult, folder: Path) -> None:

@@ -9,6 +9,7 @@ import aaf_desktop
 from aaf_desktop import save_run
 from aaf_desktop.__main__ import COMMANDS
 from aaf_desktop.cli.app import app
+from aaf_desktop.lab.tools import TOOLS
 from tests.toy import toy_run
 
 
@@ -29,6 +30,20 @@ def test_the_help_loads_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"PySide6", "numpy", "matplotlib"}
+
+
+@pytest.mark.parametrize("command", [[], ["explore"], ["lab"], ["lab", "game"], ["study", "merge"]])
+def test_the_help_gives_flags_no_type(aaf, command):
+    shown = aaf(*command, "--help").out
+    assert "--help" in shown
+    assert "bool" not in shown.lower()
+
+
+@pytest.mark.parametrize("tool", TOOLS[1:], ids=lambda tool: tool.name)
+def test_a_lab_command_takes_every_input_of_its_form(tool):
+    lab = typer.main.get_command(app).commands["lab"]
+    command = lab.commands[tool.name.removesuffix("-files")]
+    assert {spec.name for spec in tool.inputs} <= {parameter.name for parameter in command.params}
 
 
 def test_a_console_that_lacks_a_script_still_gets_the_table(tmp_path):

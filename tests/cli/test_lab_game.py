@@ -7,7 +7,7 @@ from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.runs import load_run
 from aaf_desktop.lab.game.coordinator import PlayedGames
 from aaf_desktop.lab.game.standings import standings
-from aaf_desktop.lab.game.tool import TOOLS
+from aaf_desktop.lab.game.tool import GAME
 from aaf_desktop.lab.tool import export_outcome
 from aaf_desktop.model import limits
 
@@ -109,7 +109,7 @@ def test_the_plot_is_saved_even_for_a_single_game(game, tmp_path):
 
 
 def test_the_tool_runs_its_sample_as_the_lab_page_does(tmp_path):
-    (tool,) = TOOLS
+    tool = GAME
     inputs = {each.name: each.default for each in tool.inputs} | {**tool.sample, "rounds": 20}
     outcome = pickle.loads(pickle.dumps(tool.run(**inputs)))
     export_outcome(outcome, tmp_path)

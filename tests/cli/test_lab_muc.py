@@ -1,6 +1,7 @@
 import shutil
 
 from aaf_desktop.lab.muc.schema import FOLDER
+from aaf_desktop.lab.muc.tool import MUC
 
 KEY, CAREFUL, EAGER = (FOLDER / n for n in ("sample.key", "careful.response", "eager.response"))
 
@@ -34,3 +35,10 @@ def test_a_malformed_file_is_one_line_and_exit_code_2(aaf, tmp_path):
     done = aaf("lab", "muc", KEY, path)
     assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
     assert f"{path}, line 38: a quote is not closed" in done.err
+
+
+def test_the_details_show_each_near_miss_in_its_story(aaf):
+    files = (MUC.sample["key"], *MUC.sample["responses"], "--stories", MUC.sample["stories"])
+    listed = aaf("lab", "muc", *files, "--details").out.partition("that nobody has judged")[2]
+    first_story = MUC.sample["stories"].read_text().splitlines()[1]
+    assert " ".join(first_story.split()[:3]) in listed

@@ -5,7 +5,7 @@ import pytest
 
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.tool import export_outcome
-from aaf_desktop.lab.triples.tool import TOOLS
+from aaf_desktop.lab.triples import tool as tools
 from aaf_desktop.lab.triples.triple import Triple, write_triples
 
 SAMPLES = RESOURCES / "triples"
@@ -96,7 +96,9 @@ def test_a_precision_above_one_is_explained(aaf, tmp_path):
     assert "above 1" in result.err
 
 
-@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
+@pytest.mark.parametrize(
+    "tool", [tools.TRIPLES, tools.KYBOT, tools.BASELINE], ids=lambda tool: tool.name
+)
 def test_each_tool_runs_its_sample_as_the_lab_page_does(tool, tmp_path):
     before = set(SAMPLES.iterdir())
     inputs = {each.name: each.default for each in tool.inputs} | dict(tool.sample)

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from aaf_desktop.files.tables import parse_number
 from aaf_desktop.gui.dialogs import PathField, choose_files
 from aaf_desktop.gui.widgets import button, column, menu_text, row, tooltip
-from aaf_desktop.lab.tool import ToolInput
+from aaf_desktop.lab.inputs import ToolInput
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
 
@@ -93,7 +93,7 @@ def make_field(spec: ToolInput) -> FormField:
 
 
 def _path(spec: ToolInput) -> FormField:
-    hint = Path(spec.default).name if spec.default else ""
+    hint = Path(spec.default).name if spec.default else spec.hint
     widget = PathField(spec.label, folder=spec.kind == "folder", hint=hint)
     return FormField(widget, widget.path, widget.set_path)
 
@@ -104,7 +104,7 @@ def _files(spec: ToolInput) -> FormField:
 
 
 def _line(spec: ToolInput) -> FormField:
-    edit = QLineEdit(placeholderText="" if spec.default is None else str(spec.default))
+    edit = QLineEdit(placeholderText=spec.hint if spec.default is None else str(spec.default))
 
     def read() -> str | float | None:
         text = edit.text().strip()

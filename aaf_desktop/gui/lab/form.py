@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.lab.fields import FileList, make_field
 from aaf_desktop.gui.widgets import column, label, menu_text, panel
-from aaf_desktop.lab.tool import ToolInput
+from aaf_desktop.lab.inputs import ToolInput
 from aaf_desktop.model.errors import AafError
 
 _SHOWS_DEFAULT = ("flag", "choice", "choices")
@@ -48,8 +48,10 @@ class ToolForm(QScrollArea):
             title.setStyleSheet("font-weight: 600")
             title.setBuddy(widget)
             layout.insertWidget(0, title)
+        # Other fields show the hint as their placeholder.
+        hint = f" Without a choice: {spec.hint}." if spec.kind == "choices" and spec.hint else ""
         if spec.help:
-            layout.addWidget(label(spec.help, "muted"))
+            layout.addWidget(label(spec.help + hint, "muted"))
         if isinstance(widget, PathField | FileList):
             for edit in widget.findChildren(QLineEdit):
                 edit.setAcceptDrops(False)  # it would paste the file's URL

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from aaf_desktop.gui.lab.tool_page import ToolPage
 from aaf_desktop.gui.widgets import column, menu_text, panel
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.lab.tool import Tool
+from aaf_desktop.lab.tool import NextTool, Tool
 from aaf_desktop.lab.tools import TOOLS
 
 
 class LabWindow(QWidget):
     """Closing it cancels its jobs, and keeps its forms and results for when it is shown again."""
+
+    run_opened = Signal()
+    """A tool's run has been opened in the workspace, and wants to be seen in the tree."""
 
     def __init__(
         self, workspace: Workspace, parent: QWidget | None = None, tools: Sequence[Tool] = TOOLS
@@ -49,9 +52,15 @@ class LabWindow(QWidget):
         tool = self._tools[position]
         if tool.name not in self.pages:
             self.pages[tool.name] = ToolPage(tool, self._workspace)
+            self.pages[tool.name].run_opened.connect(self.run_opened)
+            self.pages[tool.name].handed_over.connect(self._go_on)
             self._places[position].addWidget(self.pages[tool.name])
             self.pages[tool.name].show()
         return self.pages[tool.name]
+
+    def _go_on(self, next_tool: NextTool) -> None:
+        self.show_tool(next_tool.tool)
+        self._current_page().take_over(next_tool.values)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._current_page()

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QProgressBar, QPushButton, QSizePolicy, QWidget
 
+from aaf_desktop.files.outputs import WouldOverwrite
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.files.writing import unused_path
-from aaf_desktop.gui.dialogs import choose_folder, show_error
+from aaf_desktop.gui.dialogs import choose_folder, offer_to_overwrite, show_error
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.lab.form import ToolForm
 from aaf_desktop.gui.lab.outcome_view import ResultView
@@ -48,6 +49,10 @@ def _keep(run: Run, *, progress: Progress) -> Path:
 
 class ToolPage(QWidget):
     """Does one job at a time. The last outcome stays until a new one arrives."""
+
+    run_opened = Signal()
+    handed_over = Signal(object)
+    """The `NextTool` that the user wants to go on with."""
 
     def __init__(self, tool: Tool, workspace: Workspace) -> None:
         super().__init__()
@@ -96,19 +101,33 @@ class ToolPage(QWidget):
         self.cancel_button.setToolTip("Cancel (Esc)")
         self.ask_button = button("", self.ask)
         self.tree_button = button("&Open in the tree", self.open_run)
+        self.next_button = button("", self._hand_over)
         self.export_button = button("&Export…", self._choose_export)
         self.export_button.setToolTip(
             "Save the tables as CSV and JSON, and the plot as PNG and SVG"
         )
-        actions = (self.ask_button, self.tree_button, self.export_button)
+        actions = (self.ask_button, self.tree_button, self.next_button, self.export_button)
         bottom = row(self.status, self._bar, self.cancel_button, *actions, grow=self.status)
         return panel(column(self._banner, self._content, bottom, grow=self._content))
 
     def run(self) -> None:
         """Start with what the form holds now, in place of a job that is under way."""
+        self._run_with({})
+
+    def take_over(self, values: Mapping[str, Any]) -> None:
+        """Put another tool's result in the form, and run, or else ask for what is missing."""
+        for name, value in values.items():
+            self.form.fields[name].write(value)
+        self.run()
+
+    def _hand_over(self) -> None:
+        if self.outcome and self.outcome.next_tool:
+            self.handed_over.emit(self.outcome.next_tool)
+
+    def _run_with(self, more: dict[str, Any]) -> None:
         self.cancel()
         try:
-            work = partial(run_with_notices, self.tool, self.form.values())
+            work = partial(run_with_notices, self.tool, self.form.values() | more)
         except AafError as error:
             self._fail(error)
         else:
@@ -196,7 +215,9 @@ class ToolPage(QWidget):
 
     def _fail(self, error: BaseException) -> None:
         self._end("These are the earlier results." if self.outcome else "")
-        if isinstance(error, AafError):
+        if isinstance(error, WouldOverwrite):
+            offer_to_overwrite(self, error, lambda: self._run_with({"force": True}))
+        elif isinstance(error, AafError):
             self._tell(str(error))
         else:
             show_error(self, error)
@@ -211,6 +232,8 @@ class ToolPage(QWidget):
         self.view.show_outcome(self.outcome)
         if self.outcome.inquiry:
             self.ask_button.setText(f"&{menu_text(self.outcome.inquiry.title)}…")
+        if self.outcome.next_tool:
+            self.next_button.setText(menu_text(self.outcome.next_tool.label))
         self._say("Done.")
         self._refresh()
 
@@ -220,6 +243,7 @@ class ToolPage(QWidget):
         self._workspace.open([path], self._raise_main_window)
 
     def _raise_main_window(self) -> None:
+        self.run_opened.emit()
         if owner := self.window().parentWidget():
             owner.window().raise_()
             owner.window().activateWindow()
@@ -240,7 +264,8 @@ class ToolPage(QWidget):
         self.cancel_button.setVisible(busy)
         self.ask_button.setVisible(bool(outcome and outcome.inquiry))
         self.tree_button.setVisible(bool(outcome and outcome.run))
-        for action in (self.ask_button, self.tree_button, self.export_button):
+        self.next_button.setVisible(bool(outcome and outcome.next_tool))
+        for action in (self.ask_button, self.tree_button, self.next_button, self.export_button):
             action.setEnabled(outcome is not None and not busy)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

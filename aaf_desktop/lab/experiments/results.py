@@ -16,6 +16,7 @@ from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import keyword
 
 REPORT = "evaluation"
+MEANS_COLUMNS = ("Task", "Technique", "Dataset", "Split", "Metric", "Folds", "Mean", "SD")
 
 
 class FoldResult(NamedTuple):
@@ -61,9 +62,13 @@ def means_of(results: Iterable[FoldResult]) -> list[FoldMean]:
     return means
 
 
+def results_file(path: Path) -> Path:
+    return path / f"{REPORT}.csv" if path.is_dir() else path
+
+
 def read_results(path: Path) -> list[FoldResult]:
     """An evaluation.csv of ours or of the original's, or the folder that holds one."""
-    file = path / f"{REPORT}.csv" if path.is_dir() else path
+    file = results_file(path)
     results = []
     with reading(file):
         for row in read_table(file, FoldResult._fields[:5], known=FoldResult._fields).rows:
@@ -104,7 +109,7 @@ def results_table(results: Sequence[FoldResult]) -> Table:
 
 
 def means_table(means: Sequence[FoldMean], *, with_earlier: bool) -> Table:
-    columns = ["Task", "Technique", "Dataset", "Split", "Metric", "Folds", "Mean", "SD"]
+    columns = list(MEANS_COLUMNS)
     rows: list[list[Cell]] = []
     for m in means:
         about: list[Cell] = [m.task_id, m.technique, m.dataset_name, m.split, m.result_type]

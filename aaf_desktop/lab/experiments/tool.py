@@ -7,8 +7,10 @@ import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 from aaf_desktop.agents.stop_words import LANGUAGES
+from aaf_desktop.files.outputs import FOLDER, PLOT, Output, marked_kind, table_kind
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.experiments.choices import SAMPLE_DATASETS, TASKS, chosen_experiment
 from aaf_desktop.lab.experiments.datasets_file import MOST_FOLDS
@@ -16,6 +18,9 @@ from aaf_desktop.lab.experiments.design import Experiment
 from aaf_desktop.lab.experiments.pipeline_file import read_experiment
 from aaf_desktop.lab.experiments.plot import plot_means
 from aaf_desktop.lab.experiments.results import (
+    MEANS_COLUMNS,
+    REPORT,
+    FoldResult,
     compared,
     means_of,
     means_table,
@@ -24,7 +29,8 @@ from aaf_desktop.lab.experiments.results import (
 )
 from aaf_desktop.lab.experiments.runner import run_experiment
 from aaf_desktop.lab.experiments.splits import SplitKind, Splitter
-from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
+from aaf_desktop.lab.inputs import Described, inputs_of
+from aaf_desktop.lab.tool import Tool, ToolResult
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 
@@ -39,36 +45,52 @@ _USUAL_TASKS = ("Classify by rules", "Classify with LinearSVC", "Retrieve with B
 _log = logging.getLogger(__name__)
 
 
+_COMPARE = Described("Compare with", "An earlier result: its evaluation.csv, or its folder.")
+_DATASETS = Described(
+    "Datasets file", "YAML: the datasets, and how to split them.", hint="the sample"
+)
+_PIPELINE = Described(
+    "Pipeline file", "YAML: the tasks, and how to measure them.", hint="the sample"
+)
+_DATA = Described("Data folder", 'What "datasets/" in a path stands for.', is_folder=True)
+_SAMPLES = Described("Sample datasets", choices=tuple(SAMPLE_DATASETS))
+_FILES = Described("Dataset files", "Tables of questions, or SQuAD files.")
+_FOLDER = Described("Dataset folder", "UIUC, QA-CHAVE, WikiPassageQA, ANTIQUE.", is_folder=True)
+_TASKS = Described("Tasks", "Each runs on the datasets that it fits.", choices=tuple(TASKS))
+_LANGUAGE = Described(
+    "Language", "For stop words and rules.", choices=[name.title() for name in LANGUAGES]
+)
+
+
 def from_files(
     *,
-    datasets: Path | None = None,
-    pipeline: Path | None = None,
-    data: Path | None = None,
-    compare: Path | None = None,
+    datasets: Annotated[Path | None, _DATASETS] = None,
+    pipeline: Annotated[Path | None, _PIPELINE] = None,
+    data: Annotated[Path | None, _DATA] = None,
+    compare: Annotated[Path | None, _COMPARE] = None,
     progress: Progress = quiet,
 ) -> ToolResult:
-    """A file that is left out is the sample's."""
     files = datasets or _SAMPLE_FILES["datasets"], pipeline or _SAMPLE_FILES["pipeline"]
     return _outcome(read_experiment(*files, data), compare, progress)
 
 
 def from_choices(
     *,
-    samples: Sequence[str] | None = None,
-    files: Sequence[Path] | None = None,
-    folder: Path | None = None,
-    tasks: Sequence[str] | None = None,
-    language: str = "English",
-    split: str = "Shuffle-split",
-    folds: int = 5,
-    compare: Path | None = None,
+    samples: Annotated[Sequence[str], _SAMPLES] = (),
+    files: Annotated[Sequence[Path], _FILES] = (),
+    folder: Annotated[Path | None, _FOLDER] = None,
+    tasks: Annotated[Sequence[str], _TASKS],
+    language: Annotated[str, _LANGUAGE] = "English",
+    split: Annotated[str, Described("Split", choices=tuple(_SPLITS))] = "Shuffle-split",
+    folds: Annotated[int, Described("Folds")] = 5,
+    compare: Annotated[Path | None, _COMPARE] = None,
     progress: Progress = quiet,
 ) -> ToolResult:
     if not 2 <= folds <= MOST_FOLDS:
         raise AafError(f"the number of folds must lie between 2 and {MOST_FOLDS:,}")
-    paths = [*(files or ()), *([folder] if folder else ())]
+    paths = [*files, folder] if folder else [*files]
     splitter = Splitter(_SPLITS[split], folds)
-    experiment = chosen_experiment(samples or (), paths, tasks or (), splitter, language.lower())
+    experiment = chosen_experiment(samples, paths, tasks, splitter, language.lower())
     return _outcome(experiment, compare, progress)
 
 
@@ -87,67 +109,31 @@ def _outcome(experiment: Experiment, compare: Path | None, progress: Progress) -
     )
 
 
-_COMPARE = ToolInput(
-    "compare", "Compare with", "file", "The evaluation.csv of an earlier, exported result."
-)
+def exported_files(folder: Path) -> list[Output]:
+    """What exporting an experiment's result writes."""
+    return [
+        (folder, FOLDER),
+        (folder / f"{REPORT}.csv", table_kind("an experiment's results", FoldResult._fields[:5])),
+        (folder / "means.csv", table_kind("an experiment's means", MEANS_COLUMNS)),
+        (folder / "outcome.json", marked_kind("an experiment's outcome", rb'\A\{\s*"means":')),
+        (folder / "plot.png", PLOT),
+        (folder / "plot.svg", PLOT),
+    ]
 
-TOOLS = (
-    Tool(
-        "experiment",
-        "Experiment",
-        "Classify questions and retrieve passages on datasets of your choice, cross-validated.",
-        [
-            ToolInput("samples", "Sample datasets", "choices", choices=tuple(SAMPLE_DATASETS)),
-            ToolInput("files", "Dataset files", "files", "Tables of questions, or SQuAD files."),
-            ToolInput(
-                "folder", "Dataset folder", "folder", "UIUC, QA-CHAVE, WikiPassageQA, ANTIQUE."
-            ),
-            ToolInput(
-                "tasks",
-                "Tasks",
-                "choices",
-                "Each runs on the datasets that it fits.",
-                required=True,
-                choices=tuple(TASKS),
-            ),
-            ToolInput(
-                "language",
-                "Language",
-                "choice",
-                "For stop words and rules.",
-                "English",
-                choices=[language.title() for language in LANGUAGES],
-            ),
-            ToolInput("split", "Split", "choice", default="Shuffle-split", choices=tuple(_SPLITS)),
-            ToolInput("folds", "Folds", "integer", default=5),
-            _COMPARE,
-        ],
-        from_choices,
-        {"samples": list(SAMPLE_DATASETS), "tasks": list(_USUAL_TASKS)},
-    ),
-    Tool(
-        "experiment-files",
-        "Experiment from files",
-        "Run the question-answering experiment that two YAML files describe.",
-        [
-            ToolInput(
-                "datasets",
-                "Datasets file",
-                "file",
-                "The datasets, and how to split them.",
-                required=True,
-            ),
-            ToolInput(
-                "pipeline",
-                "Pipeline file",
-                "file",
-                "The tasks, and how to measure them.",
-                required=True,
-            ),
-            ToolInput("data", "Data folder", "folder", 'What "datasets/" in a path stands for.'),
-            _COMPARE,
-        ],
-        from_files,
-        _SAMPLE_FILES,
-    ),
+
+FROM_CHOICES = Tool(
+    "experiment",
+    "Experiment",
+    "Classify questions and retrieve passages on datasets of your choice, cross-validated.",
+    inputs_of(from_choices),
+    from_choices,
+    {"samples": list(SAMPLE_DATASETS), "tasks": list(_USUAL_TASKS)},
+)
+FROM_FILES = Tool(
+    "experiment-files",
+    "Experiment from files",
+    "Run the question-answering experiment that two YAML files describe.",
+    inputs_of(from_files),
+    from_files,
+    _SAMPLE_FILES,
 )

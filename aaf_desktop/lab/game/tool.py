@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.game.catalog import find_player, player_names
@@ -13,7 +14,8 @@ from aaf_desktop.lab.game.replay import describe, game_run
 from aaf_desktop.lab.game.rules import Rules
 from aaf_desktop.lab.game.standings import standings, standings_plot, standings_tables
 from aaf_desktop.lab.game.word_list import read_word_list
-from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
+from aaf_desktop.lab.inputs import Described, inputs_of
+from aaf_desktop.lab.tool import Tool, ToolResult
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.table import Table
@@ -23,20 +25,43 @@ USUAL_ROUNDS = 1000
 USUAL_PLAYERS = ("J", "A", "D", "G", "entropy")
 
 
+_PLAYERS = Described(
+    "Players",
+    "J asks letters in a fixed order, D the most frequent one, and A like D but guesses sooner. "
+    "G tests one word at a time, and entropy asks what tells most. Only bayes allows for lies.",
+    choices=player_names(),
+    hint=f"{', '.join(USUAL_PLAYERS)}, and bayes if there are lies",
+)
+_AGGRESSIVENESS = Described(
+    "G's aggressiveness", "The share of a word's letters that G may leave unchecked (0 to 1)."
+)
+
+
 def run_game(
     *,
-    words: Path,
-    players: Sequence[str] = (),
-    rounds: int = USUAL_ROUNDS,
-    all_words: bool = False,
-    secret: str | None = None,
-    seed: int = 0,
-    lie: float = 0.0,
-    aggressiveness: float = 0.0,
-    lower: bool = False,
+    words: Annotated[Path, Described("Word list", "One word to a line.")],
+    players: Annotated[Sequence[str], _PLAYERS] = (),
+    rounds: Annotated[
+        int | None, Described("Rounds", "How many secrets to draw.", hint=str(USUAL_ROUNDS))
+    ] = None,
+    all_words: Annotated[
+        bool, Described("All words", "Play every word once instead.", flags=["--all"])
+    ] = False,
+    secret: Annotated[
+        str | None, Described("Secret", "Play only this word, and list the turns.")
+    ] = None,
+    seed: Annotated[int, Described("Seed", "The same seed gives the same games.")] = 0,
+    lie: Annotated[
+        float, Described("Chance of a lie", "How often a count is false (0 to 1).")
+    ] = 0.0,
+    aggressiveness: Annotated[float, _AGGRESSIVENESS] = 0.0,
+    lower: Annotated[bool, Described("Lower case", "Turn the list into lower case first.")] = False,
     progress: Progress = quiet,
 ) -> ToolResult:
-    """`secret` and `all_words` take the place of `rounds`. The run is the first game played."""
+    """The result's run is the first game played."""
+    if rounds is not None and (all_words or secret):
+        cause = "a number of rounds goes with neither all words nor one secret"
+        raise AafError(cause, remedy="Give one of them.")
     if secret and all_words:
         raise AafError("one secret and all words cannot both be played", remedy="Choose one.")
     if not 0 <= aggressiveness <= 1:
@@ -52,10 +77,10 @@ def run_game(
         secrets = [normal(secret.lower() if lower else secret).strip()]
         if secrets[0] not in rules.word_list.rows:
             raise AafError(f'the secret "{secret}" is not in the list', file=words)
+    elif all_words:
+        secrets = rules.word_list.words
     else:
-        secrets = (
-            rules.word_list.words if all_words else draw_secrets(rules.word_list, rounds, seed)
-        )
+        secrets = draw_secrets(rules.word_list, USUAL_ROUNDS if rounds is None else rounds, seed)
     played = {}
     for position, (name, new_player) in enumerate(chosen.items()):
         report = step(progress, f"{name} is playing", position, len(chosen))
@@ -85,40 +110,11 @@ def run_game(
     return ToolResult(tables, data, standings_plot(found), run)
 
 
-TOOLS = (
-    Tool(
-        name="game",
-        title="Word game",
-        summary="Compare strategies that find a secret word by asking for letter counts.",
-        inputs=(
-            ToolInput("words", "Word list", "file", "One word to a line.", required=True),
-            ToolInput(
-                "players",
-                "Players",
-                "choices",
-                "J asks letters in a fixed order, D the most frequent one, and A like D but "
-                "guesses sooner. G tests one word at a time, and entropy asks what tells most. "
-                "Only bayes allows for lies.",
-                USUAL_PLAYERS,
-                choices=player_names(),
-            ),
-            ToolInput("rounds", "Rounds", "integer", "How many secrets to draw.", USUAL_ROUNDS),
-            ToolInput("all_words", "All words", "flag", "Play every word once instead.", False),
-            ToolInput("secret", "Secret", "text", "Play only this word, and list the turns."),
-            ToolInput("seed", "Seed", "integer", "The same seed gives the same games.", 0),
-            ToolInput(
-                "lie", "Chance of a lie", "number", "How often a count is false (0 to 1).", 0.0
-            ),
-            ToolInput(
-                "aggressiveness",
-                "G's aggressiveness",
-                "number",
-                "The share of a word's letters that G may leave unchecked (0 to 1).",
-                0.0,
-            ),
-            ToolInput("lower", "Lower case", "flag", "Turn the list into lower case first.", False),
-        ),
-        run=run_game,
-        sample={"words": RESOURCES / "game" / "words.txt"},
-    ),
+GAME = Tool(
+    name="game",
+    title="Word game",
+    summary="Compare strategies that find a secret word by asking for letter counts.",
+    inputs=inputs_of(run_game),
+    run=run_game,
+    sample={"words": RESOURCES / "game" / "words.txt", "players": USUAL_PLAYERS},
 )

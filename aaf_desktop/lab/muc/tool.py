@@ -3,28 +3,42 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
-from aaf_desktop.lab.muc.judging import inquiry_into, load_judgments
+from aaf_desktop.lab.inputs import Described, inputs_of
+from aaf_desktop.lab.muc.judging import distinct, inquiry_into, load_judgments
+from aaf_desktop.lab.muc.judgments import NearMiss
 from aaf_desktop.lab.muc.report import present
 from aaf_desktop.lab.muc.schema import FOLDER, load_schema
 from aaf_desktop.lab.muc.scorer import score
-from aaf_desktop.lab.muc.stories import read_stories
+from aaf_desktop.lab.muc.stories import excerpt, read_stories
 from aaf_desktop.lab.muc.templates import read_templates, recognise
-from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
+from aaf_desktop.lab.tool import Tool, ToolResult
 from aaf_desktop.model.progress import Progress, quiet, step
+from aaf_desktop.model.table import Table
+
+_JUDGMENTS = Described(
+    "Judgments", "Credit for near misses: an official history file, or a journal of your answers."
+)
+_STORIES = Described(
+    "Stories", "The texts: shown while you judge, and with the details beside each near miss."
+)
+_SCHEMA = Described("Slot schema", "Your own schema's file, or muc3 or muc4.", hint="as the key is")
 
 
 def run_muc(
     *,
-    key: Path,
-    responses: Sequence[Path],
-    judgments: Sequence[Path] = (),
-    schema: Path | None = None,
-    stories: Path | None = None,
-    details: bool = False,
+    key: Annotated[Path, Described("Answer key", "The right templates.")],
+    responses: Annotated[Sequence[Path], Described("Responses", "One file for each system.")],
+    judgments: Annotated[Sequence[Path], _JUDGMENTS] = (),
+    stories: Annotated[Path | None, _STORIES] = None,
+    schema: Annotated[Path | None, _SCHEMA] = None,
+    details: Annotated[
+        bool, Described("Details", "Also list how the templates were paired.")
+    ] = False,
     progress: Progress = quiet,
 ) -> ToolResult:
     progress(f"Reading {key.name}")
@@ -41,37 +55,32 @@ def run_muc(
         cards.append(score(answers, read_templates(path, layout), layout, credits, report))
     near_misses = [miss for card in cards for miss in card.near_misses]
     inquiry = inquiry_into(near_misses, answers, layout, texts)
-    return replace(present(cards, layout, details=details), inquiry=inquiry)
+    result = replace(present(cards, layout, details=details), inquiry=inquiry)
+    if details and texts:
+        listed = _in_their_stories(distinct(near_misses, layout), texts)
+        result = replace(result, tables=[*result.tables, listed])
+    return result
 
 
-TOOLS = (
-    Tool(
-        name="muc",
-        title="MUC templates",
-        summary="Score systems' filled templates against an answer key, by the rules of MUC.",
-        inputs=(
-            ToolInput("key", "Answer key", "file", "The right templates.", required=True),
-            ToolInput(
-                "responses", "Responses", "files", "One file for each system.", required=True
-            ),
-            ToolInput(
-                "judgments",
-                "Judgments",
-                "files",
-                "Credit for near misses: an official history file, or your own answers.",
-                (),
-            ),
-            ToolInput("stories", "Stories", "file", "The texts, to see while you judge."),
-            ToolInput(
-                "schema", "Slot schema", "file", "Only for templates other than MUC-3 or MUC-4."
-            ),
-            ToolInput("details", "List how the templates were paired", "flag", default=False),
-        ),
-        run=run_muc,
-        sample={
-            "key": FOLDER / "sample.key",
-            "responses": [FOLDER / "careful.response", FOLDER / "eager.response"],
-            "stories": FOLDER / "stories.txt",
-        },
-    ),
+def _in_their_stories(near_misses: Sequence[NearMiss], stories: Mapping[str, str]) -> Table:
+    rows = []
+    for miss in near_misses:
+        story = stories.get(miss.place.message, "")
+        passage, _ = excerpt(story, (*miss.key.tags, *miss.key.values))
+        rows.append((*miss.place, miss.key.text, miss.response.text, passage))
+    columns = ("Message", "Template", "Slot", "Key", "Response", "Story")
+    return Table("near-misses", "Near misses that nobody has judged", columns, rows)
+
+
+MUC = Tool(
+    name="muc",
+    title="MUC templates",
+    summary="Score filled templates against an answer key, by the rules of MUC-3 and MUC-4.",
+    inputs=inputs_of(run_muc),
+    run=run_muc,
+    sample={
+        "key": FOLDER / "sample.key",
+        "responses": [FOLDER / "careful.response", FOLDER / "eager.response"],
+        "stories": FOLDER / "stories.txt",
+    },
 )

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
+from typing import Annotated
 
+from aaf_desktop.files.outputs import check_outputs
 from aaf_desktop.files.places import RESOURCES, data_folder, is_shipped
 from aaf_desktop.files.writing import unused_path
-from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
+from aaf_desktop.lab.inputs import Described, inputs_of
+from aaf_desktop.lab.tool import NextTool, Tool, ToolResult
 from aaf_desktop.lab.triples.evaluation import evaluate
 from aaf_desktop.lab.triples.kaf import chunk_baseline, read_kaf, sentence_range
 from aaf_desktop.lab.triples.kybot import convert_kybot
 from aaf_desktop.lab.triples.matching import MatchRule
 from aaf_desktop.lab.triples.presentation import present
 from aaf_desktop.lab.triples.triple import (
+    SAVED_TRIPLES,
     TokenIds,
     Triple,
     read_token_range,
@@ -27,19 +31,43 @@ from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.table import Table
 
 _SAMPLES = RESOURCES / "triples"
+_SAMPLE_GOLD = _SAMPLES / "harbour.gold.trp"
 _log = logging.getLogger(__name__)
+
+_RANGE = Described("Token range", "Score only system events at the token ids in this file.")
+_SENTENCES = Described("KAF file", "Score only system events in gold's own sentences.")
+_PARTICIPANTS = Described(
+    "Ignore participants",
+    'Let the relation "participant" match a more precise role.',
+    flags=["--ignore-participants", "--ignore-element-second"],
+)
+_RELATIONS = Described("Ignore relations", "In the details, let any relation match.")
+_EXACT = Described("Exact ids", "In the details, overlap is not enough.")
+_SKIP = Described("Skip time and location", "Leave TIME and LOCATION triples out of both files.")
+_KAF = Described("KAF file", "The text's tokens, terms and chunks.")
+_THRESHOLD = Described(
+    "Threshold", "Drop senses that score below this percentage of their term's best (0 to 100)."
+)
+_DOC = Described("Document", "The document's short name, if the output covers several.")
+_OUTPUT = Described(
+    "Save in",
+    "A folder, or a file's name.",
+    is_folder=True,
+    flags=["--output", "-o"],
+    hint="beside the first file",
+)
 
 
 def run_triples(
     *,
-    gold: Path,
-    system: Path,
-    token_range: Path | None = None,
-    kaf: Path | None = None,
-    ignore_participants: bool = False,
-    ignore_relations: bool = False,
-    skip_time_and_location: bool = False,
-    exact: bool = False,
+    gold: Annotated[Path, Described("Gold triples", "The right answers (.trp).")],
+    system: Annotated[Path, Described("System triples", "The triples to score.")],
+    token_range: Annotated[Path | None, _RANGE] = None,
+    kaf: Annotated[Path | None, _SENTENCES] = None,
+    ignore_participants: Annotated[bool, _PARTICIPANTS] = False,
+    ignore_relations: Annotated[bool, _RELATIONS] = False,
+    exact: Annotated[bool, _EXACT] = False,
+    skip_time_and_location: Annotated[bool, _SKIP] = False,
     progress: Progress = quiet,
 ) -> ToolResult:
     if token_range and kaf:
@@ -74,16 +102,17 @@ def run_triples(
 
 def run_kybot(
     *,
-    kybot: Path,
-    kaf: Path,
-    threshold: float = 0,
-    doc: str | None = None,
-    output: Path | None = None,
+    kybot: Annotated[Path, Described("Kybot output", "Events and roles, as XML.")],
+    kaf: Annotated[Path, _KAF],
+    threshold: Annotated[float, _THRESHOLD] = 0,
+    doc: Annotated[str | None, _DOC] = None,
+    output: Annotated[Path | None, _OUTPUT] = None,
+    force: bool = False,
     progress: Progress = quiet,
 ) -> ToolResult:
     progress(f"Converting {kybot.name}")
     conversion = convert_kybot(kybot, read_kaf(kaf), threshold, doc)
-    saved = _save(conversion.triples, output, [kybot, kaf], f"{threshold:g}")
+    saved = _save(conversion.triples, output, [kybot, kaf], f"{threshold:g}", force)
     tallies = Table(
         "conversion",
         "Events and roles",
@@ -92,11 +121,16 @@ def run_kybot(
         "A role is dropped with its event.",
     )
     data = saved.data | {"events": conversion.events, "roles": conversion.roles}
-    return ToolResult([*saved.tables, tallies], data)
+    return replace(saved, tables=[*saved.tables, tallies], data=data)
 
 
 def run_baseline(
-    *, kaf: Path, relation: str = "patient", output: Path | None = None, progress: Progress = quiet
+    *,
+    kaf: Annotated[Path, _KAF],
+    relation: Annotated[str, Described("Relation", "The relation of every triple.")] = "patient",
+    output: Annotated[Path | None, _OUTPUT] = None,
+    force: bool = False,
+    progress: Progress = quiet,
 ) -> ToolResult:
     if not relation.strip() or not relation.isprintable():
         raise AafError("the relation must be a name, such as patient")
@@ -104,7 +138,7 @@ def run_baseline(
     document = read_kaf(kaf)
     triples = list(chunk_baseline(document, relation.strip(), progress))
     note = "" if document.heads else "The KAF file has no chunks."
-    return _save(triples, output, [kaf], "chunk-baseline", note)
+    return _save(triples, output, [kaf], "chunk-baseline", force, note)
 
 
 def _save(
@@ -112,6 +146,7 @@ def _save(
     output: Path | None,
     sources: Sequence[Path],
     mark: str,
+    force: bool,
     note: str = "",
 ) -> ToolResult:
     """Unless `output` names the file, it is named after the first source and replaces nothing."""
@@ -119,90 +154,39 @@ def _save(
     if output is None or output.is_dir():
         folder = output or (data_folder() / "triples" if is_shipped(source) else source.parent)
         output = unused_path(folder / f"{source.name}.{mark}.trp")
-    elif output.exists() and any(map(output.samefile, sources)):
-        raise AafError("this is one of the inputs", file=output, remedy="Choose another name.")
+    check_outputs([(output, SAVED_TRIPLES)], sources, force=force)
     write_triples(output, triples)
     table = Table("saved", "Saved", ("Triples", "File"), [(len(triples), str(output))], note)
-    return ToolResult([table], {"triples": len(triples), "output": str(output)})
+    files = {"system": output} | ({"gold": _SAMPLE_GOLD} if is_shipped(source) else {})
+    scoring = NextTool("Score these triples", TRIPLES.name, files)
+    return ToolResult([table], {"triples": len(triples), "output": str(output)}, next_tool=scoring)
 
 
-_KAF = ToolInput("kaf", "KAF file", "file", "The text's tokens, terms and chunks.", required=True)
-_OUTPUT = ToolInput("output", "Save in", "folder", "If empty, beside the first file.")
-
-TOOLS = (
-    Tool(
-        name="triples",
-        title="Event triples",
-        summary="Score a system's event, relation and participant triples against gold.",
-        inputs=(
-            ToolInput("gold", "Gold triples", "file", "The right answers (.trp).", required=True),
-            ToolInput("system", "System triples", "file", "The triples to score.", required=True),
-            ToolInput(
-                "token_range", "Token range", "file", "Score only events at these token ids."
-            ),
-            ToolInput("kaf", "KAF file", "file", "Score only events in gold's own sentences."),
-            ToolInput(
-                "ignore_participants",
-                "Ignore participants",
-                "flag",
-                'Let the relation "participant" match a more precise role.',
-                False,
-            ),
-            ToolInput(
-                "ignore_relations",
-                "Ignore relations",
-                "flag",
-                "In the details, let any relation match.",
-                False,
-            ),
-            ToolInput(
-                "exact", "Exact ids", "flag", "In the details, overlap is not enough.", False
-            ),
-            ToolInput(
-                "skip_time_and_location",
-                "Skip time and location",
-                "flag",
-                "Leave TIME and LOCATION triples out of both files.",
-                False,
-            ),
-        ),
-        run=run_triples,
-        sample={"gold": _SAMPLES / "harbour.gold.trp", "system": _SAMPLES / "harbour.system.trp"},
-    ),
-    Tool(
-        name="kybot",
-        title="Kybot output to triples",
-        summary="Convert the events and roles that Kybots found into triples for scoring.",
-        inputs=(
-            ToolInput("kybot", "Kybot output", "file", "Events and roles, as XML.", required=True),
-            _KAF,
-            ToolInput(
-                "threshold",
-                "Threshold",
-                "number",
-                "Drop senses that score below this percentage of their term's best (0 to 100).",
-                0,
-            ),
-            ToolInput("doc", "Document", "text", "Its short name, if the output covers several."),
-            _OUTPUT,
-        ),
-        run=run_kybot,
-        sample={
-            "kybot": _SAMPLES / "harbour.kybot.xml",
-            "kaf": _SAMPLES / "harbour.kaf",
-            "threshold": 60,
-        },
-    ),
-    Tool(
-        name="baseline",
-        title="Chunk-head baseline",
-        summary="Make the triples to beat: every pair of chunk heads in a sentence.",
-        inputs=(
-            _KAF,
-            ToolInput("relation", "Relation", "text", "The relation of every triple.", "patient"),
-            _OUTPUT,
-        ),
-        run=run_baseline,
-        sample={"kaf": _SAMPLES / "harbour.kaf"},
-    ),
+TRIPLES = Tool(
+    name="triples",
+    title="Event triples",
+    summary="Score a system's event, relation and participant triples against gold.",
+    inputs=inputs_of(run_triples),
+    run=run_triples,
+    sample={"gold": _SAMPLE_GOLD, "system": _SAMPLES / "harbour.system.trp"},
+)
+KYBOT = Tool(
+    name="kybot",
+    title="Kybot output to triples",
+    summary="Convert the events and roles that Kybots found into triples for scoring.",
+    inputs=inputs_of(run_kybot),
+    run=run_kybot,
+    sample={
+        "kybot": _SAMPLES / "harbour.kybot.xml",
+        "kaf": _SAMPLES / "harbour.kaf",
+        "threshold": 60,
+    },
+)
+BASELINE = Tool(
+    name="baseline",
+    title="Chunk-head baseline",
+    summary="Make the triples to beat: every pair of chunk heads in a sentence.",
+    inputs=inputs_of(run_baseline),
+    run=run_baseline,
+    sample={"kaf": _SAMPLES / "harbour.kaf"},
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import quoteattr
 
+from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.files.text import read_lines
 from aaf_desktop.files.writing import writing
 from aaf_desktop.files.xml_files import XmlFile, read_xml
@@ -99,6 +100,13 @@ def _tokens(file: XmlFile, listed: Element, side: int) -> TokenIds:
             raise file.error(item, "the token id is empty")
         tokens.add(token)
     return frozenset(tokens)
+
+
+SAVED_TRIPLES = marked_kind(
+    "a file of triples that we saved",
+    rb"\A<\?xml .*\n<triples>\n"
+    rb"(</triples>|  <triple id=.*\n    <elementFirstIds .*</elementFirstIds>\n)",
+)
 
 
 def write_triples(path: Path, triples: Iterable[Triple]) -> None:

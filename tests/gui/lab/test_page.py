@@ -8,7 +8,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from aaf_desktop.gui.lab.page import LabWindow
-from aaf_desktop.lab.tool import Tool, ToolInput, ToolResult
+from aaf_desktop.lab.inputs import ToolInput
+from aaf_desktop.lab.tool import Tool, ToolResult
 from aaf_desktop.lab.tools import TOOLS
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
@@ -215,3 +216,33 @@ def test_a_game_is_saved_once_and_opened_in_the_tree(opened, press, settle, work
     settle(workspace.jobs)
     assert [run.path for run in workspace.runs] == list((home / "runs").iterdir())
     assert len(workspace.runs) == 1
+
+
+def test_a_game_opens_on_the_tree_whatever_tab_was_in_front(window, settle, press):
+    window.commands.open_samples()
+    settle(window.workspace.jobs)
+    window.commands.show_tab("Paths")
+    window.commands.lab("game")
+    settle(window.workspace.jobs)
+    page = window.findChild(LabWindow).pages["game"]
+    page.form.fill({**page.tool.sample, "rounds": 2})
+    for action in (page.run_button, page.tree_button):
+        action.click()
+        settle(window.workspace.jobs)
+    tabs = window.show_runs().tabs
+    assert tabs.tabText(tabs.currentIndex()).replace("&", "") == "Tree"
+
+
+@pytest.mark.parametrize("maker", ["kybot", "baseline"])
+def test_made_triples_are_scored_with_one_more_key(opened, press, settle, jobs, maker):
+    page = opened(maker)
+    page.sample_button.click()
+    press(Key.Key_Return)
+    settle(jobs)
+    page.next_button.setFocus()
+    press(Key.Key_Return)
+    settle(jobs)
+    scorer = page.window().pages["triples"]
+    assert scorer.isVisible()
+    assert scorer.form.values()["system"] == Path(page.outcome.data["output"])
+    assert scorer.outcome.tables[0].rows

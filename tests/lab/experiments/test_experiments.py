@@ -18,7 +18,7 @@ from aaf_desktop.lab.experiments.readers import DatasetReader
 from aaf_desktop.lab.experiments.results import FoldResult, compared, means_of, read_results
 from aaf_desktop.lab.experiments.splits import Splitter
 from aaf_desktop.lab.experiments.techniques import TECHNIQUES, Technique, TrainingMaterial
-from aaf_desktop.lab.experiments.tool import TOOLS, from_choices, from_files
+from aaf_desktop.lab.experiments.tool import FROM_CHOICES, FROM_FILES, from_choices, from_files
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.plots.style import plot_bytes
 from tests.mutations import damaged
@@ -265,7 +265,7 @@ def test_the_frozen_files_still_give_the_frozen_report():
     assert [mean.mean for mean in means] == pytest.approx([m.earlier for m in means], abs=0.02)
 
 
-@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
+@pytest.mark.parametrize("tool", [FROM_CHOICES, FROM_FILES], ids=lambda tool: tool.name)
 def test_a_tool_runs_its_sample_and_its_outcome_can_leave_the_worker(tool):
     outcome = pickle.loads(pickle.dumps(tool.run(**tool.sample)))
     assert {"LinearSVC", "BM25"} <= {row[1] for row in outcome.tables[0].rows}

@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 
 from aaf_desktop.lab.muc.stories import excerpt
-from aaf_desktop.lab.muc.tool import TOOLS, run_muc
+from aaf_desktop.lab.muc.tool import MUC, run_muc
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.study.interview import Interview
 from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent
 
-SAMPLE = TOOLS[0].sample
+SAMPLE = MUC.sample
 FROZEN = Path(__file__).parents[2] / "frozen"
 
 
