@@ -53,7 +53,8 @@ class TextBlock:
     def _lay_out(self, shown: MarkedText, font: QFont, width: float, lines: int) -> None:
         self.shown, self._layout = shown, QTextLayout(shown.text, font)
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        wrap = QTextOption.WrapMode
+        option.setWrapMode(wrap.WrapAtWordBoundaryOrAnywhere if lines > 1 else wrap.WrapAnywhere)
         self._layout.setTextOption(option)
         self._layout.setCacheEnabled(True)
         self._layout.beginLayout()

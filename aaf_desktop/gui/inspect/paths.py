@@ -20,7 +20,7 @@ from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.analysis.search import SearchHits
 from aaf_desktop.gui.inspect.judging import MARKS
-from aaf_desktop.gui.inspect.marked_text import MARKED, MarkedCell
+from aaf_desktop.gui.inspect.marked_text import MARKED, MarkedCell, line_height, lines_needed
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -33,6 +33,7 @@ from aaf_desktop.model.tree_runs import holds_single_choices
 from aaf_desktop.model.words import counted, shorten
 
 RANK = 0
+_SAMPLED_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -133,10 +134,10 @@ class PathsModel(QAbstractTableModel):
         assert self.listing and self._tree
         texts = []
         for branch in self._tree.branches(number):
-            parts = []
-            for offer, text in zip(branch.taken, self._tree.labels(branch), strict=True):
-                verdict = verdict_of(self.listing.verdicts, offer.subject)
-                parts.append(joined([MarkedText(MARKS[verdict]), text], " ") if verdict else text)
+            parts = self._tree.labels(branch)
+            if len(parts) == 1:  # for several, there is the F1
+                verdict = verdict_of(self.listing.verdicts, branch.taken[0].subject)
+                parts = [joined([MarkedText(MARKS[verdict]), *parts], " ")] if verdict else parts
             texts.append(joined(parts, " · ") if parts else MarkedText(branch.placeholder))
         return texts + [MarkedText("–")] * (len(self._tree.run.layers) - len(texts))
 
@@ -279,6 +280,16 @@ class PathsTab(QWidget):
             self.table.setColumnWidth(position, fitted)
             delegate = self._values if position in texts else self.table.itemDelegate()
             self.table.setItemDelegateForColumn(position, delegate)
+        self._fit_rows(texts)
+
+    def _fit_rows(self, positions: Sequence[int]) -> None:
+        """Two lines each, if the first rows need them."""
+        first, lines = range(min(self.rows.rowCount(), _SAMPLED_ROWS)), 1
+        for position in positions:
+            results = [self.rows.index(n, position).data(MARKED) for n in first]
+            width = self.table.columnWidth(position) - 12
+            lines = max(lines, lines_needed(results, self.font(), width, 2))
+        self.table.verticalHeader().setDefaultSectionSize(lines * line_height(self.font()) + 8)
 
     def _follow(self, *, scroll: bool = True) -> None:
         listing, path = self.rows.listing, self._workspace.path
