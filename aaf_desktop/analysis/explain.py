@@ -12,6 +12,7 @@ from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.model.words import shorten
 
 _QUOTED_CHARACTERS = 64
+_NEGLIGIBLE = 0.01  # a layer's gap, as a share of the largest
 _NAMED = 2  # layers or values in one clause
 
 
@@ -81,16 +82,17 @@ def _trade(rated: RatedRun, path: int, other: int) -> str:
     ]
     # Where a rating multiplies, its layers' gaps are no amounts of the rating.
     adds_up = math.isclose(sum(gap for _, gap in gaps), mine - theirs, abs_tol=1e-9)
-    losses = _layers([(title, -gap) for title, gap in gaps if gap < -1e-9], adds_up)
-    gains = _layers([(title, gap) for title, gap in gaps if gap > 1e-9], adds_up)
+    least = max(1e-9, _NEGLIGIBLE * max((abs(gap) for _, gap in gaps), default=0))
+    losses = _layers([(title, -gap) for title, gap in gaps if gap < -least], adds_up)
+    gains = _layers([(title, gap) for title, gap in gaps if gap > least], adds_up)
     clauses = [f"{verb} {what}" for verb, what in (("gives up", losses), ("gains", gains)) if what]
+    trade = (", and " if " and " in losses else " and ").join(clauses)
+    if mine != theirs and adds_up and trade:
+        return trade
+    outcome = f"is rated {rating_text(mine)} against {rating_text(theirs)}"
     if mine == theirs:
-        tie = "is rated the same, and the earlier path wins a tie"
-        return f"{' and '.join(clauses)}: it {tie}" if clauses else tie
-    totals = f"is rated {rating_text(mine)} against {rating_text(theirs)}"
-    if not clauses:
-        return totals
-    return " and ".join(clauses) if adds_up else f"{' and '.join(clauses)}: it {totals}"
+        outcome = "is rated the same, and the earlier path wins a tie"
+    return f"{trade}: it {outcome}" if trade else outcome
 
 
 def _layers(gaps: list[tuple[str, float]], with_amounts: bool) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,9 +14,14 @@ from aaf_desktop.analysis.branches import Branch, Offer, branches_of, offers_of
 from aaf_desktop.analysis.marking import MarkedText
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats, Ints, owners
 from aaf_desktop.model.run import Entry
 from aaf_desktop.model.sets import Sets
+
+K = TypeVar("K")
+V = TypeVar("V")
+_MOST_REMEMBERED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,11 @@ class _TakenRows:
         """One number for each row's set and value."""
         return (self.set_number + np.int64(1)) * len(self.sets.values[0]) + self.value
 
+    @property
+    def firsts(self) -> Ints:
+        """Each child's first row."""
+        return np.flatnonzero(np.diff(self.child, prepend=-1))
+
     def codes_of(self, offers: list[Offer]) -> list[int]:
         """-1 for a value that is taken nowhere in the layer."""
         values = {value: number for number, value in enumerate(self.sets.values[0])}
@@ -57,7 +68,7 @@ class _TakenRows:
             return sums / np.bincount(self.child, minlength=self.child_count)
 
 
-def _taken_rows(entry: Entry) -> _TakenRows:
+def _rows_below(entry: Entry) -> _TakenRows:
     children = entry.child_range
     sets = Entry(entry.run, entry.depth + 1, children.start).layer.chosen
     first, last = sets.set_offsets[children.start], sets.set_offsets[children.stop]
@@ -73,19 +84,31 @@ def _taken_rows(entry: Entry) -> _TakenRows:
     )
 
 
+def _remembered(method: Callable[[RatedTree, K], V]) -> Callable[[RatedTree, K], V]:
+    """`functools.cache` would keep a closed run, which may be a gigabyte, alive."""
+
+    @wraps(method)
+    def remembering(tree: RatedTree, key: K) -> V:
+        known: dict[K, V] = tree.memory[method.__name__]
+        if key not in known:
+            if len(known) > _MOST_REMEMBERED:
+                known.clear()
+            known[key] = method(tree, key)
+        return known[key]
+
+    return remembering
+
+
 class RatedTree:
     """The one model behind the diagram, the outline and the table of hypotheses."""
 
     def __init__(self, rated: RatedRun) -> None:
         self.rated, self.run = rated, rated.run
         self.root = Branch(self.run.root)
-        self.order = cache(self._order)
-        self.greedy_at = cache(self._greedy_at)
-        self.leads = lru_cache(64)(self._leads)
-        self.labels = lru_cache(2048)(self._labels)
-        self.branches = lru_cache(2048)(self._branches)
+        self.memory: dict[str, dict[Any, Any]] = defaultdict(dict)
 
-    def _branches(self, path: int) -> list[Branch]:
+    @_remembered
+    def branches(self, path: int) -> list[Branch]:
         return branches_of(self.run.path(path))
 
     def branch_at(self, path: int, source: Entry) -> Branch:
@@ -110,7 +133,8 @@ class RatedTree:
         ranks = self.rated.ranks[paths.start : paths.stop]
         return np.minimum.reduceat(ranks, first_paths - paths.start)
 
-    def _order(self, parent: Branch) -> Ints:
+    @_remembered
+    def order(self, parent: Branch) -> Ints:
         """The positions of its children, best first."""
         if parent.child_count < 2:
             return np.arange(parent.child_count)
@@ -126,7 +150,8 @@ class RatedTree:
         """The reverse of `child`."""
         return 0 if branch.is_result else branch.entry.index - branch.source.child_range.start
 
-    def _greedy_at(self, source: Entry) -> list[Offer]:
+    @_remembered
+    def greedy_at(self, source: Entry) -> list[Offer]:
         """What a plain pipeline would take from this entry."""
         if source.child_range:
             return self.child(
@@ -135,7 +160,8 @@ class RatedTree:
             ).taken
         return Branch(source, is_result=True).taken
 
-    def _labels(self, branch: Branch) -> list[MarkedText]:
+    @_remembered
+    def labels(self, branch: Branch) -> list[MarkedText]:
         """One for each hypothesis that the branch takes."""
         return [offer.label(self.greedy_at(branch.source)) for offer in branch.taken]
 
@@ -145,7 +171,8 @@ class RatedTree:
         words = [within.word or "" for within in self.run.root.sets]
         return dict(enumerate(words)) if len(words) > 1 and all(words) else {}
 
-    def _leads(self, source: Entry) -> list[Lead]:
+    @_remembered
+    def leads(self, source: Entry) -> list[Lead]:
         """All that an entry offers, in its own order."""
         offers, parent = offers_of(source), Branch(source)
         if not parent.child_count:
@@ -154,25 +181,31 @@ class RatedTree:
         if best.is_result or not best.entry.layer.recorded[best.entry.index]:
             taken = {offer.key for offer in best.taken}
             return [Lead(offer, best if offer.key in taken else None) for offer in offers]
-        positions = _takers(offers, _taken_rows(source), self.order(parent))
+        positions = _takers(offers, self._taken_rows(source), self.order(parent))
         return [
             Lead(offer, None if position is None else self.child(parent, position))
             for offer, position in zip(offers, positions, strict=True)
         ]
 
+    @_remembered
+    def _taken_rows(self, entry: Entry) -> _TakenRows:
+        return _rows_below(entry)
+
     def confidences(self, parent: Branch) -> Floats:
         """Each child's mean confidence, by position."""
-        rows = _taken_rows(parent.entry)
+        rows = self._taken_rows(parent.entry)
         return rows.means(rows.confidence)
 
     def alphabetical(self, parent: Branch, set_number: int | None) -> Floats:
         """Each child's place in the alphabet, by its first value from this set or from any."""
-        rows = _taken_rows(parent.entry)
+        rows = self._taken_rows(parent.entry)
         places = np.argsort(np.argsort([value.casefold() for value in rows.sets.values[0]]))
-        wanted = slice(None) if set_number is None else rows.set_number == set_number
-        children, firsts = np.unique(rows.child[wanted], return_index=True)
+        wanted = (
+            rows.firsts if set_number is None else np.flatnonzero(rows.set_number == set_number)
+        )
+        backwards = wanted[::-1]  # so that a child's first row is written last
         keys = np.full(parent.child_count, np.nan)
-        keys[children] = places[rows.value[wanted][firsts]]
+        keys[rows.child[backwards]] = places[rows.value[backwards]]
         return keys
 
     def child_ratings(self, parent: Branch) -> Floats:
@@ -180,10 +213,11 @@ class RatedTree:
 
     def mean_verdicts(self, parent: Branch, verdict: Callable[[Offer], Verdict | None]) -> Floats:
         """Each child's mean class, in which an unjudged hypothesis counts 0."""
-        rows, offers = _taken_rows(parent.entry), offers_of(parent.entry)
-        classes = dict(zip(rows.codes_of(offers), map(verdict, offers), strict=True))
-        codes, positions = np.unique(rows.codes, return_inverse=True)
-        return rows.means(np.array([classes.get(c) or 0.0 for c in codes.tolist()])[positions])
+        rows, offers = self._taken_rows(parent.entry), offers_of(parent.entry)
+        codes = rows.codes_of(offers)
+        classes = np.zeros(max(rows.codes.max(initial=0), *codes, 0) + 2)  # the last is for -1
+        classes[codes] = [verdict(offer) or 0 for offer in offers]
+        return rows.means(classes[rows.codes])
 
     @property
     def has_unrated_paths(self) -> bool:
@@ -192,6 +226,15 @@ class RatedTree:
     def path_counts(self, parent: Branch) -> Ints:
         children = parent.entry.child_range
         return self.run.path_spans[parent.entry.depth + 1][1][children.start : children.stop]
+
+
+def prepared_tree(rated: RatedRun, *, progress: Progress = quiet) -> RatedTree:
+    """With the work done that a root with a great many branches would cost at first sight."""
+    tree = RatedTree(rated)
+    for step in (tree.greedy_at, tree.leads):
+        progress("Sorting the branches")
+        step(tree.run.root)
+    return tree
 
 
 def _takers(offers: list[Offer], rows: _TakenRows, order: Ints) -> list[int | None]:

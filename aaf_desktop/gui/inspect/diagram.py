@@ -169,7 +169,7 @@ class Diagram(QAbstractScrollArea):
     def _unfold(self, fold: DiagramFold) -> None:
         assert self._columns
         columns = self._columns
-        paths = next_screenful(columns.tree, columns.spacing, fold.parent, self._room.height())
+        paths = next_screenful(columns.tree, columns.spacing(), fold.parent, self._room.height())
         self._opened.update(paths)
         self._place()
         assert self.placed

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QFont, QFontMetricsF
@@ -94,10 +93,15 @@ class DiagramColumns:
         self.lefts = [
             measures.root + (depth + 1) * gap + sum(self.widths[:depth]) for depth in range(layers)
         ]
-        self.content = cache(self._content)
-        self.spacing = self.spaced(0.6 * measures.line)
+        self._contents: dict[Branch, BoxContent] = {}
 
-    def spaced(self, gap: float) -> Spacing:
+    def content(self, branch: Branch) -> BoxContent:
+        if branch not in self._contents:
+            self._contents[branch] = self._content(branch)
+        return self._contents[branch]
+
+    def spacing(self, wider: float = 0) -> Spacing:
+        gap = 0.6 * self.measures.line + wider
         return Spacing(lambda branch: self.content(branch).height, gap, self.measures.line)
 
     def _wanted_widths(self) -> list[float]:
@@ -131,7 +135,7 @@ class DiagramColumns:
         return BoxContent(lines, top + (measures.line if has_bar else measures.pad), has_bar)
 
     def filling(self, pinned: list[int], height: float) -> list[int]:
-        return filling_paths(self.tree, self.spacing, pinned, height - self.measures.header)
+        return filling_paths(self.tree, self.spacing(), pinned, height - self.measures.header)
 
 
 def shared_out(wanted: Sequence[float], room: float) -> list[float]:
@@ -151,9 +155,9 @@ class DiagramLayout:
     def __init__(self, columns: DiagramColumns, paths: Iterable[int], height: float) -> None:
         self.columns, self.tree, self.measures = columns, columns.tree, columns.measures
         shown, header = set(paths), self.measures.header
-        spare = height - header - Folding(self.tree, columns.spacing, shown).height
+        spare = height - header - Folding(self.tree, columns.spacing(), shown).height
         wider = min(max(spare / len(shown), 0), 1.5 * self.measures.line)
-        folding = Folding(self.tree, columns.spaced(columns.spacing.gap + wider), shown)
+        folding = Folding(self.tree, columns.spacing(wider), shown)
         top = header + max(0, (height - header - folding.height) / 3)
         root = folding.place(top)
         self.size = QSizeF(columns.width, top + folding.height)

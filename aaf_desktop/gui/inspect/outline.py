@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QModelIndex, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -16,15 +16,14 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QFrame, QStyleOptionViewItem, QTreeView
+from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from aaf_desktop.analysis.branches import Offer
 from aaf_desktop.analysis.marking import MarkedText
-from aaf_desktop.gui.delegates import PaintedCell
 from aaf_desktop.gui.inspect.diagram_layout import MOST_OFFERS, shared_out
 from aaf_desktop.gui.inspect.judging import MARKS, JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.marked_text import line_height, lines_needed, paint_in_cell
-from aaf_desktop.gui.inspect.outline_model import OutlineModel
+from aaf_desktop.gui.inspect.outline_model import OutlineModel, OutlineRow
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.table_view import RIGHT, Index, KeepsInterpreter
 from aaf_desktop.gui.theme import colours
@@ -39,69 +38,17 @@ class _OfferPlace(NamedTuple):
     rect: QRectF
 
 
-class _ValuesCell(PaintedCell):
-    def __init__(self, outline: Outline, cursor: TreeCursor) -> None:
-        super().__init__(outline)
-        self._outline, self._cursor = outline, cursor
-        self.lines = 1
+class _BlankCell(QStyledItemDelegate):
+    """The outline paints a row's values itself, since they may run across the words' columns."""
+
+    lines = 1
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, self.lines * line_height(option.font) + 7)
 
-    def _room(self, index: Index) -> QRectF:
-        """The cell, or all the words' cells where a row's values run across them."""
-        outline, rows = self._outline, self._outline.rows
-        if rows.has_word_cells(rows.row_at(index)):
-            return QRectF(outline.visualRect(index))
-        first, last = (index.sibling(index.row(), n) for n in (0, outline.value_columns - 1))
-        return QRectF(outline.visualRect(first).united(outline.visualRect(last)))
-
-    def mark_width(self, font: QFont) -> float:
-        return QFontMetricsF(font).horizontalAdvance("(✓) ") if self._cursor.has_gold else 0
-
-    def places(self, index: Index) -> Iterator[_OfferPlace]:
-        rows, room = self._outline.rows, self._room(index)
-        branch, shown = rows.row_at(index).branch, rows.shown_in(index)[:MOST_OFFERS]
-        if not (rows.tree and shown):
-            return
-        font = index.data(Qt.ItemDataRole.FontRole) or self._outline.font()
-        labels, advance = rows.tree.labels(branch), QFontMetricsF(font).horizontalAdvance
-        margins = self.mark_width(font) + 2 * _PAD + 4
-        widths = [advance(labels[n].text[:400]) + margins for n in shown]
-        if sum(widths) > room.width():
-            widths = shared_out(widths, room.width())
-        left = room.x()
-        for n, width in zip(shown, widths, strict=True):
-            yield _OfferPlace(
-                branch.taken[n], labels[n], QRectF(left, room.y(), width, room.height())
-            )
-            left += width
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cursor, row, theme = self._cursor, self._outline.rows.row_at(index), colours()
-        self._background(painter, option, index)
-        painter.save()
-        painter.setClipRect(option.rect)
-        if row.is_group or not row.branch.taken:
-            painter.setPen(QColor(theme.muted))
-            room = self._room(index).adjusted(_PAD, 0, 0, 0)
-            paint_in_cell(painter, room, MarkedText(index.data()), option.font)
-        is_selected = row.branch == cursor.branch
-        for offer, label, rect in self.places(index):
-            if is_selected and cursor.offer and cursor.offer.key == offer.key:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QColor(theme.accent))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(rect.adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
-            room = rect.adjusted(_PAD, 2, -_PAD, -2)
-            if verdict := cursor.verdict(offer):
-                painter.setPen(verdicts_colour([verdict], theme))
-                gutter = QRectF(room.x(), room.y(), self.mark_width(option.font) - 4, room.height())
-                painter.drawText(gutter, RIGHT, MARKS[verdict])
-            painter.setPen(QColor(theme.text))
-            room.setLeft(room.left() + self.mark_width(option.font))
-            paint_in_cell(painter, room, label, option.font)
-        painter.restore()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colours().selection))
 
 
 class Outline(KeepsInterpreter, QTreeView):
@@ -110,7 +57,7 @@ class Outline(KeepsInterpreter, QTreeView):
         self._cursor, self._following = cursor, False
         self._keys = JudgingKeys(self, cursor)
         self.rows = OutlineModel(cursor)
-        self._values = _ValuesCell(self, cursor)
+        self._values = _BlankCell(self)
         self.setModel(self.rows)
         self.setAccessibleName("Outline of the tree")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -180,21 +127,90 @@ class Outline(KeepsInterpreter, QTreeView):
     def _fit_values(self, room: int) -> None:
         tree, font = self.rows.tree, self.font()
         assert tree
-        advance, margins = self.fontMetrics().horizontalAdvance, self._values.mark_width(font) + 24
+        advance, margins = self.fontMetrics().horizontalAdvance, self._mark_width + 24
         paths = [tree.branches(path) for path in tree.rated.order[:_SAMPLED_ROWS].tolist()]
-        wanted = [110.0] * self.value_columns
+        wanted = [80.0] * self.value_columns
         for first in (branches[0] for branches in paths if tree.words):
             for offer, label in zip(first.taken, tree.labels(first), strict=True):
                 n = max(offer.set_number, 0)
                 wanted[n] = max(wanted[n], 1.08 * advance(label.text[:60]) + margins)
-        wanted[0] += self.indentation()
-        for position, width in enumerate(shared_out(wanted, max(room, 130 * len(wanted)))):
+        above = self.rows.index_of(paths[0][0])
+        while above.isValid():
+            wanted[0] += self.indentation()
+            above = above.parent()
+        least = sum(min(width, 150) for width in wanted)
+        for position, width in enumerate(shared_out(wanted, max(room, least))):
             self.setColumnWidth(position, int(width))
         alone = [tree.labels(b)[0] for branches in paths for b in branches if len(b.taken) == 1]
         lines = lines_needed(alone, font, max(room - margins - self.indentation(), 130), 2)
         if lines != self._values.lines:
             self._values.lines = lines
             self.scheduleDelayedItemsLayout()
+
+    @property
+    def _mark_width(self) -> float:
+        return self.fontMetrics().horizontalAdvance("(✓) ") if self._cursor.has_gold else 0
+
+    def _room(self, index: Index) -> QRectF:
+        """That of all a row's cells for values."""
+        room, last = QRectF(self.visualRect(index.sibling(index.row(), 0))), self.value_columns - 1
+        room.setRight(self.columnViewportPosition(last) + self.columnWidth(last))
+        return room
+
+    def _places(self, row: OutlineRow, room: QRectF, font: QFont) -> Iterator[_OfferPlace]:
+        if self.rows.tree is None or row.is_group:
+            return
+        pairs = list(zip(row.branch.taken, self.rows.tree.labels(row.branch), strict=True))
+        cells = [(room, pairs)]
+        if self.rows.has_word_cells(row):
+            cells = [
+                (
+                    room
+                    & QRectF(
+                        self.columnViewportPosition(n), room.y(), self.columnWidth(n), room.height()
+                    ),
+                    [(offer, label) for offer, label in pairs if offer.set_number == n],
+                )
+                for n in range(self.value_columns)
+            ]
+        advance, margins = QFontMetricsF(font).horizontalAdvance, self._mark_width + 2 * _PAD + 4
+        for cell, within in cells:
+            widths = [advance(label.text[:400]) + margins for _, label in within[:MOST_OFFERS]]
+            if sum(widths) > cell.width():
+                widths = shared_out(widths, cell.width())
+            left = cell.x()
+            for (offer, label), width in zip(within, widths, strict=False):
+                yield _OfferPlace(offer, label, QRectF(left, cell.y(), width, cell.height()))
+                left += width
+
+    def _font(self, index: Index) -> QFont:
+        return index.sibling(index.row(), 0).data(Qt.ItemDataRole.FontRole) or self.font()
+
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().drawRow(painter, option, index)
+        cursor, row, theme = self._cursor, self.rows.row_at(index), colours()
+        room, font = self._room(index), self._font(index)
+        painter.save()
+        painter.setFont(self.font())
+        if row.is_group or not row.branch.taken:
+            painter.setPen(QColor(theme.muted))
+            paint_in_cell(painter, room.adjusted(_PAD, 0, 0, 0), MarkedText(index.data()), font)
+        is_selected = row.branch == cursor.branch and index == self.currentIndex().siblingAtColumn(
+            0
+        )
+        for offer, label, rect in self._places(row, room, font):
+            if is_selected and cursor.offer and cursor.offer.key == offer.key:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(theme.accent))
+                painter.drawRoundedRect(rect.adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
+            inner = rect.adjusted(_PAD + self._mark_width, 2, -_PAD, -2)
+            if verdict := cursor.verdict(offer):
+                painter.setPen(verdicts_colour([verdict], theme))
+                gutter = QRectF(rect.x(), rect.y(), _PAD + self._mark_width - 4, rect.height())
+                painter.drawText(gutter, RIGHT, MARKS[verdict])
+            painter.setPen(QColor(theme.text))
+            paint_in_cell(painter, inner, label, font)
+        painter.restore()
 
     def _select(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:
@@ -224,10 +240,11 @@ class Outline(KeepsInterpreter, QTreeView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         index = self.indexAt(event.position().toPoint())
-        if index.isValid() and index.column() < self.value_columns:
-            for place in self._values.places(index):
-                if place.rect.contains(QPointF(event.position())):
-                    self._cursor.select(self.rows.row_at(index).branch, place.offer)
+        if index.isValid():
+            row = self.rows.row_at(index)
+            for place in self._places(row, self._room(index), self._font(index)):
+                if place.rect.contains(event.position()):
+                    self._cursor.select(row.branch, place.offer)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are shortcuts here, and typing would walk through a million labels."""

@@ -23,6 +23,16 @@ from aaf_desktop.model.ragged import Ints
 
 MOST_ROWS = 400
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_ROLES = {
+    int(role)
+    for role in (
+        Role.DisplayRole,
+        Role.FontRole,
+        Role.TextAlignmentRole,
+        Role.ForegroundRole,
+        Role.ToolTipRole,
+    )
+}
 
 
 class OutlineColumn(NamedTuple):
@@ -178,7 +188,7 @@ class OutlineModel(QAbstractItemModel):
         is_first = not row.is_group and row.branch.source.depth == 0
         return is_first and self.columns[0].set_number is not None and bool(row.branch.taken)
 
-    def shown_in(self, index: Index) -> list[int]:
+    def _shown_in(self, index: Index) -> list[int]:
         """Which of the hypotheses that the row's branch takes belong in this cell."""
         row, wanted = self.row_at(index), self.columns[index.column()].set_number
         taken = [] if row.is_group else row.branch.taken
@@ -186,7 +196,7 @@ class OutlineModel(QAbstractItemModel):
         return [n for n, offer in enumerate(taken) if whole or offer.set_number == wanted]
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if not index.isValid() or self.tree is None:
+        if role not in _ROLES or not index.isValid() or self.tree is None:
             return None
         row, kind = self.row_at(index), self.columns[index.column()].kind
         if row.is_group:
@@ -203,7 +213,7 @@ class OutlineModel(QAbstractItemModel):
         if role == Role.ForegroundRole and kind in ("confidence", "paths"):
             return QColor(colours().muted)
         if role == Role.ToolTipRole and kind == "values":
-            return tooltip("\n".join(row.branch.taken[n].full_text for n in self.shown_in(index)))
+            return tooltip("\n".join(row.branch.taken[n].full_text for n in self._shown_in(index)))
         return None
 
     def _text(self, tree: RatedTree, index: Index) -> str:
@@ -211,7 +221,7 @@ class OutlineModel(QAbstractItemModel):
         branch = row.branch
         match self.columns[index.column()].kind:
             case "values":
-                labels = (branch.taken[n].label().text for n in self.shown_in(index))
+                labels = (branch.taken[n].label().text for n in self._shown_in(index))
                 return " · ".join(map(isolated, labels)) if branch.taken else branch.placeholder
             case "confidence":
                 return confidence_text(row.mean_confidence) if branch.taken else ""

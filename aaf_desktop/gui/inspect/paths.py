@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QWidget
 from aaf_desktop.analysis.marking import MarkedText, joined
 from aaf_desktop.analysis.paths import rating_text
 from aaf_desktop.analysis.rated import RatedRun, path_marks
-from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.analysis.rated_tree import RatedTree, prepared_tree
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.analysis.search import SearchHits
 from aaf_desktop.gui.inspect.judging import MARKS
@@ -50,11 +50,15 @@ class PathColumn:
 class PathListing:
     """`paths` are the rows, and `rows` the reverse: -1 for a path that is filtered out."""
 
-    rated: RatedRun
+    tree: RatedTree
     verdicts: Verdicts
     columns: Sequence[PathColumn]
     paths: Ints
     rows: Ints
+
+    @property
+    def rated(self) -> RatedRun:
+        return self.tree.rated
 
 
 def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColumn]:
@@ -80,13 +84,14 @@ def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColu
 def _listing(
     rated: RatedRun,
     gold: tuple[Verdicts, str],
-    known: Sequence[PathColumn] | None,
+    known: PathListing | None,
     found: SearchHits | None,
     sort: tuple[int, bool],
     *,
     progress: Progress,
 ) -> PathListing:
-    columns = known or _columns(rated, *gold)
+    columns = known.columns if known else _columns(rated, *gold)
+    tree = known.tree if known else prepared_tree(rated, progress=progress)
     progress("Sorting")
     paths = rated.order
     if found is not None and found.run is rated.run:
@@ -98,7 +103,7 @@ def _listing(
         paths = paths[np.argsort(-keys[paths] if descending else keys[paths], kind="stable")]
     rows = np.full(len(rated.order), -1, np.int32)
     rows[paths] = np.arange(len(paths))
-    return PathListing(rated, gold[0], columns, paths, rows)
+    return PathListing(tree, gold[0], columns, paths, rows)
 
 
 def _alphabetical(run: Run, depth: int) -> Floats:
@@ -119,27 +124,25 @@ class PathsModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.listing: PathListing | None = None
-        self._tree: RatedTree | None = None
         self._results = lru_cache(256)(self._result_texts)
 
     def show_listing(self, listing: PathListing | None) -> None:
         self.beginResetModel()
         self.listing = listing
-        self._tree = RatedTree(listing.rated) if listing else None
         self._results.cache_clear()
         self.endResetModel()
 
     def _result_texts(self, number: int) -> list[MarkedText]:
         """One for each layer."""
-        assert self.listing and self._tree
+        assert self.listing
         texts = []
-        for branch in self._tree.branches(number):
-            parts = self._tree.labels(branch)
+        for branch in self.listing.tree.branches(number):
+            parts = self.listing.tree.labels(branch)
             if len(parts) == 1:  # for several, there is the F1
                 verdict = verdict_of(self.listing.verdicts, branch.taken[0].subject)
                 parts = [joined([MarkedText(MARKS[verdict]), *parts], " ")] if verdict else parts
             texts.append(joined(parts, " · ") if parts else MarkedText(branch.placeholder))
-        return texts + [MarkedText("–")] * (len(self._tree.run.layers) - len(texts))
+        return texts + [MarkedText("–")] * (len(self.listing.tree.run.layers) - len(texts))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.listing.paths) if self.listing and not parent.isValid() else 0
@@ -175,8 +178,8 @@ class PathsModel(QAbstractTableModel):
             return None
         if index.column() == RANK:
             return " ".join([*path_marks(self.listing.rated, range(path, path + 1)), f"{number:,}"])
-        if index.column() == RANK + 1 and self._tree and math.isinf(number):
-            return self._tree.branches(path)[-1].ending
+        if index.column() == RANK + 1 and math.isinf(number):
+            return self.listing.tree.branches(path)[-1].ending
         if math.isnan(number):
             return "–"
         return rating_text(number) if index.column() == RANK + 1 else f"{number:.2f}"
@@ -190,7 +193,7 @@ class PathsTab(QWidget):
         super().__init__()
         self._workspace = workspace
         self._found: SearchHits | None = None
-        self._columns: Sequence[PathColumn] | None = None
+        self._known: PathListing | None = None
         self._stale = True
         self.rows = PathsModel()
         self.table = RowsView("Paths")
@@ -227,7 +230,7 @@ class PathsTab(QWidget):
             self._fit_columns(self.rows.listing)
 
     def _recompute(self) -> None:
-        self._columns = None
+        self._known = None
         self._refresh()
 
     def _refresh(self) -> None:
@@ -241,12 +244,12 @@ class PathsTab(QWidget):
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         sort = (header.sortIndicatorSection(), descending)
         gold = (workspace.verdicts, workspace.mapping)
-        work = partial(_listing, workspace.rated, gold, self._columns, self._found, sort)
+        work = partial(_listing, workspace.rated, gold, self._known, self._found, sort)
         workspace.jobs.start("Ranking the paths", work, self._show, key="paths")
 
     def _show(self, listing: PathListing) -> None:
         before = self.rows.listing
-        self._columns = listing.columns
+        self._known = listing
         self.rows.show_listing(listing)
         if before is None or before.columns is not listing.columns:
             self._fit_columns(listing)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from aaf_desktop.analysis.branches import Branch, Offer
-from aaf_desktop.analysis.rated_tree import Lead, RatedTree
+from aaf_desktop.analysis.rated_tree import Lead, RatedTree, prepared_tree
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdict, verdict_of
+
+_PATHS_AT_ONCE = 50_000  # a larger tree is prepared in the background
 
 
 class TreeCursor(QObject):
@@ -35,8 +39,18 @@ class TreeCursor(QObject):
         self._take_tree()
 
     def _take_tree(self) -> None:
-        rated = self._workspace.rated
-        self.tree = RatedTree(rated) if rated else None
+        rated, jobs = self._workspace.rated, self._workspace.jobs
+        jobs.cancel("tree")
+        if rated and rated.run.path_count > _PATHS_AT_ONCE:
+            self._set_tree(None)
+            jobs.start(
+                "Sorting the branches", partial(prepared_tree, rated), self._set_tree, key="tree"
+            )
+        else:
+            self._set_tree(RatedTree(rated) if rated else None)
+
+    def _set_tree(self, tree: RatedTree | None) -> None:
+        self.tree = tree
         self.branch = self.offer = None
         self._verdicts = self._workspace.verdicts
         self.tree_changed.emit()

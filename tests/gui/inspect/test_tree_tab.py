@@ -1,6 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage, QTextLayout
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -144,6 +145,15 @@ def test_the_outline_has_a_column_per_word_and_sorts_by_each(window, tab):
     press(window, "1")
     click_header(tab.outline.header(), 5)
     assert cells(tab.outline, 0)[-2:] == ["bass (fish)"] * 2
+
+
+def test_a_click_in_a_words_column_highlights_that_word(window, tab):
+    press(window, "Ctrl+D")
+    cell = tab.outline.visualRect(tab.outline.rows.index(1, 1))
+    click(tab.outline.viewport(), QPoint(cell.left() + 20, cell.center().y()))
+    press(window, "3")
+    assert taken(tab)[0] == "bass (singer)"
+    assert judged(window) == {"table (furniture)": Verdict.RATHER_WRONG}
 
 
 def test_folded_branches_open_by_a_screenful_and_fold_again(window, wide_tab):
