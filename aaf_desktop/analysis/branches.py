@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from aaf_desktop.analysis.marking import MarkedText, joined, marked_against
+from aaf_desktop.analysis.marking import MarkedText, joined, marked_against, one_line
 from aaf_desktop.analysis.paths import EMPTY_VALUE, names_its_word
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 from aaf_desktop.model.judgments import Subject, subject_at
@@ -15,6 +16,8 @@ from aaf_desktop.model.run import Entry, RunPath
 from aaf_desktop.model.sets import Sets
 from aaf_desktop.model.tree_runs import scores_of
 from aaf_desktop.model.words import shorten
+
+_WEB_ADDRESS = re.compile(r"https?://\S{1,500}([/#][^\s/#]{3,}/?)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,21 +62,30 @@ class Offer:
         parts = self.label().text, self.hypothesis.description
         return "\n".join(shorten(part, 1500) for part in parts if part)
 
-    def label(self, greedy: Sequence[Offer] = ()) -> MarkedText:
-        """The value, marked where it differs from what `greedy` takes from the same set."""
-        value, word = self.hypothesis.value, self.within.word
-        rivals = [o.hypothesis.value for o in greedy if o.set_number == self.set_number]
+    def label(self, greedy: Sequence[Offer] = (), *, brief: bool = False) -> MarkedText:
+        """The value, marked where it differs from what `greedy` takes from the same set.
+
+        If `brief`, a web address, such as an ontology's, is cut to its last part.
+        """
+        spelt = _last_part if brief else str
+        value, word = spelt(self.hypothesis.value), self.within.word
+        rivals = [spelt(o.hypothesis.value) for o in greedy if o.set_number == self.set_number]
         if not value.strip():
             marked = MarkedText(EMPTY_VALUE)
         elif not rivals or value in rivals:
-            marked = MarkedText(" ".join(value.split()))
+            marked = MarkedText(one_line(value))
         else:
             # Among several choices, the marks must at least show which of them changed.
             rival = rivals[0] if len(rivals) == 1 else ""
             marked = marked_against(value, rival, always=len(greedy) > 1)
         if word and not names_its_word(word, value):
-            return joined([MarkedText(f"{word}: "), marked])
+            return joined([MarkedText(f"{one_line(word)}: "), marked])
         return marked
+
+
+def _last_part(value: str) -> str:
+    address = _WEB_ADDRESS.fullmatch(value)
+    return f"…{address[1]}" if address else value
 
 
 def offers_of(entry: Entry) -> list[Offer]:
@@ -145,7 +157,7 @@ class Branch:
     @property
     def placeholder(self) -> str:
         """What stands for a branch that takes no hypothesis."""
-        return self.source.note or "no hypotheses"
+        return one_line(self.source.note) or "no hypotheses"
 
     @property
     def ending(self) -> str:

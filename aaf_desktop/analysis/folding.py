@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from aaf_desktop.analysis.branches import Branch
 from aaf_desktop.analysis.rated_tree import RatedTree
 
+_FULL = 0.75
+
 
 @dataclass(frozen=True)
 class Spacing:
@@ -90,12 +92,15 @@ class Folding:
 
 
 def filling_paths(tree: RatedTree, spacing: Spacing, pinned: list[int], room: float) -> list[int]:
-    """The `pinned` paths, and after them as many of the best as fit into this height."""
+    """The `pinned` paths, and after them as many of the best as fit into this height.
+
+    Where those leave much of it empty, one more follows, for the reader to scroll to.
+    """
     paths, folding = list(pinned), Folding(tree, spacing, pinned)
-    room = max(room, folding.height)
     for path in map(int, tree.rated.order):
+        before = folding.height
         folding.add(path)
-        if folding.height > room:
+        if folding.height > max(room, before) and before >= _FULL * room:
             break
         paths.append(path)
     return paths

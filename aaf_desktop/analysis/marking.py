@@ -10,6 +10,7 @@ from aaf_desktop.model.words import shorten
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, which differ by characters
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}()\[\]{{}}<>=,.;:!?&|/\"]+|\S")
+_CONTROL = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _NO_BREAK_SPACE = "\u00a0"
 _CONTEXTS = (60, 40, 25, 15, 8)  # characters kept on each side of a mark, from most to least
 
@@ -33,6 +34,11 @@ def joined(parts: Iterable[MarkedText], separator: str = "") -> MarkedText:
     return MarkedText(separator.join(texts), tuple(marks))
 
 
+def one_line(value: str) -> str:
+    """Without control characters, which no font shows and no SVG file may hold."""
+    return " ".join(_CONTROL.sub(" ", value).split())
+
+
 def marked_against(value: str, other: str, *, always: bool = False) -> MarkedText:
     """Mark the words that `other` lacks, and a space where it has more.
 
@@ -40,7 +46,7 @@ def marked_against(value: str, other: str, *, always: bool = False) -> MarkedTex
     """
     from rapidfuzz.distance import Indel
 
-    text = " ".join(value.split())
+    text = one_line(value)
     tokens, theirs = list(_TOKEN.finditer(text)), _TOKEN.findall(other)
     mine = [token.group() for token in tokens]
     if mine == theirs or not mine:

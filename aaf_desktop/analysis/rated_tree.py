@@ -163,7 +163,7 @@ class RatedTree:
     @_remembered
     def labels(self, branch: Branch) -> list[MarkedText]:
         """One for each hypothesis that the branch takes."""
-        return [offer.label(self.greedy_at(branch.source)) for offer in branch.taken]
+        return [offer.label(self.greedy_at(branch.source), brief=True) for offer in branch.taken]
 
     @cached_property
     def words(self) -> dict[int, str]:

@@ -27,6 +27,7 @@ from aaf_desktop.gui.inspect.diagram_layout import (
     DiagramFold,
     DiagramLayout,
     Measures,
+    comfortable_width,
 )
 from aaf_desktop.gui.inspect.diagram_painter import DiagramPainter, Highlight
 from aaf_desktop.gui.inspect.judging import JudgingKeys
@@ -97,7 +98,7 @@ class Diagram(QAbstractScrollArea):
             return
         self._had_gold = self._cursor.has_gold
         measures = Measures(self.font(), self._had_gold)
-        fitting = self._room.width() * self.scale / measures.least_width(len(tree.run.layers))
+        fitting = self._room.width() * self.scale / comfortable_width(tree, measures)
         self.scale = self._zoom or min(1.0, max(fitting, _READABLE_ZOOM))
         self._columns = DiagramColumns(tree, measures, self._room.width())
         pinned = [tree.rated.best, tree.rated.greedy, *self._pinned]

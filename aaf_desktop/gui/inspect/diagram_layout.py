@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QFont, QFontMetricsF
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
 from aaf_desktop.analysis.branches import Branch, Offer
 from aaf_desktop.analysis.folding import Folding, PlacedBranch, Spacing, filling_paths
 from aaf_desktop.analysis.marking import MarkedText
+from aaf_desktop.analysis.paths import confidence_text
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.gui.inspect.marked_text import TextBlock, line_height
 
@@ -22,8 +23,11 @@ class Measures:
     """All lengths follow the font, so that the diagram grows with the user's text size."""
 
     def __init__(self, font: QFont, has_gold: bool) -> None:
-        self.font, self.small, self.bold = QFont(font), QFont(font), QFont(font)
-        self.small.setPointSizeF(font.pointSizeF() * 0.88)
+        found = QFontInfo(font)  # an exported drawing must name a real font, not an alias
+        font = QFont(font)
+        font.setFamily(found.family())
+        self.font, self.small, self.bold = font, QFont(font), QFont(font)
+        self.small.setPointSizeF(found.pointSizeF() * 0.88)
         self.bold.setWeight(QFont.Weight.DemiBold)
         self.advance = QFontMetricsF(font).horizontalAdvance
         self.line = line = line_height(font)
@@ -31,12 +35,41 @@ class Measures:
         self.header = line + 10
         self.root = 1.2 * line
         self.gutter = 2 * self.pad + (self.advance("(✓)") + 5 if has_gold else self.pad)
-        self.number = QFontMetricsF(self.small).horizontalAdvance("-00.000") + 2 * self.pad
         self.ratings = QFontMetricsF(self.small).horizontalAdvance("chosen, greedy") + 1.3 * line
         self.least_box, self.least_gap, self.widest_gap = 8 * line, 2 * line, 5 * line
 
-    def least_width(self, layers: int) -> float:
-        return self.root + layers * (self.least_box + self.least_gap) + self.ratings
+    def width_around(self, boxes: Sequence[float]) -> float:
+        """That of a diagram with such columns, set as closely as they may be."""
+        return self.root + sum(boxes) + len(boxes) * self.least_gap + self.ratings
+
+    def numbers(self, offers: Sequence[Offer]) -> float:
+        """The room for these hypotheses' confidences."""
+        texts = [confidence_text(o.confidence) for o in offers if o.strength is not None]
+        return (
+            max(map(QFontMetricsF(self.small).horizontalAdvance, texts), default=0) + 3 * self.pad
+        )
+
+    def margins(self, branch: Branch) -> float:
+        """What a box needs beside its text."""
+        several = len(branch.taken) > 1
+        return self.gutter + (self.numbers(branch.taken[:MOST_OFFERS]) if several else self.pad)
+
+
+def wanted_widths(tree: RatedTree, measures: Measures) -> list[float]:
+    """Per layer, the width at which the best paths' values need one line each."""
+    widths: list[float] = [measures.least_box] * len(tree.run.layers)
+    for path in [tree.rated.greedy, *tree.rated.order[:_SAMPLED_PATHS].tolist()]:
+        for depth, branch in enumerate(tree.branches(path)):
+            labels = tree.labels(branch)[:MOST_OFFERS]
+            text = max((measures.advance(label.text[:150]) for label in labels), default=0)
+            widths[depth] = max(widths[depth], text + measures.margins(branch) + 4)
+    return widths
+
+
+def comfortable_width(tree: RatedTree, measures: Measures) -> float:
+    """Below it, short values would have to be broken. Long ones are, at any width."""
+    widths = wanted_widths(tree, measures)
+    return measures.width_around([min(width, 14 * measures.line) for width in widths])
 
 
 @dataclass(frozen=True)
@@ -85,9 +118,9 @@ class DiagramColumns:
     def __init__(self, tree: RatedTree, measures: Measures, width: float) -> None:
         self.tree, self.measures = tree, measures
         layers = len(tree.run.layers)
-        self.width = max(width, measures.least_width(layers))
+        self.width = max(width, measures.width_around([measures.least_box] * layers))
         room = self.width - measures.root - measures.ratings
-        wanted = self._wanted_widths()
+        wanted = wanted_widths(tree, measures)
         gap = min(max((room - sum(wanted)) / layers, measures.least_gap), measures.widest_gap)
         self.widths = shared_out(wanted, room - layers * gap)
         self.lefts = [
@@ -104,20 +137,6 @@ class DiagramColumns:
         gap = 0.6 * self.measures.line + wider
         return Spacing(lambda branch: self.content(branch).height, gap, self.measures.line)
 
-    def _wanted_widths(self) -> list[float]:
-        tree, measures = self.tree, self.measures
-        widths: list[float] = [measures.least_box] * len(tree.run.layers)
-        for path in [tree.rated.greedy, *tree.rated.order[:_SAMPLED_PATHS].tolist()]:
-            for depth, branch in enumerate(tree.branches(path)):
-                labels = tree.labels(branch)[:MOST_OFFERS]
-                text = max((measures.advance(label.text[:150]) for label in labels), default=0)
-                widths[depth] = max(widths[depth], text + self._margins(len(labels)) + 4)
-        return widths
-
-    def _margins(self, offers: int) -> float:
-        measures = self.measures
-        return measures.gutter + (measures.number if offers > 1 else measures.pad)
-
     def _content(self, branch: Branch) -> BoxContent:
         measures, labels = self.measures, self.tree.labels(branch)
         entries: list[tuple[Offer | None, MarkedText]] = [*zip(branch.taken, labels, strict=True)]
@@ -125,7 +144,7 @@ class DiagramColumns:
             marked_first = sorted(range(len(labels)), key=lambda n: not labels[n].marks)
             entries = [entries[n] for n in sorted(marked_first[: MOST_OFFERS - 1])]
             entries.append((None, MarkedText(f"and {len(labels) - len(entries):,} more")))
-        width = self.widths[branch.source.depth] - self._margins(len(labels))
+        width = self.widths[branch.source.depth] - measures.margins(branch)
         lines, top = [], float(measures.pad)
         for offer, text in entries or [(None, MarkedText(branch.placeholder))]:
             block = TextBlock(text, measures.font, width, 2 if len(labels) > 1 else 3)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -178,7 +179,7 @@ class DiagramPainter:
             band.setBottom(box.rect.bottom())
         if lit:
             _fill_within(painter, outline, band, QColor(theme.selection))
-        first = QRectF(rect.x(), rect.y(), rect.width() - measures.pad - 1, measures.line)
+        first = QRectF(rect.x(), rect.y(), rect.width() - measures.pad - 3, measures.line)
         if verdict := line.offer and self.verdict(line.offer):
             colour = verdicts_colour([verdict], theme)
             band.setWidth(_STRIPE + 1)
@@ -192,7 +193,7 @@ class DiagramPainter:
             return
         if box.content.has_bar:
             first.moveBottom(box.rect.bottom() - 1)
-            width = rect.width() - measures.gutter - measures.number
+            width = rect.width() - measures.gutter - measures.numbers([line.offer]) - measures.pad
             track = QRectF(rect.x() + measures.gutter, first.center().y() - 2, width, 4)
             paint_bar(painter, track, line.offer.strength, theme)
         number = confidence_text(line.offer.confidence)
@@ -203,8 +204,8 @@ class DiagramPainter:
         small = self.layout.measures.small
         painter.setFont(small)
         metrics = painter.fontMetrics()
-        width, height = metrics.horizontalAdvance(text) + 12, metrics.height() - 2
-        rect = QRectF(box.rect.right() - width - 8, box.rect.top() - height + 5, width, height)
+        width, height = metrics.horizontalAdvance(text) + 12, metrics.height()
+        rect = QRectF(box.rect.right() - width - 8, box.rect.top() - height + 4, width, height)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(self.theme.bad))
         painter.drawRoundedRect(rect, height / 2, height / 2)
@@ -212,29 +213,34 @@ class DiagramPainter:
 
     def save(self, path: Path) -> None:
         """As SVG or PNG, by the extension."""
-        area, buffer = QRectF(QPointF(), self.layout.size).adjusted(0, 0, 0, 8), QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
-            drawing.setOutputDevice(buffer)
-            drawing.setTitle(_SIGNATURE)
-            drawing.setResolution(QImage(1, 1, QImage.Format.Format_RGB32).logicalDpiY())
-            drawing.setSize(area.size().toSize())
-            drawing.setViewBox(area)
-            with QPainter(drawing) as painter:
-                self.paint(painter, area)
-        elif path.suffix.lower() == ".png":
-            scale = min(_PNG_SCALE, _PNG_SIDE / max(area.width(), area.height()))
-            image = QImage((area.size() * scale).toSize(), QImage.Format.Format_RGB32)
-            image.fill(QColor(self.theme.base))
-            image.setText("Title", _SIGNATURE)
-            with QPainter(image) as painter:
-                painter.scale(scale, scale)
-                self.paint(painter, area)
-            image.save(buffer, "PNG")  # type: ignore[call-overload]
-        else:
+        draw = {".svg": self._svg, ".png": self._png}.get(path.suffix.lower())
+        if draw is None:
             raise AafError("a diagram's name must end in .svg or .png", file=path)
-        write_bytes(path, bytes(buffer.data().data()))
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        write_bytes(path, draw(QRectF(QPointF(), self.layout.size).adjusted(0, 0, 0, 8), buffer))
+
+    def _svg(self, area: QRectF, buffer: QBuffer) -> bytes:
+        drawing = QSvgGenerator()
+        drawing.setOutputDevice(buffer)
+        drawing.setTitle(_SIGNATURE)
+        drawing.setResolution(QImage(1, 1, QImage.Format.Format_RGB32).logicalDpiY())
+        drawing.setSize(area.size().toSize())
+        drawing.setViewBox(area)
+        with QPainter(drawing) as painter:
+            self.paint(painter, area)
+        return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", bytes(buffer.data().data()))
+
+    def _png(self, area: QRectF, buffer: QBuffer) -> bytes:
+        scale = min(_PNG_SCALE, _PNG_SIDE / max(area.width(), area.height()))
+        image = QImage((area.size() * scale).toSize(), QImage.Format.Format_RGB32)
+        image.fill(QColor(self.theme.base))
+        image.setText("Title", _SIGNATURE)
+        with QPainter(image) as painter:
+            painter.scale(scale, scale)
+            self.paint(painter, area)
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
 
 
 def _fill_within(painter: QPainter, outline: QPainterPath, rect: QRectF, colour: QColor) -> None:
