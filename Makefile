@@ -1,18 +1,29 @@
 PYTHON ?= python3
 # Further extras to install, as in: make test EXTRAS=dev,reader
 EXTRAS ?= dev
+LOWEST ?= .venv-lowest
 
 comma := ,
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := .venv/$(SCRIPTS)
+LOWEST_BIN := $(LOWEST)/$(SCRIPTS)
 READY := .venv/ready-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: run test check bench samples screenshots bundle setup
+.PHONY: run test test-lowest check bench samples screenshots bundle setup
 
 run: setup
 	$(BIN)/aaf --demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest $(TESTS)
+
+# Every dependency at the lowest version that pyproject.toml allows, in an environment of its own.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST_BIN)/python scripts/lowest_versions.py > $(LOWEST)/lowest.txt
+	$(LOWEST_BIN)/python -m pip install --quiet -c $(LOWEST)/lowest.txt -e ".[$(EXTRAS)]"
+	@sh scripts/system_libraries.sh
+	$(LOWEST_BIN)/pytest $(TESTS)
 
 check: $(READY)
 	$(BIN)/ruff check .

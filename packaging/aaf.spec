@@ -2,7 +2,7 @@
 # Build it on each system that it is for: make bundle
 import shutil
 import sys
-from importlib.metadata import distribution, version
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,9 +14,13 @@ FONTS = Path(find_spec("qtawesome").origin).with_name("fonts")
 OURS_LEFT_OUT = ["agents.language", "agents.qa", "cli", "gui.lab", "gui.results", "lab", "plots"]
 LEFT_OUT = """distributed dask matplotlib scipy sklearn pandas PIL torch transformers onnxruntime
     tokenizers huggingface_hub rdflib typer rich tkinter pytest setuptools psutil sympy""".split()
-BUNDLED = "filelock msgspec networkx numpy orjson platformdirs PyYAML QtAwesome"
-# PySide6 carries no copy of the LGPL, and HanTa does.
-LGPL = next(file for file in distribution("HanTa").files if file.name == "LICENSE")
+LEFT_OUT.append("readline")  # it would bring libreadline, which is under the GPL
+# The window imports some of its parts by name, which PyInstaller cannot see.
+WINDOW = [
+    ".".join(file.relative_to(ROOT).with_suffix("").parts)
+    for file in (ROOT / "aaf_desktop" / "gui").rglob("[!_]*.py")
+]
+EXCLUDED = [*LEFT_OUT, *(f"aaf_desktop.{name}" for name in OURS_LEFT_OUT)]
 
 analysis = Analysis(
     [str(ROOT / "aaf_desktop" / "__main__.py")],
@@ -26,17 +30,19 @@ analysis = Analysis(
         (str(ROOT / "resources" / "study"), "aaf_desktop/resources/study"),
         (str(ROOT / "sample_runs"), "aaf_desktop/sample_runs"),
         (str(FONTS / "materialdesignicons6*"), "qtawesome/fonts"),
-        (str(LGPL.locate()), "licences/Qt and PySide6"),
-        *(
-            (str(file.locate()), f"licences/{name}/{file.parent.name}")
-            for name in BUNDLED.split()
-            for file in distribution(name).files
-            if file.name.upper().startswith(("LICEN", "COPYING"))
-        ),
     ],
-    hiddenimports=["aaf_desktop.gui.inspect.why", "aaf_desktop.gui.inspect.map_tab"],
-    excludes=[*LEFT_OUT, *(f"aaf_desktop.{name}" for name in OURS_LEFT_OUT)],
+    hiddenimports=[name for name in WINDOW if not name.startswith(tuple(EXCLUDED))],
+    excludes=EXCLUDED,
 )
+sys.path.insert(0, str(HERE))
+from licence_texts import licence_texts
+
+modules = [name for name, *_ in analysis.pure] + ["qtawesome"]  # of which only the font is taken
+libraries = [Path(source) for _, source, kind in analysis.binaries if kind != "SYMLINK"]
+analysis.datas += [
+    (f"licences/{place}", str(text), "DATA")
+    for place, text in licence_texts(modules, libraries).items()
+]
 program = EXE(
     PYZ(analysis.pure),
     analysis.scripts,

@@ -87,11 +87,15 @@ def is_eagle_judgments(document: Any) -> bool:
     return isinstance(document, dict) and _EAGLE_KEY.lower() in map(str.lower, document)
 
 
+def eagle_layers(document: Any) -> list[dict[str, Any] | None]:
+    layers = next(value for key, value in document.items() if key.lower() == _EAGLE_KEY.lower())
+    return typed(layers, list[dict[str, Any] | None])
+
+
 def eagle_verdicts(document: Any) -> dict[Subject, Verdict]:
     """The labels of a parsed `*.eval.json`. They name neither their text nor a word."""
-    layers = next(value for key, value in document.items() if key.lower() == _EAGLE_KEY.lower())
     verdicts = {}
-    for depth, classes in enumerate(typed(layers, list[dict[str, Any] | None])):
+    for depth, classes in enumerate(eagle_layers(document)):
         for name, hypotheses in (classes or {}).items():
             if keyword(name) not in _VERDICTS and not isinstance(hypotheses, list):
                 continue

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Iterable
 
 from aaf_desktop.files.outputs import marked_kind
@@ -16,6 +18,22 @@ LATEX_TABLES = marked_kind(
 
 _LONG = 40  # rows; a table with more would not fit on a page
 _WIDE = 70  # characters; a longer cell is wrapped
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+    tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
+_LETTERS = {
+    unicodedata.lookup(
+        f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.upper()}".replace(
+            "LAMBDA",
+            "LAMDA",  # Unicode's spelling
+        )
+    ): rf"$\{name}$"
+    for name in _GREEK.split()
+}
+_SIGNS = r"""≥ \geq ≤ \leq ≈ \approx ≠ \neq ≡ \equiv ∼ \sim ∝ \propto ∞ \infty ∑ \sum ∏ \prod
+    √ \surd ∫ \int ∂ \partial ∇ \nabla ∈ \in ∉ \notin ⊂ \subset ⊆ \subseteq ∪ \cup ∩ \cap
+    ∅ \emptyset ∀ \forall ∃ \exists ∧ \wedge ∨ \vee ⇒ \Rightarrow ⇔ \Leftrightarrow
+    ↔ \leftrightarrow ⋅ \cdot ∆ \Delta ′ {}' ″ {}'' − - × \times"""  # noqa: RUF001
+_LONE_GREEK = re.compile(r"(?<![\u0370-\u03ff])[\u0370-\u03ff](?![\u0370-\u03ff])")
 _ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -30,11 +48,8 @@ _ESCAPES = str.maketrans(
         '"': r"\textquotedbl{}",
         "`": r"\textasciigrave{}",
         "–": "--",
-        "−": "$-$",
         "…": r"\dots{}",
-        "×": r"$\times$",
-        "α": r"$\alpha$",  # noqa: RUF001
-        "κ": r"$\kappa$",
+        **{sign: f"${code}$" for sign, code in re.findall(r"(\S+)\s+(\S+)", _SIGNS)},
     }
 )
 _PREAMBLE = r"""\documentclass{article}
@@ -45,7 +60,9 @@ _PREAMBLE = r"""\documentclass{article}
 
 
 def escaped(text: str) -> str:
-    return text.replace("--", "-\0-").translate(_ESCAPES | {0: "{}"})
+    """A Greek letter on its own is a symbol. Greek words are left to an engine with their font."""
+    plain = text.replace("--", "-\0-").translate(_ESCAPES | {0: "{}"})
+    return _LONE_GREEK.sub(lambda letter: _LETTERS.get(letter[0], letter[0]), plain)
 
 
 def _side(table: Table, column: int) -> str:
@@ -89,7 +106,20 @@ def latex_table(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _stand_ins(body: str) -> str:
+    """pdfLaTeX stops at a character that it does not know, so it is told to print its number."""
+    lines = []
+    for character in sorted(mark for mark in set(body) if not mark.isascii()):
+        number = f"{ord(character):04X}"
+        shown = _LETTERS.get(character, f"{{[U+{number}]}}")
+        lines.append(
+            rf"\ifcsname u8:\detokenize{{{character}}}\endcsname"
+            rf"\else\DeclareUnicodeCharacter{{{number}}}{{{shown}}}\fi"
+        )
+    return "\n".join([r"\ifPDFTeX", *lines, "\\fi\n"]) if lines else ""
+
+
 def latex_document(tables: Iterable[Table]) -> str:
     """All tables in one document that compiles as it stands."""
     body = "\\clearpage\n".join(map(latex_table, tables))
-    return f"{_PREAMBLE}\\begin{{document}}\n{body}\\end{{document}}\n"
+    return f"{_PREAMBLE}{_stand_ins(body)}\\begin{{document}}\n{body}\\end{{document}}\n"

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aaf_desktop.engine.opening import open_runs
+from aaf_desktop.files.json_files import read_json
+from aaf_desktop.files.judgments import eagle_layers, is_eagle_judgments
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Subject, Verdicts, likest_text, text_key
 from aaf_desktop.model.progress import Progress
@@ -74,6 +76,13 @@ def import_labels(
     return EagleParticipants(
         people, {text_key(t.text): t.layers for t in pool.texts}, errors, notices
     )
+
+
+def labelled_layers(people: Iterable[Participant], text: str) -> int:
+    """How many layers a text's label files have. The Evaluator needs the empty ones too."""
+    files = (file for p in people if any(key[0] == text for key in p.replies) for file in p.files)
+    documents = filter(is_eagle_judgments, map(read_json, files))
+    return max((len(eagle_layers(document)) for document in documents), default=0)
 
 
 def _run_beside(path: Path, progress: Progress) -> tuple[Run, Path] | None:

@@ -24,6 +24,7 @@ from aaf_desktop.model.judgments import Judgments, Subject, Verdict
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
+from aaf_desktop.study.eagle_labels import labelled_layers
 from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.panel import UNNAMED, Panel
 
@@ -165,6 +166,7 @@ def export_gold(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> li
         if len(texts) > 1 or path.is_dir():
             files = [path / f"{file_stem(text_id_for(text))}.eval.json" for text in texts]
         for (text, verdicts), file in zip(texts.items(), files, strict=True):
-            save_eagle_judgments(verdicts, file, layers=len(panel.layers.get(text, ())))
+            layers = len(panel.layers.get(text, ())) or labelled_layers(panel.participants, text)
+            save_eagle_judgments(verdicts, file, layers=layers)
         return files
     return [path]

@@ -66,9 +66,17 @@ def test_latex_keeps_a_users_text_as_text():
     assert "$-$0.500" in written
 
 
+def test_latex_sets_symbols_as_mathematics():
+    written = latex_table(Table("t", "T", ["Text"], [["5 μm ≥ x ≈ 3′"]]))  # noqa: RUF001
+    assert r"5 $\mu$m $\geq$ x $\approx$ 3${}'$" in written
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_compiles(folder, tmp_path):
     awkward = [Table("t", AWKWARD, [AWKWARD], [[AWKWARD]] * rows) for rows in (2, 90)]
+    blocks = [range(0x80, 0x500), range(0x1E00, 0x2300), map(ord, "字🙂")]
+    marks = "".join(chr(code) for block in blocks for code in block)
+    awkward.append(Table("u", "Scripts", ["Mark"], [[f"a{mark}b"] for mark in marks] + [["λόγος"]]))
     (tmp_path / "awkward.tex").write_text(latex_document(awkward), "utf-8")
     for source in (folder / "tables.tex", tmp_path / "awkward.tex"):
         command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", source]
