@@ -13,12 +13,15 @@ from aaf_desktop.model.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from aaf_desktop.agents.catalog import load_pipeline as load_pipeline
+    from aaf_desktop.analysis.diagnosis import Diagnosis as Diagnosis
     from aaf_desktop.analysis.paths import rated_paths as rated_paths
     from aaf_desktop.analysis.scores import score_run as score_run
     from aaf_desktop.engine.agent import NoHypotheses as NoHypotheses
     from aaf_desktop.engine.agent import agent as agent
+    from aaf_desktop.engine.diagnosing import diagnose as diagnose
     from aaf_desktop.engine.explorer import explore as explore
     from aaf_desktop.engine.importing import import_hypotheses as import_hypotheses
+    from aaf_desktop.engine.opening import open_dataset as open_dataset
     from aaf_desktop.engine.pipeline import Pipeline as Pipeline
     from aaf_desktop.engine.plan import Plan as Plan
     from aaf_desktop.engine.saved_ratings import find_rating as find_rating
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from aaf_desktop.files.judgments import load_judgments as load_judgments
     from aaf_desktop.files.runs import load_run as load_run
     from aaf_desktop.files.runs import save_run as save_run
+    from aaf_desktop.model.dataset import Dataset as Dataset
     from aaf_desktop.model.errors import AafError as AafError
     from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis
     from aaf_desktop.model.hypothesis import HypothesisSet as HypothesisSet
@@ -34,6 +38,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "AafError": "model.errors",
+    "Dataset": "model.dataset",
+    "Diagnosis": "analysis.diagnosis",
+    "diagnose": "engine.diagnosing",
+    "open_dataset": "engine.opening",
     "Hypothesis": "model.hypothesis",
     "HypothesisSet": "model.hypothesis",
     "NoHypotheses": "engine.agent",

@@ -84,7 +84,7 @@ def _jobs(size: Size, folder: Path) -> dict[str, Callable[[], object]]:
         subject(depth, None, f"v{n}") for depth, count in enumerate(counts) for n in range(count)
     ]
     gold = {text.text: {key: draw.choice(list(Verdict)) for key in subjects} for text in texts}
-    save_judgments(Judgments(gold), runs / BESIDE_RUNS)
+    save_judgments(Judgments(dict(gold.items())), runs / BESIDE_RUNS)
 
     def opened() -> list[Any]:
         return [run for _, run in iter_runs([runs])]

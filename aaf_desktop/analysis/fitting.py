@@ -9,11 +9,12 @@ from itertools import product
 import numpy as np
 
 from aaf_desktop.analysis.cohorts import Cohort, Family
+from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.ranks import lowest_equal
 from aaf_desktop.analysis.ratings import FUNCTIONS, Aggregate, Over, Term, Weighted, layer_values
 from aaf_desktop.analysis.scores import score_run
-from aaf_desktop.analysis.series import Comparison, Point, Series, chosen_scores, compare, per_text
+from aaf_desktop.analysis.series import Point, Series, chosen_scores, compare, per_text
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats, offsets_of

@@ -11,10 +11,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from aaf_desktop.analysis.step_ratings import STEP_RATINGS, NamedScore, only_choosable, step_shares
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.ragged import Floats, Ints, reduce_groups
 from aaf_desktop.model.run import Layer, Run, Scale
 from aaf_desktop.model.sets import Sets
+from aaf_desktop.model.tree_runs import trees_of
+from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import counted
 
 Over = Literal["selected", "offered"]
@@ -62,7 +65,15 @@ class Rating(Protocol):
         """Per layer, what it contributes to each path; empty if the rating cannot say."""
 
 
-def normalised(confidences: Floats, low: float, high: float) -> Floats:
+@runtime_checkable
+class TreesRating(Rating, Protocol):
+    """A rating that can rate the paths of many texts at once."""
+
+    def rate_trees(self, trees: Trees) -> Floats:
+        """One number per path; minus infinity for a path that may not be chosen."""
+
+
+def normalised(confidences: Floats, low: float | Floats, high: float | Floats) -> Floats:
     halved = (confidences / 2 - low / 2) / (high / 2 - low / 2)  # halves cannot overflow
     return np.clip(halved, EPSILON, 1 - EPSILON)
 
@@ -79,7 +90,8 @@ def layer_values(run: Run, depth: int, function: str, over: Over = "selected") -
         if bounds is None:
             known[key] = np.full(run.path_count, np.nan)
         elif bounds[0] == bounds[1]:
-            known[key] = np.where(run.path_entries[:, depth] >= 0, FLAT_LAYER, np.nan)
+            reached = run.path_entries[:, depth + (run.closing is not None)] >= 0
+            known[key] = np.where(reached, FLAT_LAYER, np.nan)
         else:
             known[key] = run.per_path(depth, over, partial(_reduced, FUNCTIONS[function], bounds))
     return known[key]
@@ -103,7 +115,7 @@ def _combined(run: Run, shares: Sequence[Floats], combine: np.ufunc = np.add) ->
     total = shares[0].copy()
     for share in shares[1:]:
         combine(total, share, out=total)
-    total[run.path_entries[:, -1] < 0] = -np.inf
+    total[~run.choosable] = -np.inf
     return total
 
 
@@ -190,13 +202,20 @@ class Joint:
                 "JOINT needs every layer declared a probability, a log-probability or a cost",
                 remedy="Declare them when you import, or choose another rating.",
             )
+        if run.closing is not None:
+            return step_shares(trees_of(run))
         return [
             _or(run.per_path(depth, "result", partial(_joint, layer)), 0.0)
             for depth, layer in enumerate(run.layers)
         ]
 
     def rate(self, run: Run) -> Floats:
+        if run.closing is not None:
+            return self.rate_trees(trees_of(run))
         return _combined(run, self.shares(run))
+
+    def rate_trees(self, trees: Trees) -> Floats:
+        return only_choosable(trees, trees.along_paths(trees.steps))
 
 
 def has_scales(run: Run) -> bool:
@@ -252,6 +271,9 @@ STANDARD = tuple(Aggregate(combine, name) for combine in ("ADD", "MUL") for name
 """The thesis's ten."""
 
 
+_BUILT_IN: tuple[Rating, ...] = (Joint(), *STEP_RATINGS, *STANDARD)
+
+
 def with_over(rating: Rating, over: Over | None) -> Rating:
     return (
         replace(rating, over=over) if over and isinstance(rating, Aggregate | Weighted) else rating
@@ -268,8 +290,11 @@ def rating_spec(rating: Rating) -> Any:
 
 def builtin_rating(name: str) -> Rating | None:
     wanted = name.strip().upper().replace("_", "-")
-    builtin: list[Rating] = [*STANDARD, Joint()]
-    return next((rating for rating in builtin if rating.name == wanted), None)
+    return next((rating for rating in _BUILT_IN if rating.name == wanted), None)
+
+
+def builtin_names() -> list[str]:
+    return [rating.name for rating in _BUILT_IN]
 
 
 def rating_from_spec(spec: Any) -> Rating:
@@ -277,9 +302,7 @@ def rating_from_spec(spec: Any) -> Rating:
     if isinstance(spec, str):
         if rating := builtin_rating(spec):
             return rating
-        raise AafError(
-            f'there is no rating "{spec}"', remedy=suggest(spec, (r.name for r in STANDARD))
-        )
+        raise AafError(f'there is no rating "{spec}"', remedy=suggest(spec, builtin_names()))
     try:
         terms = tuple(
             Term(float(layer.get("weight", 1)), str(layer.get("function", "AVERAGE")).upper())
@@ -311,12 +334,16 @@ def default_rating(run: Run) -> Rating:
 def fits(rating: Rating, run: Run) -> bool:
     if isinstance(rating, Weighted):
         return len(rating.terms) >= len(run.layers)
+    if isinstance(rating, NamedScore):
+        return rating.name in trees_of(run).scores
     return has_scales(run) if isinstance(rating, Joint) else True
 
 
 def ratings_for(run: Run) -> list[Rating]:
     """The run's own rating first, then the other built-in ones that fit it."""
     offered: list[Rating] = [default_rating(run), *STANDARD, Joint()]
+    if run.closing is not None:
+        offered[1:1] = [*STEP_RATINGS, *map(NamedScore, trees_of(run).scores)]
     return [rating for rating in dict.fromkeys(offered) if fits(rating, run)]
 
 

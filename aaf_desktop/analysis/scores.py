@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -11,7 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.judgments import Subject, Verdict, Verdicts, judged_subject, subject
+from aaf_desktop.model.judgments import (
+    Judgments,
+    Subject,
+    Verdict,
+    Verdicts,
+    judged_subject,
+    subject,
+    subject_at,
+)
 from aaf_desktop.model.ragged import Floats, Ints, owners
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.sets import Sets
@@ -21,7 +30,7 @@ MAPPINGS = {
     "lenient": "the two RATHER classes count in full",
     "half": "the two RATHER classes count half",
 }
-_RATHER = {"strict": 0.0, "lenient": 1.0, "half": 0.5}
+RATHER_WORTH = {"strict": 0.0, "lenient": 1.0, "half": 0.5}
 _BLOCK = 2**18  # rows handled at once, which bounds the memory and lets other threads run
 
 
@@ -70,22 +79,30 @@ def check_mapping(mapping: str) -> None:
         raise AafError(f'there is no mapping "{mapping}"', remedy=suggest(mapping, MAPPINGS))
 
 
-def score_run(run: Run, verdicts: Verdicts, mapping: str = "strict") -> list[LayerScores]:
-    """Score every path in every layer against the verdicts on the run's text.
+def score_run(
+    run: Run, verdicts: Verdicts | Judgments, mapping: str = "strict"
+) -> list[LayerScores]:
+    """Score every path in every layer against the gold, or the verdicts on the run's text.
 
     `mapping` is "strict", "lenient" or "half". Past its leaf, a short path finds nothing.
     """
     check_mapping(mapping)
+    if isinstance(verdicts, Judgments):
+        verdicts = verdicts.of_run(run)
     by_layer: list[dict[Subject, Verdict]] = [{} for _ in run.layers]
     for judged, verdict in verdicts.items():
         if 0 <= judged.layer < len(by_layer):
             by_layer[judged.layer][judged] = verdict
-    return [_score_layer(run, depth, own, _RATHER[mapping]) for depth, own in enumerate(by_layer)]
+    return [
+        _score_layer(run, depth, own, RATHER_WORTH[mapping]) for depth, own in enumerate(by_layer)
+    ]
 
 
 def _score_layer(run: Run, depth: int, verdicts: Verdicts, rather: float) -> LayerScores:
     if not verdicts:
         return LayerScores(np.zeros(run.path_count), np.zeros(run.path_count), 0.0, 0.0)
+    if any(judged.after for judged in verdicts):
+        return _score_path_by_path(run, depth, verdicts, rather)
     classes = np.fromiter(verdicts.values(), np.int8, len(verdicts))
     worth = np.where(np.abs(classes) == Verdict.CORRECT, 1.0, rather)
     credit, blame = worth * (classes > 0), worth * (classes < 0)
@@ -110,6 +127,36 @@ def _score_layer(run: Run, depth: int, verdicts: Verdicts, rather: float) -> Lay
     return LayerScores(
         np.nan_to_num(hits), np.nan_to_num(wrong), correct, float(credit[found].sum())
     )
+
+
+def verdict_worth(verdict: Verdict | None, rather: float) -> float:
+    """1 for correct and -1 for wrong; `rather` times that for the RATHER classes."""
+    if verdict is None:
+        return 0.0
+    return math.copysign(1.0 if abs(verdict) == Verdict.CORRECT else rather, verdict)
+
+
+def worth_to_find(verdicts: Verdicts, rather: float) -> float:
+    """All that is correct. A value counts once, under however many parents it is."""
+    best: dict[Subject, float] = {}
+    for judged, verdict in verdicts.items():
+        best[judged.anywhere] = max(best.get(judged.anywhere, 0.0), verdict_worth(verdict, rather))
+    return sum(best.values())
+
+
+def _score_path_by_path(run: Run, depth: int, verdicts: Verdicts, rather: float) -> LayerScores:
+    """For classes that depend on the steps before."""
+    hits, wrong = np.zeros((2, run.path_count))
+    found = {}
+    for number in np.flatnonzero(run.path_entries[:, depth] >= 0).tolist():
+        path = run.path(number)
+        entry, sets = path.entries[depth], path.result_sets[depth]
+        wanted = {subject_at(entry, s.word, h.value) for s in sets for h in s.hypotheses}
+        for judged in filter(None, {judged_subject(verdicts, own) for own in wanted}):
+            worth = verdict_worth(verdicts[judged], rather)
+            (hits if worth > 0 else wrong)[number] += abs(worth)
+            found[judged] = verdicts[judged]
+    return LayerScores(hits, wrong, worth_to_find(verdicts, rather), worth_to_find(found, rather))
 
 
 def _overruled(run: Run, depth: int, verdicts: Verdicts) -> set[Subject]:
@@ -181,9 +228,10 @@ def subjects_in(sets: Sets, depth: int) -> set[Subject]:
 
 def unjudged(run: Run, verdicts: Verdicts) -> set[Subject]:
     """What the run offers, and no verdict covers."""
+    by_steps = {judged.anywhere for judged in verdicts if judged.after}
     return {
         wanted
         for depth, layer in enumerate(run.layers)
         for wanted in subjects_in(layer.offered, depth)
-        if judged_subject(verdicts, wanted) is None
+        if judged_subject(verdicts, wanted) is None and wanted not in by_steps
     }

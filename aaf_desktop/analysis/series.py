@@ -7,11 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from aaf_desktop.analysis.averages import Spread, counting, counting_score, spread
 from aaf_desktop.analysis.cohorts import Cohort
+from aaf_desktop.analysis.comparison import Comparison, compare_means
 from aaf_desktop.analysis.measures import Measured
 from aaf_desktop.analysis.ranks import chance_rank
-from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
 
 
 class Point(NamedTuple):
@@ -142,31 +144,8 @@ def changes_from(before: Series, after: Series) -> Series:
     }
 
 
-class Comparison(NamedTuple):
-    """Two series over the texts that both have. `low` and `high` bound the change at 95 %."""
-
-    texts: int
-    before: float
-    after: float
-    change: float
-    low: float
-    high: float
-    p: float
-    better: int
-    worse: int
-
-
 def compare(before: Series, after: Series, seed: int) -> Comparison:
+    """Over the texts that both have."""
     texts = sorted(before.keys() & after.keys())
-    old, new = ([series[text].value for text in texts] for series in (before, after))
-    changes = [_cleaned(b - a) for a, b in zip(old, new, strict=True)]
-    return Comparison(
-        len(texts),
-        spread(old).mean,
-        spread(new).mean,
-        _cleaned(spread(changes).mean),
-        *bootstrap_interval(changes, seed=seed),
-        better=sum(change > 0 for change in changes),
-        worse=sum(change < 0 for change in changes),
-        p=paired_test(changes, [0] * len(changes), seed=seed) if texts else math.nan,
-    )
+    old, new = (np.array([series[text].value for text in texts]) for series in (before, after))
+    return compare_means(old, new, seed)

@@ -1,4 +1,4 @@
-"""Resampling statistics for per-text figures. The same seed always gives the same answer."""
+"""Tests and intervals for per-text figures. The same seed always gives the same answer."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from aaf_desktop.model.ragged import Floats
 
 RESAMPLES = 10_000
 _EXACT_PAIRS = 13  # 2**13 sign patterns are fewer than the resamples
+_RESAMPLED_PAIRS = 2_000  # beyond, the sum of the signs is as good as normal
 _BATCH_CELLS = 1_000_000
 _ROUNDING = 1e-12
 
@@ -39,11 +40,34 @@ def paired_test(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> float:
     if count <= _EXACT_PAIRS:
         patterns = np.arange(1 << count)[:, None] >> np.arange(count) & 1
         return as_extreme(patterns) / len(patterns)
+    if count > _RESAMPLED_PAIRS:
+        z = abs(differences.sum()) / math.sqrt((differences**2).sum())
+        return max(math.erfc(z / math.sqrt(2)), 1 / (RESAMPLES + 1))
     random = np.random.default_rng(seed)
     extreme = sum(
         as_extreme(random.integers(2, size=shape, dtype=bool)) for shape in _batches(count)
     )
     return (extreme + 1) / (RESAMPLES + 1)
+
+
+def mean_interval(
+    values: Floats, added: Sequence[float] = (), *, weight: float = 1.0
+) -> tuple[float, float]:
+    """Student's 95 % interval for the mean; NaN for fewer than two values.
+
+    The `added` values count as further ones, each with this weight.
+    """
+    from scipy.special import stdtrit
+
+    if len(values) < 2:
+        return math.nan, math.nan
+    sample = np.append(values, added)
+    weights = np.append(np.ones(len(values)), [weight] * len(added))
+    count = weights.sum()
+    mean = float(weights @ sample / count)
+    variance = weights @ (sample - mean) ** 2 / (count - 1)
+    reach = float(stdtrit(len(values) - 1, 0.975) * math.sqrt(variance / count))
+    return mean - reach, mean + reach
 
 
 def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> tuple[float, float]:

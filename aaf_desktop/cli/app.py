@@ -13,6 +13,7 @@ from contextlib import suppress
 import typer
 
 from aaf_desktop.cli import (
+    diagnose,
     evaluate_answers,
     evaluate_senses,
     get_runs,
@@ -50,6 +51,7 @@ app = _group(
     'and "aaf --demo" opens it on the samples.',
     get_runs.app,
     inspect_runs.app,
+    diagnose.app,
     measure.app,
 )
 app.add_typer(

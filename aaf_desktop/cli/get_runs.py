@@ -19,9 +19,10 @@ from aaf_desktop.cli.console import (
     progress_bar,
     say,
 )
+from aaf_desktop.cli.data_options import ReferenceOptions, SourceOptions, with_shared_options
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted, normal
+from aaf_desktop.model.words import counted, listed, normal
 
 app = typer.Typer()
 
@@ -55,7 +56,10 @@ def explore(
     output: Annotated[
         Path | None,
         Option(
-            "--output", "-o", metavar="FILE|DIR", help="Save as *.json or *.aaf, or in a folder."
+            "--output",
+            "-o",
+            metavar="FILE|DIR",
+            help="Save as *.json or *.aaf, or in *.aafset or a folder.",
         ),
     ] = None,
     preset: Preset = None,
@@ -97,13 +101,19 @@ def explore(
     from aaf_desktop.engine.plan import Plan
     from aaf_desktop.files.outputs import RUN, check_outputs
     from aaf_desktop.files.runs import RUN_SUFFIXES
+    from aaf_desktop.files.stores import checked_store, names_dataset_file
     from aaf_desktop.files.texts import read_texts, text_of
+    from aaf_desktop.model.dataset import Dataset
 
     if (text is None) == (texts_file is None):
         raise AafError("give either a text or --input FILE")
     if output and output.suffix.lower() in RUN_SUFFIXES:
         check_outputs([(output, RUN)], [texts_file, corpus, Path(pipeline)], force=force)
     texts = read_texts(texts_file) if texts_file else [text_of(normal(text or "").strip())]
+    if output and names_dataset_file(output):
+        store = checked_store(output, [texts_file, corpus], force=force)
+        if force:  # another kind of file gives way now, since workers add their runs themselves
+            store.add(Dataset())
     plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written")
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
     choice = PipelineChoice(pipeline, options)
@@ -139,66 +149,54 @@ def explore(
         raise AafError(f"{len(failed):,} of {len(texts):,} texts failed")
 
 
-def _pairs(settings: list[str] | None, form: str) -> dict[str, str]:
-    for setting in settings or []:
-        if "=" not in setting:
-            raise AafError(f'"{setting}" must have the form {form}')
-    return dict(setting.rpartition("=")[::2] for setting in settings or [])
-
-
 @app.command("import", rich_help_panel=GET)
+@with_shared_options
 def import_table(
-    file: Annotated[Path, Argument(help="CSV or JSON Lines: text, layer, value, confidence.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Folder for the runs.")],
+    file: Annotated[Path, Argument(metavar="SOURCE", help="Your system's lists or trees.")],
+    output: Annotated[
+        Path,
+        Option("--output", "-o", metavar="NAME.aafset|DIR", help="One file, or a folder of runs."),
+    ],
+    source: SourceOptions,
+    truth: ReferenceOptions,
     preset: Preset = None,
     budget: Budget = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="FIELD=COLUMN", help="A column with another name.")
-    ] = None,
-    scale: Annotated[
-        list[str] | None,
-        Option(metavar="LAYER=SCALE", help="probability, log-probability or cost."),
-    ] = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """Turn your own system's n-best lists into runs, one per text."""
-    from aaf_desktop.engine.importing import import_hypotheses
+    """Turn your own system's n-best lists or search trees into a data set."""
+    from aaf_desktop.engine.gold import with_references
+    from aaf_desktop.engine.importing import import_source
+    from aaf_desktop.files.stores import checked_store
 
+    store = checked_store(output, [file, *(truth.references or ())], force=force)
     with progress_bar() as progress:
-        imported = import_hypotheses(
-            file,
-            columns=_pairs(column, "FIELD=COLUMN"),
-            scales=_pairs(scale, "LAYER=SCALE"),
-            preset=preset,
-            budget=budget,
-            progress=progress,
-        )
-        paths = imported.save(output, progress=progress)
+        dataset = import_source(file, source.read_options(), preset, budget, progress)
+        if truth.references:
+            dataset = with_references(dataset, truth.references, columns=truth.columns)
+        paths = store.add(dataset, progress)
     if as_json:
-        print_json(
-            [
-                {"id": r.provenance.text_id, "text": r.text, "file": path, "paths": r.path_count}
-                for r, path in zip(imported.runs, paths, strict=True)
-            ]
-        )
-    else:
-        gold = f" and {counted(len(imported.gold), 'judgment')}" if imported.gold else ""
-        layers = ", ".join(dict.fromkeys(x.name for run in imported.runs for x in run.layers))
-        print(f"Saved {counted(len(paths), 'run')}{gold} in {output}, with the layers {layers}.")
+        runs = zip(dataset.ids, dataset.words, paths, dataset.path_counts, strict=True)
+        print_json([dict(zip(("id", "text", "file", "paths"), run, strict=True)) for run in runs])
+        return
+    references = sum(map(len, dataset.references.layers.values()))
+    counts = {"run": len(dataset), "judgment": len(dataset.judgments), "reference": references}
+    saved = listed([counted(count, noun) for noun, count in counts.items() if count])
+    print(f"Saved {saved} in {output}, with the layers {', '.join(dataset.layers)}.")
 
 
 @app.command(rich_help_panel=GET)
 def convert(
-    source: Annotated[Path, Argument(metavar="IN", help="A run.")],
-    target: Annotated[Path, Argument(metavar="OUT", help="*.json or *.aaf")],
+    source: Annotated[Path, Argument(metavar="IN", help="A run, a folder of runs, or *.aafset")],
+    target: Annotated[Path, Argument(metavar="OUT", help="*.json, *.aaf, *.aafset or a folder")],
     force: ForceFlag = False,
 ) -> None:
-    """Convert a run between EAGLE's JSON and the compact format. Nothing is lost."""
-    from aaf_desktop.files.outputs import RUN, check_outputs
-    from aaf_desktop.files.runs import check_run_name, convert_run
+    """Convert a run between JSON and *.aaf, or a data set between a folder and one file.
 
-    check_run_name(target)
-    check_outputs([(target, RUN)], [source], force=force)
+    Nothing is lost.
+    """
+    from aaf_desktop.engine.converting import convert_data
+
     with progress_bar() as progress:
-        convert_run(source, target, progress=progress)
+        convert_data(source, target, force=force, progress=progress)
     say(f"Saved in {target}")

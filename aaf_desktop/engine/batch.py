@@ -6,20 +6,20 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.engine import tasks
+from aaf_desktop.engine.batch_output import BatchOutput, Destination, is_one_file
 from aaf_desktop.engine.executors import BatchWork, Executor, open_executor
 from aaf_desktop.engine.guards import GuardedSource
 from aaf_desktop.engine.pipeline import PipelineSource
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.tasks import BatchSettings, FinishedText, PackedRun, SplitText
-from aaf_desktop.files.judgments import update_judgments
-from aaf_desktop.files.runs import RUN_SUFFIXES, load_run, run_stem
+from aaf_desktop.files.gold_writer import GoldWriter
 from aaf_desktop.files.tables import TABLE_SUFFIXES
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.texts import Text
@@ -27,6 +27,7 @@ from aaf_desktop.model.builder import join_parts
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Provenance, Run
+from aaf_desktop.model.text_ids import key_for
 from aaf_desktop.model.words import shorten
 
 _FROM_DATA = "Labels come from the dataset's answers, not from people's judgments of the runs."
@@ -55,14 +56,14 @@ def explore_batch(
     top: int = 5,
     progress: Progress = quiet,
 ) -> list[FinishedText | FailedText]:
-    """Explore each text into a run in the folder `target`, or one text into that file.
+    """Explore each text into a run in `target`: a folder, `*.aafset`, or one run's file.
 
     With `resume`, a run that lies there already and was made with the same settings is kept.
     With `isolated`, agents never run in this process, so one that ends its own costs one text.
     """
-    order = BatchSettings(source, plan, target, top)
-    if len(texts) > 1 and target != order.folder:
-        raise AafError("several texts need a folder, not one run's file", file=target)
+    order = BatchSettings(source, plan, top)
+    if len(texts) > 1 and target and is_one_file(target):
+        raise AafError("several texts need a folder or *.aafset, not one run's file", file=target)
     if target and not target.is_dir() and suffix_of(target) in (*TABLE_SUFFIXES, ".txt"):
         raise AafError(
             "a run's name must end in .json or .aaf", file=target, remedy="Or name a folder."
@@ -73,7 +74,7 @@ def explore_batch(
     try:
         executor = open_executor(workers, scheduler, isolated=isolated, restart=not is_capped)
         with closing(executor):
-            return _Batch(order, texts, executor, progress).run(resume)
+            return _Batch(order, texts, executor, progress).run(target, resume)
     finally:
         tasks.release_pipeline()
 
@@ -91,20 +92,34 @@ class _Batch:
         self._splits: dict[int, tuple[SplitText, dict[int, PackedRun]]] = {}
         self._shares: dict[tuple[int, int | None], float] = {}
         self._latest: tuple[str, int, int] = ("Starting", 0, 0)
+        self._destinations: dict[int, Destination] = {}
+        self._gold: GoldWriter | None = None
 
-    def run(self, resume: bool) -> list[FinishedText | FailedText]:
-        made, executor = self._describe(), self._executor
-        undone = []
-        for position, text in enumerate(self._texts):
-            if resume and (kept := self._kept(text, made)):
-                self._outcomes[position] = kept
+    def run(self, target: Path | None, resume: bool) -> list[FinishedText | FailedText]:
+        made, knows_gold = self._describe()
+        if target is None:
+            return self._explore_the_rest()
+        output = BatchOutput(target, made.strategy)
+        with GoldWriter(output.store, _FROM_DATA) as self._gold:
+            for position, text in enumerate(self._texts):
+                self._destinations[position], earlier = output.place_of(text)
+                for path, run in earlier.items() if resume else ():
+                    same = tasks.settings_of(run.provenance) == tasks.settings_of(made)
+                    if same and run.text == text.text:
+                        lacks_gold = knows_gold and not output.has_gold(text)
+                        self._outcomes[position] = self._keep(text, run, path, lacks_gold)
                 self._report()
-                continue
-            undone.append((position, text))
+            return self._explore_the_rest()
+
+    def _explore_the_rest(self) -> list[FinishedText | FailedText]:
+        executor = self._executor
+        undone = [(n, text) for n, text in enumerate(self._texts) if n not in self._outcomes]
         leftover = len(undone) % executor.workers
         for number, (position, text) in enumerate(undone):
             where = executor.workers, number >= len(undone) - leftover, executor.shares_disk
-            work: BatchWork = partial(tasks.explore_text, self._order, text, *where)
+            work: BatchWork = partial(
+                tasks.explore_text, self._order, text, self._destinations.get(position), *where
+            )
             self._waiting.append((position, None, work))
         running: dict[Future[Any], tuple[int, int | None]] = {}
         while self._waiting or running:
@@ -120,7 +135,7 @@ class _Batch:
             self._report()
         return [self._outcomes[position] for position in range(len(self._texts))]
 
-    def _describe(self) -> Provenance:
+    def _describe(self) -> tuple[Provenance, bool]:
         """Every worker loads the pipeline now, so that a broken one is refused at once."""
 
         def hear(message: str, done: int = 0, total: int = 0) -> None:
@@ -132,28 +147,18 @@ class _Batch:
         futures = [self._executor.submit(work, hear) for _ in range(self._executor.workers)]
         while wait(futures, _WAIT).not_done:
             self._progress(*self._latest)
-        made: Provenance = _result(futures[0])
+        made: tuple[Provenance, bool] = _result(futures[0])
         return made
 
-    def _kept(self, text: Text, made: Provenance) -> FinishedText | None:
-        order = self._order
-        if order.folder is None or order.folder != order.target:
-            return None
-        for suffix in RUN_SUFFIXES:
-            path = order.folder / (run_stem(text.id, made.strategy) + suffix)
-            with suppress(AafError):
-                run = load_run(path)
-                same = tasks.settings_of(run.provenance) == tasks.settings_of(made)
-                if same and run.text == text.text:
-                    return replace(self._summary(text, run, path), kept=True)
-        return None
-
-    def _summary(self, text: Text, run: Run, path: Path) -> FinishedText:
-        if tasks.is_rated_by_code(run) and self._executor.shares_disk:  # only workers hold the code
-            work = partial(tasks.summary_of_file, self._order, text, path)
+    def _keep(self, text: Text, run: Run, path: Path, lacks_gold: bool) -> FinishedText:
+        """A batch that was killed may have saved a run, but not yet its gold."""
+        if lacks_gold or tasks.is_rated_by_code(run):  # only workers hold the pipeline
+            work = partial(tasks.summary_with_gold, self._order, text, tasks.packed(run, {}), path)
             finished: FinishedText = _result(self._executor.submit(work, quiet))
-            return finished
-        return tasks.summary(self._order, text, run, path, {})
+        else:
+            finished = tasks.summary(self._order, text, run, path, {})
+        self._save_gold(finished)
+        return replace(finished, kept=True)
 
     def _hear(
         self, position: int, part: int | None, message: str, done: int = 0, total: int = 0
@@ -191,6 +196,7 @@ class _Batch:
 
     def _advance(self, result: Any, position: int, part: int | None) -> FinishedText | None:
         order, text = self._order, self._texts[position]
+        destination = self._destinations.get(position)
         if isinstance(result, FinishedText):
             return result
         if isinstance(result, SplitText):
@@ -201,7 +207,7 @@ class _Batch:
             )
             return None
         if part is None:
-            return tasks.finish(order, text, result.run(), result.gold, self._progress)
+            return tasks.finish(order, text, destination, result.run(), result.gold, self._progress)
         split, parts = self._splits[position]
         parts[part] = result
         if len(parts) < len(split.parts):
@@ -209,11 +215,11 @@ class _Batch:
         del self._splits[position]
         gold = {key: verdict for packed in parts.values() for key, verdict in packed.gold.items()}
         run = join_parts([parts.pop(n).run() for n in sorted(parts)], split.depth)
-        return tasks.finish(order, text, run, gold, self._progress)
+        return tasks.finish(order, text, destination, run, gold, self._progress)
 
     def _save_gold(self, finished: FinishedText) -> None:
-        if finished.gold and finished.path:
-            update_judgments(finished.path, {finished.text.text: finished.gold}, _FROM_DATA)
+        if self._gold:
+            self._gold.add(key_for(*finished.text), finished.gold)
 
 
 def _result(future: Future[Any]) -> Any:

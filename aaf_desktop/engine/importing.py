@@ -1,36 +1,45 @@
-"""From n-best lists to runs. Each layer becomes an agent that looks its rows up."""
+"""From a source file to a data set. An import builds the tree that it is given."""
 
 from __future__ import annotations
 
 import logging
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.engine.agent import Chosen
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan, preset_selector
-from aaf_desktop.engine.strategy import Selector
-from aaf_desktop.files.judgments import update_judgments
-from aaf_desktop.files.nbest import FIELDS, OTHER_NAMES, NBest, Row, TextRows, parse_nbest
-from aaf_desktop.files.runs import save_run_in
-from aaf_desktop.files.tables import Records, read_table, records_of
-from aaf_desktop.files.text import first_text, reading
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, ranked
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, subject, text_key
+import numpy as np
+
+from aaf_desktop.engine.combining import IMPORTED, KEEPING_PRESETS, Combiner, steps_before_rows
+from aaf_desktop.engine.import_labels import imported_judgments
+from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
+from aaf_desktop.files.columns import columns_of
+from aaf_desktop.files.formats.catalog import read_source
+from aaf_desktop.files.formats.fields import parse_scale
+from aaf_desktop.files.formats.record import ReadOptions
+from aaf_desktop.files.formats.table import table_rows
+from aaf_desktop.files.runs import PathLike
+from aaf_desktop.files.stores import store_at
+from aaf_desktop.files.tables import records_of
+from aaf_desktop.files.text import reading
+from aaf_desktop.model import limits
+from aaf_desktop.model.dataset import Block, Dataset, block_of
+from aaf_desktop.model.errors import AafError, at_place, suggest
+from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Run, Scale
-from aaf_desktop.model.words import counted, keyword
+from aaf_desktop.model.ragged import Flags, Ints, offsets_of
+from aaf_desktop.model.rows import HypothesisRows
+from aaf_desktop.model.run import Provenance, Run, Scale, check_scale
+from aaf_desktop.model.tree_runs import INFERRED
+from aaf_desktop.model.trees import Ending, LayerScale, Trees, are_leaves
+from aaf_desktop.model.version import __version__
+from aaf_desktop.model.words import counted, keyword, listed
 
-IMPORTED = "imported"
-"""The pipeline of an imported run, and its strategy where the rows' parents give the tree."""
+BLOCK_NODES = 20_000
+"""Enough for NumPy to pay, and few enough to load in a few milliseconds."""
 
-_FROM_COLUMN = 'Labels come from the "correct" column of the imported table.'
 _log = logging.getLogger(__name__)
 
 
@@ -38,28 +47,23 @@ _log = logging.getLogger(__name__)
 class Imported:
     """One run per text, and the gold that the `correct` column gave."""
 
-    runs: list[Run]
-    gold: Judgments
+    dataset: Dataset
 
-    def save(self, folder: str | os.PathLike[str], *, progress: Progress = quiet) -> list[Path]:
-        """Write the runs, with the gold beside them, and return the runs' paths."""
-        paths = []
-        for position, run in enumerate(self.runs):
-            progress("Saving", position, len(self.runs))
-            paths.append(save_run_in(run, Path(folder)))
-        if self.gold:
-            gold = self.gold
-            update_judgments(paths[0], gold.texts, gold.origin, model_labelled=gold.model_labelled)
-        return paths
+    @cached_property
+    def runs(self) -> list[Run]:
+        return list(self.dataset)
 
+    @property
+    def gold(self) -> Judgments:
+        return self.dataset.judgments
 
-def read_rows(path: Path, columns: Iterable[str] = ()) -> Records:
-    others = [name for names in OTHER_NAMES.values() for name in names]
-    return read_table(path, known=[*FIELDS, *others, *filter(None, map(keyword, columns))])
+    def save(self, folder: PathLike, *, progress: Progress = quiet) -> list[Path]:
+        """Write the runs and their gold to a folder or `*.aafset`, and return each run's file."""
+        return store_at(Path(folder)).add(self.dataset, progress)
 
 
 def import_hypotheses(
-    source: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
+    source: PathLike | Iterable[Mapping[str, Any]],
     *,
     columns: Mapping[str, str] | None = None,
     scales: Mapping[str, str | None] | None = None,
@@ -67,123 +71,245 @@ def import_hypotheses(
     budget: int | None = None,
     progress: Progress = quiet,
 ) -> Imported:
-    """Make runs from CSV, JSON Lines or dicts with one row per hypothesis.
+    """Make runs from a file in any format that is read, or from dicts with one row per hypothesis.
+
+    >>> rows = [{"text": "hi", "layer": "asr", "value": "hi", "confidence": 0.6}]
+    >>> import_hypotheses(rows).runs[0].path_count
+    1
 
     `columns` maps our field names to the table's. `scales` declares a layer a "probability", a
-    "log-probability" or a "cost". `preset` combines the layers that no row names as a parent:
-    by default `beam`, or `full` in a text with parents, so that no given branch is pruned.
+    "log-probability", a "cost" or a "score". `preset` combines the layers that no row names as a
+    parent: by default `beam`, or `full` in a text with parents, so that no given branch is pruned.
     """
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    with reading(path) if path else nullcontext():
-        progress("Reading")
-        if isinstance(source, str | os.PathLike):
-            records = read_rows(Path(source), (columns or {}).values())
-        else:
-            records = records_of(source)
-        table = parse_nbest(records, columns, scales)
-        runs = []
-        for position, text in enumerate(table.texts):
-            progress("Building trees", position, len(table.texts))
-            runs.append(text_run(table, text, preset, budget))
-        title = first_text(path).lstrip("\ufeff").partition("\n")[0].strip() if path else ""
-    return Imported(runs, _gold(table, title.lstrip("# ") if title.startswith("#") else ""))
+    options = ReadOptions(columns=columns or {}, scales=scales or {})
+    if isinstance(source, str | os.PathLike):
+        return Imported(import_source(Path(source), options, preset, budget, progress))
+    rows = table_rows(columns_of(records_of(source)), options)
+    return Imported(dataset_from_rows(rows, options.scales, preset, budget, progress))
 
 
 def import_file(
-    path: Path, folder: Path, *, progress: Progress = quiet, **options: Any
+    path: Path, target: Path, *, progress: Progress = quiet, **options: Any
 ) -> list[Path]:
-    return import_hypotheses(path, progress=progress, **options).save(folder, progress=progress)
+    return import_hypotheses(path, progress=progress, **options).save(target, progress=progress)
 
 
-def text_run(table: NBest, text: TextRows, preset: str | None, budget: int | None = None) -> Run:
-    parents = {row.parent for row in text.rows if row.parent}
-    branching = {row.depth for row in text.rows if row.id in parents}
-    layers = list(table.layers.items())[: max(row.depth for row in text.rows) + 1]
-    agents = [
-        _Lookup(name, scale, depth, [row for row in text.rows if row.depth == depth])
-        for depth, (name, scale) in enumerate(layers)
-    ]
-    preset = Plan(preset or ("full" if parents else "beam")).preset or ""
-    by_preset = replace(preset_selector(preset).one, same_word=False)
-    selectors: dict[str, Selector] = {
-        name: _RowsWithChildren(parents) if depth in branching else by_preset
-        for depth, (name, _) in enumerate(layers)
-    }
-    given = bool(parents) and len(branching) == len(layers) - 1
-    if preset == "beam" and not given:
-        budget = budget or DEFAULT_BUDGET
-    plan = Plan(preset, selectors, budget)
-    run = explore(text.text, Pipeline(agents, name=IMPORTED), plan, text_id=text.id)
-    made = replace(run.provenance, strategy=IMPORTED if given else preset, timing={})
-    return replace(run, provenance=made)
+def import_source(
+    path: Path,
+    options: ReadOptions,
+    preset: str | None = None,
+    budget: int | None = None,
+    progress: Progress = quiet,
+) -> Dataset:
+    progress(f"Reading {path.name}")
+    rows = read_source(path, options, progress)
+    with reading(path):
+        return dataset_from_rows(rows, options.scales, preset, budget, progress)
 
 
-class _Lookup:
-    """Offers a layer's rows that have no parent, or one that the branch has chosen."""
-
-    def __init__(self, name: str, scale: Scale | None, depth: int, rows: Iterable[Row]) -> None:
-        self.name, self.scale = name, scale
-        self.provides = str(depth)
-        grouped: defaultdict[tuple[str, str | None], list[Row]] = defaultdict(list)
-        for row in rows:
-            grouped[row.parent, row.word].append(row)
-        self._sets: defaultdict[str, list[HypothesisSet]] = defaultdict(list)
-        for (parent, _), group in grouped.items():
-            self._sets[parent] += self._sets_of(group)
-        self.requires = [str(above) for above in range(depth)] if set(self._sets) - {""} else []
-
-    def _sets_of(self, rows: Sequence[Row]) -> Iterator[HypothesisSet]:
-        """A word that stands at several places in the text has a set for each."""
-        spans = list(dict.fromkeys(row.span for row in rows if row.span))
-        apart = len(spans) > 1 and all(row.span for row in rows)
-        for span in spans if apart else [spans[0] if spans else None]:
-            hypotheses = tuple(
-                Hypothesis(row.value, row.confidence, row.description, row.id)
-                for row in rows
-                if not apart or row.span == span
-            )
-            yield HypothesisSet(hypotheses, rows[0].word or self.name, rows[0].word, span)
-
-    def __call__(self, *above: Chosen) -> tuple[HypothesisSet, ...]:
-        parents = ["", *(h.ref for chosen in above for h in chosen if h.ref)]
-        return tuple(found for parent in parents for found in self._sets.get(parent, ()))
+def dataset_from_rows(
+    rows: HypothesisRows,
+    scales: Mapping[str, str | None] | None = None,
+    preset: str | None = None,
+    budget: int | None = None,
+    progress: Progress = quiet,
+) -> Dataset:
+    layers = layer_scales(rows, scales or {})
+    costs = np.array([layer.scale == "cost" for layer in layers])[rows.depth]
+    rows = replace(rows, confidence=np.where(costs, -rows.confidence, rows.confidence))
+    builder = _Builder(rows, layers, Plan(preset, budget=budget).preset, budget)
+    blocks = []
+    for texts in builder.stretches():
+        progress("Building trees", texts.start, len(rows.ids))
+        blocks.append(builder.block(texts))
+    keys = [key for block in blocks for key in block.keys] if rows.labels else []
+    dataset = Dataset(blocks, imported_judgments(rows, keys, builder.ways_to), rows.references)
+    builder.give_notices()
+    return dataset
 
 
-@dataclass(frozen=True)
-class _RowsWithChildren:
-    parents: set[str]
+def layer_scales(rows: HypothesisRows, declared: Mapping[str, str | None]) -> list[LayerScale]:
+    """An undeclared layer wholly within [0, 1] holds probabilities, and any other scores."""
+    if len(rows.layers) > limits.LAYERS:
+        raise AafError(f"the tree is deeper than the limit of {limits.LAYERS} layers")
+    scales: dict[str, Scale | None] = dict(rows.layers)
+    names = {keyword(name): name for name in scales}
+    for layer, given in declared.items():
+        if keyword(layer) not in names:
+            raise AafError(f'there is no layer "{layer}"', remedy=suggest(layer, scales))
+        scales[names[keyword(layer)]] = parse_scale(given) if given else None
+    improbable = (rows.confidence < 0) | (rows.confidence > 1 + 1e-6)
+    known, layers = ~np.isnan(rows.confidence), []
+    for depth, (name, scale) in enumerate(scales.items()):
+        # The steps of a search tree are scored alike at every depth.
+        own = rows.depth == depth if rows.layers_are_named or scale else known
+        outside = np.flatnonzero(own & improbable)
+        if scale and len(outside):
+            with at_place(rows.place(int(outside[0]))):
+                check_scale(scale, rows.confidence[outside[0]])
+        if scale or not (own & known).any():
+            layers.append(LayerScale(name, scale))
+        else:
+            layers.append(LayerScale(name, "score" if len(outside) else "probability", True))
+    return layers
 
-    def select(self, sets: Sequence[HypothesisSet]) -> Iterator[Selection]:
-        """A set in which no row has children keeps its best in every branch."""
-        rest = [() if self.count([s]) else ranked(s.hypotheses)[:1] for s in sets]
-        for position, offered in enumerate(sets):
-            for hypothesis in offered.hypotheses:
-                if hypothesis.ref in self.parents:
-                    yield (*rest[:position], (hypothesis,), *rest[position + 1 :])
 
-    def count(self, sets: Sequence[HypothesisSet]) -> int:
-        return sum(h.ref in self.parents for s in sets for h in s.hypotheses)
+class _Builder:
+    """Cuts the rows into blocks. A text whose rows are a tree as they stand needs no exploring."""
 
-    def spec(self) -> dict[str, Any]:
-        return {"name": "rows with children"}
+    def __init__(
+        self, rows: HypothesisRows, layers: list[LayerScale], preset: str | None, budget: int | None
+    ) -> None:
+        self._rows, self._layers, self._preset, self._budget = rows, layers, preset, budget
+        self._order = np.argsort(rows.text, kind="stable")
+        self._offsets = offsets_of(np.bincount(rows.text, minlength=len(rows.ids)))
+        self._position = np.argsort(self._order)
+        self._ending = _endings(rows)
+        self._combiner = Combiner(rows, layers, self._ending == Ending.PRUNED, preset, budget)
+        self._is_given = self._given_texts()
+        self._ways: dict[int, dict[int, set[tuple[str, ...]]]] = {}
+        self._not_expanded = 0
+        self._cut_short: list[str] = []
 
-
-def _gold(table: NBest, comment: str) -> Judgments:
-    """A comment above the header says where the labels come from."""
-    texts: dict[str, dict[Subject, Verdict]] = {}
-    conflicts = set()
-    for text in table.texts:
-        for row in text.rows:
-            if row.correct:
-                verdicts = texts.setdefault(text_key(text.text), {})
-                key = subject(row.depth, row.word, row.value)
-                if verdicts.setdefault(key, row.correct) != row.correct:
-                    conflicts.add((text.id, key))
-                    verdicts[key] = max(verdicts[key], row.correct)
-    if conflicts:
-        _log.warning(
-            "%s marked differently in different rows. A value has one class per text, layer and "
-            "word, so the best was taken.",
-            counted(len(conflicts), "value is", "values are"),
+    def _given_texts(self) -> Flags:
+        rows = self._rows
+        odd = rows.depth != np.where(rows.parent < 0, 0, rows.depth[rows.parent] + 1)
+        odd[list(rows.mentions)] = True
+        given: Flags = np.bincount(rows.text[odd], minlength=len(rows.ids)) == 0
+        has_parents = (rows.parent >= 0).any()
+        budget = self._budget or (
+            DEFAULT_BUDGET if self._preset == "beam" and not has_parents else 0
         )
-    return Judgments(texts, f"{_FROM_COLUMN} {comment}".strip(), "model-labelled" in comment)
+        if budget:
+            given &= (
+                np.bincount(rows.text[are_leaves(rows.parent)], minlength=len(rows.ids)) <= budget
+            )
+        return given if self._preset in KEEPING_PRESETS else np.zeros(len(given), bool)
+
+    def stretches(self) -> Iterator[range]:
+        start, count = 0, len(self._rows.ids)
+        combined = np.append(np.flatnonzero(~self._is_given), count)
+        while start < count:
+            full = np.searchsorted(self._offsets, self._offsets[start] + BLOCK_NODES)
+            stop = max(start + 1, int(min(full, combined[np.searchsorted(combined, start)])))
+            yield range(start, stop)
+            start = stop
+
+    def _rows_of(self, texts: range) -> Ints:
+        return self._order[self._offsets[texts.start] : self._offsets[texts.stop]]
+
+    def block(self, texts: range) -> Block:
+        rows, part = self._rows, slice(texts.start, texts.stop)
+        columns = {name: cells[part] for name, cells in rows.columns.items()}
+        if not self._is_given[texts.start]:
+            return replace(block_of(self._combined_run(texts.start)), columns=columns)
+        trees = self._trees(texts)
+        self._not_expanded += int((trees.ending[trees.leaves] == Ending.NOT_EXPANDED).sum())
+        return Block(
+            ids=rows.ids[part],
+            words=rows.words[part],
+            columns=columns,
+            path_counts=np.diff(trees.path_offsets).tolist(),
+            layers=tuple(rows.layers),
+            provenance=self._provenance,
+            load=lambda: trees,
+        )
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        has_parents = (self._rows.parent >= 0).any()
+        inferred = [layer.name for layer in self._layers if layer.inferred]
+        return Provenance(
+            pipeline=IMPORTED,
+            strategy=IMPORTED if has_parents else self._preset or "beam",
+            parameters={
+                "budget": self._budget,
+                "mode": "written",
+                "layers": {},
+                INFERRED: inferred,
+            },
+            seed=0,
+            rating="JOINT",
+            product_version=__version__,
+        )
+
+    def _trees(self, texts: range) -> Trees:
+        rows, own, first = self._rows, self._rows_of(texts), self._offsets[texts.start]
+
+        def taken(column: Sequence[str]) -> list[str]:
+            return list(map(column.__getitem__, own.tolist()))
+
+        return Trees(
+            layers=self._layers,
+            offsets=self._offsets[texts.start : texts.stop + 1] - first,
+            parent=np.where(rows.parent[own] < 0, -1, self._position[rows.parent[own]] - first),
+            depth=rows.depth[own],
+            values=taken(rows.values),
+            confidence=rows.confidence[own],
+            ending=self._ending[own],
+            scores={name: score[own] for name, score in rows.scores.items()},
+            refs=taken(rows.refs) if rows.refs else None,
+            descriptions=taken(rows.descriptions) if rows.descriptions else None,
+        )
+
+    def _combined(self, text: int) -> Run:
+        with at_place(f'text "{self._rows.ids[text]}"'):
+            return self._combiner.combine(self._rows_of(range(text, text + 1)).tolist())
+
+    def _combined_run(self, text: int) -> Run:
+        run = self._combiner.finished(self._combined(text))
+        parameters = {**run.provenance.parameters, INFERRED: self._provenance.parameters[INFERRED]}
+        made = replace(run.provenance, text_id=self._rows.ids[text], parameters=parameters)
+        layers = [
+            replace(x, scale=own.scale) for x, own in zip(run.layers, self._layers, strict=False)
+        ]
+        self._not_expanded += int(run.paths_ending_with(Ending.NOT_EXPANDED.note).sum())
+        if self._budget is None and run.path_count == parameters["budget"]:
+            self._cut_short.append(self._rows.ids[text])
+        return replace(run, text=self._rows.words[text], layers=layers, provenance=made)
+
+    def ways_to(self, row: int) -> Iterable[tuple[str, ...]]:
+        rows, text = self._rows, int(self._rows.text[row])
+        if self._is_given[text]:
+            steps = []
+            while (row := int(rows.parent[row])) >= 0:
+                steps.append(rows.values[row])
+            return [tuple(reversed(steps))]
+        if text not in self._ways:
+            self._ways[text] = steps_before_rows(self._combined(text))
+        return self._ways[text].get(row, ())
+
+    def give_notices(self) -> None:
+        meanings = {
+            "probability": "probabilities, since all lie within 0 and 1",
+            "score": "scores, which are added up as they are",
+        }
+        for scale, meaning in meanings.items():
+            if names := [x.name for x in self._layers if x.inferred and x.scale == scale]:
+                _log.warning(
+                    "The confidences in %s are taken as %s; --scale LAYER=SCALE changes that.",
+                    listed(names),
+                    meaning,
+                )
+        if self._not_expanded:
+            _log.warning(
+                '%s before the last layer, and so can be chosen only if "final" is yes.',
+                counted(self._not_expanded, "path ends", "paths end"),
+            )
+        if self._cut_short:
+            _log.warning(
+                "%s the budget of %d paths; --strategy full keeps every combination.",
+                counted(len(self._cut_short), "text has reached", "texts have reached"),
+                DEFAULT_BUDGET,
+            )
+
+
+def _endings(rows: HypothesisRows) -> Ints:
+    """How a path would end at each row. All below a pruned row is pruned."""
+    final = np.zeros(len(rows.parent), np.int8) if rows.final is None else rows.final
+    pruned = final < 0
+    for depth in range(1, len(rows.layers) if pruned.any() else 0):
+        own = np.flatnonzero((rows.depth == depth) & (rows.parent >= 0))
+        pruned[own] |= pruned[rows.parent[own]]
+    is_short = rows.layers_are_named & (rows.depth < len(rows.layers) - 1) & (final == 0)
+    return np.select([pruned, is_short], [Ending.PRUNED, Ending.NOT_EXPANDED]).astype(np.int8)

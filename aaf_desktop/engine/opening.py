@@ -1,24 +1,126 @@
-"""Opening runs for a program that must stay responsive meanwhile."""
+"""The one way to open data: a data set file, folders and files of runs, or any source file."""
 
 from __future__ import annotations
 
+import os
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from aaf_desktop.engine.gold import GivenReferences, with_references
+from aaf_desktop.engine.importing import import_source
 from aaf_desktop.engine.worker import Worker
-from aaf_desktop.files.eagle_reader import NotARun
-from aaf_desktop.files.judgments import judgments_beside
-from aaf_desktop.files.runs import NO_RUNS, convert_run, load_run, run_files
-from aaf_desktop.files.text import suffix_of
+from aaf_desktop.files.dataset_file import DatasetFile
+from aaf_desktop.files.dataset_folder import ErrorHandler, RunLoader, load_run_files, raise_error
+from aaf_desktop.files.formats.catalog import recognised_format
+from aaf_desktop.files.formats.record import ReadOptions
+from aaf_desktop.files.runs import PathLike, convert_run, load_run
+from aaf_desktop.files.stores import names_dataset_file
+from aaf_desktop.files.text import first_text, suffix_of
+from aaf_desktop.model.dataset import Dataset, dataset_of, joined_datasets
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments
-from aaf_desktop.model.progress import Progress, quiet, step
+from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 
+Data = Dataset | Run | PathLike | Iterable[Dataset | Run | PathLike]
+"""Whatever a user may hold."""
+
 _LARGE_JSON = 2**22  # bytes; parsing more would hold up every other thread noticeably
+_RUN_MARK = re.compile(
+    r'(?i)[^\\]"\s*explorationRoot\s*"\s*:|"format"\s*:\s*"aaf-|"classificationPerLayer"'
+)
+
+
+def open_dataset(
+    path: Data,
+    *,
+    references: GivenReferences | None = None,
+    progress: Progress = quiet,
+    **options: Any,
+) -> Dataset:
+    """Open a `*.aafset`, a folder or files of runs, or a source file in any format that is read.
+
+    >>> data = open_dataset("espnet/logdir", references="references.txt")
+    >>> data["1688-142285-0000"].path_count
+    10
+
+    The `options` say how to read a source: `format`, `columns` and `scales`.
+    """
+    is_one = isinstance(path, Dataset | Run | str | os.PathLike)
+    given: list[Any] = [path] if is_one else list(path)  # type: ignore[arg-type]
+    paths = [Path(own) for own in given if not isinstance(own, Dataset | Run)]
+    parts = [own for own in given if isinstance(own, Dataset)]
+    parts.append(dataset_of(own for own in given if isinstance(own, Run)))
+    dataset = joined_datasets([*parts, open_paths(paths, ReadOptions(**options), progress)])
+    if not dataset:
+        raise AafError("no runs were given")
+    return with_references(dataset, references) if references else dataset
+
+
+def is_source(path: Path) -> bool:
+    """Whether another program wrote it, so that it must be imported."""
+    if names_dataset_file(path) or suffix_of(path) == ".aaf" or not path.exists():
+        return False
+    if not path.is_dir():
+        with suppress(AafError):
+            if _RUN_MARK.search(first_text(path, 2**17)):
+                return False
+    # What nobody recognises is refused by the reader that its name suggests.
+    return bool(recognised_format(path)) or not (
+        path.is_dir() or suffix_of(path) == ".json" or _is_zip(path)
+    )
+
+
+def _is_zip(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(2) == b"PK"
+    return False
+
+
+def open_paths(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    progress: Progress = quiet,
+    *,
+    on_error: ErrorHandler = raise_error,
+    responsive: bool = False,
+) -> Dataset:
+    """With `on_error`, one bad file costs only itself.
+
+    With `responsive`, large JSON is parsed in a process of its own, so that a window stays alive.
+    """
+    parts, run_paths = [], []
+    for path in dict.fromkeys(paths):
+        try:
+            if names_dataset_file(path):
+                parts.append(DatasetFile(path).load(progress))
+            elif options.format or is_source(path):
+                parts.append(import_source(path, options, progress=progress))
+            else:
+                run_paths.append(path)
+        except AafError as error:
+            on_error(error)
+    if run_paths:
+        loaders: dict[str, RunLoader] = {"load": _load_aside} if responsive else {}
+        parts.append(load_run_files(run_paths, progress, on_error=on_error, **loaders))
+    return joined_datasets(parts)
+
+
+def _load_aside(file: Path, progress: Progress) -> Run:
+    packed = file.suffix.lower() == ".gz"
+    size = file.stat().st_size * (20 if packed else 1) if file.is_file() else 0
+    if suffix_of(file) == ".aaf" or size < _LARGE_JSON:
+        return load_run(file, progress=progress)
+    with tempfile.TemporaryDirectory() as folder, Worker() as worker:
+        compact = Path(folder) / "run.aaf"
+        worker.call(partial(convert_run, file, compact), progress)
+        return load_run(compact, progress=progress)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,43 +131,15 @@ class OpenRun:
 
 @dataclass(frozen=True)
 class Opened:
-    """One bad file costs only itself."""
-
     runs: list[OpenRun]
     judgments: Judgments
     errors: list[AafError]
 
 
 def open_runs(paths: Sequence[Path], *, progress: Progress = quiet) -> Opened:
-    """Load files and folders, with the judgments that lie beside them."""
-    files, runs, errors = run_files(paths), [], []
-    with Worker() as worker:
-        for position, file in enumerate(files):
-            report = step(progress, f"Reading {file.name}", position, len(files))
-            try:
-                runs.append(OpenRun(file.resolve(), _load(file, worker, report)))
-            except AafError as error:
-                if file in paths or not isinstance(error, NotARun):
-                    errors.append(error)
-    if not runs and not errors:
-        errors.append(AafError(NO_RUNS, file=", ".join(map(str, paths))))
-    try:
-        judgments = judgments_beside((opened.path, opened.run.text) for opened in runs)
-    except AafError as error:
-        judgments = Judgments()
-        errors.append(error)
-    return Opened(runs, judgments, errors)
-
-
-def _load(file: Path, worker: Worker, progress: Progress) -> Run:
-    packed = file.suffix.lower() == ".gz"
-    size = file.stat().st_size * (20 if packed else 1) if file.is_file() else 0
-    if suffix_of(file) == ".aaf" or size < _LARGE_JSON:
-        run = load_run(file, progress=progress)
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            compact = Path(folder) / "run.aaf"
-            worker.call(partial(convert_run, file, compact), progress)
-            run = load_run(compact, progress=progress)
-    run.prepare()
-    return run
+    errors: list[AafError] = []
+    dataset = open_paths(paths, ReadOptions(), progress, on_error=errors.append, responsive=True)
+    runs = [OpenRun(b.file or paths[0], b.run(n)) for b in dataset.blocks for n in range(len(b))]
+    for opened in runs:
+        opened.run.prepare()
+    return Opened(runs, dataset.judgments, errors)

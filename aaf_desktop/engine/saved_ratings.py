@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from aaf_desktop.analysis.ratings import (
     STANDARD,
@@ -10,10 +12,12 @@ from aaf_desktop.analysis.ratings import (
     Over,
     Rating,
     Weighted,
+    builtin_names,
     builtin_rating,
     default_rating,
     rating_from_spec,
     rating_spec,
+    ratings_for,
     with_over,
 )
 from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
@@ -24,6 +28,7 @@ from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import Run
+from aaf_desktop.model.words import keyword
 
 VERSION = 1
 RATING_FILE = json_kind("a rating", "rating")
@@ -66,16 +71,23 @@ def find_rating(name: str, run: Run | None = None) -> Rating:
         return rating
     if _saved_path(name).is_file():
         return read_rating(_saved_path(name))
-    own = [default_rating(run)] if run else []
-    if own and own[0].name.casefold() == name.casefold():
-        return own[0]
+    own = ratings_for(run) if run else []
+    if rating := next((x for x in own if keyword(x.name) == keyword(name)), None):
+        return rating
     if name.lower().endswith((".json", ".json.gz")):
         return read_rating(Path(name))
     if plugin := load_plugin("ratings", name):
         return plugin if isinstance(plugin, Rating) else Custom(name, plugin)
-    known = [rating.name for rating in (*own, *STANDARD, *saved_ratings())]
+    known = [*(rating.name for rating in (*own, *saved_ratings())), *builtin_names()]
     remedy = suggest(name, known + plugin_names("ratings"))
     raise AafError(f'there is no rating "{name}"', remedy=remedy)
+
+
+def as_rating(given: str | Rating | Callable[[Run], Any], run: Run | None = None) -> Rating:
+    """From a name or a file, a rating, or a function that gives one number per path of a run."""
+    if isinstance(given, str | Path):
+        return find_rating(str(given), run)
+    return given if isinstance(given, Rating) else Custom(getattr(given, "__name__", "own"), given)
 
 
 def chosen_ratings(name: str | None, run: Run, over: Over | None = None) -> list[Rating]:

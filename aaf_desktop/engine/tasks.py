@@ -15,12 +15,12 @@ import orjson
 
 from aaf_desktop.analysis.paths import RatedPath, paths_table, rated_paths
 from aaf_desktop.analysis.ratings import default_rating, rating_from_spec
+from aaf_desktop.engine.batch_output import Destination
 from aaf_desktop.engine.explorer import Explorer
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.compact import read_compact, write_compact
 from aaf_desktop.files.json_files import json_bytes
-from aaf_desktop.files.runs import RUN_SUFFIXES, load_run, save_run, save_run_in
 from aaf_desktop.files.texts import Text
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdicts
@@ -37,18 +37,12 @@ _held = threading.local()  # a cluster's worker may run several threads
 
 @dataclass(frozen=True)
 class BatchSettings:
-    """What all tasks of a batch share. `target` is a folder, one run's file, or None."""
+    """What all tasks of a batch share."""
 
     source: PipelineSource
     plan: Plan
-    target: Path | None
     top: int
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    @property
-    def folder(self) -> Path | None:
-        is_file = self.target and self.target.suffix.lower() in RUN_SUFFIXES
-        return self.target.parent if self.target and is_file else self.target
 
     def pipeline(self, progress: Progress) -> Pipeline:
         """Loaded once per worker and batch."""
@@ -103,9 +97,10 @@ def settings_of(made: Provenance) -> Any:
     return orjson.loads(json_bytes(fields))
 
 
-def describe(order: BatchSettings, *, progress: Progress) -> Provenance:
-    """Load and check the pipeline, and say how its runs will be made."""
-    return Explorer("-", order.pipeline(progress), order.plan).provenance(None)
+def describe(order: BatchSettings, *, progress: Progress) -> tuple[Provenance, bool]:
+    """Load and check the pipeline. Say how its runs will be made, and whether it knows gold."""
+    pipeline = order.pipeline(progress)
+    return Explorer("-", pipeline, order.plan).provenance(None), pipeline.gold is not None
 
 
 @dataclass(frozen=True)
@@ -130,6 +125,7 @@ def estimate(order: BatchSettings, texts: Sequence[Text], *, progress: Progress)
 def explore_text(
     order: BatchSettings,
     text: Text,
+    destination: Destination | None,
     workers: int,
     is_last: bool,
     shares_disk: bool,
@@ -147,7 +143,9 @@ def explore_text(
         return SplitText(depth, [range(start, stop) for start, stop in pairwise(cuts)])
     run = explorer.run(text.id)
     gold = pipeline.gold(run) if pipeline.gold else {}
-    return finish(order, text, run, gold, progress) if shares_disk else _packed(run, gold)
+    return (
+        finish(order, text, destination, run, gold, progress) if shares_disk else packed(run, gold)
+    )
 
 
 def explore_part(
@@ -155,23 +153,24 @@ def explore_part(
 ) -> PackedRun:
     pipeline = order.pipeline(progress)
     run = Explorer(text.text, pipeline, order.plan, progress).run(text.id, part=(depth, part))
-    return _packed(run, pipeline.gold(run) if pipeline.gold else {})
+    return packed(run, pipeline.gold(run) if pipeline.gold else {})
 
 
-def _packed(run: Run, gold: Verdicts) -> PackedRun:
+def packed(run: Run, gold: Verdicts) -> PackedRun:
     buffer = io.BytesIO()
     write_compact(run, buffer, quiet)
     return PackedRun(buffer.getvalue(), dict(gold))
 
 
 def finish(
-    order: BatchSettings, text: Text, run: Run, gold: Verdicts, progress: Progress
+    order: BatchSettings,
+    text: Text,
+    destination: Destination | None,
+    run: Run,
+    gold: Verdicts,
+    progress: Progress,
 ) -> FinishedText:
-    path = order.target
-    if path and path == order.folder:
-        path = save_run_in(run, path, progress=progress)
-    elif path:
-        save_run(run, path, progress=progress)
+    path = destination.save(run, progress) if destination else None
     return summary(order, text, run, path, dict(gold))
 
 
@@ -183,11 +182,11 @@ def is_rated_by_code(run: Run) -> bool:
     return False
 
 
-def summary_of_file(
-    order: BatchSettings, text: Text, path: Path, *, progress: Progress
+def summary_with_gold(
+    order: BatchSettings, text: Text, stored: PackedRun, path: Path, *, progress: Progress
 ) -> FinishedText:
-    order.pipeline(progress)
-    return summary(order, text, load_run(path), path, {})
+    pipeline, run = order.pipeline(progress), stored.run()
+    return summary(order, text, run, path, dict(pipeline.gold(run)) if pipeline.gold else {})
 
 
 def summary(

@@ -214,6 +214,10 @@ def _origin_key(taken: EagleSelection, above: Sequence[EagleSet], position: int)
         return _head_key(origin, position, "", taken.extra)
     if origin in above:
         return _head_key(origin, above.index(origin), "", taken.extra)
+    if origin.hypotheses is None:  # left out of a closed run's long list
+        fields = list(map(_set_fields, above))
+        if _set_fields(origin) in fields:
+            return _head_key(origin, fields.index(_set_fields(origin)), "", taken.extra)
     names, name = [(found.name, found.word) for found in above], (origin.name, origin.word)
     return _head_key(
         origin, names.index(name) if name in names else -1, _foreign(origin), taken.extra

@@ -15,6 +15,7 @@ from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.sets import Head, Label
 
 Json = dict[str, Any]
+_REPEATED = 10  # hypotheses
 
 
 def write_json_run(run: Run, file: BinaryIO, progress: Progress) -> None:
@@ -42,7 +43,7 @@ def _write_entry(
     offered = zip(layer.offered.heads_of(index), layer.offered.rows_of(index), strict=True)
     sets = [_set(head, rows) for head, rows in offered]
     selections = [
-        _selection(head, rows, above)
+        _selection(head, rows, above, entry.run.closing is not None)
         for head, rows in zip(
             layer.chosen.heads_of(index), layer.chosen.rows_of(index), strict=True
         )
@@ -63,11 +64,16 @@ def _write_entry(
     file.write(b"]}")
 
 
-def _selection(head: Head, rows: Iterable[tuple[Label, float]], above: Sequence[Json]) -> Json:
+def _selection(
+    head: Head, rows: Iterable[tuple[Label, float]], above: Sequence[Json], is_closed: bool
+) -> Json:
+    """EAGLE repeats the whole set in each selection from it, which would square a long list."""
     kept = _with_extra({}, head.extra)
     outer = kept.pop(OF_SELECTION, {})
     if 0 <= head.source < len(above) and "hypotheses" not in kept:
         origin = above[head.source]
+        if is_closed and len(origin["hypotheses"]) > _REPEATED:
+            origin = origin | {"hypotheses": None}
     else:
         origin = _set(head._replace(extra=""), []) | kept
     return {"selectedHypotheses": _hypotheses(rows), "allHypotheses": origin, **outer}

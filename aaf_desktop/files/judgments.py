@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.files.json_files import check_envelope, envelope, read_json, typed, write_json
+from aaf_desktop.files.classes import is_class, parse_label, parse_verdict
+from aaf_desktop.files.json_files import json_bytes, parse_json, read_json, typed, write_json
+from aaf_desktop.files.judgments_file import judgments_from, update_judgments_file
+from aaf_desktop.files.judgments_file import save_judgments as save_judgments
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, read_table, write_csv
 from aaf_desktop.files.text import reading, stream_lines, suffix_of
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.dataset import Dataset, dataset_of
+from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.judgments import (
+    Judgment,
+    JudgmentChanges,
     Judgments,
     Subject,
     Verdict,
@@ -21,66 +28,18 @@ from aaf_desktop.model.judgments import (
     combined,
     likest_text,
     subject,
-    text_key,
+    verdicts_in,
 )
 from aaf_desktop.model.run import Run
-from aaf_desktop.model.table import Table
+from aaf_desktop.model.table import Cell
+from aaf_desktop.model.text_ids import TextId, TextKey, key_for, text_key, words_of
 from aaf_desktop.model.words import counted, keyword, shorten
 
-VERSION = 1
 BESIDE_RUNS = "judgments.json"
 """The name of the judgments for all runs of a folder."""
 
 _log = logging.getLogger(__name__)
 _EAGLE_KEY = "classificationPerLayer"
-_VERDICTS = {
-    **{keyword(verdict.name): verdict for verdict in Verdict},
-    **dict.fromkeys(["true", "yes", "y", "x", "1", "1.0", "2", "right", "wahr"], Verdict.CORRECT),
-    **dict.fromkeys(["false", "no", "n", "0", "0.0", "incorrect", "falsch"], Verdict.WRONG),
-}
-
-
-def parse_verdict(text: str) -> Verdict:
-    """One of the four classes by name, or yes and no as spreadsheets spell them."""
-    if keyword(text) not in _VERDICTS:
-        remedy = suggest(text, [verdict.label for verdict in Verdict])
-        raise AafError(f'"{text}" is not a class', remedy=remedy)
-    return _VERDICTS[keyword(text)]
-
-
-@dataclass(frozen=True)
-class _Text:
-    text: str
-    judgments: list[dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class _Document:
-    texts: list[_Text]
-    origin: str = ""
-    model_labelled: bool = False
-    agreement: list[Table] = field(default_factory=list)
-
-
-def save_judgments(judgments: Judgments, path: Path) -> None:
-    texts = [
-        _Text(text, [{**key._asdict(), "class": v.name} for key, v in verdicts.items()])
-        for text, verdicts in judgments.texts.items()
-    ]
-    document = _Document(texts, judgments.origin, judgments.model_labelled, [*judgments.agreement])
-    write_json(path, envelope("judgments", VERSION) | vars(document))
-
-
-def _from_document(given: Any) -> Judgments:
-    check_envelope(given, "judgments", VERSION)
-    document = typed(given, _Document)
-    texts: dict[str, dict[Subject, Verdict]] = {}
-    for text in document.texts:
-        verdicts = texts.setdefault(text_key(text.text), {})
-        for row in text.judgments:
-            key = typed([row.get(name) for name in Subject._fields], Subject)
-            verdicts[subject(*key)] = parse_verdict(str(row.get("class")))
-    return Judgments(texts, document.origin, document.model_labelled, tuple(document.agreement))
 
 
 def is_eagle_judgments(document: Any) -> bool:
@@ -97,7 +56,7 @@ def eagle_verdicts(document: Any) -> dict[Subject, Verdict]:
     verdicts = {}
     for depth, classes in enumerate(eagle_layers(document)):
         for name, hypotheses in (classes or {}).items():
-            if keyword(name) not in _VERDICTS and not isinstance(hypotheses, list):
+            if not is_class(name) and not isinstance(hypotheses, list):
                 continue
             for hypothesis in typed(hypotheses or [], list[dict[str, Any]]):
                 value = {key.lower(): item for key, item in hypothesis.items()}.get("value")
@@ -125,46 +84,66 @@ def save_eagle_judgments(verdicts: Verdicts, path: Path, *, layers: int = 0) -> 
 def save_judgments_table(
     judgments: Judgments, path: Path, layer_names: Mapping[str, Sequence[str]] | None = None
 ) -> None:
-    """CSV that `load_judgments` reads again. `layer_names` is keyed like the judgments' texts."""
+    """CSV that `load_judgments` reads again. `layer_names` is keyed by the texts' words.
 
-    def layer(text: str, depth: int) -> str | int:
-        names = (layer_names or {}).get(text, ())
+    The columns `text_id` and `after` are there where some judgment needs them.
+    """
+
+    def layer(words: str, depth: int) -> str | int:
+        names = (layer_names or {}).get(words, ())
         return names[depth] if depth < len(names) else depth
 
-    rows = [
-        (text, layer(text, key.layer), key.word, key.value, verdict.label)
-        for text, verdicts in judgments.texts.items()
-        for key, verdict in verdicts.items()
+    rows: list[dict[str, Cell]] = [
+        {
+            "text": words_of(key),
+            "layer": layer(words_of(key), about.layer),
+            "word": about.word,
+            "value": about.value,
+            "class": verdict.label,
+            "text_id": key.id if isinstance(key, TextId) else None,
+            "after": json_bytes(about.after).decode() if about.after else None,
+        }
+        for key, given in judgments.by_text.items()
+        for about, verdict in verdicts_in(given).items()
     ]
-    write_csv(path, ["text", "layer", "word", "value", "class"], rows)
+    optional = [name for name in ("text_id", "after") if any(row[name] for row in rows)]
+    columns = ["text", "layer", "word", "value", "class", *optional]
+    write_csv(path, columns, ([row[name] for name in columns] for row in rows))
 
 
-def _from_table(path: Path, runs: Sequence[Run]) -> Judgments:
+def _from_table(path: Path, dataset: Dataset) -> Judgments:
     """A row may name its text by id, and its layer by name or by its index from 0."""
     records = read_table(path, ["layer", "value"], known=["text", "text_id", "word", "class"])
     column = (
         "correct" if "correct" in records.columns and "class" not in records.columns else "class"
     )
-    records.require([column, "text_id" if "text" not in records.columns and runs else "text"])
-    by_name = {run.provenance.text_id: run for run in runs} | {text_key(r.text): r for r in runs}
-    texts: dict[str, dict[Subject, Verdict]] = {}
+    records.require([column, "text_id" if "text" not in records.columns and dataset else "text"])
+    by_words = {
+        text_key(dataset.words[n]): n for n in dataset.positions.values() if dataset.words[n]
+    }
+    run_at = lru_cache(maxsize=64)(dataset.__getitem__)
+    texts: dict[TextKey, dict[Subject, Judgment]] = {}
     strays = []
     for row in records.rows:
-        run = by_name.get(text_key(row["text"])) or by_name.get(row["text_id"])
-        if row[column] and runs and run is None:
+        words = text_key(row["text"])
+        key: TextKey = key_for(row["text_id"], row["text"])
+        position = dataset.positions.get(row["text_id"] or (words if words not in by_words else ""))
+        if position is not None:
+            key = key_for(dataset.ids[position], dataset.words[position])
+        elif words in by_words and not any(own["text_id"] in dataset for own in records.rows[:1]):
+            key, position = words, by_words[words]
+        if row[column] and dataset and position is None:
             strays.append(row)
-        if not row[column] or (run is None and not row["layer"].isdecimal() and runs):
+        if not row[column] or (position is None and not row["layer"].isdecimal() and dataset):
             continue
-        try:
+        with at_place(row.place):
+            run = None if position is None else run_at(position)
             depth = _depth(row, run)
-            key = subject(depth, row["word"], _as_offered(row["value"], run, depth))
-            verdict = parse_verdict(row[column])
-            verdicts = texts.setdefault(text_key(run.text if run else row["text"]), {})
-            if verdicts.setdefault(key, verdict) != verdict:
-                raise AafError(f'"{key.value}" was given another class in an earlier row')
-        except AafError as error:
-            error.place = row.place
-            raise
+            after = typed(parse_json(row["after"]), list[str]) if row["after"][:1] == "[" else ()
+            about = subject(depth, row["word"], _as_offered(row["value"], run, depth), after)
+            label = parse_label(row[column])._replace(made_by="unknown")
+            if texts.setdefault(key, {}).setdefault(about, label).verdict != label.verdict:
+                raise AafError(f'"{about.value}" was given another class in an earlier row')
     if strays:
         _log.warning(
             '%s: %s about texts that no given run has, such as "%s" in %s.',
@@ -193,13 +172,13 @@ def _depth(row: Record, run: Run | None) -> int:
     raise AafError(f'there is no layer "{row["layer"]}"', remedy=remedy)
 
 
-def load_judgments(path: str | Path, runs: Sequence[Run] = ()) -> Judgments:
+def load_judgments(path: str | Path, runs: Sequence[Run] | Dataset = ()) -> Judgments:
     """Read our own file, EAGLE's, or a table of text, layer, value and class.
 
     The last two need the `runs` that they are about: EAGLE's names no text, and a table names
     its layers.
     """
-    path = Path(path)
+    path, runs = Path(path), runs if isinstance(runs, Dataset) else dataset_of(runs)
     with reading(path):
         if suffix_of(path) in TABLE_SUFFIXES or not (
             suffix_of(path) == ".json" or _is_object(path)
@@ -209,7 +188,7 @@ def load_judgments(path: str | Path, runs: Sequence[Run] = ()) -> Judgments:
         if isinstance(document, list):
             return _from_table(path, runs)
         if not is_eagle_judgments(document):
-            return _named(_from_document(document), runs)
+            return _named(judgments_from(document), runs)
         verdicts = eagle_verdicts(document)
         return _imported(path, text_judged(verdicts, runs), verdicts)
 
@@ -218,20 +197,21 @@ def _is_object(path: Path) -> bool:
     return next(filter(None, map(str.strip, stream_lines(path))), "").startswith("{")
 
 
-def _named(judgments: Judgments, runs: Sequence[Run]) -> Judgments:
+def _named(judgments: Judgments, runs: Dataset) -> Judgments:
     """Gold that was merged from EAGLE's files alone has the text "", until runs tell which."""
-    if not runs or "" not in judgments.texts:
+    if not runs or "" not in judgments.by_text or "" in runs.words:
         return judgments
-    texts = dict(judgments.texts)
-    verdicts = texts.pop("")
-    return replace(judgments, by_text={text_key(text_judged(verdicts, runs)): verdicts, **texts})
+    texts = dict(judgments.by_text)
+    given = texts.pop("")
+    words = text_key(text_judged(verdicts_in(given), runs))
+    return replace(judgments, by_text={words: given, **texts})
 
 
 def _imported(path: Path, text: str, verdicts: Verdicts) -> Judgments:
     return Judgments({text_key(text): verdicts}, f"Labels imported from EAGLE ({path.name}).")
 
 
-def text_judged(verdicts: Verdicts, runs: Sequence[Run]) -> str:
+def text_judged(verdicts: Verdicts, runs: Sequence[Run] | Dataset) -> str:
     """The text of the run that labels without a text are about."""
     offered = (
         (run.text, Subject(depth, None, label.value))
@@ -275,13 +255,12 @@ def judgments_beside(runs: Iterable[tuple[Path, str]]) -> Judgments:
 
 
 def update_judgments(
-    run_path: Path,
-    changes: Mapping[str, Mapping[Subject, Verdict | None]],
-    origin: str,
-    *,
-    model_labelled: bool = False,
+    run_path: Path, changes: JudgmentChanges, origin: str, *, model_labelled: bool = False
 ) -> None:
-    """Set or remove verdicts, per text, in the judgments kept for a run's folder."""
-    path = judgments_path(run_path)
-    before = load_judgments(path) if path.is_file() else Judgments()
-    save_judgments(combined([before.changed(changes), Judgments({}, origin, model_labelled)]), path)
+    """Set or remove judgments, per text, in those kept for a run's folder."""
+
+    def update(before: Judgments) -> Judgments:
+        return combined([before.changed(changes), Judgments({}, origin, model_labelled)])
+
+    keys = [text_key(key) if isinstance(key, str) else key for key in changes]
+    update_judgments_file(judgments_path(run_path), keys, update)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -70,20 +69,13 @@ def run_stem(text_id: str, strategy: str | None) -> str:
     return f"{file_stem(text_id)}.{file_stem((strategy or 'imported').replace('+', '_'))}"
 
 
+def run_suffix(run: Run) -> str:
+    return ".json" if run.path_count <= JSON_PATHS else ".aaf"
+
+
 def run_file_name(run: Run) -> str:
     stem = run_stem(run.provenance.text_id or text_id_for(run.text), run.provenance.strategy)
-    return stem + (".json" if run.path_count <= JSON_PATHS else ".aaf")
-
-
-def save_run_in(run: Run, folder: Path, *, progress: Progress = quiet) -> Path:
-    """Save under the product's name, in place of an earlier run of that name in either format."""
-    path = folder / run_file_name(run)
-    save_run(run, path, progress=progress)
-    for suffix in set(RUN_SUFFIXES) - {path.suffix}:
-        with suppress(AafError, OSError):
-            if load_run(path.with_suffix(suffix)).text == run.text:
-                path.with_suffix(suffix).unlink()
-    return path
+    return stem + run_suffix(run)
 
 
 def find_runs(folder: Path) -> list[Path]:

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import csv
 import io
-import logging
+import json
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.files.delimited import FORMULA, find_layout, numbered_rows, table_cells
 from aaf_desktop.files.json_files import json_bytes, read_json, read_json_lines
 from aaf_desktop.files.text import reading, stream_lines, suffix_of
 from aaf_desktop.files.writing import write_bytes
-from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.table import Cell
 from aaf_desktop.model.words import keyword, normal
@@ -26,22 +25,20 @@ from aaf_desktop.model.words import keyword, normal
 JSON_LINES = (".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", *JSON_LINES)
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 30  # rows
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_DECIMAL_COMMA = re.compile(r"[+−-]?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{4,},\d+)")
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?"}
-
-_log = logging.getLogger(__name__)
-csv.field_size_limit(limits.TEXT_FILE_BYTES)
 
 
 @dataclass(frozen=True)
 class Record:
-    """One row. Cells are stripped text under their column's `keyword`; a missing cell is ""."""
+    """One row. Cells are stripped text under their column's `keyword`; a missing cell is "".
+
+    In the `comma_columns`, a comma in a number is known to be a decimal one.
+    """
 
     place: str
     cells: Mapping[str, str]
-    decimal_comma: bool = False
+    comma_columns: Collection[str] = ()
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -49,7 +46,7 @@ class Record:
     def number(self, column: str) -> float:
         """The cell as a number; NaN where it is blank or says "unknown"."""
         try:
-            return parse_number(self[column], decimal_comma=self.decimal_comma)
+            return parse_number(self[column], decimal_comma=column in self.comma_columns)
         except AafError as error:
             error.place = f'{self.place}, column "{column}"'
             raise
@@ -91,6 +88,16 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float:
         raise AafError(f'"{text}" is not a number') from None
 
 
+def has_decimal_comma(cells: Iterable[str]) -> bool:
+    """Whether a cell such as "0,512" settles that "1,234" in the same column is a fraction."""
+    return any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for cell in cells)
+
+
+def is_delimited(path: Path) -> bool:
+    """Whether a table of this name is read as CSV or TSV."""
+    return suffix_of(path) not in (".json", *JSON_LINES)
+
+
 def read_table(
     path: Path,
     required: Collection[str] = (),
@@ -114,10 +121,8 @@ def read_table(
                 raise AafError("a table in JSON must be a list of objects, one per row")
             records = records_of(document)
         else:
-            columns, rows = _parse_delimited(
-                stream_lines(path), {*required, *known}, quoting, headless
-            )
-            records = Records(columns, list(rows))
+            columns, rows = _parse_delimited(path, {*required, *known}, quoting, headless)
+            records = Records(columns, _with_settled_commas(columns, list(rows)))
         records.require(required)
     return records
 
@@ -139,7 +144,7 @@ def stream_table(
         elif suffix_of(path) == ".json":
             yield from read_table(path, required).rows
         else:
-            columns, rows = _parse_delimited(stream_lines(path), {*required, *known}, quoting)
+            columns, rows = _parse_delimited(path, {*required, *known}, quoting)
             Records(columns, ()).require(required)
             yield from rows
 
@@ -165,115 +170,37 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))  # data frames turn a column of ids with gaps into floats
-    return normal(
-        json_bytes(value).decode() if isinstance(value, list | dict) else str(value)
-    ).strip()
+    return normal(_json_text(value) if isinstance(value, list | dict) else str(value)).strip()
+
+
+def _json_text(value: object) -> str:
+    try:
+        return json_bytes(value).decode()
+    except TypeError:  # a number beyond 64 bits, or deep nesting
+        try:
+            return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+        except (RecursionError, ValueError):
+            raise AafError("a cell is nested too deeply") from None
 
 
 def _parse_delimited(
-    lines: Iterator[str], names: Collection[str], quoting: bool, headless: Sequence[str] = ()
+    path: Path, names: Collection[str], quoting: bool, headless: Sequence[str] = ()
 ) -> tuple[list[str], Iterator[Record]]:
-    first = list(islice(lines, 1000))
-    start = "".join(first)[: 2**16]
-    if not start.strip():
-        raise AafError("the file is empty")
-    delimiter, skipped, columns = _find_header(start, names, quoting)
-    if len(columns) == len(headless) and not set(columns) & set(names):
-        _log.warning(
-            "No header was recognised, so the columns are taken as: %s.", ", ".join(headless)
-        )
-        skipped, columns = skipped - 1, list(headless)
-    for name in names:
-        if columns.count(name) > 1:
-            raise AafError(f'two columns are named "{name}"', remedy="Rename or remove one.")
-    rows = islice(_rows(chain(first, lines), delimiter, quoting), skipped + 1, None)
-    return columns, _records(rows, columns, delimiter)
+    layout = find_layout(path, names, quoting=quoting, headless=headless)
+    lines = islice(stream_lines(path), layout.first_line - 1, None)
+    rows = numbered_rows(lines, layout.delimiter, layout.quoting, layout.first_line)
+    comma_columns = layout.columns if layout.delimiter == ";" else ()
+    return layout.columns, (
+        Record(f"line {line}", dict(zip(layout.columns, cells, strict=True)), comma_columns)
+        for line, cells in table_cells(rows, layout)
+    )
 
 
-def _rows(lines: Iterable[str], delimiter: str, quoting: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its first line. Only an open quote mark makes a row outlast the lines."""
-    ended = False
-    taken: list[str] = []
-
-    def watched() -> Iterator[str]:
-        nonlocal ended
-        for text in lines:
-            taken.append(text)
-            yield text
-        ended = True
-
-    reader, line = _reader(watched(), delimiter, quoting), 1
-    with suppress(csv.Error):
-        for cells in reader:
-            if ended:
-                break
-            if quoting and '"' in taken[0] and _has_loose_quotes(taken, delimiter):
-                if len(taken) > 1:
-                    break
-                cells = taken[0].split(delimiter)
-            yield line, cells
-            line = reader.line_num + 1
-            taken.clear()
-        else:
-            return
-    raise AafError("a quote mark is never closed", place=f"line {line}")
-
-
-def _has_loose_quotes(lines: Sequence[str], delimiter: str) -> bool:
-    """Whether text follows a closing quote mark, as in: "Stop," he said. It then quotes no cell."""
-    padded = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
-    tight = [padded.sub('"', line) for line in lines]
-    try:
-        list(csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return True
-    return False
-
-
-def _records(
-    rows: Iterable[tuple[int, list[str]]], columns: list[str], delimiter: str
-) -> Iterator[Record]:
-    for line, cells in rows:
-        if not any(cell.strip() for cell in cells):
-            continue
-        if any(cell.strip() for cell in cells[len(columns) :]):
-            raise AafError(
-                f"the row has {len(cells)} cells, but the header has {len(columns)}",
-                place=f"line {line}",
-                remedy=f"Put text that contains {delimiter!r} in double quotes.",
-            )
-        if keyword(cells[0]) != columns[0] or list(map(keyword, cells)) != columns:
-            named = dict(zip(columns, map(_rearmed, cells), strict=False))
-            yield Record(f"line {line}", named, decimal_comma=delimiter == ";")
-
-
-def _reader(lines: Iterable[str], delimiter: str, quoting: bool) -> Any:
-    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=delimiter, quoting=style, skipinitialspace=True)
-
-
-def _find_header(start: str, names: Collection[str], quoting: bool) -> tuple[str, int, list[str]]:
-    """The first row with most known names or, where it has none, as wide as the rows below."""
-    candidates = []
-    for delimiter in _DELIMITERS:
-        rows = list(islice(_reader(io.StringIO(start), delimiter, quoting), _HEADER_WITHIN))
-        widths = [len(row) for row in rows if any(row)]
-        usual = max(widths, key=widths.count, default=0)
-        for position, row in enumerate(rows):
-            columns = list(map(keyword, row))
-            filled = sum(map(bool, columns))
-            if filled:
-                fits = len(row) >= usual > 1 and filled * 2 > usual
-                merit = (len(set(columns) & set(names)), fits, usual, -position)
-                candidates.append((merit, delimiter, position, columns))
-    if not candidates:
-        raise AafError("there is no header row")
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _rearmed(cell: str) -> str:
-    cell = cell.strip()
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _with_settled_commas(columns: Sequence[str], rows: list[Record]) -> list[Record]:
+    settled = [name for name in columns if has_decimal_comma(row[name] for row in rows)]
+    if not settled or rows[0].comma_columns:
+        return rows
+    return [replace(row, comma_columns=settled) for row in rows]
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
@@ -289,5 +216,5 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
 
 def _disarmed(cell: Cell) -> Cell:
     if isinstance(cell, str):
-        return f"'{cell}" if _FORMULA.match(cell) else cell
+        return f"'{cell}" if FORMULA.match(cell) else cell
     return None if isinstance(cell, float) and math.isnan(cell) else cell

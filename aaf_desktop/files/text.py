@@ -9,12 +9,14 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import normal
 
+_CHUNK = 2**19  # characters
 _GZIP = b"\x1f\x8b"
 _MARKS = (  # UTF-32 first, because its little-endian mark begins like that of UTF-16
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -134,14 +136,23 @@ def read_text(path: Path, *, compose: bool = True) -> str:
 
 def stream_lines(path: Path) -> Iterator[str]:
     """The lines of `read_text` with their ends, from a file of any size."""
+    return chain.from_iterable(stream_chunks(path))
+
+
+def stream_chunks(path: Path) -> Iterator[list[str]]:
+    """The lines of `stream_lines`, some thousand at a time."""
     with _unpacked(path) as source:
         encoding = _stream_encoding(source)
-    with _unpacked(path) as source, io.TextIOWrapper(source, encoding) as lines:
+    with _unpacked(path) as source, io.TextIOWrapper(source, encoding) as file:
         try:
-            for line in lines:
-                if "\0" in line:
+            while lines := file.readlines(_CHUNK):
+                text = "".join(lines)
+                if "\0" in text:
                     raise AafError("this is not a text file", remedy=_SAVE_AS)
-                yield normal(line).lstrip("\ufeff").removesuffix("\x1a")
+                if not text.isascii():
+                    lines = [normal(line).lstrip("\ufeff") for line in lines]
+                lines[-1] = lines[-1].removesuffix("\x1a")
+                yield lines
         except UnicodeError:
             raise AafError(f"the text is not valid {encoding.upper()}", remedy=_SAVE_AS) from None
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aaf_desktop.files.formats.fields import OTHER_NAMES
 from aaf_desktop.files.json_files import parse_json
-from aaf_desktop.files.nbest import OTHER_NAMES
-from aaf_desktop.files.runs import text_id_for
 from aaf_desktop.files.tables import (
     TABLE_SUFFIXES,
     Records,
@@ -17,10 +16,11 @@ from aaf_desktop.files.tables import (
     records_of,
 )
 from aaf_desktop.files.text import first_text, read_lines, read_text, reading, suffix_of
-from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.text_ids import text_id_for, unused_text_id
 from aaf_desktop.model.words import keyword
 
+_MARKUP = (".xml", ".html", ".htm", ".xhtml", ".sgm", ".sgml", ".kaf")
 _IDS = ("id", "text_id", *OTHER_NAMES["text_id"])
 _TEXTS = ("text", *OTHER_NAMES["text"])
 
@@ -36,6 +36,9 @@ def text_of(text: str) -> Text:
 
 def read_texts(path: Path) -> list[Text]:
     with reading(path):
+        if suffix_of(path) in _MARKUP or first_text(path).lstrip("\ufeff \n").startswith("<?xml"):
+            remedy = "Give one text per line, a table of id and text, or JSON."
+            raise AafError("texts cannot be read from XML or HTML", remedy=remedy)
         if suffix_of(path) in TABLE_SUFFIXES or _has_tabbed_header(path):
             rows = _from_records(read_table(path, known=_IDS + _TEXTS, headless=["id", "text"]))
         elif suffix_of(path) == ".json":
@@ -71,14 +74,18 @@ def _from_json(text: str) -> list[tuple[str, str, str]]:
     return [(f'id "{key}"', key.strip(), value.strip()) for key, value in pairs]
 
 
-def _distinct(rows: Iterable[tuple[str, str, str]]) -> list[Text]:
-    """A row that repeats an earlier one is dropped. An id names a file, so case cannot differ."""
+def _distinct(rows: Sequence[tuple[str, str, str]]) -> list[Text]:
+    """A row that repeats an earlier one is dropped."""
     texts: dict[str, Text] = {}
+    taken = {given_id for _, given_id, _ in rows}
+    generated: dict[str, str] = {}
     for place, given_id, content in rows:
         if not content:
             raise AafError("the text is empty", place=place)
-        text = Text(given_id, content) if given_id else text_of(content)
-        if texts.setdefault(file_stem(text.id).casefold(), text) != text:
+        if not given_id and content not in generated:
+            generated[content] = unused_text_id(content, taken)
+        text = Text(given_id or generated[content], content)
+        if texts.setdefault(text.id, text) != text:
             raise AafError(f'the id "{text.id}" is given twice', place=place)
     if not texts:
         raise AafError("there are no texts")

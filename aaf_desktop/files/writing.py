@@ -7,11 +7,13 @@ import re
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
+from aaf_desktop.files.locks import hold, is_abandoned
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.text_ids import fingerprint
+from aaf_desktop.model.text_ids import fingerprint as fingerprint
 
 draft_watchers: list[Callable[[Path], None]] = []
 """Told of each draft before it exists, so that a killed worker's drafts can be removed."""
@@ -32,10 +34,13 @@ def writing(path: Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target.parent.mkdir(parents=True, exist_ok=True)
+        _tidy_once(target.parent)
         with draft.open("xb") as file:
+            hold(file)
             yield file
             file.flush()
             os.fsync(file.fileno())
+            os.utime(draft)  # so that it is not taken for abandoned before it is renamed
         draft.replace(target)
     except OSError as error:
         raise AafError(
@@ -46,6 +51,19 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Remove what killed programs left. A draft that is still being written is locked."""
+    for draft in folder.glob(".*.????????.part"):
+        with suppress(OSError):
+            if is_abandoned(draft):
+                draft.unlink()
+
+
+@lru_cache(maxsize=64)
+def _tidy_once(folder: Path) -> None:
+    remove_abandoned_drafts(folder)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

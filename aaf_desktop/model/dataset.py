@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, subject
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, combined, subject
 from aaf_desktop.model.references import References, RightValues, normalised_value
 from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.text_ids import TextKey, key_for, text_id_for
 from aaf_desktop.model.tree_runs import run_of, trees_of
 from aaf_desktop.model.trees import Trees
-from aaf_desktop.model.words import counted
+from aaf_desktop.model.words import counted, keyword
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +160,16 @@ class Dataset:
         """The layers of the deepest run."""
         return max((block.layers for block in self.blocks), key=len, default=())
 
+    def depth_of(self, layer: str | int) -> int:
+        """A layer by its name, or by its number from 0."""
+        wanted = keyword(str(layer).removesuffix("HypothesisSpec"))
+        for names in dict.fromkeys([self.layers, *(block.layers for block in self.blocks)]):
+            if wanted in (keywords := list(map(keyword, names))):
+                return keywords.index(wanted)
+        if wanted.isdecimal() and int(wanted) < len(self.layers):
+            return int(wanted)
+        raise AafError(f'there is no layer "{layer}"', remedy=suggest(layer, self.layers))
+
     @property
     def column_names(self) -> list[str]:
         return list(dict.fromkeys(name for block in self.blocks for name in block.columns))
@@ -222,3 +232,15 @@ def _implied(
 
 def dataset_of(runs: Iterable[Run], judgments: Judgments | None = None) -> Dataset:
     return Dataset([block_of(run) for run in runs], judgments or Judgments())
+
+
+def joined_datasets(parts: Sequence[Dataset]) -> Dataset:
+    """All runs together. Where their gold differs, the later part wins."""
+    parts = [part for part in parts if part.blocks]
+    if len(parts) == 1:
+        return parts[0]
+    references = References()
+    for part in parts:
+        references = references.updated(part.references)
+    blocks = [block for part in parts for block in part.blocks]
+    return Dataset(blocks, combined([part.judgments for part in parts]), references)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class AafError(Exception):
@@ -30,6 +31,16 @@ class AafError(Exception):
         if not message.endswith((".", "?", "!")):
             message += "."
         return " ".join(f"{message} {self.remedy or ''}".strip().splitlines())
+
+
+@contextmanager
+def at_place(place: str) -> Iterator[None]:
+    """Name the place in errors that name none."""
+    try:
+        yield
+    except AafError as error:
+        error.place = error.place or place
+        raise
 
 
 class Cancelled(BaseException):

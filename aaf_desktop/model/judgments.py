@@ -167,10 +167,11 @@ class Judgments:
     def with_origins(self, text: TextKey) -> dict[Subject, Judgment]:
         """Judgments by id overrule those that name only the words."""
         words = words_of(text)
-        keys = [text] if isinstance(text, TextId) else self._ids_by_words.get(words, [])
+        ids = [text] if isinstance(text, TextId) else self._ids_by_words.get(words, [])
+        keys: Sequence[TextKey] = [words, *ids] if words or not ids else ids
         return {
             about: as_judgment(given, self.model_labelled)
-            for key in ([words, *keys] if words or not keys else keys)
+            for key in keys
             for about, given in self.by_text.get(key, {}).items()
         }
 

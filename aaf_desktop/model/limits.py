@@ -6,6 +6,9 @@ FILE_BYTES = 8 * 2**30
 TEXT_FILE_BYTES = 2**30
 """Any file that is decoded in memory, after unpacking."""
 
+TEXTS = 1_000_000
+"""In one source file."""
+
 LAYERS = 200
 TEXT_CHARACTERS = 20_000
 PATHS = 5_000_000

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -25,6 +25,14 @@ class References:
 
     def of(self, layer: str, text_id: str) -> RightValues | None:
         return self.layers.get(layer, {}).get(text_id)
+
+    def without(self, text_ids: Collection[str]) -> References:
+        return References(
+            {
+                name: {text_id: own for text_id, own in texts.items() if text_id not in text_ids}
+                for name, texts in self.layers.items()
+            }
+        )
 
     def updated(self, later: References) -> References:
         if not self or not later:

@@ -28,5 +28,16 @@ class Table:
             return f"{cell:,.{self.digits}f}"
         return f"{cell:,}" if isinstance(cell, int) else cell
 
+    def __str__(self) -> str:
+        """Plain text in aligned columns."""
+        lines = [list(self.columns), *([self.text(cell) for cell in row] for row in self.rows)]
+        for column in range(len(self.columns)):
+            width = max(len(line[column]) for line in lines)
+            align = str.rjust if self.is_numeric(column) else str.ljust
+            for line in lines:
+                line[column] = align(line[column], width)
+        body = (f"  {'  '.join(line)}".rstrip() for line in lines if any(map(str.strip, line)))
+        return "\n".join(filter(None, [self.title, *body, self.note]))
+
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], int | float) for row in self.rows)

@@ -81,7 +81,7 @@ class Trees:
 
     @cached_property
     def is_leaf(self) -> Flags:
-        return np.bincount(self.parent + 1, minlength=len(self.parent) + 1)[1:] == 0
+        return are_leaves(self.parent)
 
     @cached_property
     def paths_below(self) -> Ints:
@@ -221,6 +221,11 @@ class Trees:
     def node_ranges(self) -> Iterator[range]:
         cuts = self.offsets.tolist()
         return map(range, cuts, cuts[1:])
+
+
+def are_leaves(parent: Ints) -> Flags:
+    childless: Flags = np.bincount(parent + 1, minlength=len(parent) + 1)[1:] == 0
+    return childless
 
 
 def logarithms(probabilities: Floats) -> Floats:

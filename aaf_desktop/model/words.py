@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 
 def normal(text: str) -> str:
@@ -29,6 +30,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
 def natural_key(text: str) -> list[str | tuple[int, str]]:
     """Sort key under which 9 comes before 10."""
     return [
@@ -51,6 +58,6 @@ def excerpt(
 ) -> tuple[str, tuple[int, int] | None]:
     """About `width` characters of a long text, around the span, and the span within them."""
     start = max(0, min(span[0] - width // 2, len(text) - width)) if span else 0
-    before, after = "…" * (start > 0), "…" * (start + width < len(text))
+    before, after = "…" if start else "", "…" if start + width < len(text) else ""
     shift = len(before) - start
     return before + text[start : start + width] + after, span and (span[0] + shift, span[1] + shift)

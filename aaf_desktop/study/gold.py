@@ -17,11 +17,11 @@ from aaf_desktop.files.judgments import (
     save_judgments_table,
 )
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.runs import text_id_for
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.writing import file_stem, fingerprint
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict
 from aaf_desktop.model.table import Table
+from aaf_desktop.model.text_ids import text_id_for
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
 from aaf_desktop.study.eagle_labels import labelled_layers
@@ -110,7 +110,9 @@ class Merger:
             origin.append(f"Pre-classified: {_hypotheses(len(settled))}. {panel.key.origin}")
         by_model = bool(settled and panel.key and panel.key.model_labelled)
         tables = tuple(table for table in self.agreement if table.rows)
-        return Judgments(_by_text(verdicts), " ".join(origin).strip(), by_model, tables)
+        return Judgments(
+            dict(_by_text(verdicts).items()), " ".join(origin).strip(), by_model, tables
+        )
 
 
 def _hypotheses(number: int) -> str:
@@ -145,7 +147,7 @@ def kept_overrides(panel: Panel) -> dict[HypothesisKey, Verdict]:
 
 def keep_overrides(panel: Panel, overrides: Mapping[HypothesisKey, Verdict]) -> None:
     origin = "The researcher's decisions on disagreements."
-    save_judgments(Judgments(_by_text(overrides), origin), overrides_path(panel))
+    save_judgments(Judgments(dict(_by_text(overrides).items()), origin), overrides_path(panel))
 
 
 def format_of(path: Path) -> GoldFormat:

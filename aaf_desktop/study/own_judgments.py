@@ -14,6 +14,7 @@ from aaf_desktop.files.writing import fingerprint
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, text_key, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.study.interview import Interview
 from aaf_desktop.study.journal import Journal, JournalEvent
 from aaf_desktop.study.material import CLASSES, HypothesisKey, groups_of, question_id
@@ -22,7 +23,7 @@ from aaf_desktop.study.questions import QuestionGroup, shuffled
 
 ORIGIN = "Classified by one person in the wizard."
 
-VerdictChanges = dict[str, dict[Subject, Verdict | None]]
+VerdictChanges = dict[TextKey, dict[Subject, Verdict | None]]
 
 
 @dataclass(frozen=True)

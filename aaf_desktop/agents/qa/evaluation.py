@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -19,12 +20,13 @@ from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
+from aaf_desktop.files.dataset_folder import DatasetFolder
+from aaf_desktop.files.gold_writer import GoldWriter
 from aaf_desktop.files.json_files import read_json, write_json
-from aaf_desktop.files.judgments import update_judgments
 from aaf_desktop.files.outputs import FOLDER, Output, OutputKind
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Subject, Verdict
+from aaf_desktop.model.judgments import key_of
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
@@ -133,21 +135,15 @@ def compare_answers(
     """Search the whole corpus for each question. The folder `runs` gets the trees and gold."""
     pipeline = assemble(corpus, extractor, progress)
     predictions: dict[str, dict[str, str]] = {plan: {} for plan in PLANS}
-    gold: dict[str, dict[Subject, Verdict]] = {}
-    saved = None
-    try:
+    with GoldWriter(DatasetFolder(runs), _GOLD_ORIGIN) if runs else nullcontext() as gold:
         for done, question in enumerate(questions):
             progress("Answering", done, len(questions))
             for name, plan in PLANS.items():
                 run = explore(question.question, pipeline, plan, text_id=question.id)
                 predictions[name][question.id] = best_answer(run, pipeline)
-                if runs and pipeline.gold:
-                    save_run(run, file := runs / run_file_name(run))
-                    saved = file
-                    gold.setdefault(run.text, {}).update(pipeline.gold(run))
-    finally:  # the runs of a cancelled job keep their gold
-        if saved:
-            update_judgments(saved, gold, _GOLD_ORIGIN)
+                if runs and gold and pipeline.gold:
+                    save_run(run, runs / run_file_name(run))
+                    gold.add(key_of(run), pipeline.gold(run))
     return AnswerComparison(questions, predictions, len(corpus.articles), extractor)
 
 

@@ -209,7 +209,7 @@ class ExploreDialog(Form):
             return
         try:
             texts, source = self._texts(), self._source()
-            order = tasks.BatchSettings(source, self._plan(), None, 0)
+            order = tasks.BatchSettings(source, self._plan(), 0)
         except AafError as error:
             self.say(error, error=True)
             return

@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from aaf_desktop.analysis.paths import row_label
-from aaf_desktop.engine.importing import import_file, read_rows, text_run
-from aaf_desktop.files.nbest import FIELDS, REQUIRED, NBest, parse_nbest, proposed_columns
+from aaf_desktop.engine.importing import dataset_from_rows, import_file
+from aaf_desktop.files.columns import Columns, read_columns
+from aaf_desktop.files.formats.fields import FIELDS, KNOWN_COLUMNS, proposed_columns
+from aaf_desktop.files.formats.record import ReadOptions
+from aaf_desktop.files.formats.table import table_rows
 from aaf_desktop.files.places import runs_folder
-from aaf_desktop.files.tables import Records
 from aaf_desktop.files.text import stem_of
 from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
@@ -30,46 +32,46 @@ from aaf_desktop.gui.widgets import Hinted, column, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.rows import HypothesisRows
 from aaf_desktop.model.run import SCALES, Entry, Run
 from aaf_desktop.model.words import counted, shorten
 
 _NONE, _ANY_SCALE = "(none)", "any score"
 _PREVIEWED_CHILDREN = 12
 _PREVIEWED_ROWS = 200
-_PREVIEW_BUDGET = 100
 _SCALED_LAYERS = 8  # more would not fit; the "scale" column can declare any number
 
 
 @dataclass(frozen=True)
 class _Preview:
-    table: NBest
+    table: HypothesisRows
     run: Run
 
 
 def _preview(
-    records: Records,
+    records: Columns,
     columns: Mapping[str, str],
     scales: Mapping[str, str | None],
     preset: str | None,
     *,
     progress: Progress,
 ) -> _Preview:
-    table = parse_nbest(records, columns, scales)
+    table = table_rows(records, ReadOptions(columns=columns))
     progress("Building a tree")
-    return _Preview(table, text_run(table, table.texts[0], preset, _PREVIEW_BUDGET))
+    return _Preview(table, dataset_from_rows(table, scales, preset)[0])
 
 
 class ImportDialog(Form):
     def __init__(self, parent: QWidget, workspace: Workspace, path: Path) -> None:
         super().__init__(parent, f"Import {path.name}", "Import", self._import)
         self._workspace, self._path = workspace, path
-        self._records: Records | None = None
+        self._records: Columns | None = None
         self._room = 0
         self.columns = {name: named_box(f"Column for {name}", [_NONE]) for name in FIELDS}
         self.scales: dict[str, QComboBox] = {}
         fields, self._scale_rows = QFormLayout(), QFormLayout()
         for name, box in self.columns.items():
-            fields.addRow(name + " *" * (name in REQUIRED), box)
+            fields.addRow(name + (" *" if name == "value" else ""), box)
             box.activated.connect(self._columns_changed)
         automatic = (
             "Rows with children are the branches; without parents, beam combines the layers."
@@ -100,17 +102,17 @@ class ImportDialog(Form):
         self.resize(900, 600)
         self.finished.connect(lambda: workspace.jobs.cancel("import"))
         self._box.show_hint("Reading…")
-        self._start(lambda progress: read_rows(path), self._show_columns)
+        self._start(lambda progress: read_columns(path, KNOWN_COLUMNS), self._show_columns)
 
     def _start(self, work: Work, done: Callable[[Any], object]) -> None:
         self.go.setEnabled(False)
         title = f"Reading {self._path.name}"
         self._workspace.jobs.start(title, work, done, failed=self._show_failure, key="import")
 
-    def _show_columns(self, records: Records) -> None:
+    def _show_columns(self, records: Columns) -> None:
         self._records = records
-        for name, proposed in proposed_columns(records).items():
-            self.columns[name].addItems([column for column in records.columns if column])
+        for name, proposed in proposed_columns(records.cells).items():
+            self.columns[name].addItems([column for column in records.cells if column])
             self.columns[name].setCurrentText(proposed or _NONE)
         self._update()
 
@@ -132,7 +134,7 @@ class ImportDialog(Form):
 
     def _update(self) -> None:
         mapping = self._mapping()
-        if missing := [name for name in ("text", "layer", "value") if not mapping[name]]:
+        if missing := [name for name in ("value",) if not mapping[name]]:
             self._workspace.jobs.cancel("import")
             self._show_failure(AafError(f"choose the column for: {', '.join(missing)}"))
         elif self._records:
@@ -159,8 +161,8 @@ class ImportDialog(Form):
         self.tree.expandAll()
         self._box.show_hint("")
         table = preview.table
-        labels = sum(row.correct is not None for text in table.texts for row in text.rows)
-        counts = (len(table.texts), "text"), (len(table.layers), "layer"), (labels, "label")
+        labels = len(table.labels)
+        counts = (len(table.ids), "text"), (len(table.layers), "layer"), (labels, "label")
         unknown = "" if self._mapping()["confidence"] else " All confidences will be unknown."
         self.say(f"{', '.join(counted(*count) for count in counts)}.{unknown}")
         self.go.setEnabled(True)

@@ -18,9 +18,10 @@ from aaf_desktop.lab.senses.corpus import key_beside, read_corpus, read_key, wri
 from aaf_desktop.lab.senses.decisions import SenseDecision, decisions_of, nouns_of, verdicts_of
 from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, combined, text_key
+from aaf_desktop.model.judgments import Judgments, Subject, Verdict, combined, key_of
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.table import Table
+from aaf_desktop.model.text_ids import TextKey
 
 _PREDICTIONS = _GREEDY, _EXPLORED = "greedy.key", "explored.key"
 _KEY_FILE = marked_kind("a file of predicted senses", rb"\A\S+ \S+%\S+\n")
@@ -54,7 +55,7 @@ def evaluate_senses(
         stem_of(corpus).removesuffix(".data"),
     )
     decided: list[list[SenseDecision]] = []
-    gold: dict[str, dict[Subject, Verdict]] = {}
+    gold: dict[TextKey, dict[Subject, Verdict]] = {}
     for position, sentence in enumerate(sentences):
         report = step(progress, "Exploring the sentences", position, len(sentences))
         pipeline = language.pipeline(nouns_of(sentence))
@@ -64,7 +65,7 @@ def evaluate_senses(
         decided.append(decisions_of(sentence, run, language.rating))
         if runs:
             save_run(run, runs / run_file_name(run))
-            gold.setdefault(text_key(run.text), {}).update(verdicts_of(sentence, run, key))
+            gold.setdefault(key_of(run), {}).update(verdicts_of(sentence, run, key))
     if predictions:
         _write_predictions(decided, predictions)
     if runs and key:

@@ -1,0 +1,99 @@
+"""Rating the paths of a whole block at once, and ordering each tree's paths by that."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from aaf_desktop.analysis.ranks import lowest_equal
+from aaf_desktop.analysis.ratings import (
+    FLAT_LAYER,
+    Aggregate,
+    Rating,
+    Term,
+    TreesRating,
+    Weighted,
+    normalised,
+    ratings_for,
+)
+from aaf_desktop.analysis.step_ratings import NamedScore
+from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.ragged import Floats, Ints, owners
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.trees import Trees
+
+
+def rate_block(block: Block, rating: Rating) -> Floats:
+    """One number for each path of each run; minus infinity for a path that may not be chosen."""
+    content = block.load()
+    if isinstance(rating, NamedScore) and rating.name not in block.trees.scores:
+        return np.where(block.trees.choosable, 0.0, -np.inf)
+    if isinstance(content, Run):
+        ratings, choosable = rating.rate(content), content.choosable
+    elif isinstance(rating, TreesRating):
+        return rating.rate_trees(content)
+    elif isinstance(rating, Aggregate) and rating.over == "selected":
+        terms = [Term(1.0, rating.function)] * len(content.layers)
+        ratings, choosable = _scaled(content, terms, rating.combine == "MUL"), content.choosable
+    elif (
+        isinstance(rating, Weighted)
+        and rating.over == "selected"
+        and len(rating.terms) >= len(content.layers)
+    ):
+        ratings, choosable = _scaled(content, rating.terms, False), content.choosable
+    else:
+        per_run = [rating.rate(block.run(number)) for number in range(len(block))]
+        ratings, choosable = np.concatenate(per_run), content.choosable
+    return np.where(choosable & ~np.isnan(ratings), ratings, -np.inf)
+
+
+_scaled_confidences: WeakKeyDictionary[Trees, tuple[Floats, Floats]] = WeakKeyDictionary()
+
+
+def _scaled(trees: Trees, terms: Sequence[Term], multiplies: bool) -> Floats:
+    """What `Aggregate` and `Weighted` give where every step is one hypothesis.
+
+    Of one confidence, every function is that confidence, and the spread is 0.
+    """
+    if trees not in _scaled_confidences:
+        low, high = trees.layer_bounds(trees.confidence)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            own = normalised(trees.confidence, low, high)
+        flat = low == high
+        _scaled_confidences[trees] = (
+            np.where(flat, FLAT_LAYER, own),
+            np.where(flat, FLAT_LAYER, own * 0),
+        )
+    confidences, spreads = _scaled_confidences[trees]
+    is_spread = np.array([term.function == "SIGMA" for term in terms])[trees.depth]
+    shares = np.where(is_spread, spreads, confidences)
+    shares = shares * np.array([term.weight for term in terms])[trees.depth]
+    neutral, combine = (1.0, np.multiply) if multiplies else (0.0, np.add)
+    return trees.along_paths(np.where(np.isnan(shares), neutral, shares), combine)
+
+
+def dataset_ratings(dataset: Dataset) -> list[Rating]:
+    """The first run's own rating, then the other built-in ones and the named scores that fit."""
+    found = ratings_for(dataset[0])
+    closed = (block for block in dataset.blocks[1:20] if block.provenance.pipeline == "imported")
+    further = (NamedScore(name) for block in closed for name in block.trees.scores)
+    return list(dict.fromkeys([*found, *further]))
+
+
+def first_best(offsets: Ints, values: Floats) -> Ints:
+    """For each group, the position of its greatest value; of equal ones, the first."""
+    best = lowest_equal(np.maximum.reduceat(values, offsets[:-1]))
+    leaders = np.flatnonzero(values >= np.repeat(best, np.diff(offsets)))
+    return leaders[np.searchsorted(leaders, offsets[:-1])]
+
+
+def places(offsets: Ints, values: Floats) -> Ints:
+    """For each value, how many of its group come before it, best first. Ties keep their order."""
+    group = owners(offsets)
+    not_first = np.ones(len(values), bool)
+    not_first[first_best(offsets, values)] = False
+    found = np.empty(len(values), np.int64)
+    found[np.lexsort((-values, not_first, group))] = np.arange(len(values)) - offsets[group]
+    return found

@@ -1,0 +1,178 @@
+"""The options that all commands share for reading data and its gold, declared once."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, is_dataclass
+from enum import StrEnum
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
+
+if TYPE_CHECKING:
+    from aaf_desktop.files.formats.record import ReadOptions
+    from aaf_desktop.model.dataset import Dataset
+
+_SOURCE, _GOLD = "Reading a source file", "Gold"
+
+DataPaths = Annotated[
+    list[Path],
+    Argument(metavar="DATA...", help="A data set, a folder or files of runs, or a source file."),
+]
+LayerOption = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The layer to judge. By default, each path's last node."),
+]
+MetricOption = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="accuracy, wer, cer, bleu, chrf, em, token-f1, f1, grade, or module:function.",
+    ),
+]
+NormaliseFlag = Annotated[
+    bool,
+    Option(
+        "--normalise",
+        "--normalize",
+        help="Compare without case and punctuation.",
+        rich_help_panel=_GOLD,
+    ),
+]
+SeedOption = Annotated[int, Option(min=0, help="For resampling and folds.")]
+
+
+class RatherClasses(StrEnum):
+    STRICT = "strict"
+    LENIENT = "lenient"
+    HALF = "half"
+
+
+MappingOption = Annotated[
+    RatherClasses,
+    Option(
+        case_sensitive=False,
+        help="The RATHER classes count for nothing, in full or half.",
+        rich_help_panel=_GOLD,
+    ),
+]
+
+
+def pairs(settings: Sequence[str] | None, form: str) -> dict[str, str]:
+    for setting in settings or []:
+        if "=" not in setting:
+            raise AafError(f'"{setting}" must have the form {form}')
+    return dict(setting.rpartition("=")[::2] for setting in settings or [])
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    format: Annotated[
+        str | None,
+        Option(metavar="NAME", help="By default, what the content shows.", rich_help_panel=_SOURCE),
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=COLUMN", help="A column with another name.", rich_help_panel=_SOURCE),
+    ] = None
+    scale: Annotated[
+        list[str] | None,
+        Option(
+            metavar="LAYER=SCALE",
+            help="probability, log-probability, cost or score.",
+            rich_help_panel=_SOURCE,
+        ),
+    ] = None
+
+    def read_options(self) -> ReadOptions:
+        from aaf_desktop.files.formats.record import ReadOptions
+
+        return ReadOptions(
+            format=self.format,
+            columns=pairs(self.column, "FIELD=COLUMN"),
+            scales=pairs(self.scale, "LAYER=SCALE"),
+        )
+
+    def open(self, paths: Sequence[Path], progress: Progress) -> Dataset:
+        from aaf_desktop.engine.opening import open_paths
+
+        return open_paths(paths, self.read_options(), progress)
+
+
+@dataclass(frozen=True)
+class ReferenceOptions:
+    references: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help='The right values: a table, "id words" lines, a line per text, or JSON. '
+            "Repeat it for alternatives.",
+            rich_help_panel=_GOLD,
+        ),
+    ] = None
+    reference_column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="LAYER=COLUMN",
+            help="The column with a layer's references.",
+            rich_help_panel=_GOLD,
+        ),
+    ] = None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return pairs(self.reference_column, "LAYER=COLUMN")
+
+
+@dataclass(frozen=True)
+class GoldOptions(ReferenceOptions):
+    gold: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Judgments: ours, EAGLE's or a table. By default, those kept with the runs.",
+            rich_help_panel=_GOLD,
+        ),
+    ] = None
+
+    @property
+    def files(self) -> list[Path | None]:
+        return [*(self.references or ()), self.gold]
+
+    def apply(self, dataset: Dataset, layer: str | None = None) -> Dataset:
+        from aaf_desktop.engine.gold import with_gold
+
+        return with_gold(dataset, self.references, self.gold, layer=layer, columns=self.columns)
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options as one parameter. Typer sees each of its fields."""
+    own = inspect.signature(command, eval_str=True).parameters
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)
+    }
+    shared = {name: inspect.signature(kind).parameters for name, kind in groups.items()}
+    declared: dict[str, Any] = {}
+    for kind in groups.values():
+        for base in kind.__mro__:
+            declared |= inspect.get_annotations(base, eval_str=True)
+    parameters = [p for name, p in own.items() if name not in groups]
+    parameters += [
+        p.replace(annotation=declared[n]) for own in shared.values() for n, p in own.items()
+    ]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        built = {name: groups[name](**{n: given.pop(n) for n in shared[name]}) for name in groups}
+        command(**given, **built)
+
+    by_name = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+    call.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in by_name}
+    return call

@@ -1,0 +1,85 @@
+"""`aaf diagnose`: the answer to whether alternatives help, on one screen."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from aaf_desktop.cli.console import MEASURE, ForceFlag, JsonFlag, print_json, progress_bar, say
+from aaf_desktop.cli.data_options import (
+    DataPaths,
+    GoldOptions,
+    LayerOption,
+    MappingOption,
+    MetricOption,
+    NormaliseFlag,
+    RatherClasses,
+    SeedOption,
+    SourceOptions,
+    with_shared_options,
+)
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=MEASURE)
+@with_shared_options
+def diagnose(
+    data: DataPaths,
+    source: SourceOptions,
+    truth: GoldOptions,
+    layer: LayerOption = None,
+    metric: MetricOption = None,
+    rating: Annotated[
+        str | None, Option(metavar="NAME", help="A name or a file. By default, the runs' own.")
+    ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Also for each value of a column of the texts.")
+    ] = None,
+    strategy: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Where texts have several runs. By default, the widest."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write a row per text.")
+    ] = None,
+    normalise: NormaliseFlag = False,
+    mapping: MappingOption = RatherClasses.STRICT,
+    seed: SeedOption = 0,
+    as_json: JsonFlag = False,
+    force: ForceFlag = False,
+) -> None:
+    """Say whether alternatives help, which layer loses the answer, and which rating to use."""
+    from aaf_desktop.analysis.conclusion import inferred_scales
+    from aaf_desktop.engine import diagnosing
+    from aaf_desktop.files.outputs import check_outputs
+    from aaf_desktop.report.text_rows import TEXT_ROWS, check_rows_name, save_text_rows
+
+    if output:
+        check_rows_name(output)
+    check_outputs([(output, TEXT_ROWS)], [*data, *truth.files], force=force)
+    with progress_bar() as progress:
+        found = diagnosing.diagnose(
+            truth.apply(source.open(data, progress), layer),
+            layer=layer,
+            metric=metric,
+            rating=rating,
+            by=by,
+            normalise=normalise,
+            strategy=strategy,
+            mapping=mapping.value,
+            seed=seed,
+            progress=progress,
+        )
+    if found.dataset.blocks[0].file and (inferred := inferred_scales(found)):
+        say(inferred)  # reading a source file has said so already
+    if output:
+        save_text_rows(found, output)
+        say(f"Saved a row per text in {output}")
+    if as_json:
+        print_json(found.data())
+    else:
+        print(found)

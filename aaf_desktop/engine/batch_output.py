@@ -1,0 +1,98 @@
+"""Where a batch puts its runs, and what it finds there from before."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from aaf_desktop.files.dataset_file import DatasetFile
+from aaf_desktop.files.dataset_folder import RunNames, save_run_as
+from aaf_desktop.files.judgments import judgments_path, load_judgments
+from aaf_desktop.files.runs import RUN_SUFFIXES, save_run
+from aaf_desktop.files.stores import Store, names_dataset_file, store_at
+from aaf_desktop.files.texts import Text
+from aaf_desktop.model.dataset import Dataset, dataset_of
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.text_ids import TextKey, key_for
+
+
+def is_one_file(target: Path) -> bool:
+    """Whether the target names one run's file, and not a data set."""
+    return target.suffix.lower() in RUN_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where one run goes. In a folder, it is named `stem`, and replaces the `earlier` files."""
+
+    target: Path
+    stem: str = ""
+    earlier: tuple[Path, ...] = ()
+
+    def save(self, run: Run, progress: Progress) -> Path:
+        if self.stem:
+            return save_run_as(run, self.target / self.stem, self.earlier, progress)
+        if is_one_file(self.target):
+            save_run(run, self.target, progress=progress)
+        else:
+            DatasetFile(self.target).add(dataset_of([run]), progress, is_import=False)
+        return self.target
+
+
+class Place(NamedTuple):
+    """A text's destination, and the runs that lie there already, by their files."""
+
+    destination: Destination
+    earlier: dict[Path, Run]
+
+
+class BatchOutput:
+    def __init__(self, target: Path, strategy: str | None) -> None:
+        self._target, self._strategy = target, strategy
+        self.store: Store = store_at(target.parent if is_one_file(target) else target)
+
+    def place_of(self, text: Text) -> Place:
+        key = key_for(text.id, text.text)
+        if is_one_file(self._target):
+            return Place(Destination(self._target), {})
+        if names_dataset_file(self._target):
+            position = self._positions.get(key)
+            earlier = {} if position is None else {self._target: self._stored[position]}
+            return Place(Destination(self._target), earlier)
+        stem, earlier = self._names.claim(text.id, key, self._strategy)
+        return Place(Destination(self._target, stem, tuple(earlier)), earlier)
+
+    def has_gold(self, text: Text) -> bool:
+        return bool(self._judgments.with_origins(key_for(text.id, text.text)))
+
+    @cached_property
+    def _names(self) -> RunNames:
+        return RunNames(self._target)
+
+    @cached_property
+    def _stored(self) -> Dataset:
+        with suppress(AafError):  # saving says what is wrong with it
+            return self.store.load()
+        return Dataset()
+
+    @cached_property
+    def _positions(self) -> dict[TextKey, int]:
+        return {
+            key: start + number
+            for start, block in zip(self._stored.starts, self._stored.blocks, strict=False)
+            if block.provenance.strategy == self._strategy
+            for number, key in enumerate(block.keys)
+        }
+
+    @cached_property
+    def _judgments(self) -> Judgments:
+        if names_dataset_file(self._target):
+            return self._stored.judgments
+        file = judgments_path(self._target / "run")
+        return load_judgments(file) if file.is_file() else Judgments()

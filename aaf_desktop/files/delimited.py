@@ -1,0 +1,168 @@
+"""CSV and TSV as people save them: the header, the delimiter, and what quote marks mean."""
+
+from __future__ import annotations
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.files.text import stream_lines
+from aaf_desktop.model import limits
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import keyword
+
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+"""How a cell begins that a spreadsheet would compute."""
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 30  # rows
+_CLOSED_QUOTE = re.compile(r'"(?:[^"]|"")*"')
+_log = logging.getLogger(__name__)
+
+csv.field_size_limit(limits.TEXT_FILE_BYTES)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`first_line` is the number of the first line below the header, from 1."""
+
+    columns: list[str]
+    delimiter: str
+    quoting: bool
+    first_line: int
+
+
+def find_layout(
+    path: Path, names: Collection[str], *, quoting: bool = True, headless: Sequence[str] = ()
+) -> Layout:
+    start = "".join(islice(stream_lines(path), 1000))[: 2**16]
+    if not start.strip():
+        raise AafError("the file is empty")
+    delimiter, header_lines, columns = _find_header(start, names, quoting)
+    first_line = header_lines.stop
+    if len(columns) == len(headless) and not set(columns) & set(names):
+        _log.warning(
+            "No header was recognised, so the columns are taken as: %s.", ", ".join(headless)
+        )
+        first_line, columns = header_lines.start, list(headless)
+    for name in names:
+        if columns.count(name) > 1:
+            raise AafError(f'two columns are named "{name}"', remedy="Rename or remove one.")
+    if quoting and delimiter == "\t":
+        quoting = not _quotes_are_literal(path, first_line, len(columns))
+    return Layout(columns, delimiter, quoting, first_line)
+
+
+def _quotes_are_literal(path: Path, first_line: int, width: int) -> bool:
+    """Programs write TSV without quoting, and spreadsheets with it.
+
+    Where every line is a whole row, a quote mark that does not close within its cell is text.
+    """
+    has_open_quote = False
+    for line in islice(stream_lines(path), first_line - 1, None):
+        if line.count("\t") != width - 1 and line.strip():
+            return False
+        if '"' in line and not has_open_quote:
+            cells = (cell.strip() for cell in line.split("\t"))
+            has_open_quote = any(c[:1] == '"' and not _CLOSED_QUOTE.fullmatch(c) for c in cells)
+    return has_open_quote
+
+
+def _find_header(start: str, names: Collection[str], quoting: bool) -> tuple[str, range, list[str]]:
+    """The first row with most known names or, where it has none, as wide as the rows below."""
+    candidates = []
+    for delimiter in _DELIMITERS:
+        reader = _reader(io.StringIO(start), delimiter, quoting)
+        rows = [(row, reader.line_num) for row in islice(reader, _HEADER_WITHIN)]
+        widths = [len(row) for row, _ in rows if any(row)]
+        usual = max(widths, key=widths.count, default=0)
+        for position, (row, last_line) in enumerate(rows):
+            columns = list(map(keyword, row))
+            filled = sum(map(bool, columns))
+            if filled:
+                fits = len(row) >= usual > 1 and filled * 2 > usual
+                merit = (len(set(columns) & set(names)), fits, usual, -position)
+                lines = range(rows[position - 1][1] + 1 if position else 1, last_line + 1)
+                candidates.append((merit, delimiter, lines, columns))
+    if not candidates:
+        raise AafError("there is no header row")
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _reader(lines: Iterable[str], delimiter: str, quoting: bool) -> Any:
+    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, quoting=style, skipinitialspace=True)
+
+
+def numbered_rows(
+    lines: Iterable[str], delimiter: str, quoting: bool, first_line: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its first line. Only an open quote mark makes a row outlast the lines."""
+    ended = False
+    taken: list[str] = []
+
+    def watched() -> Iterator[str]:
+        nonlocal ended
+        for text in lines:
+            taken.append(text)
+            yield text
+        ended = True
+
+    reader, line = _reader(watched(), delimiter, quoting), first_line
+    with suppress(csv.Error):
+        for cells in reader:
+            if ended:
+                break
+            if quoting and '"' in taken[0] and _has_loose_quotes(taken, delimiter):
+                if len(taken) > 1:
+                    break
+                cells = taken[0].split(delimiter)
+            yield line, cells
+            line = reader.line_num + first_line
+            taken.clear()
+        else:
+            return
+    raise AafError("a quote mark is never closed", place=f"line {line}")
+
+
+def _has_loose_quotes(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether text follows a closing quote mark, as in: "Stop," he said. It then quotes no cell."""
+    padded = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
+    tight = [padded.sub('"', line) for line in lines]
+    try:
+        list(csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return False
+
+
+def table_cells(
+    rows: Iterable[tuple[int, list[str]]], layout: Layout
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows with a trimmed cell for every column, without blank ones and repeated headers."""
+    columns = layout.columns
+    for line, cells in rows:
+        if not any(cell.strip() for cell in cells):
+            continue
+        if any(cell.strip() for cell in cells[len(columns) :]):
+            raise AafError(
+                f"the row has {len(cells)} cells, but the header has {len(columns)}",
+                place=f"line {line}",
+                remedy=f"Put text that contains {layout.delimiter!r} in double quotes.",
+            )
+        if keyword(cells[0]) != columns[0] or list(map(keyword, cells)) != columns:
+            padded = cells[: len(columns)] + [""] * (len(columns) - len(cells))
+            yield line, list(map(rearmed, padded))
+
+
+def rearmed(cell: str) -> str:
+    """A cell without the apostrophe that keeps a spreadsheet from computing it."""
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -1,0 +1,108 @@
+"""The fields of our table of hypotheses, and how a file's columns are matched to them."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Collection, Mapping
+
+from aaf_desktop.files.tables import Records
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.run import SCALES, Scale
+from aaf_desktop.model.words import keyword
+
+_MAIN = ("text", "layer", "value", "confidence")
+FIELDS = (
+    *_MAIN,
+    *("text_id", "id", "parent", "word", "start", "end"),
+    *("description", "correct", "final", "scale"),
+)
+OTHER_NAMES = {
+    "text": ("sentence", "utterance", "input", "question", "query"),
+    "layer": ("stage", "step", "agent", "component"),
+    "value": ("hypothesis", "hyp", "candidate", "prediction", "output"),
+    "confidence": ("score", "probability", "prob", "logprob", "conf", "cost"),
+    "text_id": ("utterance_id", "utt_id", "sentence_id", "utt", "qid", "query_id", "question_id"),
+    "parent": ("parent_id",),
+    "word": ("token", "mention"),
+    "correct": ("is_correct", "gold"),
+}
+"""What such columns are often called."""
+KNOWN_COLUMNS = (*FIELDS, *(name for names in OTHER_NAMES.values() for name in names))
+
+_TOO_VAGUE = ("token", "mention", "gold")  # as often the tokens, or the reference, as ours
+_LOWER_IS_BETTER = re.compile(r"(^|_)(costs?|loss|distance|nll|perplexity|ppl)(_|$)")
+_SCALE_NAMES: dict[str, Scale] = {
+    **{keyword(scale): scale for scale in SCALES},
+    **dict.fromkeys(["logprob", "log_prob", "logprobability"], "log-probability"),
+    "prob": "probability",
+}
+_log = logging.getLogger(__name__)
+
+
+def parse_scale(name: str) -> Scale:
+    if keyword(name) not in _SCALE_NAMES:
+        raise AafError(f'there is no scale "{name}"', remedy=suggest(name, SCALES))
+    return _SCALE_NAMES[keyword(name)]
+
+
+def is_cost(name: str) -> bool:
+    """Whether a score's name says that lower is better."""
+    return bool(_LOWER_IS_BETTER.search(keyword(name)))
+
+
+def proposed_columns(columns: Collection[str]) -> dict[str, str]:
+    """For each field, the column that probably holds it, or ""."""
+    proposed = {
+        name: next((n for n in (name, *OTHER_NAMES.get(name, ())) if n in columns), "")
+        for name in FIELDS
+    }
+    if not (proposed["text"] or proposed["text_id"] or proposed["parent"]):
+        proposed["text_id"], proposed["id"] = proposed["id"], ""
+    return proposed
+
+
+def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[str, str]:
+    """The column of each field that has one.
+
+    A table that has our four main columns is taken at its word. In any other, the usual names
+    stand in for ours.
+    """
+    named = {keyword(name): keyword(column) for name, column in given.items()}
+    for name in named:
+        if name not in FIELDS:
+            raise AafError(f'there is no field "{name}"', remedy=suggest(name, FIELDS))
+    _require(columns, [*filter(None, named.values())])
+    own = {name: name for name in FIELDS if name in columns and name not in named.values()}
+    matched = own | named
+    is_ours = all(name in matched for name in _MAIN)
+    taken = []
+    for name, column in proposed_columns(columns).items():
+        if column == "id" and name == "text_id" and not {"id", "text", "text_id"} & named.keys():
+            matched["text_id"] = matched.pop("id", column)
+        elif not column or name in matched or column in matched.values():
+            continue
+        elif is_ours or column in _TOO_VAGUE:
+            _log.warning(
+                'The column "%s" was not used as %s; --column %s=%s does that.',
+                column,
+                name,
+                name,
+                column,
+            )
+        else:
+            matched[name] = column
+            taken.append(f'"{column}" as {name}')
+    _require(columns, [matched.get("value") or "value"])
+    _require(columns, [matched.get("text") or matched.get("text_id") or "text_id"])
+    if taken:
+        _log.warning("Read the columns %s; --column FIELD=COLUMN changes that.", ", ".join(taken))
+    return {name: column for name, column in matched.items() if column}
+
+
+def _require(columns: Collection[str], wanted: Collection[str]) -> None:
+    try:
+        Records(list(columns), ()).require(wanted)
+    except AafError as error:
+        error.remedy = "Rename the column, or say which one holds it (--column FIELD=COLUMN)."
+        raise

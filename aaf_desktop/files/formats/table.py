@@ -1,0 +1,321 @@
+"""Our own table: a row per hypothesis, as CSV, TSV, JSON Lines, a JSON list or dicts."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from aaf_desktop.files.classes import parse_label, parse_yes_or_no
+from aaf_desktop.files.columns import Columns, read_columns
+from aaf_desktop.files.formats.fields import KNOWN_COLUMNS, is_cost, matched_columns, parse_scale
+from aaf_desktop.files.formats.mentions import read_mentions
+from aaf_desktop.files.formats.record import Format, ReadOptions
+from aaf_desktop.files.judgments_file import FROM_COLUMN
+from aaf_desktop.files.tables import TABLE_SUFFIXES, has_decimal_comma, is_delimited
+from aaf_desktop.files.text import first_text, suffix_of
+from aaf_desktop.model import limits
+from aaf_desktop.model.builder import Interner
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgment
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.rows import HypothesisRows, Mention, check_text_count, depth_name
+from aaf_desktop.model.run import Scale
+from aaf_desktop.model.text_ids import unused_text_id
+from aaf_desktop.model.words import keyword, shorten
+
+T = TypeVar("T")
+
+_ONLY_LAYER = "result"
+_ROW_NUMBERS = {"", "index", "rank", "position", "n", "unnamed:_0"}  # no scores, though numbers
+_log = logging.getLogger(__name__)
+
+
+def _recognise(path: Path, start: str) -> bool:
+    if path.is_dir():
+        return False
+    if suffix_of(path) == ".json":
+        return start.lstrip().startswith("[")
+    names = {
+        keyword(cell) for line in start.splitlines()[:30] for cell in re.split('[,;\t|"]', line)
+    }
+    return suffix_of(path) in TABLE_SUFFIXES or len(names.intersection(KNOWN_COLUMNS)) >= 2
+
+
+def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
+    named = {keyword(name): keyword(column) for name, column in options.columns.items()}
+    seen: set[int] = set()
+
+    def refuse_too_many(cells: Mapping[str, Sequence[str]]) -> None:
+        seen.update(map(hash, cells.get(named.get("text_id", "text_id"), ())))
+        check_text_count(len(seen))
+
+    known = [*KNOWN_COLUMNS, *filter(None, named.values())]
+    table = read_columns(path, known, check=refuse_too_many, progress=progress)
+    title = first_text(path).lstrip("\ufeff").partition("\n")[0] if is_delimited(path) else ""
+    comment = title.strip().lstrip("# ") if title.strip().startswith("#") else ""
+    return table_rows(table, options, comment)
+
+
+def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> HypothesisRows:
+    """`comment` stands above the header, and says where the labels come from."""
+    source = matched_columns(table.cells, options.columns)
+    if not table.count:
+        raise AafError("there are no rows below the header")
+    cells = {name: table.cells[column] for name, column in source.items()}
+    ids, words, text = _texts(cells, table.place)
+    parent = _parents(cells, text, table.place)
+    names, depth = _layers(cells, parent, table.place)
+    scales = _scales(cells, names, depth, table.place)
+    if is_cost(source.get("confidence", "")) and not all(scales.values()):
+        _log.warning('"%s" is read as a cost: lower is better.', source["confidence"])
+        scales = {name: scale or "cost" for name, scale in scales.items()}
+    unknown = np.full(table.count, np.nan)
+    numbers = {
+        n: table.numbers(source[n]) if n in source else unknown
+        for n in ("confidence", "start", "end")
+    }
+    mentions: dict[int, Mention] = {}
+    if cells.keys() & {"word", "start", "end"}:
+        texts, about = [words[n] for n in text.tolist()], cells.get("word") or [""] * table.count
+        starts, ends = numbers["start"].tolist(), numbers["end"].tolist()
+        mentions = read_mentions(texts, about, starts, ends, table.place)
+    final = _parsed(cells.get("final", ()), parse_yes_or_no, table.place, "final")
+    others = [name for name in table.cells if name not in source.values()]
+    columns, scores = _further_columns(table, others, text)
+    return HypothesisRows(
+        ids=ids,
+        words=words,
+        layers=scales,
+        text=text,
+        depth=depth,
+        parent=parent,
+        values=cells["value"],
+        confidence=numbers["confidence"],
+        final=np.array([final.get(cell, 0) for cell in cells["final"]], np.int8) if final else None,
+        scores=scores,
+        refs=cells.get("id"),
+        descriptions=cells.get("description"),
+        mentions=mentions,
+        labels=_labels(cells.get("correct", ()), table, "model-labelled" in comment),
+        columns=columns,
+        layers_are_named="layer" in cells,
+        origin=f"{FROM_COLUMN} {comment}".strip(),
+        place=table.place,
+    )
+
+
+def _numbered(cells: Sequence[str]) -> tuple[list[str], Ints]:
+    """The distinct cells in order of first appearance, and each row's position among them."""
+    numbers: Interner[str] = Interner()
+    column = np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells))
+    return list(numbers), column
+
+
+def _parsed(
+    cells: Sequence[str], parse: Callable[[str], T], place: Callable[[int], str], column: str = ""
+) -> dict[str, T]:
+    """What each distinct cell that is not empty means."""
+    meanings = {}
+    for cell in filter(None, dict.fromkeys(cells)):
+        try:
+            meanings[cell] = parse(cell)
+        except AafError as error:
+            row = place(cells.index(cell))
+            error.place = f'{row}, column "{column}"' if column else row
+            raise
+    return meanings
+
+
+def _texts(
+    cells: Mapping[str, Sequence[str]], place: Callable[[int], str]
+) -> tuple[list[str], list[str], Ints]:
+    """A row without an id belongs to the text with its words."""
+    blank = [""] * len(cells["value"])
+    given, words = cells.get("text_id", blank), cells.get("text", blank)
+    keys = given
+    if "" in given:
+        keys = [text_id or f"\n{own}" for text_id, own in zip(given, words, strict=True)]
+        if "\n" in keys:
+            raise AafError(
+                "the row has neither a text nor a text_id", place=place(keys.index("\n"))
+            )
+    distinct, text = _numbered(keys)
+    check_text_count(len(distinct))
+    words_by_key: dict[str, str] = {}
+    for key, own in dict.fromkeys(zip(keys, words, strict=True)):
+        if own and words_by_key.setdefault(key, own) != own:
+            row = next(
+                n for n, pair in enumerate(zip(keys, words, strict=True)) if pair == (key, own)
+            )
+            cause = f'the text id "{key}" belongs to "{shorten(words_by_key[key])}" already'
+            raise AafError(cause, place=place(row))
+    taken = set(distinct)
+    ids = [unused_text_id(key[1:], taken) if key[0] == "\n" else key for key in distinct]
+    return ids, [words_by_key.get(key, "") for key in distinct], text
+
+
+def _parents(cells: Mapping[str, Sequence[str]], text: Ints, place: Callable[[int], str]) -> Ints:
+    parent = np.full(len(text), -1, np.int32)
+    if not any(cells.get("parent", ())):
+        return parent
+    texts = text.tolist()
+    rows: dict[tuple[int, str], int] = {}
+    for row, key in enumerate(zip(texts, cells.get("id", ()), strict=False)):
+        if key[1] and rows.setdefault(key, row) != row:
+            cause = f'the id "{key[1]}" is a duplicate of that in {place(rows[key])}'
+            raise AafError(cause, place=place(row))
+    for row, (own, name) in enumerate(zip(texts, cells["parent"], strict=True)):
+        if name:
+            found = rows.get((own, name))
+            if found is None:
+                found = next((rows[own, n] for n in _respelt(name) if (own, n) in rows), None)
+            if found is None:
+                cause = f'the parent "{name}" is not the id of any row of this text'
+                raise AafError(cause, place=place(row))
+            parent[row] = found
+    return parent
+
+
+def _respelt(row_id: str) -> list[str]:
+    """Data frames write a column of whole numbers with gaps as 1.0, 2.0."""
+    whole = re.fullmatch(r"(\d+)([.,]0)?", row_id)
+    return [whole[1], f"{whole[1]}.0", f"{whole[1]},0"] if whole else []
+
+
+def _layers(
+    cells: Mapping[str, Sequence[str]], parent: Ints, place: Callable[[int], str]
+) -> tuple[list[str], Ints]:
+    steps = _steps_from_root(cells, parent, place)
+    if "layer" not in cells:
+        return [depth_name(n) for n in range(steps.max() + 1)] if steps.any() else [
+            _ONLY_LAYER
+        ], steps
+    spellings, spelling = _numbered(cells["layer"])
+    if "" in spellings:
+        raise AafError("the layer is empty", place=place(cells["layer"].index("")))
+    keywords, depth_of = _numbered([keyword(name) for name in spellings])
+    if len(keywords) > limits.LAYERS:
+        raise AafError(f"there are more layers than the limit of {limits.LAYERS}")
+    names = [spellings[depth_of.tolist().index(n)] for n in range(len(keywords))]
+    depth = depth_of[spelling]
+    _check_spelling(names, lambda name: place(cells["layer"].index(name)))
+    for row in np.flatnonzero((parent >= 0) & (depth[parent] >= depth))[:1].tolist():
+        raise AafError(
+            f'the parent "{cells["parent"][row]}" is in the layer "{names[depth[parent[row]]]}", '
+            f'which does not come before "{names[depth[row]]}"',
+            place=place(row),
+            remedy="Layers are in order of first appearance: put the parents' rows first.",
+        )
+    return names, depth
+
+
+def _steps_from_root(
+    cells: Mapping[str, Sequence[str]], parent: Ints, place: Callable[[int], str]
+) -> Ints:
+    steps, rows = np.zeros(len(parent), np.int32), np.flatnonzero(parent >= 0)
+    above = parent[rows]
+    for _ in range(limits.LAYERS):
+        if not len(rows):
+            return steps
+        steps[rows] += 1
+        goes_on = parent[above] >= 0
+        rows, above = rows[goes_on], parent[above[goes_on]]
+    row = first = int(rows[0]) if len(rows) else int(steps.argmax())
+    chain: dict[int, None] = {}
+    while row >= 0 and row not in chain:
+        chain[row] = None
+        row = int(parent[row])
+    if row < 0:
+        cause = f"the tree is deeper than the limit of {limits.LAYERS} layers"
+    else:
+        names = (cells["id"][n] or cells["value"][n] for n in (*chain, row))
+        cause = f"the parents form a cycle: {shorten(' → '.join(names), 120)}"
+    raise AafError(cause, place=place(first))
+
+
+def _check_spelling(names: Sequence[str], place_of: Callable[[str], str]) -> None:
+    """A slip in one row's layer would silently become a further stage of the pipeline."""
+    from rapidfuzz.distance import OSA
+
+    for first, later in combinations(names, 2):
+        one, other = (keyword(name).strip(".,;:_'\"") for name in (first, later))
+        if one == other:
+            cause = f'the layer "{later}" differs from "{first}" only by a mark'
+            raise AafError(cause, place=place_of(later), remedy="Spell them alike.")
+        is_series = re.sub(r"\d+|_\w$", "", one) == re.sub(r"\d+|_\w$", "", other)
+        if len(one) > 4 and not is_series and OSA.distance(one, other) == 1:
+            _log.warning(
+                'The layer "%s" in %s may be a slip for "%s". It is read as a layer of its own.',
+                later,
+                place_of(later),
+                first,
+            )
+
+
+def _scales(
+    cells: Mapping[str, Sequence[str]], names: list[str], depth: Ints, place: Callable[[int], str]
+) -> dict[str, Scale | None]:
+    scales: dict[str, Scale | None] = dict.fromkeys(names)
+    meanings = _parsed(cells.get("scale", ()), parse_scale, place)
+    if meanings:
+        spellings, spelling = _numbered(cells["scale"])
+        firsts = np.unique(spelling * len(names) + depth, return_index=True)[1]
+        for row in sorted(firsts.tolist()):
+            name, scale = names[depth[row]], meanings.get(spellings[spelling[row]])
+            if scale and scales[name] not in (None, scale):
+                cause = f'the layer "{name}" was declared a {scales[name]} before'
+                raise AafError(cause, place=place(row))
+            scales[name] = scale or scales[name]
+    return scales
+
+
+def _labels(cells: Sequence[str], table: Columns, by_model: bool) -> dict[int, Judgment]:
+    comma = table.decimal_comma or has_decimal_comma(set(cells))
+    meanings = _parsed(cells, lambda cell: parse_label(cell, by_model, comma), table.place)
+    return {row: meanings[cell] for row, cell in enumerate(cells) if cell}
+
+
+def _further_columns(
+    table: Columns, names: Sequence[str], text: Ints
+) -> tuple[dict[str, list[str]], dict[str, Floats]]:
+    """A column that is the same in all rows of a text describes it. Other numbers are scores."""
+    columns, scores = {}, {}
+    for name in names:
+        spellings, spelling = _numbered(table.cells[name])
+        blank = spellings.index("") if "" in spellings else -1
+        filled = np.flatnonzero(spelling != blank)
+        of_text = np.full(text.max() + 1, blank)
+        of_text[text[filled]] = spelling[filled]
+        numbers = _numbers_or_none(table, name)
+        is_constant = (of_text[text[filled]] == spelling[filled]).all()
+        if name in _ROW_NUMBERS or not len(filled):
+            continue
+        if is_constant:
+            columns[name] = [spellings[n] for n in of_text.tolist()]
+        elif numbers is not None:
+            scores[name] = -numbers if is_cost(name) else numbers
+        else:
+            _log.warning(
+                'The column "%s" was not used: it is neither about whole texts nor all numbers.',
+                name,
+            )
+    return columns, scores
+
+
+def _numbers_or_none(table: Columns, name: str) -> Floats | None:
+    try:
+        return table.numbers(name)
+    except AafError:
+        return None
+
+
+FORMAT = Format(
+    "table", "a table with a row per hypothesis (CSV, TSV, JSON Lines)", _recognise, _read
+)

@@ -1,0 +1,179 @@
+"""Reading references as users hold them: a table, `id words` lines, a line per text, or JSON."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.files.columns import Columns, columns_of, read_columns
+from aaf_desktop.files.formats.fields import OTHER_NAMES
+from aaf_desktop.files.json_files import parse_json, read_json, read_json_lines
+from aaf_desktop.files.keyed_lines import split_key
+from aaf_desktop.files.tables import JSON_LINES, TABLE_SUFFIXES, records_of
+from aaf_desktop.files.text import first_text, read_text, reading, suffix_of
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.text_ids import text_key
+from aaf_desktop.model.words import counted, keyword, normal
+
+ReferenceColumns = dict[str, dict[str, dict[str, float]]]
+"""For each column of the file, each text's values with their grades, by the text's id."""
+
+UNNAMED = "reference"
+"""The column of a file that has only one."""
+
+_IDS = ("text_id", "id", *OTHER_NAMES["text_id"], "key", "uid")
+_WORDS = ("text", *OTHER_NAMES["text"])
+_log = logging.getLogger(__name__)
+
+
+def read_reference_columns(path: Path, dataset: Dataset) -> ReferenceColumns:
+    """The data set's ids tell a file with ids from one without."""
+    with reading(path):
+        start = first_text(path).lstrip("\ufeff")
+        if suffix_of(path) in JSON_LINES:
+            return _from_objects([item for _, item in read_json_lines(path)], dataset)
+        if suffix_of(path) == ".json" or re.match(r'\s*\{\s*"[^\n]*"\s*:', start):
+            return _from_json(read_json(path), dataset)
+        if suffix_of(path) in TABLE_SUFFIXES or _has_header(start):
+            known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
+            return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
+        lines = read_text(path).removesuffix("\n").split("\n")
+        if not any(line.strip() for line in lines):
+            raise AafError("the file is empty")
+        return {UNNAMED: _from_lines(lines, dataset, path.name)}
+
+
+def _has_header(start: str) -> bool:
+    names = [keyword(cell.strip('"')) for cell in re.split(r"[,;\t]", start.partition("\n")[0])]
+    return len(names) > 1 and names[0] in _IDS
+
+
+def _gathered(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, float]]:
+    """An id that is given again has a further reference."""
+    found: dict[str, dict[str, float]] = {}
+    for text_id, value in pairs:
+        found.setdefault(text_id, {})[value] = 1.0
+    return found
+
+
+def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
+    if isinstance(document, list) and all(isinstance(item, dict) for item in document):
+        return _from_objects(document, dataset)
+    if isinstance(document, list):
+        ids = _ids_in_order(len(document), dataset)
+        document = dict(zip(ids, document, strict=True))
+    if not isinstance(document, dict):
+        raise AafError('the JSON must map each id to its references, as in {"u1": ["a", "b"]}')
+    if document and all(isinstance(item, dict) for item in document.values()):
+        return _from_objects([item | {"text_id": key} for key, item in document.items()], dataset)
+    pairs = ((key.strip(), v) for key, item in document.items() for v in _values(item, key))
+    return {UNNAMED: _gathered(pairs)}
+
+
+def _values(item: Any, text_id: str) -> list[str]:
+    several = item if isinstance(item, list) else [item]
+    if any(isinstance(value, dict | list) for value in several):
+        raise AafError("a reference must be a value or a list of values", place=f'id "{text_id}"')
+    return [normal(str(value)).strip() for value in several if value is not None]
+
+
+def _from_objects(objects: Sequence[Any], dataset: Dataset) -> ReferenceColumns:
+    """A list of plain values in an object's field holds several references."""
+    columns = _from_table(columns_of(records_of(objects)), dataset)
+    listed = {keyword(str(n)) for item in objects for n, v in item.items() if isinstance(v, list)}
+    for name in listed & columns.keys():
+        columns[name] = _gathered(
+            (text_id, value)
+            for text_id, cells in columns[name].items()
+            for cell in cells
+            for value in _listed_values(cell)
+        )
+    return columns
+
+
+def _listed_values(cell: str) -> list[str]:
+    try:
+        return _values(parse_json(cell), "") if cell.startswith("[") else [cell]
+    except AafError:
+        return [cell]
+
+
+def _from_table(table: Columns, dataset: Dataset) -> ReferenceColumns:
+    if not table.count:
+        raise AafError("there are no rows below the header")
+    name, ids = _id_column(table.cells, dataset)
+    return {
+        column: _gathered(pair for pair in zip(ids, cells, strict=True) if all(pair))
+        for column, cells in table.cells.items()
+        if column and column != name
+    }
+
+
+def _id_column(cells: Mapping[str, Sequence[str]], dataset: Dataset) -> tuple[str, Sequence[str]]:
+    """The column that names the texts: by their ids or, failing that, by their words."""
+    named = [name for name in _IDS if name in cells]
+    for name in [*named, *cells]:
+        if any(cell in dataset.positions for cell in cells[name]):
+            return name, cells[name]
+    by_words = dict(zip(map(text_key, dataset.words), dataset.ids, strict=True))
+    for name in (name for name in _WORDS if name in cells):
+        if len(by_words) < len(dataset.positions):
+            remedy = 'Add the column "text_id".'
+            raise AafError(
+                "several texts have equal words, so only ids tell them apart", remedy=remedy
+            )
+        return name, [by_words.get(text_key(cell), cell) for cell in cells[name]]
+    if named:
+        return named[0], cells[named[0]]
+    cause = (
+        f'no column holds the texts\' ids, such as "{dataset.ids[0]}" (found: {", ".join(cells)})'
+    )
+    raise AafError(cause, remedy='Add the column "text_id".')
+
+
+def _from_lines(lines: Sequence[str], dataset: Dataset, name: str) -> dict[str, dict[str, float]]:
+    pairs = [split_key(line) for line in lines if line.strip()]
+    if _begin_with_ids(pairs, dataset):
+        return _gathered(pairs)
+    if len(lines) > len(dataset.positions):
+        lines = "\n".join(lines).rstrip().split("\n")
+    ids = _ids_in_order(len(lines), dataset)
+    _log.warning(
+        '%s has no ids, so each line belongs to one text, the first to "%s".', name, ids[0]
+    )
+    return _gathered(zip(ids, map(str.strip, lines), strict=True))
+
+
+def _begin_with_ids(pairs: Sequence[tuple[str, str]], dataset: Dataset) -> bool:
+    """Sentences and answers may begin with a number too, so numbers must mostly be ids."""
+    keys = {key for key, _ in pairs}
+    known = keys & dataset.positions.keys()
+    if not known:  # the ids of other texts are still no first words
+        return (
+            len(pairs) > 1
+            and all(re.fullmatch(r"\D\S*\d\S*|\S*\d[-_]\S*[-_]\S+", key) for key in keys)
+            and any(rest for _, rest in pairs)
+        )
+    if len(known) * 2 < min(len(pairs), len(dataset.positions)):
+        return len(keys) == len(pairs) and not any(map(str.isdecimal, known))
+    return sum(bool(rest) for _, rest in pairs) * 2 >= len(pairs)
+
+
+def _ids_in_order(count: int, dataset: Dataset) -> list[str]:
+    """Moses and fairseq number their sentences by line, from 0."""
+    ids = list(dataset.positions)
+    if all(text_id.isdecimal() and len(text_id) < 10 for text_id in ids):
+        if count == len(ids):
+            return sorted(ids, key=int)
+        if count > max(map(int, ids)) and (min(map(int, ids)) == 0 or count > len(ids) + 1):
+            return list(map(str, range(count)))
+    if count != len(ids):
+        raise AafError(
+            f"there are {counted(count, 'reference')} without ids for {counted(len(ids), 'text')}",
+            remedy=f'Give one per text, or begin each line with the id, such as "{ids[0]}".',
+        )
+    return ids
