@@ -23,7 +23,7 @@ PRESETS = {
 
 
 def preset_selector(preset: str, seed: int = 0) -> ByKind:
-    """The thesis's runs and `beam`, for any pipeline.
+    """The runs of Fuchß's thesis and `beam`, for any pipeline.
 
     Sets in which several may be right, such as topics, get a sliding window in every preset.
     """

@@ -91,7 +91,7 @@ def as_rating(given: str | Rating | Callable[[Run], Any], run: Run | None = None
 
 
 def chosen_ratings(name: str | None, run: Run, over: Over | None = None) -> list[Rating]:
-    """What `--rating` means: no name is the run's own, and "all" is the thesis's ten."""
+    """What `--rating` means: no name is the run's own, and "all" is EAGLE's ten."""
     if name and name.lower() == "all":
         return [with_over(rating, over) for rating in STANDARD]
     return [with_over(find_rating(name, run) if name else default_rating(run), over)]

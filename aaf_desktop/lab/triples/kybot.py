@@ -38,7 +38,11 @@ class Conversion:
 def convert_kybot(
     path: Path, kaf: KafDocument, threshold: float = 0, doc: str | None = None
 ) -> Conversion:
-    """Keep what scores at least `threshold` percent of the best sense of its term."""
+    """Keep what scores at least `threshold` percent of the best sense of its term.
+
+    A score is the attribute `rank`, or 0 without one. A role's relation is its `rtype` after the
+    "#". A `place` or `country` in an event gives LOCATION, and a `dateInfo` gives TIME.
+    """
     if not 0 <= threshold <= 100:
         raise AafError(f"the threshold must be from 0 to 100, not {threshold:g}")
     file = read_xml(path)

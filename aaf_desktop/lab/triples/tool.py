@@ -54,7 +54,7 @@ _OUTPUT = Described(
     "A folder, or a file's name.",
     is_folder=True,
     flags=["--output", "-o"],
-    hint="beside the first file",
+    hint="a new file beside the first input",
 )
 
 
