@@ -7,6 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from aaf_desktop.analysis.agreement_ratings import Consensus, Vote
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.metrics import METRICS
 from aaf_desktop.analysis.ranks import lowest_equal
 from aaf_desktop.analysis.ratings import (
     FLAT_LAYER,
@@ -17,12 +20,15 @@ from aaf_desktop.analysis.ratings import (
     Weighted,
     normalised,
     ratings_for,
+    with_criterion,
 )
 from aaf_desktop.analysis.step_ratings import NamedScore
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.ragged import Floats, Ints, owners
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.trees import Trees
+
+_CONSENSUS_TEXTS, _CONSENSUS_PATHS = 10_000, 500_000
 
 
 def rate_block(block: Block, rating: Rating) -> Floats:
@@ -74,12 +80,19 @@ def _scaled(trees: Trees, terms: Sequence[Term], multiplies: bool) -> Floats:
     return trees.along_paths(np.where(np.isnan(shares), neutral, shares), combine)
 
 
-def dataset_ratings(dataset: Dataset) -> list[Rating]:
-    """The first run's own rating, then the other built-in ones and the named scores that fit."""
-    found = ratings_for(dataset[0])
+def dataset_ratings(dataset: Dataset, criterion: Criterion | None = None) -> list[Rating]:
+    """The first run's own rating, then the other built-in ones and the named scores that fit.
+
+    CONSENSUS compares all pairs of a text's results. So it must be asked for by name on a large
+    data set, and under a user's own metric, which may be slow.
+    """
     closed = (block for block in dataset.blocks[1:20] if block.provenance.pipeline == "imported")
     further = (NamedScore(name) for block in closed for name in block.trees.scores)
-    return list(dict.fromkeys([*found, *further]))
+    own, *others = dict.fromkeys([*ratings_for(dataset[0]), Vote(), Consensus(), *further])
+    is_large = len(dataset) > _CONSENSUS_TEXTS or sum(dataset.path_counts) > _CONSENSUS_PATHS
+    if is_large or (criterion and criterion.metric not in METRICS.values()):
+        others = [rating for rating in others if not isinstance(rating, Consensus)]
+    return [with_criterion(rating, criterion) if criterion else rating for rating in (own, *others)]
 
 
 def first_best(offsets: Ints, values: Floats) -> Ints:

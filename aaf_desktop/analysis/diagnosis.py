@@ -26,7 +26,7 @@ from aaf_desktop.analysis.comparison import (
     figure_of,
 )
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.analysis.ratings import Rating, with_criterion
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet
@@ -253,9 +253,9 @@ def diagnose_dataset(
     default all built-in ones that fit.
     """
     by = by and _column_named(dataset, by)
-    built_in = dataset_ratings(dataset)
-    rating = rating or built_in[0]
-    compared = built_in if others is None else others
+    built_in = dataset_ratings(dataset, criterion)
+    rating = with_criterion(rating or built_in[0], criterion)
+    compared = built_in if others is None else [with_criterion(x, criterion) for x in others]
     ratings = [rating, *(other for other in compared if other.name != rating.name)]
     most = max(dataset.path_counts)
     widths = [*(k for k in _WIDTHS if k < most), most]

@@ -11,6 +11,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from aaf_desktop.analysis.agreement_ratings import AGREEMENT_RATINGS, Consensus, Vote
+from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.step_ratings import STEP_RATINGS, NamedScore, only_choosable, step_shares
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.ragged import Floats, Ints, reduce_groups
@@ -271,13 +273,18 @@ STANDARD = tuple(Aggregate(combine, name) for combine in ("ADD", "MUL") for name
 """The thesis's ten."""
 
 
-_BUILT_IN: tuple[Rating, ...] = (Joint(), *STEP_RATINGS, *STANDARD)
+_BUILT_IN: tuple[Rating, ...] = (Joint(), *STEP_RATINGS, *STANDARD, *AGREEMENT_RATINGS)
 
 
 def with_over(rating: Rating, over: Over | None) -> Rating:
     return (
         replace(rating, over=over) if over and isinstance(rating, Aggregate | Weighted) else rating
     )
+
+
+def with_criterion(rating: Rating, criterion: Criterion) -> Rating:
+    """VOTE and CONSENSUS compare results, so they take the judged layer and the metric."""
+    return replace(rating, criterion=criterion) if isinstance(rating, Vote | Consensus) else rating
 
 
 def rating_spec(rating: Rating) -> Any:
@@ -343,7 +350,7 @@ def ratings_for(run: Run) -> list[Rating]:
     """The run's own rating first, then the other built-in ones that fit it."""
     offered: list[Rating] = [default_rating(run), *STANDARD, Joint()]
     if run.closing is not None:
-        offered[1:1] = [*STEP_RATINGS, *map(NamedScore, trees_of(run).scores)]
+        offered[1:1] = [*STEP_RATINGS, Vote(), Consensus(), *map(NamedScore, trees_of(run).scores)]
     return [rating for rating in dict.fromkeys(offered) if fits(rating, run)]
 
 
