@@ -29,7 +29,7 @@ from aaf_desktop.files.texts import Text
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.model.progress import quiet
 from aaf_desktop.report.writer import write_report
-from aaf_desktop.study.design import create_study
+from aaf_desktop.study.handout import create_study
 from benchmarks.measuring import Line
 
 

@@ -47,6 +47,7 @@ def be_wizard(study: Path, seed: int) -> None:
 
     def press(key: str) -> None:
         named = {"undo": Qt.Key.Key_Backspace, "enter": Qt.Key.Key_Return}
+        named["escape"] = Qt.Key.Key_Escape
         QTest.keyClick(wizard.windowHandle(), named.get(key) or Qt.Key(ord(key.upper())))
         app.processEvents()
 
@@ -57,14 +58,17 @@ def be_wizard(study: Path, seed: int) -> None:
         press("enter")
     if wizard.interview is None:
         press("enter")  # past the instructions
+        press("escape")  # and the practice
     assert wizard.interview
     interview, chance = wizard.interview, random.Random(seed)
     _report(
         screens=[[question.id for question in screen.questions] for screen in interview.screens],
         answers={name: answer.value for name, answer in interview.state.answers.items()},
-        current=interview.question.id,
+        current=interview.noted.id,
     )
     while interview.left():
+        if not interview.open_on(interview.screen):
+            press("w")  # only turns the screen
         key = chance.choice(_KEYS)
         _report(pressing=key)
         wizard.status.clear()

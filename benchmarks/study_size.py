@@ -1,4 +1,4 @@
-"""How long a study of some texts is.
+"""How long a study of some texts is, by what it asks.
 
     python benchmarks/study_size.py COMMANDS.csv
 
@@ -8,7 +8,6 @@ The table needs a column "text". Its texts are explored with the language pipeli
 from __future__ import annotations
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
 from aaf_desktop.agents.catalog import PipelineChoice
@@ -16,9 +15,16 @@ from aaf_desktop.cli.console import print_tables
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.tables import read_table
+from aaf_desktop.model.coverage import ASKS
 from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.study.design import COMFORTABLE_MINUTES, ESTIMATE_NOTE, StudyDesign, draft_study
-from aaf_desktop.study.pool import pool_runs
+from aaf_desktop.study.design import ESTIMATE_NOTE, StudyDesign, collect_material, scope_sizes
+
+_CASES = [
+    (("none", "top-x", "beam"), ["all"]),
+    (("none", "top-x", "beam"), []),
+    (("none", "beam"), []),
+    (("beam",), []),
+]
 
 
 def sizes(texts: list[str]) -> Table:
@@ -28,25 +34,12 @@ def sizes(texts: list[str]) -> Table:
         for preset in ("none", "top-x", "beam")
     }
     rows: list[list[Cell]] = []
-    for presets in (["none"], ["none", "top-x"], ["none", "beam"], list(runs)):
-        pool = pool_runs(run for preset in presets for run in runs[preset])
-        for only_results in (False, True):
-            draft = draft_study(
-                pool, StudyDesign(only_results=only_results, part_minutes=COMFORTABLE_MINUTES)
-            )
-            asked = [key for part in draft.parts for text in part.texts for key in text.asked()]
-            layers = Counter(about.layer for _, about in asked)
-            size = draft.size
-            rows.append(
-                [
-                    *(", ".join(presets), "in a result" if only_results else "all"),
-                    *(size.screens, size.questions, " + ".join(map(str, layers.values()))),
-                    *(size.seconds / 60, len(draft.parts)),
-                ]
-            )
-    columns = ["Runs", "Asked", "Screens", "Hypotheses", "By layer", "Minutes", "Parts"]
-    note = f"{ESTIMATE_NOTE} A part takes at most {COMFORTABLE_MINUTES} minutes."
-    return Table("size", f"A study of {len(texts)} texts", columns, rows, note, digits=0)
+    for presets, ratings in _CASES:
+        material = collect_material((run for preset in presets for run in runs[preset]), ratings)
+        minutes = [size.seconds / 60 for size in scope_sizes(material, StudyDesign()).values()]
+        rows.append([", ".join(presets), len(material.ratings), *minutes])
+    title = f"Minutes for a study of {len(texts)} texts"
+    return Table("size", title, ["Runs", "Compared ratings", *ASKS], rows, ESTIMATE_NOTE, digits=1)
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ from aaf_desktop.files.judgments import BESIDE_RUNS
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import run_stem
 from aaf_desktop.files.texts import read_texts
-from aaf_desktop.study.design import StudyDesign, create_study
+from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.handout import create_study
 
 FOLDER = SAMPLES / "language"
 FORMATS = {"beam": ".aaf", "none": ".json", "top-x": ".json"}  # beam as JSON would take 10 MB

@@ -37,6 +37,8 @@ _DECLARATIONS: dict[str, Callable[[Setting], Any]] = {
     "plain": lambda s: s.to(bool),
     "mode": lambda s: s.choice(MODES, "mode"),
     "scale": lambda s: s.choice(SCALES, "scale"),
+    "study_question": lambda s: s.to(dict[str, str]) if s.is_mapping else s.to(str),
+    "study_labels": lambda s: s.to(dict[str, str]),
 }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -9,25 +10,43 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aaf_desktop.cli.console import JsonFlag, print_json, print_tables, progress_bar, say
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_json, print_tables, progress_bar, say
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import counted
 
 if TYPE_CHECKING:
+    from aaf_desktop.model.coverage import StudyScope
     from aaf_desktop.study.agreement import Coefficient
+    from aaf_desktop.study.handout import Handout
+    from aaf_desktop.study.material import HypothesisKey
     from aaf_desktop.study.panel import Panel
+    from aaf_desktop.study.quality import Doubt
+    from aaf_desktop.study.questions import StudySize
 
 app = typer.Typer()
 
 AnswerFiles = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILES...", help="Results files, EAGLE's *.eval.json, or folders of them."
+        metavar="FILES...",
+        help="Results files or folders of them, tables of labels, or EAGLE's *.eval.json.",
     ),
 ]
 LabelledRuns = Annotated[
     list[Path] | None,
     typer.Option("--run", help="A run or folder that tells which text EAGLE's labels are about."),
 ]
+LeftOut = Annotated[
+    list[str] | None,
+    typer.Option("--without", metavar="NAME", help="Leave out a participant; repeat for several."),
+]
+
+
+class ScopeOption(StrEnum):
+    all = "all"
+    results = "results"
+    ranks = "ranks"
+    decisive = "decisive"
 
 
 def _file(text: str) -> Any:
@@ -36,7 +55,10 @@ def _file(text: str) -> Any:
 
 @app.command()
 def create(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUNS...", help="Run files or folders.")],
+    runs: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUNS...", help="Runs, folders, a data set or a source file."),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The study file, *.aafstudy.")],
     title: Annotated[str, typer.Option(help="What participants see as its name.")] = "",
     contact: Annotated[str, typer.Option(help="Whom the results are sent to.")] = "",
@@ -47,8 +69,22 @@ def create(
         list[str] | None,
         typer.Option(metavar="LAYER=TEXT", help="A layer's question; {word} is the word."),
     ] = None,
+    ask: Annotated[
+        ScopeOption | None,
+        typer.Option(
+            case_sensitive=False, help="Which hypotheses to ask about.", show_default="all"
+        ),
+    ] = None,
+    ratings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--rating",
+            help='What a decisive study compares with greedy: a name, a file or "all"; repeat for '
+            "several. By default, the runs' own.",
+        ),
+    ] = None,
     only_results: Annotated[
-        bool, typer.Option("--only-results", help="Ask only what is in some path's result.")
+        bool, typer.Option("--only-results", help="The same as --ask results.")
     ] = False,
     preclassify: Annotated[Path | None, _file("Judgments that need not be asked again.")] = None,
     checks_from: Annotated[Path | None, _file("Judgments to take attention checks from.")] = None,
@@ -58,49 +94,86 @@ def create(
     part_minutes: Annotated[
         float | None, typer.Option(min=1, help="Split into files of at most this many minutes.")
     ] = None,
+    people: Annotated[int, typer.Option(min=1, help="Share the texts among so many.")] = 1,
+    votes: Annotated[int, typer.Option(min=1, help="How many of them get each text.")] = 1,
+    page: Annotated[
+        bool, typer.Option("--page", help="Also write NAME.html, which needs only a browser.")
+    ] = False,
+    table: Annotated[
+        Path | None, _file("Also write the questions as CSV, for other tools.")
+    ] = None,
+    no_media: Annotated[
+        bool, typer.Option("--no-media", help="Leave out the texts' recordings and pictures.")
+    ] = False,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Turn runs into one file to send to participants, and print an invitation."""
-    from aaf_desktop.files.kinds import file_kind
+    from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.files.runs import iter_runs, run_files
     from aaf_desktop.files.text import read_text
-    from aaf_desktop.study.design import StudyDesign, create_study
+    from aaf_desktop.study import design as designing
+    from aaf_desktop.study.handout import Handout
+    from aaf_desktop.study.media import folders_near
     from aaf_desktop.study.study_file import read_questionnaire
 
     if checks and not (checks_from := checks_from or preclassify):
         raise AafError("attention checks need known answers", remedy="Add --checks-from FILE.")
-    if file_kind(output) != "study":
-        _refuse_to_overwrite(output, run_files(runs))
-    usual = StudyDesign()
-    design = StudyDesign(
+    if only_results and ask not in (None, ScopeOption.results):
+        raise AafError(f"--only-results contradicts --ask {ask}", remedy="Give one of the two.")
+    if ratings and ask != ScopeOption.decisive:
+        raise AafError("only a decisive study compares ratings", remedy="Add --ask decisive.")
+    usual = designing.StudyDesign()
+    design = designing.StudyDesign(
         title,
         contact,
         read_text(consent) if consent else usual.consent,
         read_text(instructions) if instructions else usual.instructions,
         dict(map(_layer_question, question or [])),
         read_questionnaire(questionnaire) if questionnaire else usual.questionnaire,
-        only_results,
+        "results" if only_results else (ask or ScopeOption.all).value,
         checks=checks or usual.checks,
         part_minutes=part_minutes,
+        people=people,
+        votes=votes,
+        media_folders=() if no_media else folders_near(runs),
     )
     with progress_bar() as progress:
-        loading = (run for _, run in iter_runs(runs, progress=progress))
-        held = list(loading) if preclassify or checks_from else []
-        design = design.informed(preclassify, checks_from, held)
-        draft = create_study(held or loading, output, design)
-    key_file, table, size = draft.key_file(output), draft.table(output), draft.size
+        data = [run for _, run in iter_runs(runs, progress=progress)]
+        design = design.informed(preclassify, checks_from, data)
+        material = designing.collect_material(data, ratings or (), progress=progress)
+    handout = Handout(designing.draft_study(material, design), output, page, table)
+    inputs = [*run_files(runs), consent, instructions, questionnaire, preclassify, checks_from]
+    check_outputs(handout.outputs(), inputs, force=force)
+    for notice in handout.save():
+        say(notice)
+    sizes = designing.scope_sizes(material, design)
     if as_json:
-        parts = [dict(zip(map(str.lower, table.columns), row, strict=True)) for row in table.rows]
-        totals = asdict(size) | {"minutes": size.seconds / 60}
-        print_json(
-            totals | {"parts": parts, "key": key_file, "invitation": draft.invitation(output)}
-        )
+        print_json(_handout_json(handout) | {"ask": design.ask, "scopes": _sizes_json(sizes)})
         return
-    print_tables([table])
-    print(f"\n{draft.summary()}")
-    if key_file:
-        print(f"Keep {key_file} to yourself: it holds the known answers.")
-    print(f"\nAn invitation to paste into an e-mail:\n\n{draft.invitation(output)}")
+    print_tables([designing.scopes_table(sizes, design.ask, material.ratings), handout.table()])
+    print(f"\n{handout.draft.summary()}\n{handout.directions()}")
+    print(f"\nAn invitation to paste into an e-mail:\n\n{handout.invitation()}")
+
+
+def _size_json(size: StudySize) -> dict[str, Any]:
+    return asdict(size) | {"minutes": size.seconds / 60}
+
+
+def _sizes_json(sizes: Mapping[StudyScope, StudySize]) -> dict[str, Any]:
+    return {scope: _size_json(size) for scope, size in sizes.items()}
+
+
+def _handout_json(handout: Handout) -> dict[str, Any]:
+    table, coverage = handout.table(), handout.draft.parts[0].coverage
+    return _size_json(handout.draft.size) | {
+        "parts": [dict(zip(map(str.lower, table.columns), row, strict=True)) for row in table.rows],
+        "pages": handout.page_files,
+        "table": handout.questions,
+        "ratings": coverage.ratings if coverage else [],
+        "key": handout.key_file,
+        "invitation": handout.invitation(),
+    }
 
 
 def _layer_question(given: str) -> tuple[str, str]:
@@ -110,12 +183,7 @@ def _layer_question(given: str) -> tuple[str, str]:
     return layer.strip(), text
 
 
-def _refuse_to_overwrite(output: Path, inputs: list[Path]) -> None:
-    if output.is_file() and output.resolve() in {path.resolve() for path in inputs}:
-        raise AafError("this file is one of the inputs", file=output, remedy="Choose another name.")
-
-
-def _panel(files: list[Path], runs: list[Path] | None) -> Panel:
+def _panel(files: list[Path], runs: list[Path] | None, left_out: list[str] | None) -> Panel:
     from aaf_desktop.files.runs import iter_runs
     from aaf_desktop.study.gathering import read_panel
 
@@ -124,7 +192,7 @@ def _panel(files: list[Path], runs: list[Path] | None) -> Panel:
         panel = read_panel(files, loaded, progress=progress)
     for notice in panel.notices:
         say(notice)
-    return panel
+    return panel.without(left_out or ())
 
 
 def _figure(name: str, figure: Coefficient) -> dict[str, Any]:
@@ -132,32 +200,60 @@ def _figure(name: str, figure: Coefficient) -> dict[str, Any]:
 
 
 @app.command()
-def agreement(files: AnswerFiles, runs: LabelledRuns = None, as_json: JsonFlag = False) -> None:
+def agreement(
+    files: AnswerFiles,
+    runs: LabelledRuns = None,
+    left_out: LeftOut = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Show how each participant worked, and how well they agree in each layer."""
-    from aaf_desktop.study.agreement import agreement_of, agreement_tables
-    from aaf_desktop.study.panel import participants_table, questionnaire_table, record_of
+    from aaf_desktop.study import quality
+    from aaf_desktop.study.agreement import MOST_LISTED, agreement_of, agreement_tables
+    from aaf_desktop.study.panel import questionnaire_table
 
-    panel = _panel(files, runs)
-    layers = agreement_of(panel)
+    panel = _panel(files, runs, left_out)
+    layers, people = agreement_of(panel), quality.records_of(panel)
+    doubts = quality.doubts_about(people, layers)
     if not as_json:
-        tables = [participants_table(panel), questionnaire_table(panel), *agreement_tables(layers)]
+        if doubts:
+            print(f"{_doubts_text(doubts)}\n")
+        replies = [questionnaire_table(panel)] if len(people) <= MOST_LISTED else []
+        tables = [quality.participants_summary(people), *replies, *agreement_tables(panel, layers)]
         print_tables(table for table in tables if table.rows)
         return
     described = [
         {
             "layer": layer.layer,
             "name": layer.name,
-            "hypotheses": layer.hypotheses,
+            "hypotheses": len(layer.votes),
             **_figure("alpha", layer.alpha),
             "pairs": [
                 {"participants": [pair.first, pair.second], **_figure("kappa", pair.kappa)}
-                for pair in layer.pairs
+                for pair in layer.pairs()
             ],
         }
         for layer in layers
     ]
-    people = [record_of(person, panel.key) for person in panel.participants]
-    print_json({"study": panel.study or None, "participants": people, "layers": described})
+    print_json(
+        {
+            "study": panel.study or None,
+            "participants": people,
+            "layers": described,
+            "doubts": doubts,
+        }
+    )
+
+
+def _doubts_text(doubts: Sequence[Doubt]) -> str:
+    from aaf_desktop.study.quality import doubts_text
+
+    about_people = any(doubt.participant for doubt in doubts)
+    return doubts_text(doubts) + ("\n--without NAME leaves someone out." if about_people else "")
+
+
+class MergeRuleOption(StrEnum):
+    majority = "majority"
+    dawid_skene = "dawid-skene"
 
 
 class GoldFormatOption(StrEnum):
@@ -179,6 +275,14 @@ def merge(
     ] = None,
     answers: Annotated[Path | None, _file("Also write every single answer, as CSV.")] = None,
     runs: LabelledRuns = None,
+    method: Annotated[
+        MergeRuleOption, typer.Option(case_sensitive=False, help="How votes become one label.")
+    ] = MergeRuleOption.majority,
+    left_out: LeftOut = None,
+    model_labelled: Annotated[
+        bool, typer.Option("--model-labelled", help="Record that models gave these answers.")
+    ] = False,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Merge the participants' answers into a gold standard.
@@ -186,22 +290,43 @@ def merge(
     The single most frequent class wins; otherwise the sum of the values (2, 1, -1, -2) does, and
     a sum of 0 stays undecided. Decisions made in the window's adjudication view apply here too.
     """
-    from aaf_desktop.study import gold
-    from aaf_desktop.study.panel import save_answers
+    from aaf_desktop.files.outputs import check_outputs
+    from aaf_desktop.study import gold, gold_export
+    from aaf_desktop.study.panel import ANSWERS_TABLE, save_answers
 
-    panel = _panel(files, runs)
-    for target in filter(None, (output, answers)):
-        _refuse_to_overwrite(target, panel.files)
-    merger = gold.Merger.of(panel)
-    decisions = gold.load_overrides(overrides) if overrides else gold.kept_overrides(panel)
-    merged = merger.gold(decisions)
-    written = gold.export_gold(merged, panel, output, to.value if to else gold.format_of(output))
+    panel = _panel(files, runs, left_out)
+    if overrides and not panel.gives_judgments:
+        raise AafError("judgments cannot overrule these labels", remedy="Edit the merged table.")
+    merger = gold.Merger.of(panel, method.value)
+    decisions = gold.load_overrides(overrides, panel) if overrides else gold.kept_overrides(panel)
+    merged = merger.gold(decisions, by_model=model_labelled)
+    form = to.value if to else gold_export.format_of(output)
+    outputs = [*gold_export.gold_outputs(merged, panel, output, form), (answers, ANSWERS_TABLE)]
+    check_outputs(outputs, [*panel.files, *(runs or ()), overrides], force=force)
+    if panel.gives_judgments:
+        written = gold_export.export_gold(merged, panel, output, form)
+        count, noun = len(merged), "judgment"
+    else:
+        gold_export.export_labels(labels := merger.labels(decisions), output)
+        written, count, noun = [output], len(labels), "label"
     if answers:
         save_answers(panel, answers)
+    for remark in filter(
+        None, [_doubts_text(merger.doubts), gold_export.export_notice(merged, form)]
+    ):
+        say(remark)
     if as_json:
-        undecided = [{"text": c.key[0], **c.key[1]._asdict()} for c in merger.undecided(decisions)]
-        summary = {"files": written, "judgments": len(merged), "origin": merged.origin}
-        print_json(summary | {"undecided": undecided})
+        undecided = [_undecided_json(case.key) for case in merger.undecided(decisions)]
+        summary = {"files": written, "judgments": count, "origin": merged.origin}
+        print_json(summary | {"undecided": undecided, "doubts": merger.doubts})
     else:
         where = written[0] if len(written) == 1 else f"{len(written)} files in {output}"
-        print(f"{merged.origin}\nWrote {len(merged):,} judgments to {where}.")
+        print(f"{merged.origin}\nWrote {counted(count, noun)} to {where}.")
+
+
+def _undecided_json(key: HypothesisKey) -> dict[str, Any]:
+    from aaf_desktop.model.text_ids import words_of
+    from aaf_desktop.study.panel import item_name
+
+    text, about = key
+    return {"text": words_of(text), **about.anywhere._asdict(), "item": item_name(key)}

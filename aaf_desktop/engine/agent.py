@@ -28,6 +28,9 @@ class Agent(Protocol):
     - `plain = True`: the result is handed on as it is, and does not branch.
     - `mode`: "written" or "spoken", if it works on only one kind of input.
     - `scale`: "probability", "log-probability" or "cost", if the confidences are one of these.
+    - `study_question`: what a study asks about its hypotheses, with "{word}" for a set's word; or
+      a mapping from the names of its sets to a question each.
+    - `study_labels`: a mapping from values to the words that participants see instead.
     """
 
     @property
@@ -93,6 +96,8 @@ def agent(
     plain: bool = False,
     mode: InputMode | None = None,
     scale: str | None = None,
+    study_question: str | Mapping[str, str] | None = None,
+    study_labels: Mapping[str, str] | None = None,
 ) -> Any:
     """Make a function an agent; use it as `@agent` or `@agent(...)`.
 
@@ -115,6 +120,8 @@ def agent(
             plain=plain,
             mode=mode,
             scale=scale,
+            study_question=study_question,
+            study_labels=study_labels,
         )
         return function
 
@@ -139,6 +146,8 @@ class AgentWrapper:
         self.plain = is_plain(inner)
         self.mode = getattr(inner, "mode", None)
         self.scale = getattr(inner, "scale", None)
+        self.study_question = getattr(inner, "study_question", None)
+        self.study_labels = getattr(inner, "study_labels", None)
 
     def __call__(self, *inputs: Any) -> Any:
         return self.inner(*inputs)

@@ -45,6 +45,8 @@ class ChildAgent:
     scale: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
     revision: str = ""
+    study_question: str | dict[str, str] | None = None
+    study_labels: dict[str, str] | None = None
     _child: _Child | None = field(default=None, init=False, repr=False)
 
     def __call__(self, *inputs: Any) -> Any:

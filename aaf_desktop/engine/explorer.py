@@ -180,6 +180,8 @@ class Explorer:
             timing={"seconds": round(time.perf_counter() - self._started, 4), "calls": calls},
             rating=rating_spec(self.pipeline.rating),
             product_version=__version__,
+            questions=self.pipeline.questions,
+            labels=self.pipeline.labels,
         )
 
     def _root(self) -> PendingEntry:

@@ -56,6 +56,22 @@ class Pipeline:
         return [agent.name for agent in self.agents]
 
     @property
+    def questions(self) -> dict[str, str]:
+        """What the agents want a study to ask, by "LAYER" or, for a kind of set, "LAYER/SET"."""
+        questions = {}
+        for agent in self.agents:
+            asked = getattr(agent, "study_question", None) or {}
+            for name, text in ({"": asked} if isinstance(asked, str) else asked).items():
+                questions[f"{agent.name}/{name}" if name else agent.name] = str(text)
+        return questions
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """How the agents want their values to read in a study."""
+        mappings = (getattr(agent, "study_labels", None) or {} for agent in self.agents)
+        return {str(value): str(text) for labels in mappings for value, text in labels.items()}
+
+    @property
     def branching(self) -> list[str]:
         """The layers that a strategy applies to."""
         return [agent.name for agent in self.agents[:-1] if not is_plain(agent)]

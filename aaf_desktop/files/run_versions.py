@@ -1,7 +1,8 @@
 """The versions of a run's file, which both of its formats share.
 
-Version 2 adds closed runs, the scale "score" and the text's columns. A run that needs none of
-these is still written as version 1, which older releases can read.
+Version 2 adds closed runs, the scale "score", the text's columns and the agents' wording for
+studies. A run that needs none of these is still written as version 1,
+which older releases can read.
 """
 
 from __future__ import annotations
@@ -25,7 +26,12 @@ class _Additions:
 
 def run_envelope(run: Run) -> dict[str, Any]:
     additions = _Additions(run.closing is not None, dict(run.columns))
-    if additions == _Additions() and all(layer.scale != "score" for layer in run.layers):
+    is_worded = run.provenance.questions or run.provenance.labels
+    if (
+        additions == _Additions()
+        and not is_worded
+        and all(layer.scale != "score" for layer in run.layers)
+    ):
         return envelope("run", 1)
     return envelope("run", VERSION) | vars(additions)
 

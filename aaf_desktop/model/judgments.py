@@ -8,6 +8,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from aaf_desktop.model.coverage import GoldCoverage, joined_coverage
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextId, TextKey, key_for, words_of
 from aaf_desktop.model.text_ids import text_key as text_key
@@ -143,13 +144,15 @@ class Judgments:
     """The judgments of many texts.
 
     `origin` says in a sentence how they were made, and `agreement` how well the participants
-    agreed; reports quote both. `model_labelled` says that a model made at least some.
+    agreed; reports quote both. `model_labelled` says that a model made at least some. With
+    `coverage`, they come from a study that asked about only some hypotheses.
     """
 
     by_text: Mapping[TextKey, TextJudgments] = field(default_factory=dict)
     origin: str = ""
     model_labelled: bool = False
     agreement: tuple[Table, ...] = ()
+    coverage: GoldCoverage | None = None
 
     def __len__(self) -> int:
         return sum(map(len, self.by_text.values()))
@@ -219,4 +222,5 @@ def combined(parts: Sequence[Judgments]) -> Judgments:
             texts[text] = {**texts[text], **given} if text in texts else given
         agreement += [table for table in part.agreement if table not in agreement]
     origin = joined_origins(*(part.origin for part in parts))
-    return Judgments(texts, origin, by_model, tuple(agreement))
+    coverage = joined_coverage([part.coverage for part in parts])
+    return Judgments(texts, origin, by_model, tuple(agreement), coverage)

@@ -45,6 +45,7 @@ class Provenance:
     """How a run was made. EAGLE's files say nothing, so every field may be empty.
 
     `rating` is the default rating, as `analysis.ratings.rating_from_spec` reads it.
+    `questions` and `labels` are the agents' own wording for studies, as `Pipeline` has them.
     """
 
     text_id: str | None = None
@@ -57,6 +58,8 @@ class Provenance:
     timing: Mapping[str, float] = field(default_factory=dict)
     rating: Any = None
     product_version: str | None = None
+    questions: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
 class Remark(NamedTuple):

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.table import Table
+from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import Panel
+from aaf_desktop.study.panel import Panel, Vote
 
-MISSING = -1
-_RANKS = {verdict: rank for rank, verdict in enumerate(sorted(Verdict))}
-_CLASSES = len(_RANKS)
+MOST_LISTED = 12
+"""With more participants than this, tables summarise them and list no pairs."""
 
 
 @dataclass(frozen=True)
@@ -28,34 +29,42 @@ class Coefficient:
     undefined: str | None = None
 
 
-def ordinal_alpha(ranks: Ints) -> Coefficient:
-    """`ranks` has a row per participant and a column per hypothesis."""
-    counts = np.stack([(ranks == rank).sum(axis=0) for rank in range(_CLASSES)], axis=1)
-    counts = counts[counts.sum(axis=1) >= 2]
-    if not len(counts):
+def krippendorffs_alpha(items: Collection[Collection[Vote]]) -> Coefficient:
+    """Each item holds its votes. The four classes are ordered, and other labels nominal."""
+    pairable = [votes for votes in items if len(votes) >= 2]
+    if not pairable:
         return Coefficient(None, 0, "no hypothesis has two answers")
-    totals = counts.sum(axis=0)
-    if np.count_nonzero(totals) < 2:
-        return Coefficient(None, len(counts), "all answers are of one class")
-    middles = np.cumsum(totals) - totals / 2
-    distance = np.subtract.outer(middles, middles) ** 2
+    labels = sorted({vote for votes in pairable for vote in votes})
+    if len(labels) < 2:
+        return Coefficient(None, len(pairable), "all answers are of one class")
+    column = {label: number for number, label in enumerate(labels)}
+    counts = np.zeros((len(pairable), len(labels)), np.int32)
+    for row, votes in zip(counts, pairable, strict=True):
+        for vote in votes:
+            row[column[vote]] += 1
+    totals = counts.sum(axis=0, dtype=float)
+    if isinstance(labels[0], Verdict):
+        middles = np.cumsum(totals) - totals / 2
+        distance = np.subtract.outer(middles, middles) ** 2
+    else:
+        distance = 1 - np.eye(len(labels))
     coincidences = (counts / (counts.sum(axis=1, keepdims=True) - 1)).T @ counts
     by_chance = np.outer(totals, totals) / (totals.sum() - 1)
     alpha = 1 - (coincidences * distance).sum() / (by_chance * distance).sum()
-    return Coefficient(float(alpha), len(counts))
+    return Coefficient(float(alpha), len(pairable))
 
 
-def cohens_kappa(first: Ints, second: Ints) -> Coefficient:
-    both = (first != MISSING) & (second != MISSING)
-    first, second, overlap = first[both], second[both], int(both.sum())
+def cohens_kappa(pairs: Collection[tuple[Hashable, Hashable]]) -> Coefficient:
+    """Each pair holds the two labels of one item."""
+    overlap = len(pairs)
     if not overlap:
         return Coefficient(None, 0, "no hypothesis was answered by both")
-    chance = int(np.bincount(first, minlength=_CLASSES) @ np.bincount(second, minlength=_CLASSES))
+    first, second = (Counter(labels) for labels in zip(*pairs, strict=True))
+    chance = sum(count * second[label] for label, count in first.items())
     if chance == overlap**2:
         return Coefficient(None, overlap, "all answers are of one class")
-    return Coefficient(
-        (int((first == second).sum()) * overlap - chance) / (overlap**2 - chance), overlap
-    )
+    agreed = sum(one == other for one, other in pairs)
+    return Coefficient((agreed * overlap - chance) / (overlap**2 - chance), overlap)
 
 
 @dataclass(frozen=True)
@@ -67,56 +76,71 @@ class PairAgreement:
 
 @dataclass(frozen=True)
 class LayerAgreement:
-    """`pairs` leaves out those who were given no text in common."""
+    """`votes` goes by hypothesis, and then by the participant's position in the panel."""
 
+    panel: Panel
     layer: int
     name: str
-    hypotheses: int
-    alpha: Coefficient
-    pairs: Sequence[PairAgreement]
+    votes: Mapping[HypothesisKey, Mapping[int, Vote]]
+
+    @cached_property
+    def alpha(self) -> Coefficient:
+        return krippendorffs_alpha([given.values() for given in self.votes.values()])
+
+    def pairs(self) -> list[PairAgreement]:
+        """All but those who were given no text in common."""
+        people = self.panel.participants
+        readers: dict[TextKey, dict[int, None]] = defaultdict(dict)
+        for number, person in enumerate(people):
+            for text, _ in person.replies:
+                readers[text][number] = None
+        met = sorted({pair for own in readers.values() for pair in combinations(own, 2)})
+        labels: dict[tuple[int, int], list[tuple[Vote, Vote]]] = {pair: [] for pair in met}
+        for given in self.votes.values():
+            for a, b in combinations(given, 2):
+                labels[a, b].append((given[a], given[b]))
+        return [
+            PairAgreement(people[a].name, people[b].name, cohens_kappa(own))
+            for (a, b), own in labels.items()
+        ]
 
 
 def agreement_of(panel: Panel) -> list[LayerAgreement]:
-    people = panel.participants
-    layers: dict[tuple[int, str], dict[HypothesisKey, int]] = {}
-    for person in people:
+    layers: dict[tuple[int, str], dict[HypothesisKey, dict[int, Vote]]] = defaultdict(dict)
+    for number, person in enumerate(panel.participants):
+        votes = person.votes
         for key in person.replies:
-            columns = layers.setdefault((key[1].layer, panel.layer_name(key)), {})
-            columns.setdefault(key, len(columns))
-    verdicts = [person.verdicts for person in people]
-    texts = [{text for text, _ in person.replies} for person in people]
-    met = [(a, b) for a, b in combinations(range(len(people)), 2) if texts[a] & texts[b]]
-    found = []
-    for (depth, name), columns in sorted(layers.items()):
-        ranks = np.array(
-            [[_RANKS[own[key]] if key in own else MISSING for key in columns] for own in verdicts]
-        )
-        pairs = [
-            PairAgreement(people[a].name, people[b].name, cohens_kappa(ranks[a], ranks[b]))
-            for a, b in met
-        ]
-        found.append(LayerAgreement(depth, name, len(columns), ordinal_alpha(ranks), pairs))
-    return found
+            given = layers[key[1].layer, panel.layer_name(key)].setdefault(key, {})
+            if key in votes:
+                given[number] = votes[key]
+    return [LayerAgreement(panel, *layer, layers[layer]) for layer in sorted(layers)]
 
 
-def agreement_tables(layers: Sequence[LayerAgreement]) -> tuple[Table, Table]:
+def agreement_tables(panel: Panel, layers: Sequence[LayerAgreement]) -> tuple[Table, Table]:
     def cells(figure: Coefficient) -> tuple[float | None, int, str]:
         remark = f"undefined: {figure.undefined}" if figure.undefined else ""
         return figure.value, figure.overlap, remark
 
+    scale = "nominal labels" if panel.is_nominal else "the ordered four classes"
+    things = "Items" if panel.bare_items else "Hypotheses"
     alpha = Table(
         "agreement",
         "Agreement per layer",
-        ["Layer", "Hypotheses", "Alpha", "Overlap", "Remark"],
-        [(layer.name, layer.hypotheses, *cells(layer.alpha)) for layer in layers],
-        "Krippendorff's alpha on the ordered four classes: 1 is full agreement, and 0 is chance. "
-        "Overlap counts the hypotheses with two or more answers. A missing answer is left out.",
+        ["Layer", things, "Alpha", "Overlap", "Remark"],
+        [(layer.name, len(layer.votes), *cells(layer.alpha)) for layer in layers],
+        f"Krippendorff's alpha on {scale}: 1 is full agreement, and 0 is chance. Overlap counts "
+        f"the {things.lower()} with two or more answers. A missing answer is left out.",
     )
+    listed = layers if len(panel.participants) <= MOST_LISTED else ()
     kappa = Table(
         "agreement-pairs",
         "Agreement per pair of participants",
         ["Layer", "Participant", "With", "Kappa", "Overlap", "Remark"],
-        [(x.name, pair.first, pair.second, *cells(pair.kappa)) for x in layers for pair in x.pairs],
+        [
+            (x.name, pair.first, pair.second, *cells(pair.kappa))
+            for x in listed
+            for pair in x.pairs()
+        ],
         "Cohen's kappa, unweighted, over the hypotheses that both answered.",
     )
     return alpha, kappa

@@ -1,7 +1,8 @@
-"""From pooled runs and the researcher's choices to the files of a study."""
+"""From pooled runs and the researcher's choices to the parts of a study, and its key."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,19 +12,16 @@ from pathlib import Path
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.text import read_text
-from aaf_desktop.files.writing import fingerprint
+from aaf_desktop.model.coverage import ASKS, MEASURES, GoldCoverage, StudyScope, text_mark
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.judgments import Judgments, Verdict, text_key, verdict_of
+from aaf_desktop.model.judgments import Judgments, Verdict, verdict_of
+from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
+from aaf_desktop.model.text_ids import fingerprint
 from aaf_desktop.model.words import counted, keyword
-from aaf_desktop.study.material import (
-    HypothesisKey,
-    StudyText,
-    default_prompts,
-    question_id,
-    size_of,
-)
+from aaf_desktop.study.material import HypothesisKey, StudyText, question_id, size_of
+from aaf_desktop.study.media import find_medium
 from aaf_desktop.study.pool import HypothesisPool, pool_runs
 from aaf_desktop.study.questions import (
     SECONDS_PER_QUESTION,
@@ -31,16 +29,9 @@ from aaf_desktop.study.questions import (
     StudySize,
     duration,
 )
-from aaf_desktop.study.study_file import (
-    KEY_SUFFIX,
-    AnswerKey,
-    QuestionnaireField,
-    Study,
-    kept_key_path,
-    read_questionnaire,
-    save_key,
-    save_study,
-)
+from aaf_desktop.study.scopes import PathDifferences
+from aaf_desktop.study.sharing import parts_of, shares_of
+from aaf_desktop.study.study_file import AnswerKey, QuestionnaireField, Study, read_questionnaire
 
 DEFAULT_CHECKS = 4
 COMFORTABLE_MINUTES = 30
@@ -59,7 +50,9 @@ class StudyDesign:
     """The researcher's choices.
 
     What `preclassified` judges is not asked. Each part gets up to `checks` attention checks from
-    `known`, and takes at most `part_minutes` unless one text alone takes longer.
+    `known`, and takes at most `part_minutes` unless one text alone takes longer. Each text goes
+    to `votes` of the `people`. Recordings and pictures are looked for in `media_folders`; without
+    any, they are left out.
     """
 
     title: str = "What do these texts mean?"
@@ -70,21 +63,83 @@ class StudyDesign:
     questionnaire: Sequence[QuestionnaireField] = field(
         default_factory=partial(read_questionnaire, RESOURCES / "study" / "questionnaire.csv")
     )
-    only_results: bool = False
+    ask: StudyScope = "all"
     preclassified: Judgments | None = None
     known: Judgments | None = None
     checks: int = DEFAULT_CHECKS
     part_minutes: float | None = None
+    people: int = 1
+    votes: int = 1
+    media_folders: Sequence[Path] = ()
 
     def informed(
-        self, preclassify: Path | None, known: Path | None, runs: Sequence[Run]
+        self, preclassify: Path | None, known: Path | None, runs: Iterable[Run]
     ) -> StudyDesign:
         """A copy with `preclassified` and `known` read from files about these runs."""
+        held = list(runs) if preclassify or known else []
         return replace(
             self,
-            preclassified=_judgments_for(preclassify, runs) if preclassify else None,
-            known=_judgments_for(known, runs) if known else None,
+            preclassified=_judgments_for(preclassify, held) if preclassify else None,
+            known=_judgments_for(known, held) if known else None,
         )
+
+
+def _judgments_for(path: Path, runs: Sequence[Run]) -> Judgments:
+    judgments = load_judgments(path, runs)
+    if not any(judgments.of_run(run) for run in runs):
+        remedy = "Give judgments that were made for these runs."
+        raise AafError("these judgments are for other texts", file=path, remedy=remedy)
+    return judgments
+
+
+@dataclass(frozen=True)
+class StudyMaterial:
+    """All that a study could ask. A decisive one compares `ratings` with greedy."""
+
+    pool: HypothesisPool
+    differences: PathDifferences
+    ratings: Sequence[str]
+
+    def texts_for(self, scope: StudyScope) -> list[StudyText]:
+        if scope == "all":
+            return list(self.pool.texts)
+        wanted = self.differences.wanted(scope, self.ratings)
+        return [text.narrowed(wanted) for text in self.pool.texts]
+
+    def coverage(self, scope: StudyScope) -> GoldCoverage | None:
+        if scope == "all":
+            return None
+        ratings = tuple(self.ratings) if scope == "decisive" else ()
+        return GoldCoverage(scope, ratings, tuple(text_mark(text.key) for text in self.pool.texts))
+
+
+def collect_material(
+    runs: Iterable[Run], ratings: Sequence[str] = (), *, progress: Progress = quiet
+) -> StudyMaterial:
+    """`ratings` are names as `--rating` takes them."""
+    differences = PathDifferences(ratings)
+    pool = pool_runs(differences.watching(runs), progress=progress)
+    return StudyMaterial(pool, differences, list(differences.compared))
+
+
+def scope_sizes(material: StudyMaterial, design: StudyDesign) -> dict[StudyScope, StudySize]:
+    """How much one person would have to answer under each scope, attention checks aside."""
+    return {
+        scope: size_of(_open_part(text, design) for text in material.texts_for(scope))
+        for scope in ASKS
+    }
+
+
+def scopes_table(
+    sizes: Mapping[StudyScope, StudySize], chosen: StudyScope, ratings: Sequence[str]
+) -> Table:
+    rows = [
+        (f"{s} (chosen)" if s == chosen else s, size.questions, size.seconds / 60, MEASURES[s])
+        for s, size in sizes.items()
+    ]
+    columns = ["--ask", "Questions", "Minutes", "Measures"]
+    note = f"Decisive compares with greedy: {', '.join(ratings)}." if ratings else ""
+    return Table("scopes", "What a study could ask", columns, rows, note, digits=1)
 
 
 @dataclass(frozen=True)
@@ -100,105 +155,58 @@ class StudyDraft:
     def longest_seconds(self) -> float:
         return max(size_of(part.texts).seconds for part in self.parts)
 
-    def files(self, path: Path) -> list[Path]:
-        """Where `save` puts the parts."""
-        if len(self.parts) == 1:
-            return [path]
-        return [path.with_stem(f"{path.stem}-part{part.part}") for part in self.parts]
-
-    def key_file(self, path: Path) -> Path | None:
-        return path.with_name(path.stem + KEY_SUFFIX) if self.key else None
-
-    def save(self, path: Path) -> None:
-        if not path.name or path.is_dir() or path.suffix.lower() == KEY_SUFFIX:
-            raise AafError("a study cannot have this name", file=path, remedy="Try NAME.aafstudy.")
-        if self.key and (key_file := self.key_file(path)):
-            save_key(self.key, key_file)
-            save_key(self.key, kept_key_path(self.key.study))
-        for part, file in zip(self.parts, self.files(path), strict=True):
-            save_study(part, file)
-
-    def table(self, path: Path) -> Table:
-        sizes = [size_of(part.texts) for part in self.parts]
-        rows = [
-            (str(file), len(part.texts), size.screens, size.questions, size.seconds / 60)
-            for file, part, size in zip(self.files(path), self.parts, sizes, strict=True)
-        ]
-        columns = ["File", "Texts", "Screens", "Questions", "Minutes"]
-        return Table("study", self.parts[0].title, columns, rows, ESTIMATE_NOTE, digits=1)
-
-    def invitation(self, path: Path) -> str:
-        """One e-mail serves all parts."""
-        first = self.parts[0]
-        return default_text("invitation.txt").format(
-            title=first.title,
-            duration=duration(self.longest_seconds),
-            file=path.name if first.parts == 1 else f"{path.stem}-part…{path.suffix}",
-            contact=first.contact or "me",
-        )
-
     def summary(self) -> str:
-        sentences = [f"{self.size}."]
-        if len(self.parts) > 1:
-            longest = duration(self.longest_seconds)
+        first, sentences = self.parts[0], [f"{self.size}."]
+        longest = duration(self.longest_seconds)
+        if first.people > 1:
+            sentences = [f"{self.size} for {first.people} people together."]
+            sentences.append(f"The longest of {len(self.parts)} files takes {longest}.")
+        elif len(self.parts) > 1:
             sentences.append(f"The longest of {len(self.parts)} parts takes {longest}.")
         if self.key and self.key.preclassified:
             sentences.append(f"{len(self.key.preclassified):,} pre-classified.")
         if self.key and self.key.checks:
             sentences.append(f"{counted(len(self.key.checks), 'attention check')}.")
-        if len(self.parts) == 1 and self.longest_seconds > COMFORTABLE_MINUTES * 60:
-            sentences.append("That is long for one sitting: consider splitting it into parts.")
+        if first.parts == 1 and self.longest_seconds > COMFORTABLE_MINUTES * 60:
+            sentences.append("That is long: consider asking less, or sharing or splitting it.")
         return " ".join(sentences)
 
 
-def _judgments_for(path: Path, runs: Sequence[Run]) -> Judgments:
-    judgments = load_judgments(path, runs)
-    if not any(judgments.of(run.text) for run in runs):
-        remedy = "Give judgments that were made for these runs."
-        raise AafError("these judgments are for other texts", file=path, remedy=remedy)
-    return judgments
-
-
-def create_study(runs: Iterable[Run], path: Path, design: StudyDesign | None = None) -> StudyDraft:
-    """Write a study of these runs: one file for each part, and a key if it needs one."""
-    draft = draft_study(pool_runs(runs), design or StudyDesign())
-    draft.save(path)
-    return draft
-
-
-def draft_study(pool: HypothesisPool, design: StudyDesign) -> StudyDraft:
-    texts = list(pool.texts)
-    prompts = _prompts(texts, design.prompts)
-    if design.only_results:
-        texts = [text.narrowed(pool.in_results.__contains__) for text in texts]
-    if not size_of(texts):
-        raise AafError("there are no hypotheses to ask about", remedy="Choose other runs.")
-    before = design.preclassified or Judgments()
-    open_keys = {key for text in texts for key in text.asked() if _verdict(before, key) is None}
+def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
+    prompts = _prompts(material.pool.prompts, design.prompts)
+    texts = [text for text in material.texts_for(design.ask) if text.sets]
+    _check_something_is_asked(material, texts, design)
+    if design.media_folders:
+        texts = [_with_media(text, material.pool, design.media_folders) for text in texts]
+    open_texts = [_open_part(text, design) for text in texts]
+    open_keys = {key for text in open_texts for key in text.asked()}
     if not open_keys:
         raise AafError("every hypothesis is pre-classified, so nothing is left to ask")
 
     checks: dict[HypothesisKey, Verdict] = {}
-    parts = []
-    for part in _split(texts, open_keys, design):
-        checks.update(_checks(part, design))
-        asked = (text.narrowed(lambda key: key in open_keys or key in checks) for text in part)
-        parts.append(tuple(text for text in asked if text.sets))
+    handed: list[tuple[int, int, int, tuple[StudyText, ...]]] = []
+    for person, parts in enumerate(_divided(open_texts, design), 1):
+        for number, positions in enumerate(parts, 1):
+            own_checks = _checks([texts[n] for n in positions], design)
+            checks |= own_checks
+            wanted = (open_keys | own_checks.keys()).__contains__
+            asked = (texts[n].narrowed(wanted) for n in positions)
+            handed.append((person, number, len(parts), tuple(t for t in asked if t.sets)))
     if design.known is not None and design.checks and not checks:
         raise AafError(
             "the known answers class none of the questions as plainly correct or wrong",
             remedy="Choose other judgments, or do without attention checks.",
         )
 
-    title = design.title.strip() or StudyDesign.title
-    questions = [sorted(question_id(key) for t in part for key in t.asked()) for part in parts]
-    study_id = fingerprint(repr((title, questions)), 12)
+    title, coverage = design.title.strip() or StudyDesign.title, material.coverage(design.ask)
+    questions = [sorted(question_id(k) for t in own for k in t.asked()) for *_, own in handed]
+    study_id = fingerprint(repr((title, questions, *([coverage] if coverage else []))), 12)
+    before = design.preclassified or Judgments()
     preclassified = {
-        (text_key(text.text), about): verdict
-        for text in texts
-        for about, verdict in before.of(text.text).items()
+        (text.key, about): judgment
+        for text in material.pool.texts
+        for about, judgment in before.with_origins(text.key).items()
     }
-    key = AnswerKey(study_id, checks, preclassified, before.origin, before.model_labelled)
     keyed = bool(checks or preclassified)
     common = Study(
         study_id,
@@ -209,55 +217,78 @@ def draft_study(pool: HypothesisPool, design: StudyDesign) -> StudyDraft:
         design.instructions,
         prompts,
         tuple({field.question: field for field in design.questionnaire}.values()),
-        parts=len(parts),
         keyed=keyed,
+        people=design.people,
+        coverage=coverage,
     )
-    studies = [replace(common, texts=part, part=n) for n, part in enumerate(parts, 1)]
+    studies = [
+        replace(common, texts=own, person=person, part=number, parts=count)
+        for person, number, count, own in handed
+    ]
+    key = AnswerKey(study_id, checks, preclassified, before.origin)
     return StudyDraft(studies, key if keyed else None)
 
 
-def _verdict(judgments: Judgments, key: HypothesisKey) -> Verdict | None:
-    return verdict_of(judgments.texts.get(key[0], {}), key[1])
+def _check_something_is_asked(
+    material: StudyMaterial, texts: Sequence[StudyText], design: StudyDesign
+) -> None:
+    if not size_of(material.pool.texts):
+        raise AafError("there are no hypotheses to ask about", remedy="Choose other runs.")
+    if design.ask == "decisive" and not material.ratings:
+        cause = "no explored run can be rated in this way, so there is nothing to compare"
+        raise AafError(cause, remedy="Add explored runs, or compare another rating.")
+    if not texts and design.ask == "decisive":
+        cause = "the compared ratings choose what greedy does in every text, so their gain is 0"
+        raise AafError(cause, remedy="Compare other ratings, or ask about more.")
+    if not texts:
+        raise AafError("all paths have the same result", remedy="Ask about more.")
 
 
-def _prompts(texts: Sequence[StudyText], given: Mapping[str, str]) -> dict[str, str]:
-    prompts = default_prompts(texts)
-    layers = {keyword(layer): layer for layer in prompts}
-    for name, prompt in given.items():
-        layer = name if name in prompts else layers.get(keyword(name))
-        if layer is None:
-            raise AafError(f'there is no layer "{name}"', remedy=suggest(name, prompts))
-        prompts[layer] = prompt.strip() or prompts[layer]
+def _with_media(text: StudyText, pool: HypothesisPool, folders: Sequence[Path]) -> StudyText:
+    media = (find_medium(name, folders) for name in pool.media.get(text.key, ()))
+    return replace(text, media=tuple(media))
+
+
+def _open_part(text: StudyText, design: StudyDesign) -> StudyText:
+    known = design.preclassified.of(text.key) if design.preclassified else {}
+    return text.narrowed(lambda key: verdict_of(known, key[1]) is None) if known else text
+
+
+def _prompts(supplied: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """A question for a layer holds for all its kinds of set, but for those that get their own."""
+    prompts = dict(supplied)
+    for name in sorted(given, key=lambda name: "/" in name):
+        kinds = [k for k in supplied if keyword(name) in (keyword(k), keyword(k.partition("/")[0]))]
+        if not kinds:
+            raise AafError(f'there is no layer "{name}"', remedy=suggest(name, supplied))
+        if given[name].strip():
+            prompts |= dict.fromkeys(kinds, given[name].strip())
     return prompts
 
 
-def _split(
-    texts: Sequence[StudyText], open_keys: set[HypothesisKey], design: StudyDesign
-) -> list[list[StudyText]]:
-    """Fill each part in turn. A text is never divided, and room is left for the checks."""
-    if not design.part_minutes:
-        return [list(texts)]
+def _divided(open_texts: Sequence[StudyText], design: StudyDesign) -> list[list[list[int]]]:
+    """For each person and each of their parts, the positions of the texts."""
+    seconds = [size_of([text]).seconds for text in open_texts]
+    if not 1 <= design.votes <= design.people:
+        cause = f"{counted(design.people, 'person', 'people')} cannot give {design.votes} votes"
+        raise AafError(cause, remedy="Ask for fewer votes, or more people.")
+    shares = shares_of(seconds, design.people, design.votes)
+    if not all(any(seconds[position] for position in share) for share in shares):
+        cause = f"there are too few texts for {design.people} people"
+        raise AafError(cause, remedy="Ask for more votes, or fewer people.")
     extra = design.checks if design.known and design.preclassified else 0
-    room = design.part_minutes * 60 - StudySize(extra, extra).seconds
-    parts: list[list[StudyText]] = [[]]
-    used = 0.0
-    for text in texts:
-        seconds = size_of([text.narrowed(open_keys.__contains__)]).seconds
-        if used and seconds and used + seconds > room:
-            parts.append([])
-            used = 0.0
-        parts[-1].append(text)
-        used += seconds
-    return parts
+    room = (design.part_minutes or math.inf) * 60 - StudySize(extra, extra).seconds
+    return [parts_of(share, seconds, room) for share in shares]
 
 
 def _checks(texts: Sequence[StudyText], design: StudyDesign) -> dict[HypothesisKey, Verdict]:
     """Correct and wrong ones in turn, so that marking everything wrong cannot pass."""
     if not design.known:
         return {}
+    known = {text.key: design.known.of(text.key) for text in texts}
     asked = sorted((key for text in texts for key in text.asked()), key=question_id)
     plain = [
-        [(key, verdict) for key in asked if _verdict(design.known, key) == verdict]
+        [(key, verdict) for key in asked if verdict_of(known[key[0]], key[1]) == verdict]
         for verdict in (Verdict.CORRECT, Verdict.WRONG)
     ]
     return dict(list(filter(None, chain(*zip_longest(*plain))))[: design.checks])

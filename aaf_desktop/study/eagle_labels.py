@@ -11,9 +11,10 @@ from aaf_desktop.engine.opening import open_runs
 from aaf_desktop.files.json_files import read_json
 from aaf_desktop.files.judgments import eagle_layers, is_eagle_judgments
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Subject, Verdicts, likest_text, text_key
+from aaf_desktop.model.judgments import Subject, Verdicts, key_of, likest_text
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
+from aaf_desktop.model.text_ids import TextKey, words_of
 from aaf_desktop.study.material import HypothesisKey
 from aaf_desktop.study.panel import UNNAMED, Participant
 from aaf_desktop.study.pool import pool_runs
@@ -25,7 +26,7 @@ EAGLE_SUFFIX = ".eval.json"
 @dataclass(frozen=True)
 class EagleParticipants:
     participants: list[Participant]
-    layers: Mapping[str, Sequence[str]]
+    layers: Mapping[TextKey, Sequence[str]]
     errors: list[AafError]
     notices: list[str]
 
@@ -43,20 +44,20 @@ def import_labels(
     known = asked or [key for text in pool.texts for key in text.asked()]
     words: dict[HypothesisKey, list[Subject]] = {}
     for text, about in asked:
-        words.setdefault((text, about._replace(word=None)), []).append(about)
+        words.setdefault((text, Subject(about.layer, None, about.value)), []).append(about)
 
     errors, notices = [], []
     unnamed: list[HypothesisKey] = []
     by_home: dict[Path, list[Participant]] = {}
     for path, verdicts in files:
         found = beside[path]
-        named = text_key(found[0].text) if found else likest_text(verdicts, known)
+        named = _text_of(found[0], known) if found else _likest(verdicts, known)
         if asked and not any(text == named for text, _ in asked):
             cause = "these labels are for a text that is not in this study"
             errors.append(AafError(cause, file=path, remedy="Merge each study by itself."))
             continue
         if named is None:
-            if unnamed and verdicts and likest_text(verdicts, unnamed) is None:
+            if unnamed and verdicts and _likest(verdicts, unnamed) is None:
                 notices.append(
                     f"{path} has no hypothesis of its first layer in common with the files before "
                     "it, but is taken to be about the same text. If it is not, give the runs too."
@@ -64,7 +65,7 @@ def import_labels(
             unnamed += [(UNNAMED, about) for about in verdicts]
         text = named or UNNAMED
         replies = {
-            (text, about): Reply(*about, verdict=verdict)
+            (text, about): Reply(about.layer, about.word, about.value, verdict=verdict)
             for label, verdict in verdicts.items()
             for about in words.get((text, label), [label])
         }
@@ -73,9 +74,20 @@ def import_labels(
     people = [person for home, group in by_home.items() for person in _joined(home, group)]
     names = Counter(person.name for person in (*others, *people))
     people = [replace(p, name=str(p.files[0])) if names[p.name] > 1 else p for p in people]
-    return EagleParticipants(
-        people, {text_key(t.text): t.layers for t in pool.texts}, errors, notices
-    )
+    return EagleParticipants(people, {t.key: t.layers for t in pool.texts}, errors, notices)
+
+
+def _text_of(run: Run, known: Sequence[HypothesisKey]) -> TextKey:
+    """EAGLE's own copy of a run has the words, but may have lost the id."""
+    texts = dict.fromkeys(text for text, _ in known)
+    alike = (text for text in texts if words_of(text) == words_of(key_of(run)))
+    return key_of(run) if key_of(run) in texts else next(alike, key_of(run))
+
+
+def _likest(verdicts: Verdicts, known: Sequence[HypothesisKey]) -> TextKey | None:
+    texts = {repr(text): text for text, _ in known}
+    found = likest_text(verdicts, ((repr(text), about) for text, about in known))
+    return None if found is None else texts[found]
 
 
 def labelled_layers(people: Iterable[Participant], text: str) -> int:

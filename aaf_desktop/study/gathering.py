@@ -1,30 +1,40 @@
-"""Reading the files that came back: results, EAGLE's labels, and the study's key."""
+"""Reading the files that came back: results, tables of labels, EAGLE's labels, and the key."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from aaf_desktop.files.json_files import kind_of, read_json
 from aaf_desktop.files.judgments import eagle_verdicts, is_eagle_judgments
-from aaf_desktop.files.text import reading, suffix_of
+from aaf_desktop.files.tables import JSON_LINES
+from aaf_desktop.files.text import first_text, reading, suffix_of
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdicts, text_key
+from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
-from aaf_desktop.model.words import natural_key
+from aaf_desktop.model.text_ids import TextKey
+from aaf_desktop.model.words import counted, natural_key
 from aaf_desktop.study.eagle_labels import EAGLE_SUFFIX, import_labels
+from aaf_desktop.study.label_tables import LabelRow, asked_in, read_label_table, workers_of
+from aaf_desktop.study.material import key_from_file, question_id
 from aaf_desktop.study.panel import Panel, Participant
 from aaf_desktop.study.participation import participant_key
+from aaf_desktop.study.question_table import studies_near
 from aaf_desktop.study.results import StudyResults, results_from
 from aaf_desktop.study.study_file import (
     KEY_SUFFIX,
     RESULTS_SUFFIX,
     AnswerKey,
+    Study,
     kept_key_path,
     key_from,
+    study_from,
 )
+
+_ITEM_LENGTH = 16  # of the names in our tables of questions
 
 
 def gather(
@@ -33,7 +43,7 @@ def gather(
     """Read files and folders. A bad file costs only itself, and adds an error that names it.
 
     EAGLE's labels name no text. It is found among the results, the `runs`, and a run that lies
-    beside the labels.
+    beside the labels. A table's items are found in a study that is given, beside it, or kept.
     """
     gathered, errors = _Gathered(), []
     files = list(_files(paths))
@@ -70,11 +80,21 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
         yield from sorted(inside, key=lambda file: natural_key(str(file))) or [path]
 
 
+def _is_table(path: Path) -> bool:
+    """All our own files, and EAGLE's, are one JSON object."""
+    if suffix_of(path) in (RESULTS_SUFFIX, KEY_SUFFIX) or EAGLE_SUFFIX in path.name.lower():
+        return False
+    is_object = first_text(path, 2**10).lstrip("\ufeff \t\r\n").startswith("{")
+    return suffix_of(path) in JSON_LINES or not is_object
+
+
 class _Gathered:
     def __init__(self) -> None:
-        self.results: dict[tuple[str, int], tuple[Path, StudyResults]] = {}
+        self.results: dict[tuple[str, int, int], tuple[Path, StudyResults]] = {}
         self.labels: dict[Path, tuple[Path, Verdicts]] = {}
         self.keys: list[tuple[Path, AnswerKey]] = []
+        self.tables: dict[Path, list[LabelRow]] = {}
+        self.studies: dict[Path, Study] = {}
         self.notices: list[str] = []
 
     @property
@@ -84,6 +104,9 @@ class _Gathered:
     def read(self, path: Path) -> None:
         if path.is_dir():
             raise AafError(f"there are no *{RESULTS_SUFFIX} or *{EAGLE_SUFFIX} files here")
+        if _is_table(path):
+            self.tables[path] = read_label_table(path)
+            return
         document = read_json(path)
         if is_eagle_judgments(document):
             if path.resolve() in self.labels:
@@ -91,6 +114,8 @@ class _Gathered:
             self.labels[path.resolve()] = path, eagle_verdicts(document)
         elif kind_of(document) == "key":
             self.keys.append((path, key_from(document)))
+        elif kind_of(document) == "study":
+            self.studies[path] = study_from(document)
         else:
             self._add(path, results_from(document))
 
@@ -101,7 +126,7 @@ class _Gathered:
                 f'the others ("{self.first.title}", {self.first.study})',
                 remedy="Merge each study by itself.",
             )
-        who = participant_key(results.participant), results.part
+        who = participant_key(results.participant), results.person, results.part
         if who in self.results:
             other, earlier = self.results[who]
             there, here = (sum(bool(r.verdict) for _, r in x.replies()) for x in (earlier, results))
@@ -114,15 +139,15 @@ class _Gathered:
 
     def panel(self, runs: Iterable[Run], errors: list[AafError], progress: Progress) -> Panel:
         people: dict[str, Participant] = {}
-        layers: dict[str, Sequence[str]] = {}
-        for (who, _), (path, results) in self.results.items():
+        layers: dict[TextKey, Sequence[str]] = {}
+        for (who, *_), (path, results) in self.results.items():
             so_far = people.get(who) or Participant(results.participant, [], {})
             replies = {
                 q: a or so_far.questionnaire.get(q, "") for q, a in results.questionnaire.items()
             }
             answers = {**so_far.replies, **dict(results.replies())}
             people[who] = Participant(so_far.name, [*so_far.files, path], answers, replies)
-            layers |= {text_key(text.text): text.layers for text in results.texts}
+            layers |= {key_from_file(text.id, text.text): text.layers for text in results.texts}
         participants = list(people.values())
         if self.labels:
             imported = import_labels(self.labels.values(), participants, runs, progress)
@@ -130,22 +155,73 @@ class _Gathered:
             layers = {**imported.layers, **layers}
             errors += imported.errors
             self.notices += imported.notices
-        first = self.first
-        study, title = (first.study, first.title) if first else ("", "")
-        key_files = [path for path, key in self.keys if study in ("", key.study)]
-        return Panel(participants, study, title, layers, self._key(errors), self.notices, key_files)
-
-    def _key(self, errors: list[AafError]) -> AnswerKey | None:
-        study = self.first.study if self.first else ""
+        parts = self._study_of_tables() if self.tables else []
+        layers |= {text.key: text.layers for part in parts for text in part.texts}
+        bare_items = bool(self.tables) and not parts and not participants
+        if self.tables:
+            participants += self._workers(parts, participants, errors)
+        study, title, keyed, coverage = "", "", False, None
+        if source := self.first or next(iter(parts), None):
+            study = source.id if isinstance(source, Study) else source.study
+            title, keyed, coverage = source.title, source.keyed, source.coverage
         errors += [
             AafError("this key belongs to another study", file=path)
             for path, key in self.keys
             if study and key.study != study
         ]
+        key = self._key(study) if keyed else None
+        files = [*(path for path, key in self.keys if study in ("", key.study)), *self.studies]
+        return Panel(
+            participants, study, title, layers, key, self.notices, files, coverage, bare_items
+        )
+
+    def _study_of_tables(self) -> list[Study]:
+        """The parts of the first study that knows most of the tables' items."""
+        items = {row.item for rows in self.tables.values() for row in rows}
+        could_be_ours = any(len(item) == _ITEM_LENGTH for item in items)
+        near = studies_near(list(self.tables)) if could_be_ours else ()
+        studies: dict[str, list[Study]] = {}
+        for part in chain(self.studies.values(), near):
+            if self.first is None or part.id == self.first.study:
+                studies.setdefault(part.id, []).append(part)
+        asked = {name: asked_in(parts).keys() for name, parts in studies.items()}
+        # Of a small and a large study that both know them, the small one is what was answered.
+        best = max(asked, key=lambda n: (len(asked[n] & items), -len(asked[n])), default=None)
+        return studies[best] if best is not None and asked[best] & items else []
+
+    def _workers(
+        self, parts: Sequence[Study], others: Sequence[Participant], errors: list[AafError]
+    ) -> list[Participant]:
+        asked = {question_id(k): (k, r.description) for p in others for k, r in p.replies.items()}
+        asked |= asked_in(parts)
+        tables = {}
+        for path, rows in self.tables.items():
+            unknown = list({row.item: None for row in rows if asked and row.item not in asked})
+            if unknown:
+                cause = f"the study does not ask {counted(len(unknown), 'item')} of this table"
+                remedy = "Keep the column of items as it was written, and format it as text."
+                errors.append(
+                    AafError(f'{cause}, such as "{unknown[0]}"', file=path, remedy=remedy)
+                )
+            else:
+                tables[path] = rows
+        found = workers_of(tables, asked)
+        taken = {participant_key(person.name) for person in others}
+        for worker in found.participants if others else ():
+            cause = "labels that are not our four classes cannot be merged with results"
+            if participant_key(worker.name) in taken:
+                cause = f'the participant "{worker.name}" is imported twice'
+            elif not worker.nominal:
+                continue
+            errors.append(AafError(cause, file=worker.files[0]))
+            return []
+        self.notices += found.notices
+        return found.participants
+
+    def _key(self, study: str) -> AnswerKey | None:
         keys = [key for _, key in self.keys]
-        if not (self.first and self.first.keyed):
-            return None
-        folders = dict.fromkeys(path.parent for path, _ in self.results.values())
+        files = [*(path for path, _ in self.results.values()), *self.tables, *self.studies]
+        folders = dict.fromkeys(path.parent for path in files)
         nearby = [path for folder in folders for path in folder.glob(f"*{KEY_SUFFIX}")]
         for path in (*nearby, kept_key_path(study)):
             with suppress(AafError):

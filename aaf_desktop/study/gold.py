@@ -1,62 +1,46 @@
-"""Merging the participants' answers into a gold standard, and exporting it."""
+"""Merging the participants' answers into a gold standard."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Literal
 
-from aaf_desktop.files.judgments import (
-    load_judgments,
-    save_eagle_judgments,
-    save_judgments,
-    save_judgments_table,
-)
+from aaf_desktop.files.judgments import load_judgments, save_judgments
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.text import suffix_of
-from aaf_desktop.files.writing import file_stem, fingerprint
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict
+from aaf_desktop.model.judgments import Judgment, Judgments, Subject, Verdict, judged_subject
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.text_ids import text_id_for
+from aaf_desktop.model.text_ids import TextKey, fingerprint, words_of
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
-from aaf_desktop.study.eagle_labels import labelled_layers
-from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import UNNAMED, Panel
+from aaf_desktop.study.material import HypothesisKey, id_of
+from aaf_desktop.study.merge_rules import MergeRule, dawid_skene, majority
+from aaf_desktop.study.panel import Panel, Vote, item_name
+from aaf_desktop.study.quality import Doubt, ParticipantRecord, doubts_about, records_of
 
-GoldFormat = Literal["aaf", "eagle", "csv"]
-
-
-def merged_verdict(verdicts: Collection[Verdict]) -> Verdict | None:
-    """The single most frequent class, or else the clipped sum. A sum of 0 decides nothing."""
-    leaders = Counter(verdicts).most_common(2)
-    if len(leaders) == 1 or (leaders and leaders[0][1] > leaders[1][1]):
-        return leaders[0][0]
-    total = max(-2, min(2, sum(verdicts)))
-    return Verdict(total) if total else None
+Overrides = Mapping[HypothesisKey, Verdict]
+"""The researcher's decisions, which overrule the merge."""
 
 
 @dataclass(frozen=True)
 class VotedHypothesis:
-    """One hypothesis, with the verdicts and notes by participant."""
+    """One hypothesis or item, with the votes and notes by participant."""
 
     key: HypothesisKey
     description: str
-    votes: dict[str, Verdict]
+    votes: dict[str, Vote]
     notes: dict[str, str]
-
-    @cached_property
-    def merged(self) -> Verdict | None:
-        return merged_verdict(self.votes.values())
+    merged: Vote | None = None
 
     @cached_property
     def spread(self) -> float:
-        """The mean distance between two participants' values."""
-        distances = [abs(a - b) for a, b in combinations(self.votes.values(), 2)]
+        """The mean distance between two participants' values; nominal labels are 1 apart."""
+        distances = [
+            abs(a - b) if isinstance(a, Verdict) and isinstance(b, Verdict) else float(a != b)
+            for a, b in combinations(self.votes.values(), 2)
+        ]
         return sum(distances) / len(distances) if distances else 0.0
 
 
@@ -65,110 +49,139 @@ class Merger:
     """All that does not depend on the overrides, so that changing one is quick."""
 
     panel: Panel
+    rule: MergeRule
     cases: Sequence[VotedHypothesis]
     agreement: tuple[Table, Table]
+    records: Sequence[ParticipantRecord]
+    doubts: Sequence[Doubt]
 
     @classmethod
-    def of(cls, panel: Panel) -> Merger:
-        settled = panel.key.preclassified if panel.key else {}
-        cases: dict[HypothesisKey, VotedHypothesis] = {}
-        for person in panel.participants:
-            for key, reply in person.replies.items():
-                if key in settled or (key[0], key[1]._replace(word=None)) in settled:
-                    continue
-                case = cases.setdefault(key, VotedHypothesis(key, reply.description, {}, {}))
-                if reply.verdict:
-                    case.votes[person.name] = reply.verdict
-                if reply.note:
-                    case.notes[person.name] = reply.note
-        # The sort is stable, and so the order of equally bad cases is that of the study.
-        ordered = sorted(cases.values(), key=lambda c: (-c.spread, c.merged is not None))
-        return cls(panel, ordered, agreement_tables(agreement_of(panel)))
+    def of(cls, panel: Panel, rule: MergeRule = "majority") -> Merger:
+        cases = _voted(panel)
+        if rule == "dawid-skene":
+            merged = dawid_skene([case.votes for case in cases])
+        else:
+            merged = [majority(case.votes.values()) for case in cases]
+        cases = [replace(case, merged=vote) for case, vote in zip(cases, merged, strict=True)]
+        layers, records = agreement_of(panel), records_of(panel)
+        tables = agreement_tables(panel, layers)
+        return cls(panel, rule, cases, tables, records, doubts_about(records, layers))
 
-    def disputes(self, overrides: Mapping[HypothesisKey, Verdict]) -> list[VotedHypothesis]:
+    def disputes(self, overrides: Overrides) -> list[VotedHypothesis]:
         """The disagreements, worst first; then what has a note or an override."""
-        return [case for case in self.cases if case.spread or case.notes or case.key in overrides]
+        found = (case for case in self.cases if case.spread or case.notes or case.key in overrides)
+        return sorted(found, key=lambda case: (-case.spread, case.merged is not None))
 
-    def undecided(self, overrides: Mapping[HypothesisKey, Verdict]) -> list[VotedHypothesis]:
+    def undecided(self, overrides: Overrides) -> list[VotedHypothesis]:
         return [c for c in self.cases if c.votes and not c.merged and c.key not in overrides]
 
-    def gold(self, overrides: Mapping[HypothesisKey, Verdict]) -> Judgments:
-        panel = self.panel
-        settled = panel.key.preclassified if panel.key else {}
-        decided = {case.key: overrides.get(case.key, case.merged) for case in self.cases}
-        verdicts = {key: verdict for key, verdict in decided.items() if verdict} | dict(settled)
-        source = f'the study "{panel.title}"' if panel.study else "EAGLE's label files"
-        origin = [
-            f"Merged from the answers of {counted(len(panel.participants), 'participant')} in "
-            f"{source}: the single most frequent class wins, or else the sum of the values."
-        ]
-        if overridden := sum(key in overrides for key in decided):
-            origin.append(f"The researcher decided {_hypotheses(overridden)}.")
-        if undecided := len(self.undecided(overrides)):
-            origin.append(f"Left out as undecided: {_hypotheses(undecided)}.")
-        if settled and panel.key:
-            origin.append(f"Pre-classified: {_hypotheses(len(settled))}. {panel.key.origin}")
-        by_model = bool(settled and panel.key and panel.key.model_labelled)
-        tables = tuple(table for table in self.agreement if table.rows)
+    def _decided(self, overrides: Overrides) -> dict[HypothesisKey, Vote]:
+        votes = ((case.key, overrides.get(case.key, case.merged)) for case in self.cases)
+        return {key: vote for key, vote in votes if vote}
+
+    def labels(self, overrides: Overrides) -> dict[str, Vote]:
+        """The merged label of each decided item."""
+        return {item_name(key): vote for key, vote in self._decided(overrides).items()}
+
+    def gold(self, overrides: Overrides, *, by_model: bool = False) -> Judgments:
+        """`by_model` says that the participants were models."""
+        judgments = {
+            key: Judgment(vote, "person") if key in overrides else Judgment(vote, "study", by_model)
+            for key, vote in self._decided(overrides).items()
+            if isinstance(vote, Verdict)
+        }
+        judgments |= self.panel.key.preclassified if self.panel.key else {}
         return Judgments(
-            dict(_by_text(verdicts).items()), " ".join(origin).strip(), by_model, tables
+            _by_text(judgments),
+            self.origin(overrides) + (" The answers are model-labelled." if by_model else ""),
+            any(judgment.model_labelled for judgment in judgments.values()),
+            tuple(table for table in self.agreement if table.rows),
+            coverage=self.panel.coverage,
         )
 
+    def origin(self, overrides: Overrides) -> str:
+        panel = self.panel
+        source = "a table of labels" if panel.bare_items else "EAGLE's label files"
+        if panel.study:
+            source = f'the study "{panel.title}"'
+        rule = "the single most frequent class wins, or else the sum of the values"
+        if self.rule == "dawid-skene":
+            rule = "Dawid-Skene weighs each vote by its participant's reliability"
+        elif panel.is_nominal:
+            rule = "the single most frequent label wins"
+        people = counted(len(panel.participants), "participant")
+        origin = [f"Merged from the answers of {people} in {source}: {rule}."]
+        if panel.left_out:
+            origin.append(f"The researcher left out {counted(len(panel.left_out), 'participant')}.")
+        if overridden := sum(case.key in overrides for case in self.cases):
+            origin.append(f"The researcher decided {self._counted(overridden)}.")
+        if undecided := len(self.undecided(overrides)):
+            origin.append(f"Left out as undecided: {self._counted(undecided)}.")
+        if panel.key and (settled := len(panel.key.preclassified)):
+            origin.append(f"Pre-classified: {self._counted(settled)}. {panel.key.origin}")
+        return " ".join(origin).strip()
 
-def _hypotheses(number: int) -> str:
-    return counted(number, "hypothesis", "hypotheses")
+    def _counted(self, number: int) -> str:
+        if self.panel.bare_items:
+            return counted(number, "item")
+        return counted(number, "hypothesis", "hypotheses")
 
 
-def _by_text(verdicts: Mapping[HypothesisKey, Verdict]) -> dict[str, dict[Subject, Verdict]]:
-    texts: dict[str, dict[Subject, Verdict]] = {}
-    for key in sorted(verdicts, key=lambda k: (k[0], k[1].layer, k[1].word or "", k[1].value)):
-        texts.setdefault(key[0], {})[key[1]] = verdicts[key]
+def _voted(panel: Panel) -> list[VotedHypothesis]:
+    """In the study's order, without the attention checks that are pre-classified."""
+    settled = _by_text(panel.key.preclassified if panel.key else {})
+    cases: dict[HypothesisKey, VotedHypothesis] = {}
+    for person in panel.participants:
+        votes = person.votes
+        for key, reply in person.replies.items():
+            if key[0] in settled and judged_subject(settled[key[0]], key[1]):
+                continue
+            case = cases.setdefault(key, VotedHypothesis(key, reply.description, {}, {}))
+            if key in votes:
+                case.votes[person.name] = votes[key]
+            if reply.note:
+                case.notes[person.name] = reply.note
+    return list(cases.values())
+
+
+def _by_text(judgments: Mapping[HypothesisKey, Judgment]) -> dict[TextKey, dict[Subject, Judgment]]:
+    def order(key: HypothesisKey) -> tuple[str, str, int, str, str]:
+        text, about = key
+        return id_of(text), words_of(text), about.layer, about.word or "", about.value
+
+    texts: dict[TextKey, dict[Subject, Judgment]] = {}
+    for key in sorted(judgments, key=order):
+        texts.setdefault(key[0], {})[key[1]] = judgments[key]
     return texts
 
 
 def overrides_path(panel: Panel) -> Path:
-    """Where the researcher's decisions are kept: by study, or by text for EAGLE's labels."""
-    texts = {text for person in panel.participants for text, _ in person.replies}
+    """Where the researcher's decisions are kept: by study, or by text for labels from elsewhere."""
+    texts = {words_of(text) for person in panel.participants for text, _ in person.replies}
     name = panel.study or "\n".join(sorted(texts))
-    if not name and panel.participants:
-        name = str(panel.participants[0].files[0].resolve().parent)
+    if panel.participants and (not name or panel.bare_items):
+        first = panel.participants[0].files[0].resolve()
+        name = str(first if panel.bare_items else first.parent)
     return data_folder() / "studies" / f"{fingerprint(name, 12)}-overrides.json"
 
 
-def load_overrides(path: Path) -> dict[HypothesisKey, Verdict]:
-    texts = load_judgments(path).texts
-    return {(text, about): v for text, verdicts in texts.items() for about, v in verdicts.items()}
+def load_overrides(path: Path, panel: Panel) -> dict[HypothesisKey, Verdict]:
+    """The file may name the panel's texts by their words alone."""
+    judgments = load_judgments(path)
+    texts = [*judgments.by_text, *(text for p in panel.participants for text, _ in p.replies)]
+    return {
+        (text, about): verdict
+        for text in dict.fromkeys(texts)
+        for about, verdict in judgments.of(text).items()
+    }
 
 
 def kept_overrides(panel: Panel) -> dict[HypothesisKey, Verdict]:
     path = overrides_path(panel)
-    return load_overrides(path) if path.is_file() else {}
+    return load_overrides(path, panel) if panel.gives_judgments and path.is_file() else {}
 
 
-def keep_overrides(panel: Panel, overrides: Mapping[HypothesisKey, Verdict]) -> None:
+def keep_overrides(panel: Panel, overrides: Overrides) -> None:
+    decisions = {key: Judgment(verdict, "person") for key, verdict in overrides.items()}
     origin = "The researcher's decisions on disagreements."
-    save_judgments(Judgments(dict(_by_text(overrides).items()), origin), overrides_path(panel))
-
-
-def format_of(path: Path) -> GoldFormat:
-    if path.name.lower().endswith(".eval.json"):
-        return "eagle"
-    return "csv" if suffix_of(path) == ".csv" else "aaf"
-
-
-def export_gold(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> list[Path]:
-    """EAGLE's format holds one text a file, so for several texts `path` becomes a folder."""
-    if to == "aaf":
-        save_judgments(gold, path)
-    elif to == "csv":
-        save_judgments_table(gold, path, panel.layers)
-    else:
-        texts = gold.texts or {UNNAMED: {}}
-        files = [path]
-        if len(texts) > 1 or path.is_dir():
-            files = [path / f"{file_stem(text_id_for(text))}.eval.json" for text in texts]
-        for (text, verdicts), file in zip(texts.items(), files, strict=True):
-            layers = len(panel.layers.get(text, ())) or labelled_layers(panel.participants, text)
-            save_eagle_judgments(verdicts, file, layers=layers)
-        return files
-    return [path]
+    save_judgments(Judgments(_by_text(decisions), origin), overrides_path(panel))

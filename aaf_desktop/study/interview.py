@@ -1,70 +1,115 @@
-"""One person at work on a list of questions: where they are, and what each action does."""
+"""One person at work on a list of questions: where they are, and what each action does.
+
+resources/study/page/interview.js does the same in the browser, and one test holds both to it.
+"""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from dataclasses import dataclass
 
+from aaf_desktop.files.places import RESOURCES
+from aaf_desktop.files.text import read_text
 from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent
+from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent, UnsavedJournal
 from aaf_desktop.study.questions import (
     AnswerChoices,
     CandidateQuestion,
     QuestionGroup,
     StudySize,
+    contradicts,
     screens_of,
 )
 
 BREAK_AFTER = 20 * 60
-_AWAY = 3 * 60  # seconds; so long a silence was a break, and says nothing about the pace
-_PRIOR = 60  # seconds for which the assumed pace counts beside the person's own
+BREAK_REMINDER = f"You have worked for {BREAK_AFTER // 60} minutes. How about a short break?"
+PRACTICE_OVER = "The practice is over. From here on, your answers count."
+AWAY = 3 * 60  # seconds; so long a silence was a break, and says nothing about the pace
+PRIOR = 60  # seconds for which the assumed pace counts beside the person's own
+
+
+def with_keys(instructions: str) -> str:
+    """Instructions in Markdown, followed by the table of keys."""
+    return f"{instructions}\n\n{read_text(RESOURCES / 'study' / 'keys.md')}"
+
+
+@dataclass(frozen=True)
+class EarlierAnswer:
+    """A class from elsewhere. A person's stands until it is changed; a model's is only shown."""
+
+    value: int
+    by_model: bool = False
 
 
 class Interview:
     """Every action is in the journal before it shows here, and returns words for what it did.
 
-    `given` holds answers from elsewhere, by question id; they stand until they are changed.
-    `position` is the current question's place in `questions`.
+    An answer never leaves its screen. Once every line has one, `line` lies past the last, where
+    a further key answers nothing. `ended` says that the last open screen has just been finished.
     """
 
     def __init__(
         self,
         groups: Iterable[QuestionGroup],
         scale: AnswerChoices,
-        journal: Journal,
+        journal: Journal | UnsavedJournal,
         *,
-        given: Mapping[str, int] | None = None,
+        earlier: Mapping[str, EarlierAnswer] | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.screens, self.scale, self.journal = screens_of(groups), scale, journal
         self.state = journal.state
         self.questions = [question for screen in self.screens for question in screen.questions]
-        self.screen_of = [n for n, screen in enumerate(self.screens) for _ in screen.questions]
-        self._places = {question.id: n for n, question in enumerate(self.questions)}
-        self._given = {key: GivenAnswer(value) for key, value in (given or {}).items()}
-        self._not_given = [
-            {q.id for q in s.questions}.difference(self._given) for s in self.screens
+        self._places = {
+            question.id: (number, line)
+            for number, screen in enumerate(self.screens)
+            for line, question in enumerate(screen.questions)
+        }
+        self._earlier = earlier or {}
+        self._standing = {
+            name: GivenAnswer(answer.value)
+            for name, answer in self._earlier.items()
+            if not answer.by_model
+        }
+        self._to_answer = [
+            {q.id for q in screen.questions}.difference(self._standing) for screen in self.screens
         ]
         self._clock, self._since, self._worked = clock, clock(), 0.0
-        self.position = self._places.get(self.state.last or "", 0)
-        self.advance()
-
-    @property
-    def question(self) -> CandidateQuestion:
-        return self.questions[self.position]
+        self.screen_number, self.line, self.ended = 0, 0, False
+        if self.screens:
+            last, _ = self._places.get(self.state.last or "", (0, 0))
+            self._show(self._open_screen_from(last) or 0)
 
     @property
     def screen(self) -> QuestionGroup:
-        return self.screens[self.screen_of[self.position]]
+        return self.screens[self.screen_number]
+
+    @property
+    def question(self) -> CandidateQuestion | None:
+        """The line that the next key answers."""
+        lines = self.screen.questions
+        return lines[self.line] if self.line < len(lines) else None
+
+    def screen_of(self, question: CandidateQuestion) -> QuestionGroup:
+        return self.screens[self._places[question.id][0]]
 
     def answer_to(self, question: CandidateQuestion) -> GivenAnswer | None:
-        return self.state.answers.get(question.id) or self._given.get(question.id)
+        return self.state.answers.get(question.id) or self._standing.get(question.id)
 
     def label(self, answer: GivenAnswer | None) -> str:
         if answer is None:
             return "not answered"
         return next((c.label for c in self.scale if c.value == answer.value), "skipped")
+
+    def earlier_remark(self, question: CandidateQuestion) -> str:
+        """Whose class this line shows, where it is not one given here."""
+        earlier = self._earlier.get(question.id)
+        if earlier is None or question.id in self.state.answers:
+            return ""
+        if earlier.by_model:
+            return f"model label: {self.label(GivenAnswer(earlier.value))}"
+        return "judged earlier"
 
     def values(self) -> dict[str, int]:
         """The chosen value by question id, without skipped and open questions."""
@@ -76,53 +121,70 @@ class Interview:
 
     def left(self) -> StudySize:
         answers = self.state.answers
-        return StudySize.of(len(names.difference(answers)) for names in self._not_given)
+        return StudySize.of(len(names.difference(answers)) for names in self._to_answer)
 
     def seconds_left(self) -> float:
         """The estimate for what is left, scaled by this person's pace so far."""
         answers = self.state.answers
-        taken = sum(min(answer.seconds, _AWAY) for answer in answers.values())
-        done = StudySize.of(
-            sum(q.id in answers for q in screen.questions) for screen in self.screens
-        )
-        return self.left().seconds * (taken + _PRIOR) / (done.seconds + _PRIOR)
+        taken = sum(min(answer.seconds, AWAY) for answer in answers.values())
+        done = StudySize.of(sum(q.id in answers for q in s.questions) for s in self.screens)
+        return self.left().seconds * (taken + PRIOR) / (done.seconds + PRIOR)
 
     def go_to(self, question: CandidateQuestion) -> None:
-        self.position = self._places[question.id]
+        self.screen_number, self.line = self._places[question.id]
 
-    def move(self, questions: int) -> None:
-        self.position = min(max(self.position + questions, 0), len(self.questions) - 1)
+    def move(self, lines: int) -> None:
+        self.line = min(max(self.line + lines, 0), len(self.screen.questions) - 1)
 
     def turn(self, screens: int) -> None:
-        number = self.screen_of[self.position] + screens
-        if 0 <= number < len(self.screens):
-            self.go_to((self.open_on(self.screens[number]) or self.screens[number].questions)[0])
+        if 0 <= self.screen_number + screens < len(self.screens):
+            self._show(self.screen_number + screens)
 
-    def advance(self) -> None:
-        """Go to the next open question, on this screen if it has one."""
-        if self.questions:
-            later, earlier = self.questions[self.position :], self.questions[: self.position]
-            here = self.open_on(self.screen)
-            order = chain((q for q in here if self._places[q.id] >= self.position), here)
-            found = (q for q in chain(order, later, earlier) if not self.answer_to(q))
-            self.go_to(next(found, self.question))
+    def _show(self, number: int) -> None:
+        screen = self.screens[number]
+        self.go_to((self.open_on(screen) or screen.questions)[0])
+
+    def _open_screen_from(self, first: int) -> int | None:
+        numbers = (*range(first, len(self.screens)), *range(first))
+        return next((number for number in numbers if self.open_on(self.screens[number])), None)
+
+    def _to_open_line(self) -> None:
+        lines = [self._places[question.id][1] for question in self.open_on(self.screen)]
+        below = [line for line in lines if line >= self.line]
+        self.line = (below or lines or [len(self.screen.questions)])[0]
 
     def answer(self, value: int | None) -> str:
-        """Answer the current question; None skips it.
+        """Answer the current line; None skips it.
 
         Whoever corrects a finished screen goes down it line by line.
         """
-        position, screen, correcting = self.position, self.screen, not self.open_on(self.screen)
+        if self.question is None:
+            return ""
+        correcting = not self.open_on(self.screen)
         done = self._record([self.question], value, bulk=False)
-        if correcting and (self.questions[position] != screen.questions[-1] or not self.left()):
-            self.position = position
-            self.move(1)
+        if correcting:
+            self.line += 1
+        else:
+            self._to_open_line()
         return done
 
-    def answer_rest(self) -> str:
-        """Give the scale's last choice to all that is open on this screen."""
-        rest = self.open_on(self.screen)
-        return self._record(rest, self.scale[-1].value, bulk=True) if rest else ""
+    def finish_screen(self) -> str:
+        """Give the scale's last choice to all that is open here, and go to the next open screen.
+
+        Call it only once the open lines have been in view. In practice, a screen stays to explain
+        a line that should not have been left to this key.
+        """
+        rest, last = self.open_on(self.screen), self.scale[-1].value
+        done = self._record(rest, last, bulk=True) if rest else ""
+        following = self._open_screen_from(self.screen_number)
+        if any(contradicts(question, last) for question in rest):
+            self._to_open_line()
+        elif following is None:
+            self._to_open_line()
+            self.ended = True
+        else:
+            self._show(following)
+        return done
 
     def _record(
         self, questions: Sequence[CandidateQuestion], value: int | None, *, bulk: bool
@@ -132,22 +194,25 @@ class Interview:
         answer = GivenAnswer(value, round(seconds / len(questions), 3), bulk)
         event = JournalEvent("answer", tuple(q.id for q in questions), self.state.steps + 1, answer)
         self.journal.record(event)
-        self._since, self._worked = now, self._worked + seconds if seconds < _AWAY else 0.0
-        self.advance()
+        self._since, self._worked = now, self._worked + seconds if seconds < AWAY else 0.0
         return self._describe(event)
 
+    @property
+    def noted(self) -> CandidateQuestion:
+        """The line that a note goes to: the current one, or the last of a finished screen."""
+        return self.question or self.screen.questions[-1]
+
     def note(self, text: str) -> str:
-        self.journal.record(JournalEvent("note", (self.question.id,), note=text.strip()))
+        self.journal.record(JournalEvent("note", (self.noted.id,), note=text.strip()))
         self.restart_clock()
-        return f"note on “{shorten(self.question.title, 30)}”"
+        return f"note on “{shorten(self.noted.title, 30)}”"
 
     def undo(self) -> str:
         if not self.state.done:
             return ""
         event = self.state.done[-1].event
         self.journal.record(JournalEvent("undo", step=event.step))
-        self.position = self._places.get(event.questions[0], self.position)
-        self.restart_clock()
+        self._return_to(event)
         return f"undid {self._describe(event)}"
 
     def redo(self) -> str:
@@ -155,20 +220,30 @@ class Interview:
             return ""
         event = self.state.undone[-1].event
         self.journal.record(JournalEvent("redo", step=event.step))
-        self.position = self._places.get(event.questions[0], self.position)
-        self.advance()
-        self.restart_clock()
+        self._return_to(event)
+        self._to_open_line()
         return f"redid {self._describe(event)}"
+
+    def _return_to(self, event: JournalEvent) -> None:
+        here = self.screen_number, self.line
+        self.screen_number, self.line = self._places.get(event.questions[0], here)
+        self.restart_clock()
 
     def _describe(self, event: JournalEvent) -> str:
         what = counted(len(event.questions), "answer")
         if len(event.questions) == 1 and event.questions[0] in self._places:
-            what = f"“{shorten(self.questions[self._places[event.questions[0]]].title, 30)}”"
+            number, line = self._places[event.questions[0]]
+            what = f"“{shorten(self.screens[number].questions[line].title, 30)}”"
         return f"{what}: {self.label(event.answer)}"
 
     def restart_clock(self) -> None:
         """The time since the last answer was spent on something else."""
         self._since = self._clock()
+
+    def take_ending(self) -> bool:
+        """True once after the last open screen was finished."""
+        ended, self.ended = self.ended, False
+        return ended
 
     def take_break_reminder(self) -> bool:
         """True once after each twenty minutes of work without a break."""

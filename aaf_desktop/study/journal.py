@@ -101,7 +101,7 @@ class JournalState:
 
 
 def _replay(data: bytes) -> tuple[JournalState, int, str]:
-    """The sheet, the length of the data without a torn end, and what the user should know."""
+    """The state, the length of the data without a torn end, and what the user should know."""
     state, damaged, torn = JournalState(), 0, b""
     lines = data.split(b"\n")
     for number, line in enumerate(lines, 1):
@@ -148,6 +148,24 @@ def read_journal(path: Path) -> JournalState:
     return state
 
 
+class UnsavedJournal:
+    """Takes a journal's place where nothing is to be kept, as in practice."""
+
+    notice = ""
+
+    def __init__(self) -> None:
+        self.state = JournalState()
+
+    def record(self, event: JournalEvent) -> None:
+        self.state.apply(event)
+
+    def remember(self, **facts: Any) -> None:
+        self.record(JournalEvent("facts", facts=facts))
+
+    def close(self) -> None:
+        """There is no file to close."""
+
+
 class Journal:
     """A journal that is open for writing, in one window at a time.
 
@@ -179,7 +197,7 @@ class Journal:
             self._open = stack.pop_all()
 
     def record(self, event: JournalEvent) -> None:
-        """Put the event on disk, and only then into the sheet."""
+        """Put the event on disk, and only then into the state."""
         self._append(json_bytes({key: value for key, value in vars(event).items() if value}))
         self.state.apply(event)
 

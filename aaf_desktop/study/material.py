@@ -5,33 +5,38 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from aaf_desktop.files.writing import fingerprint
-from aaf_desktop.model.judgments import Subject, Verdict, subject, text_key
-from aaf_desktop.model.words import keyword, locate, shorten
+from aaf_desktop.model.judgments import Subject, Verdict, subject
+from aaf_desktop.model.text_ids import TextId, TextKey, fingerprint, text_key
+from aaf_desktop.model.words import locate, shorten
+from aaf_desktop.study.media import Medium
 from aaf_desktop.study.questions import AnswerChoice, CandidateQuestion, QuestionGroup, StudySize
+from aaf_desktop.study.wording import example_for, filled, general_wording
 
 CLASSES = tuple(AnswerChoice(verdict.value, verdict.label) for verdict in Verdict)
 
-HypothesisKey = tuple[str, Subject]
-"""A text in `text_key` form, and what is judged in it."""
+HypothesisKey = tuple[TextKey, Subject]
+"""A text, and what is judged in it."""
 
-_PROMPTS = {  # by a part of the layer's name
-    "topic": "Is the text about this topic?",
-    "ontolog": "Does this describe who is to act, or the place where it happens?",
-    "answer": "Does this answer the question?",
-    "passage": "Does this passage answer the question?",
-}
+_EMPTY_VALUE = "(nothing)"
+_PRACTICE_LINES = 3
 
 
 @dataclass(frozen=True)
 class OfferedValue:
+    """A `label` is shown in place of the value."""
+
     value: str
     description: str = ""
+    label: str = ""
 
 
 @dataclass(frozen=True)
 class RivalValues:
-    """The hypotheses of one layer about one word, or about the whole text."""
+    """The hypotheses of one layer about one word, or about the whole text.
+
+    In a search tree, they follow the steps in `after`. `kind` names their question in the study's
+    `prompts`; without one, the layer does.
+    """
 
     layer: int
     candidates: tuple[OfferedValue, ...]
@@ -39,9 +44,26 @@ class RivalValues:
     word: str | None = None
     span: tuple[int, int] | None = None
     only_one: bool = True
+    after: tuple[str, ...] = ()
+    kind: str = ""
 
     def subject_of(self, candidate: OfferedValue) -> Subject:
-        return subject(self.layer, self.word, candidate.value)
+        return subject(self.layer, self.word, candidate.value, self.after)
+
+
+def key_from_file(text_id: str, words: str) -> TextKey:
+    """Our files hold an id only for a text that is known by it."""
+    return TextId(text_id, words) if text_id else text_key(words)
+
+
+def id_of(text: TextKey) -> str:
+    return text.id if isinstance(text, TextId) else ""
+
+
+def shown_words(text: TextKey) -> str:
+    if isinstance(text, TextId):
+        return text.words if text.words.strip() else f"(text {text.id})"
+    return text
 
 
 @dataclass(frozen=True)
@@ -51,13 +73,22 @@ class StudyText:
     text: str
     layers: tuple[str, ...]
     sets: tuple[RivalValues, ...]
+    id: str = ""
+    media: tuple[Medium, ...] = ()
+
+    @property
+    def key(self) -> TextKey:
+        return key_from_file(self.id, self.text)
+
+    def kind_of(self, rivals: RivalValues) -> str:
+        return rivals.kind or self.layers[rivals.layer]
 
     def asked(self) -> Iterator[HypothesisKey]:
-        text = text_key(self.text)
+        text = self.key
         return ((text, s.subject_of(candidate)) for s in self.sets for candidate in s.candidates)
 
     def narrowed(self, wanted: Callable[[HypothesisKey], bool]) -> StudyText:
-        text = text_key(self.text)
+        text = self.key
         sets = (
             replace(s, candidates=tuple(c for c in s.candidates if wanted((text, s.subject_of(c)))))
             for s in self.sets
@@ -70,46 +101,55 @@ def size_of(texts: Iterable[StudyText]) -> StudySize:
 
 
 def question_id(key: HypothesisKey) -> str:
-    text, (layer, word, value) = key
-    return fingerprint("\0".join((text, str(layer), word or "", value)), 16)
-
-
-def default_prompts(texts: Iterable[StudyText]) -> dict[str, str]:
-    """A question in plain language for each layer; "{word}" stands for the highlighted word."""
-    prompts: dict[str, str] = {}
-    for text in texts:
-        for rivals in text.sets:
-            prompts.setdefault(text.layers[rivals.layer], _prompt(text, rivals))
-    return prompts
-
-
-def _prompt(text: StudyText, rivals: RivalValues) -> str:
-    name = keyword(text.layers[rivals.layer])
-    if rivals.word:
-        about_senses = "sense" in name or "wsd" in name
-        return "What does “{word}” mean here?" if about_senses else "Is this right for “{word}”?"
-    known = (prompt for part, prompt in _PROMPTS.items() if part in name)
-    return next(known, "Is this right for the text?")
+    text, about = key
+    name = f"\0{text.id}" if isinstance(text, TextId) else text
+    parts = name, str(about.layer), about.word or "", about.value, *about.after
+    return fingerprint("\0".join(parts), 16)
 
 
 def groups_of(texts: Iterable[StudyText], prompts: Mapping[str, str]) -> list[QuestionGroup]:
     return [_group(text, rivals, prompts) for text in texts for rivals in text.sets]
 
 
+def practice_for(texts: Iterable[StudyText], prompts: Mapping[str, str]) -> list[QuestionGroup]:
+    """One screen for each question that is asked: our example or, without one, a real screen."""
+    screens: dict[str, QuestionGroup] = {}
+    for text in texts:
+        for rivals in text.sets:
+            question = _question(text, rivals, prompts)
+            if question not in screens:
+                few = replace(rivals, candidates=rivals.candidates[:_PRACTICE_LINES])
+                screens[question] = example_for(question) or _group(text, few, prompts)
+    return list(screens.values())
+
+
+def _question(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) -> str:
+    given = prompts.get(text.kind_of(rivals), "").strip()
+    return (
+        given or general_wording(text.layers[rivals.layer], about_word=bool(rivals.word)).question
+    )
+
+
 def _group(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) -> QuestionGroup:
-    prompt = prompts.get(text.layers[rivals.layer], "").strip() or _prompt(text, rivals)
     hint = "Usually only one is right" if rivals.only_one else "Several may be right"
-    alike = (other.layer == rivals.layer and not other.word for other in text.sets)
-    if rivals.name and not rivals.word and sum(alike) > 1:
+    names = {s.name for s in text.sets if text.kind_of(s) == text.kind_of(rivals) and not s.word}
+    if rivals.name and not rivals.word and len(names) > 1:
         hint = f"{shorten(rivals.name, 40)} · {hint}"
-    key = text_key(text.text)
+    key = text.key
     return QuestionGroup(
-        text.text,
-        prompt.replace("{word}", rivals.word or "the text"),
+        text.text if text.text.strip() else shown_words(key),
+        filled(_question(text, rivals, prompts), rivals.word),
         tuple(
-            CandidateQuestion(question_id((key, rivals.subject_of(c))), c.value, c.description)
+            CandidateQuestion(
+                question_id((key, rivals.subject_of(c))),
+                c.label or (c.value if c.value.strip() else _EMPTY_VALUE),
+                c.description,
+            )
             for c in rivals.candidates
         ),
         locate(text.text, rivals.word, rivals.span),
         hint,
+        text.id,
+        rivals.after,
+        text.media,
     )

@@ -14,8 +14,7 @@ from aaf_desktop.files.writing import fingerprint
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, text_key, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.text_ids import TextKey
-from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.interview import EarlierAnswer, Interview
 from aaf_desktop.study.journal import Journal, JournalEvent
 from aaf_desktop.study.material import CLASSES, HypothesisKey, groups_of, question_id
 from aaf_desktop.study.pool import pool_runs
@@ -23,7 +22,7 @@ from aaf_desktop.study.questions import QuestionGroup, shuffled
 
 ORIGIN = "Classified by one person in the wizard."
 
-VerdictChanges = dict[TextKey, dict[Subject, Verdict | None]]
+VerdictChanges = dict[str, dict[Subject, Verdict | None]]
 
 
 @dataclass(frozen=True)
@@ -62,11 +61,11 @@ class OwnJudgments:
         place = str(judgments_path(task.runs[0].path).resolve())
         journal = Journal(data_folder() / "journals" / f"{fingerprint(place, 16)}.jsonl")
         given = {
-            name: int(verdict)
+            name: EarlierAnswer(int(verdict))
             for name, (text, about) in task.keys.items()
             if (verdict := verdict_of(task.before.of(text), about))
         }
-        self.interview = Interview(task.groups, CLASSES, journal, given=given)
+        self.interview = Interview(task.groups, CLASSES, journal, earlier=given)
 
     def store(self) -> VerdictChanges:
         """Write what has changed since the last call, and return it."""

@@ -2,112 +2,124 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from statistics import median
 
+from aaf_desktop.files.outputs import table_kind
 from aaf_desktop.files.tables import write_csv
-from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.model.coverage import GoldCoverage
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.judgments import Subject, Verdict
+from aaf_desktop.model.table import Table
+from aaf_desktop.model.text_ids import TextKey, words_of
+from aaf_desktop.study.material import HypothesisKey, id_of, question_id
+from aaf_desktop.study.participation import participant_key
 from aaf_desktop.study.results import Reply
 from aaf_desktop.study.study_file import AnswerKey
 
 UNNAMED = ""
 """Stands for the text of EAGLE's labels where no run tells which it is."""
 
+BARE_ITEM = Subject(0, None, "")
+"""An item that no study knows is keyed by its name, in the place of a text, and by this."""
+
+Vote = Verdict | str
+"""One of our four classes or, as it was spelt, a nominal label."""
+
+_ANSWER_COLUMNS = (
+    *("participant", "text", "layer", "word", "value", "class", "bulk", "seconds", "note"),
+    *("text_id", "earlier_steps", "item"),
+)
+ANSWERS_TABLE = table_kind("a table of single answers", _ANSWER_COLUMNS[:9])
+
+
+def vote_text(vote: Vote) -> str:
+    return vote.label if isinstance(vote, Verdict) else vote
+
+
+def item_name(key: HypothesisKey) -> str:
+    """What a table of labels calls this hypothesis or item."""
+    text, about = key
+    return text if about is BARE_ITEM and isinstance(text, str) else question_id(key)
+
 
 @dataclass(frozen=True)
 class Participant:
-    """One person, with the replies to all questions of the parts that they sent back."""
+    """One person, with the replies to all questions of the parts that they sent back.
+
+    Where labels are `nominal`, the replies have no verdicts.
+    """
 
     name: str
     files: Sequence[Path]
     replies: Mapping[HypothesisKey, Reply]
     questionnaire: Mapping[str, str] = field(default_factory=dict)
+    nominal: Mapping[HypothesisKey, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def verdicts(self) -> dict[HypothesisKey, Verdict]:
         return {key: reply.verdict for key, reply in self.replies.items() if reply.verdict}
+
+    @property
+    def votes(self) -> Mapping[HypothesisKey, Vote]:
+        return self.nominal or self.verdicts
 
 
 @dataclass(frozen=True)
 class Panel:
-    """`study` is the study's id, or empty for EAGLE's labels alone. `layers` go by text."""
+    """`study` is the study's id, or empty for labels from elsewhere. `layers` go by text.
+
+    With `bare_items`, the labels are about items that belong to no known hypothesis.
+    `other_files` are the keys and studies that were given, and `left_out` names participants.
+    """
 
     participants: Sequence[Participant] = ()
     study: str = ""
     title: str = ""
-    layers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    layers: Mapping[TextKey, Sequence[str]] = field(default_factory=dict)
     key: AnswerKey | None = None
     notices: Sequence[str] = ()
-    key_files: Sequence[Path] = ()
+    other_files: Sequence[Path] = ()
+    coverage: GoldCoverage | None = None
+    bare_items: bool = False
+    left_out: Sequence[str] = ()
 
     @property
     def files(self) -> list[Path]:
         """Those of the given files that were taken in."""
-        return [*(file for person in self.participants for file in person.files), *self.key_files]
+        answers = (file for person in self.participants for file in person.files)
+        return list(dict.fromkeys([*answers, *self.other_files]))
+
+    @cached_property
+    def is_nominal(self) -> bool:
+        return any(person.nominal for person in self.participants)
+
+    @property
+    def gives_judgments(self) -> bool:
+        """Whether the merged answers are classes of hypotheses, and not just labels of items."""
+        return not (self.bare_items or self.is_nominal)
 
     def layer_name(self, key: HypothesisKey) -> str:
+        if self.bare_items:
+            return "All items"
         names, depth = self.layers.get(key[0], ()), key[1].layer
         return names[depth] if depth < len(names) else f"Layer {depth + 1}"
 
-
-@dataclass(frozen=True)
-class ParticipantRecord:
-    """How one participant went about it.
-
-    The median leaves out bulk answers. An attention check is passed by an answer on the right
-    side of the scale, and counts only where it was answered.
-    """
-
-    participant: str
-    questions: int
-    answered: int
-    skipped: int
-    bulk: int
-    completion: float | None
-    median_seconds: float | None
-    checks_passed: int
-    checks_answered: int
-    questionnaire: Mapping[str, str]
-
-
-def record_of(participant: Participant, key: AnswerKey | None) -> ParticipantRecord:
-    replies, verdicts = participant.replies.values(), participant.verdicts
-    times = [r.seconds for r in replies if r.verdict and r.seconds is not None and not r.bulk]
-    checks = key.checks if key else {}
-    passed = [verdicts[name] * right > 0 for name, right in checks.items() if name in verdicts]
-    return ParticipantRecord(
-        participant.name,
-        len(replies),
-        len(verdicts),
-        sum(reply.skipped for reply in replies),
-        sum(reply.bulk for reply in replies),
-        len(verdicts) / len(replies) if replies else None,
-        median(times) if times else None,
-        sum(passed),
-        len(passed),
-        participant.questionnaire,
-    )
-
-
-def participants_table(panel: Panel) -> Table:
-    rows: list[list[Cell]] = []
-    for participant in panel.participants:
-        c = record_of(participant, panel.key)
-        share = None if c.completion is None else 100 * c.completion
-        checks = f"{c.checks_passed} of {c.checks_answered}" if c.checks_answered else None
-        counts = [c.questions, c.answered, share, c.skipped, c.bulk]
-        rows.append([c.participant, *counts, c.median_seconds, checks])
-    columns = ["Participant", "Questions", "Answered", "Complete (%)", "Skipped", "In bulk"]
-    columns += ["Median time (s)", "Checks passed"]
-    note = (
-        "The median time is per answer, without bulk answers. An attention check is passed on the "
-        "right side of the scale. A dash means that there is nothing to measure."
-    )
-    return Table("participants", "Participants", columns, rows, note, digits=1)
+    def without(self, names: Collection[str]) -> Panel:
+        known = [person.name for person in self.participants]
+        gone: set[str] = set()
+        for name in names:
+            alike = [other for other in known if participant_key(other) == participant_key(name)]
+            if not alike:
+                raise AafError(f'there is no participant "{name}"', remedy=suggest(name, known))
+            gone.update([name] if name in known else alike)
+        if known and len(gone) == len(known):
+            raise AafError("that would leave out every participant")
+        kept = [person for person in self.participants if person.name not in gone]
+        left_out = [*self.left_out, *(name for name in known if name in gone)]
+        return replace(self, participants=kept, other_files=self.files, left_out=left_out)
 
 
 def questionnaire_table(panel: Panel) -> Table:
@@ -121,14 +133,19 @@ def questionnaire_table(panel: Panel) -> Table:
 
 def save_answers(panel: Panel, path: Path) -> None:
     """Every participant's every answer, as CSV."""
-    columns = ["participant", "text", "layer", "word", "value", "class", "bulk", "seconds", "note"]
+
+    def class_of(participant: Participant, key: HypothesisKey) -> str | None:
+        if key in participant.votes:
+            return vote_text(participant.votes[key])
+        return "skipped" if participant.replies[key].skipped else None
+
     rows = (
         (
-            *(participant.name, key[0], panel.layer_name(key), reply.word, reply.value),
-            reply.verdict.label if reply.verdict else "skipped" if reply.skipped else None,
-            *("yes" if reply.bulk else "no", reply.seconds, reply.note),
+            *(participant.name, words_of(key[0]), panel.layer_name(key), reply.word, reply.value),
+            *(class_of(participant, key), "yes" if reply.bulk else "no", reply.seconds, reply.note),
+            *(id_of(key[0]), "\n".join(key[1].after), item_name(key)),
         )
         for participant in panel.participants
         for key, reply in participant.replies.items()
     )
-    write_csv(path, columns, rows)
+    write_csv(path, _ANSWER_COLUMNS, rows)

@@ -3,48 +3,62 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.model.judgments import Subject, subject, text_key
+from aaf_desktop.analysis.differences import is_search_tree
+from aaf_desktop.model.judgments import Subject, key_of, subject
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Run
+from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import locate
-from aaf_desktop.study.material import HypothesisKey, OfferedValue, RivalValues, StudyText
+from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, id_of
+from aaf_desktop.study.media import MEDIA_COLUMNS
+from aaf_desktop.study.wording import Wording, general_wording, supplied_wording
 
 _EVIDENCE = re.compile("^Evidence:", re.MULTILINE)
 _BLOCK = 2**18  # sets looked at in one go, which bounds the memory needed
+_STEPS = "Steps"  # the one kind of set in a search tree
 
 
 @dataclass(frozen=True)
 class HypothesisPool:
-    """`in_results` holds the hypotheses that are in some path's result."""
+    """`prompts` holds the question for each kind of set, and `media` the files that texts name."""
 
     texts: Sequence[StudyText]
-    in_results: frozenset[HypothesisKey]
+    prompts: Mapping[str, str]
+    media: Mapping[TextKey, Sequence[str]]
 
 
 def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> HypothesisPool:
     """Take the runs one at a time, so that they need not all be in memory."""
-    texts: dict[str, _Collected] = {}
-    in_results: set[HypothesisKey] = set()
+    texts: dict[TextKey, _PooledText] = {}
+    prompts: dict[str, str] = {}
+    media: dict[TextKey, list[str]] = {}
     for run in runs:
-        key = text_key(run.text)
-        collected = texts.setdefault(key, _Collected(run.text))
-        collected.layers += [layer.title for layer in run.layers[len(collected.layers) :]]
-        for depth, layer in enumerate(run.layers):
-            progress("Collecting the hypotheses")
-            for head, label in _distinct(layer.offered):
-                collected.add(depth, head, label, run.text)
-            for sets in run.result_sets(depth):
-                for head, label in _distinct(sets):
-                    in_results.add((key, collected.add(depth, head, label, run.text)))
-    return HypothesisPool(
-        [collected.finish() for collected in texts.values()], frozenset(in_results)
-    )
+        progress("Collecting the hypotheses")
+        key = key_of(run)
+        texts.setdefault(key, _PooledText(run.text, id_of(key), prompts)).add_run(run)
+        if files := [run.columns[name] for name in MEDIA_COLUMNS if run.columns.get(name)]:
+            media[key] = files
+    return HypothesisPool([pooled.finish() for pooled in texts.values()], prompts, media)
+
+
+def _hypotheses(run: Run, depth: int) -> Iterator[tuple[Head, Label, tuple[str, ...]]]:
+    """All that a layer offers or selects, in a search tree with the steps before it."""
+    layer = run.layers[depth]
+    if is_search_tree(run):
+        for index in np.flatnonzero(layer.offered.entry_sizes).tolist():
+            after, sets = Entry(run, depth, index).steps_before, layer.offered
+            for head, rows in zip(sets.heads_of(index), sets.rows_of(index), strict=True):
+                yield from ((head, label, after) for label, _ in rows)
+    else:
+        for sets in (layer.offered, *run.result_sets(depth)):
+            yield from ((head, label, ()) for head, label in _distinct(sets))
 
 
 def _distinct(sets: Sets) -> Iterator[tuple[Head, Label]]:
@@ -66,29 +80,66 @@ def _definition(label: Label) -> str:
     return "" if definition == label.value else definition
 
 
-_SetPlace = tuple[int, str | None, str]  # layer, word, and the set's name where there is no word
+def _wording(run: Run, depth: int, head: Head) -> tuple[str, Wording]:
+    made, layer = run.provenance, run.layers[depth].title
+    if supplied := supplied_wording(made.pipeline, made.questions, layer, head.name):
+        return supplied
+    is_step = is_search_tree(run)
+    general = general_wording(layer, about_word=bool(head.word), is_step=is_step)
+    return _STEPS if is_step else layer, general
+
+
+class _SetPlace(NamedTuple):
+    """`name` tells apart only the sets that are about no word."""
+
+    layer: int
+    word: str | None
+    name: str
+    after: tuple[str, ...]
 
 
 @dataclass
-class _Collected:
+class _PooledText:
     text: str
+    id: str
+    prompts: dict[str, str]
     layers: list[str] = field(default_factory=list)
-    sets: dict[_SetPlace, RivalValues] = field(default_factory=dict)
+    sets: dict[_SetPlace, tuple[RivalValues, Wording]] = field(default_factory=dict)
     candidates: dict[Subject, tuple[_SetPlace, OfferedValue]] = field(default_factory=dict)
 
-    def add(self, depth: int, head: Head, label: Label, text: str) -> Subject:
-        found = subject(depth, head.word, label.value)
+    def add_run(self, run: Run) -> None:
+        self.layers += [layer.title for layer in run.layers[len(self.layers) :]]
+        for depth in range(len(run.layers)):
+            for head, label, after in _hypotheses(run, depth):
+                self._add(run, subject(depth, head.word, label.value, after), head, label)
+
+    def _add(self, run: Run, found: Subject, head: Head, label: Label) -> None:
         place, known = self.candidates.get(found, (None, None))
         if place is None:
-            place = (depth, found.word, "" if found.word else head.name)
+            place = _SetPlace(found.layer, found.word, "" if found.word else head.name, found.after)
         if place not in self.sets:
-            span = locate(self.text, head.word, head.span if text == self.text else None)
-            self.sets[place] = RivalValues(
-                depth, (), place[2], head.word or None, span, head.only_one
+            kind, wording = _wording(run, found.layer, head)
+            self.prompts.setdefault(kind, wording.question)
+            rivals = RivalValues(
+                found.layer,
+                (),
+                place.name,
+                head.word or None,
+                locate(self.text, head.word, head.span if run.text == self.text else None),
+                head.only_one and not is_search_tree(run),
+                found.after,
+                kind,
             )
+            self.sets[place] = rivals, wording
         if known is None or not known.description:
-            self.candidates[found] = place, OfferedValue(found.value, _definition(label))
-        return found
+            wording = self.sets[place][1]
+            written = run.provenance.labels.get(found.value) or wording.labels.get(found.value)
+            if written:  # it says all that there is to say
+                candidate = OfferedValue(found.value, "", written)
+            else:
+                definition = _definition(label)
+                candidate = OfferedValue(found.value, definition, wording.label_of(found.value))
+            self.candidates[found] = place, candidate
 
     def finish(self) -> StudyText:
         """Candidates go in alphabetical order, since the order of a run tells their ranks."""
@@ -97,7 +148,7 @@ class _Collected:
             members[place].append(candidate)
         sets = [
             replace(rivals, candidates=tuple(sorted(members[place], key=lambda c: c.value)))
-            for place, rivals in self.sets.items()
+            for place, (rivals, _) in self.sets.items()
         ]
-        sets.sort(key=lambda s: (s.layer, s.span or (0, 0), s.word or "", s.name))
-        return StudyText(self.text, tuple(self.layers), tuple(sets))
+        sets.sort(key=lambda s: (s.after, s.layer, s.span or (0, 0), s.word or "", s.name))
+        return StudyText(self.text, tuple(self.layers), tuple(sets), self.id)

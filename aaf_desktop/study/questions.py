@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from aaf_desktop.files.writing import fingerprint
-from aaf_desktop.model.words import counted
+from aaf_desktop.model.words import counted, excerpt
+from aaf_desktop.study.media import Medium
 
 PER_SCREEN = 10
+_EXCERPT = 160  # characters
 
 SECONDS_PER_SCREEN = 3.0
 """Assumed, not measured: reading the text and the prompt, and pressing the key for the rest."""
@@ -26,36 +27,95 @@ AnswerChoices = Sequence[AnswerChoice]
 """Up to four choices, best first. One key gives the last to the rest of a screen."""
 
 
+def choice_mark(scale: AnswerChoices, position: int) -> tuple[str, str]:
+    """The sign and the tone of a chosen answer, so that no two choices look alike."""
+    if position == 0:
+        return "✓", "good"
+    if position == len(scale) - 1:
+        return "✗", "bad"
+    return ("(✓)", "rather-good") if position <= (len(scale) - 1) / 2 else ("(✗)", "rather-bad")
+
+
 @dataclass(frozen=True)
 class CandidateQuestion:
-    """One candidate to answer for. Journals know it by `id`, which must never change."""
+    """One candidate to answer for. Journals know it by `id`, which must never change.
+
+    On a practice screen, `expected` is the value that we would choose, and `reason` says why.
+    """
 
     id: str
     title: str
     detail: str = ""
+    expected: int | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True)
 class QuestionGroup:
-    """Rival candidates under one prompt, about a text in which `span` is highlighted."""
+    """Rival candidates under one prompt, about a text in which `span` is highlighted.
+
+    `text_id` tells texts with equal words apart, and `steps` are what the candidates follow.
+    """
 
     text: str
     prompt: str
     questions: tuple[CandidateQuestion, ...]
     span: tuple[int, int] | None = None
     hint: str = ""
+    text_id: str = ""
+    steps: tuple[str, ...] = ()
+    media: tuple[Medium, ...] = ()
+
+    @property
+    def about(self) -> str:
+        """Equal for the groups of one text."""
+        return self.text_id or self.text
+
+    @property
+    def excerpt(self) -> str:
+        """The text on one line; of a long one, the part around the word."""
+        return " ".join(excerpt(self.text, self.span, _EXCERPT)[0].split())
+
+    @property
+    def topic(self) -> str:
+        """What sets the screen apart from the text's others."""
+        return f"After {' → '.join(self.steps)}" if self.steps else self.prompt
+
+
+def practice_remark(question: CandidateQuestion, scale: AnswerChoices, value: int | None) -> str:
+    """What a practice line says once it is answered with `value`."""
+    expected = next((choice for choice in scale if choice.value == question.expected), None)
+    if expected is None:
+        return ""
+    opening = "⚠ Look again. We would say" if contradicts(question, value) else "Good. We would say"
+    return f"{opening} “{expected.label}”: {question.reason}"
+
+
+def contradicts(question: CandidateQuestion, value: int | None) -> bool:
+    """Whether an answer in practice is a skip, or on the other side of the scale from ours."""
+    if question.expected is None:
+        return False
+    return value is None or (value > 0) != (question.expected > 0)
+
+
+def lot(seed: str, name: str) -> int:
+    """A random but repeatable number: FNV-1a, then MurmurHash3's final mix.
+
+    The page's script draws the same lots, and browsers offer no standard hash on every host.
+    """
+    number = 0x811C9DC5
+    for byte in f"{seed}\n{name}".encode("utf-8", "replace"):
+        number = (number ^ byte) * 0x01000193 & 0xFFFFFFFF
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
+        number = (number ^ number >> shift) * factor & 0xFFFFFFFF
+    return number ^ number >> 16
 
 
 def shuffled(groups: Iterable[QuestionGroup], seed: str) -> list[QuestionGroup]:
     """Shuffle the texts, and each group's candidates. A text's groups stay together, in order."""
-
-    def lot(name: str) -> str:
-        # A hash, because `random.shuffle` may give another order in another Python.
-        return fingerprint(f"{seed}\n{name}", 16)
-
     return [
-        replace(group, questions=tuple(sorted(group.questions, key=lambda q: lot(q.id))))
-        for group in sorted(groups, key=lambda group: lot(group.text))
+        replace(group, questions=tuple(sorted(group.questions, key=lambda q: lot(seed, q.id))))
+        for group in sorted(groups, key=lambda group: lot(seed, group.about))
     ]
 
 

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.json_files import check_envelope, envelope, typed, write_json
+from aaf_desktop.files.outputs import json_kind
+from aaf_desktop.model.coverage import GoldCoverage
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdict, subject, text_key
-from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.study.material import HypothesisKey, key_from_file
 
-VERSION = 1
+VERSION = 2
+RESULTS_FILE = json_kind("a results file", "results")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Reply:
     bulk: bool = False
     seconds: float | None = None
     note: str = ""
+    after: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class TextReplies:
     text: str
     layers: tuple[str, ...]
     replies: tuple[Reply, ...]
+    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,16 +54,22 @@ class StudyResults:
     part: int = 1
     parts: int = 1
     keyed: bool = False
+    person: int = 1
+    coverage: GoldCoverage | None = None
 
     def replies(self) -> Iterator[tuple[HypothesisKey, Reply]]:
         for text in self.texts:
-            key = text_key(text.text)
+            key = key_from_file(text.id, text.text)
             for reply in text.replies:
-                yield (key, subject(reply.layer, reply.word, reply.value)), reply
+                yield (key, subject(reply.layer, reply.word, reply.value, reply.after)), reply
+
+
+def results_document(results: StudyResults) -> dict[str, Any]:
+    return envelope("results", VERSION) | vars(results)
 
 
 def save_results(results: StudyResults, path: Path) -> None:
-    write_json(path, envelope("results", VERSION) | vars(results))
+    write_json(path, results_document(results))
 
 
 def results_from(document: Any) -> StudyResults:

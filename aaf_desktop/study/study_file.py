@@ -15,17 +15,21 @@ from aaf_desktop.files.json_files import (
     typed,
     write_json,
 )
+from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.tables import read_table
 from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
+from aaf_desktop.model.coverage import GoldCoverage
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdict, subject, text_key
-from aaf_desktop.study.material import HypothesisKey, StudyText
+from aaf_desktop.model.judgments import Judgment, Maker, Verdict, subject
+from aaf_desktop.model.text_ids import words_of
+from aaf_desktop.study.material import HypothesisKey, StudyText, id_of, key_from_file
 
-VERSION = 1
+VERSION = 2
 STUDY_SUFFIX, RESULTS_SUFFIX, KEY_SUFFIX = ".aafstudy", ".aafresults", ".aafkey"
 STUDY_FILTER = f"Studies (*{STUDY_SUFFIX})"
+STUDY_FILE, KEY_FILE = json_kind("a study", "study"), json_kind("a study's key", "key")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,10 @@ def read_questionnaire(path: Path) -> tuple[QuestionnaireField, ...]:
 
 @dataclass(frozen=True)
 class Study:
-    """One part of a study. All parts share the `id`; `keyed` says that a key belongs to it."""
+    """One file of a study: a `part` of the share of one `person`. All files have the same `id`.
+
+    `keyed` says that a key belongs to it. With `coverage`, it asks about only some hypotheses.
+    """
 
     id: str
     title: str
@@ -61,6 +68,15 @@ class Study:
     part: int = 1
     parts: int = 1
     keyed: bool = False
+    person: int = 1
+    people: int = 1
+    coverage: GoldCoverage | None = None
+
+    @property
+    def ending(self) -> str:
+        """What sets this file's name apart from the study's others."""
+        person = f"-person{self.person}" if self.people > 1 else ""
+        return f"{person}-part{self.part}" if self.parts > 1 else person
 
     @property
     def full_title(self) -> str:
@@ -78,13 +94,16 @@ def save_study(study: Study, path: Path) -> None:
 def load_study(path: Path) -> Study:
     try:
         with reading(path):
-            document = read_json(path)
-            check_envelope(document, "study", VERSION)
-            study = typed(document, Study)
-            _check(study)
+            return study_from(read_json(path))
     except AafError as error:
         error.remedy = error.remedy or f"Ask whoever invited you for the *{STUDY_SUFFIX} file."
         raise
+
+
+def study_from(document: Any) -> Study:
+    check_envelope(document, "study", VERSION)
+    study = typed(document, Study)
+    _check(study)
     return study
 
 
@@ -96,6 +115,8 @@ def _check(study: Study) -> None:
             if not (0 <= rivals.layer < len(text.layers) and 0 <= start <= stop <= len(text.text)):
                 cause = "a set's layer or word lies outside its text"
                 raise AafError(cause, place=f"text {number}")
+        for medium in text.media:
+            _ = medium.suffix, medium.content()
         asked += text.asked()
     if not asked:
         raise AafError("the study has no questions")
@@ -109,21 +130,56 @@ class AnswerKey:
 
     study: str
     checks: Mapping[HypothesisKey, Verdict] = field(default_factory=dict)
-    preclassified: Mapping[HypothesisKey, Verdict] = field(default_factory=dict)
+    preclassified: Mapping[HypothesisKey, Judgment] = field(default_factory=dict)
     origin: str = ""
+
+
+@dataclass(frozen=True)
+class _KeyRow:
+    text: str
+    layer: int
+    word: str | None
+    value: str
+    verdict: Verdict
+    id: str = ""
+    after: tuple[str, ...] = ()
+    made_by: Maker = "unknown"
     model_labelled: bool = False
+    grade: float | None = None
 
+    @classmethod
+    def of(cls, key: HypothesisKey, judgment: Judgment) -> _KeyRow:
+        text, about = key
+        place = words_of(text), about.layer, about.word, about.value
+        return cls(*place, id=id_of(text), after=about.after, **judgment._asdict())
 
-_Rows = list[tuple[str, int, str | None, str, Verdict]]
+    @property
+    def key(self) -> HypothesisKey:
+        about = subject(self.layer, self.word, self.value, self.after)
+        return key_from_file(self.id, self.text), about
 
 
 @dataclass(frozen=True)
 class _KeyDocument:
     study: str
-    checks: _Rows
-    preclassified: _Rows
+    checks: list[_KeyRow]
+    preclassified: list[_KeyRow]
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class _FirstKeyDocument:
+    """Version 1, whose rows are lists."""
+
+    study: str
+    checks: list[tuple[str, int, str | None, str, Verdict]]
+    preclassified: list[tuple[str, int, str | None, str, Verdict]]
     origin: str = ""
     model_labelled: bool = False
+
+    def updated(self) -> _KeyDocument:
+        known = [_KeyRow(*row, model_labelled=self.model_labelled) for row in self.preclassified]
+        return _KeyDocument(self.study, [_KeyRow(*row) for row in self.checks], known, self.origin)
 
 
 def kept_key_path(study_id: str) -> Path:
@@ -132,18 +188,19 @@ def kept_key_path(study_id: str) -> Path:
 
 
 def save_key(key: AnswerKey, path: Path) -> None:
-    def rows(verdicts: Mapping[HypothesisKey, Verdict]) -> _Rows:
-        return [(text, *about, verdict) for (text, about), verdict in verdicts.items()]
-
-    lists = {"checks": rows(key.checks), "preclassified": rows(key.preclassified)}
-    write_json(path, envelope("key", VERSION) | vars(key) | lists)
+    checks = [_KeyRow.of(about, Judgment(verdict)) for about, verdict in key.checks.items()]
+    known = [_KeyRow.of(about, judgment) for about, judgment in key.preclassified.items()]
+    document = _KeyDocument(key.study, checks, known, key.origin)
+    write_json(path, envelope("key", VERSION) | vars(document))
 
 
 def key_from(document: Any) -> AnswerKey:
-    def verdicts(rows: _Rows) -> dict[HypothesisKey, Verdict]:
-        return {(text_key(row[0]), subject(*row[1:4])): row[4] for row in rows}
-
-    check_envelope(document, "key", VERSION)
-    read = typed(document, _KeyDocument)
-    checks, preclassified = verdicts(read.checks), verdicts(read.preclassified)
-    return AnswerKey(read.study, checks, preclassified, read.origin, read.model_labelled)
+    if check_envelope(document, "key", VERSION) == 1:
+        read = typed(document, _FirstKeyDocument).updated()
+    else:
+        read = typed(document, _KeyDocument)
+    known = {
+        row.key: Judgment(row.verdict, row.made_by, row.model_labelled, row.grade)
+        for row in read.preclassified
+    }
+    return AnswerKey(read.study, {row.key: row.verdict for row in read.checks}, known, read.origin)

@@ -1,7 +1,8 @@
 """Small studies, and test participants who answer them without a window."""
 
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.study.design import StudyDesign, create_study
+from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.handout import create_study
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import save_results
 from tests.toy import TEXT, toy_run

@@ -3,7 +3,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from aaf_desktop.study.agreement import MISSING, Coefficient, cohens_kappa, ordinal_alpha
+from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.study.agreement import Coefficient, cohens_kappa, krippendorffs_alpha
+
+MISSING = -1
 
 
 def answers(seed):
@@ -18,20 +21,17 @@ def answers(seed):
 def test_alpha_and_kappa_match_independent_libraries(seed):
     ranks = answers(seed)
     values = np.array([-2, -1, 1, 2, np.nan])[ranks]
-    alpha = ordinal_alpha(ranks)
-    assert alpha.value == pytest.approx(krippendorff.alpha(values, level_of_measurement="ordinal"))
-    assert alpha.overlap == ((ranks != MISSING).sum(axis=0) >= 2).sum()
+    for level, labels in (("ordinal", sorted(Verdict)), ("nominal", "wxyz")):
+        alpha = krippendorffs_alpha([[labels[n] for n in item if n != MISSING] for item in ranks.T])
+        assert alpha.value == pytest.approx(krippendorff.alpha(values, level_of_measurement=level))
+        assert alpha.overlap == ((ranks != MISSING).sum(axis=0) >= 2).sum()
     both = ranks[:2, (ranks[:2] != MISSING).all(axis=0)]
-    kappa = cohens_kappa(*ranks[:2])
+    kappa = cohens_kappa(both.T.tolist())
     assert (kappa.value, kappa.overlap) == (pytest.approx(cohen_kappa_score(*both)), both.shape[1])
 
 
 def test_an_undefined_figure_says_why():
-    apart, alike = np.array([[0, MISSING], [MISSING, 3]]), np.array([[0, 0, 3], [0, 0, MISSING]])
-    assert ordinal_alpha(apart) == Coefficient(None, 0, "no hypothesis has two answers")
-    assert cohens_kappa(*apart) == Coefficient(None, 0, "no hypothesis was answered by both")
-    assert (
-        ordinal_alpha(alike)
-        == cohens_kappa(*alike)
-        == Coefficient(None, 2, "all answers are of one class")
-    )
+    assert krippendorffs_alpha(["a", "b"]) == Coefficient(None, 0, "no hypothesis has two answers")
+    assert cohens_kappa([]) == Coefficient(None, 0, "no hypothesis was answered by both")
+    alike = Coefficient(None, 2, "all answers are of one class")
+    assert krippendorffs_alpha(["aa", "aa", "b"]) == cohens_kappa(["aa", "aa"]) == alike

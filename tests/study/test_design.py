@@ -10,7 +10,8 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis
 from aaf_desktop.model.judgments import Judgments, Verdict, subject, text_key
 from aaf_desktop.study import pool as pooling
-from aaf_desktop.study.design import StudyDesign, draft_study
+from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.handout import Handout
 from aaf_desktop.study.material import groups_of, size_of
 from aaf_desktop.study.pool import pool_runs
 from tests.study.cases import KNOWN, OTHER_TEXT, toy_study
@@ -44,8 +45,7 @@ def test_pooling_finds_what_a_walk_finds_and_each_once(presets, block, monkeypat
     runs = [toy_run(text, preset) for text in (TEXT, OTHER_TEXT, "no nouns") for preset in presets]
     pool, (offered, results) = pool_runs(runs), walked(runs)
     assert sorted(asked(pool.texts), key=str) == sorted(offered, key=str)
-    assert pool.in_results == results
-    only = draft_study(pool, StudyDesign(only_results=True))
+    only = draft_study(collect_material(runs), StudyDesign(ask="results"))
     assert set(asked(only.parts[0].texts)) == results
 
 
@@ -53,15 +53,16 @@ def test_pooling_agrees_with_a_walk_on_eagles_files(reference):
     folder = reference / "eagle"
     files = [folder / f"{name}.json" for name in ("test-explore", "test-explore-no-hyp", "edge")]
     for file in files + [f for f in (folder / "variants").iterdir() if f.stem != "truncated"]:
-        pool = pool_runs([run := load_run(file)])
-        assert (set(asked(pool.texts)), pool.in_results) == walked([run]), file
+        material = collect_material([run := load_run(file)])
+        found = tuple(set(asked(material.texts_for(scope))) for scope in ("all", "results"))
+        assert found == walked([run]), file
 
 
 def test_a_word_that_occurs_twice_is_asked_about_once_and_highlighted():
     groups = groups_of(pool_runs([toy_run("Bass and bass")]).texts, {})
     about_words = [(group.span, len(group.questions)) for group in groups if group.span]
     assert about_words == [((0, 4), 3)]
-    assert groups[0].prompt == "What does “Bass” mean here?"
+    assert groups[0].prompt == "Senses: is this right for “Bass”?"
 
 
 def test_the_file_tells_no_confidence_rank_or_known_answer(tmp_path):
@@ -73,7 +74,7 @@ def test_the_file_tells_no_confidence_rank_or_known_answer(tmp_path):
     for rivals in with_checks["texts"][0]["sets"]:
         values = [candidate["value"] for candidate in rivals["candidates"]]
         assert values == sorted(values)
-        assert all(c.keys() == {"value", "description"} for c in rivals["candidates"])
+        assert all(c.keys() == {"value", "description", "label"} for c in rivals["candidates"])
 
 
 def test_an_agents_evidence_is_kept_from_participants():
@@ -124,5 +125,7 @@ def test_a_choice_that_cannot_be_met_is_explained(tmp_path, choices, message):
 
 def test_the_invitation_names_file_contact_and_time(tmp_path):
     path = tmp_path / "s.aafstudy"
-    invitation = toy_study(path, title="{odd}", contact="ada@example.org").invitation(path)
+    invitation = Handout(
+        toy_study(path, title="{odd}", contact="ada@example.org"), path
+    ).invitation()
     assert all(part in invitation for part in ("{odd}", "s.aafstudy", "ada@example.org", "minute"))

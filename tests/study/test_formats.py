@@ -10,14 +10,14 @@ from aaf_desktop.files.json_files import read_json
 from aaf_desktop.files.kinds import file_kind
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.model.judgments import Judgment, Verdict
 from aaf_desktop.model.words import normal
 from aaf_desktop.study.gathering import gather, read_panel
 from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.journal import read_journal
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, groups_of
-from aaf_desktop.study.panel import participants_table, record_of
 from aaf_desktop.study.participation import hand_in, journal_path, results_of, take_part
+from aaf_desktop.study.quality import records_of
 from aaf_desktop.study.results import results_from, save_results
 from aaf_desktop.study.study_file import Study, load_study, save_study
 from tests.mutations import SAVED_AS, damaged
@@ -31,9 +31,9 @@ def test_files_of_version_1_still_open_and_fit_together():
     study = load_study(STUDY)
     assert results_of(study, read_journal(JOURNAL)) == results_from(read_json(RESULTS))
     panel = read_panel([RESULTS, KEY])
-    conduct = record_of(panel.participants[0], panel.key)
+    conduct = records_of(panel)[0]
     assert (conduct.answered, conduct.skipped, conduct.bulk, conduct.median_seconds) == (4, 1, 2, 2)
-    assert Verdict.RATHER_CORRECT in panel.key.preclassified.values()
+    assert Judgment(Verdict.RATHER_CORRECT, "unknown", True) in panel.key.preclassified.values()
 
 
 def test_files_are_known_by_content_whatever_their_name(tmp_path):
@@ -61,7 +61,7 @@ def test_any_text_survives_the_way_out_and_back(tmp_path, text, participant, val
     save_study(study, tmp_path / "study")
     assert load_study(tmp_path / "study") == study
     interview = take_part(study, participant, {})
-    interview.answer_rest()
+    interview.finish_screen()
     interview.journal.close()
     results = results_of(study, interview.state)
     save_results(results, tmp_path / "results")
@@ -85,7 +85,7 @@ def test_damaged_results_and_keys_merge_or_give_our_error(tmp_path, data):
     (tmp_path / "r").write_bytes(data)
     panel, errors = gather([tmp_path / "r"])
     assert len(panel.files) + len(errors) == 1
-    assert len(participants_table(panel).rows) <= 1 and len(Merger.of(panel).gold({})) < 20
+    assert len(records_of(panel)) <= 1 and len(Merger.of(panel).gold({})) < 20
 
 
 @pytest.mark.parametrize("change", [{"layer": 7}, {"layer": -1}, {"span": [3, 900]}])

@@ -9,8 +9,10 @@ from aaf_desktop.files.runs import save_run
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, subject
 from aaf_desktop.study.gathering import gather, read_panel
-from aaf_desktop.study.gold import Merger, export_gold, merged_verdict
-from aaf_desktop.study.panel import record_of
+from aaf_desktop.study.gold import Merger
+from aaf_desktop.study.gold_export import export_gold
+from aaf_desktop.study.merge_rules import majority
+from aaf_desktop.study.quality import records_of
 from aaf_desktop.study.study_file import kept_key_path
 from tests.study.cases import KNOWN, OTHER_TEXT, results_file, toy_study
 from tests.toy import TEXT, toy_run
@@ -21,7 +23,7 @@ FISH, FOOD = subject(0, "bass", "bass (fish)"), subject(1, None, "food")
 def test_three_participants_merge_by_the_rule_of_the_thesis():
     for votes in product(Verdict, repeat=3):
         usual, times = Counter(votes).most_common(1)[0]
-        assert merged_verdict(votes) == (usual if times > 1 else sum(votes))
+        assert majority(votes) == (usual if times > 1 else sum(votes))
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ def test_three_participants_merge_by_the_rule_of_the_thesis():
     ],
 )
 def test_the_single_most_frequent_class_wins_or_else_the_clipped_sum(votes, merged):
-    assert merged_verdict([Verdict(vote) for vote in votes]) == merged
+    assert majority([Verdict(vote) for vote in votes]) == merged
 
 
 @pytest.fixture
@@ -93,7 +95,7 @@ def test_checks_and_preclassified_answers_come_from_the_key(tmp_path):
     results_file(study, back, "careful", {"bass (fish)": 1, "home": None, "music": "open"})
     results_file(study, back, "lazy", {})
     panel = read_panel([back])
-    careful, lazy = (record_of(person, panel.key) for person in panel.participants)
+    careful, lazy = records_of(panel)
     assert [(c.checks_passed, c.checks_answered) for c in (careful, lazy)] == [(2, 2), (1, 2)]
     assert (careful.completion, careful.skipped, lazy.completion) == (10 / 12, 1, 1)
     assert "testing" in careful.questionnaire.values()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.interview import EarlierAnswer, Interview
 from aaf_desktop.study.journal import GivenAnswer, Journal
 from aaf_desktop.study.material import CLASSES
 from aaf_desktop.study.questions import (
@@ -20,6 +20,12 @@ def group(text, length):
     return QuestionGroup(
         text, "?", tuple(CandidateQuestion(f"{text}{n}", f"{text} {n}") for n in range(length))
     )
+
+
+def answer_next(interview):
+    if interview.question is None:
+        interview.finish_screen()
+    return interview.answer(2)
 
 
 GROUPS = [group("a", 3), group("b", 12), group("c", 1)]
@@ -62,7 +68,7 @@ def test_the_rest_is_one_bulk_answer_that_shares_its_time(sit):
     interview = sit(clock=count(0, 4).__next__)
     interview.move(1)
     interview.answer(2)
-    interview.answer_rest()
+    interview.finish_screen()
     bulk = GivenAnswer(-2, 2.0, bulk=True)
     assert interview.state.answers == {"a1": GivenAnswer(2, 4.0), "a0": bulk, "a2": bulk}
     assert interview.question.id == "b0"
@@ -77,23 +83,59 @@ def test_a_screen_is_finished_before_the_next_begins(sit):
     assert interview.question.id == "a0"
 
 
-def test_correcting_goes_down_the_screen_and_then_to_what_is_open(sit):
-    interview = sit(given={f"{text}{n}": -2 for text in "ab" for n in range(12)})
+def test_answering_every_line_and_then_the_rest_key_leaves_the_next_screen_open(sit):
+    interview = sit()
+    for value in (2, 1, -1):
+        interview.answer(value)
+    assert (interview.screen.text, interview.question) == ("a", None)
+    assert interview.answer(2) == "" and interview.finish_screen() == ""
+    assert (interview.question.id, interview.values()) == ("b0", {"a0": 2, "a1": 1, "a2": -1})
+
+
+def test_the_interview_ends_only_when_the_last_open_screen_is_finished(sit):
+    interview = sit(groups=[group("a", 1), group("b", 1)])
+    interview.turn(1)
+    interview.finish_screen()
+    assert (interview.question.id, interview.take_ending()) == ("a0", False)
+    interview.answer(2)
+    assert not interview.take_ending()
+    interview.finish_screen()
+    assert [interview.take_ending(), interview.take_ending()] == [True, False]
+
+
+def test_correcting_goes_down_the_screen_and_undo_brings_the_earlier_class_back(sit):
+    interview = sit(earlier={f"{text}{n}": EarlierAnswer(-2) for text in "ab" for n in range(12)})
     assert interview.question.id == "c0"
     interview.go_to(interview.questions[1])
     interview.answer(2)
     assert interview.question.id == "a2"
     interview.answer(1)
-    assert interview.question.id == "c0"
+    assert interview.question is None
     interview.undo()
     assert (interview.values()["a1"], interview.values()["a2"]) == (2, -2)
+
+
+def test_undo_restores_an_answer_that_was_overwritten_also_after_resuming(sit):
+    interview = sit(clock=count(0, 3).__next__)
+    interview.answer(2)
+    interview.move(-1)
+    interview.answer(-1)
+    interview.undo()
+    assert interview.state.answers == sit().state.answers == {"a0": GivenAnswer(2, 3.0)}
+
+
+def test_a_models_label_is_shown_as_such_and_leaves_its_question_open(sit):
+    interview = sit(earlier={"a0": EarlierAnswer(2, by_model=True), "a1": EarlierAnswer(1)})
+    remarks = [interview.earlier_remark(question) for question in interview.screen.questions]
+    assert remarks == ["model label: correct", "judged earlier", ""]
+    assert (interview.question.id, interview.values()) == ("a0", {"a1": 1})
 
 
 @given(st.lists(st.sampled_from([2, 1, -1, -2, None, "rest", "undo", "redo", "back"]), max_size=25))
 def test_any_work_resumes_as_it_was_and_can_be_undone_to_the_start(sit, tmp_path, actions):
     name = f"journal-{len(list(tmp_path.iterdir()))}"
     interview = sit(name)
-    named = {"rest": interview.answer_rest, "undo": interview.undo, "redo": interview.redo}
+    named = {"rest": interview.finish_screen, "undo": interview.undo, "redo": interview.redo}
     named["back"] = lambda: interview.turn(-1)
     for action in actions:
         named[action]() if action in named else interview.answer(action)
@@ -110,20 +152,20 @@ def test_any_work_resumes_as_it_was_and_can_be_undone_to_the_start(sit, tmp_path
 
 def test_a_break_is_suggested_every_twenty_minutes_of_work(sit):
     interview = sit(groups=[group("a", 50)], clock=count(0, 60).__next__)
-    due = [n for n in range(1, 46) if interview.answer(2) and interview.take_break_reminder()]
+    due = [n for n in range(1, 46) if answer_next(interview) and interview.take_break_reminder()]
     assert due == [20, 40]
 
 
 def test_someone_who_takes_breaks_is_not_reminded(sit):
     interview = sit(groups=[group("a", 50)], clock=count(0, 600).__next__)
-    assert not any(interview.answer(2) and interview.take_break_reminder() for _ in range(10))
+    assert not any(answer_next(interview) and interview.take_break_reminder() for _ in range(10))
 
 
 def test_the_time_left_follows_the_pace(sit):
     def left_after(seconds):
         interview = sit(f"pace-{seconds}", [group("a", 200)], clock=count(0, seconds).__next__)
         for _ in range(100):
-            interview.answer(2)
+            answer_next(interview)
         return interview.seconds_left()
 
     assert left_after(10) == pytest.approx(1000, rel=0.25)

@@ -15,7 +15,8 @@ from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.gold import Merger, VotedHypothesis
-from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.study.material import HypothesisKey, shown_words
+from aaf_desktop.study.panel import Vote, vote_text
 
 _COLUMNS = {
     "Text": 210,
@@ -47,21 +48,22 @@ class AdjudicationPage(QWidget):
             for number, verdict in enumerate(Verdict, 1)
         ]
         clear = button("0 as merged", partial(self._choose, 0))
-        tools = row(label("Your decision:", wrap=False), *choices, clear, None)
-        card = panel(column(self.detail, tools, margin=10), "card")
+        self._tools = panel(row(label("Your decision:", wrap=False), *choices, clear, None))
+        card = panel(column(self.detail, self._tools, margin=10), "card")
         self.setFocusProxy(self.table)
         self._hinted = Hinted(panel(column(self.table, card, grow=self.table)))
         self.setLayout(column(self._hinted, margin=8))
 
     def show_cases(self, merger: Merger, overrides: Mapping[HypothesisKey, Verdict]) -> None:
         self._cases = merger.disputes(overrides)
+        self._tools.setVisible(merger.panel.gives_judgments)
         self._rows = [
             [
-                case.key[0],
+                shown_words(case.key[0]),
                 case.key[1].word or merger.panel.layer_name(case.key),
                 case.key[1].value,
                 _tally(list(case.votes.values())),
-                case.merged.label if case.merged else "undecided",
+                vote_text(case.merged) if case.merged else "undecided",
                 overrides[case.key].label if case.key in overrides else "",
             ]
             for case in self._cases
@@ -77,9 +79,10 @@ class AdjudicationPage(QWidget):
     def _describe(self) -> None:
         if (current := self.table.currentIndex()).isValid():
             case = self._cases[current.row()]
-            votes = [f"{name}: {verdict.label}" for name, verdict in case.votes.items()]
+            votes = [f"{name}: {vote_text(vote)}" for name, vote in case.votes.items()]
             lines = [
-                case.key[0],
+                shown_words(case.key[0]),
+                " → ".join(case.key[1].after),
                 " – ".join(filter(None, [case.key[1].value, case.description])),
                 " · ".join(votes[:_NAMED]) + (" …" if len(votes) > _NAMED else ""),
                 " · ".join(f"Note by {name}: {note}" for name, note in case.notes.items()),
@@ -89,7 +92,7 @@ class AdjudicationPage(QWidget):
     def _choose(self, number: int) -> None:
         at = self.table.currentIndex().row()
         verdict = list(Verdict)[number - 1] if number else None
-        if at >= 0 and self._decide(self._cases[at].key, verdict):
+        if at >= 0 and not self._tools.isHidden() and self._decide(self._cases[at].key, verdict):
             self._rows[at][-1] = verdict.label if verdict else ""
             cell = self.model.index(at, len(_COLUMNS) - 1)
             self.model.dataChanged.emit(cell, cell)
@@ -97,5 +100,6 @@ class AdjudicationPage(QWidget):
                 self.table.selectRow(at + 1)
 
 
-def _tally(votes: Sequence[Verdict]) -> str:
-    return ", ".join(f"{votes.count(v)}× {v.label}" for v in Verdict if v in votes)
+def _tally(votes: Sequence[Vote]) -> str:
+    labels = sorted(set(votes), reverse=True)
+    return ", ".join(f"{votes.count(vote)}× {vote_text(vote)}" for vote in labels)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -17,21 +18,33 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aaf_desktop.engine.saved_ratings import saved_ratings
 from aaf_desktop.files.places import is_shipped
-from aaf_desktop.gui.dialogs import choose_target, show_error
+from aaf_desktop.gui.dialogs import choose_target, confirm_outputs, show_error
 from aaf_desktop.gui.jobs import Work
-from aaf_desktop.gui.study.designer_pages import BasicsPage, MarkdownPage, QuestionsPage
+from aaf_desktop.gui.study.designer_pages import BasicsPage, EffortPage, MarkdownPage, QuestionsPage
 from aaf_desktop.gui.study.join import join_study
 from aaf_desktop.gui.widgets import button, column, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.coverage import StudyScope
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.study.design import ESTIMATE_NOTE, StudyDesign, StudyDraft, draft_study
-from aaf_desktop.study.material import default_prompts
-from aaf_desktop.study.pool import HypothesisPool, pool_runs
+from aaf_desktop.study.design import (
+    ESTIMATE_NOTE,
+    StudyDesign,
+    StudyDraft,
+    StudyMaterial,
+    collect_material,
+    draft_study,
+    scope_sizes,
+)
+from aaf_desktop.study.handout import Handout
+from aaf_desktop.study.media import folders_near
+from aaf_desktop.study.questions import StudySize
 from aaf_desktop.study.study_file import STUDY_FILTER, STUDY_SUFFIX
 
 _RECOUNT_AFTER = 200  # ms
+_Counts = tuple[Mapping[StudyScope, StudySize], StudyDraft | AafError]
 
 
 class StudyDesigner(QDialog):
@@ -45,15 +58,18 @@ class StudyDesigner(QDialog):
         self._runs = [opened.run for opened in workspace.runs]
         first = workspace.runs[0].path
         self._folder = Path.home() if is_shipped(first) else first.parent
-        self._pool: HypothesisPool | None = None
+        self._sources = [opened.path for opened in workspace.runs]
+        self._material: StudyMaterial | None = None
         self.files: list[Path] = []
 
         usual = StudyDesign()
         self.basics, self.questions = BasicsPage(usual), QuestionsPage(usual.questionnaire)
+        self.effort = EffortPage()
         self.consent = MarkdownPage("Consent", usual.consent)
         self.instructions = MarkdownPage("Instructions", usual.instructions)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.basics, "Study")
+        self.tabs.addTab(self.effort, "Length and sharing")
         self.tabs.addTab(self.questions, "Questions")
         self.tabs.addTab(self.consent, "Consent")
         self.tabs.addTab(self.instructions, "Instructions")
@@ -65,14 +81,18 @@ class StudyDesigner(QDialog):
         self._pages = QStackedWidget()
         self._pages.addWidget(panel(column(self.tabs, self.summary, buttons, grow=self.tabs)))
         self.setLayout(column(self._pages, margin=12))
-        self.resize(960, 620)
+        room = self.screen().availableSize()
+        self.resize(min(900, room.width()), min(560, room.height() - 40))
         self.basics.title.setFocus()
 
         self._timer = QTimer(self, singleShot=True, interval=_RECOUNT_AFTER)
         self._timer.timeout.connect(self._recount)
         self.basics.changed.connect(self._timer.start)
+        self.effort.changed.connect(self._timer.start)
         self.finished.connect(self._stop)
-        self._start("Collecting", partial(pool_runs, self._runs), self._pooled, self._refuse)
+        ratings = ["all", *(rating.name for rating in saved_ratings())]
+        collect = partial(collect_material, self._runs, ratings)
+        self._start("Collecting", collect, self._collected, self._refuse)
 
     def _start(
         self,
@@ -88,38 +108,55 @@ class StudyDesigner(QDialog):
         self._timer.stop()
         self._jobs.cancel(self._job_key)
 
-    def _pooled(self, pool: HypothesisPool) -> None:
-        self._pool = pool
+    def _collected(self, material: StudyMaterial) -> None:
+        self._material, pool = material, material.pool
         self.basics.offer(pool.texts)
-        self.questions.offer(default_prompts(pool.texts))
+        self.questions.offer(pool.prompts)
+        own = list(material.differences.own)
+        self.effort.offer(own, material.ratings, has_media=bool(pool.media))
         self._recount()
 
-    def _drafting(self, pool: HypothesisPool) -> Work:
-        """The work of drafting, from the fields as they are now."""
-        basics, runs = self.basics, self._runs
+    def _choices(self) -> tuple[StudyMaterial, Callable[[], StudyDesign]]:
+        """The fields as they are now. The design reads files, and so is left to a job."""
+        assert self._material
+        basics, effort, pool = self.basics, self.effort, self._material.pool
         pool = replace(pool, texts=basics.chosen(pool.texts))
-        layers = default_prompts(pool.texts)
         design = StudyDesign(
             basics.title.text(),
             basics.contact.text(),
             self.consent.edit.toPlainText(),
             self.instructions.edit.toPlainText(),
-            {layer: prompt for layer, prompt in self.questions.layers.pairs() if layer in layers},
+            dict(self.questions.layers.pairs()),
             self.questions.questionnaire(),
-            basics.only_results.isChecked(),
+            effort.scope,
             checks=basics.checks.value(),
-            part_minutes=basics.minutes.value(),
+            part_minutes=effort.minutes.value(),
+            people=effort.people.value(),
+            votes=effort.votes.value(),
         )
-        before, known = basics.preclassify.path(), basics.known.path()
-        return lambda progress: draft_study(pool, design.informed(before, known, runs))
+        files = basics.preclassify.path(), basics.known.path()
+        material = replace(self._material, pool=pool, ratings=effort.ratings.currentData())
+        return material, partial(design.informed, *files, self._runs)
 
     def _recount(self) -> None:
-        if self._pool:
-            self._start("Counting", self._drafting(self._pool), self._counted, self._refuse)
+        if self._material:
+            material, informed = self._choices()
 
-    def _counted(self, draft: StudyDraft) -> None:
-        self.summary.setText(draft.summary())
-        self.create_button.setEnabled(True)
+            def count(progress: Progress) -> _Counts:
+                design = informed()
+                try:
+                    draft: StudyDraft | AafError = draft_study(material, design)
+                except AafError as error:
+                    draft = error
+                return scope_sizes(material, design), draft
+
+            self._start("Counting", count, self._counted, self._refuse)
+
+    def _counted(self, counts: _Counts) -> None:
+        sizes, draft = counts
+        self.effort.show_sizes(sizes)
+        self.summary.setText(str(draft) if isinstance(draft, AafError) else draft.summary())
+        self.create_button.setEnabled(not isinstance(draft, AafError))
 
     def _refuse(self, error: BaseException) -> None:
         self.create_button.setEnabled(False)
@@ -132,31 +169,34 @@ class StudyDesigner(QDialog):
         choose_target(self, "Create the study", name, self.save, STUDY_FILTER)
 
     def save(self, path: Path) -> None:
-        assert self._pool
-        drafting = self._drafting(self._pool)
+        (material, informed), effort = self._choices(), self.effort
+        folders = folders_near(self._sources) if effort.media.isChecked() else []
+        pages = effort.page.isChecked()
+        table = path.with_name(f"{path.stem}-questions.csv") if effort.table.isChecked() else None
 
-        def write(progress: Progress) -> StudyDraft:
-            draft: StudyDraft = drafting(progress=progress)
-            draft.save(path)
-            return draft
+        def prepare(progress: Progress) -> Handout:
+            design = replace(informed(), media_folders=folders)
+            return Handout(draft_study(material, design), path, pages, table)
 
-        self._start("Creating", write, partial(self._created, path), partial(show_error, self))
+        self._start("Creating", prepare, self._confirm, partial(show_error, self))
 
-    def _created(self, path: Path, draft: StudyDraft) -> None:
-        self.files = draft.files(path)
-        where = f"Send each participant this file: {path}"
-        if len(self.files) > 1:
-            first, last = self.files[0], self.files[-1]
-            where = f"Send each participant one of the files from {first} to {last.name}."
-        if key_file := draft.key_file(path):
-            where += f"\nKeep {key_file.name} to yourself: it holds the known answers."
-        self.invitation = QPlainTextEdit(draft.invitation(path), tabChangesFocus=True)
+    def _confirm(self, handout: Handout) -> None:
+        def write() -> None:
+            done, failed = partial(self._created, handout), partial(show_error, self)
+            self._start("Creating", lambda progress: handout.save(), done, failed)
+
+        inputs = [*self._sources, self.basics.preclassify.path(), self.basics.known.path()]
+        confirm_outputs(self, handout.outputs(), inputs, write)
+
+    def _created(self, handout: Handout, notices: list[str]) -> None:
+        self.files = handout.study_files
+        self.invitation = QPlainTextEdit(handout.invitation(), tabChangesFocus=True)
         self.invitation.setAccessibleName("Invitation")
         copy = button("&Copy the invitation", self._copy, symbol="content-copy", primary=True)
-        trial = button("&Try it yourself", self._try)
+        trial = button("&Try it yourself", partial(self._try, handout))
         page = column(
             label("The study is ready", "title"),
-            label(f"{draft.summary()}\n{where}"),
+            label("\n".join([handout.draft.summary(), handout.directions(), *notices])),
             label("An invitation to paste into an e-mail:", "muted"),
             self.invitation,
             row(copy, trial, None, button("Close", self.accept)),
@@ -167,5 +207,7 @@ class StudyDesigner(QDialog):
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.invitation.toPlainText())
 
-    def _try(self) -> None:
-        join_study(self.files[0], self.parentWidget())
+    def _try(self, handout: Handout) -> None:
+        pages = [QUrl.fromLocalFile(page.absolute()) for page in handout.page_files]
+        if not (pages and QDesktopServices.openUrl(pages[0])):
+            join_study(self.files[0], self.parentWidget())

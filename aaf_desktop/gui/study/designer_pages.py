@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
+    QComboBox,
     QFormLayout,
     QHeaderView,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
+    QRadioButton,
     QSpinBox,
     QTableWidget,
     QTableWidgetItem,
@@ -21,10 +23,12 @@ from PySide6.QtWidgets import (
 
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.study.markdown import MarkdownView
-from aaf_desktop.gui.widgets import button, column, label, row
+from aaf_desktop.gui.widgets import button, check_box, column, label, row
+from aaf_desktop.model.coverage import ASKS, MEASURES, StudyScope
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.design import StudyDesign
-from aaf_desktop.study.material import StudyText
+from aaf_desktop.study.material import StudyText, shown_words
+from aaf_desktop.study.questions import StudySize, duration
 from aaf_desktop.study.study_file import QuestionnaireField, parse_field
 
 _JUDGMENTS = "Judgments (*.json *.csv)"
@@ -38,8 +42,6 @@ class BasicsPage(QWidget):
         super().__init__()
         self.title = QLineEdit(design.title)
         self.contact = QLineEdit(placeholderText="Your name and e-mail address, for the results")
-        self.only_results = QCheckBox("&Only hypotheses that are in some path's result")
-        self.only_results.setToolTip("A shorter study, but recall then counts only these.")
         self.preclassify = PathField(
             "Judgments to pre-classify from",
             hint="Optional: what this file judges is not asked",
@@ -51,8 +53,6 @@ class BasicsPage(QWidget):
             filters=_JUDGMENTS,
         )
         self.checks = QSpinBox(minimum=1, maximum=50, value=design.checks, suffix=" per part")
-        self.minutes = QSpinBox(maximum=600, singleStep=5, prefix="at most ", suffix=" minutes")
-        self.minutes.setSpecialValueText("One file for all texts")
         self.texts = QListWidget()
         self.texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         form = QFormLayout(self)
@@ -60,32 +60,97 @@ class BasicsPage(QWidget):
             ("&Title", self.title),
             ("&Contact", self.contact),
             ("Te&xts", self.texts),
-            ("Ask about", self.only_results),
             ("&Pre-classify from", self.preclassify),
             ("&Attention checks from", self.known),
             ("&Number of checks", self.checks),
-            ("Part &length", self.minutes),
         ):
             form.addRow(name, widget)
-            if widget is not self.only_results:
-                widget.setAccessibleName(name.replace("&", ""))
+            widget.setAccessibleName(name.replace("&", ""))
         self.checks.setEnabled(False)
         self.known.changed.connect(lambda: self.checks.setEnabled(bool(self.known.path())))
         for signal in (
-            *(self.only_results.toggled, self.preclassify.changed, self.known.changed),
-            *(self.checks.valueChanged, self.minutes.valueChanged, self.texts.itemChanged),
+            *(self.preclassify.changed, self.known.changed),
+            *(self.checks.valueChanged, self.texts.itemChanged),
         ):
             signal.connect(self.changed)
 
     def offer(self, texts: Sequence[StudyText]) -> None:
         for text in texts:
-            item = QListWidgetItem(shorten(text.text, 160))
+            item = QListWidgetItem(shorten(shown_words(text.key), 160))
             item.setCheckState(Qt.CheckState.Checked)
             self.texts.addItem(item)
 
     def chosen(self, texts: Sequence[StudyText]) -> list[StudyText]:
         ticked = Qt.CheckState.Checked
         return [text for n, text in enumerate(texts) if self.texts.item(n).checkState() == ticked]
+
+
+class EffortPage(QWidget):
+    """What is asked, and how the work is shared out."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scopes = {scope: QRadioButton() for scope in ASKS}
+        self.scopes["all"].setChecked(True)
+        self.ratings = QComboBox()
+        self.ratings.setEnabled(False)
+        self.scopes["decisive"].toggled.connect(self.ratings.setEnabled)
+        self.people = QSpinBox(minimum=1, maximum=500)
+        self.votes = QSpinBox(minimum=1, maximum=1)
+        self.people.valueChanged.connect(self.votes.setMaximum)
+        self.minutes = QSpinBox(maximum=600, singleStep=5, prefix="at most ", suffix=" minutes")
+        self.minutes.setSpecialValueText("any length")
+        self.page = QCheckBox("Also as a page for a &browser")
+        self.page.setChecked(True)
+        self.table = QCheckBox("Also as a table for &other tools")
+        self.media = check_box("With recordings and pictures", True)
+        self.media.hide()
+        form = QFormLayout(self)
+        form.setVerticalSpacing(3)
+        for scope, choice in self.scopes.items():
+            measures = label(f"Measures {MEASURES[scope]}.", "muted")
+            measures.setIndent(24)
+            choice.setAccessibleDescription(measures.text())
+            choice.toggled.connect(self.changed)
+            form.addRow(choice)
+            form.addRow(measures)
+        fields = {
+            "Compared &ratings": self.ratings,
+            "&People": self.people,
+            "&Votes per text": self.votes,
+            "Part &length": self.minutes,
+        }
+        captions = []
+        for name, widget in fields.items():
+            captions.append(label(name, wrap=False))
+            captions[-1].setBuddy(widget)
+            widget.setAccessibleName(name.replace("&", ""))
+        form.addRow(captions[0], self.ratings)
+        sharing = self.people, captions[2], self.votes, captions[3], self.minutes
+        form.addRow(captions[1], row(*sharing, None))
+        form.addRow(row(self.page, self.table, self.media, None))
+        self.show_sizes({})
+        self.ratings.currentIndexChanged.connect(self.changed)
+        for spinner in (self.people, self.votes, self.minutes):
+            spinner.valueChanged.connect(self.changed)
+
+    def offer(self, own: Sequence[str], every: Sequence[str], *, has_media: bool) -> None:
+        self.ratings.addItem(f"The runs' own ({', '.join(own) or 'none'})", list(own))
+        self.ratings.addItem(f"All {len(every)}", list(every))
+        for name in every:
+            self.ratings.addItem(name, [name])
+        self.media.setVisible(has_media)
+
+    @property
+    def scope(self) -> StudyScope:
+        return next(scope for scope, choice in self.scopes.items() if choice.isChecked())
+
+    def show_sizes(self, sizes: Mapping[StudyScope, StudySize]) -> None:
+        for scope, choice in self.scopes.items():
+            time = f" ({duration(sizes[scope].seconds)})" if scope in sizes else ""
+            choice.setText(f"{scope.capitalize()}: {ASKS[scope]}{time}")
 
 
 class MarkdownPage(QWidget):
@@ -128,7 +193,7 @@ class _Cells(QTableWidget):
 class QuestionsPage(QWidget):
     def __init__(self, fields: Sequence[QuestionnaireField]) -> None:
         super().__init__()
-        self.layers = _Cells("The question for each layer", "Layer", "Question")
+        self.layers = _Cells("The question for each kind of set", "Kind of set", "Question")
         self.layers.horizontalHeader().setSectionResizeMode(
             0, QHeaderView.ResizeMode.ResizeToContents
         )
@@ -136,7 +201,7 @@ class QuestionsPage(QWidget):
         for field in fields:
             self.fields.append(field.question, "; ".join(field.choices))
         layout = column(
-            label("What is asked in each layer", "heading"),
+            label("What is asked about each kind of set", "heading"),
             label("Type or press F2 to edit. {word} stands for the highlighted word.", "muted"),
             self.layers,
             label("Questionnaire", "heading"),

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget, QWidget
 from shiboken6 import isValid
 
 from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.outputs import Output
 from aaf_desktop.files.writing import unused_path
-from aaf_desktop.gui.dialogs import choose_files, choose_folder, choose_target, show_error
+from aaf_desktop.gui.dialogs import (
+    choose_files,
+    choose_folder,
+    choose_target,
+    confirm_outputs,
+    show_error,
+)
 from aaf_desktop.gui.study.adjudication import AdjudicationPage
+from aaf_desktop.gui.study.doubts import DoubtsPanel
 from aaf_desktop.gui.table_view import TableView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
@@ -24,26 +32,34 @@ from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted
-from aaf_desktop.study import gold
+from aaf_desktop.model.words import counted, shorten
+from aaf_desktop.study import gold, gold_export
+from aaf_desktop.study.agreement import MOST_LISTED
 from aaf_desktop.study.gathering import gather
 from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.study.merge_rules import MergeRule
 from aaf_desktop.study.panel import (
+    ANSWERS_TABLE,
     UNNAMED,
     Panel,
-    participants_table,
     questionnaire_table,
     save_answers,
 )
-from aaf_desktop.study.study_file import KEY_SUFFIX, RESULTS_SUFFIX
+from aaf_desktop.study.quality import participants_table
+from aaf_desktop.study.study_file import KEY_SUFFIX, RESULTS_SUFFIX, STUDY_SUFFIX
 
-_FILTER = f"Results, EAGLE's labels and keys (*{RESULTS_SUFFIX} *.eval.json *{KEY_SUFFIX})"
+_FILTER = (
+    "Results, labels, keys and studies "
+    f"(*{RESULTS_SUFFIX} *.csv *.tsv *.xlsx *.jsonl *.eval.json *{KEY_SUFFIX} *{STUDY_SUFFIX})"
+)
 _EMPTY = (
-    "Import the results files that your participants sent back, or EAGLE's *.eval.json.\n"
+    "Import the results files that your participants sent back,\n"
+    "a table of worker, item and label from another tool, or EAGLE's *.eval.json.\n"
     "You can also drop files and folders here."
 )
 _OTHER_TEXTS = "None of the open runs is about these texts. Open the study's runs first."
 _NO_TEXT = "EAGLE's labels name no text. Open their run, and then import them into a new window."
+_NO_PAIRS = f"No two participants have a text in common, or they are more than {MOST_LISTED}."
 _SHOWN_PROBLEMS = 3
 
 
@@ -55,10 +71,19 @@ class _Loaded:
     errors: list[AafError]
 
 
-def _load(files: Sequence[Path], runs: Sequence[Run], *, progress: Progress) -> _Loaded:
+def _load(
+    files: Sequence[Path],
+    runs: Iterable[Run],
+    left_out: Sequence[str],
+    rule: MergeRule,
+    *,
+    progress: Progress,
+) -> _Loaded:
     found, errors = gather(files, runs, progress=progress)
-    people = participants_table(found), questionnaire_table(found)
-    return _Loaded(gold.Merger.of(found), gold.kept_overrides(found), people, errors)
+    found = found.without([p.name for p in found.participants if p.name in left_out])
+    merger = gold.Merger.of(found, rule)
+    people = participants_table(merger.records), questionnaire_table(found)
+    return _Loaded(merger, gold.kept_overrides(found), people, errors)
 
 
 class _Titled(QWidget):
@@ -91,10 +116,19 @@ class GoldWindow(QWidget):
         self.merger = gold.Merger.of(Panel())
         self.overrides: dict[HypothesisKey, Verdict] = {}
 
-        self.people = _Titled("Participants", "", button("&Remove participant", self._remove))
+        self._left_out: list[str] = []
+        self.doubts = DoubtsPanel(self.leave_out)
+        self.take_back = button("Take everyone &back", self._take_back)
+        leaving = button("&Leave out", self._leave_out_selected), self.take_back
+        self.people = _Titled("Participants", "", *leaving, button("&Remove file", self._remove))
+        self.rule = QComboBox()
+        self.rule.setAccessibleName("How votes are merged")
+        self.rule.addItem("Merge by majority", "majority")
+        self.rule.addItem("Merge by Dawid-Skene", "dawid-skene")
+        self.rule.currentIndexChanged.connect(lambda: self._read(self._files))
         self.replies = _Titled("Questionnaire", "These files hold no questionnaire.")
         self.alpha = _Titled("Agreement per layer", "Nothing has been answered.")
-        self.kappa = _Titled("Agreement per pair", "No two participants have a text in common.")
+        self.kappa = _Titled("Agreement per pair", _NO_PAIRS)
         self.disputes = AdjudicationPage(self._decide)
         self.tabs = QTabWidget()
         self.tabs.addTab(panel(column(self.people, self.replies, margin=8)), "&Participants")
@@ -109,16 +143,18 @@ class GoldWindow(QWidget):
         self._banner.hide()
         self._export = self._export_button()
         self.use_button = button("&Use as gold", self.use, primary=True)
-        tools = row(self.summary, self._export, self.use_button, grow=self.summary)
+        tools = row(self.summary, self.rule, self._export, self.use_button, grow=self.summary)
         tools.insertWidget(1, button("&Import…", self._choose, symbol="import"))
-        self.setLayout(column(self._banner, self._hinted, tools, margin=12, grow=self._hinted))
-        self.resize(1080, 640)
+        items = self._banner, self.doubts, self._hinted, tools
+        self.setLayout(column(*items, margin=12, grow=self._hinted))
+        room = self.screen().availableSize()
+        self.resize(min(1080, room.width()), min(680, room.height() - 40))
         self._summarise()
 
     def _export_button(self) -> QPushButton:
         export = QPushButton("&Export")
         menu = QMenu(export)
-        kinds: list[tuple[str, gold.GoldFormat, str, str]] = [
+        kinds: list[tuple[str, gold_export.GoldFormat, str, str]] = [
             ("&Gold standard…", "aaf", "gold.json", "Judgments (*.json)"),
             ("Gold standard as &CSV…", "csv", "gold.csv", "CSV (*.csv)"),
             ("Gold standard for &EAGLE…", "eagle", "gold.eval.json", "EAGLE's labels (*.json)"),
@@ -136,6 +172,18 @@ class GoldWindow(QWidget):
     def add(self, files: Sequence[Path]) -> None:
         self._read([*self._files, *files])
 
+    def leave_out(self, name: str) -> None:
+        self._left_out.append(name)
+        self._read(self._files)
+
+    def _leave_out_selected(self) -> None:
+        if (number := self.people.view.current_row()) is not None:
+            self.leave_out(self.merger.panel.participants[number].name)
+
+    def _take_back(self) -> None:
+        self._left_out.clear()
+        self._read(self._files)
+
     def _remove(self) -> None:
         if (number := self.people.view.current_row()) is not None:
             theirs = self.merger.panel.participants[number].files
@@ -145,13 +193,16 @@ class GoldWindow(QWidget):
         self._files = files
         self.summary.setText("Reading…")
         runs = [opened.run for opened in self._workspace.runs]
-        work = partial(_load, files, runs)
+        work = partial(_load, files, runs, tuple(self._left_out), self.rule.currentData())
         self._workspace.jobs.start(
             "Reading results", work, self._show, failed=self._fail, key=self._job_key
         )
 
     def _fail(self, error: BaseException) -> None:
         self._files = list(self.merger.panel.files)
+        self._left_out = list(self.merger.panel.left_out)
+        with QSignalBlocker(self.rule):
+            self.rule.setCurrentIndex(self.rule.findData(self.merger.rule))
         self._summarise()
         show_error(self, error)
 
@@ -166,6 +217,8 @@ class GoldWindow(QWidget):
         views = (self.people, self.replies, self.alpha, self.kappa)
         for view, table in zip(views, (*loaded.people, *self.merger.agreement), strict=True):
             view.show_table(table)
+        self.doubts.show_doubts(self.merger.doubts)
+        self.replies.setVisible(bool(loaded.people[1].rows))
         self.disputes.show_cases(self.merger, self.overrides)
         self._hinted.show_hint("" if found.participants else _EMPTY)
         self.setWindowTitle(" – ".join(filter(None, ["Gold standard", found.title])))
@@ -185,9 +238,12 @@ class GoldWindow(QWidget):
             f"{len(self.merger.undecided(self.overrides)):,} undecided",
             f"{sum(case.key in self.overrides for case in cases):,} decided by you",
         ]
+        if left_out := self.merger.panel.left_out:
+            facts.append(f"left out: {shorten(', '.join(left_out), 40)}")
+        self.take_back.setVisible(bool(left_out))
         self.summary.setText(" · ".join(facts) if people else "")
         self._export.setEnabled(bool(people))
-        self.use_button.setEnabled(bool(people))
+        self.use_button.setEnabled(bool(people) and self.merger.panel.gives_judgments)
 
     def _decide(self, key: HypothesisKey, verdict: Verdict | None) -> bool:
         changed = {other: v for other, v in (self.overrides | {key: verdict}).items() if v}
@@ -205,8 +261,8 @@ class GoldWindow(QWidget):
     def use(self) -> None:
         """From now on, the gold in use and its file follow every change made here."""
         merged = self.merger.gold(self.overrides)
-        if not any(merged.of(opened.run.text) for opened in self._workspace.runs):
-            self._tell(_NO_TEXT if UNNAMED in merged.texts else _OTHER_TEXTS)
+        if not any(merged.of_run(opened.run) for opened in self._workspace.runs):
+            self._tell(_NO_TEXT if UNNAMED in merged.by_text else _OTHER_TEXTS)
             return
         self._workspace.set_judgments(merged)
         first = self._saved_gold is None
@@ -219,24 +275,37 @@ class GoldWindow(QWidget):
             f"Another day, open the runs and then {self._saved_gold}"
         )
 
-    def _choose_target(self, to: gold.GoldFormat, name: str, filters: str) -> None:
+    def _choose_target(self, to: gold_export.GoldFormat, name: str, filters: str) -> None:
         export = partial(self.export, to)
-        if to == "eagle" and len(self.merger.gold(self.overrides).texts) > 1:
+        if to == "eagle" and len(self.merger.gold(self.overrides).by_text) > 1:
             choose_folder(self, "A folder for EAGLE's labels, one file per text", export)
         else:
             choose_target(self, "Export", name, export, filters)
 
-    def export(self, to: gold.GoldFormat, path: Path) -> None:
-        merger, overrides = self.merger, self.overrides
-        self._write(path, lambda: gold.export_gold(merger.gold(overrides), merger.panel, path, to))
+    def export(self, to: gold_export.GoldFormat, path: Path) -> None:
+        merged, found = self.merger.gold(self.overrides), self.merger.panel
+        try:
+            outputs = gold_export.gold_outputs(merged, found, path, to)
+        except AafError as error:
+            show_error(self, error)
+            return
+        write: Callable[[], object] = partial(gold_export.export_gold, merged, found, path, to)
+        if not found.gives_judgments:
+            write = partial(gold_export.export_labels, self.merger.labels(self.overrides), path)
+        self._confirm(outputs, path, write, gold_export.export_notice(merged, to))
 
     def _export_answers(self, path: Path) -> None:
-        self._write(path, partial(save_answers, self.merger.panel, path))
+        self._confirm([(path, ANSWERS_TABLE)], path, partial(save_answers, self.merger.panel, path))
 
-    def _write(self, path: Path, write: Callable[[], object]) -> None:
+    def _confirm(
+        self, outputs: list[Output], path: Path, write: Callable[[], object], notice: str = ""
+    ) -> None:
+        confirm_outputs(self, outputs, self._files, partial(self._write, path, write, notice))
+
+    def _write(self, path: Path, write: Callable[[], object], notice: str) -> None:
         def written(_: object) -> None:
             if isValid(self):  # an export goes on after its window is closed
-                self._tell(f"Exported to {path}")
+                self._tell(f"Exported to {path}\n{notice}".strip())
 
         self._workspace.jobs.start(f"Exporting {path.name}", lambda progress: write(), written)
 

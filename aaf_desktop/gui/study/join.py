@@ -16,7 +16,8 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.study import participation
 from aaf_desktop.study.interview import Interview
 from aaf_desktop.study.journal import CannotSave
-from aaf_desktop.study.results import StudyResults, save_results
+from aaf_desktop.study.material import practice_for
+from aaf_desktop.study.results import RESULTS_FILE, StudyResults, save_results
 from aaf_desktop.study.study_file import RESULTS_SUFFIX, Study, load_study
 
 
@@ -72,10 +73,11 @@ class StudyWizard(Wizard):
             self.tell(str(error))
             return
         self.tell("")
-        start = partial(self.begin, self._joined)
         if self._joined.state.answers:
-            start()
+            self.begin(self._joined)
         else:
+            practice = practice_for(self._study.texts, self._study.prompts)
+            start = partial(self.begin, self._joined, practice)
             self.show_page(join_pages.instructions_page(self.instructions, start=start))
 
     def _results(self) -> StudyResults:
@@ -86,7 +88,8 @@ class StudyWizard(Wizard):
         usual = participation.results_places(self._results(), self._path)[0]
         name = usual if usual.parent.is_dir() else Path.home() / usual.name
         kinds = f"Study results (*{RESULTS_SUFFIX})"
-        choose_target(self, "Save your results so far", name, self._save_to, kinds)
+        title, save = "Save your results so far", self._save_to
+        choose_target(self, title, name, save, kinds, kind=RESULTS_FILE, inputs=[self._path])
 
     def _save_to(self, path: Path) -> None:
         try:

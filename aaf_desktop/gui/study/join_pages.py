@@ -21,8 +21,7 @@ from PySide6.QtWidgets import (
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.widgets import Item, button, column, label, menu_text, panel, row
 from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.material import size_of
-from aaf_desktop.study.participation import UnfinishedAttempt
+from aaf_desktop.study.participation import UnfinishedAttempt, study_facts
 from aaf_desktop.study.study_file import QuestionnaireField, Study
 
 ButtonPress = Callable[[], object]
@@ -52,9 +51,6 @@ def welcome_page(
     decline: ButtonPress,
     resume: Callable[[str], object],
 ) -> QWidget:
-    facts = f"{counted(len(study.texts), 'text')}, {size_of(study.texts)}."
-    if study.contact:
-        facts += f" Contact: {shorten(study.contact, 200)}"
     consent = MarkdownView("Consent", study.consent)
     offers = [
         button(
@@ -67,7 +63,7 @@ def welcome_page(
     yes = button("I &agree, and want to take part", agree, primary=not offers)
     choice = row(button("I &do not agree", decline), None, yes)
     back = [row(label("Welcome back.", wrap=False), *offers, None)] if offers else []
-    items: list[Item] = [label(facts, "muted"), *back, consent, choice]
+    items: list[Item] = [label(study_facts(study), "muted"), *back, consent, choice]
     return centred(study.full_title, *items, focus=(offers or [yes])[0], grow=consent)
 
 
@@ -133,7 +129,9 @@ class DetailsForm:
 
 def instructions_page(markdown: str, *, start: ButtonPress) -> QWidget:
     text, go = MarkdownView("Instructions", markdown), button("&Start", start, primary=True)
-    reminder = label("F1 shows these instructions again at any time.", "muted")
+    reminder = label(
+        "A short practice comes first. F1 shows these instructions at any time.", "muted"
+    )
     return centred("How it works", text, row(reminder, go, grow=reminder), focus=go, grow=text)
 
 

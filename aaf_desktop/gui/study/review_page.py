@@ -11,30 +11,31 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of
-from aaf_desktop.gui.study.question_page import Act
+from aaf_desktop.gui.study.question_page import Perform
 from aaf_desktop.gui.table_view import LEFT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.questions import CandidateQuestion, choice_mark
 
-_COLUMNS = ("Text", "About", "Candidate", "Your answer", "Note")
+_COLUMNS = ("Text", "About", "Candidate", "Answer", "Note")
 
 
 class AnswersModel(QAbstractTableModel):
-    """`places` lists the positions of the questions that are shown."""
+    """A text stands only on its first row, and a question on the first row of its screen."""
 
     def __init__(self, interview: Interview) -> None:
         super().__init__()
         self._interview = interview
-        self.places: list[int] = []
+        self.questions: list[CandidateQuestion] = []
 
-    def show_places(self, places: list[int]) -> None:
+    def show_questions(self, questions: list[CandidateQuestion]) -> None:
         self.beginResetModel()
-        self.places = places
+        self.questions = questions
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.places)
+        return 0 if parent.isValid() else len(self.questions)
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(_COLUMNS)
@@ -49,16 +50,27 @@ class AnswersModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if not index.isValid() or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        interview, place = self._interview, self.places[index.row()]
-        question, screen = interview.questions[place], interview.screens[interview.screen_of[place]]
+        interview, question = self._interview, self.questions[index.row()]
+        screen = interview.screen_of(question)
+        above = interview.screen_of(self.questions[index.row() - 1]) if index.row() else None
+        word = screen.text[slice(*screen.span)] if screen.span else ""
         text = (
-            screen.text,
-            screen.text[slice(*screen.span)] if screen.span else screen.prompt,
+            "" if above and above.about == screen.about else screen.excerpt,
+            "" if above is screen else word or screen.topic,
             f"{question.title} – {question.detail}" if question.detail else question.title,
-            interview.label(interview.answer_to(question)),
+            self._answer_text(question),
             interview.state.notes.get(question.id, ""),
         )[index.column()]
         return shorten(text, 200) if role == Role.DisplayRole else tooltip(text)
+
+    def _answer_text(self, question: CandidateQuestion) -> str:
+        interview = self._interview
+        answer, remark = interview.answer_to(question), interview.earlier_remark(question)
+        text = interview.label(answer)
+        for position, choice in enumerate(interview.scale):
+            if answer and answer.value == choice.value:
+                text = f"{choice_mark(interview.scale, position)[0]} {text}"
+        return f"{text} ({remark})" if remark else text
 
 
 class ChoosingView(RowsView):
@@ -80,7 +92,11 @@ class ChoosingView(RowsView):
 
 class ReviewPage(QWidget):
     def __init__(
-        self, interview: Interview, act: Act, back: Callable[[], None], finish: Callable[[], None]
+        self,
+        interview: Interview,
+        act: Perform,
+        back: Callable[[], None],
+        finish: Callable[[], None],
     ) -> None:
         super().__init__()
         self._interview, self._act, self._back = interview, act, back
@@ -94,31 +110,33 @@ class ReviewPage(QWidget):
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.digit_pressed.connect(self._choose)
         self.table.activated.connect(self._show_question)
+        self.table.selectionModel().currentRowChanged.connect(self._describe)
         self._hinted = Hinted(self.table)
+        self.context = label()
+        self.context.setAlignment(Qt.AlignmentFlag.AlignTop)
         choices = [
             button(f"{number} {menu_text(choice.label)}", partial(self._choose, number))
             for number, choice in enumerate(interview.scale, 1)
         ]
         self.finish = button("&Finish", finish, primary=True)
         tools = row(*choices, None, button("Back to the &questions", back), self.finish)
-        top = row(label("Review your answers", "heading", wrap=False), None, self.only_open)
-        self.setLayout(column(top, self.summary, self._hinted, tools, grow=self._hinted))
+        top = row(label("Review the answers", "heading", wrap=False), None, self.only_open)
+        items = top, self.summary, self._hinted, self.context, tools
+        self.setLayout(column(*items, grow=self._hinted))
         self.setFocusProxy(self.table)
 
     def fill(self) -> None:
         interview, answered = self._interview, self._interview.values()
-        wanted = [
-            place
-            for place, question in enumerate(interview.questions)
-            if not (self.only_open.isChecked() and question.id in answered)
-        ]
-        self.answers.show_places(wanted)
+        only_open = self.only_open.isChecked()
+        wanted = [q for q in interview.questions if not (only_open and q.id in answered)]
+        self.answers.show_questions(wanted)
         self._hinted.show_hint("" if wanted else "Every question has an answer.")
-        self.table.selectRow(
-            wanted.index(interview.position) if interview.position in wanted else 0
-        )
+        self.context.clear()
+        self.context.setMinimumHeight(3 * self.context.fontMetrics().lineSpacing())
+        if wanted:
+            self.table.selectRow(wanted.index(interview.noted) if interview.noted in wanted else 0)
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 10)
-        for number, share in enumerate((0.24, 0.16, 0.33, 0.14)):
+        for number, share in enumerate((0.25, 0.17, 0.28, 0.2)):
             self.table.setColumnWidth(number, int(self.width() * share))
 
     def refresh(self) -> None:
@@ -131,10 +149,16 @@ class ReviewPage(QWidget):
         )
         self.table.viewport().update()
 
+    def _describe(self) -> None:
+        """The selected row's text and question in full, which its cells have no room for."""
+        if (current := self.table.currentIndex()).isValid():
+            screen = self._interview.screen_of(self.answers.questions[current.row()])
+            self.context.setText(f"{screen.excerpt}\n{shorten(screen.topic, 200)}")
+
     def _go_to_current(self) -> bool:
         current = self.table.currentIndex()
         if current.isValid():
-            self._interview.position = self.answers.places[current.row()]
+            self._interview.go_to(self.answers.questions[current.row()])
         return current.isValid()
 
     def _choose(self, number: int) -> None:

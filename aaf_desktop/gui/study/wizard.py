@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -27,26 +27,9 @@ from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, label, panel, row
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
-from aaf_desktop.study.interview import BREAK_AFTER, Interview
-from aaf_desktop.study.questions import duration
-
-KEYS_HELP = """
-## Keys
-
-| Key | What it does |
-| --- | --- |
-| The number on a button | answers the marked line, and moves on |
-| W or 0 | answers the rest of the screen with the last button |
-| S | skips the line |
-| N | adds a note to the line |
-| Backspace or Ctrl+Z, and Ctrl+Y | undo and redo, as far back as you like |
-| Arrow keys | go to another line or screen |
-| Ctrl+R | lists your answers for review |
-| Ctrl and + or − | makes the text larger or smaller |
-| F1 | shows these instructions |
-
-Every answer is saved at once. You can close the window and go on later.
-"""
+from aaf_desktop.study.interview import BREAK_REMINDER, PRACTICE_OVER, Interview, with_keys
+from aaf_desktop.study.journal import UnsavedJournal
+from aaf_desktop.study.questions import QuestionGroup, duration
 
 _STYLE = """
 #page QWidget, QDialog QWidget {{ font-size: {size}pt; }}
@@ -58,7 +41,17 @@ _STYLE = """
 #candidate {{ background: {c.base}; border: 2px solid {c.base}; border-radius: 6px; }}
 #candidate[current="true"] {{ border-color: {c.accent}; }}
 #choice {{ padding: 5px 7px; }}
-#choice:checked {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
+#choice:checked {{ font-weight: 600; }}
+#choice[tone="good"]:checked {{ background: {c.good}; color: {c.base}; border-color: {c.good}; }}
+#choice[tone="bad"]:checked {{ background: {c.bad}; color: {c.base}; border-color: {c.bad}; }}
+#choice[tone="rather-good"]:checked {{ background: {c.base}; color: {c.good};
+    border: 3px solid {c.good}; padding: 3px; }}
+#choice[tone="rather-bad"]:checked {{ background: {c.base}; color: {c.bad};
+    border: 3px solid {c.bad}; padding: 3px; }}
+#studyText {{ background: transparent; border: none; padding: 0; }}
+#page #place {{ background: {c.selection}; border-radius: 6px; padding: 3px 10px;
+    font-size: {small}pt; }}
+#page #place[fresh="true"] {{ background: {c.accent}; color: {c.on_accent}; }}
 """
 BannerButton = tuple[str, Callable[[], object]]
 """A button beside a message: its text, and what it does."""
@@ -84,12 +77,14 @@ class Wizard(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(shorten(title, 100))
-        self.instructions = f"{instructions}\n{KEYS_HELP}"
+        self.instructions = with_keys(instructions)
         self.interview: Interview | None = None
         self.questions: QuestionPage | None = None
+        self.practice: QuestionPage | None = None
         self.review: ReviewPage | None = None
         self.text_size, self._style = _USUAL_SIZE, ""
         self._held = HeldKeys(self)
+        self._tool_keys: dict[QPushButton, QShortcut] = {}
 
         self.pages = QStackedWidget()
         self.pages.setObjectName("page")
@@ -107,10 +102,16 @@ class Wizard(QWidget):
         self._tools = row()
         self._interview_tools: list[QPushButton] = []
         self.add_tool("Review", "Ctrl+R", self.show_review)
-        self.add_tool("Instructions", "F1", self.show_instructions)
+        self._help = self._tool("Instructions", "Instructions", ["F1"], self.show_instructions)
+        self._skip = self._tool(
+            "Skip the practice", "Skip the practice", ["Esc"], self._end_practice
+        )
+        self._help.hide()
+        self._offer_to_skip(False)
         smaller = self._tool("A−", "Smaller text", ["Ctrl+-"], partial(self.zoom, -1))
         larger = self._tool("A+", "Larger text", ["Ctrl++", "Ctrl+="], partial(self.zoom, 1))
-        top = row(self.progress, self.status, self._tools, smaller, larger, grow=self.status)
+        tools = self._skip, self._tools, self._help, smaller, larger
+        top = row(self.progress, self.status, *tools, grow=self.status)
         top.insertSpacing(1, 16)
         layout = column(top, self.bar, self._banner, self.pages, grow=self.pages)
         layout.setContentsMargins(18, 8, 18, 10)
@@ -119,11 +120,12 @@ class Wizard(QWidget):
         room = self.screen().availableSize()
         self.resize(min(1180, room.width()), min(760, room.height() - 30))
 
-    def _shortcut(self, keys: list[str], action: Callable[[], object]) -> None:
+    def _shortcut(self, keys: list[str], action: Callable[[], object]) -> QShortcut:
         shortcut = QShortcut(self)
         shortcut.setKeys([QKeySequence(key) for key in keys])
         shortcut.setAutoRepeat(False)
         shortcut.activated.connect(action)
+        return shortcut
 
     def _tool(
         self, text: str, name: str, keys: list[str], action: Callable[[], object]
@@ -132,7 +134,7 @@ class Wizard(QWidget):
         tool.setAccessibleName(name)
         tool.setToolTip(f"{name} ({keys[0]})")
         tool.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._shortcut(keys, lambda: tool.isVisible() and action())
+        self._tool_keys[tool] = self._shortcut(keys, lambda: tool.isVisible() and action())
         return tool
 
     def add_tool(self, text: str, key: str, action: Callable[[], object]) -> None:
@@ -142,25 +144,46 @@ class Wizard(QWidget):
         self._interview_tools.append(tool)
         tool.setVisible(self.interview is not None)
 
-    def begin(self, interview: Interview) -> None:
-        """Go to the first open question, or to the review if there is none."""
+    def begin(self, interview: Interview, practice: Sequence[QuestionGroup] = ()) -> None:
+        """Go through the practice, and then to the first open question."""
         self.interview = interview
         self.questions = QuestionPage(interview, self._act, self._write_note)
         self.review = ReviewPage(interview, self._act, self.show_questions, self.finished.emit)
-        self._shortcut(["Ctrl+Z"], partial(self._act, interview.undo))
-        self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act, interview.redo))
-        for widget in (self.bar, *self._interview_tools):
-            widget.show()
+        self._shortcut(["Ctrl+Z"], partial(self._act_on_current, Interview.undo))
+        self._shortcut(["Ctrl+Y", "Ctrl+Shift+Z"], partial(self._act_on_current, Interview.redo))
+        self._help.show()
         if (size := interview.state.facts.get("text_size", 0)) in _TEXT_SIZES:
             self.text_size = int(size)
             self._restyle()
         self.tell(interview.journal.notice)
+        if practice:
+            trial = Interview(practice, interview.scale, UnsavedJournal())
+            self.practice = QuestionPage(trial, self._act, self._write_note, "Practice")
+            self._offer_to_skip(True)
+            self.show_page(self.practice)
+        else:
+            self._ask(interview)
+
+    def _offer_to_skip(self, offered: bool) -> None:
+        self._skip.setVisible(offered)
+        self._tool_keys[self._skip].setEnabled(offered)  # the review needs Escape too
+
+    def _end_practice(self) -> None:
+        if self.interview and self.practice:
+            self.practice = None
+            self._offer_to_skip(False)
+            self.tell(PRACTICE_OVER)
+            self._ask(self.interview)
+
+    def _ask(self, interview: Interview) -> None:
+        for widget in (self.bar, *self._interview_tools):
+            widget.show()
         if interview.state.answers:
             self.status.setText("✓ Your earlier answers are here")
-        if interview.left() or not interview.questions:
-            self.show_questions()
-        else:
+        if interview.state.answers and not interview.left():
             self.show_review()
+        else:
+            self.show_questions()
 
     def show_page(self, page: QWidget) -> None:
         if self.pages.indexOf(page) < 0:
@@ -225,61 +248,68 @@ class Wizard(QWidget):
         if style != self._style:
             self._style = style
             self.setStyleSheet(style)
-            self._refresh()
+            self._refresh(restyled=True)
+
+    @property
+    def _current(self) -> Interview | None:
+        return self.practice.interview if self.practice else self.interview
+
+    def _act_on_current(self, action: Callable[[Interview], str]) -> None:
+        if self._current:
+            self._act(partial(action, self._current))
 
     def _act(self, action: Callable[[], str]) -> None:
-        interview = self.interview
-        if not interview or self.pages.currentWidget() not in (self.questions, self.review):
+        interview = self._current
+        if not interview or not isinstance(self.pages.currentWidget(), QuestionPage | ReviewPage):
             return
-        was_open = interview.left()
         try:
             done = action()
         except AafError as error:
             self.status.setText("✗ Not saved")
             self.tell(f"This was not saved, but your earlier answers are safe. {error}")
         else:
-            if done:
+            if done and not self.practice:
                 self.status.setText(f"✓ Saved · {done}")
                 if self._banner.isVisible():
                     self.tell("")
                 self.saved.emit()
             if interview.take_break_reminder():
-                self.tell(
-                    f"You have worked for {BREAK_AFTER // 60} minutes. How about a short break? "
-                    "Everything is saved."
-                )
-        if was_open and not interview.left() and self.questions is self.pages.currentWidget():
-            self.show_review()
-        else:
+                self.tell(f"{BREAK_REMINDER} Everything is saved.")
+        if not interview.take_ending():
             self._refresh()
+        elif self.practice:
+            self._end_practice()
+        else:
+            self.show_review()
 
     def _write_note(self) -> None:
-        if interview := self.interview:
+        if interview := self._current:
             dialog = QInputDialog(self)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.setWindowTitle(f"Note on “{shorten(interview.question.title, 40)}”")
+            dialog.setWindowTitle(f"Note on “{shorten(interview.noted.title, 40)}”")
             dialog.setLabelText("Your &note on this line:")
-            dialog.setTextValue(interview.state.notes.get(interview.question.id, ""))
+            dialog.setTextValue(interview.state.notes.get(interview.noted.id, ""))
             dialog.textValueSelected.connect(lambda text: self._act(partial(interview.note, text)))
             dialog.resize(520, dialog.sizeHint().height())
             dialog.open()
 
-    def _refresh(self) -> None:
+    def _refresh(self, *, restyled: bool = False) -> None:
         if not (interview := self.interview):
             return
         total, left = len(interview.questions), interview.left().questions
         self.bar.setRange(0, max(total, 1))
         self.bar.setValue(total - left)
-        parts = [f"{total - left:,} of {total:,} done"]
-        if left:
-            parts.append(f"{duration(interview.seconds_left())} left")
+        progress = f"{total - left:,} of {total:,} done"
+        if self.practice:
+            progress = "Practice: nothing here is recorded"
+        elif left:
+            progress += f" · {duration(interview.seconds_left())} left"
+        self.progress.setText(progress)
         page = self.pages.currentWidget()
         if isinstance(page, QuestionPage):
-            number = interview.screen_of[interview.position] + 1
-            parts.insert(0, f"Screen {number:,} of {len(interview.screens):,}")
-        if isinstance(page, QuestionPage | ReviewPage):
+            page.refresh(restyled=restyled)
+        elif isinstance(page, ReviewPage):
             page.refresh()
-        self.progress.setText(" · ".join(parts))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Outside a dialog, Qt lets only Space press a button."""

@@ -182,7 +182,7 @@ def test_near_misses_are_judged_in_the_wizard_then_scored_and_exported(
     press(Key.Key_Return)
     qtbot.waitUntil(page.wizard.isActiveWindow)
     while page.wizard.interview.left():
-        press("1")
+        press("1" if page.wizard.interview.question else "w")
     page.wizard.close()
     settle(jobs)
     assert page.outcome.data[0]["rows"]["ALL TEMPLATES"]["icr"] == 1

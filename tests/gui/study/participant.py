@@ -24,7 +24,7 @@ def type_text(window, text):
         press(window, character)
 
 
-def sign_up(wizard, participant):
+def sign_up(wizard, participant, practise=False):
     """From the welcome page to the first question."""
     focus(wizard)
     press(wizard, Key.Key_A, Modifier.AltModifier)
@@ -34,6 +34,8 @@ def sign_up(wizard, participant):
     wait_for(lambda: not wizard.details.page.isVisible())
     if wizard.interview is None:
         press(wizard, Key.Key_Return)
+    if wizard.practice and not practise:
+        press(wizard, Key.Key_Escape)
 
 
 def wait_for(condition):
@@ -48,8 +50,8 @@ def wait_for(condition):
 def answer_all(wizard, choose):
     """`choose(screen, question)` gives a key from 1 to 4. Returns the keys pressed per screen."""
     interview, pressed = wizard.interview, {}
-    for _ in interview.questions:
-        if not interview.left():
+    for _ in range(3 * len(interview.questions)):
+        if not wizard.questions.isVisible():
             break
         screen = interview.screen
         rest_is_wrong = all(choose(screen, question) == 4 for question in interview.open_on(screen))

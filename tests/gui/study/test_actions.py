@@ -97,7 +97,7 @@ def test_the_designer_counts_as_choices_change_and_writes_the_study(
         designer
     )
     press(designer, Key.Key_Space)
-    assert "s.aafstudy" in QApplication.clipboard().text()
+    assert "open the attached page, s.html" in QApplication.clipboard().text()
 
 
 def test_classify_extends_the_judgments_beside_the_runs(parent, workspace, folder, ready):
@@ -160,5 +160,5 @@ def test_results_become_gold_with_decisions_that_are_kept(
     window.export("aaf", tmp_path / "gold.json")
     ready(window)
     assert load_judgments(tmp_path / "gold.json").texts == workspace.judgments.texts
-    press(window, Key.Key_R, Modifier.AltModifier)
+    press(window, Key.Key_L, Modifier.AltModifier)
     wait_for(lambda: "1 participant " in window.summary.text())

@@ -14,8 +14,8 @@ from aaf_desktop.gui.study.join import join_study
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.model.judgments import Verdict, verdict_of
 from aaf_desktop.study import interview as interviews
-from aaf_desktop.study.design import create_study
 from aaf_desktop.study.gathering import read_panel
+from aaf_desktop.study.handout import create_study
 from aaf_desktop.study.journal import read_journal
 from aaf_desktop.study.material import question_id
 from aaf_desktop.study.study_file import load_study
@@ -107,6 +107,7 @@ def test_an_id_is_needed_and_the_questionnaire_reaches_the_results(join):
         press(wizard, key)
     press(wizard, Key.Key_Return)
     press(wizard, Key.Key_Return)
+    press(wizard, Key.Key_Escape)
     answer_all(wizard, first_is_correct)
     (person,) = read_panel([finish(wizard)]).participants
     assert list(person.questionnaire.values()) == ["law", "not at all", "", ""]
@@ -128,6 +129,8 @@ def test_an_id_is_needed_and_the_questionnaire_reaches_the_results(join):
 )
 def test_the_four_keys_work_on_any_keyboard(wizard, keys, modifier):
     for key in keys:
+        if wizard.interview.question is None:
+            press(wizard, "w")
         press(wizard, key, modifier)
     assert given(wizard) == [2, 1, -1, -2] and "Saved" in wizard.status.text()
 
@@ -154,7 +157,7 @@ def test_a_click_classifies_and_a_double_click_stays_on_its_screen(wizard, qtbot
     second = wizard.interview.screen.questions[1]
     qtbot.mouseClick(wizard.questions.rows[1].buttons[1], Qt.MouseButton.LeftButton)
     assert wizard.interview.values() == {second.id: 1}
-    rest = wizard.questions.rest
+    rest = wizard.questions.finish
     where = rest.mapTo(wizard, rest.rect().center())
     qtbot.mouseDClick(wizard.windowHandle(), Qt.MouseButton.LeftButton, pos=where)
     assert wizard.interview.left().screens == 3
@@ -169,7 +172,7 @@ def test_undo_and_redo_cross_screens(wizard):
     assert (given(wizard), wizard.interview.question) == ([], first)
     for _ in range(4):
         press(wizard, Key.Key_Y, CONTROL)
-    assert given(wizard) == answers and "Screen 3 of 4" in wizard.progress.text()
+    assert given(wizard) == answers and "Screen 2 of 4" in shown(wizard)
 
 
 def test_a_note_and_partial_results_are_saved(wizard, tmp_path):
@@ -195,7 +198,7 @@ def test_the_review_changes_any_answer_even_after_finishing(wizard, qtmodelteste
     press(wizard, Key.Key_Home, CONTROL)
     press(wizard, Key.Key_Down)
     press(wizard, "1")
-    assert wizard.review.answers.index(1, 3).data() == "correct"
+    assert wizard.review.answers.index(1, 3).data() == "✓ correct"
     changed = wizard.interview.questions[1]
     press(wizard, Key.Key_Return)
     assert wizard.questions.isVisible() and wizard.interview.question == changed
@@ -205,7 +208,7 @@ def test_the_review_changes_any_answer_even_after_finishing(wizard, qtmodelteste
 
 
 def test_one_key_resumes_with_place_and_text_size_and_explains_a_torn_line(wizard, join):
-    height = wizard.questions.text.fontMetrics().height()
+    height = wizard.questions.about.height()
     press(wizard, Key.Key_Plus, CONTROL)
     type_text(wizard, "1w2")
     place, journal = wizard.interview.question, wizard.interview.journal.path
@@ -214,7 +217,7 @@ def test_one_key_resumes_with_place_and_text_size_and_explains_a_torn_line(wizar
         file.write(b'{"event":"ans')
     press(again := join(), Key.Key_Return)
     assert again.interview.question == place and "comes again" in shown(again)
-    assert again.questions.text.fontMetrics().height() > height
+    assert again.questions.about.height() > height
 
 
 def test_a_second_window_on_the_same_answers_is_explained(wizard, join):
@@ -230,7 +233,7 @@ def test_a_full_disk_stops_at_the_question_until_there_is_room(wizard, monkeypat
         patch.setattr(os, "fsync", full)
         press(wizard, "1")
     assert "Not saved" in shown(wizard) and "No space left" in shown(wizard)
-    assert wizard.interview.position == 0
+    assert wizard.interview.line == 0
     press(wizard, "2")
     assert [a.value for a in read_journal(wizard.interview.journal.path).answers.values()] == [1]
     assert "No space left" not in shown(wizard)
@@ -267,13 +270,13 @@ def test_three_people_share_a_computer(join, path):
 
 
 def test_a_studys_text_loads_nothing_and_markup_stays_text(join, tmp_path):
-    QImage(9, 9, QImage.GoldFormat.Format_RGB32).save(str(picture := tmp_path / "p.png"))
+    QImage(9, 9, QImage.Format.Format_RGB32).save(str(picture := tmp_path / "p.png"))
     consent = f"![alt]({picture.as_uri()}) <img src='{picture}'>\n\n|a|\n|-|\n|![]({picture})|"
     toy_study(tmp_path / "odd", ["<b>bold</b> bass &amp;"], title="<i>T</i>", consent=consent)
     view = (wizard := join(tmp_path / "odd")).findChild(MarkdownView)
     assert "<img" not in view.toHtml() and "[alt] <img src=" in view.toPlainText()
     sign_up(wizard, "p1")
-    assert "&lt;b&gt;bold&lt;/b&gt; <b style" in wizard.questions.text.text()
+    assert wizard.questions.about.text.toPlainText() == "<b>bold</b> bass &amp;"
 
 
 def test_the_participants_window_imports_nothing_heavy():

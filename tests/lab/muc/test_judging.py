@@ -20,8 +20,10 @@ def answer(inquiry, value_of):
     """Answer every open question by its title, and return how many there were."""
     interview = Interview(inquiry.groups, inquiry.scale, Journal(inquiry.journal))
     count = interview.left().questions
-    while interview.left():
-        interview.answer(value_of(interview.question.title))
+    for question in interview.questions:
+        if not interview.answer_to(question):
+            interview.go_to(question)
+            interview.answer(value_of(question.title))
     interview.journal.close()
     return count
 

@@ -1,0 +1,85 @@
+"""Writing merged answers: as judgments, as a table, or as EAGLE's labels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments, save_judgments_table
+from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, json_kind, marked_kind
+from aaf_desktop.files.tables import write_csv
+from aaf_desktop.files.text import suffix_of
+from aaf_desktop.files.writing import file_stem
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.text_ids import TextKey, text_id_for, words_of
+from aaf_desktop.study.material import id_of
+from aaf_desktop.study.panel import UNNAMED, Panel, Vote, vote_text
+
+GoldFormat = Literal["aaf", "eagle", "csv"]
+
+_START = rb"\A(\xef\xbb\xbf)?"
+_KINDS: dict[GoldFormat, OutputKind] = {
+    "aaf": json_kind("a judgments file", "judgments"),
+    "csv": marked_kind("a table of judgments", _START + rb"text,layer,word,value,class"),
+    "eagle": marked_kind("EAGLE's labels", _START + rb'\s*\{\s*"classificationPerLayer"'),
+}
+_LABELS = marked_kind("a table of merged labels", _START + rb"item,label\r?\n")
+
+
+def format_of(path: Path) -> GoldFormat:
+    if path.name.lower().endswith(".eval.json"):
+        return "eagle"
+    return "csv" if suffix_of(path) == ".csv" else "aaf"
+
+
+def _eagle_files(gold: Judgments, path: Path) -> dict[TextKey, Path]:
+    """EAGLE's format holds one text a file, so for several texts `path` becomes a folder."""
+    texts: list[TextKey] = list(gold.by_text) or [UNNAMED]
+    if len(texts) == 1 and not path.is_dir():
+        return {texts[0]: path}
+    names = {text: id_of(text) or text_id_for(words_of(text)) for text in texts}
+    return {text: path / f"{file_stem(name)}.eval.json" for text, name in names.items()}
+
+
+def gold_outputs(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> list[Output]:
+    """What `export_gold` or `export_labels` would write."""
+    if not panel.gives_judgments:
+        if to != "csv":
+            reason = "its labels are not our four classes"
+            if panel.bare_items:
+                reason = "its items are not those of a known study"
+            remedy = "Merge it into a *.csv file" + (
+                ", or give the study's *.aafstudy too." if panel.bare_items else "."
+            )
+            raise AafError(f"this table cannot become judgments, since {reason}", remedy=remedy)
+        return [(path, _LABELS)]
+    files = list(_eagle_files(gold, path).values()) if to == "eagle" else [path]
+    folder: list[Output] = [] if files == [path] else [(path, FOLDER)]
+    return [*folder, *((file, _KINDS[to]) for file in files)]
+
+
+def export_labels(labels: Mapping[str, Vote], path: Path) -> None:
+    write_csv(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
+
+
+def export_gold(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> list[Path]:
+    if to == "aaf":
+        save_judgments(gold, path)
+    elif to == "csv":
+        layers = {words_of(text): names for text, names in panel.layers.items()}
+        save_judgments_table(gold, path, layers)
+    else:
+        files = _eagle_files(gold, path)
+        for text, file in files.items():
+            save_eagle_judgments(gold.of(text), file, layers=len(panel.layers.get(text, ())))
+        return list(files.values())
+    return [path]
+
+
+def export_notice(gold: Judgments, to: GoldFormat) -> str:
+    if gold.coverage is None:
+        return ""
+    lost = " This format cannot record that: measure with gold in our own format (*.json)."
+    return gold.coverage.sentence + ("" if to == "aaf" else lost)

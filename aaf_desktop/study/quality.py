@@ -1,0 +1,206 @@
+"""How each participant worked, and what should make the researcher doubt the answers."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.model.words import counted
+from aaf_desktop.study.agreement import MOST_LISTED, LayerAgreement, cohens_kappa
+from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.study.panel import Panel, Participant, Vote
+
+# Rules of thumb. The first two are about a half and a fifth of the pace that estimates assume.
+_FAST_ANSWER = 0.7  # seconds, the median of single answers
+_FAST_READING = 0.35  # seconds, the mean over all answers, bulk ones included
+_FEWEST_TIMED = 3
+_CHECKS_TO_PASS = 0.75
+_CHANCE_KAPPA, _SOUND_KAPPA = 0.1, 0.3
+_FEWEST_COMPARED = 10
+_USABLE_ALPHA = 0.667  # Krippendorff's bound for tentative conclusions
+_MANY_VOTES = 5
+
+
+@dataclass(frozen=True)
+class ParticipantRecord:
+    """How one participant went about it.
+
+    The median leaves out bulk answers. An attention check is passed by an answer on the right
+    side of the scale, and counts only where it was answered. `kappa_with_others` compares their
+    `compared` answers with the majority of the other participants.
+    """
+
+    participant: str
+    questions: int
+    answered: int
+    skipped: int
+    bulk: int
+    completion: float | None
+    median_seconds: float | None
+    mean_seconds: float | None
+    checks_passed: int
+    checks_answered: int
+    kappa_with_others: float | None
+    compared: int
+    questionnaire: Mapping[str, str]
+
+
+def _side(vote: Vote) -> Hashable:
+    """Whoever says "rather correct" where the others say "correct" is on their side."""
+    return vote > 0 if isinstance(vote, Verdict) else vote
+
+
+def records_of(panel: Panel) -> list[ParticipantRecord]:
+    tallies: dict[HypothesisKey, Counter[Hashable]] = defaultdict(Counter)
+    for person in panel.participants:
+        for key, vote in person.votes.items():
+            tallies[key][_side(vote)] += 1
+    checks = panel.key.checks if panel.key else {}
+    return [_record(person, checks, tallies) for person in panel.participants]
+
+
+def _record(
+    person: Participant,
+    checks: Mapping[HypothesisKey, Verdict],
+    tallies: Mapping[HypothesisKey, Counter[Hashable]],
+) -> ParticipantRecord:
+    replies, votes, verdicts = person.replies, person.votes, person.verdicts
+    timed = [
+        (r.seconds, r.bulk) for k, r in replies.items() if k in votes and r.seconds is not None
+    ]
+    single = [seconds for seconds, bulk in timed if not bulk]
+    passed = [_side(verdicts[k]) == _side(right) for k, right in checks.items() if k in verdicts]
+    pairs = []
+    for key, vote in votes.items():
+        leaders = (tallies[key] - Counter([_side(vote)])).most_common(2)
+        if len(leaders) == 1 or (leaders and leaders[0][1] > leaders[1][1]):
+            pairs.append((_side(vote), leaders[0][0]))
+    return ParticipantRecord(
+        participant=person.name,
+        questions=len(replies),
+        answered=len(votes),
+        skipped=sum(reply.skipped for reply in replies.values()),
+        bulk=sum(reply.bulk for reply in replies.values()),
+        completion=len(votes) / len(replies) if replies else None,
+        median_seconds=median(single) if single else None,
+        mean_seconds=fmean(seconds for seconds, _ in timed) if timed else None,
+        checks_passed=sum(passed),
+        checks_answered=len(passed),
+        kappa_with_others=cohens_kappa(pairs).value,
+        compared=len(pairs),
+        questionnaire=person.questionnaire,
+    )
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A sentence about one `participant` or, without one, about a layer."""
+
+    sentence: str
+    participant: str | None = None
+
+
+def doubts_about(
+    records: Sequence[ParticipantRecord], layers: Sequence[LayerAgreement]
+) -> list[Doubt]:
+    """Those about layers first, then the participants with most answers."""
+    kappas = [r.kappa_with_others for r in records if r.kappa_with_others is not None]
+    # Between two people, or among people who all differ, nobody is the odd one out.
+    others_agree = len(kappas) > 2 and median(kappas) >= _SOUND_KAPPA
+    doubts = [Doubt(sentence) for layer in layers if (sentence := _low_agreement(layer))]
+    for record in sorted(records, key=lambda record: -record.answered):
+        if faults := _faults(record, others_agree=others_agree):
+            sentence = f"{record.participant} {', and '.join(faults)}."
+            doubts.append(Doubt(sentence, record.participant))
+    return doubts
+
+
+def _faults(record: ParticipantRecord, *, others_agree: bool) -> list[str]:
+    faults = []
+    single, mean, kappa = record.median_seconds, record.mean_seconds, record.kappa_with_others
+    if (
+        single is not None
+        and single < _FAST_ANSWER
+        and record.answered - record.bulk >= _FEWEST_TIMED
+    ):
+        faults.append(f"answered too fast to have read the questions ({single:.1f} s an answer)")
+    elif mean is not None and mean < _FAST_READING and record.answered >= _FEWEST_TIMED:
+        faults.append(f"answered too fast to have read the questions ({mean:.1f} s a line)")
+    if record.checks_passed < _CHECKS_TO_PASS * record.checks_answered:
+        failed = record.checks_answered - record.checks_passed
+        faults.append(f"failed {failed} of {counted(record.checks_answered, 'attention check')}")
+    enough = record.compared >= _FEWEST_COMPARED
+    if others_agree and enough and kappa is not None and kappa < _CHANCE_KAPPA:
+        faults.append(
+            f"disagrees with everyone: about chance or worse (kappa {kappa:.2f} with the others' "
+            f"majority, over {counted(record.compared, 'answer')})"
+        )
+    return faults
+
+
+def _low_agreement(layer: LayerAgreement) -> str:
+    alpha = layer.alpha.value
+    if alpha is None or alpha >= _USABLE_ALPHA:
+        return ""
+    where = "" if layer.panel.bare_items else f" in {layer.name}"
+    figure = f"(alpha {alpha:.2f}; {_USABLE_ALPHA} is the usual minimum)"
+    votes = median(len(given) for given in layer.votes.values())
+    if alpha > 0 and votes >= _MANY_VOTES:
+        return (
+            f"Agreement{where} is too low to use anyone's answers alone {figure}. Merging about "
+            f"{votes:g} votes an item may make up for it: check a sample."
+        )
+    return (
+        f"Agreement{where} is too low to use {figure}. Leave out careless participants, decide "
+        "the disagreements yourself, or ask more people a clearer question."
+    )
+
+
+def doubts_text(doubts: Sequence[Doubt], most: int = MOST_LISTED) -> str:
+    people = [doubt for doubt in doubts if doubt.participant is not None]
+    lines = [doubt.sentence for doubt in doubts if doubt not in people[most:]]
+    if more := people[most:]:
+        lines.append(f"There are such doubts about {counted(len(more), 'more participant')}.")
+    return "\n".join(lines)
+
+
+def participants_table(records: Sequence[ParticipantRecord]) -> Table:
+    rows: list[list[Cell]] = []
+    for r in records:
+        share = None if r.completion is None else 100 * r.completion
+        checks = f"{r.checks_passed} of {r.checks_answered}" if r.checks_answered else None
+        counts = [r.questions, r.answered, share, r.skipped, r.bulk]
+        rows.append([r.participant, *counts, r.median_seconds, checks, r.kappa_with_others])
+    columns = ["Participant", "Questions", "Answered", "Complete (%)", "Skipped", "In bulk"]
+    columns += ["Median time (s)", "Checks passed", "Kappa with others"]
+    note = (
+        "The median time is per answer, without bulk answers. An attention check is passed on the "
+        "right side of the scale. A dash means that there is nothing to measure."
+    )
+    return Table("participants", "Participants", columns, rows, note, digits=2)
+
+
+def participants_summary(records: Sequence[ParticipantRecord]) -> Table:
+    """A row for each participant or, of a crowd, the range of each figure."""
+    if len(records) <= MOST_LISTED:
+        return participants_table(records)
+    figures: dict[str, list[float | None]] = {
+        "Answers": [record.answered for record in records],
+        "Median time (s)": [record.median_seconds for record in records],
+        "Kappa with others": [record.kappa_with_others for record in records],
+    }
+    rows: list[list[Cell]] = [
+        [name, min(known), median(known), max(known)]
+        for name, values in figures.items()
+        if (known := [value for value in values if value is not None])
+    ]
+    answers = counted(sum(record.answered for record in records), "answer")
+    title = f"{len(records):,} participants, {answers}"
+    note = "With --json, every participant and every pair is listed."
+    return Table(
+        "participants", title, ["Per participant", "Least", "Median", "Most"], rows, note, 2
+    )
