@@ -11,10 +11,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from aaf_desktop.analysis.ranks import Ranking
+from aaf_desktop.analysis.block_ratings import rate_block
+from aaf_desktop.analysis.choices import chosen_paths
 from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.model.dataset import Block
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.judgments import Subject, subject
+from aaf_desktop.model.rows import depth_name
 from aaf_desktop.model.run import Run
 
 LayerResult = frozenset[Subject]
@@ -23,16 +26,17 @@ LayerResult = frozenset[Subject]
 
 def is_search_tree(run: Run) -> bool:
     """Whether its layers are steps, each of which is right or wrong only after those before it."""
-    return run.closing is not None and run.layers[0].name == "depth 1"
+    return run.closing is not None and run.layers[0].name == depth_name(0)
 
 
-def stands_for_greedy(run: Run) -> bool:
-    """Whether the run was made without exploring, for the others to be compared with."""
-    return run.is_baseline or run.provenance.strategy == "none"
-
-
-def chosen_path(run: Run, rating: Rating) -> int:
-    return Ranking(rating.rate(run)).top if run.path_count > 1 else 0
+def compared_paths(
+    block: Block, ratings: Iterable[Rating]
+) -> tuple[list[int], dict[str, list[int]]]:
+    """For each run of the block, the number of greedy's path and, by name, of each rating's."""
+    trees = block.trees
+    first = trees.path_offsets[:-1]
+    chosen = {r.name: (chosen_paths(trees, rate_block(block, r)) - first).tolist() for r in ratings}
+    return (trees.greedy - first).tolist(), chosen
 
 
 def _layer_result(
@@ -48,6 +52,12 @@ def path_result(run: Run, number: int) -> list[LayerResult]:
     return [
         _layer_result(depth, sets, steps[:depth]) for depth, sets in enumerate(path.result_sets)
     ]
+
+
+def final_result(run: Run, number: int) -> LayerResult:
+    """A search path's last step; nothing if the path was pruned, which makes it wrong."""
+    steps = [result for result in path_result(run, number) if result]
+    return steps[-1] if steps and run.choosable[number] else frozenset()
 
 
 def distinct_results(run: Run) -> list[set[LayerResult]]:

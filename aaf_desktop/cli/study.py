@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_json, print_tables, progress_bar, say
+from aaf_desktop.cli.data_options import SourceOptions, with_shared_options
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import counted
 
@@ -54,12 +55,11 @@ def _file(text: str) -> Any:
 
 
 @app.command()
+@with_shared_options
 def create(
-    runs: Annotated[
-        list[Path],
-        typer.Argument(metavar="RUNS...", help="Runs, folders, a data set or a source file."),
-    ],
+    runs: DataPaths,
     output: Annotated[Path, typer.Option("--output", "-o", help="The study file, *.aafstudy.")],
+    source: SourceOptions,
     title: Annotated[str, typer.Option(help="What participants see as its name.")] = "",
     contact: Annotated[str, typer.Option(help="Whom the results are sent to.")] = "",
     consent: Annotated[Path | None, _file("Your own consent text, in Markdown.")] = None,
@@ -110,7 +110,6 @@ def create(
 ) -> None:
     """Turn runs into one file to send to participants, and print an invitation."""
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.files.runs import iter_runs, run_files
     from aaf_desktop.files.text import read_text
     from aaf_desktop.study import design as designing
     from aaf_desktop.study.handout import Handout
@@ -139,11 +138,12 @@ def create(
         media_folders=() if no_media else folders_near(runs),
     )
     with progress_bar() as progress:
-        data = [run for _, run in iter_runs(runs, progress=progress)]
+        data = source.open(runs, progress)
         design = design.informed(preclassify, checks_from, data)
         material = designing.collect_material(data, ratings or (), progress=progress)
     handout = Handout(designing.draft_study(material, design), output, page, table)
-    inputs = [*run_files(runs), consent, instructions, questionnaire, preclassify, checks_from]
+    read = [*runs, *(block.file for block in data.blocks)]
+    inputs = [*read, consent, instructions, questionnaire, preclassify, checks_from]
     check_outputs(handout.outputs(), inputs, force=force)
     for notice in handout.save():
         say(notice)
@@ -184,11 +184,11 @@ def _layer_question(given: str) -> tuple[str, str]:
 
 
 def _panel(files: list[Path], runs: list[Path] | None, left_out: list[str] | None) -> Panel:
-    from aaf_desktop.files.runs import iter_runs
+    from aaf_desktop.engine.opening import open_dataset
     from aaf_desktop.study.gathering import read_panel
 
     with progress_bar() as progress:
-        loaded = (run for _, run in iter_runs(runs, progress=progress)) if runs else ()
+        loaded = open_dataset(runs, progress=progress) if runs else ()
         panel = read_panel(files, loaded, progress=progress)
     for notice in panel.notices:
         say(notice)

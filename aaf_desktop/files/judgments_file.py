@@ -1,6 +1,7 @@
 """Our own file of judgments.
 
-Version 2 adds a text's `id`, and a judgment's `after`, `made_by`, `model_labelled` and `grade`.
+Version 2 adds `coverage`, a text's `id`, and a judgment's `after`, `made_by`, `model_labelled`
+and `grade`.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from aaf_desktop.files.locks import locked
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.text import read_bytes, reading
 from aaf_desktop.files.writing import write_bytes
+from aaf_desktop.model.coverage import GoldCoverage
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import (
     Judgment,
@@ -117,6 +119,7 @@ class _Description(msgspec.Struct):
     origin: str = ""
     model_labelled: bool = False
     agreement: tuple[Table, ...] = ()
+    coverage: GoldCoverage | None = None
 
     def judgments(self) -> Judgments:
         return Judgments({}, **msgspec.structs.asdict(self))

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.engine.gold import with_gold
+from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.text import read_text
 from aaf_desktop.model.coverage import ASKS, MEASURES, GoldCoverage, StudyScope, text_mark
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Judgments, Verdict, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import fingerprint
 from aaf_desktop.model.words import counted, keyword
 from aaf_desktop.study.material import HypothesisKey, StudyText, question_id, size_of
-from aaf_desktop.study.media import find_medium
 from aaf_desktop.study.pool import HypothesisPool, pool_runs
 from aaf_desktop.study.questions import (
     SECONDS_PER_QUESTION,
@@ -72,24 +72,13 @@ class StudyDesign:
     votes: int = 1
     media_folders: Sequence[Path] = ()
 
-    def informed(
-        self, preclassify: Path | None, known: Path | None, runs: Iterable[Run]
-    ) -> StudyDesign:
-        """A copy with `preclassified` and `known` read from files about these runs."""
-        held = list(runs) if preclassify or known else []
+    def informed(self, preclassify: Path | None, known: Path | None, data: Dataset) -> StudyDesign:
+        """A copy with `preclassified` and `known` read from files about these texts."""
         return replace(
             self,
-            preclassified=_judgments_for(preclassify, held) if preclassify else None,
-            known=_judgments_for(known, held) if known else None,
+            preclassified=with_gold(data, gold=preclassify).judgments if preclassify else None,
+            known=with_gold(data, gold=known).judgments if known else None,
         )
-
-
-def _judgments_for(path: Path, runs: Sequence[Run]) -> Judgments:
-    judgments = load_judgments(path, runs)
-    if not any(judgments.of_run(run) for run in runs):
-        remedy = "Give judgments that were made for these runs."
-        raise AafError("these judgments are for other texts", file=path, remedy=remedy)
-    return judgments
 
 
 @dataclass(frozen=True)
@@ -114,11 +103,11 @@ class StudyMaterial:
 
 
 def collect_material(
-    runs: Iterable[Run], ratings: Sequence[str] = (), *, progress: Progress = quiet
+    data: Data, ratings: Sequence[str] = (), *, progress: Progress = quiet
 ) -> StudyMaterial:
     """`ratings` are names as `--rating` takes them."""
     differences = PathDifferences(ratings)
-    pool = pool_runs(differences.watching(runs), progress=progress)
+    pool = pool_runs(differences.watching(open_dataset(data)), progress=progress)
     return StudyMaterial(pool, differences, list(differences.compared))
 
 
@@ -177,7 +166,7 @@ def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
     texts = [text for text in material.texts_for(design.ask) if text.sets]
     _check_something_is_asked(material, texts, design)
     if design.media_folders:
-        texts = [_with_media(text, material.pool, design.media_folders) for text in texts]
+        texts = [material.pool.with_media(text, design.media_folders) for text in texts]
     open_texts = [_open_part(text, design) for text in texts]
     open_keys = {key for text in open_texts for key in text.asked()}
     if not open_keys:
@@ -242,11 +231,6 @@ def _check_something_is_asked(
         raise AafError(cause, remedy="Compare other ratings, or ask about more.")
     if not texts:
         raise AafError("all paths have the same result", remedy="Ask about more.")
-
-
-def _with_media(text: StudyText, pool: HypothesisPool, folders: Sequence[Path]) -> StudyText:
-    media = (find_medium(name, folders) for name in pool.media.get(text.key, ()))
-    return replace(text, media=tuple(media))
 
 
 def _open_part(text: StudyText, design: StudyDesign) -> StudyText:

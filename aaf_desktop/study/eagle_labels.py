@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from aaf_desktop.engine.opening import open_runs
+from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.json_files import read_json
 from aaf_desktop.files.judgments import eagle_layers, is_eagle_judgments
+from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Subject, Verdicts, key_of, likest_text
 from aaf_desktop.model.progress import Progress
@@ -90,10 +91,11 @@ def _likest(verdicts: Verdicts, known: Sequence[HypothesisKey]) -> TextKey | Non
     return None if found is None else texts[found]
 
 
-def labelled_layers(people: Iterable[Participant], text: str) -> int:
+def labelled_layers(people: Iterable[Participant], text: TextKey) -> int:
     """How many layers a text's label files have. The Evaluator needs the empty ones too."""
     files = (file for p in people if any(key[0] == text for key in p.replies) for file in p.files)
-    documents = filter(is_eagle_judgments, map(read_json, files))
+    in_json = (file for file in files if suffix_of(file) == ".json")
+    documents = filter(is_eagle_judgments, map(read_json, in_json))
     return max((len(eagle_layers(document)) for document in documents), default=0)
 
 
@@ -101,8 +103,12 @@ def _run_beside(path: Path, progress: Progress) -> tuple[Run, Path] | None:
     """In the Evaluator's two layouts: the run that was labelled, and the folder worked in."""
     folder, name = path.resolve().parent, _name_of(path)
     source = folder / name if (folder / name).is_file() else folder if folder.name == name else None
-    runs = open_runs([source], progress=progress).runs if source else []
-    return (runs[0].run, source.parent) if source and runs else None
+    if source is None:
+        return None
+    try:
+        return open_dataset(source, progress=progress)[0], source.parent
+    except AafError:
+        return None
 
 
 def _joined(home: Path, group: list[Participant]) -> list[Participant]:

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Literal
 
 from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments, save_judgments_table
-from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, json_kind, marked_kind
+from aaf_desktop.files.judgments_file import JUDGMENTS_FILE
+from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, marked_kind
 from aaf_desktop.files.tables import write_csv
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.text_ids import TextKey, text_id_for, words_of
+from aaf_desktop.study.eagle_labels import labelled_layers
 from aaf_desktop.study.material import id_of
 from aaf_desktop.study.panel import UNNAMED, Panel, Vote, vote_text
 
@@ -21,7 +23,7 @@ GoldFormat = Literal["aaf", "eagle", "csv"]
 
 _START = rb"\A(\xef\xbb\xbf)?"
 _KINDS: dict[GoldFormat, OutputKind] = {
-    "aaf": json_kind("a judgments file", "judgments"),
+    "aaf": JUDGMENTS_FILE,
     "csv": marked_kind("a table of judgments", _START + rb"text,layer,word,value,class"),
     "eagle": marked_kind("EAGLE's labels", _START + rb'\s*\{\s*"classificationPerLayer"'),
 }
@@ -73,7 +75,8 @@ def export_gold(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> li
     else:
         files = _eagle_files(gold, path)
         for text, file in files.items():
-            save_eagle_judgments(gold.of(text), file, layers=len(panel.layers.get(text, ())))
+            count = len(panel.layers.get(text, ())) or labelled_layers(panel.participants, text)
+            save_eagle_judgments(gold.of(text), file, layers=count)
         return list(files.values())
     return [path]
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import glob
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from aaf_desktop.engine.opening import Data
 from aaf_desktop.files.json_files import read_json
 from aaf_desktop.files.outputs import Output
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.run import Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.study.design import (
     ESTIMATE_NOTE,
@@ -184,8 +184,8 @@ def _remove(files: Sequence[Path]) -> str:
     return f"Removed what an earlier study of this name left: {', '.join(f.name for f in files)}."
 
 
-def create_study(runs: Iterable[Run], path: Path, design: StudyDesign | None = None) -> StudyDraft:
+def create_study(data: Data, path: Path, design: StudyDesign | None = None) -> StudyDraft:
     """Write a study of these runs: one file for each part, and a key if it needs one."""
-    draft = draft_study(collect_material(runs), design or StudyDesign())
+    draft = draft_study(collect_material(data), design or StudyDesign())
     Handout(draft, path).save()
     return draft

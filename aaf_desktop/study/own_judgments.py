@@ -1,91 +1,133 @@
-"""Classifying open runs oneself: the answers extend the judgments that lie beside the runs."""
+"""Classifying open runs oneself: the answers go into the data set's own judgments."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from aaf_desktop.engine.opening import OpenRun
-from aaf_desktop.files.judgments import judgments_path, update_judgments
+from aaf_desktop.files.judgments import judgments_path
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.writing import fingerprint
+from aaf_desktop.files.stores import names_dataset_file, store_judgments, store_of
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, text_key, verdict_of
+from aaf_desktop.model.judgments import (
+    Judgment,
+    JudgmentChanges,
+    Subject,
+    Verdict,
+    judged_subject,
+    key_of,
+)
 from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.text_ids import TextKey, fingerprint, words_of
 from aaf_desktop.study.interview import EarlierAnswer, Interview
 from aaf_desktop.study.journal import Journal, JournalEvent
 from aaf_desktop.study.material import CLASSES, HypothesisKey, groups_of, question_id
+from aaf_desktop.study.media import folders_near
 from aaf_desktop.study.pool import pool_runs
 from aaf_desktop.study.questions import QuestionGroup, shuffled
 
-ORIGIN = "Classified by one person in the wizard."
-
-VerdictChanges = dict[str, dict[Subject, Verdict | None]]
+ORIGIN = "Some classes were given by one person in the wizard."
 
 
 @dataclass(frozen=True)
 class ClassifyTask:
-    """`keys` says what each question id stands for, and `before` how things stood."""
+    """`keys` says what each question id stands for, and `earlier` what the gold says of it."""
 
-    runs: Sequence[OpenRun]
+    dataset: Dataset
     groups: Sequence[QuestionGroup]
-    keys: dict[str, HypothesisKey]
-    before: Judgments
+    keys: Mapping[str, HypothesisKey]
+    earlier: Mapping[str, EarlierAnswer]
+    journal: Path
 
 
 def prepare_task(
-    runs: Sequence[OpenRun], before: Judgments, *, only_unjudged: bool, progress: Progress = quiet
+    dataset: Dataset, *, only_unjudged: bool, progress: Progress = quiet
 ) -> ClassifyTask:
-    texts = pool_runs((opened.run for opened in runs), progress=progress).texts
-    if not any(text.sets for text in texts):
+    journal = _journal_path(dataset)  # which refuses runs that have no place for judgments
+    gold: dict[TextKey, dict[Subject, Judgment]] = defaultdict(dict)
+
+    def noting_gold() -> Iterator[Run]:
+        for run in dataset:
+            implied = {about: Judgment(v) for about, v in dataset.verdicts(run).items()}
+            gold[key_of(run)] |= implied | dataset.judgments.with_origins(key_of(run))
+            yield run
+
+    pool = pool_runs(noting_gold(), progress=progress)
+    if not any(text.sets for text in pool.texts):
         raise AafError("there are no hypotheses to classify", remedy="Open a run that has some.")
+    keys, earlier = {}, {}
+    for key in (key for text in pool.texts for key in text.asked()):
+        keys[question_id(key)] = key
+        if judged := judged_subject(gold[key[0]], key[1]):
+            judgment = gold[key[0]][judged]
+            earlier[question_id(key)] = EarlierAnswer(judgment.verdict, judgment.model_labelled)
+    texts = pool.texts
     if only_unjudged:
-        texts = [
-            t.narrowed(lambda key: verdict_of(before.of(key[0]), key[1]) is None) for t in texts
-        ]
-    keys = {question_id(key): key for text in texts for key in text.asked()}
-    if not keys:
+        texts = [text.narrowed(lambda key: question_id(key) not in earlier) for text in texts]
+    folders = folders_near(block.file for block in dataset.blocks if block.file)
+    groups = [
+        group
+        for text in texts
+        for group in shuffled(groups_of([pool.with_found_media(text, folders)], pool.prompts), "")
+    ]
+    if not groups:
         raise AafError("every hypothesis of these runs is already judged")
-    groups = [group for text in texts for group in shuffled(groups_of([text], {}), "")]
-    return ClassifyTask(runs, groups, keys, before)
+    return ClassifyTask(dataset, groups, keys, earlier, journal)
+
+
+def _journal_path(dataset: Dataset) -> Path:
+    """One journal for each place where judgments are kept."""
+    first = dataset.blocks[0]
+    place = store_of(first).path
+    if first.file and not names_dataset_file(place):
+        place = judgments_path(first.file)
+    return data_folder() / "journals" / f"{fingerprint(str(place.resolve()), 16)}.jsonl"
 
 
 class OwnJudgments:
-    """A sitting whose journal keeps each answer until it is stored beside the runs."""
+    """An interview whose journal keeps each answer until it is stored with the runs.
+
+    Only what the person answers is stored as theirs. Undoing an answer puts back what it had
+    replaced, with that judgment's own origin.
+    """
 
     def __init__(self, task: ClassifyTask) -> None:
-        self._task = task
+        self._dataset = task.dataset
         self._stored: dict[str, int] = {}
-        place = str(judgments_path(task.runs[0].path).resolve())
-        journal = Journal(data_folder() / "journals" / f"{fingerprint(place, 16)}.jsonl")
-        given = {
-            name: EarlierAnswer(int(verdict))
-            for name, (text, about) in task.keys.items()
-            if (verdict := verdict_of(task.before.of(text), about))
-        }
-        self.interview = Interview(task.groups, CLASSES, journal, earlier=given)
+        self._replaced: dict[tuple[int, Subject], Judgment | None] = {}
+        self._positions: dict[TextKey, list[int]] = defaultdict(list)
+        for position, text in enumerate(k for block in task.dataset.blocks for k in block.keys):
+            self._positions[text].append(position)
+        journal = Journal(task.journal)
+        self._keys = dict(task.keys)
+        if journal.state.answers:  # perhaps from when every text was known by its words
+            by_words = {question_id((words_of(t), s)): (t, s) for t, s in task.keys.values()}
+            self._keys = by_words | self._keys
+        self.interview = Interview(task.groups, CLASSES, journal, earlier=task.earlier)
 
-    def store(self) -> VerdictChanges:
+    def store(self) -> JudgmentChanges:
         """Write what has changed since the last call, and return it."""
-        task, answers = self._task, self.interview.state.answers
-        now = {name: a.value for name, a in answers.items() if name in task.keys and a.value}
-        changes: VerdictChanges = defaultdict(dict)
-        for name in [*now, *self._stored]:
-            if now.get(name) != self._stored.get(name):
-                text, about = task.keys[name]
-                verdict = Verdict(now[name]) if name in now else task.before.of(text).get(about)
-                changes[text][about] = verdict
-        files: dict[Path, tuple[Path, VerdictChanges]] = {}
-        for opened in task.runs:
-            if (text := text_key(opened.run.text)) in changes:
-                _, own = files.setdefault(judgments_path(opened.path), (opened.path, {}))
-                own[text] = changes[text]
-        for run_path, own in files.values():
-            update_judgments(run_path, own, ORIGIN)
+        answers = self.interview.state.answers
+        now = {name: a.value for name, a in answers.items() if name in self._keys and a.value}
+        changes: dict[int, dict[Subject, Judgment | None]] = defaultdict(dict)
+        by_text: dict[TextKey, dict[Subject, Judgment | None]] = defaultdict(dict)
+        for name in (
+            name for name in now | self._stored if now.get(name) != self._stored.get(name)
+        ):
+            text, about = self._keys[name]
+            for position in self._positions[text]:
+                own = Judgment(Verdict(now[name]), "person") if name in now else None
+                judgment = own or self._replaced[position, about]
+                changes[position][about] = by_text[text][about] = judgment
+        for position, before in store_judgments(self._dataset, changes, ORIGIN).items():
+            for about, judgment in before.items():
+                self._replaced.setdefault((position, about), judgment)
         self._stored = now
-        return changes
+        return by_text
 
     def settle(self) -> None:
         """Let the journal forget what is stored, so that it never overrules a later change."""

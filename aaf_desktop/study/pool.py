@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from aaf_desktop.analysis.differences import is_search_tree
+from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Subject, key_of, subject
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Entry, Run
@@ -17,7 +19,7 @@ from aaf_desktop.model.sets import Head, Label, Sets
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import locate
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, id_of
-from aaf_desktop.study.media import MEDIA_COLUMNS
+from aaf_desktop.study.media import MEDIA_COLUMNS, find_medium
 from aaf_desktop.study.wording import Wording, general_wording, supplied_wording
 
 _EVIDENCE = re.compile("^Evidence:", re.MULTILINE)
@@ -32,6 +34,17 @@ class HypothesisPool:
     texts: Sequence[StudyText]
     prompts: Mapping[str, str]
     media: Mapping[TextKey, Sequence[str]]
+
+    def with_media(self, text: StudyText, folders: Sequence[Path]) -> StudyText:
+        found = (find_medium(name, folders) for name in self.media.get(text.key, ()))
+        return replace(text, media=tuple(found))
+
+    def with_found_media(self, text: StudyText, folders: Sequence[Path]) -> StudyText:
+        """For one's own judging, which a missing file need not stop."""
+        try:
+            return self.with_media(text, folders)
+        except AafError:
+            return text
 
 
 def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> HypothesisPool:

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product, zip_longest
 
 from aaf_desktop.analysis.differences import (
     LayerResult,
-    chosen_path,
+    compared_paths,
     deciding,
     distinct_results,
+    final_result,
+    is_search_tree,
     path_result,
-    stands_for_greedy,
 )
-from aaf_desktop.analysis.paths import greedy_path
 from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating, fits
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.model.coverage import PartialScope
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import key_of
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.study.material import HypothesisKey
 
 _NOTHING: LayerResult = frozenset()
+_ResultsByRating = dict[str, list[LayerResult]]
 
 
 class PathDifferences:
@@ -37,7 +38,7 @@ class PathDifferences:
     def __init__(self, ratings: Sequence[str] = ()) -> None:
         self._names = ratings
         self._unknown: dict[str, AafError] = {}
-        self._found: dict[str, Rating] = {}
+        self._found: set[str] = set()
         self.compared: dict[str, None] = {}
         self.own: dict[str, None] = {}
         self._results: dict[tuple[TextKey, int], set[LayerResult]] = defaultdict(set)
@@ -46,26 +47,34 @@ class PathDifferences:
             defaultdict(list)
         )
 
-    def watching(self, runs: Iterable[Run]) -> Iterator[Run]:
-        """The same runs, so that they are loaded only once."""
-        for run in runs:
-            self._add(run)
-            yield run
+    def watching(self, dataset: Dataset) -> Iterator[Run]:
+        """The data set's runs, so that each is built only once."""
+        for block in dataset.blocks:
+            yield from self._runs_of(block)
         for name, error in self._unknown.items():
             if name not in self._found:
                 raise error
 
-    def _add(self, run: Run) -> None:
-        text = key_of(run)
-        for depth, results in enumerate(distinct_results(run)):
-            self._results[text, depth] |= results
-        if stands_for_greedy(run):
-            self._baselines[text].append(path_result(run, 0))
-            return
-        chosen = {r.name: path_result(run, chosen_path(run, r)) for r in self._ratings_for(run)}
-        self._explored[text].append((path_result(run, greedy_path(run)), chosen))
+    def _runs_of(self, block: Block) -> Iterator[Run]:
+        first = block.run(0)
+        greedy, chosen = compared_paths(
+            block, [] if block.is_baseline else self._ratings_for(first)
+        )
         self.compared |= dict.fromkeys(chosen)
-        self.own[default_rating(run).name] = None
+        if not block.is_baseline:
+            self.own[default_rating(first).name] = None
+        for number, text in enumerate(block.keys):
+            run = block.run(number)
+            for depth, results in enumerate(distinct_results(run)):
+                self._results[text, depth] |= results
+            if block.is_baseline:
+                self._baselines[text].append(path_result(run, greedy[number]))
+            else:
+                paths = {greedy[number], *(own[number] for own in chosen.values())}
+                of_path = {path: _compared_results(run, path) for path in paths}
+                by_rating = {name: of_path[own[number]] for name, own in chosen.items()}
+                self._explored[text].append((of_path[greedy[number]], by_rating))
+            yield run
 
     def _ratings_for(self, run: Run) -> list[Rating]:
         ratings = [] if self._names else [default_rating(run)]
@@ -74,7 +83,8 @@ class PathDifferences:
                 ratings += [default_rating(run), *STANDARD]
                 continue
             try:
-                ratings.append(self._found.setdefault(name, find_rating(name, run)))
+                ratings.append(find_rating(name, run))
+                self._found.add(name)
             except AafError as error:  # it may yet be a later run's own
                 self._unknown[name] = error
         return [rating for rating in ratings if fits(rating, run)]
@@ -102,4 +112,6 @@ class PathDifferences:
                         yield from ((text, about) for about in deciding(pair))
 
 
-_ResultsByRating = dict[str, list[LayerResult]]
+def _compared_results(run: Run, path: int) -> list[LayerResult]:
+    final = [final_result(run, path)] if is_search_tree(run) else []
+    return [*path_result(run, path), *final]

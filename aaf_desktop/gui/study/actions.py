@@ -13,13 +13,18 @@ from aaf_desktop.gui.study.classify import ClassifyWizard
 from aaf_desktop.gui.study.designer import StudyDesigner
 from aaf_desktop.gui.study.gold_window import GoldWindow
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.dataset import Dataset, block_of
+
+
+def _dataset(workspace: Workspace, runs: Sequence[OpenRun]) -> Dataset:
+    return Dataset([block_of(opened.run, opened.path) for opened in runs], workspace.judgments)
 
 
 def new_study(parent: QWidget, workspace: Workspace) -> StudyDesigner | None:
     if not workspace.runs:
         show_message(parent, "A study is made from runs. Open or explore some first.")
         return None
-    designer = StudyDesigner(parent, workspace)
+    designer = StudyDesigner(parent, workspace.jobs, _dataset(workspace, workspace.runs))
     designer.show()
     return designer
 
@@ -30,7 +35,7 @@ def classify(
     if not runs:
         show_message(parent, "Open or explore a run first, and then classify its hypotheses.")
         return None
-    wizard = ClassifyWizard(parent, workspace, runs, only_unjudged)
+    wizard = ClassifyWizard(parent, workspace, _dataset(workspace, runs), only_unjudged)
     wizard.show()
     return wizard
 

@@ -1,19 +1,18 @@
-"""The wizard on open runs, without a study: answers go into the judgments beside the runs."""
+"""The wizard on open runs, without a study: answers go into their data set."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.engine.opening import OpenRun
 from aaf_desktop.gui.study.join_pages import centred
 from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.widgets import button, label, row
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, combined
 from aaf_desktop.study.design import default_text
@@ -24,7 +23,7 @@ _STORE_AFTER = 1500  # ms of quiet; the journal has each answer at once
 
 class ClassifyWizard(Wizard):
     def __init__(
-        self, parent: QWidget, workspace: Workspace, runs: Sequence[OpenRun], only_unjudged: bool
+        self, parent: QWidget, workspace: Workspace, dataset: Dataset, only_unjudged: bool
     ) -> None:
         super().__init__("Classify", default_text("instructions.md"), parent)
         self._workspace = workspace
@@ -35,7 +34,7 @@ class ClassifyWizard(Wizard):
         self.finished.connect(lambda: self._store() and self.close())
         self.closing.connect(self._leave)
         self._say("Collecting the hypotheses…")
-        prepare = partial(prepare_task, runs, workspace.judgments, only_unjudged=only_unjudged)
+        prepare = partial(prepare_task, dataset, only_unjudged=only_unjudged)
         self._job = workspace.jobs.start("Collecting", prepare, self._start, failed=self._fail)
 
     def _say(self, text: str) -> None:

@@ -21,12 +21,12 @@ from PySide6.QtWidgets import (
 from aaf_desktop.engine.saved_ratings import saved_ratings
 from aaf_desktop.files.places import is_shipped
 from aaf_desktop.gui.dialogs import choose_target, confirm_outputs, show_error
-from aaf_desktop.gui.jobs import Work
+from aaf_desktop.gui.jobs import JobRunner, Work
 from aaf_desktop.gui.study.designer_pages import BasicsPage, EffortPage, MarkdownPage, QuestionsPage
 from aaf_desktop.gui.study.join import join_study
 from aaf_desktop.gui.widgets import button, column, label, panel, row
-from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.coverage import StudyScope
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.study.design import (
@@ -50,15 +50,15 @@ _Counts = tuple[Mapping[StudyScope, StudySize], StudyDraft | AafError]
 class StudyDesigner(QDialog):
     """`files` lists the parts once they are written."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, jobs: JobRunner, dataset: Dataset) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("New study")
-        self._jobs, self._job_key = workspace.jobs, f"study-{id(self)}"
-        self._runs = [opened.run for opened in workspace.runs]
-        first = workspace.runs[0].path
-        self._folder = Path.home() if is_shipped(first) else first.parent
-        self._sources = [opened.path for opened in workspace.runs]
+        self._jobs, self._job_key = jobs, f"study-{id(self)}"
+        self._dataset = dataset
+        self._sources = list(dict.fromkeys(block.file for block in dataset.blocks if block.file))
+        own = [file.parent for file in self._sources[:1] if not is_shipped(file)]
+        self._folder = own[0] if own else Path.home()
         self._material: StudyMaterial | None = None
         self.files: list[Path] = []
 
@@ -91,7 +91,7 @@ class StudyDesigner(QDialog):
         self.effort.changed.connect(self._timer.start)
         self.finished.connect(self._stop)
         ratings = ["all", *(rating.name for rating in saved_ratings())]
-        collect = partial(collect_material, self._runs, ratings)
+        collect = partial(collect_material, self._dataset, ratings)
         self._start("Collecting", collect, self._collected, self._refuse)
 
     def _start(
@@ -136,7 +136,7 @@ class StudyDesigner(QDialog):
         )
         files = basics.preclassify.path(), basics.known.path()
         material = replace(self._material, pool=pool, ratings=effort.ratings.currentData())
-        return material, partial(design.informed, *files, self._runs)
+        return material, partial(design.informed, *files, self._dataset)
 
     def _recount(self) -> None:
         if self._material:

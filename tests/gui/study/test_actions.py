@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QW
 from aaf_desktop.files.judgments import load_judgments, save_judgments
 from aaf_desktop.files.runs import save_run
 from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
-from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.model.judgments import Judgment, Verdict, subject
 from aaf_desktop.study.study_file import QuestionnaireField, load_study
 from tests.gui.study.participant import (
     Key,
@@ -112,21 +112,48 @@ def test_classify_extends_the_judgments_beside_the_runs(parent, workspace, folde
     assert "already judged" in shown(again)
 
 
-def test_undoing_a_stored_answer_takes_it_out_again(parent, workspace, folder, ready):
+def origins(folder):
+    return load_judgments(folder / "judgments.json").with_origins(TEXT)
+
+
+def go_to(wizard, value):
+    wizard.interview.go_to(next(q for q in wizard.interview.questions if q.title == value))
+
+
+def test_a_models_labels_are_shown_as_such_and_stay_the_models(parent, workspace, folder, ready):
+    before = origins(folder)
     wizard = ready(classify(parent, workspace, workspace.runs))
-    assert "3 of 26 done" in wizard.progress.text()
+    assert "0 of 26 done" in wizard.progress.text() and "model label: correct" in shown(wizard)
+    go_to(wizard, GUITAR.value)
     press(wizard, "3")
-    wait_for(lambda: workspace.verdicts.get(GUITAR) == Verdict.RATHER_WRONG)
+    wizard.close()
+    assert origins(folder) == before | {GUITAR: Judgment(Verdict.RATHER_WRONG, "person")}
+
+
+@pytest.mark.parametrize("about", [GUITAR, FISH], ids=["unjudged", "model-labelled"])
+def test_undoing_a_stored_answer_puts_back_what_was_there(parent, workspace, folder, ready, about):
+    before = origins(folder)
+    wizard = ready(classify(parent, workspace, workspace.runs))
+    go_to(wizard, about.value)
+    press(wizard, "3")
+    wait_for(lambda: workspace.verdicts.get(about) == Verdict.RATHER_WRONG)
     press(wizard, Key.Key_Backspace)
     wizard.close()
-    assert (
-        workspace.verdicts == load_judgments(folder / "judgments.json").of(TEXT) == KNOWN.of(TEXT)
-    )
+    assert origins(folder) == before == workspace.judgments.with_origins(TEXT)
+
+
+def test_classify_opens_on_a_question_though_all_is_judged(parent, workspace, folder, ready):
+    wizard = ready(classify(parent, workspace, workspace.runs))
+    answer_all(wizard, lambda *_: 4)
+    wizard.close()
+    again = ready(classify(parent, workspace, workspace.runs))
+    assert again.questions.isVisible() and "judged earlier" in shown(again)
 
 
 def test_answers_cut_off_by_a_crash_arrive_once(parent, workspace, folder, ready):
     wizard = ready(classify(parent, workspace, workspace.runs))
     wizard.closing.disconnect()  # as after a kill, only the journal is left
+    go_to(wizard, GUITAR.value)
     press(wizard, "1")
     wizard.close()
     assert GUITAR not in load_judgments(folder / "judgments.json").of(TEXT)
