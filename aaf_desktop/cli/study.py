@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_json, print_tables, progress_bar, say
-from aaf_desktop.cli.data_options import SourceOptions, with_shared_options
+from aaf_desktop.cli.data_options import DataPaths, SourceOptions, with_shared_options
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import counted
 
