@@ -79,7 +79,11 @@ class SourceOptions:
     ] = None
     column: Annotated[
         list[str] | None,
-        Option(metavar="FIELD=COLUMN", help="A column with another name.", rich_help_panel=_SOURCE),
+        Option(
+            metavar="FIELD=COLUMN",
+            help="A column or JSON key with another name.",
+            rich_help_panel=_SOURCE,
+        ),
     ] = None
     scale: Annotated[
         list[str] | None,
@@ -89,6 +93,22 @@ class SourceOptions:
             rich_help_panel=_SOURCE,
         ),
     ] = None
+    texts: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help='The words of the texts: a line each, "id words" lines, a table or JSON.',
+            rich_help_panel=_SOURCE,
+        ),
+    ] = None
+    sheet: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Of a workbook with several.", rich_help_panel=_SOURCE),
+    ] = None
+    keep_subwords: Annotated[
+        bool,
+        Option("--keep-subwords", help='Do not join at "@@ " and "▁".', rich_help_panel=_SOURCE),
+    ] = False
 
     def read_options(self) -> ReadOptions:
         from aaf_desktop.files.formats.record import ReadOptions
@@ -97,6 +117,9 @@ class SourceOptions:
             format=self.format,
             columns=pairs(self.column, "FIELD=COLUMN"),
             scales=pairs(self.scale, "LAYER=SCALE"),
+            texts=self.texts,
+            sheet=self.sheet,
+            keep_subwords=self.keep_subwords,
         )
 
     def open(self, paths: Sequence[Path], progress: Progress) -> Dataset:

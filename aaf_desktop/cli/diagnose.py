@@ -60,7 +60,7 @@ def diagnose(
 
     if output:
         check_rows_name(output)
-    check_outputs([(output, TEXT_ROWS)], [*data, *truth.files], force=force)
+    check_outputs([(output, TEXT_ROWS)], [*data, source.texts, *truth.files], force=force)
     with progress_bar() as progress:
         found = diagnosing.diagnose(
             truth.apply(source.open(data, progress), layer),

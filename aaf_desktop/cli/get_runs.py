@@ -169,7 +169,7 @@ def import_table(
     from aaf_desktop.engine.importing import import_source
     from aaf_desktop.files.stores import checked_store
 
-    store = checked_store(output, [file, *(truth.references or ())], force=force)
+    store = checked_store(output, [file, source.texts, *(truth.references or ())], force=force)
     with progress_bar() as progress:
         dataset = import_source(file, source.read_options(), preset, budget, progress)
         if truth.references:

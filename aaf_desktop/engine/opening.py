@@ -50,7 +50,7 @@ def open_dataset(
     >>> data["1688-142285-0000"].path_count
     10
 
-    The `options` say how to read a source: `format`, `columns` and `scales`.
+    The `options` say how to read a source: they are the fields of `ReadOptions`.
     """
     is_one = isinstance(path, Dataset | Run | str | os.PathLike)
     given: list[Any] = [path] if is_one else list(path)  # type: ignore[arg-type]

@@ -1,11 +1,17 @@
-"""Kaldi's plain tables: on each line a key, a space and the rest."""
+"""Plain lines about texts: each with a key before it, as Kaldi has them, or in the texts' order."""
 
 from __future__ import annotations
 
+import logging
+import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from aaf_desktop.files.text import read_lines
+from aaf_desktop.files.text import read_lines, read_text
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import counted
+
+_log = logging.getLogger(__name__)
 
 
 def split_key(line: str) -> tuple[str, str]:
@@ -23,3 +29,51 @@ def read_keyed_lines(path: Path) -> dict[str, tuple[int, str]]:
             raise AafError(cause, file=path, place=f"line {number}")
         found[key] = number, rest
     return found
+
+
+def lines_by_id(path: Path, ids: Collection[str], noun: str) -> list[tuple[str, str]]:
+    """Each line with the id of its text. The `ids` tell a file with ids from one without."""
+    lines = read_text(path).removesuffix("\n").split("\n")
+    pairs = [split_key(line) for line in lines if line.strip()]
+    if not pairs:
+        raise AafError("the file is empty")
+    if _begin_with_ids(pairs, ids):
+        return pairs
+    if len(lines) > len(ids):
+        lines = "\n".join(lines).rstrip().split("\n")
+    ordered = ids_in_order(len(lines), ids, noun)
+    _log.warning(
+        '%s has no ids, so each line belongs to one text, the first to "%s".', path.name, ordered[0]
+    )
+    return list(zip(ordered, map(str.strip, lines), strict=True))
+
+
+def _begin_with_ids(pairs: Sequence[tuple[str, str]], ids: Collection[str]) -> bool:
+    """Sentences and answers may begin with a number too, so numbers must mostly be ids."""
+    keys = {key for key, _ in pairs}
+    known = keys.intersection(ids)
+    if not known:  # the ids of other texts are still no first words
+        return (
+            len(pairs) > 1
+            and all(re.fullmatch(r"\D\S*\d\S*|\S*\d[-_]\S*[-_]\S+", key) for key in keys)
+            and any(rest for _, rest in pairs)
+        )
+    if len(known) * 2 < min(len(pairs), len(ids)):
+        return len(keys) == len(pairs) and not any(map(str.isdecimal, known))
+    return sum(bool(rest) for _, rest in pairs) * 2 >= len(pairs)
+
+
+def ids_in_order(count: int, known: Collection[str], noun: str) -> list[str]:
+    """The ids of `count` items without any. Moses and fairseq number sentences by line, from 0."""
+    ids = list(known)
+    if all(text_id.isdecimal() and len(text_id) < 10 for text_id in ids):
+        if count == len(ids):
+            return sorted(ids, key=int)
+        if count > max(map(int, ids)) and (min(map(int, ids)) == 0 or count > len(ids) + 1):
+            return list(map(str, range(count)))
+    if count != len(ids):
+        raise AafError(
+            f"there are {counted(count, noun)} without ids for {counted(len(ids), 'text')}",
+            remedy=f'Give one per text, or begin each line with the id, such as "{ids[0]}".',
+        )
+    return ids

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,13 +10,13 @@ from typing import Any
 from aaf_desktop.files.columns import Columns, columns_of, read_columns
 from aaf_desktop.files.formats.fields import OTHER_NAMES
 from aaf_desktop.files.json_files import parse_json, read_json, read_json_lines
-from aaf_desktop.files.keyed_lines import split_key
+from aaf_desktop.files.keyed_lines import ids_in_order, lines_by_id
 from aaf_desktop.files.tables import JSON_LINES, TABLE_SUFFIXES, records_of
-from aaf_desktop.files.text import first_text, read_text, reading, suffix_of
+from aaf_desktop.files.text import first_text, reading, suffix_of
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.text_ids import text_key
-from aaf_desktop.model.words import counted, keyword, normal
+from aaf_desktop.model.words import keyword, normal
 
 ReferenceColumns = dict[str, dict[str, dict[str, float]]]
 """For each column of the file, each text's values with their grades, by the text's id."""
@@ -27,7 +26,6 @@ UNNAMED = "reference"
 
 _IDS = ("text_id", "id", *OTHER_NAMES["text_id"], "key", "uid")
 _WORDS = ("text", *OTHER_NAMES["text"])
-_log = logging.getLogger(__name__)
 
 
 def read_reference_columns(path: Path, dataset: Dataset) -> ReferenceColumns:
@@ -41,10 +39,7 @@ def read_reference_columns(path: Path, dataset: Dataset) -> ReferenceColumns:
         if suffix_of(path) in TABLE_SUFFIXES or _has_header(start):
             known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
             return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
-        lines = read_text(path).removesuffix("\n").split("\n")
-        if not any(line.strip() for line in lines):
-            raise AafError("the file is empty")
-        return {UNNAMED: _from_lines(lines, dataset, path.name)}
+        return {UNNAMED: _gathered(lines_by_id(path, dataset.positions, "reference"))}
 
 
 def _has_header(start: str) -> bool:
@@ -64,7 +59,7 @@ def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
     if isinstance(document, list) and all(isinstance(item, dict) for item in document):
         return _from_objects(document, dataset)
     if isinstance(document, list):
-        ids = _ids_in_order(len(document), dataset)
+        ids = ids_in_order(len(document), dataset.positions, "reference")
         document = dict(zip(ids, document, strict=True))
     if not isinstance(document, dict):
         raise AafError('the JSON must map each id to its references, as in {"u1": ["a", "b"]}')
@@ -133,47 +128,3 @@ def _id_column(cells: Mapping[str, Sequence[str]], dataset: Dataset) -> tuple[st
         f'no column holds the texts\' ids, such as "{dataset.ids[0]}" (found: {", ".join(cells)})'
     )
     raise AafError(cause, remedy='Add the column "text_id".')
-
-
-def _from_lines(lines: Sequence[str], dataset: Dataset, name: str) -> dict[str, dict[str, float]]:
-    pairs = [split_key(line) for line in lines if line.strip()]
-    if _begin_with_ids(pairs, dataset):
-        return _gathered(pairs)
-    if len(lines) > len(dataset.positions):
-        lines = "\n".join(lines).rstrip().split("\n")
-    ids = _ids_in_order(len(lines), dataset)
-    _log.warning(
-        '%s has no ids, so each line belongs to one text, the first to "%s".', name, ids[0]
-    )
-    return _gathered(zip(ids, map(str.strip, lines), strict=True))
-
-
-def _begin_with_ids(pairs: Sequence[tuple[str, str]], dataset: Dataset) -> bool:
-    """Sentences and answers may begin with a number too, so numbers must mostly be ids."""
-    keys = {key for key, _ in pairs}
-    known = keys & dataset.positions.keys()
-    if not known:  # the ids of other texts are still no first words
-        return (
-            len(pairs) > 1
-            and all(re.fullmatch(r"\D\S*\d\S*|\S*\d[-_]\S*[-_]\S+", key) for key in keys)
-            and any(rest for _, rest in pairs)
-        )
-    if len(known) * 2 < min(len(pairs), len(dataset.positions)):
-        return len(keys) == len(pairs) and not any(map(str.isdecimal, known))
-    return sum(bool(rest) for _, rest in pairs) * 2 >= len(pairs)
-
-
-def _ids_in_order(count: int, dataset: Dataset) -> list[str]:
-    """Moses and fairseq number their sentences by line, from 0."""
-    ids = list(dataset.positions)
-    if all(text_id.isdecimal() and len(text_id) < 10 for text_id in ids):
-        if count == len(ids):
-            return sorted(ids, key=int)
-        if count > max(map(int, ids)) and (min(map(int, ids)) == 0 or count > len(ids) + 1):
-            return list(map(str, range(count)))
-    if count != len(ids):
-        raise AafError(
-            f"there are {counted(count, 'reference')} without ids for {counted(len(ids), 'text')}",
-            remedy=f'Give one per text, or begin each line with the id, such as "{ids[0]}".',
-        )
-    return ids

@@ -32,7 +32,18 @@ _NOT_TEXT = {
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
 }
-_SAVE_AS = "Save it as plain text in UTF-8; from a spreadsheet, as CSV."
+_SAVE_AS = "Save it as plain text in UTF-8."
+
+
+class NotText(AafError):
+    """`kind` says what the file is instead."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(f"this is {kind}, not a text file", remedy=_SAVE_AS)
+        self.kind = kind
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return NotText, (self.kind,), vars(self)
 
 
 def suffix_of(path: Path) -> str:
@@ -105,7 +116,7 @@ def decode(data: bytes, *, declared: str | None = None) -> str:
 def _evident_encoding(data: bytes) -> str | None:
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
-            raise AafError(f"this is {kind}, not a text file", remedy=_SAVE_AS)
+            raise NotText(kind)
     marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
     return marked or _unmarked_utf16(data[:4096])
 

@@ -48,6 +48,11 @@ def read_texts(path: Path) -> list[Text]:
         return _distinct(rows)
 
 
+def has_named_texts(path: Path) -> bool:
+    """Whether the file is a table or JSON, and not plain lines."""
+    return suffix_of(path) in (*TABLE_SUFFIXES, ".json") or _has_tabbed_header(path)
+
+
 def _has_tabbed_header(path: Path) -> bool:
     """Excel saves a table with tabs as *.txt."""
     names = [

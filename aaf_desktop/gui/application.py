@@ -17,7 +17,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer, QtMsgType, qInstallMessageHa
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
-from aaf_desktop.files.kinds import file_kind
+from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import RESOURCES, log_path
 from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.theme import follow_system
@@ -77,7 +77,7 @@ def prepare(app: QApplication) -> None:
 
 def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
     """A study file opens only the wizard."""
-    if len(paths) == 1 and file_kind(paths[0]) == "study":
+    if len(paths) == 1 and own_kind(paths[0]) == "study":
         from aaf_desktop.gui.study.join import join_study
 
         return join_study(paths[0])

@@ -8,7 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aaf_desktop.files.kinds import file_kind
 from aaf_desktop.files.outputs import RUN, OutputKind
 from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
 from aaf_desktop.gui import dialogs, help_pages
@@ -40,7 +39,9 @@ class Commands:
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Each file goes where its kind belongs. Judgments wait for the runs opened with them."""
-        kinds = {path: file_kind(path) for path in paths}
+        from aaf_desktop.files.formats.path_kinds import path_kind
+
+        kinds = {path: path_kind(path) for path in paths}
 
         def of(kind: str) -> list[Path]:
             return [path for path in paths if kinds[path] == kind]
@@ -57,13 +58,13 @@ class Commands:
 
         for kind, use in (
             ("study", self._join),
-            ("hypotheses", self._import),
+            ("source", self._import),
             ("texts", self.explore),
         ):
             for path in of(kind):
                 use(path)
-        if of("run"):
-            self.workspace.open(of("run"), use_the_rest)
+        if of("runs"):
+            self.workspace.open(of("runs"), use_the_rest)
         else:
             use_the_rest()
 
@@ -71,9 +72,9 @@ class Commands:
         dialogs.choose_file(self.window, "Import n-best lists", self._import, f"Tables ({_TABLES})")
 
     def _import(self, path: Path) -> None:
-        from aaf_desktop.gui.explore.import_dialog import ImportDialog
+        from aaf_desktop.gui.explore.import_dialog import import_paths
 
-        ImportDialog(self.window, self.workspace, path).open()
+        import_paths(self.window, self.workspace, [path])
 
     def _save(
         self, title: str, name: str, filters: str, kind: OutputKind, work: Any, *, process: bool

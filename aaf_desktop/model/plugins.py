@@ -8,7 +8,15 @@ from typing import Any, Literal
 from aaf_desktop.model.errors import AafError
 
 Group = Literal[
-    "agents", "pipelines", "ratings", "strategies", "players", "readers", "techniques", "metrics"
+    "agents",
+    "pipelines",
+    "ratings",
+    "strategies",
+    "players",
+    "readers",
+    "techniques",
+    "metrics",
+    "formats",
 ]
 
 

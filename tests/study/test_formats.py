@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.files.json_files import read_json
-from aaf_desktop.files.kinds import file_kind
+from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgment, Verdict
@@ -39,7 +39,7 @@ def test_files_of_version_1_still_open_and_fit_together():
 def test_files_are_known_by_content_whatever_their_name(tmp_path):
     for source, kind in ((STUDY, "study"), (RESULTS, "results")):
         (tmp_path / "file.json").write_bytes(source.read_bytes())
-        assert file_kind(tmp_path / "file.json") == kind
+        assert own_kind(tmp_path / "file.json") == kind
 
 
 @pytest.mark.parametrize("way", SAVED_AS)

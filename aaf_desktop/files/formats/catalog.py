@@ -2,51 +2,148 @@
 
 from __future__ import annotations
 
+import logging
 from contextlib import suppress
 from pathlib import Path
 
 from aaf_desktop.files.formats import espnet, table
-from aaf_desktop.files.formats.record import Format, ReadOptions
-from aaf_desktop.files.text import first_text, reading
+from aaf_desktop.files.formats.record import Format, ReadOptions, UnknownFormat
+from aaf_desktop.files.formats.source_texts import with_media_found, with_texts
+from aaf_desktop.files.formats.subwords import with_subwords_joined
+from aaf_desktop.files.own_files import own_kind
+from aaf_desktop.files.text import NotText, first_text, reading
+from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.rows import HypothesisRows
 from aaf_desktop.model.words import keyword
 
-_BUILT_IN = (espnet.FORMAT, table.FORMAT)
+_BUILT_IN = (
+    espnet.FORMAT,
+    table.FORMAT,
+)
 _START = 2**16  # bytes
+_OWN_FILES = {
+    "run": ("a run", "It needs no import; aaf convert changes its format."),
+    "data set": ("a data set", "It needs no import; aaf convert changes its format."),
+    "study": ("a study", "Answer it with: aaf FILE."),
+    "results": ("a participant's answers to a study", "Give it to aaf study merge."),
+    "key": ("the key of a study", "Give it to aaf study merge."),
+    "judgments": ("a file of judgments", "Give it as --gold, with the runs."),
+    "references": ("a file of references", "Open the folder that it lies in."),
+    "rating": ("a saved rating", "Give it as --rating, with the runs."),
+}
+_log = logging.getLogger(__name__)
 
 
 def formats() -> list[Format]:
-    """In the order in which they are asked: the more telling a format's marks, the earlier."""
-    return list(_BUILT_IN)
+    """In the order in which they are asked: the more telling a format's marks, the earlier.
+
+    Those of other packages come first, since ours end with any JSON and any table.
+    """
+    added = []
+    for name in plugin_names("formats"):
+        try:
+            added.append(_plugin(name))
+        except AafError as error:
+            _log.warning("A format is left out. %s", error)
+    return [*added, *_BUILT_IN]
 
 
-def recognised_format(path: Path) -> Format | None:
-    start = ""
-    with suppress(AafError):
-        start = "" if path.is_dir() else first_text(path, _START).lstrip("\ufeff")
-    return next((known for known in formats() if known.recognise(path, start)), None)
-
-
-def format_of(path: Path, name: str | None = None) -> Format:
-    """The format of this name, or else the one that recognises the file."""
-    by_name = {known.name: known for known in formats()}
-    if name:
-        named = next((known for n, known in by_name.items() if keyword(n) == keyword(name)), None)
-        if named is None:
-            raise AafError(f'there is no format "{name}"', remedy=suggest(name, by_name))
-        return named
-    with reading(path):
-        path.stat()
-        found = recognised_format(path)
-        if found is None:
-            remedy = f"These can be read: {'; '.join(known.title for known in formats())}."
-            raise AafError("this is in no format that can be read", remedy=remedy)
+def _plugin(name: str) -> Format:
+    found = load_plugin("formats", name)
+    if not isinstance(found, Format):
+        raise AafError(f'"{name}" is not a Format')
     return found
 
 
-def read_source(path: Path, options: ReadOptions, progress: Progress = quiet) -> HypothesisRows:
-    chosen = format_of(path, options.format)
+def start_of(path: Path) -> str:
+    """What `Format.recognise` is given."""
+    with suppress(AafError):
+        if not path.is_dir():
+            start = first_text(path, _START).lstrip("\ufeff")
+            return "" if "\0" in start else start.replace("\r\n", "\n").replace("\r", "\n")
+    return ""
+
+
+def recognised_format(path: Path) -> Format | None:
+    start = start_of(path)
+    return next((known for known in formats() if _recognises(known, path, start)), None)
+
+
+def _recognises(known: Format, path: Path, start: str) -> bool:
+    if known in _BUILT_IN:
+        return known.recognise(path, start)
+    try:
+        return known.recognise(path, start)
+    except Exception as error:  # another package's fault must not keep every file from opening
+        _log.warning('The format "%s" failed to look at %s: %r.', known.name, path.name, error)
+        return False
+
+
+def format_of(path: Path, options: ReadOptions) -> Format:
+    """The format that the options name, or else the one that recognises the file."""
+    if options.format:
+        return _named(options.format)
     with reading(path):
-        return chosen.read(path, options, progress)
+        path.stat()
+        refuse_own_file(path)
+        if found := recognised_format(path):
+            return found
+        if options.columns and start_of(path):
+            return table.FORMAT
+        raise refusal(path)
+
+
+def _named(name: str) -> Format:
+    if ":" in name:
+        return _plugin(name)
+    known = formats()
+    for candidate in known:
+        if keyword(candidate.name) == keyword(name):
+            return candidate
+    remedy = suggest(name, [candidate.name for candidate in known])
+    raise AafError(f'there is no format "{name}"', remedy=remedy)
+
+
+def refuse_own_file(path: Path) -> None:
+    if kind := own_kind(path):
+        what, remedy = _OWN_FILES.get(kind, (f"a {kind} file of AAF Desktop", None))
+        cause = f"this is {what}" if kind in ("run", "data set") else f"this is {what}, not a run"
+        raise AafError(cause, file=path, remedy=remedy)
+
+
+def refusal(path: Path) -> AafError:
+    """For a file that no format recognises. A damaged archive raises its own error."""
+    cause = "this is in no format that can be read"
+    try:
+        if not path.is_dir() and not first_text(path, _START).strip("\ufeff \t\r\n"):
+            return AafError("the file is empty", file=path)
+    except NotText as error:
+        cause = f"this is {error.kind}, and in no format that can be read"
+    return AafError(cause, file=path, remedy=readable_formats())
+
+
+def readable_formats() -> str:
+    titles = "; ".join(f"{known.title} ({known.name})" for known in formats())
+    return f"These can be read, and --format takes the name in brackets: {titles}."
+
+
+def read_source(path: Path, options: ReadOptions, progress: Progress = quiet) -> HypothesisRows:
+    chosen = format_of(path, options)
+    with reading(path):
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
+        if options.columns and not chosen.choices:
+            _log.warning('The format "%s" has no columns, so --column is not used.', chosen.name)
+        try:
+            rows = chosen.read(path, options, progress)
+        except UnknownFormat as error:
+            error.remedy = f"{error.remedy or ''} {readable_formats()}".strip()
+            raise
+    if options.texts:
+        rows = with_texts(rows, Path(options.texts))
+    if chosen.has_subwords and not options.keep_subwords:
+        rows = with_subwords_joined(rows)
+    return with_media_found(rows, path)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
+from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.rows import HypothesisRows
 
@@ -13,21 +16,42 @@ from aaf_desktop.model.rows import HypothesisRows
 @dataclass(frozen=True)
 class ReadOptions:
     """`format` overrides what is recognised. `columns` maps our field names to the file's, or to
-    "" for none. `scales` declares what a layer's confidences are."""
+    "" for none. `scales` declares what a layer's confidences are. `sheet` names a workbook's.
+
+    `texts` is a file with the texts' words. It is applied after any reader, and so are `scales`.
+    """
 
     format: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     scales: Mapping[str, str | None] = field(default_factory=dict)
+    texts: str | os.PathLike[str] | None = None
+    sheet: str | None = None
+    keep_subwords: bool = False
+
+
+class ColumnChoices(NamedTuple):
+    """A file's columns or keys, and for each field the one that would be taken, if known."""
+
+    names: Sequence[str]
+    proposed: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Format:
-    """`recognise` is given the path and the start of its text, which is "" for a folder.
+    """`recognise` is given the path and the start of its text, which is "" for a folder or a
+    binary file. `name` is what `--format` takes, and `title` what people call such a file.
 
-    `name` is what `--format` takes, and `title` what people call such a file.
+    A format that heeds `ReadOptions.columns` has `choices`, from which a dialog offers them.
+    With `has_subwords`, marks such as `@@ ` are joined in whatever it reads.
     """
 
     name: str
     title: str
     recognise: Callable[[Path, str], bool]
     read: Callable[[Path, ReadOptions, Progress], HypothesisRows]
+    choices: Callable[[Path, ReadOptions], ColumnChoices] | None = None
+    has_subwords: bool = False
+
+
+class UnknownFormat(AafError):
+    """A reader found nothing of its format. The catalog adds which formats can be read."""

@@ -13,9 +13,15 @@ import numpy as np
 
 from aaf_desktop.files.classes import parse_label, parse_yes_or_no
 from aaf_desktop.files.columns import Columns, read_columns
-from aaf_desktop.files.formats.fields import KNOWN_COLUMNS, is_cost, matched_columns, parse_scale
+from aaf_desktop.files.formats.fields import (
+    KNOWN_COLUMNS,
+    is_cost,
+    matched_columns,
+    parse_scale,
+    proposed_columns,
+)
 from aaf_desktop.files.formats.mentions import read_mentions
-from aaf_desktop.files.formats.record import Format, ReadOptions
+from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions
 from aaf_desktop.files.judgments_file import FROM_COLUMN
 from aaf_desktop.files.tables import TABLE_SUFFIXES, has_decimal_comma, is_delimited
 from aaf_desktop.files.text import first_text, suffix_of
@@ -316,6 +322,9 @@ def _numbers_or_none(table: Columns, name: str) -> Floats | None:
         return None
 
 
-FORMAT = Format(
-    "table", "a table with a row per hypothesis (CSV, TSV, JSON Lines)", _recognise, _read
-)
+def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
+    names = list(filter(None, read_columns(path, KNOWN_COLUMNS).cells))
+    return ColumnChoices(names, proposed_columns(names))
+
+
+FORMAT = Format("table", "a table with a row per hypothesis", _recognise, _read, _choices)

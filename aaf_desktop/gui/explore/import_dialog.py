@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -59,6 +59,11 @@ def _preview(
     table = table_rows(records, ReadOptions(columns=columns))
     progress("Building a tree")
     return _Preview(table, dataset_from_rows(table, scales, preset)[0])
+
+
+def import_paths(parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -> None:
+    for path in paths:
+        ImportDialog(parent, workspace, path).open()
 
 
 class ImportDialog(Form):
