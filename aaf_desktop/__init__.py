@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from aaf_desktop.analysis.diagnosis import Diagnosis as Diagnosis
     from aaf_desktop.analysis.paths import rated_paths as rated_paths
     from aaf_desktop.analysis.scores import score_run as score_run
+    from aaf_desktop.analysis.systems import SystemComparison as SystemComparison
     from aaf_desktop.engine.agent import NoHypotheses as NoHypotheses
     from aaf_desktop.engine.agent import agent as agent
+    from aaf_desktop.engine.comparing import compare as compare
     from aaf_desktop.engine.diagnosing import diagnose as diagnose
     from aaf_desktop.engine.explorer import explore as explore
     from aaf_desktop.engine.importing import import_hypotheses as import_hypotheses
@@ -40,6 +42,8 @@ _HOMES = {
     "AafError": "model.errors",
     "Dataset": "model.dataset",
     "Diagnosis": "analysis.diagnosis",
+    "SystemComparison": "analysis.systems",
+    "compare": "engine.comparing",
     "diagnose": "engine.diagnosing",
     "open_dataset": "engine.opening",
     "Hypothesis": "model.hypothesis",

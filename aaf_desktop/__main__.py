@@ -13,7 +13,7 @@ from aaf_desktop.model.errors import AafError
 
 COMMANDS = (
     *("explore", "import", "convert", "info", "rate", "export", "study"),
-    *("diagnose", "score", "ranks", "report", "fit", "evaluate", "lab"),
+    *("diagnose", "compare", "score", "ranks", "report", "fit", "evaluate", "lab"),
 )
 """Known here, so that the window need not wait for the command line's libraries."""
 

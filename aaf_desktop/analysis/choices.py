@@ -105,7 +105,7 @@ def choose_in_block(
         greedy=choice(greedy, own),
         chosen=choice(chosen, own),
         best=choice(best, reach),
-        lost_in=_lost_in(trees, own.right, reach.right),
+        lost_in=lost_in(trees, greedy, own.right, reach.right),
         unjudged=own.unjudged[greedy] | own.unjudged[chosen],
         by_rating={
             rating.name: own.counts[chosen_paths(trees, rate_block(block, rating)) if n else chosen]
@@ -115,10 +115,10 @@ def choose_in_block(
     )
 
 
-def _lost_in(trees: Trees, right: Flags, reachable: Flags) -> Ints:
+def lost_in(trees: Trees, greedy: Ints, right: Flags, reachable: Flags) -> Ints:
     """The first layer in which greedy takes a node with no right path below it."""
     right_before = offsets_of(reachable.astype(np.int64))
-    nodes = trees.leaves[trees.greedy]
+    nodes = trees.leaves[greedy]
     lost = trees.depth[nodes].astype(np.int64)
     for _ in trees.layers:
         first = trees.first_path[nodes]
@@ -126,4 +126,4 @@ def _lost_in(trees: Trees, right: Flags, reachable: Flags) -> Ints:
         lost = np.where(is_dead_end, trees.depth[nodes], lost)
         nodes = np.where(trees.parent[nodes] < 0, nodes, trees.parent[nodes])
     never = count_groups(trees.path_offsets, reachable) == 0
-    return np.select([right[trees.greedy], never], [NOT_LOST, NEVER_OFFERED], lost)
+    return np.select([right[greedy], never], [NOT_LOST, NEVER_OFFERED], lost)

@@ -81,7 +81,7 @@ def change_sentence(metric: Metric, gain: Comparison, better: str, worse: str) -
 
 def metric_heading(metric: Metric) -> str:
     title = metric.title.removeprefix("the ")
-    if ":" not in title and not title.startswith("chrF"):
+    if ":" not in title and title.split()[0].islower():
         title = title[0].upper() + title[1:]
     return f"{title},{metric.unit}" if metric.unit else title
 
@@ -114,6 +114,8 @@ def lost_table(found: Diagnosis) -> Table:
         [f"Lost in {name}", n] for name, n in layers if n or len(layers) <= _LAYERS_SHOWN
     ]
     exact = "Right means an exact match." if found.criterion.metric.compares_words else ""
+    if found.criterion.metric.rank:
+        exact = "Right means a relevant result in the first place."
     rows.append([never.capitalize(), missing])
     return _table(
         found, "lost", "Where does greedy lose the right answer?", ["Place", "Texts"], rows, exact
@@ -126,7 +128,8 @@ def best_at_table(found: Diagnosis) -> Table:
         metric_heading(metric),
         *(x * metric.shown_times for x in found.best_at.values()),
     ]
-    columns = ["Best of the first", *(f"{k:,}" for k in found.best_at)]
+    first = "Best order of the first" if metric.rank else "Best of the first"
+    columns = [first, *(f"{k:,}" for k in found.best_at)]
     return _table(found, "best-at", "How many paths are worth keeping?", columns, [row])
 
 

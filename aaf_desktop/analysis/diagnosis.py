@@ -26,7 +26,9 @@ from aaf_desktop.analysis.comparison import (
     figure_of,
 )
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.ratings import Rating, with_criterion
+from aaf_desktop.analysis.rankings import rank_in_block
+from aaf_desktop.analysis.ratings import Aggregate, Rating, with_criterion
+from aaf_desktop.analysis.step_ratings import StepRating
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet
@@ -256,15 +258,18 @@ def diagnose_dataset(
     built_in = dataset_ratings(dataset, criterion)
     rating = with_criterion(rating or built_in[0], criterion)
     compared = built_in if others is None else [with_criterion(x, criterion) for x in others]
+    if others is None and len(dataset.layers) == 1 and dataset[0].closing is not None:
+        # These combine the confidences of several steps, and a plain list has only one.
+        compared = [own for own in compared if not isinstance(own, Aggregate | StepRating)]
     ratings = [rating, *(other for other in compared if other.name != rating.name)]
     most = max(dataset.path_counts)
     widths = [*(k for k in _WIDTHS if k < most), most]
     if widths == [1] and dataset[0].closing is None:
         widths.append(2)  # the alternatives of the last layer
-    parts = []
+    parts, choose = [], rank_in_block if criterion.metric.rank else choose_in_block
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
         progress("Measuring", start, len(dataset))
-        parts.append(choose_in_block(dataset, block, criterion, ratings, widths))
+        parts.append(choose(dataset, block, criterion, ratings, widths))
     choices: TextChoices = joined_choices(parts)
     return Diagnosis(dataset, criterion, rating, choices, choices.judged, by, seed)
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from aaf_desktop.analysis import ranking_metrics
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin
 from aaf_desktop.model.ragged import Floats, Ints
@@ -36,7 +37,8 @@ class Metric:
     `count` compares values with references; it is None where the hypotheses' classes decide.
     `merit` orders one text's paths by their counts, best highest; by default it is the figure.
     A figure is shown times `shown_times`, with `unit` after it. `sentence_figure` is for a
-    metric that scores one text otherwise than a corpus.
+    metric that scores one text otherwise than a corpus, and `rank` for one that scores a
+    whole ranking, not one path.
     """
 
     name: str
@@ -49,6 +51,7 @@ class Metric:
     unit: str = " %"
     digits: int = 1
     sentence_figure: Callable[[Floats], Floats] | None = None
+    rank: Callable[[ranking_metrics.Hits], Floats] | None = None
 
     def merits(self, counts: Floats) -> Floats:
         if self.merit:
@@ -209,6 +212,28 @@ METRICS = {
 }
 
 
+RANKING_METRICS = ("map", "mrr", "ndcg@10", "p@10", "recall@100")
+"""Each takes any cutoff after the @."""
+_RANKINGS = {
+    "map": ("MAP", ranking_metrics.average_precision),
+    "mrr": ("MRR", ranking_metrics.reciprocal_rank),
+    "ndcg": ("nDCG", ranking_metrics.ndcg),
+    "p": ("P", ranking_metrics.precision),
+    "recall": ("recall", ranking_metrics.recall),
+}
+
+
+def _ranking_metric(name: str) -> Metric | None:
+    kind, at, cutoff = name.partition("@")
+    if kind not in _RANKINGS:
+        return None
+    if (at or kind in ("p", "recall")) and not re.fullmatch(r"[1-9][0-9]{0,8}", cutoff):
+        raise AafError(f'the metric "{name}" needs a cutoff above 0, as in {kind}@10')
+    title, measure = _RANKINGS[kind]
+    rank = partial(measure, int(cutoff) if at else math.inf)
+    return Metric(name, f"{title}{at}{cutoff}", shown_times=1, unit="", digits=4, rank=rank)
+
+
 def own_metric(name: str, function: Callable[..., Any]) -> Metric:
     """The mean of `function(value, reference)` over texts; of several references, the best.
 
@@ -243,10 +268,13 @@ def find_metric(wanted: str | Metric | Callable[..., Any]) -> Metric:
         return wanted
     if not isinstance(wanted, str):
         return own_metric(getattr(wanted, "__name__", "your metric"), wanted)
-    if metric := METRICS.get(keyword(wanted).replace("_", "-")):
+    name = keyword(wanted).replace("_", "-")
+    if metric := METRICS.get(name) or _ranking_metric(name):
         return metric
     if ":" not in wanted:
-        raise AafError(f'there is no metric "{wanted}"', remedy=suggest(wanted, METRICS))
+        raise AafError(
+            f'there is no metric "{wanted}"', remedy=suggest(wanted, [*METRICS, *RANKING_METRICS])
+        )
     plugin = load_plugin("metrics", wanted)
     if not isinstance(plugin, Metric) and not callable(plugin):
         raise AafError(f'"{wanted}" is neither a function nor a Metric')

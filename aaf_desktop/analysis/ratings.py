@@ -334,7 +334,9 @@ def default_rating(run: Run) -> Rating:
     try:
         rating = rating_from_spec(run.provenance.rating)
     except AafError:
-        return Aggregate()
+        rating = NamedScore(str(run.provenance.rating))
+        if run.closing is None:
+            return Aggregate()
     return rating if fits(rating, run) else Aggregate()
 
 

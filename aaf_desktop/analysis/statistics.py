@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,8 +58,6 @@ def mean_interval(
 
     The `added` values count as further ones, each with this weight.
     """
-    from scipy.special import stdtrit
-
     if len(values) < 2:
         return math.nan, math.nan
     sample = np.append(values, added)
@@ -66,8 +65,18 @@ def mean_interval(
     count = weights.sum()
     mean = float(weights @ sample / count)
     variance = weights @ (sample - mean) ** 2 / (count - 1)
-    reach = float(stdtrit(len(values) - 1, 0.975) * math.sqrt(variance / count))
+    reach = _student(len(values) - 1) * math.sqrt(variance / count)
     return mean - reach, mean + reach
+
+
+def _student(freedom: int) -> float:
+    """The 97.5 % point of Student's t. Its series spares large samples the wait for SciPy."""
+    if freedom < 100:
+        from scipy.special import stdtrit
+
+        return float(stdtrit(freedom, 0.975))
+    z = NormalDist().inv_cdf(0.975)
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> tuple[float, float]:

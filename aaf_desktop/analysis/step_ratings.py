@@ -7,18 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.model.ragged import Floats, rounded_to_bits
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.tree_runs import trees_of
 from aaf_desktop.model.trees import Trees
 
-_KEPT_BITS = 2.0**40
+_KEPT_BITS = 40
 
 
 def only_choosable(trees: Trees, ratings: Floats) -> Floats:
     """Finish a rating. Its last bits go, so that equal sums tie however they were added up."""
-    mantissa, exponent = np.frexp(ratings)
-    rounded = np.ldexp(np.round(mantissa * _KEPT_BITS) / _KEPT_BITS, exponent)
+    rounded = rounded_to_bits(ratings, _KEPT_BITS)
     return np.where(trees.choosable & ~np.isnan(ratings), rounded, -np.inf)
 
 

@@ -33,7 +33,8 @@ MetricOption = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="accuracy, wer, cer, bleu, chrf, em, token-f1, f1, grade, or module:function.",
+        help="accuracy, wer, cer, bleu, chrf, em, token-f1, f1, grade, map, mrr, ndcg@K, p@K, "
+        "recall@K, or module:function.",
     ),
 ]
 NormaliseFlag = Annotated[
@@ -96,6 +97,8 @@ class SourceOptions:
     texts: Annotated[
         Path | None,
         Option(
+            "--texts",
+            "--topics",
             metavar="FILE",
             help='The words of the texts: a line each, "id words" lines, a table or JSON.',
             rich_help_panel=_SOURCE,
@@ -109,12 +112,23 @@ class SourceOptions:
         bool,
         Option("--keep-subwords", help='Do not join at "@@ " and "▁".', rich_help_panel=_SOURCE),
     ] = False
+    collection: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="The words of a TREC run's documents.", rich_help_panel=_SOURCE
+        ),
+    ] = None
+
+    @property
+    def files(self) -> list[Path | None]:
+        return [self.texts, self.collection]
 
     def read_options(self) -> ReadOptions:
         from aaf_desktop.files.formats.record import ReadOptions
 
         return ReadOptions(
             format=self.format,
+            collection=self.collection,
             columns=pairs(self.column, "FIELD=COLUMN"),
             scales=pairs(self.scale, "LAYER=SCALE"),
             texts=self.texts,
@@ -134,7 +148,7 @@ class ReferenceOptions:
         list[Path] | None,
         Option(
             metavar="FILE",
-            help='The right values: a table, "id words" lines, a line per text, or JSON. '
+            help='The right values: a table, "id words" lines, a line per text, JSON or qrels. '
             "Repeat it for alternatives.",
             rich_help_panel=_GOLD,
         ),

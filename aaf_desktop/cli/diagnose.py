@@ -1,4 +1,4 @@
-"""`aaf diagnose`: the answer to whether alternatives help, on one screen."""
+"""`aaf diagnose` and `aaf compare`: a conclusion, and its figures on one screen."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from aaf_desktop.cli.console import MEASURE, ForceFlag, JsonFlag, print_json, progress_bar, say
 from aaf_desktop.cli.data_options import (
@@ -21,6 +21,7 @@ from aaf_desktop.cli.data_options import (
     SourceOptions,
     with_shared_options,
 )
+from aaf_desktop.model.errors import AafError
 
 app = typer.Typer()
 
@@ -60,7 +61,7 @@ def diagnose(
 
     if output:
         check_rows_name(output)
-    check_outputs([(output, TEXT_ROWS)], [*data, source.texts, *truth.files], force=force)
+    check_outputs([(output, TEXT_ROWS)], [*data, *source.files, *truth.files], force=force)
     with progress_bar() as progress:
         found = diagnosing.diagnose(
             truth.apply(source.open(data, progress), layer),
@@ -79,6 +80,51 @@ def diagnose(
     if output:
         save_text_rows(found, output)
         say(f"Saved a row per text in {output}")
+    if as_json:
+        print_json(found.data())
+    else:
+        print(found)
+
+
+@app.command(rich_help_panel=MEASURE)
+@with_shared_options
+def compare(
+    a: Annotated[Path, Argument(help="One system: a data set, runs, or a source file.")],
+    b: Annotated[Path, Argument(help="The other. The gain is from A to B.")],
+    source: SourceOptions,
+    truth: GoldOptions,
+    layer: LayerOption = None,
+    metric: MetricOption = None,
+    rating: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="For both; given twice, for A and for B. Default: their own."),
+    ] = None,
+    normalise: NormaliseFlag = False,
+    mapping: MappingOption = RatherClasses.STRICT,
+    seed: SeedOption = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare two systems on the texts that they share."""
+    from aaf_desktop.engine import comparing
+
+    if rating and len(rating) > 2:
+        raise AafError("give --rating once for both systems, or twice for A and B")
+    with progress_bar() as progress:
+        found = comparing.compare(
+            source.open([a], progress),
+            source.open([b], progress),
+            truth.references,
+            gold=truth.gold,
+            layer=layer,
+            metric=metric,
+            ratings=(rating[0], rating[-1]) if rating else (None, None),
+            normalise=normalise,
+            mapping=mapping.value,
+            reference_columns=truth.columns,
+            names=comparing.system_names(a, b),
+            seed=seed,
+            progress=progress,
+        )
     if as_json:
         print_json(found.data())
     else:

@@ -152,7 +152,9 @@ def explore(
 @app.command("import", rich_help_panel=GET)
 @with_shared_options
 def import_table(
-    file: Annotated[Path, Argument(metavar="SOURCE", help="Your system's lists or trees.")],
+    files: Annotated[
+        list[Path], Argument(metavar="SOURCE...", help="Your system's lists or trees.")
+    ],
     output: Annotated[
         Path,
         Option("--output", "-o", metavar="NAME.aafset|DIR", help="One file, or a folder of runs."),
@@ -166,12 +168,12 @@ def import_table(
 ) -> None:
     """Turn your own system's n-best lists or search trees into a data set."""
     from aaf_desktop.engine.gold import with_references
-    from aaf_desktop.engine.importing import import_source
+    from aaf_desktop.engine.importing import import_sources
     from aaf_desktop.files.stores import checked_store
 
-    store = checked_store(output, [file, source.texts, *(truth.references or ())], force=force)
+    store = checked_store(output, [*files, *source.files, *(truth.references or ())], force=force)
     with progress_bar() as progress:
-        dataset = import_source(file, source.read_options(), preset, budget, progress)
+        dataset = import_sources(files, source.read_options(), preset, budget, progress)
         if truth.references:
             dataset = with_references(dataset, truth.references, columns=truth.columns)
         paths = store.add(dataset, progress)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -18,32 +19,49 @@ from aaf_desktop.cli.console import (
     progress_bar,
     say,
 )
+from aaf_desktop.cli.data_options import DataPaths, SourceOptions, with_shared_options
 from aaf_desktop.model.words import counted
+
+if TYPE_CHECKING:
+    from aaf_desktop.model.dataset import Dataset
 
 app = typer.Typer()
 
-RunFile = Annotated[Path, Argument(metavar="RUN", help="*.json or *.aaf")]
+DataPath = Annotated[
+    Path, Argument(metavar="DATA", help="A run, a data set, a folder of runs, or a source file.")
+]
+TextOption = Annotated[str | None, Option("--text", metavar="ID", help="Only this text's run.")]
 
 
-@app.command(rich_help_panel=INSPECT)
-def info(file: RunFile, as_json: JsonFlag = False) -> None:
-    """Say what a run holds and how it was made."""
-    from aaf_desktop.analysis.paths import run_table
-    from aaf_desktop.files.runs import load_run
-
+def _open(path: Path, text: str | None, source: SourceOptions) -> Dataset:
     with progress_bar() as progress:
-        run = load_run(file, progress=progress)
-    if as_json:
-        names = [layer.name for layer in run.layers]
-        facts = {"layers": names, "entries": run.entry_count, "paths": run.path_count}
-        print_json({"text": run.text, **facts, **vars(run.provenance)})
-    else:
-        print_tables([run_table(run)])
+        dataset = source.open([path], progress)
+    return dataset if text is None else dataset.take([dataset.position_of(text)])
 
 
 @app.command(rich_help_panel=INSPECT)
+@with_shared_options
+def info(
+    file: DataPath, source: SourceOptions, text: TextOption = None, as_json: JsonFlag = False
+) -> None:
+    """Say what a run or a data set holds, and how it was made."""
+    from aaf_desktop.analysis.contents import dataset_facts, dataset_table, run_facts
+    from aaf_desktop.analysis.paths import run_table
+
+    dataset = _open(file, text, source)
+    if as_json:
+        print_json(run_facts(dataset[0]) if len(dataset) == 1 else dataset_facts(dataset))
+    else:
+        print_tables(
+            [run_table(dataset[0]) if len(dataset) == 1 else dataset_table(dataset, file.name)]
+        )
+
+
+@app.command(rich_help_panel=INSPECT)
+@with_shared_options
 def rate(
-    file: RunFile,
+    file: DataPath,
+    source: SourceOptions,
     rating: Annotated[
         str | None,
         Option(metavar="NAME|all", help="Such as ADD-MIN, or a saved one. Default: the run's own."),
@@ -53,38 +71,69 @@ def rate(
         Option(case_sensitive=False, help="Which of an entry's hypotheses count."),
     ] = None,
     top: Annotated[int | None, Option(metavar="N", min=1, help="Only the best N.")] = None,
+    text: TextOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Rank a run's paths, best first."""
+    """Rank the paths of a run, or of each run of a data set, best first."""
     from aaf_desktop.analysis.paths import paths_table, rated_paths
     from aaf_desktop.engine.saved_ratings import chosen_ratings
-    from aaf_desktop.files.runs import load_run
 
-    with progress_bar() as progress:
-        run = load_run(file, progress=progress)
-    ratings = chosen_ratings(rating, run, over)
-    if as_json:
-        print_json_list(path for each in ratings for path in rated_paths(run, each, top))
+    dataset = _open(file, text, source)
+    chosen_ratings(rating, dataset[0], over)  # a wrong name is refused before anything is printed
+    runs = zip(dataset.ids, dataset, strict=True)
+    rated = ((name, run, own) for name, run in runs for own in chosen_ratings(rating, run, over))
+    if not as_json:
+        print_tables(paths_table(run, own, top) for _, run, own in rated)
+    elif len(dataset) == 1:
+        print_json_list(path for _, run, own in rated for path in rated_paths(run, own, top))
     else:
-        print_tables(paths_table(run, each, top) for each in ratings)
+        print_json_list(
+            {"text_id": name} | vars(path)
+            for name, run, own in rated
+            for path in rated_paths(run, own, top)
+        )
 
 
 @app.command(rich_help_panel=INSPECT)
+@with_shared_options
 def export(
-    runs: Annotated[list[Path], Argument(help="Runs, or folders of runs.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="*.csv or *.jsonl")],
-    rating: Annotated[str | None, Option(metavar="NAME", help="Default: each run's own.")] = None,
-    top: Annotated[int, Option(metavar="N", min=1, help="Paths per run.")] = 1,
+    runs: DataPaths,
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help='A table (*.csv, *.jsonl), "id words" lines (*.txt) or a TREC run (*.run).',
+        ),
+    ],
+    source: SourceOptions,
+    rating: Annotated[
+        str | None, Option(metavar="NAME", help="A name or a file. Default: each run's own.")
+    ] = None,
+    top: Annotated[
+        int | None, Option(metavar="N", min=1, help="Paths per run: 1, or all in a TREC run.")
+    ] = None,
+    layer: Annotated[
+        str | None, Option(metavar="NAME", help="For lines and TREC runs. Default: the last node.")
+    ] = None,
+    form: Annotated[
+        Literal["table", "jsonl", "lines", "trec"] | None,
+        Option("--as", case_sensitive=False, help="By default, what the name's ending says."),
+    ] = None,
     force: ForceFlag = False,
 ) -> None:
-    """Write the best paths of many runs into one file."""
+    """Write the chosen results into one file, for your own scorer. It needs no gold."""
     from aaf_desktop.engine.saved_ratings import chosen_ratings
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.files.runs import iter_runs
-    from aaf_desktop.report.best_paths import BEST_PATHS, export_best_paths
+    from aaf_desktop.report.export import export_form, export_kind, export_results
 
-    check_outputs([(output, BEST_PATHS)], runs, force=force)
+    written = export_form(output, form)
+    inputs = [*runs, *source.files, Path(rating) if rating else None]
+    check_outputs([(output, export_kind(written))], inputs, force=force)
     with progress_bar() as progress:
-        loaded = iter_runs(runs, progress=progress)
-        rows = export_best_paths(loaded, output, lambda run: chosen_ratings(rating, run), top)
+        dataset, ratings = source.open(runs, progress), partial(chosen_ratings, rating)
+        rows = export_results(
+            dataset, output, ratings, form=written, top=top, layer=layer, progress=progress
+        )
     say(f"Saved {counted(rows, 'path')} in {output}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from aaf_desktop.engine.combining import IMPORTED, KEEPING_PRESETS, Combiner, st
 from aaf_desktop.engine.import_labels import imported_judgments
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.columns import columns_of
-from aaf_desktop.files.formats.catalog import read_source
+from aaf_desktop.files.formats.catalog import grouped_sources, read_source
 from aaf_desktop.files.formats.fields import parse_scale
 from aaf_desktop.files.formats.record import ReadOptions
 from aaf_desktop.files.formats.table import table_rows
@@ -25,7 +26,7 @@ from aaf_desktop.files.stores import store_at
 from aaf_desktop.files.tables import records_of
 from aaf_desktop.files.text import reading
 from aaf_desktop.model import limits
-from aaf_desktop.model.dataset import Block, Dataset, block_of
+from aaf_desktop.model.dataset import Block, Dataset, block_of, joined_datasets
 from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
@@ -92,6 +93,23 @@ def import_file(
     path: Path, target: Path, *, progress: Progress = quiet, **options: Any
 ) -> list[Path]:
     return import_hypotheses(path, progress=progress, **options).save(target, progress=progress)
+
+
+def import_sources(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    preset: str | None = None,
+    budget: int | None = None,
+    progress: Progress = quiet,
+) -> Dataset:
+    """Several files make one data set, so no text may be in two of them."""
+    groups = grouped_sources(list(dict.fromkeys(paths)), options)
+    dataset = joined_datasets([import_source(*own, preset, budget, progress) for own in groups])
+    if len(groups) > 1 and len(dataset.positions) < len(dataset):
+        ((twice, _),) = Counter(dataset.ids).most_common(1)
+        remedy = 'Import them apart; "aaf compare" compares two systems.'
+        raise AafError(f'the text "{twice}" is in two of these files', remedy=remedy)
+    return dataset
 
 
 def import_source(
@@ -229,7 +247,7 @@ class _Builder:
                 INFERRED: inferred,
             },
             seed=0,
-            rating="JOINT",
+            rating=self._rows.rating,
             product_version=__version__,
         )
 
@@ -259,7 +277,12 @@ class _Builder:
     def _combined_run(self, text: int) -> Run:
         run = self._combiner.finished(self._combined(text))
         parameters = {**run.provenance.parameters, INFERRED: self._provenance.parameters[INFERRED]}
-        made = replace(run.provenance, text_id=self._rows.ids[text], parameters=parameters)
+        made = replace(
+            run.provenance,
+            text_id=self._rows.ids[text],
+            parameters=parameters,
+            rating=self._rows.rating,
+        )
         layers = [
             replace(x, scale=own.scale) for x, own in zip(run.layers, self._layers, strict=False)
         ]

@@ -17,7 +17,7 @@ from aaf_desktop.engine.importing import import_source
 from aaf_desktop.engine.worker import Worker
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.dataset_folder import ErrorHandler, RunLoader, load_run_files, raise_error
-from aaf_desktop.files.formats.catalog import recognised_format
+from aaf_desktop.files.formats.catalog import grouped_sources, recognised_format
 from aaf_desktop.files.formats.record import ReadOptions
 from aaf_desktop.files.runs import PathLike, convert_run, load_run
 from aaf_desktop.files.stores import names_dataset_file
@@ -95,15 +95,20 @@ def open_paths(
 
     With `responsive`, large JSON is parsed in a process of its own, so that a window stays alive.
     """
-    parts, run_paths = [], []
+    parts, sources, run_paths = [], [], []
     for path in dict.fromkeys(paths):
         try:
             if names_dataset_file(path):
                 parts.append(DatasetFile(path).load(progress))
             elif options.format or is_source(path):
-                parts.append(import_source(path, options, progress=progress))
+                sources.append(path)
             else:
                 run_paths.append(path)
+        except AafError as error:
+            on_error(error)
+    for path, own in grouped_sources(sources, options):
+        try:
+            parts.append(import_source(path, own, progress=progress))
         except AafError as error:
             on_error(error)
     if run_paths:

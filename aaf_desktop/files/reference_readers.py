@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from aaf_desktop.files.columns import Columns, columns_of, read_columns
 from aaf_desktop.files.formats.fields import OTHER_NAMES
 from aaf_desktop.files.json_files import parse_json, read_json, read_json_lines
 from aaf_desktop.files.keyed_lines import ids_in_order, lines_by_id
+from aaf_desktop.files.qrels import are_qrels, read_qrels
 from aaf_desktop.files.tables import JSON_LINES, TABLE_SUFFIXES, records_of
 from aaf_desktop.files.text import first_text, reading, suffix_of
 from aaf_desktop.model.dataset import Dataset
@@ -25,6 +27,8 @@ UNNAMED = "reference"
 """The column of a file that has only one."""
 
 _IDS = ("text_id", "id", *OTHER_NAMES["text_id"], "key", "uid")
+_DOCUMENTS = ("corpus_id", "doc_id", "docid", "docno", "document", "pid")
+_GRADES = ("score", "relevance", "rel", "grade", "label")
 _WORDS = ("text", *OTHER_NAMES["text"])
 
 
@@ -36,6 +40,8 @@ def read_reference_columns(path: Path, dataset: Dataset) -> ReferenceColumns:
             return _from_objects([item for _, item in read_json_lines(path)], dataset)
         if suffix_of(path) == ".json" or re.match(r'\s*\{\s*"[^\n]*"\s*:', start):
             return _from_json(read_json(path), dataset)
+        if are_qrels(start):
+            return {UNNAMED: read_qrels(path)}
         if suffix_of(path) in TABLE_SUFFIXES or _has_header(start):
             known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
             return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
@@ -101,6 +107,15 @@ def _from_table(table: Columns, dataset: Dataset) -> ReferenceColumns:
     if not table.count:
         raise AafError("there are no rows below the header")
     name, ids = _id_column(table.cells, dataset)
+    if len(table.cells) == 3 and (grade := next((n for n in _GRADES if n in table.cells), None)):
+        (document,) = table.cells.keys() - {name, grade}
+        if document in _DOCUMENTS:  # qrels as a table, as BEIR has them
+            graded: dict[str, dict[str, float]] = {}
+            for text_id, value, own in zip(
+                ids, table.cells[document], table.numbers(grade).tolist(), strict=True
+            ):
+                graded.setdefault(text_id, {})[value] = own if math.isfinite(own) else 0.0
+            return {UNNAMED: graded}
     return {
         column: _gathered(pair for pair in zip(ids, cells, strict=True) if all(pair))
         for column, cells in table.cells.items()

@@ -100,12 +100,17 @@ class Commands:
             self._save("Save run as", run_file_name(current.run), _RUNS, RUN, work, process=True)
 
     def export_best_paths(self) -> None:
-        from aaf_desktop.report.best_paths import BEST_PATHS, export_best_paths
+        from aaf_desktop.model.dataset import Dataset, block_of
+        from aaf_desktop.report.export import BEST_PATHS, export_results
 
         runs = [(opened.path, opened.run) for opened in self.workspace.runs]
 
         def work(target: Path, progress: Any) -> None:
-            export_best_paths(runs, target, lambda run: [self.workspace.rating_of(run)])
+            export_results(
+                Dataset([block_of(run, path) for path, run in runs]),
+                target,
+                lambda run: [self.workspace.rating_of(run)],
+            )
 
         filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
         self._save(

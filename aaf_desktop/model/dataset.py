@@ -118,10 +118,14 @@ class Dataset:
         return text_id in self.positions
 
     def __getitem__(self, which: int | str) -> Run:
-        if isinstance(which, str) and which not in self.positions:
-            raise AafError(f'there is no text with the id "{which}"')
-        block, number = self.locate(self.positions[which] if isinstance(which, str) else which)
+        block, number = self.locate(self.position_of(which) if isinstance(which, str) else which)
         return block.run(number)
+
+    def position_of(self, text_id: str) -> int:
+        if text_id not in self.positions:
+            remedy = f'The first is "{self.ids[0]}".' if self else None
+            raise AafError(f'there is no text with the id "{text_id}"', remedy=remedy)
+        return self.positions[text_id]
 
     def locate(self, position: int) -> tuple[Block, int]:
         """The block that holds the run at this position, and the run's number in it."""

@@ -47,6 +47,12 @@ def take_groups(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
     return taken, positions
 
 
+def rounded_to_bits(values: Floats, bits: int) -> Floats:
+    """With so many binary digits, however large or small the values are."""
+    mantissa, exponent = np.frexp(values)
+    return np.ldexp(np.round(mantissa * 2.0**bits) / 2.0**bits, exponent)
+
+
 def kept_offsets(offsets: Ints, keep: Flags) -> Ints:
     """The offsets after dropping the values where `keep` is false."""
     return offsets_of(count_groups(offsets, keep))

@@ -32,6 +32,7 @@ class HypothesisRows:
     declared scale; without `layers_are_named`, the names only say the depth. `text`, `depth` and
     `parent` (-1 for none) are positions. `final` is 1 for yes, -1 for no and 0 if unsaid.
     `place` says where a row stands in the file, and `origin` where the labels come from.
+    `rating` is the runs' own: a built-in one, or one of the `scores`.
     """
 
     ids: Sequence[str]
@@ -52,6 +53,7 @@ class HypothesisRows:
     references: References = field(default_factory=References)
     layers_are_named: bool = True
     origin: str = ""
+    rating: str = "JOINT"
     place: Callable[[int], str] = lambda row: f"hypothesis {row + 1}"
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from aaf_desktop.files.formats import espnet, table
+from aaf_desktop.files.formats import espnet, table, trec
 from aaf_desktop.files.formats.record import Format, ReadOptions, UnknownFormat
 from aaf_desktop.files.formats.source_texts import with_media_found, with_texts
 from aaf_desktop.files.formats.subwords import with_subwords_joined
@@ -21,6 +23,7 @@ from aaf_desktop.model.words import keyword
 
 _BUILT_IN = (
     espnet.FORMAT,
+    trec.FORMAT,
     table.FORMAT,
 )
 _START = 2**16  # bytes
@@ -128,6 +131,18 @@ def refusal(path: Path) -> AafError:
 def readable_formats() -> str:
     titles = "; ".join(f"{known.title} ({known.name})" for known in formats())
     return f"These can be read, and --format takes the name in brackets: {titles}."
+
+
+def grouped_sources(paths: Sequence[Path], options: ReadOptions) -> list[tuple[Path, ReadOptions]]:
+    """Each source with its options. Files that belong together, as TREC runs do, are one source."""
+    groups: dict[Format | Path, list[Path]] = {}
+    for path in paths:
+        key: Format | Path = path
+        with suppress(AafError):  # reading it says what is wrong
+            found = format_of(path, options)
+            key = found if found.takes_further_files else path
+        groups.setdefault(key, []).append(path)
+    return [(first, replace(options, further_files=rest)) for first, *rest in groups.values()]
 
 
 def read_source(path: Path, options: ReadOptions, progress: Progress = quiet) -> HypothesisRows:

@@ -84,11 +84,7 @@ def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[
             continue
         elif is_ours or column in _TOO_VAGUE:
             _log.warning(
-                'The column "%s" was not used as %s; --column %s=%s does that.',
-                column,
-                name,
-                name,
-                column,
+                'The column "%s" was not used; --column %s=%s uses it.', column, name, column
             )
         else:
             matched[name] = column

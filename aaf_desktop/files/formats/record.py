@@ -19,6 +19,7 @@ class ReadOptions:
     "" for none. `scales` declares what a layer's confidences are. `sheet` names a workbook's.
 
     `texts` is a file with the texts' words. It is applied after any reader, and so are `scales`.
+    `collection` has the words of a ranking's documents. `further_files` were given with the first.
     """
 
     format: str | None = None
@@ -27,6 +28,8 @@ class ReadOptions:
     texts: str | os.PathLike[str] | None = None
     sheet: str | None = None
     keep_subwords: bool = False
+    collection: str | os.PathLike[str] | None = None
+    further_files: Sequence[Path] = ()
 
 
 class ColumnChoices(NamedTuple):
@@ -42,7 +45,8 @@ class Format:
     binary file. `name` is what `--format` takes, and `title` what people call such a file.
 
     A format that heeds `ReadOptions.columns` has `choices`, from which a dialog offers them.
-    With `has_subwords`, marks such as `@@ ` are joined in whatever it reads.
+    With `has_subwords`, marks such as `@@ ` are joined in whatever it reads. With
+    `takes_further_files`, several files given together are read as one source.
     """
 
     name: str
@@ -51,6 +55,7 @@ class Format:
     read: Callable[[Path, ReadOptions, Progress], HypothesisRows]
     choices: Callable[[Path, ReadOptions], ColumnChoices] | None = None
     has_subwords: bool = False
+    takes_further_files: bool = False
 
 
 class UnknownFormat(AafError):

@@ -307,7 +307,7 @@ def _further_columns(
             columns[name] = [spellings[n] for n in of_text.tolist()]
         elif numbers is not None:
             scores[name] = -numbers if is_cost(name) else numbers
-        else:
+        elif name not in KNOWN_COLUMNS:  # those were pointed out when the columns were matched
             _log.warning(
                 'The column "%s" was not used: it is neither about whole texts nor all numbers.',
                 name,

@@ -1,0 +1,153 @@
+"""TREC runs. Several runs given together are several scores on the same documents."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aaf_desktop.files.formats.record import Format, ReadOptions
+from aaf_desktop.files.json_files import read_json_lines
+from aaf_desktop.files.keyed_lines import split_key
+from aaf_desktop.files.text import first_text, reading, stem_of, stream_lines
+from aaf_desktop.files.word_columns import data_lines, field_numbers, place_of_row, stream_fields
+from aaf_desktop.model.builder import Interner
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.ragged import Floats, Ints, offsets_of
+from aaf_desktop.model.rows import HypothesisRows, check_text_count
+from aaf_desktop.model.words import counted, listed
+
+_LAYER = "document"
+_FIELDS = ("query", "Q0", "document", "rank", "score", "run")
+_ID_KEYS = ("_id", "id", "docid", "doc_id", "pid")
+_TEXT_KEYS = ("text", "contents", "passage", "title")
+_log = logging.getLogger(__name__)
+
+
+class _Ranking(NamedTuple):
+    query: Ints
+    documents: list[str]
+    score: Floats
+
+
+def _recognise(path: Path, start: str) -> bool:
+    first = next(iter(data_lines(start, 1)), [])
+    return (
+        len(first) == len(_FIELDS)
+        and bool(re.fullmatch(r"[Qq]?\d+", first[1]) and first[3].isdecimal())
+        and bool(re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", first[4]))
+    )
+
+
+def _read_run(path: Path, queries: Interner[str], progress: Progress) -> _Ranking:
+    numbers, scores = [], []
+    documents: list[str] = []
+    with reading(path):
+        for fields in stream_fields(path, _FIELDS):
+            progress(f"Reading {path.name}: {counted(len(documents), 'line')}")
+            numbers.append(np.fromiter(map(queries.__getitem__, fields[::6]), np.int32))
+            scores.append(field_numbers(fields[4::6], path, len(documents)))
+            documents += fields[2::6]
+            check_text_count(len(queries))
+        if not documents:
+            raise AafError("the file is empty")
+        ranking = _Ranking(np.concatenate(numbers), documents, np.concatenate(scores))
+        _refuse_repeats(ranking, path, list(queries))
+    return ranking
+
+
+def _refuse_repeats(ranking: _Ranking, path: Path, queries: Sequence[str]) -> None:
+    order = np.argsort(ranking.query, kind="stable")
+    in_order = np.array(ranking.documents, object)[order].tolist()
+    cuts = offsets_of(np.bincount(ranking.query)).tolist()
+    for query, start, stop in zip(queries, cuts, cuts[1:], strict=False):
+        if len(set(own := in_order[start:stop])) < len(own):
+            first: dict[str, int] = {}
+            again = next(n for n, document in enumerate(own) if first.setdefault(document, n) != n)
+            place = place_of_row(path, order[start + again])
+            raise AafError(f'"{own[again]}" is ranked twice for "{query}"', place=place)
+
+
+def _score_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name, or as much of its path as tells it from the others."""
+    for names in (
+        [stem_of(p) for p in paths],
+        [p.name for p in paths],
+        [p.parent.name for p in paths],
+    ):
+        if len(set(names)) == len(paths):
+            return names
+    return [f"{stem_of(path)}-{number}" for number, path in enumerate(paths, 1)]
+
+
+def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
+    paths, queries = [path, *options.further_files], Interner[str]()
+    first, *others = runs = [_read_run(own, queries, progress) for own in paths]
+    scores = {}
+    if others:
+        pairs: Interner[tuple[int, str]] = Interner()
+        places = [
+            [pairs[pair] for pair in zip(x.query.tolist(), x.documents, strict=True)] for x in runs
+        ]
+        for name, run, rows in zip(_score_names(paths), runs, places, strict=True):
+            scores[name] = np.full(len(pairs), np.nan)
+            scores[name][rows] = run.score
+        query = np.array([number for number, _ in pairs], np.int32)
+        first = _Ranking(query, [document for _, document in pairs], next(iter(scores.values())))
+        _log.warning(
+            'Greedy is the order of "%s", and the default rating is "%s".',
+            next(iter(scores)),
+            [*scores][-1],
+        )
+    found = HypothesisRows(
+        ids=list(queries),
+        words=[""] * len(queries),
+        layers={_LAYER: "score"},
+        text=first.query,
+        depth=np.zeros(len(first.query), np.int32),
+        parent=np.full(len(first.query), -1, np.int32),
+        values=first.documents,
+        confidence=first.score,
+        scores=scores,
+        rating=[*scores][-1] if scores else "JOINT",
+    )
+    if options.collection is None:
+        return found
+    words = _words_by_id(Path(options.collection), dict.fromkeys(first.documents))
+    return replace(found, descriptions=[words.get(document, "") for document in first.documents])
+
+
+def _words_by_id(path: Path, wanted: Collection[str]) -> dict[str, str]:
+    """Only the wanted ones are kept, since a collection may hold millions."""
+    with reading(path):
+        found = {key: " ".join(words.split()) for key, words in _keyed_words(path) if key in wanted}
+    if missing := [key for key in wanted if key not in found]:
+        some = counted(len(missing), "document")
+        _log.warning("%s has no words for %s: %s.", path.name, some, listed(missing))
+    return found
+
+
+def _keyed_words(path: Path) -> Iterator[tuple[str, str]]:
+    """From `id words` lines, or JSON Lines as BEIR and Pyserini have them."""
+    start = first_text(path).lstrip("\ufeff \r\n")
+    if start.startswith("{"):
+        for line, item in read_json_lines(path):
+            fields = item if isinstance(item, dict) else {}
+            key, words = (
+                next((fields[k] for k in keys if k in fields), None)
+                for keys in (_ID_KEYS, _TEXT_KEYS)
+            )
+            if key is None or words is None:
+                raise AafError('a line needs an "id" and a "text"', place=f"line {line}")
+            yield str(key), str(words)
+    else:
+        yield from map(split_key, stream_lines(path))
+
+
+FORMAT = Format("trec", "a TREC run", _recognise, _read, takes_further_files=True)
