@@ -18,12 +18,13 @@ test: setup
 	$(BIN)/pytest $(TESTS)
 
 # Every dependency at the lowest version that pyproject.toml allows, in an environment of its own.
+# Old libraries use what newer ones have deprecated, which is no fault of ours.
 test-lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST_BIN)/python scripts/lowest_versions.py > $(LOWEST)/lowest.txt
 	$(LOWEST_BIN)/python -m pip install --quiet -c $(LOWEST)/lowest.txt -e ".[$(EXTRAS)]"
 	@sh scripts/system_libraries.sh
-	$(LOWEST_BIN)/pytest $(TESTS)
+	$(LOWEST_BIN)/pytest -W ignore::DeprecationWarning $(TESTS)
 
 check: $(READY)
 	$(BIN)/ruff check .

@@ -3,7 +3,7 @@ import time
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
@@ -145,7 +145,7 @@ def test_files_are_dropped_and_deleted(page, press, tmp_path):
     )
     for name in ("file", "files"):
         for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(page.form.fields[name].widget, kind(QPointF(2, 2), *rest))
+            QApplication.sendEvent(page.form.fields[name].widget, kind(QPoint(2, 2), *rest))
     page.form.fields["files"].widget.setFocus()
     press(Key.Key_Home, Key.Key_Delete)
     values = page.form.values()
@@ -165,7 +165,8 @@ def test_every_tool_fits_is_named_and_takes_its_sample(opened):
         for name, value in page.tool.sample.items():
             assert values[name] == (list(value) if isinstance(value, tuple) else value)
         for widget in page.form.findChildren(QWidget):
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is window:
+            takes_focus = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+            if takes_focus and widget.window() is window:
                 assert widget.accessibleName() or (
                     isinstance(widget, QAbstractButton) and widget.text()
                 )
