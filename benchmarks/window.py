@@ -73,8 +73,8 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
         header.setSortIndicator(column, Qt.SortOrder.DescendingOrder)
 
     def judge() -> None:
-        assert workspace.current
-        run = workspace.current.run
+        assert workspace.run
+        run = workspace.run
         verdicts = {
             subject(depth, None, value): Verdict.WRONG if n % 3 else Verdict.CORRECT
             for depth, layer in enumerate(run.layers)

@@ -24,7 +24,7 @@ def main():
     for tab in TABS:
         window.commands.show_tab(tab)
         settle(window)
-    runs = len(window.workspace.runs)
+    runs = len(window.workspace.dataset)
     window.close()
     results = take_part(first_window([SAMPLES / "sample.aafstudy"]), "install-check")
     sys.excepthook = sys.__excepthook__

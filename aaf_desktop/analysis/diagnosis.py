@@ -255,12 +255,9 @@ def diagnose_dataset(
     default all built-in ones that fit.
     """
     by = by and _column_named(dataset, by)
-    built_in = dataset_ratings(dataset, criterion)
-    rating = with_criterion(rating or built_in[0], criterion)
-    compared = built_in if others is None else [with_criterion(x, criterion) for x in others]
-    if others is None and len(dataset.layers) == 1 and dataset[0].closing is not None:
-        # These combine the confidences of several steps, and a plain list has only one.
-        compared = [own for own in compared if not isinstance(own, Aggregate | StepRating)]
+    rating = with_criterion(rating or dataset_ratings(dataset)[0], criterion)
+    given = compared_ratings(dataset, criterion) if others is None else others
+    compared = [with_criterion(other, criterion) for other in given]
     ratings = [rating, *(other for other in compared if other.name != rating.name)]
     most = max(dataset.path_counts)
     widths = [*(k for k in _WIDTHS if k < most), most]
@@ -272,6 +269,15 @@ def diagnose_dataset(
         parts.append(choose(dataset, block, criterion, ratings, widths))
     choices: TextChoices = joined_choices(parts)
     return Diagnosis(dataset, criterion, rating, choices, choices.judged, by, seed)
+
+
+def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:
+    """The built-in ratings that are worth comparing on this data set."""
+    built_in = dataset_ratings(dataset, criterion)
+    if len(dataset.layers) == 1 and dataset[0].closing is not None:
+        # These combine the confidences of several steps, and a plain list has only one.
+        return [own for own in built_in if not isinstance(own, Aggregate | StepRating)]
+    return built_in
 
 
 def _column_named(dataset: Dataset, name: str) -> str:

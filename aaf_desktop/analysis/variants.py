@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import logging
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import counted, keyword, listed
 
@@ -96,3 +99,56 @@ def _widest_runs(dataset: Dataset) -> Dataset:
         return dataset
     _log.warning("Of several runs of one text, the one with most paths is taken.")
     return dataset.take(widest.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Runs that were made the same way, at most one for each text.
+
+    `positions` says where each of them stands in the whole data set, in rising order.
+    """
+
+    name: str
+    dataset: Dataset
+    positions: Ints
+
+    def row_of(self, position: int) -> int | None:
+        """Where the run at this position of the whole stands in the variant, if it is in it."""
+        row = int(np.searchsorted(self.positions, position))
+        return row if row < len(self.positions) and self.positions[row] == position else None
+
+
+def variants_of(dataset: Dataset) -> list[Variant]:
+    """Every run is in exactly one. The first is the one that `one_run_per_text` prefers."""
+    starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
+    pipelines, variants = pipelines_in(dataset), list[Variant]()
+    for pipeline in pipelines:
+        for strategy, part in _by_strategy(pipeline):
+            layers = [" › ".join(pipeline.layers)] if len(pipelines) > 1 else []
+            name = plain = ", ".join(filter(None, [strategy, *layers]))
+            number = 1
+            while any(variant.name == name for variant in variants):
+                number += 1
+                name = f"{plain} ({number})"
+            positions = [starts[block] + np.arange(len(block)) for block in part.blocks]
+            variants.append(Variant(name, part, np.concatenate(positions)))
+    return variants
+
+
+def _by_strategy(pipeline: Dataset) -> list[tuple[str, Dataset]]:
+    """The strategies are told apart only if some text has several runs."""
+    if len(pipeline.positions) == len(pipeline):
+        return [("", pipeline)]
+    groups: list[tuple[str, set[str], set[Block]]] = []
+    for block in sorted(pipeline.blocks, key=lambda own: -sum(own.path_counts)):
+        strategy = strategy_name(block)
+        fitting = (g for g in groups if g[0] == strategy and g[1].isdisjoint(block.ids))
+        if (group := next(fitting, None)) is None:
+            groups.append(group := (strategy, set(), set()))
+        group[1].update(block.ids)
+        group[2].add(block)
+    parts = [
+        (strategy, replace(pipeline, blocks=[b for b in pipeline.blocks if b in blocks]))
+        for strategy, _, blocks in groups
+    ]
+    return sorted(parts, key=lambda part: _width(part[1]), reverse=True)

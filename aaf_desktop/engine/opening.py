@@ -7,7 +7,6 @@ import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,6 @@ from aaf_desktop.files.stores import names_dataset_file
 from aaf_desktop.files.text import first_text, suffix_of
 from aaf_desktop.model.dataset import Dataset, dataset_of, joined_datasets
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 
@@ -126,25 +124,3 @@ def _load_aside(file: Path, progress: Progress) -> Run:
         compact = Path(folder) / "run.aaf"
         worker.call(partial(convert_run, file, compact), progress)
         return load_run(compact, progress=progress)
-
-
-@dataclass(frozen=True, eq=False)
-class OpenRun:
-    path: Path
-    run: Run
-
-
-@dataclass(frozen=True)
-class Opened:
-    runs: list[OpenRun]
-    judgments: Judgments
-    errors: list[AafError]
-
-
-def open_runs(paths: Sequence[Path], *, progress: Progress = quiet) -> Opened:
-    errors: list[AafError] = []
-    dataset = open_paths(paths, ReadOptions(), progress, on_error=errors.append, responsive=True)
-    runs = [OpenRun(b.file or paths[0], b.run(n)) for b in dataset.blocks for n in range(len(b))]
-    for opened in runs:
-        opened.run.prepare()
-    return Opened(runs, dataset.judgments, errors)

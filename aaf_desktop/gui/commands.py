@@ -15,7 +15,6 @@ from aaf_desktop.gui.actions import shortcut_table
 from aaf_desktop.model.errors import AafError
 
 if TYPE_CHECKING:
-    from aaf_desktop.engine.opening import OpenRun
     from aaf_desktop.gui.main_window import MainWindow
 
 _RUNS = "EAGLE's JSON (*.json);;Compact run (*.aaf)"
@@ -89,28 +88,28 @@ class Commands:
                 process=process,
             )
 
-        inputs = [opened.path for opened in self.workspace.runs]
+        inputs = (
+            [block.file for block in self.workspace.dataset.blocks]
+            if self.workspace.dataset
+            else []
+        )
         dialogs.choose_target(self.window, title, name, start, filters, kind=kind, inputs=inputs)
 
     def save_run(self) -> None:
         from aaf_desktop.files.runs import convert_run, run_file_name
 
-        if current := self.workspace.current:
-            work = partial(convert_run, current.path)
-            self._save("Save run as", run_file_name(current.run), _RUNS, RUN, work, process=True)
+        if (run := self.workspace.run) and self.workspace.file:
+            work = partial(convert_run, self.workspace.file)
+            self._save("Save run as", run_file_name(run), _RUNS, RUN, work, process=True)
 
     def export_best_paths(self) -> None:
-        from aaf_desktop.model.dataset import Dataset, block_of
         from aaf_desktop.report.export import BEST_PATHS, export_results
 
-        runs = [(opened.path, opened.run) for opened in self.workspace.runs]
+        dataset = self.workspace.dataset
 
         def work(target: Path, progress: Any) -> None:
-            export_results(
-                Dataset([block_of(run, path) for path, run in runs]),
-                target,
-                lambda run: [self.workspace.rating_of(run)],
-            )
+            assert dataset
+            export_results(dataset, target, lambda run: [self.workspace.rating_of(run)])
 
         filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
         self._save(
@@ -127,11 +126,11 @@ class Commands:
         from aaf_desktop.agents.catalog import own_choice
         from aaf_desktop.agents.language.merging import MERGED_ONTOLOGIES, export_ontologies
 
-        current, number = self.workspace.current, self.workspace.path
+        current, number = self.workspace.run, self.workspace.path
         if current and number is not None:
-            choice = own_choice(current.run)
+            choice = own_choice(current)
             folder = choice.options.get("ontologies") if choice else None
-            work = partial(export_ontologies, current.run.path(number), ontologies=folder)
+            work = partial(export_ontologies, current.path(number), ontologies=folder)
             filters = "Turtle (*.ttl);;RDF/XML (*.rdf)"
             self._save(
                 "Export the ontologies",
@@ -143,10 +142,10 @@ class Commands:
             )
 
     def close_run(self) -> None:
-        self.workspace.close([self.workspace.current] if self.workspace.current else [])
+        self.workspace.close_run()
 
     def close_all(self) -> None:
-        self.workspace.close(self.workspace.runs)
+        self.workspace.show_data(None)
 
     def quit(self) -> None:
         self.window.close()
@@ -161,14 +160,14 @@ class Commands:
     def what_if(self) -> None:
         from aaf_desktop.gui.explore.extend_dialogs import WhatIfDialog
 
-        if self.workspace.current and self.workspace.path is not None:
-            WhatIfDialog(self.window, self.workspace, self.workspace.current).open()
+        if self.workspace.run and self.workspace.path is not None:
+            WhatIfDialog(self.window, self.workspace).open()
 
     def widen(self) -> None:
         from aaf_desktop.gui.explore.extend_dialogs import WidenDialog
 
-        if self.workspace.current:
-            WidenDialog(self.window, self.workspace, self.workspace.current).open()
+        if self.workspace.run:
+            WidenDialog(self.window, self.workspace).open()
 
     def best_path(self) -> None:
         if rated := self.workspace.rated:
@@ -184,16 +183,17 @@ class Commands:
     def next_match(self, step: int) -> None:
         self.window.show_runs().search.step(step)
 
-    def classify(self, runs: list[OpenRun], *, only_unjudged: bool = False) -> None:
+    def classify(self, positions: Sequence[int], *, only_unjudged: bool = False) -> None:
         from aaf_desktop.gui.study.actions import classify
 
+        runs = self.workspace.dataset.take(positions) if self.workspace.dataset else None
         classify(self.window, self.workspace, runs, only_unjudged=only_unjudged)
 
     def classify_run(self) -> None:
-        self.classify([self.workspace.current] if self.workspace.current else [])
+        self.classify([] if self.workspace.position is None else [self.workspace.position])
 
     def classify_all(self) -> None:
-        self.classify(self.workspace.runs)
+        self.classify(range(len(self.workspace.dataset or ())))
 
     def new_study(self) -> None:
         from aaf_desktop.gui.study.actions import new_study

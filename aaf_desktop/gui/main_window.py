@@ -131,23 +131,22 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(self.start_page)
 
     def _show_current(self) -> None:
-        current = self.workspace.current
-        if current:
+        current = self.workspace.file
+        if self.workspace.run:
             self.show_runs()
         else:
             self.show_start()
-        self.setWindowTitle(
-            f"{shorten(current.path.name)} – AAF Desktop" if current else "AAF Desktop"
-        )
+        self.setWindowTitle(f"{shorten(current.name)} – AAF Desktop" if current else "AAF Desktop")
         self._enable_actions()
 
     def _enable_actions(self) -> None:
-        has_run = self.workspace.current is not None
+        has_run = self.workspace.run is not None
+        history = self.workspace.history
         met = {
             "": True,
             "run": has_run,
-            "undo": self.workspace.can_undo,
-            "redo": self.workspace.can_redo,
+            "undo": bool(history and history.can_undo),
+            "redo": bool(history and history.can_redo),
             "agents": not IS_BUNDLE,
             "run and agents": has_run and not IS_BUNDLE,
         }

@@ -39,7 +39,7 @@ class RatingChooser(QWidget):
         self.rating.activated.connect(self._choose)
         self.over.activated.connect(self._choose)
         workspace.rating_changed.connect(self._fill)
-        workspace.run_changed.connect(lambda: self.setEnabled(workspace.current is not None))
+        workspace.run_changed.connect(lambda: self.setEnabled(workspace.run is not None))
         self.setEnabled(False)
 
     def _fill(self) -> None:
@@ -47,13 +47,13 @@ class RatingChooser(QWidget):
         from aaf_desktop.analysis.ratings import fits, ratings_for
         from aaf_desktop.engine.saved_ratings import saved_ratings
 
-        current, in_force = self._workspace.current, self._workspace.rating
+        current, in_force = self._workspace.run, self._workspace.rating
         if current is None:
             return
         if self._plugins is None:
             self._plugins = plugin_names("ratings")
-        saved = [rating for rating in saved_ratings() if fits(rating, current.run)]
-        by_name: dict[str, Rating | str] = {r.name: r for r in (*ratings_for(current.run), *saved)}
+        saved = [rating for rating in saved_ratings() if fits(rating, current)]
+        by_name: dict[str, Rating | str] = {r.name: r for r in (*ratings_for(current), *saved)}
         by_name |= {name: name for name in self._plugins} | {in_force.name: in_force}
         self._ratings = list(by_name.values())
         self.rating.clear()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -11,9 +9,6 @@ from aaf_desktop.gui.table_view import RIGHT
 from aaf_desktop.gui.widgets import Hinted, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.words import shorten
-
-if TYPE_CHECKING:
-    from aaf_desktop.engine.opening import OpenRun
 
 
 class RunsList(Hinted):
@@ -24,8 +19,8 @@ class RunsList(Hinted):
         super().__init__(tree)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 26)
         self._workspace = workspace
-        self._items: dict[OpenRun, QTreeWidgetItem] = {}
-        self._runs: dict[int, OpenRun] = {}
+        self._items: dict[int, QTreeWidgetItem] = {}
+        self._runs: dict[int, int] = {}
         tree.setAccessibleName("Open runs")
         tree.setHeaderLabels(["Text, strategy", "Paths"])
         tree.headerItem().setTextAlignment(1, RIGHT)
@@ -36,7 +31,7 @@ class RunsList(Hinted):
         tree.setColumnWidth(1, tree.fontMetrics().horizontalAdvance("1,000,000") + 20)
         tree.currentItemChanged.connect(self._pick)
         tree.itemClicked.connect(self._pick)
-        workspace.runs_changed.connect(self._fill)
+        workspace.dataset_changed.connect(self._fill)
         workspace.run_changed.connect(self._follow)
         self._fill()
 
@@ -45,23 +40,21 @@ class RunsList(Hinted):
             self.tree.clear()
             self._items = {}
             texts: dict[str, QTreeWidgetItem] = {}
-            for opened in self._workspace.runs:
-                run = opened.run
+            for opened, run in enumerate(self._workspace.dataset or ()):
                 if run.text not in texts:
                     texts[run.text] = QTreeWidgetItem(self.tree, [shorten(run.text) or "(no text)"])
                     texts[run.text].setToolTip(0, tooltip(shorten(run.text, 400)))
                     texts[run.text].setFirstColumnSpanned(True)
-                cells = [run.provenance.strategy or opened.path.stem, f"{run.path_count:,}"]
+                cells = [run.provenance.strategy or "run", f"{run.path_count:,}"]
                 item = self._items[opened] = QTreeWidgetItem(texts[run.text], cells)
                 item.setTextAlignment(1, RIGHT)
-                item.setToolTip(0, tooltip(str(opened.path)))
         self._runs = {id(item): opened for opened, item in self._items.items()}
         self.show_hint("" if self._items else "The runs that you open or explore appear here.")
         self._follow()
 
     def _follow(self) -> None:
-        current = self._workspace.current
-        item = self._items.get(current) if current else None
+        current = self._workspace.position
+        item = self._items.get(current) if current is not None else None
         if item and self.tree.currentItem() not in (item, item.parent()):
             with QSignalBlocker(self.tree):
                 self.tree.setCurrentItem(item)

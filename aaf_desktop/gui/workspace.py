@@ -2,35 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
 from aaf_desktop.gui.jobs import JobRunner
+from aaf_desktop.gui.live_findings import LiveFindings
+from aaf_desktop.model.criterion_choice import CriterionChoice
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, combined
+from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, as_judgment
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.words import counted
 
 # Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
 if TYPE_CHECKING:
+    from aaf_desktop.analysis.criterion import Criterion
+    from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
     from aaf_desktop.analysis.rated import RatedRun
     from aaf_desktop.analysis.ratings import Rating
-    from aaf_desktop.engine.opening import Opened, OpenRun
+    from aaf_desktop.analysis.variants import Variant
+    from aaf_desktop.engine.judging import JudgingHistory, JudgingStep
+    from aaf_desktop.engine.open_data import OpenData
+    from aaf_desktop.model.dataset import Dataset
     from aaf_desktop.model.run import Entry, Run
-
-_IN_WINDOW = "Some classes were set one by one in the window."
-
-
-@dataclass(frozen=True)
-class _Change:
-    target: OpenRun
-    before: Mapping[Subject, Verdict | None]
-    after: Mapping[Subject, Verdict | None]
 
 
 def _layers(run: Run) -> list[str]:
@@ -38,7 +35,11 @@ def _layers(run: Run) -> list[str]:
 
 
 class Workspace(QObject):
-    runs_changed = Signal()
+    """A `position` counts the runs of the whole `dataset`, and a `row` those of the `variant`."""
+
+    dataset_changed = Signal()
+    """Other runs are open, or none."""
+    variant_changed = Signal()
     run_changed = Signal()
     """Another run is current, or none."""
     rating_changed = Signal()
@@ -47,12 +48,17 @@ class Workspace(QObject):
     position_changed = Signal()
     """Another path or entry is current."""
     judgments_changed = Signal()
+    """The gold is another, be it judgments or references."""
     history_changed = Signal()
-    mapping_changed = Signal()
+    choice_changed = Signal()
+    diagnosis_changed = Signal()
+    """`diagnosis` and `criterion` have arrived, or are gone."""
     path_requested = Signal()
     """Bring the tree to the front."""
+    texts_requested = Signal(str, object)
+    """List the texts in these rows, under this title."""
     classify_requested = Signal(object)
-    """Classify what is still unjudged in this list of `OpenRun`."""
+    """Classify what is still unjudged in the runs at these positions."""
     opened = Signal(object)
     """The list of paths that the user opened."""
     said = Signal(str)
@@ -61,101 +67,230 @@ class Workspace(QObject):
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__(jobs)
         self.jobs = jobs
-        self.runs: list[OpenRun] = []
-        self.current: OpenRun | None = None
+        self.data: OpenData | None = None
+        self.position: int | None = None
+        self.row: int | None = None
+        self.run: Run | None = None
         self.rated: RatedRun | None = None
         self.path: int | None = None
         self.entry: Entry | None = None
-        self.judgments = Judgments()
-        self.mapping = "strict"
-        self._chosen_rating: Rating | None = None
+        self.choice = CriterionChoice()
+        self.chosen_rating: Rating | None = None
+        self.history: JudgingHistory | None = None
+        self.findings = LiveFindings(jobs)
+        self.findings.changed.connect(self.diagnosis_changed)
+        self.findings.changed.connect(self._follow_criterion)
+        self._variant_number = 0
+        self._rated_by: Rating | None = None
+        self._verdicts: Verdicts | None = None
         self._chosen_for: list[str] | None = None
-        self._undone: list[_Change] = []
-        self._changes: list[_Change] = []
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """All open runs, with the gold in use."""
+        return self.data.dataset if self.data else None
+
+    @property
+    def variant(self) -> Variant | None:
+        """The runs that were made like the current one. These are listed and diagnosed."""
+        return self.data.variants[self._variant_number] if self.data else None
+
+    @property
+    def file(self) -> Path | None:
+        """The current run's own file, or the data set file that holds it."""
+        if self.data is None or self.position is None:
+            return None
+        return self.data.dataset.locate(self.position)[0].file
+
+    @property
+    def judgments(self) -> Judgments:
+        return self.data.dataset.judgments if self.data else Judgments()
 
     @property
     def verdicts(self) -> Verdicts:
-        return self.judgments.of(self.current.run.text) if self.current else {}
+        """What the references and the judgments say of the current run."""
+        if self._verdicts is None and self.data and self.run:
+            self._verdicts = self.data.dataset.verdicts(self.run, normalise=self.choice.normalise)
+        return self._verdicts or {}
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        """Of the variant, so that `row` is the current text's place in its columns."""
+        return self.findings.latest.diagnosis if self.findings.latest else None
+
+    @property
+    def criterion(self) -> Criterion | None:
+        return self.diagnosis.criterion if self.diagnosis else None
+
+    @property
+    def outcome(self) -> TextOutcome | None:
+        """The current text's."""
+        from aaf_desktop.analysis.diagnosis import TextOutcome
+
+        if self.diagnosis is None or self.row is None:
+            return None
+        return TextOutcome(int(self.diagnosis.outcomes[self.row]))
 
     @property
     def rating(self) -> Rating:
         """The one in force for the current run."""
         from aaf_desktop.analysis.ratings import Aggregate
 
-        return self.rating_of(self.current.run) if self.current else Aggregate()
+        return self.rating_of(self.run) if self.run else Aggregate()
 
     def rating_of(self, run: Run) -> Rating:
         """The chosen rating where it fits. Weights fit only the layers that they were set for."""
         from aaf_desktop.analysis.ratings import Weighted, default_rating, fits
 
-        chosen = self._chosen_rating
+        chosen = self.chosen_rating
         foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
         return chosen if chosen and not foreign and fits(chosen, run) else default_rating(run)
 
-    def open(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
-        """Open run files and folders. What was open stays open, whatever happens."""
+    def open(
+        self,
+        paths: Sequence[Path],
+        then: Callable[[], object] | None = None,
+        *,
+        select: bool = True,
+    ) -> None:
+        """Open data sets, run files and folders. A failure leaves open what was open.
+
+        Without `select`, the current run stays current.
+        """
         title = f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}"
+        errors: list[AafError] = []
 
-        def load(progress: Progress) -> Opened:
-            from aaf_desktop.engine.opening import open_runs
+        def load(progress: Progress) -> OpenData | None:
+            from aaf_desktop.engine.open_data import load_data
 
-            return open_runs(paths, progress=progress)
+            return load_data(paths, progress, on_error=errors.append)
 
-        self.jobs.start(title, load, partial(self._add, paths, then))
+        def add(loaded: OpenData | None) -> None:
+            if loaded:
+                self._add(loaded, select)
+                self.opened.emit(list(paths))
+                if then:
+                    then()
+            if errors:
+                first, more = errors[0], len(errors) - 1
+                if more:
+                    first.remedy = f"{first.remedy or ''} {counted(more, 'other file')} failed too."
+                self.jobs.failed.emit(first)
 
-    def _add(self, paths: Sequence[Path], then: Callable[[], object] | None, got: Opened) -> None:
-        if got.runs:
-            by_path = {opened.path: opened for opened in (*self.runs, *got.runs)}
-            self.runs = list(by_path.values())
-            self.judgments = combined([got.judgments, self.judgments])
-            self.runs_changed.emit()
-            self.judgments_changed.emit()
-            self.select_run(got.runs[0])
-            self.opened.emit(list(paths))
-            if then:
-                then()
-        if got.errors:
-            first, more = got.errors[0], len(got.errors) - 1
-            if more:
-                first.remedy = f"{first.remedy or ''} {counted(more, 'other file')} failed too."
-            self.jobs.failed.emit(first)
+        self.jobs.start(title, load, add)
 
-    def close(self, runs: Sequence[OpenRun]) -> None:
-        self.runs = [opened for opened in self.runs if opened not in runs]
+    def _add(self, loaded: OpenData, select: bool) -> None:
+        data = self.data.joined(loaded) if self.data else loaded
+        if data is loaded:
+            self._forget_choices()
+        stays = not select and data is not loaded
+        self.show_data(data, self.position if stays else data.first_position_of(loaded))
+
+    def close_run(self) -> None:
+        """Close the current run's file."""
+        if self.data and self.position is not None:
+            self.show_data(self.data.without(self.position))
+
+    def show_data(self, data: OpenData | None, position: int | None = None) -> None:
+        """Put this in place of what is open. None closes everything."""
         self.jobs.cancel("gold")
-        self.runs_changed.emit()
-        if self.current not in self.runs:
-            self.select_run(self.runs[0] if self.runs else None)
-        if not self.runs:
-            self._changes, self._undone, self._chosen_rating = [], [], None
-            self.history_changed.emit()
-            self.set_judgments(Judgments())
+        if data is None:
+            self._forget_choices()
+        elif position is None:
+            position = int(data.variants[0].positions[0])
+        self.data = data
+        self._go_to(position, is_new_data=True)
+        self.judgments_changed.emit()
 
-    def select_run(self, opened: OpenRun | None) -> None:
-        if opened is self.current:
-            return
-        self.current, self.path, self.rated = opened, None, None
-        self.entry = opened.run.root if opened else None
-        self.run_changed.emit()
-        self.position_changed.emit()
-        self.rated_changed.emit()
-        self._rate()
+    def _forget_choices(self) -> None:
+        self.history, self.chosen_rating, self.choice = None, None, CriterionChoice()
+        self.history_changed.emit()
+
+    def select_run(self, position: int) -> None:
+        if position != self.position:
+            self._go_to(position)
+
+    def select_variant(self, variant: Variant) -> None:
+        """Stay with the current text, if it has a run there."""
+        if self.dataset and self.position is not None:
+            row = variant.dataset.positions.get(self.dataset.ids[self.position], 0)
+            self.select_run(int(variant.positions[row]))
+
+    def _go_to(self, position: int | None, *, is_new_data: bool = False) -> None:
+        earlier_variant, earlier_rating, earlier_run = self._variant_number, self.rating, self.run
+        self.run = self.row = self._verdicts = None
+        if self.data and position is not None:
+            rows = (variant.row_of(position) for variant in self.data.variants)
+            self._variant_number, self.row = next(
+                (number, row) for number, row in enumerate(rows) if row is not None
+            )
+            self.run = self.data.dataset[position]
+        self.position = position
+        is_new_variant = is_new_data or self._variant_number != earlier_variant
+        is_new_run = self.run is not earlier_run
+        if is_new_run:
+            self.path, self.rated, self.entry = None, None, self.run.root if self.run else None
+        if is_new_variant:
+            self._measure()
+        if is_new_data:
+            self.dataset_changed.emit()
+        if is_new_variant:
+            self.variant_changed.emit()
+        if is_new_run:
+            self.run_changed.emit()
+            self.position_changed.emit()
+            self.rated_changed.emit()
+        if self.run and (is_new_variant or self.rating != earlier_rating):
+            self.rating_changed.emit()
+        if is_new_run or self.rating != earlier_rating:
+            self._rate()
+
+    def _measure(self) -> None:
+        if variant := self.variant:
+            self.findings.measure(variant.dataset, self.choice, self.rating)
+        else:
+            self.findings.clear()
+
+    def choose(self, **changes: Any) -> None:
+        """Change fields of the `choice`, which is what results are judged by."""
+        self.choice, self._verdicts = replace(self.choice, **changes), None
+        self._measure()
+        self.choice_changed.emit()
+        if "normalise" in changes:
+            self.judgments_changed.emit()
 
     def set_rating(self, rating: Rating | None) -> None:
         """Use this rating for every run that it fits; None goes back to each run's own."""
-        self._chosen_rating = rating
-        self._chosen_for = _layers(self.current.run) if self.current else None
-        self._rate()
+        self.chosen_rating = rating
+        self._chosen_for = _layers(self.run) if self.run else None
+        if self.run:
+            self._rate()
+            self._measure()
+            self.rating_changed.emit()
+
+    def _bound_rating(self) -> Rating:
+        """Some ratings, such as VOTE, depend on what is judged."""
+        from aaf_desktop.analysis.ratings import with_criterion
+
+        return with_criterion(self.rating, self.criterion) if self.criterion else self.rating
+
+    def _follow_criterion(self) -> None:
+        if self.criterion and self._bound_rating() != self._rated_by:
+            self._rate()
 
     def _rate(self) -> None:
-        if self.current is None:
+        if (run := self.run) is None:
             self.jobs.cancel("rate")
             return
-        from aaf_desktop.analysis.rated import rate_run
+        self._rated_by = rating = self._bound_rating()
 
-        self.rating_changed.emit()
-        work = partial(rate_run, self.current.run, self.rating)
-        self.jobs.start("Rating", work, self._set_rated, key="rate")
+        def rate(progress: Progress) -> RatedRun:
+            from aaf_desktop.analysis.rated import rate_run
+
+            run.prepare()
+            return rate_run(run, rating, progress=progress)
+
+        self.jobs.start("Rating", rate, self._set_rated, key="rate")
 
     def _set_rated(self, rated: RatedRun) -> None:
         self.rated = rated
@@ -165,12 +300,10 @@ class Workspace(QObject):
 
     def select_path(self, number: int, entry: Entry | None = None) -> None:
         """Make a path current, and `entry` on it; by default the entry at the present depth."""
-        if self.current and self.entry:
-            entries = self.current.run.path(number).entries
-            self.path, self.entry = (
-                number,
-                entry or entries[min(self.entry.depth, len(entries) - 1)],
-            )
+        if self.run and self.entry:
+            entries = self.run.path(number).entries
+            self.entry = entry or entries[min(self.entry.depth, len(entries) - 1)]
+            self.path = number
             self.position_changed.emit()
 
     def select_entry(self, entry: Entry) -> None:
@@ -184,86 +317,66 @@ class Workspace(QObject):
             self.path, self.entry = None, entry
             self.position_changed.emit()
 
-    @property
-    def path_entries(self) -> list[Entry]:
-        """Those of the current path; until there is one, only the current entry."""
-        if self.entry is None or self.path is None:
-            return [self.entry] if self.entry else []
-        return self.entry.run.path(self.path).entries
-
-    def select_depth(self, depth: int) -> None:
-        """Stay on the current path, and go to its entry in that layer."""
-        if self.path is not None:
-            self.select_path(self.path, self.path_entries[depth])
-
-    def show_path(self, opened: OpenRun, number: int | None = None) -> None:
+    def show_path(self, position: int, number: int | None = None) -> None:
         """Go to a run, and to one of its paths, in the tree."""
-        self.select_run(opened)
-        if number is not None:
-            self.select_path(number, opened.run.path(number).leaf)
+        self.select_run(position)
+        if self.run and number is not None:
+            self.select_path(number, self.run.path(number).leaf)
         self.path_requested.emit()
 
-    def set_mapping(self, mapping: str) -> None:
-        self.mapping = mapping
-        self.mapping_changed.emit()
-
     def set_judgments(self, judgments: Judgments) -> None:
-        self.judgments = judgments
-        self.judgments_changed.emit()
+        """After judgments were added to the data's own, as Classify does."""
+        if self.data:
+            self.data, self._verdicts = self.data.with_judgments(judgments), None
+            self._measure()
+            self.judgments_changed.emit()
 
-    def use_gold(self, path: Path) -> None:
-        """Take the judgments from a file, in place of those that lie beside the runs."""
-        runs = [opened.run for opened in self.runs]
+    def use_gold(self, file: Path, *, is_references: bool = False) -> None:
+        """Take the judgments, or the references, in a file in place of the data's own gold."""
+        if (data := self.data) is None:
+            remedy = "Open the runs that it was made for, and then this file."
+            raise AafError("this is gold, but no runs are open", file=file, remedy=remedy)
 
-        def load(progress: Progress) -> Judgments:
-            from aaf_desktop.files.judgments import load_judgments
+        def use(changed: OpenData) -> None:
+            self.history = None
+            self.history_changed.emit()
+            self.show_data(changed, self.position)
 
-            gold = load_judgments(path, runs)
-            if not any(gold.of(run.text) for run in runs):
-                remedy = "Open the runs that they were made for."
-                raise AafError("these judgments are for other texts", file=path, remedy=remedy)
-            return gold
-
-        self.jobs.start(f"Opening {path.name}", load, self.set_judgments, key="gold")
+        self.jobs.start(
+            f"Opening {file.name}",
+            lambda progress: data.with_gold_from(file, is_references=is_references),
+            use,
+            key="gold",
+        )
 
     def judge(self, subjects: Sequence[Subject], verdict: Verdict) -> None:
-        """Give hypotheses of the current text a class, and save it beside the run."""
-        if self.current and subjects:
-            before = {subject: self.verdicts.get(subject) for subject in subjects}
-            change = _Change(self.current, before, dict.fromkeys(subjects, verdict))
-            self._apply(change.target, change.after, "Saved")
-            self._changes.append(change)
-            self._undone.clear()
-            self.history_changed.emit()
+        """Give hypotheses of the current text a class, and store it with the run."""
+        from aaf_desktop.engine.judging import JudgingHistory
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._changes)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
+        if self.dataset and self.position is not None and subjects:
+            self.history = self.history or JudgingHistory()
+            self._follow(
+                self.history.judge(self.dataset, self.position, subjects, verdict), "Saved"
+            )
 
     def undo(self) -> None:
-        if self._changes:
-            self._apply(self._changes[-1].target, self._changes[-1].before, "Undone")
-            self._undone.append(self._changes.pop())
-            self.history_changed.emit()
+        if self.history and self.history.can_undo:
+            self._follow(self.history.undo(self.judgments), "Undone")
 
     def redo(self) -> None:
-        if self._undone:
-            self._apply(self._undone[-1].target, self._undone[-1].after, "Redone")
-            self._changes.append(self._undone.pop())
-            self.history_changed.emit()
+        if self.history and self.history.can_redo:
+            self._follow(self.history.redo(self.judgments), "Redone")
 
-    def _apply(
-        self, target: OpenRun, verdicts: Mapping[Subject, Verdict | None], verb: str
-    ) -> None:
-        from aaf_desktop.files.judgments import update_judgments
-
-        text = target.run.text
-        update_judgments(target.path, {text: verdicts}, _IN_WINDOW)
-        changed = self.judgments.changed({text: verdicts})
-        self.set_judgments(combined([changed, Judgments(origin=_IN_WINDOW)]))
-        now = (f'"{key.value}" is {v.label if v else "not judged"}' for key, v in verdicts.items())
+    def _follow(self, step: JudgingStep, verb: str) -> None:
+        assert self.data
+        self.data, self._verdicts = self.data.with_judgments(step.applied_to(self.judgments)), None
+        listed = self.data.variants[self._variant_number].dataset
+        if (row := listed.positions.get(step.text_id)) is not None:
+            self.findings.note_judged(listed, row, {about.layer for about in step.in_use})
+        self.judgments_changed.emit()
+        self.history_changed.emit()
+        now = (
+            f'"{about.value}" is {as_judgment(given).verdict.label if given else "not judged"}'
+            for about, given in step.in_use.items()
+        )
         self.said.emit(f"{verb}: {', '.join(now)}.")

@@ -187,6 +187,12 @@ class Dataset:
     def has_gold(self) -> bool:
         return bool(self.judgments or self.references)
 
+    def with_judgments(self, judgments: Judgments) -> Dataset:
+        """Unlike `replace`, this keeps the columns that were already worked out."""
+        changed = replace(self, judgments=judgments)
+        vars(changed).update(vars(self) | vars(changed))
+        return changed
+
     def take(self, positions: Iterable[int]) -> Dataset:
         """The data set with only these runs, in its own order."""
         numbers: dict[Block, list[int]] = {}

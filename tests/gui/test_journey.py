@@ -46,7 +46,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
         type_text(sentence)
         press(window, "Return")
         settle(window)
-    assert [opened.run.text for opened in window.workspace.runs] == SENTENCES
+    assert window.workspace.dataset.words == SENTENCES
     press(window, "B")
     assert window.run_page.tree.place.path == window.workspace.rated.best
 

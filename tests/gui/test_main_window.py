@@ -57,14 +57,14 @@ def test_a_bad_file_is_explained_and_what_was_open_stays_open(window, run_file):
     cut.write_bytes(run_file.read_bytes()[:3000])
     open_file(window, cut)
     assert "cut.json, line " in dismiss_message()
-    assert window.workspace.current.run.text == TEXT
+    assert window.workspace.run.text == TEXT
     assert window.run_page.isVisible()
 
 
 def test_a_large_json_file_is_opened_through_a_worker(window, run_file, monkeypatch):
     monkeypatch.setattr(opening, "_LARGE_JSON", 0)
     open_file(window, run_file)
-    assert content(window.workspace.current.run) == content(toy_run())
+    assert content(window.workspace.run) == content(toy_run())
 
 
 def test_a_dropped_folder_opens_and_the_list_switches_between_its_runs(window, run_file):
@@ -82,7 +82,7 @@ def test_a_dropped_folder_opens_and_the_list_switches_between_its_runs(window, r
     settle(window)
     runs = window.runs_list.tree
     click_item(runs, runs.model().index(1, 0))
-    assert window.workspace.current.run.text == "a bat"
+    assert window.workspace.run.text == "a bat"
     press(window, "Ctrl+W", "Ctrl+W")
     assert window.start_page.isVisible()
 
@@ -111,7 +111,7 @@ def test_docks_and_recent_files_persist(window, run_file, qtbot):
     recent = again.start_page.recent
     click_item(recent, recent.model().index(0, 0))
     settle(again)
-    assert again.workspace.current.run.text == TEXT
+    assert again.workspace.run.text == TEXT
 
 
 def test_settings_of_version_1_are_read(home):
@@ -153,7 +153,7 @@ def test_an_unexpected_exception_is_shown_and_logged_and_loses_nothing(
     dismiss_message()
     faults.handlers[0].close()
     assert "ZeroDivisionError" in log_path().read_text()
-    assert window.workspace.current.run.text == TEXT
+    assert window.workspace.run.text == TEXT
 
 
 def test_no_two_actions_share_a_shortcut_or_a_menu_letter(window):

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QScrollArea, QW
 
 from aaf_desktop.agents.catalog import PipelineChoice, own_choice
 from aaf_desktop.engine.extending import child_with, extend_file
-from aaf_desktop.engine.opening import OpenRun
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.places import is_shipped, runs_folder
 from aaf_desktop.gui.dialogs import PathField
@@ -30,10 +29,11 @@ _NO_AGENTS = (
 
 
 class _Extend(Form):
-    def __init__(self, parent: QWidget, title: str, workspace: Workspace, opened: OpenRun) -> None:
+    def __init__(self, parent: QWidget, title: str, workspace: Workspace) -> None:
         super().__init__(parent, title, "Explore", self._explore)
-        self.workspace, self.opened = workspace, opened
-        self._own = own_choice(opened.run)
+        assert workspace.run and workspace.file
+        self.workspace, self.run, self._file = workspace, workspace.run, workspace.file
+        self._own = own_choice(self.run)
         self.pipeline_file = PathField("Pipeline file", filters="Pipelines (*.yaml *.yml)")
         self.agents = panel(column(label(_NO_AGENTS), self.pipeline_file, margin=8), "banner")
         self.agents.setHidden(self._own is not None)
@@ -45,7 +45,7 @@ class _Extend(Form):
         self, change: Plan | tuple[int, int, Selection], then: Callable[[], object] | None
     ) -> None:
         """The result is a new run beside the old one, which stays as it is."""
-        file, path, workspace = self.pipeline_file.path(), self.opened.path, self.workspace
+        file, path, workspace = self.pipeline_file.path(), self._file, self.workspace
         source = self._own or (PipelineChoice(str(file)) if file else None)
         if source is None:
             raise AafError("nothing can be explored without the agents")
@@ -61,17 +61,17 @@ class _Extend(Form):
 
 
 class WidenDialog(_Extend):
-    def __init__(self, parent: QWidget, workspace: Workspace, opened: OpenRun) -> None:
-        super().__init__(parent, "Widen this run", workspace, opened)
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Widen this run", workspace)
         self.preset = PresetField(
-            budget=min(max(DEFAULT_BUDGET, 3 * opened.run.path_count), limits.PATHS)
+            budget=min(max(DEFAULT_BUDGET, 3 * self.run.path_count), limits.PATHS)
         )
         intro = label("Add the branches of another preset. What is there is not explored again.")
         self.setLayout(column(intro, self.preset, self.agents, None, self.footer(), margin=14))
         self.resize(560, self.sizeHint().height())
 
     def _explore(self) -> None:
-        preset, made = self.preset, self.opened.run.provenance
+        preset, made = self.preset, self.run.provenance
         mode = made.parameters.get("mode", "written")
         self.start(Plan(preset.preset, {}, preset.budget, preset.seed, mode=mode), None)
 
@@ -79,14 +79,14 @@ class WidenDialog(_Extend):
 class WhatIfDialog(_Extend):
     """At a leaf there is nothing to explore on to, so it offers the choice that led there."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace, opened: OpenRun) -> None:
-        super().__init__(parent, "What if", workspace, opened)
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "What if", workspace)
         assert workspace.entry and workspace.path is not None
         entry = workspace.entry
         self._entry = (
-            entry.parent if entry.parent and entry.depth + 1 == len(opened.run.layers) else entry
+            entry.parent if entry.parent and entry.depth + 1 == len(self.run.layers) else entry
         )
-        below = opened.run.path(workspace.path).entries[self._entry.depth + 1 :]
+        below = self.run.path(workspace.path).entries[self._entry.depth + 1 :]
         sets = self._entry.sets
         now = below[0].selection if below else ((),) * len(sets)
         form = QFormLayout()
@@ -136,8 +136,8 @@ class WhatIfDialog(_Extend):
             return
 
         def go_there() -> None:
-            assert workspace.current
-            again = Entry(workspace.current.run, entry.depth, entry.index)
+            assert workspace.run
+            again = Entry(workspace.run, entry.depth, entry.index)
             workspace.select_entry(child_with(again, selection) or again)
 
         self.start((entry.depth, entry.index, selection), go_there)

@@ -307,6 +307,6 @@ class PathsTab(QWidget):
             self._workspace.select_path(int(listing.paths[index.row()]))
 
     def _jump(self, index: QModelIndex) -> None:
-        if self.rows.listing and self._workspace.current:
+        if self.rows.listing and self._workspace.position is not None:
             number = int(self.rows.listing.paths[index.row()])
-            self._workspace.show_path(self._workspace.current, number)
+            self._workspace.show_path(self._workspace.position, number)

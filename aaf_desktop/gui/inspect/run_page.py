@@ -54,8 +54,8 @@ class RunPage(QWidget):
 
     def go_to(self, path: int) -> None:
         """Show a path in the present tab, if that shows paths."""
-        if current := self._workspace.current:
-            self._workspace.select_path(path, current.run.path(path).leaf)
+        if run := self._workspace.run:
+            self._workspace.select_path(path, run.path(path).leaf)
             if TABS[self.tabs.currentIndex()] == "Results":
                 self.show_tab("Tree")
 

@@ -42,13 +42,13 @@ class SearchBox(QWidget):
         self.edit.selectAll()
 
     def _search(self) -> None:
-        current, query = self._workspace.current, self.edit.text().strip()
+        run, query = self._workspace.run, self.edit.text().strip()
         self._pause.stop()
         self._workspace.jobs.cancel("search")
-        if self._found is not None and not (current and query and self._found.run is current.run):
+        if self._found is not None and not (run and query and self._found.run is run):
             self._show(None)
-        if current and query:
-            work = partial(search, current.run, query)
+        if run and query:
+            work = partial(search, run, query)
             self._workspace.jobs.start("Searching", work, self._show, key="search")
 
     def _show(self, found: SearchHits | None) -> None:

@@ -8,19 +8,19 @@ from weakref import WeakKeyDictionary
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.measures import Measured, Method, measure_run
 from aaf_desktop.analysis.ratings import default_rating
-from aaf_desktop.engine.opening import OpenRun
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.dataset import Block
 from aaf_desktop.model.judgments import Judgments, Verdicts
 from aaf_desktop.model.progress import Progress, step
 
-_known: WeakKeyDictionary[OpenRun, tuple[Verdicts, str, Measured]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Block, tuple[Verdicts, str, Measured]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Request:
     """The workspace at one moment, which a job may read while the user works on."""
 
-    runs: tuple[OpenRun, ...]
+    runs: tuple[Block, ...]
     judgments: Judgments
     method: Method
 
@@ -29,19 +29,19 @@ class Request:
         for position, opened in enumerate(self.runs):
             progress("Scoring and ranking", position, len(self.runs))
             report = step(progress, "Scoring and ranking", position, len(self.runs))
-            runs[self._measure(opened, report)] = opened.run
+            runs[self._measure(opened, report)] = opened.run(0)
         evaluation = Evaluation(list(runs), self.judgments, self.method, runs.__getitem__)
         evaluation.families, evaluation.unjudged  # noqa: B018 (so that no window waits for them)
         return evaluation
 
-    def _measure(self, opened: OpenRun, progress: Progress) -> Measured:
-        basis = self.judgments.of(opened.run.text), self.method.mapping
+    def _measure(self, opened: Block, progress: Progress) -> Measured:
+        basis = self.judgments.of(opened.words[0]), self.method.mapping
         known = _known.get(opened)
         measured = measure_run(
-            opened.run,
+            opened.run(0),
             basis[0],
             self.method,
-            source=opened.path,
+            source=opened.file,
             earlier=known[2] if known and known[:2] == basis else None,
             progress=progress,
         )
@@ -51,9 +51,13 @@ class Request:
 
 def request_of(workspace: Workspace, undefined: str = "zero") -> Request:
     """While the current run has its own rating, so has every other run."""
-    rating, current = workspace.rating, workspace.current
-    if current is None or rating == default_rating(current.run):
-        method = Method(workspace.mapping, undefined)
+    rating, current = workspace.rating, workspace.run
+    if current is None or rating == default_rating(current):
+        method = Method(workspace.choice.mapping, undefined)
     else:
-        method = Method(workspace.mapping, undefined, (rating,), over=getattr(rating, "over", None))
-    return Request(tuple(workspace.runs), workspace.judgments, method)
+        method = Method(
+            workspace.choice.mapping, undefined, (rating,), over=getattr(rating, "over", None)
+        )
+    return Request(
+        tuple(workspace.dataset.blocks if workspace.dataset else ()), workspace.judgments, method
+    )

@@ -78,9 +78,9 @@ class ResultsTab(QWidget):
         self._soon.timeout.connect(self._refresh)
         self._build()
         for changed in (
-            workspace.runs_changed,
+            workspace.dataset_changed,
             workspace.judgments_changed,
-            workspace.mapping_changed,
+            workspace.choice_changed,
             workspace.rating_changed,
         ):
             changed.connect(self._soon.start)
@@ -154,9 +154,9 @@ class ResultsTab(QWidget):
 
     def _nothing_to_show(self) -> str:
         workspace = self._workspace
-        if any(workspace.judgments.of(opened.run.text) for opened in workspace.runs):
+        if any(workspace.judgments.of(opened.words[0]) for opened in self._now().runs):
             return ""
-        return _NO_GOLD if workspace.runs else _NO_RUNS
+        return _NO_GOLD if workspace.dataset else _NO_RUNS
 
     def _refresh(self) -> None:
         request, jobs = self._now(), self._workspace.jobs
@@ -215,7 +215,7 @@ class ResultsTab(QWidget):
         families = evaluation.families
         self._cohorts = [(family, cohort) for family in families for cohort in family.cohorts]
         names = [(family.name, cohort.name) for family, cohort in self._cohorts]
-        current = self._workspace.current and self._workspace.current.path
+        current = self._workspace.file
         own = (f for f in families if any(run.source == current for run in f.runs))
         family = next(own, families[0])
         wanted = self._picked if self._picked in names else (family.name, family.widest.name)
@@ -234,7 +234,7 @@ class ResultsTab(QWidget):
         return self._picked[1] if self._picked else None
 
     def _set_mapping(self) -> None:
-        self._workspace.set_mapping(self.mapping.currentData())
+        self._workspace.choose(mapping=self.mapping.currentData())
 
     def _follow_run(self) -> None:
         if self.views.view.scope == "run":
@@ -242,12 +242,12 @@ class ResultsTab(QWidget):
             self._soon.start()
 
     def _show_view(self) -> None:
-        evaluation, view, current = self.evaluation, self.views.view, self._workspace.current
+        evaluation, view, current = self.evaluation, self.views.view, self._workspace.file
         if evaluation is None:
             return
         several = len(evaluation.families) > 1
         self.strategy.setEnabled(view.scope == "strategy" or (several and view.scope != "run"))
-        run = next((run for run in evaluation.runs if current and run.source == current.path), None)
+        run = next((run for run in evaluation.runs if current and run.source == current), None)
         focus = Focus(evaluation, *self._cohorts[self.strategy.currentIndex()], run)
         self._workspace.jobs.start(
             view.label,
@@ -257,15 +257,15 @@ class ResultsTab(QWidget):
         )
 
     def _open(self, point: Point) -> None:
-        for opened in self._workspace.runs:
-            if opened.path == point.run.source:
-                self._workspace.show_path(opened, point.path)
+        for position, opened in enumerate(self._now().runs):
+            if opened.file == point.run.source:
+                self._workspace.show_path(position, point.path)
 
     def _classify(self) -> None:
-        runs = self._workspace.runs
+        runs = list(range(len(self._now().runs)))
         if self.evaluation:
             wanting = {run.source for run in self.evaluation.runs if run.unjudged}
-            runs = [opened for opened in runs if opened.path in wanting]
+            runs = [n for n in runs if self._now().runs[n].file in wanting]
         self._workspace.classify_requested.emit(runs)
 
     def _choose_gold(self) -> None:
@@ -273,7 +273,7 @@ class ResultsTab(QWidget):
 
     def adjust_weights(self) -> None:
         """Open the dialog that adjusts, fits and saves a weighted rating."""
-        if self._workspace.current is None:
+        if self._workspace.run is None:
             show_message(self.window(), "Open a run first: its layers are what gets a weight.")
             return
         self.weights = self.weights or WeightsDialog(
@@ -297,7 +297,7 @@ class ResultsTab(QWidget):
         method = request.method
         work = partial(
             write_report,
-            [opened.path for opened in request.runs],
+            [opened.file for opened in request.runs if opened.file],
             folder,
             gold=request.judgments,
             mapping=method.mapping,

@@ -161,14 +161,14 @@ class WeightsDialog(QDialog):
         super().showEvent(event)
 
     def _close_if_empty(self) -> None:
-        if self._workspace.current is None:
+        if self._workspace.run is None:
             self.close()
 
     def _follow(self) -> None:
-        current = self._workspace.current
+        current = self._workspace.run
         if current is None or self._soon.isActive():
             return
-        layers = [layer.title for layer in current.run.layers]
+        layers = [layer.title for layer in current.layers]
         if layers != self._layers:
             self._build(layers)
         terms = _terms_like(self._workspace.rating, len(layers))
@@ -208,11 +208,11 @@ class WeightsDialog(QDialog):
         self._apply()
 
     def _start_fit(self) -> None:
-        if current := self._workspace.current:
+        if file := self._workspace.file:
             # Weights that were fitted or adjusted on these texts are no fair yardstick.
             request = request_of(self._workspace)
             request = replace(request, method=replace(request.method, ratings=()))
-            work = partial(_fit, request, current.path, self._strategy(), self.goal.currentData())
+            work = partial(_fit, request, file, self._strategy(), self.goal.currentData())
             jobs = self._workspace.jobs
             jobs.start("Fit to gold", work, self._show_fit, failed=self._fit_failed, key="fit")
 

@@ -7,35 +7,30 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.engine.opening import OpenRun
 from aaf_desktop.gui.dialogs import show_message
 from aaf_desktop.gui.study.classify import ClassifyWizard
 from aaf_desktop.gui.study.designer import StudyDesigner
 from aaf_desktop.gui.study.gold_window import GoldWindow
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.dataset import Dataset, block_of
-
-
-def _dataset(workspace: Workspace, runs: Sequence[OpenRun]) -> Dataset:
-    return Dataset([block_of(opened.run, opened.path) for opened in runs], workspace.judgments)
+from aaf_desktop.model.dataset import Dataset
 
 
 def new_study(parent: QWidget, workspace: Workspace) -> StudyDesigner | None:
-    if not workspace.runs:
+    if not workspace.dataset:
         show_message(parent, "A study is made from runs. Open or explore some first.")
         return None
-    designer = StudyDesigner(parent, workspace.jobs, _dataset(workspace, workspace.runs))
+    designer = StudyDesigner(parent, workspace.jobs, workspace.dataset)
     designer.show()
     return designer
 
 
 def classify(
-    parent: QWidget, workspace: Workspace, runs: list[OpenRun], *, only_unjudged: bool = False
+    parent: QWidget, workspace: Workspace, runs: Dataset | None, *, only_unjudged: bool = False
 ) -> ClassifyWizard | None:
     if not runs:
         show_message(parent, "Open or explore a run first, and then classify its hypotheses.")
         return None
-    wizard = ClassifyWizard(parent, workspace, _dataset(workspace, runs), only_unjudged)
+    wizard = ClassifyWizard(parent, workspace, runs, only_unjudged)
     wizard.show()
     return wizard
 

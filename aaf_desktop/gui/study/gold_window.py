@@ -192,7 +192,7 @@ class GoldWindow(QWidget):
     def _read(self, files: list[Path]) -> None:
         self._files = files
         self.summary.setText("Reading…")
-        runs = [opened.run for opened in self._workspace.runs]
+        runs = list(self._workspace.dataset or ())
         work = partial(_load, files, runs, tuple(self._left_out), self.rule.currentData())
         self._workspace.jobs.start(
             "Reading results", work, self._show, failed=self._fail, key=self._job_key
@@ -261,18 +261,18 @@ class GoldWindow(QWidget):
     def use(self) -> None:
         """From now on, the gold in use and its file follow every change made here."""
         merged = self.merger.gold(self.overrides)
-        if not any(merged.of_run(opened.run) for opened in self._workspace.runs):
+        if not any(map(merged.of_run, self._workspace.dataset or ())):
             self._tell(_NO_TEXT if UNNAMED in merged.by_text else _OTHER_TEXTS)
             return
-        self._workspace.set_judgments(merged)
         first = self._saved_gold is None
         self._saved_gold = self._saved_gold or unused_path(self._files[0].with_name("gold.json"))
         save_judgments(merged, self._saved_gold)
+        self._workspace.use_gold(self._saved_gold)
         if first:
             self._workspace.opened.emit([self._saved_gold])
         self._tell(
             f"The open runs are measured against these {len(merged):,} judgments. "
-            f"Another day, open the runs and then {self._saved_gold}"
+            f"They are saved in {self._saved_gold}"
         )
 
     def _choose_target(self, to: gold_export.GoldFormat, name: str, filters: str) -> None:

@@ -41,9 +41,9 @@ def test_a_text_is_estimated_explored_saved_and_shown(window, home):
     form.text.setFocus()
     press(window, "Return")
     settle(window)
-    current = window.workspace.current
-    assert (current.run.text, current.run.path_count) == (TEXT, 6)
-    assert current.path.is_relative_to(home.resolve())
+    run, file = window.workspace.run, window.workspace.file
+    assert (run.text, run.path_count) == (TEXT, 6)
+    assert file.is_relative_to(home.resolve())
 
 
 def test_cancel_stops_a_busy_agent_and_leaves_nothing(window, home, tmp_path):
@@ -56,7 +56,7 @@ def test_cancel_stops_a_busy_agent_and_leaves_nothing(window, home, tmp_path):
     wait_until(lambda: (tmp_path / "began").exists() and window.jobs_panel.rows)
     click(next(iter(window.jobs_panel.rows.values())).cancel)
     settle(window)
-    assert not window.workspace.runs
+    assert not window.workspace.dataset
     assert not list(home.glob("runs/*"))
 
 
@@ -83,7 +83,7 @@ def test_a_table_with_other_column_names_is_previewed_and_imported(window, tmp_p
     assert form.tree.topLevelItem(0).child(1).text(0) == "speech: play chess with me"
     click(form.go)
     settle(window)
-    assert (len(window.workspace.runs), window.workspace.rating.name) == (4, "JOINT")
+    assert (len(window.workspace.dataset), window.workspace.rating.name) == (4, "JOINT")
     assert window.workspace.judgments.model_labelled
 
 
@@ -100,10 +100,10 @@ def test_what_if_and_widen_need_the_agents_and_then_add_branches(window, tmp_pat
     form.pipeline_file.set_path(TOY)
     click(form.go)
     settle(window)
-    senses = window.workspace.current.run.path(window.workspace.path).result[0]
+    senses = window.workspace.run.path(window.workspace.path).result[0]
     assert senses == ["bass (fish)", "table (furniture)"]
     press(window, "Ctrl+Shift+T")
     dialog().pipeline_file.set_path(TOY)
     press(window, "Return")
     settle(window)
-    assert [opened.run.path_count for opened in window.workspace.runs] == [1, 2, 18]
+    assert window.workspace.dataset.path_counts == [1, 2, 18]

@@ -81,9 +81,9 @@ def test_every_eagle_variant_shows_in_every_tab(window, reference):
         ]
     )
     settle(window)
-    assert len(window.workspace.runs) == 15
-    for opened in window.workspace.runs:
-        window.workspace.select_run(opened)
+    assert len(window.workspace.dataset) == 15
+    for position, run in enumerate(window.workspace.dataset):
+        window.workspace.select_run(position)
         for name in ("Tree", "Paths", "Tree"):
             window.commands.switch_tree_view()
             window.run_page.show_tab(name)

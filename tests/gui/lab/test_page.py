@@ -215,8 +215,8 @@ def test_a_game_is_saved_once_and_opened_in_the_tree(opened, press, settle, work
         settle(workspace.jobs)
         page.tree_button.click()
     settle(workspace.jobs)
-    assert [run.path for run in workspace.runs] == list((home / "runs").iterdir())
-    assert len(workspace.runs) == 1
+    assert [block.file for block in workspace.dataset.blocks] == list((home / "runs").iterdir())
+    assert len(workspace.dataset) == 1
 
 
 def test_a_game_opens_on_the_tree_whatever_tab_was_in_front(window, settle, press):

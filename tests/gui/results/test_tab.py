@@ -68,7 +68,7 @@ def test_a_rank_distribution_comes_first_and_a_click_opens_its_path(qtbot, opene
     with qtbot.waitSignal(workspace.path_requested):
         qtbot.mouseClick(plot, Qt.LeftButton, pos=plot.place_of(3).toPoint())
     point = plot.picture.spots[3].target
-    assert (workspace.current.path, workspace.path) == (point.run.source, point.path)
+    assert (workspace.file, workspace.path) == (point.run.source, point.path)
 
 
 def test_tab_leads_from_the_list_to_the_plot(qtbot, opened):
@@ -129,9 +129,9 @@ def test_the_choices_change_the_tables(qtbot, opened, workspace, calm, go_to):
 
 
 def test_the_plot_of_one_run_follows_the_current_run(opened, workspace, calm, go_to):
-    workspace.select_run(next(own for own in workspace.runs if own.run.path_count == 1))
+    workspace.select_run(workspace.dataset.path_counts.index(1))
     assert "one path" in go_to("Rating against F1")
-    workspace.select_run(next(own for own in workspace.runs if own.run.path_count == 27))
+    workspace.select_run(workspace.dataset.path_counts.index(27))
     calm()
     assert "27 paths" in opened.pane.note.text()
 
@@ -153,7 +153,7 @@ def test_a_row_opens_its_text_and_the_table_can_be_saved(
     sheet = go_to("Scores of each text")
     opened.pane.table.selectRow(20)
     qtbot.keyClick(opened.pane.table, Qt.Key_Return)
-    assert workspace.current.path == sheet.targets[20].run.source
+    assert workspace.file == sheet.targets[20].run.source
     qtbot.keyClick(opened.pane.save_button, Qt.Key_Space)
     choose(opened, tmp_path / "texts.tex")
     calm()
@@ -163,7 +163,8 @@ def test_a_row_opens_its_text_and_the_table_can_be_saved(
 def test_the_report_is_exported_and_shown(opened, workspace, calm, tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr(QDesktopServices, "openUrl", shown.append)
-    workspace.close([own for own in workspace.runs if own.run.path_count > 1])
+    single = [n for n, paths in enumerate(workspace.dataset.path_counts) if paths == 1]
+    workspace.show_data(workspace.data.with_dataset(workspace.dataset.take(single)))
     workspace.set_mapping("half")
     opened.export_report()
     choose(opened, tmp_path / "out")
@@ -180,7 +181,7 @@ def test_a_cancelled_evaluation_leaves_no_stale_figures(qtbot, opened, workspace
 
 
 def test_a_failing_rating_is_explained(opened, workspace, calm):
-    current = workspace.current.run
+    current = workspace.run
     workspace.set_rating(
         Custom("mine", lambda run: [0] * run.path_count if run is current else 1 / 0)
     )

@@ -101,14 +101,14 @@ def test_the_designer_counts_as_choices_change_and_writes_the_study(
 
 
 def test_classify_extends_the_judgments_beside_the_runs(parent, workspace, folder, ready):
-    wizard = ready(classify(parent, workspace, workspace.runs[:1], only_unjudged=True))
+    wizard = ready(classify(parent, workspace, workspace.dataset.take([0]), only_unjudged=True))
     assert len(wizard.interview.questions) == 10
     answer_all(wizard, lambda screen, question: 2)
     wizard.close()
     saved = load_judgments(folder / "judgments.json")
     assert len(saved) == 13 and KNOWN.of(TEXT).items() <= saved.of(TEXT).items()
     assert workspace.verdicts == saved.of(TEXT) and KNOWN.origin in saved.origin
-    again = ready(classify(parent, workspace, workspace.runs[:1], only_unjudged=True))
+    again = ready(classify(parent, workspace, workspace.dataset.take([0]), only_unjudged=True))
     assert "already judged" in shown(again)
 
 
@@ -122,7 +122,7 @@ def go_to(wizard, value):
 
 def test_a_models_labels_are_shown_as_such_and_stay_the_models(parent, workspace, folder, ready):
     before = origins(folder)
-    wizard = ready(classify(parent, workspace, workspace.runs))
+    wizard = ready(classify(parent, workspace, workspace.dataset))
     assert "0 of 26 done" in wizard.progress.text() and "model label: correct" in shown(wizard)
     go_to(wizard, GUITAR.value)
     press(wizard, "3")
@@ -133,7 +133,7 @@ def test_a_models_labels_are_shown_as_such_and_stay_the_models(parent, workspace
 @pytest.mark.parametrize("about", [GUITAR, FISH], ids=["unjudged", "model-labelled"])
 def test_undoing_a_stored_answer_puts_back_what_was_there(parent, workspace, folder, ready, about):
     before = origins(folder)
-    wizard = ready(classify(parent, workspace, workspace.runs))
+    wizard = ready(classify(parent, workspace, workspace.dataset))
     go_to(wizard, about.value)
     press(wizard, "3")
     wait_for(lambda: workspace.verdicts.get(about) == Verdict.RATHER_WRONG)
@@ -143,24 +143,24 @@ def test_undoing_a_stored_answer_puts_back_what_was_there(parent, workspace, fol
 
 
 def test_classify_opens_on_a_question_though_all_is_judged(parent, workspace, folder, ready):
-    wizard = ready(classify(parent, workspace, workspace.runs))
+    wizard = ready(classify(parent, workspace, workspace.dataset))
     answer_all(wizard, lambda *_: 4)
     wizard.close()
-    again = ready(classify(parent, workspace, workspace.runs))
+    again = ready(classify(parent, workspace, workspace.dataset))
     assert again.questions.isVisible() and "judged earlier" in shown(again)
 
 
 def test_answers_cut_off_by_a_crash_arrive_once(parent, workspace, folder, ready):
-    wizard = ready(classify(parent, workspace, workspace.runs))
+    wizard = ready(classify(parent, workspace, workspace.dataset))
     wizard.closing.disconnect()  # as after a kill, only the journal is left
     go_to(wizard, GUITAR.value)
     press(wizard, "1")
     wizard.close()
     assert GUITAR not in load_judgments(folder / "judgments.json").of(TEXT)
-    ready(classify(parent, workspace, workspace.runs)).close()
+    ready(classify(parent, workspace, workspace.dataset)).close()
     assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.CORRECT
     workspace.judge([GUITAR], Verdict.WRONG)
-    ready(classify(parent, workspace, workspace.runs)).close()
+    ready(classify(parent, workspace, workspace.dataset)).close()
     assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.WRONG
 
 

@@ -1,0 +1,72 @@
+"""A diagnosis with all that a window shows of it worked out, so that showing it takes no time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from aaf_desktop.analysis.conclusion import Conclusion, cautions, conclusion
+from aaf_desktop.analysis.criterion import criterion_for, judged_depths
+from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose_dataset
+from aaf_desktop.analysis.gains import Gains, limiting_coverage, measure_gains
+from aaf_desktop.analysis.ratings import Rating, default_rating, fits
+from aaf_desktop.analysis.rediagnosis import rediagnose
+from aaf_desktop.engine.diagnosing import spelling_caution
+from aaf_desktop.engine.saved_ratings import saved_ratings
+from aaf_desktop.model.criterion_choice import CriterionChoice
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.progress import Progress, quiet
+
+_FIGURES = ("estimates", "lost", "best_at", "ratings")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """`ratings` are those that the diagnosis compares, and `judged_depths` the layers with gold.
+
+    Gold from a short study allows only `gains`. The diagnosis is then one without gold.
+    """
+
+    diagnosis: Diagnosis
+    conclusion: Conclusion
+    cautions: Sequence[str]
+    ratings: Sequence[Rating]
+    judged_depths: Sequence[int]
+    gains: Gains | None = None
+
+
+def find(
+    dataset: Dataset, choice: CriterionChoice, rating: Rating, progress: Progress = quiet
+) -> Findings:
+    """The data set has one run per text. A chosen layer that it lacks gives way to the default."""
+    if coverage := limiting_coverage(dataset):
+        gains = measure_gains(dataset, coverage, progress=progress)
+        bare = find(dataset.with_judgments(Judgments()), choice, rating, progress)
+        return replace(bare, gains=gains)
+    layer = choice.layer if choice.layer in dataset.layers else None
+    criterion = criterion_for(
+        dataset, layer, choice.metric, normalise=choice.normalise, mapping=choice.mapping
+    )
+    first = dataset[0]
+    saved = [own for own in saved_ratings() if fits(own, first)]
+    ratings = {own.name: own for own in (default_rating(first), *compared_ratings(dataset, criterion), *saved, rating)}
+    compared = list(ratings.values())
+    found = diagnose_dataset(dataset, criterion, rating, others=compared, progress=progress)
+    return _worked_out(found, compared, judged_depths(dataset))
+
+
+def find_again(
+    earlier: Findings, dataset: Dataset, rows: Collection[int], progress: Progress = quiet
+) -> Findings:
+    """After the texts in `rows` were judged, in layers that had gold before."""
+    progress("Measuring")
+    found = rediagnose(earlier.diagnosis, dataset, rows, earlier.ratings)
+    return _worked_out(found, earlier.ratings, earlier.judged_depths)
+
+
+def _worked_out(found: Diagnosis, ratings: Sequence[Rating], depths: Sequence[int]) -> Findings:
+    for cached in ("outcomes", *(_FIGURES if found.texts else ())):
+        getattr(found, cached)
+    said = [*cautions(found), spelling_caution(found)] if found.texts else []
+    return Findings(found, conclusion(found), list(filter(None, said)), ratings, depths)

@@ -1,0 +1,105 @@
+"""Keeps the findings in step with the data, the criterion and the rating, in the background."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from aaf_desktop.gui.jobs import Job, JobRunner
+from aaf_desktop.model.criterion_choice import CriterionChoice
+from aaf_desktop.model.errors import AafError
+
+if TYPE_CHECKING:
+    from aaf_desktop.analysis.ratings import Rating
+    from aaf_desktop.engine.findings import Findings
+    from aaf_desktop.model.dataset import Dataset
+
+_KEY = "findings"
+
+
+class LiveFindings(QObject):
+    """`latest` stays while its successor is worked out, unless it is about other runs.
+
+    `problem` says why there is none, if none is on its way.
+    """
+
+    changed = Signal()
+
+    def __init__(self, jobs: JobRunner) -> None:
+        super().__init__(jobs)
+        self.latest: Findings | None = None
+        self.problem = ""
+        self._jobs = jobs
+        self._job: Job | None = None
+        self._asked: tuple[Dataset, CriterionChoice, Rating] | None = None
+        self._judged_rows: set[int] = set()
+        self._judged_depths: set[int] = set()
+        jobs.changed.connect(self._notice_cancelling)
+
+    @property
+    def is_pending(self) -> bool:
+        return self._job is not None
+
+    def clear(self) -> None:
+        self._jobs.cancel(_KEY)
+        self._job, self._asked, self.latest, self.problem = None, None, None, ""
+        self.changed.emit()
+
+    def measure(self, dataset: Dataset, choice: CriterionChoice, rating: Rating) -> None:
+        self._asked = dataset, choice, rating
+        if self.latest and self.latest.diagnosis.dataset.blocks is not dataset.blocks:
+            self.latest = None
+        self.measure_again()
+
+    def measure_again(self) -> None:
+        if self._asked:
+            from aaf_desktop.engine.findings import find
+
+            self._start(partial(find, *self._asked))
+            self.changed.emit()
+
+    def note_judged(self, dataset: Dataset, row: int, depths: Collection[int]) -> None:
+        """One text has other gold now. A measuring that is under way goes on, and is amended."""
+        if self._asked:
+            self._asked = dataset, *self._asked[1:]
+            self._judged_rows.add(row)
+            self._judged_depths.update(depths)
+            if not self.is_pending:
+                self._amend()
+
+    def _amend(self) -> None:
+        from aaf_desktop.engine.findings import find_again
+
+        assert self._asked
+        # The first gold in a layer may change which layer is judged by default.
+        if self.latest and self._judged_depths <= set(self.latest.judged_depths):
+            self._start(partial(find_again, self.latest, self._asked[0], self._judged_rows))
+        else:
+            self.measure_again()
+
+    def _start(self, work: partial[Findings]) -> None:
+        self._judged_rows, self._judged_depths, self.problem = set(), set(), ""
+        self._job = None
+        self._job = self._jobs.start("Measuring", work, self._arrive, failed=self._fail, key=_KEY)
+
+    def _arrive(self, findings: Findings) -> None:
+        self._job, self.latest = None, findings
+        if self._judged_rows:
+            self._amend()
+        self.changed.emit()
+
+    def _fail(self, error: BaseException) -> None:
+        self._give_up(str(error))
+        if not isinstance(error, AafError):
+            self._jobs.failed.emit(error)
+
+    def _notice_cancelling(self) -> None:
+        if self._job and self._job not in self._jobs.running:
+            self._give_up("Measuring was cancelled.")
+
+    def _give_up(self, problem: str) -> None:
+        self._job, self.latest, self.problem = None, None, problem
+        self.changed.emit()

@@ -1,0 +1,15 @@
+"""What the user chose to judge by, as names that can be remembered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class CriterionChoice:
+    """None leaves the layer, or the metric, to the default that suits the data."""
+
+    layer: str | None = None
+    metric: str | None = None
+    normalise: bool = False
+    mapping: str = "strict"
