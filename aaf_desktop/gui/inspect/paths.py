@@ -212,7 +212,7 @@ class PathsTab(QWidget):
         for signal in (
             workspace.rated_changed,
             workspace.judgments_changed,
-            workspace.mapping_changed,
+            workspace.choice_changed,
         ):
             signal.connect(self._recompute)
         workspace.position_changed.connect(self._follow)
@@ -243,7 +243,7 @@ class PathsTab(QWidget):
             return
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         sort = (header.sortIndicatorSection(), descending)
-        gold = (workspace.verdicts, workspace.mapping)
+        gold = (workspace.verdicts, workspace.choice.mapping)
         work = partial(_listing, workspace.rated, gold, self._known, self._found, sort)
         workspace.jobs.start("Ranking the paths", work, self._show, key="paths")
 

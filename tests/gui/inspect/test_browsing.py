@@ -82,7 +82,7 @@ def test_every_eagle_variant_shows_in_every_tab(window, reference):
     )
     settle(window)
     assert len(window.workspace.dataset) == 15
-    for position, run in enumerate(window.workspace.dataset):
+    for position in range(15):
         window.workspace.select_run(position)
         for name in ("Tree", "Paths", "Tree"):
             window.commands.switch_tree_view()
