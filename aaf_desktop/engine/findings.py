@@ -50,7 +50,10 @@ def find(
     )
     first = dataset[0]
     saved = [own for own in saved_ratings() if fits(own, first)]
-    ratings = {own.name: own for own in (default_rating(first), *compared_ratings(dataset, criterion), *saved, rating)}
+    ratings = {
+        own.name: own
+        for own in (default_rating(first), *compared_ratings(dataset, criterion), *saved, rating)
+    }
     compared = list(ratings.values())
     found = diagnose_dataset(dataset, criterion, rating, others=compared, progress=progress)
     return _worked_out(found, compared, judged_depths(dataset))
