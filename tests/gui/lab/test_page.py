@@ -133,6 +133,7 @@ def test_a_job_shows_progress_and_can_be_cancelled(page, press, qtbot, settle, j
     assert page.outcome is None
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # Qt 6.8 has only the deprecated form
 def test_files_are_dropped_and_deleted(page, press, tmp_path):
     page.sample_button.click()
     data = QMimeData()
