@@ -1,0 +1,31 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from aaf_desktop.files.outputs import RUN
+from aaf_desktop.gui.dialogs import choose_target
+from tests.gui.driving import front
+
+
+@pytest.mark.parametrize(
+    ("key", "modifier", "is_replaced"),
+    [
+        (Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier, False),
+        (Qt.Key.Key_Escape, Qt.KeyboardModifier.NoModifier, False),
+        (Qt.Key.Key_R, Qt.KeyboardModifier.AltModifier, True),
+    ],
+)
+def test_a_file_of_another_kind_is_replaced_only_on_purpose(
+    qtbot, window, tmp_path, key, modifier, is_replaced
+):
+    notes, chosen = tmp_path / "package.json", []
+    notes.write_text('{"name": "mine"}')
+    choose_target(window, "Save", notes, chosen.append, kind=RUN)
+    chooser = window.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(notes))
+    chooser.close()
+    question = front(window.findChild(QMessageBox))
+    assert "is not a run" in question.text()
+    with qtbot.waitSignal(question.finished):
+        qtbot.keyClick(question, key, modifier)
+    assert chosen == ([notes] if is_replaced else [])
