@@ -24,7 +24,9 @@ def test_a_file_of_another_kind_is_replaced_only_on_purpose(
     chooser = window.findChild(QFileDialog)
     chooser.fileSelected.emit(str(notes))
     chooser.close()
-    question = front(window.findChild(QMessageBox))
+    question = window.findChild(QMessageBox)
+    qtbot.waitUntil(lambda: window.findChild(QFileDialog) is None)
+    front(question)
     assert "is not a run" in question.text()
     with qtbot.waitSignal(question.finished):
         qtbot.keyClick(question, key, modifier)
