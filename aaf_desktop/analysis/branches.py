@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from aaf_desktop.analysis.differences import is_search_tree
 from aaf_desktop.analysis.marking import MarkedText, joined, marked_against, one_line
 from aaf_desktop.analysis.paths import EMPTY_VALUE, names_its_word
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.judgments import Subject, subject_at
+from aaf_desktop.model.judgments import Subject, Verdicts, subject_at
 from aaf_desktop.model.run import Entry, RunPath
 from aaf_desktop.model.sets import Sets
 from aaf_desktop.model.tree_runs import scores_of
@@ -38,6 +39,15 @@ class Offer:
     @property
     def subject(self) -> Subject:
         return subject_at(self.entry, self.within.word, self.hypothesis.value)
+
+    def subject_to_judge(self, verdicts: Verdicts) -> Subject:
+        """A class holds for the value under any parent, unless the gold tells parents apart.
+
+        In a search tree it always does: a step is right only after the right steps.
+        """
+        about = self.subject
+        by_steps = any(judged.after for judged in verdicts if judged.layer == about.layer)
+        return about if is_search_tree(self.entry.run) or by_steps else about.anywhere
 
     @property
     def confidence(self) -> float:
@@ -158,11 +168,6 @@ class Branch:
     def placeholder(self) -> str:
         """What stands for a branch that takes no hypothesis."""
         return one_line(self.source.note) or "no hypotheses"
-
-    @property
-    def ending(self) -> str:
-        """Why the path that it ends has no rating."""
-        return shorten(self.entry.note, 20) or "ends early"
 
 
 def branches_of(path: RunPath) -> list[Branch]:

@@ -4,37 +4,77 @@ from __future__ import annotations
 
 import math
 
+from aaf_desktop.analysis.assessment import TextAssessment
 from aaf_desktop.analysis.branches import Branch
-from aaf_desktop.analysis.marking import condensed
+from aaf_desktop.analysis.diagnosis import TextOutcome
+from aaf_desktop.analysis.marking import quotable
 from aaf_desktop.analysis.paths import is_greedy, isolated, rating_text
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.model.words import shorten
 
-_QUOTED_CHARACTERS = 64
 _NEGLIGIBLE = 0.01  # a layer's gap, as a share of the largest
 _NAMED = 2  # layers or values in one clause
 
 
-def why_chosen(tree: RatedTree) -> str:
+def what_happened(tree: RatedTree, assessed: TextAssessment | None) -> str:
+    """Why the chosen path won and, given gold, what that was worth and where a better one lies."""
+    if assessed is None or assessed.outcome is TextOutcome.UNJUDGED:
+        return why_chosen(tree)
+    figures, better = _figures(assessed), _better_path(tree, assessed)
+    return " ".join(filter(None, [why_chosen(tree, with_lead=not better), figures, better]))
+
+
+def _figures(assessed: TextAssessment) -> str:
+    metric = assessed.metric
+    if assessed.is_all_or_nothing or assessed.outcome is TextOutcome.RIGHT:
+        return ""
+    chosen, greedy = metric.text(assessed.chosen), metric.text(assessed.greedy)
+    against = "" if chosen == greedy else f" against greedy’s {greedy}"
+    title = metric.title if metric.title != metric.title.lower() else metric.title.capitalize()
+    return f"{title} is {chosen}{against}."
+
+
+def _better_path(tree: RatedTree, assessed: TextAssessment) -> str:
+    rated, path = tree.rated, assessed.best_path
+    if not assessed.can_do_better:
+        return "No path does better." if assessed.outcome is TextOutcome.NEVER_OFFERED else ""
+    rank = f"rank {rated.rank_of(path):,}"
+    if assessed.needs_alternative:
+        owner = "the chosen path" if path == rated.best else f"the path of {rank}"
+        return f"A better answer is among the rivals in the last layer of {owner}."
+    if path in (rated.best, rated.greedy):
+        return ""
+    which = f"The best reachable, {assessed.metric.text(assessed.best)},"
+    if assessed.is_all_or_nothing or assessed.metric.rank:
+        which = "The first right path"
+    if not math.isfinite(rated.values[path]):
+        return f"{which} {_unrated(rated, path)}."
+    return f"{which} has {rank} and takes {_parting(tree, path, rated.best)}."
+
+
+def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:
     """Where greedy goes, and what makes the rating choose as it does."""
     rated = tree.rated
     if tree.run.path_count == 1:
         return "This text has a single path."
     if not math.isfinite(rated.values[rated.best]):
-        return f"{rated.rating.name} can rate no path here: each is pruned or ends early."
+        return "Every path is pruned or ends early, so greedy’s stands."
     greedy = "Greedy" if is_greedy(tree.run, rated.greedy) else "The path nearest to greedy"
     if rated.best == rated.greedy:
-        return f"{greedy} and {rated.rating.name} agree. {_lead(rated)}"
+        agree = f"{greedy} and {rated.rating.name} agree."
+        return f"{agree} {_lead(rated)}" if with_lead else agree
     takes = f"{greedy} takes {_parting(tree, rated.greedy, rated.best)}"
     if not math.isfinite(rated.values[rated.greedy]):
         return f"{takes} and {_unrated(rated, rated.greedy)}, so it cannot be chosen."
-    return f"{takes}. The chosen path {_trade(rated, rated.best, rated.greedy)}."
+    why = f"{takes}. The chosen path {_trade(rated, rated.best, rated.greedy)}."
+    # A rating without shares per layer can only be explained by what it does.
+    return why if rated.shares else f"{why} {rated.rating.name}: {rated.rating.description}"
 
 
 def standing(rated: RatedRun, path: int) -> str:
     """How any path compares with the chosen one."""
-    if path == rated.best:
+    if path == rated.best and math.isfinite(rated.values[path]):
         return f"This is the chosen path, of {len(rated.order):,}."
     if not math.isfinite(rated.values[path]):
         return f"This path {_unrated(rated, path)}, so it cannot be chosen."
@@ -52,7 +92,11 @@ def _lead(rated: RatedRun) -> str:
 def _unrated(rated: RatedRun, path: int) -> str:
     leaf = rated.run.path(path).leaf
     if leaf.note and not leaf.sets:
-        return f"ends early ({shorten(leaf.note)})"
+        return (
+            f"ends at a node that was {leaf.note}"
+            if leaf.run.closing
+            else f"ends early ({shorten(leaf.note)})"
+        )
     return "ends early" if leaf.depth < len(rated.run.layers) - 1 else "has no rating"
 
 
@@ -66,10 +110,8 @@ def _parting(tree: RatedTree, path: int, other: int) -> str:
 def _quoted(mine: Branch, theirs: Branch) -> str:
     shared = {offer.key for offer in theirs.taken}
     own = [offer for offer in mine.taken if offer.key not in shared]
-    labels = (offer.label(theirs.taken) for offer in own[:_NAMED])
-    quotes = [
-        f"“{isolated(condensed(label, _QUOTED_CHARACTERS).text.strip())}”" for label in labels
-    ]
+    labels = (offer.label(theirs.taken, brief=True) for offer in own[:_NAMED])
+    quotes = [f"“{isolated(quotable(label))}”" for label in labels]
     return _listed([*quotes, f"{len(own) - _NAMED} more"] if len(own) > _NAMED else quotes)
 
 

@@ -12,7 +12,8 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, which differ b
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}()\[\]{{}}<>=,.;:!?&|/\"]+|\S")
 _CONTROL = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _NO_BREAK_SPACE = "\u00a0"
-_CONTEXTS = (60, 40, 25, 15, 8)  # characters kept on each side of a mark, from most to least
+_QUOTED = 56  # characters
+_CONTEXTS = (60, 40, 25, 15, 10)  # characters kept on each side of a mark, from most to least
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ def marked_against(value: str, other: str, *, always: bool = False) -> MarkedTex
             parts += [MarkedText(text[written:gap]), _wholly_marked(_NO_BREAK_SPACE)]
             written = gap + 1 if text[gap : gap + 1] == " " else gap
         my_next, their_next = block.a + block.size, block.b + block.size
-    return joined([*parts, MarkedText(text[written:])])
+    marked = joined([*parts, MarkedText(text[written:])])
+    is_confetti = len(marked.marks) > max(2, _count_words(mine) / 3)
+    return MarkedText(text) if is_confetti and not always else marked
 
 
 def _count_words(tokens: Iterable[str]) -> int:
@@ -95,6 +98,16 @@ def condensed(marked: MarkedText, width: int) -> MarkedText:
     end = width - 1
     kept = tuple((start, min(stop, end)) for start, stop in shorter.marks if start < end)
     return MarkedText(shorter.text[:end] + "…", kept)
+
+
+def quotable(marked: MarkedText) -> str:
+    """Short enough for a sentence: of a long text, the marked words and their neighbours."""
+    if len(marked.text) > _QUOTED and marked.marks:
+        marked = _around_marks(marked, _CONTEXTS[-1])
+        stop = marked.text.find(" ", marked.marks[-1][1] + 2)
+        if stop > 0:
+            marked = MarkedText(f"{marked.text[:stop]} …")
+    return shorten(marked.text, _QUOTED)
 
 
 def _around_marks(marked: MarkedText, context: int) -> MarkedText:

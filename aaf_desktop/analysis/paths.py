@@ -143,14 +143,19 @@ def greedy_path(run: Run) -> int:
     Where a strategy left that branch out, it is the nearest one: see `is_greedy`.
     """
     entry = run.root
-    while children := entry.child_range:
-        chosen = run.levels[entry.depth + 1].chosen
-        offsets = chosen.entry_offsets[children.start : children.stop + 1]
-        with np.errstate(invalid="ignore", over="ignore"):
-            means = reduce_groups(offsets, chosen.confidence, lambda rows: rows.mean(axis=1))
-        best = np.where(np.isnan(means), -np.inf, means).argmax()
-        entry = Entry(run, entry.depth + 1, children[int(best)])
+    while entry.child_range:
+        entry = greedy_child(entry)
     return entry.path_range[0]
+
+
+def greedy_child(entry: Entry) -> Entry:
+    """The first of those that were given the most confident hypotheses."""
+    children, chosen = entry.child_range, entry.run.levels[entry.depth + 1].chosen
+    offsets = chosen.entry_offsets[children.start : children.stop + 1]
+    with np.errstate(invalid="ignore", over="ignore"):
+        means = reduce_groups(offsets, chosen.confidence, lambda rows: rows.mean(axis=1))
+    best = np.where(np.isnan(means), -np.inf, means).argmax()
+    return Entry(entry.run, entry.depth + 1, children[int(best)])
 
 
 def is_greedy(run: Run, number: int) -> bool:

@@ -12,6 +12,7 @@ from aaf_desktop.analysis.ratings import Rating, best_first
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.run import Run
+from aaf_desktop.model.tree_runs import trees_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,21 @@ def rate_run(run: Run, rating: Rating, *, progress: Progress = quiet) -> RatedRu
     progress("Rating")
     values = rating.rate(run)
     progress("Sorting")
-    order = best_first(values)
+    greedy = greedy_path(run)
+    order = _ordered(run, values, greedy)
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    return RatedRun(run, rating, values, rating.shares(run), order, ranks, greedy_path(run))
+    return RatedRun(run, rating, values, rating.shares(run), order, ranks, greedy)
+
+
+def _ordered(run: Run, values: Floats, greedy: int) -> Ints:
+    """Paths that may not be chosen come last: greedy's, and then the most confident."""
+    order = best_first(values)
+    if run.choosable.all():
+        return order
+    others = np.flatnonzero(~run.choosable)
+    if run.closing is not None:
+        trees = trees_of(run)
+        others = others[best_first(trees.along_paths(trees.steps)[others])]
+    greedy_first = np.argsort(others != greedy, kind="stable")
+    return np.concatenate([order[run.choosable[order]], others[greedy_first]])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,12 +13,14 @@ import numpy as np
 
 from aaf_desktop.analysis.branches import Branch, Offer, branches_of, offers_of
 from aaf_desktop.analysis.marking import MarkedText
+from aaf_desktop.analysis.paths import greedy_child, rating_text
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats, Ints, owners
 from aaf_desktop.model.run import Entry
 from aaf_desktop.model.sets import Sets
+from aaf_desktop.model.words import shorten
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -127,6 +130,14 @@ class RatedTree:
     def rating(self, branch: Branch) -> float:
         return float(self.rated.values[self.best_path(branch)])
 
+    def rating_text(self, branch: Branch) -> str:
+        """Its best path's rating, or why it has none."""
+        if math.isfinite(rating := self.rating(branch)):
+            return rating_text(rating)
+        if branch.child_count:
+            return "dead end"
+        return shorten(branch.entry.note, 20) or "ends early"
+
     def _child_ranks(self, entry: Entry) -> Ints:
         children, paths = entry.child_range, entry.path_range
         first_paths = self.run.path_spans[entry.depth + 1][0][children.start : children.stop]
@@ -154,10 +165,7 @@ class RatedTree:
     def greedy_at(self, source: Entry) -> list[Offer]:
         """What a plain pipeline would take from this entry."""
         if source.child_range:
-            return self.child(
-                Branch(source),
-                int(np.nan_to_num(self.confidences(Branch(source)), nan=-np.inf).argmax()),
-            ).taken
+            return Branch(greedy_child(source)).taken
         return Branch(source, is_result=True).taken
 
     @_remembered

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.ragged import Flags, Ints, count_groups
+from aaf_desktop.model.ragged import Flags, Ints, count_groups, offsets_of
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.sets import Sets
 from aaf_desktop.model.words import normal
@@ -22,32 +22,41 @@ def matcher(query: str) -> Callable[[str], bool]:
 
 @dataclass(frozen=True)
 class SearchHits:
-    """The entries that offer a match, layer by layer, and the paths whose result holds one."""
+    """The entries that offer a match, layer by layer, and the paths whose result holds one.
+
+    `offsets` counts the matching hypotheses before each of these entries, and then all.
+    """
 
     run: Run
     query: str
     depths: Ints
     indices: Ints
+    offsets: Ints
     paths: Flags
 
     def __len__(self) -> int:
-        return len(self.indices)
+        return int(self.offsets[-1])
 
-    def entry(self, position: int) -> Entry:
-        return Entry(self.run, int(self.depths[position]), int(self.indices[position]))
+    def locate(self, position: int) -> tuple[Entry, int]:
+        """The entry that offers this match, and how many of its matches come before."""
+        n = int(np.searchsorted(self.offsets, position, side="right")) - 1
+        entry = Entry(self.run, int(self.depths[n]), int(self.indices[n]))
+        return entry, position - int(self.offsets[n])
 
 
 def search(run: Run, query: str, *, progress: Progress = quiet) -> SearchHits:
     matches = matcher(query)
 
-    def holds_match(sets: Sets) -> Flags:
+    def count_matches(sets: Sets) -> Ints:
         progress("Searching")
-        return count_groups(sets.entry_offsets, sets.rows_with(matches)) > 0
+        return count_groups(sets.entry_offsets, sets.rows_with(matches))
 
-    entries = [np.flatnonzero(holds_match(layer.offered)) for layer in run.layers]
+    counts = [count_matches(layer.offered) for layer in run.layers]
+    entries = list(map(np.flatnonzero, counts))
     paths = np.zeros(run.path_count, bool)
     for depth, found in enumerate(entries):
         if len(found):
-            paths |= run.per_path(depth, "result", holds_match) > 0
+            paths |= run.per_path(depth, "result", count_matches) > 0
     depths = np.repeat(np.arange(len(entries)), [len(found) for found in entries])
-    return SearchHits(run, query, depths, np.concatenate(entries), paths)
+    offsets = offsets_of(np.concatenate([own[own > 0] for own in counts]))
+    return SearchHits(run, query, depths, np.concatenate(entries), offsets, paths)

@@ -310,9 +310,7 @@ class Workspace(QObject):
         """Make an entry current, and the best path through it once that is known."""
         if self.rated:
             paths = entry.path_range
-            self.select_path(
-                paths[int(self.rated.values[paths.start : paths.stop].argmax())], entry
-            )
+            self.select_path(paths[int(self.rated.ranks[paths.start : paths.stop].argmin())], entry)
         else:
             self.path, self.entry = None, entry
             self.position_changed.emit()

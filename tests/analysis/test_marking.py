@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aaf_desktop.analysis.marking import condensed, marked_against
+from aaf_desktop.analysis.marking import condensed, marked_against, quotable
 
 
 def drawn(marked):
@@ -22,6 +22,7 @@ def drawn(marked):
         ("inform(food=greek)", "inform(food=korean)", "inform(food=[greek])"),
         ("我喜欢猫", "我喜欢狗", "我喜欢[猫]"),
         ("the  same\nwords", "the same words", "the same words"),
+        ("8 / 2 = 4 (left: 4 4)", "8 - 2 = 6 (left: 4 6)", "8 / 2 = 4 (left: 4 4)"),
         ("null()", "inform(food=korean)", "null()"),
     ],
 )
@@ -35,6 +36,8 @@ def test_a_long_value_is_shortened_around_its_differences():
     short = drawn(condensed(marked_against(value, " ".join(words)), 70))
     assert "word89 [one] word91" in short
     assert "word179 [two]" in short
+    quoted = quotable(marked_against(value, " ".join(words)))
+    assert quoted == "… word89 one word91 … word179 two word181 …"
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from aaf_desktop.analysis.branches import Offer
 from aaf_desktop.analysis.explain import standing
 from aaf_desktop.analysis.influence import Influence, influence
+from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
 from aaf_desktop.gui.inspect.marked_text import marked_html
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.theme import colours
 
 _PAUSE_MILLISECONDS = 300  # so that walking through the tree starts no jobs
+_MOST_REFERENCES = 4
 
 
 class OfferDetails(QTextBrowser):
@@ -31,6 +33,7 @@ class OfferDetails(QTextBrowser):
         self._pause.timeout.connect(self._measure)
         cursor.tree_changed.connect(self._follow)
         cursor.moved.connect(self._follow)
+        cursor.gold_changed.connect(self._write)
         self._follow()
 
     def _follow(self) -> None:
@@ -62,7 +65,16 @@ class OfferDetails(QTextBrowser):
         if offer:
             value = marked_html(offer.label(tree.greedy_at(offer.entry)))
             several = "" if offer.within.only_one else "Several of its set may be right."
-            remarks = [offer.hypothesis.description, *remarks, self._influence, several]
+            references = self._cursor.references(offer.entry.depth)
+            scores = (f"{name} {confidence_text(score)}" for name, score in offer.scores.items())
+            remarks = [
+                offer.hypothesis.description,
+                *(f"Reference: {value or EMPTY_VALUE}" for value in references[:_MOST_REFERENCES]),
+                *remarks,
+                self._influence,
+                ", ".join(scores),
+                several,
+            ]
         style = f"margin: 4px 0 0 0; white-space: pre-wrap; color: {colours().muted}"
         paragraphs = (f"<p style='{style}'>{html.escape(text)}</p>" for text in remarks if text)
         self.setHtml(f"<p style='margin: 0'>{value}</p>{''.join(paragraphs)}")

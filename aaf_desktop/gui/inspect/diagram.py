@@ -53,8 +53,6 @@ class Diagram(QAbstractScrollArea):
         self._columns: DiagramColumns | None = None
         self._filling: list[int] = []
         self._opened: set[int] = set()
-        self._pinned: list[int] = []
-        self._had_gold = False
         self._pressed = self._dragged = QPoint()
         self.setAccessibleName("Diagram of the tree")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -63,22 +61,26 @@ class Diagram(QAbstractScrollArea):
         cursor.tree_changed.connect(self._show_tree)
         cursor.moved.connect(self._follow)
         cursor.gold_changed.connect(self._show_gold)
+        cursor.assessed.connect(self._show_better_path)
 
     def _show_tree(self) -> None:
-        self._opened, self._pinned = set(), []
+        self._opened = set()
         self._refill()
         self.verticalScrollBar().setValue(0)
         self.horizontalScrollBar().setValue(0)
 
-    def pin(self, path: int) -> None:
-        """Keep this path in the picture, as the chosen and the greedy one are."""
-        if path not in self._pinned:
-            self._pinned.append(path)
-            self._refill()
+    def _show_better_path(self) -> None:
+        """Added, and not filled anew, so that judging takes no box away."""
+        path = self._cursor.best_reachable
+        is_shown = self.placed is not None and self.placed.tree is self._cursor.tree
+        if is_shown and path is not None:
+            self._filling.append(path)
+            self._place()
 
     def _show_gold(self) -> None:
-        if self._cursor.has_gold != self._had_gold:  # the boxes need room for the marks
-            self._refill()
+        if self.placed and self.placed.measures.judged_layers != self._cursor.judged_layers:
+            self._refill()  # the boxes need room for the marks
+            self._follow()
         self.viewport().update()
 
     @property
@@ -96,12 +98,13 @@ class Diagram(QAbstractScrollArea):
     def _fill(self) -> None:
         if (tree := self._cursor.tree) is None:
             return
-        self._had_gold = self._cursor.has_gold
-        measures = Measures(self.font(), self._had_gold)
+        measures = Measures(self.font(), self._cursor.judged_layers)
         fitting = self._room.width() * self.scale / comfortable_width(tree, measures)
         self.scale = self._zoom or min(1.0, max(fitting, _READABLE_ZOOM))
         self._columns = DiagramColumns(tree, measures, self._room.width())
-        pinned = [tree.rated.best, tree.rated.greedy, *self._pinned]
+        pinned = [tree.rated.best, tree.rated.greedy]
+        if self._cursor.best_reachable is not None:
+            pinned.append(self._cursor.best_reachable)
         self._filling = self._columns.filling(pinned, self._room.height())
         self._place()
 
@@ -185,7 +188,9 @@ class Diagram(QAbstractScrollArea):
             self._fill()
         if self._columns:
             compact = DiagramLayout(self._columns, [*self._filling, *self._opened], 0)
-            DiagramPainter(compact, theme.LIGHT, self._cursor.verdict).save(path)
+            DiagramPainter(
+                compact, theme.LIGHT, self._cursor.verdict, self._cursor.best_reachable
+            ).save(path)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         cursor = self._cursor
@@ -197,7 +202,9 @@ class Diagram(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             painter.translate(-self._scrolled)
             painter.scale(self.scale, self.scale)
-            diagram = DiagramPainter(self.placed, theme.colours(), cursor.verdict, highlight)
+            diagram = DiagramPainter(
+                self.placed, theme.colours(), cursor.verdict, cursor.best_reachable, highlight
+            )
             diagram.paint(painter, self._area)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -22,7 +22,7 @@ _SAMPLED_PATHS = 12  # whose values decide the columns' widths
 class Measures:
     """All lengths follow the font, so that the diagram grows with the user's text size."""
 
-    def __init__(self, font: QFont, has_gold: bool) -> None:
+    def __init__(self, font: QFont, judged_layers: set[int]) -> None:
         found = QFontInfo(font)  # an exported drawing must name a real font, not an alias
         font = QFont(font)
         font.setFamily(found.family())
@@ -34,7 +34,7 @@ class Measures:
         self.pad = round(line * 0.25)
         self.header = line + 10
         self.root = 1.2 * line
-        self.gutter = 2 * self.pad + (self.advance("(✓)") + 5 if has_gold else self.pad)
+        self.judged_layers = judged_layers
         self.ratings = QFontMetricsF(self.small).horizontalAdvance("chosen, greedy") + 1.3 * line
         self.least_box, self.least_gap, self.widest_gap = 8 * line, 2 * line, 5 * line
 
@@ -49,10 +49,17 @@ class Measures:
             max(map(QFontMetricsF(self.small).horizontalAdvance, texts), default=0) + 3 * self.pad
         )
 
+    def gutter(self, branch: Branch) -> float:
+        """The room left of the text, where a layer with gold has its marks."""
+        is_judged = branch.source.depth in self.judged_layers
+        return 2 * self.pad + (self.advance("(✓)") + 5 if is_judged else self.pad)
+
     def margins(self, branch: Branch) -> float:
         """What a box needs beside its text."""
         several = len(branch.taken) > 1
-        return self.gutter + (self.numbers(branch.taken[:MOST_OFFERS]) if several else self.pad)
+        return self.gutter(branch) + (
+            self.numbers(branch.taken[:MOST_OFFERS]) if several else self.pad
+        )
 
 
 def wanted_widths(tree: RatedTree, measures: Measures) -> list[float]:

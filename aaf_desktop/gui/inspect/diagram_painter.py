@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtSvg import QSvgGenerator
 
 from aaf_desktop.analysis.branches import Branch, Offer
-from aaf_desktop.analysis.paths import confidence_text, rating_text
+from aaf_desktop.analysis.paths import confidence_text
 from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.gui.delegates import paint_bar
@@ -45,6 +45,7 @@ class DiagramPainter:
     layout: DiagramLayout
     theme: Colours
     verdict: Callable[[Offer], Verdict | None]
+    best_reachable: int | None
     highlight: Highlight | None = None
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
@@ -132,7 +133,9 @@ class DiagramPainter:
         roles = ["chosen"] if is_chosen else []
         if path == rated.greedy:
             roles.append("greedy")
-        text = rating_text(rating) if math.isfinite(rating) else box.branch.ending
+        if path == self.best_reachable and not roles:
+            roles.append("best reachable")
+        text = self.layout.tree.rating_text(box.branch)
         top = middle - (measures.line if roles else measures.line / 2)
         rect = QRectF(left, top, measures.ratings - 10, measures.line)
         colour = theme.text if math.isfinite(rating) else theme.muted
@@ -179,22 +182,23 @@ class DiagramPainter:
             band.setBottom(box.rect.bottom())
         if lit:
             _fill_within(painter, outline, band, QColor(theme.selection))
+        gutter = measures.gutter(box.branch)
         first = QRectF(rect.x(), rect.y(), rect.width() - measures.pad - 3, measures.line)
         if verdict := line.offer and self.verdict(line.offer):
             colour = verdicts_colour([verdict], theme)
             band.setWidth(_STRIPE + 1)
             _fill_within(painter, outline, band, colour)
-            gutter = QRectF(rect.x() + _STRIPE, rect.y(), measures.gutter - _STRIPE, measures.line)
+            mark = QRectF(rect.x() + _STRIPE, rect.y(), gutter - _STRIPE, measures.line)
             centred = Qt.AlignmentFlag.AlignCenter
-            self._text(painter, gutter, MARKS[verdict], colour, measures.font, centred)
+            self._text(painter, mark, MARKS[verdict], colour, measures.font, centred)
         painter.setPen(QColor(theme.text if line.offer else theme.muted))
-        line.text.paint(painter, QPointF(rect.x() + measures.gutter, rect.y()), theme.mark)
+        line.text.paint(painter, QPointF(rect.x() + gutter, rect.y()), theme.mark)
         if line.offer is None or line.offer.strength is None:
             return
         if box.content.has_bar:
             first.moveBottom(box.rect.bottom() - 1)
-            width = rect.width() - measures.gutter - measures.numbers([line.offer]) - measures.pad
-            track = QRectF(rect.x() + measures.gutter, first.center().y() - 2, width, 4)
+            width = rect.width() - gutter - measures.numbers([line.offer]) - measures.pad
+            track = QRectF(rect.x() + gutter, first.center().y() - 2, width, 4)
             paint_bar(painter, track, line.offer.strength, theme)
         number = confidence_text(line.offer.confidence)
         self._text(painter, first, number, theme.muted, measures.small, RIGHT)

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView
 
 from aaf_desktop.analysis.marking import MarkedText
-from aaf_desktop.analysis.paths import confidence_text, rating_text
+from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text, isolated
 from aaf_desktop.analysis.rated_tree import Lead, RatedTree
 from aaf_desktop.gui.delegates import FILL, BarCell
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
@@ -24,6 +24,8 @@ from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import tooltip
 from aaf_desktop.model.run import Entry
 from aaf_desktop.model.words import natural_key, shorten
+
+_MOST_SCORES = 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,48 @@ def _about(lead: Lead) -> str:
     return lead.offer.within.word or lead.offer.within.name
 
 
+def _score_columns(leads: list[Lead]) -> list[HypothesisColumn]:
+    """Of many named scores none, since they would crowd the values; the details list them."""
+    names = dict.fromkeys(name for lead in leads for name in lead.offer.scores)
+
+    def column(name: str) -> HypothesisColumn:
+        def score(lead: Lead) -> float:
+            return lead.offer.scores.get(name, math.nan)
+
+        return HypothesisColumn(
+            f"score {name}",
+            shorten(name, 16),
+            f"The score “{name}”.",
+            lambda lead: confidence_text(score(lead)),
+            score,
+            "-000.000",
+        )
+
+    news = [
+        name for name in names if any(x.offer.scores.get(name) != x.offer.confidence for x in leads)
+    ]
+    return list(map(column, news)) if len(news) <= _MOST_SCORES else []
+
+
+def _distance_columns(
+    cursor: TreeCursor, leads: list[Lead], source: Entry
+) -> list[HypothesisColumn]:
+    if (found := cursor.distances(source)) is None:
+        return []
+    texts = dict(zip(leads, found[1], strict=True))
+    meaning = "Measured against this layer’s reference."
+    return [
+        HypothesisColumn(
+            "distance",
+            found[0],
+            meaning,
+            texts.__getitem__,
+            lambda lead: natural_key(texts[lead]),
+            "100.00",
+        )
+    ]
+
+
 def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[HypothesisColumn]:
     leads, layer = tree.leads(source), source.layer
 
@@ -50,10 +94,7 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         return tree.rating(lead.branch) if lead.branch else math.nan
 
     def best_path(lead: Lead) -> str:
-        if lead.branch is None:
-            return "no path"
-        is_unrated_end = not math.isfinite(rating(lead)) and not lead.branch.child_count
-        return lead.branch.ending if is_unrated_end else rating_text(rating(lead))
+        return tree.rating_text(lead.branch) if lead.branch else "no path"
 
     columns = [
         HypothesisColumn(
@@ -70,10 +111,13 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
     if len(about) > 1 and not all(lead.offer.within.word for lead in leads):
         meaning, widest = "The set of rivals.", shorten(max(about, key=len), 26)
         columns.append(HypothesisColumn("set", "Set", meaning, _about, _about, widest, LEFT))
+    title = f"Hypotheses in {isolated(shorten(layer.title, 40))}"
+    if references := cursor.references(source.depth):
+        title += f" · reference: {isolated(shorten(references[0], 200)) or EMPTY_VALUE}"
     columns += [
         HypothesisColumn(
             "value",
-            f"Hypotheses in {shorten(layer.title, 40)}",
+            title,
             "Marked words differ from what greedy takes here.",
             lambda lead: lead.offer.label().text,
             lambda lead: natural_key(lead.offer.hypothesis.value),
@@ -85,17 +129,16 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
             "The bar compares it with the others in this layer.",
             lambda lead: confidence_text(lead.offer.confidence),
             lambda lead: lead.offer.confidence,
-            "bar room -000.000",
+            "a bar -000.000",
         ),
-        HypothesisColumn(
-            "rating",
-            "Best path",
-            "The rating of the best path that takes it.",
-            best_path,
-            rating,
-            "not expanded" if tree.has_unrated_paths else "-000.000",
-        ),
+        *_score_columns(leads),
+        *_distance_columns(cursor, leads, source),
     ]
+    repeats = all(math.isclose(rating(x), x.offer.confidence, abs_tol=1e-6) for x in leads)
+    if not repeats:
+        meaning = "The rating of the best path that takes it."
+        sample = "not expanded" if tree.has_unrated_paths else "-000.000"
+        columns.append(HypothesisColumn("rating", "Best path", meaning, best_path, rating, sample))
     if cursor.has_gold:
         columns.append(
             HypothesisColumn(
@@ -104,7 +147,10 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
                 "Keys 1 to 4: correct, rather correct, rather wrong, wrong.",
                 lambda lead: verdicts_text([cursor.verdict(lead.offer)]),
                 lambda lead: cursor.verdict(lead.offer) or 0,
-                "(✓) rather correct",
+                max(
+                    ("✓ correct", *(verdicts_text([cursor.verdict(x.offer)]) for x in leads)),
+                    key=len,
+                ),
                 LEFT,
             )
         )
@@ -149,7 +195,7 @@ class HypothesesModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return column.side
         if role == Role.ToolTipRole:
-            return tooltip(column.meaning)
+            return tooltip(f"{column.title}\n{column.meaning}".strip())
         return column.title if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -187,7 +233,7 @@ class HypothesesTable(RowsView):
         super().__init__("Hypotheses")
         self._cursor, self._following = cursor, False
         self._keys = JudgingKeys(self, cursor)
-        self._shown: tuple[RatedTree | None, Entry | None, bool] | None = None
+        self._shown: tuple[RatedTree | None, Entry | None] | None = None
         self._sort_by, self._descending = "", False
         self._cells = {"value": MarkedCell(self), "confidence": BarCell(self)}
         self.rows = HypothesesModel(cursor)
@@ -197,12 +243,14 @@ class HypothesesTable(RowsView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setMinimumSectionSize(10)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._sort)
         self.selectionModel().currentRowChanged.connect(self._select)
-        for signal in (cursor.tree_changed, cursor.moved, cursor.gold_changed):
-            signal.connect(self._follow)
+        cursor.tree_changed.connect(self._follow)
+        cursor.moved.connect(self._follow)
+        cursor.gold_changed.connect(self._show_gold)
         self._follow()
 
     def position_of(self, column: str) -> int:
@@ -215,12 +263,17 @@ class HypothesesTable(RowsView):
             self._descending, self._shown = order == Qt.SortOrder.DescendingOrder, None
             self._follow()
 
+    def _show_gold(self) -> None:
+        scrolled, self._shown = self.verticalScrollBar().value(), None
+        self._follow()
+        self.verticalScrollBar().setValue(scrolled)
+
     def _follow(self) -> None:
         cursor = self._cursor
         source = cursor.branch.source if cursor.branch else None
         self._following = True
-        if self._shown != (cursor.tree, source, cursor.has_gold):
-            self._shown = (cursor.tree, source, cursor.has_gold)
+        if self._shown != (cursor.tree, source):
+            self._shown = (cursor.tree, source)
             self.rows.show_source(source, self._sort_by, self._descending)
             self._set_columns()
         wanted = cursor.offer.key if cursor.offer else None

@@ -11,7 +11,7 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
 from aaf_desktop.analysis.branches import Branch
-from aaf_desktop.analysis.paths import confidence_text, isolated, rating_text
+from aaf_desktop.analysis.paths import confidence_text, isolated
 from aaf_desktop.analysis.rated import path_marks
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.gui.inspect.judging import verdicts_colour, verdicts_text
@@ -230,7 +230,4 @@ class OutlineModel(QAbstractItemModel):
             case "gold":
                 return verdicts_text(self._cursor.verdicts(branch))
             case "rating":
-                rating = tree.rating(branch)
-                is_unrated_end = not math.isfinite(rating) and not branch.child_count
-                text = branch.ending if is_unrated_end else rating_text(rating)
-                return " ".join([*path_marks(tree.rated, branch.paths), text])
+                return " ".join([*path_marks(tree.rated, branch.paths), tree.rating_text(branch)])

@@ -179,7 +179,7 @@ class PathsModel(QAbstractTableModel):
         if index.column() == RANK:
             return " ".join([*path_marks(self.listing.rated, range(path, path + 1)), f"{number:,}"])
         if index.column() == RANK + 1 and math.isinf(number):
-            return self.listing.tree.branches(path)[-1].ending
+            return self.listing.tree.rating_text(self.listing.tree.branches(path)[-1])
         if math.isnan(number):
             return "–"
         return rating_text(number) if index.column() == RANK + 1 else f"{number:.2f}"

@@ -1,4 +1,4 @@
-"""The search field, which steps through the entries that offer a value."""
+"""The search field, which steps through the hypotheses that hold some words."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ _PAUSE_MILLISECONDS = 200
 class SearchBox(QWidget):
     found_changed = Signal(object)
     """A `SearchHits`, or None when nothing is sought."""
-    arrived = Signal(str)
-    """An entry that matches this query has become current."""
+    arrived = Signal(str, int)
+    """An entry has become current: the query, and which of the entry's matches is meant."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class SearchBox(QWidget):
         self._position = -1
         self.edit = QLineEdit(placeholderText="Find a value", clearButtonEnabled=True)
         self.edit.setAccessibleName("Find a value in this run")
-        self.edit.setToolTip("Enter or F3 goes to the next entry that offers it")
+        self.edit.setToolTip("Enter or F3 goes to the next hypothesis that holds it")
         self.edit.setFixedWidth(self.fontMetrics().averageCharWidth() * 22)
         self.status = label(role="muted", wrap=False)
         self.setLayout(row(self.status, self.edit))
@@ -63,5 +63,6 @@ class SearchBox(QWidget):
         elif found := self._found:
             self._position = (self._position + by) % len(found)
             self.status.setText(f"{self._position + 1:,} of {len(found):,}")
-            self._workspace.select_entry(found.entry(self._position))
-            self.arrived.emit(found.query)
+            entry, number = found.locate(self._position)
+            self._workspace.select_entry(entry)
+            self.arrived.emit(found.query, number)

@@ -6,12 +6,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from aaf_desktop.analysis.assessment import TextAssessment, assess_text, distances, references_of
 from aaf_desktop.analysis.branches import Branch, Offer
+from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.rated_tree import Lead, RatedTree, prepared_tree
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdict, verdict_of
+from aaf_desktop.model.run import Entry
 
 _PATHS_AT_ONCE = 50_000  # a larger tree is prepared in the background
+_ASSESSED_AT_ONCE = 200
 
 
 class TreeCursor(QObject):
@@ -23,6 +27,7 @@ class TreeCursor(QObject):
     tree_changed = Signal()
     moved = Signal()
     gold_changed = Signal()
+    assessed = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
@@ -31,11 +36,14 @@ class TreeCursor(QObject):
         self.branch: Branch | None = None
         self.offer: Offer | None = None
         self.path = 0
+        self.assessment: TextAssessment | None = None
+        self._assessed_by: Criterion | None = None
         self._wanted: Offer | None = None
         self._verdicts = workspace.verdicts
         workspace.rated_changed.connect(self._take_tree)
         workspace.position_changed.connect(self._follow)
         workspace.judgments_changed.connect(self._take_gold)
+        workspace.diagnosis_changed.connect(self._follow_criterion)
         self._take_tree()
 
     def _take_tree(self) -> None:
@@ -53,12 +61,46 @@ class TreeCursor(QObject):
         self.tree = tree
         self.branch = self.offer = None
         self._verdicts = self._workspace.verdicts
+        self.assessment = None
+        self._assess()
         self.tree_changed.emit()
         self._follow()
 
     def _take_gold(self) -> None:
         self._verdicts = self._workspace.verdicts
         self.gold_changed.emit()
+        self._assess()
+
+    def _follow_criterion(self) -> None:
+        if self._workspace.criterion != self._assessed_by:
+            self._take_gold()
+
+    def _assess(self) -> None:
+        workspace = self._workspace
+        workspace.jobs.cancel("assess")
+        variant, criterion = workspace.variant, workspace.criterion
+        self._assessed_by = criterion
+        if not (self.tree and self._verdicts and variant and criterion):
+            self._set_assessment(None)
+            return
+        work = partial(assess_text, variant.dataset, self.tree.rated, criterion)
+        if self.tree.run.path_count > _ASSESSED_AT_ONCE:
+            workspace.jobs.start("Measuring the text", work, self._set_assessment, key="assess")
+        else:
+            self._set_assessment(work())
+
+    def _set_assessment(self, assessment: TextAssessment | None) -> None:
+        self.assessment = assessment
+        self.assessed.emit()
+
+    def references(self, depth: int) -> list[str]:
+        dataset, run = self._workspace.dataset, self._workspace.run
+        return references_of(dataset, run, depth) if dataset and run else []
+
+    def distances(self, source: Entry) -> tuple[str, list[str]] | None:
+        """How near each hypothesis of the entry comes to its layer's references."""
+        values = [hypothesis.value for within in source.sets for hypothesis in within.hypotheses]
+        return distances(values, self.references(source.depth), self._assessed_by or Criterion())
 
     def _follow(self) -> None:
         tree, path, entry = self.tree, self._workspace.path, self._workspace.entry
@@ -117,6 +159,16 @@ class TreeCursor(QObject):
     def has_gold(self) -> bool:
         return bool(self._verdicts)
 
+    @property
+    def judged_layers(self) -> set[int]:
+        return {about.layer for about in self._verdicts}
+
+    @property
+    def best_reachable(self) -> int | None:
+        """A path that is really better than the chosen one, if there is any."""
+        found = self.assessment
+        return found.best_path if found and found.can_do_better else None
+
     def verdict(self, offer: Offer) -> Verdict | None:
         return verdict_of(self._verdicts, offer.subject) if self._verdicts else None
 
@@ -125,4 +177,4 @@ class TreeCursor(QObject):
 
     def judge(self, verdict: Verdict) -> None:
         if self.offer:
-            self._workspace.judge([self.offer.subject], verdict)
+            self._workspace.judge([self.offer.subject_to_judge(self._verdicts)], verdict)

@@ -11,7 +11,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QToolButton, QWidget
 
-from aaf_desktop.analysis.explain import why_chosen
+from aaf_desktop.analysis.diagnosis import TextOutcome
+from aaf_desktop.analysis.explain import what_happened
 from aaf_desktop.analysis.paths import run_table
 from aaf_desktop.analysis.search import matcher
 from aaf_desktop.files.places import IS_BUNDLE
@@ -24,12 +25,20 @@ from aaf_desktop.gui.inspect.diagram_painter import DIAGRAM
 from aaf_desktop.gui.inspect.hypotheses import HypothesesTable
 from aaf_desktop.gui.inspect.outline import Outline
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, highlighted, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.words import excerpt, locate
+from aaf_desktop.model.words import excerpt, locate, shorten
 
 _HOLD_MILLISECONDS = 150
 _WIDTH_FOR_DETAILS = 55  # in lines of text
+_OUTCOMES = {
+    TextOutcome.REPAIRED: ("▲", "good"),
+    TextOutcome.BROKEN: ("▼", "bad"),
+    TextOutcome.RIGHT: ("✓", "good"),
+    TextOutcome.MISSED: ("○", "bad"),
+    TextOutcome.NEVER_OFFERED: ("∅", "muted"),
+}
 
 
 class TreeTab(QWidget):
@@ -66,7 +75,7 @@ class TreeTab(QWidget):
         self._below = QSplitter(handleWidth=8)
         self._below.addWidget(panel(column(self.table, margin=3), "card"))
         self._below.addWidget(panel(column(self.details, margin=3), "card"))
-        self._below.setSizes([7100, 2900])
+        self._below.setSizes([7400, 2600])
         self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
         self.splitter.addWidget(panel(column(self.diagram, self.outline, margin=3), "card"))
         self.splitter.addWidget(self._below)
@@ -81,6 +90,7 @@ class TreeTab(QWidget):
         self._hold = QTimer(self, singleShot=True, interval=_HOLD_MILLISECONDS)
         self._hold.timeout.connect(partial(self.setUpdatesEnabled, True))
         place.tree_changed.connect(self._show_tree)
+        place.assessed.connect(self._write_sentence)
         place.moved.connect(self._write_heading)
         self._show_tree()
 
@@ -119,23 +129,36 @@ class TreeTab(QWidget):
         run, offer = entry.run, self.place.offer
         span = locate(run.text, offer.within.word, offer.within.span) if offer else None
         fitting = 2 * self.heading.width() // (self.heading.fontMetrics().averageCharWidth() + 1)
-        text = run.text if run.text.strip() else run.provenance.text_id or "A text without words"
-        self.heading.setText(highlighted(*excerpt(text, span, max(fitting - 10, 60))))
+        if run.text.strip():
+            self.heading.setText(highlighted(*excerpt(run.text, span, max(fitting - 10, 60))))
+        else:  # as in speech, where the reference is the nearest thing to the input
+            name = html.escape(run.provenance.text_id or "A text without words")
+            said = "".join(
+                f"“{shorten(r, fitting // 2 - 30 if fitting > 120 else 30)}”"
+                for r in self.place.references(0)[:1]
+            )
+            self.heading.setText(
+                f"{name} <span style='color: {colours().muted}'>{html.escape(said)}</span>"
+            )
         facts = (f"{name}: {fact}" for name, fact in run_table(run).rows)
         self.heading.setToolTip(tooltip("\n".join([run.text[:2000], "", *facts]).strip()))
         self._what_if.setEnabled(offer is not None)
 
     def _write_sentence(self) -> None:
-        tree = self.place.tree
-        self.sentence.setText(html.escape(why_chosen(tree)) if tree else "Rating the paths…")
+        tree, assessment = self.place.tree, self.place.assessment
+        text = html.escape(what_happened(tree, assessment)) if tree else "Rating the paths…"
+        if assessment and assessment.outcome in _OUTCOMES:
+            mark, colour = _OUTCOMES[assessment.outcome]
+            outcome = f"{mark} {assessment.outcome.label.capitalize()}."
+            text = f"<b style='color: {getattr(colours(), colour)}'>{outcome}</b> {text}"
+        self.sentence.setText(text)
 
-    def show_match(self, query: str) -> None:
-        """Highlight the first hypothesis in the table that holds the query."""
-        matches = matcher(query)
-        for lead in self.table.rows.leads:
-            if matches(lead.offer.hypothesis.value):
-                self.place.select_lead(lead)
-                return
+    def show_match(self, query: str, number: int) -> None:
+        """Highlight one of the current entry's hypotheses that hold the query."""
+        tree, entry, matches = self.place.tree, self._workspace.entry, matcher(query)
+        if tree and entry and entry.run is tree.run:
+            leads = [lead for lead in tree.leads(entry) if matches(lead.offer.hypothesis.value)]
+            self.place.select_lead(leads[number])
 
     def export(self) -> None:
         if tree := self.place.tree:

@@ -65,6 +65,14 @@ def test_search_steps_through_the_entries_and_filters_the_paths(window, page):
     assert all("sport" in text for text in topics)
 
 
+def test_search_steps_through_the_matches_within_one_list(window, page):
+    press(window, "Ctrl+F")
+    type_text("table (")
+    wait_until(lambda: page.search.status.text() == "1 of 2")
+    press(window, "Return")
+    assert page.tree.place.offer.hypothesis.value == "table (chart)"
+
+
 def test_the_item_models_keep_qts_rules(window, page, qtmodeltester):
     press(window, "Ctrl+D", "Ctrl+2")
     settle(window)

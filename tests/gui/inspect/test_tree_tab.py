@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from aaf_desktop import Pipeline, Plan, agent, explore
 from aaf_desktop.analysis.paths import row_label
+from aaf_desktop.engine.opening import open_dataset
+from aaf_desktop.files.stores import store_at
 from aaf_desktop.gui.inspect.judging import verdicts_text
 from aaf_desktop.model.judgments import Verdict
-from tests.gui.driving import cells, choose, click, click_item, press, wait_until
-from tests.gui.inspect.showing import show
+from tests.gui.driving import cells, choose, click, click_item, press, settle, wait_until
+from tests.gui.inspect.showing import open_tree, show
 from tests.toy import toy_run
 
 
@@ -199,6 +201,42 @@ def test_the_diagram_exports_with_its_words_as_text_and_replaces_its_own_files(t
     words = "".join(ElementTree.parse(tmp_path / "tree.svg").getroot().itertext())
     assert all(word in words for word in ("fish", "Topics", "kitchen", "greedy"))
     assert QImage(str(tmp_path / "tree.png")).width() > 1500
+
+
+@pytest.fixture
+def spoken_tab(window, tmp_path):
+    lists = "a,speech,1,,play jazz,-1\na,speech,2,,play chess,-1.5\na,speech,3,,,-4\n"
+    lists += "a,intent,,1,music,-2\na,intent,,2,game,-0.25\n"
+    (tmp_path / "lists.csv").write_text(f"text_id,layer,id,parent,value,confidence\n{lists}")
+    (tmp_path / "references.csv").write_text("text_id,speech,intent\na,play chess,game\n")
+    data = open_dataset(tmp_path / "lists.csv", references=tmp_path / "references.csv")
+    store_at(tmp_path / "data.aafset").add(data)
+    return open_tree(window, tmp_path / "data.aafset").tree
+
+
+def test_references_give_the_outcome_and_each_transcripts_word_errors(spoken_tab):
+    assert "▲ Repaired.</b> Greedy takes “play jazz”." in spoken_tab.sentence.text()
+    assert "play chess" in spoken_tab.heading.text()
+    assert column(spoken_tab, "value") == ["play jazz", "play chess", "(empty)"]
+    assert column(spoken_tab, "distance") == ["1", "0", "2"]
+    assert column(spoken_tab, "rating") == ["-3.000", "-1.750", "not expanded"]
+
+
+def test_the_sentence_follows_a_judgment_and_the_metric(window, spoken_tab):
+    press(window, "Right", "4")
+    settle(window)
+    assert "Never offered" in spoken_tab.sentence.text()
+    window.workspace.choose(layer="speech", metric="wer")
+    settle(window)
+    assert "WER is 0.00 % against greedy’s 50.00 %" in spoken_tab.sentence.text()
+
+
+def test_the_paths_tab_marks_imported_results_and_paths_that_end_early(window, spoken_tab):
+    paths = window.run_page.show_tab("Paths")
+    settle(window)
+    assert cells(paths.table, 1) == ["-1.750", "-3.000", "not expanded"]
+    assert cells(paths.table, 2) == ["✓ play chess", "✗ play jazz", "✗ (empty)"]
+    assert cells(paths.table, 4) == ["✓ game", "✗ music", "–"]
 
 
 def test_markup_in_texts_and_values_stays_text(window, tmp_path):
