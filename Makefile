@@ -26,11 +26,12 @@ test-lowest:
 	@sh scripts/system_libraries.sh
 	$(LOWEST_BIN)/pytest -W ignore::DeprecationWarning $(TESTS)
 
-check: $(READY)
+check: $(READY) node_modules/.ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint resources/study/page
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -47,6 +48,10 @@ bundle: $(READY)
 
 setup: $(READY)
 	@sh scripts/system_libraries.sh
+
+node_modules/.ready: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
+	@touch $@
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed: try make PYTHON=python3.11')"

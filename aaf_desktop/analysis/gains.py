@@ -23,7 +23,7 @@ from aaf_desktop.analysis.differences import (
     is_search_tree,
     path_result,
 )
-from aaf_desktop.analysis.ratings import Rating, default_rating, fits, ratings_for
+from aaf_desktop.analysis.ratings import Rating, default_rating, fits
 from aaf_desktop.analysis.scores import unjudged
 from aaf_desktop.analysis.variants import strategy_name
 from aaf_desktop.model.coverage import GoldCoverage
@@ -203,14 +203,14 @@ def measure_gains(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Gains:
-    """For each strategy and layer. By default, of the ratings that the study compared."""
+    """For each strategy and layer. By default, of the runs' own rating."""
     tallies: dict[tuple[str, str, str], _Tally] = defaultdict(_Tally)
     uncovered: dict[str, None] = {}
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
         progress("Measuring", start, len(dataset))
         if block.is_baseline or not any(map(coverage.has_text, block.keys)):
             continue
-        wanted = _ratings_for(block, ratings, coverage)
+        wanted = _ratings_for(block, ratings)
         uncovered |= dict.fromkeys(r.name for r in wanted if not coverage.has_rating(r.name))
         greedy, chosen = compared_paths(block, [r for r in wanted if r.name not in uncovered])
         ends_early = block.layers == dataset.layers[: len(block.layers)]
@@ -234,12 +234,9 @@ def measure_gains(
     return Gains(coverage, gains, list(uncovered))
 
 
-def _ratings_for(block: Block, given: Sequence[Rating], coverage: GoldCoverage) -> list[Rating]:
+def _ratings_for(block: Block, given: Sequence[Rating]) -> list[Rating]:
     run = block.run(0)
-    if given:
-        return [rating for rating in given if fits(rating, run)]
-    compared = [rating for rating in ratings_for(run) if rating.name in coverage.ratings]
-    return compared or [default_rating(run)]
+    return [rating for rating in given if fits(rating, run)] if given else [default_rating(run)]
 
 
 def _results(run: Run, path: int, layers: Sequence[str]) -> Iterator[tuple[str, LayerResult]]:

@@ -56,25 +56,35 @@ def diagnose(
     """Say whether alternatives help, which layer loses the answer, and which rating to use."""
     from aaf_desktop.analysis.conclusion import inferred_scales
     from aaf_desktop.engine import diagnosing
+    from aaf_desktop.engine.short_studies import OnlyGains
     from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.report.text_rows import TEXT_ROWS, check_rows_name, save_text_rows
 
     if output:
         check_rows_name(output)
     check_outputs([(output, TEXT_ROWS)], [*data, *source.files, *truth.files], force=force)
-    with progress_bar() as progress:
-        found = diagnosing.diagnose(
-            truth.apply(source.open(data, progress), layer),
-            layer=layer,
-            metric=metric,
-            rating=rating,
-            by=by,
-            normalise=normalise,
-            strategy=strategy,
-            mapping=mapping.value,
-            seed=seed,
-            progress=progress,
-        )
+    try:
+        with progress_bar() as progress:
+            found = diagnosing.diagnose(
+                truth.apply(source.open(data, progress), layer),
+                layer=layer,
+                metric=metric,
+                rating=rating,
+                by=by,
+                normalise=normalise,
+                strategy=strategy,
+                mapping=mapping.value,
+                seed=seed,
+                progress=progress,
+            )
+    except OnlyGains as limited:
+        if output or by:
+            raise
+        if as_json:
+            print_json(limited.diagnosis_data(layer))
+        else:
+            print(limited.gains)
+        return
     if found.dataset.blocks[0].file and (inferred := inferred_scales(found)):
         say(inferred)  # reading a source file has said so already
     if output:

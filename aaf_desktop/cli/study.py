@@ -142,7 +142,7 @@ def create(
         design = design.informed(preclassify, checks_from, data)
         material = designing.collect_material(data, ratings or (), progress=progress)
     handout = Handout(designing.draft_study(material, design), output, page, table)
-    read = [*runs, *(block.file for block in data.blocks)]
+    read = [*runs, *source.files, *(block.file for block in data.blocks)]
     inputs = [*read, consent, instructions, questionnaire, preclassify, checks_from]
     check_outputs(handout.outputs(), inputs, force=force)
     for notice in handout.save():

@@ -13,6 +13,7 @@ from aaf_desktop.analysis.comparison import figure_of
 from aaf_desktop.analysis.conclusion import cautions
 from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths
 from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
+from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.metrics import Metric, as_mean
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.results import count_values
@@ -20,6 +21,7 @@ from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.gold import GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.engine.saved_ratings import as_rating
+from aaf_desktop.engine.short_studies import OnlyGains, covered_gains
 from aaf_desktop.files.runs import PathLike
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
@@ -55,14 +57,17 @@ def diagnose(
 
     `data` is a data set, runs, or a path that `open_dataset` takes. Without `references` or `gold`,
     the data's own gold is used. The default `layer` is each path's last node, and the default
-    `metric` accuracy, or F1 where several hypotheses may be right.
+    `metric` accuracy, or F1 where several hypotheses may be right. Gold from a decisive or a ranks
+    study raises an `AafError` whose `gains` hold what it can measure.
     """
     opened = open_dataset(data, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
     dataset = one_run_per_text(judged, strategy)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
-    check_gold(dataset, criterion)
     chosen = None if rating is None or rating == "all" else as_rating(rating, dataset[0])
+    if gains := covered_gains(dataset, [chosen] if chosen else [], seed=seed, progress=progress):
+        raise OnlyGains(gains)
+    check_gold(dataset, criterion)
     found = diagnose_dataset(dataset, criterion, chosen, by=by, seed=seed, progress=progress)
     if not found.texts:
         raise AafError(
@@ -75,6 +80,7 @@ def diagnose(
 
 
 def check_gold(dataset: Dataset, criterion: Criterion) -> None:
+    require_coverage(dataset, "all")
     depths = judged_depths(dataset)
     if not depths:
         remedy = 'Give --references FILE or --gold FILE, or classify in the window ("aaf DATA").'

@@ -166,10 +166,11 @@ class Handout:
     def invitation(self) -> str:
         """One e-mail serves all parts."""
         first, files = self.draft.parts[0], self.sent_files
+        name = files[0].name if len(files) == 1 else f"whose name begins with {self.path.stem}"
         return default_text("invitation-page.txt" if self.pages else "invitation.txt").format(
             title=first.title,
             duration=duration(self.draft.longest_seconds),
-            file=files[0].name if len(files) == 1 else f"{self.path.stem}-…{files[0].suffix}",
+            file=name,
             contact=first.contact or "me",
         )
 

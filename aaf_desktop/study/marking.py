@@ -12,7 +12,7 @@ Pieces = list[str]
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese: by character
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
-_FEWEST_WORDS = 3  # in shorter candidates, the difference is plain at a glance
+_FEWEST_WORDS = 4  # in shorter candidates, the difference is plain at a glance
 _LEAST_ALIKE = 0.6  # the share of words that near-twins have in common
 
 

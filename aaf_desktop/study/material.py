@@ -132,7 +132,9 @@ def _question(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) 
 
 def _group(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) -> QuestionGroup:
     hint = "Usually only one is right" if rivals.only_one else "Several may be right"
-    names = {s.name for s in text.sets if text.kind_of(s) == text.kind_of(rivals) and not s.word}
+    names = {
+        s.name for s in text.sets if (s.layer, s.kind, s.word) == (rivals.layer, rivals.kind, None)
+    }
     if rivals.name and not rivals.word and len(names) > 1:
         hint = f"{shorten(rivals.name, 40)} · {hint}"
     key = text.key

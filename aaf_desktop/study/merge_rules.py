@@ -33,7 +33,8 @@ def dawid_skene(items: Sequence[Mapping[str, Vote]]) -> list[Vote | None]:
     """Each item holds its votes by worker.
 
     As Dawid and Skene (1979), estimate in turn how each worker confuses the labels and which
-    label each item really has, beginning with the shares of the votes.
+    label each item really has, beginning with the shares of the votes. An item gets only a label
+    that someone gave it, since with few votes the estimates can drift anywhere.
     """
     labels: dict[Vote, int] = {}
     workers: dict[str, int] = {}
@@ -51,6 +52,7 @@ def dawid_skene(items: Sequence[Mapping[str, Vote]]) -> list[Vote | None]:
     belief = np.zeros((len(items), len(labels)))
     np.add.at(belief, (item, label), 1)
     voted = belief.any(axis=1)
+    never_given = (belief == 0) & voted[:, None]
     belief[voted] /= belief[voted].sum(axis=1, keepdims=True)
     for _ in range(_ROUNDS):
         confusion = np.full((len(workers), len(labels), len(labels)), _SMOOTHING)  # said, true
@@ -58,6 +60,7 @@ def dawid_skene(items: Sequence[Mapping[str, Vote]]) -> list[Vote | None]:
         confusion /= confusion.sum(axis=1, keepdims=True)
         evidence = np.tile(np.log(belief[voted].sum(axis=0) + _SMOOTHING), (len(items), 1))
         np.add.at(evidence, item, np.log(confusion)[worker, label])
+        evidence[never_given] = -np.inf
         before, belief = belief, np.exp(evidence - evidence.max(axis=1, keepdims=True))
         belief /= belief.sum(axis=1, keepdims=True)
         if np.abs(belief - before).max() < _SETTLED:

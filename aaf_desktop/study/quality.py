@@ -177,11 +177,13 @@ def participants_table(records: Sequence[ParticipantRecord]) -> Table:
         rows.append([r.participant, *counts, r.median_seconds, checks, r.kappa_with_others])
     columns = ["Participant", "Questions", "Answered", "Complete (%)", "Skipped", "In bulk"]
     columns += ["Median time (s)", "Checks passed", "Kappa with others"]
+    known = [n for n in range(len(columns)) if any(row[n] is not None for row in rows)]
     note = (
         "The median time is per answer, without bulk answers. An attention check is passed on the "
-        "right side of the scale. A dash means that there is nothing to measure."
+        "right side of the scale. Kappa compares with the others' majority: 0 is chance."
     )
-    return Table("participants", "Participants", columns, rows, note, digits=2)
+    cells = [[row[n] for n in known] for row in rows]
+    return Table("participants", "Participants", [columns[n] for n in known], cells, note, digits=2)
 
 
 def participants_summary(records: Sequence[ParticipantRecord]) -> Table:

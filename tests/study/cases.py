@@ -2,9 +2,11 @@
 
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.handout import create_study
+from aaf_desktop.study.panel import Panel, Participant
 from aaf_desktop.study.participation import results_of, take_part
-from aaf_desktop.study.results import save_results
+from aaf_desktop.study.results import Reply, save_results
 from tests.toy import TEXT, toy_run
 
 OTHER_TEXT = "the bat hit the table"
@@ -37,3 +39,14 @@ def results_file(study, folder, participant, values, usual=-2):
     path = folder / f"{participant}-{study.id}-{study.part}.aafresults"
     save_results(results_of(study, interview.state), path)
     return path
+
+
+def gold_from(draft, truth):
+    """What merging gives if one participant answers each part as `truth(key)` says."""
+    people = [
+        Participant(f"p{n}", [], {k: Reply(*k[1].anywhere, verdict=truth(k)) for k in asked})
+        for n, part in enumerate(draft.parts)
+        if (asked := [key for text in part.texts for key in text.asked()])
+    ]
+    first = draft.parts[0]
+    return Merger.of(Panel(people, first.id, key=draft.key, coverage=first.coverage)).gold({})

@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.files.json_files import read_json
+from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgment, Verdict
+from aaf_desktop.model.text_ids import TextId
 from aaf_desktop.model.words import normal
 from aaf_desktop.study.gathering import gather, read_panel
 from aaf_desktop.study.gold import Merger
@@ -108,3 +110,17 @@ def test_results_avoid_shipped_and_unwritable_folders(tmp_path, home):
     (tmp_path / "file").touch()
     for study_path in (SAMPLES / "sample.aafstudy", tmp_path / "file" / "s.aafstudy"):
         assert hand_in(results_from(read_json(RESULTS)), study_path).parent == home / "results"
+
+
+def test_files_of_version_2_keep_ids_steps_media_shares_origins_and_coverage():
+    study = load_study(FROZEN / "study-2.aafstudy")
+    (text,) = study.texts
+    assert (text.id, text.media[0].content(), study.ending) == ("a", b"RIFF", "-person2")
+    panel = read_panel([FROZEN / "results-2.aafresults", FROZEN / "key-2.aafkey"])
+    assert list(panel.participants[0].replies) == list(text.asked())
+    gold = load_judgments(FROZEN / "judgments-2-coverage.json")
+    assert gold.by_text == Merger.of(panel).gold({}).by_text
+    ends = {s.after: own for s, own in gold.with_origins(text.key).items() if s.value == "end"}
+    assert ends == {("left",): (-2, "study", False, None), ("right",): (2, "import", True, 3.0)}
+    assert gold.coverage == study.coverage and gold.coverage.has_text(TextId("b"))
+    assert (gold.coverage.asked, gold.coverage.ratings) == ("decisive", ("JOINT",))

@@ -108,14 +108,15 @@ class EffortPage(QWidget):
         self.media = check_box("With recordings and pictures", True)
         self.media.hide()
         form = QFormLayout(self)
-        form.setVerticalSpacing(3)
+        form.setVerticalSpacing(8)
+        form.setHorizontalSpacing(12)
         for scope, choice in self.scopes.items():
             measures = label(f"Measures {MEASURES[scope]}.", "muted")
             measures.setIndent(24)
             choice.setAccessibleDescription(measures.text())
             choice.toggled.connect(self.changed)
-            form.addRow(choice)
-            form.addRow(measures)
+            form.addRow(pair := column(choice, measures))
+            pair.setSpacing(0)
         fields = {
             "Compared &ratings": self.ratings,
             "&People": self.people,
@@ -129,8 +130,10 @@ class EffortPage(QWidget):
             widget.setAccessibleName(name.replace("&", ""))
         form.addRow(captions[0], self.ratings)
         sharing = self.people, captions[2], self.votes, captions[3], self.minutes
-        form.addRow(captions[1], row(*sharing, None))
-        form.addRow(row(self.page, self.table, self.media, None))
+        form.addRow(captions[1], numbers := row(*sharing, None))
+        form.addRow(extras := row(self.page, self.table, self.media, None))
+        numbers.setSpacing(14)
+        extras.setSpacing(24)
         self.show_sizes({})
         self.ratings.currentIndexChanged.connect(self.changed)
         for spinner in (self.people, self.votes, self.minutes):

@@ -41,7 +41,6 @@ _STYLE = """
 #candidate {{ background: {c.base}; border: 2px solid {c.base}; border-radius: 6px; }}
 #candidate[current="true"] {{ border-color: {c.accent}; }}
 #choice {{ padding: 5px 7px; }}
-#choice:checked {{ font-weight: 600; }}
 #choice[tone="good"]:checked {{ background: {c.good}; color: {c.base}; border-color: {c.good}; }}
 #choice[tone="bad"]:checked {{ background: {c.bad}; color: {c.base}; border-color: {c.bad}; }}
 #choice[tone="rather-good"]:checked {{ background: {c.base}; color: {c.good};

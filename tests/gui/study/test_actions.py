@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
 from aaf_desktop.files.judgments import load_judgments, save_judgments
@@ -189,3 +190,40 @@ def test_results_become_gold_with_decisions_that_are_kept(
     assert load_judgments(tmp_path / "gold.json").texts == workspace.judgments.texts
     press(window, Key.Key_L, Modifier.AltModifier)
     wait_for(lambda: "1 participant " in window.summary.text())
+
+
+def test_the_designer_tells_the_minutes_of_each_scope_and_shares_the_work(
+    parent, workspace, folder, ready
+):
+    designer = ready(new_study(parent, workspace))
+    effort = designer.effort
+    wait_for(lambda: all("minute" in choice.text() for choice in effort.scopes.values()))
+    designer.tabs.setCurrentWidget(effort)
+    effort.scopes["all"].setFocus()
+    for _ in range(3):
+        press(designer, Key.Key_Down)
+    for letter, keys in ((Key.Key_R, [Key.Key_Down]), (Key.Key_P, [Key.Key_Up])):
+        press(designer, letter, Modifier.AltModifier)
+        for key in keys:
+            press(designer, key)
+    wait_for(lambda: "for 2 people" in designer.summary.text())
+    designer.save(folder / "s.aafstudy")
+    wait_for(lambda: designer.files)
+    coverage = load_study(folder / "s-person2.aafstudy").coverage
+    assert (coverage.asked, len(coverage.ratings)) == ("decisive", 10)
+    assert (folder / "s-person1.html").is_file()
+
+
+def test_a_doubtful_participant_is_left_out_with_one_click(
+    parent, workspace, folder, ready, tmp_path, qtbot
+):
+    study = toy_study(tmp_path / "s.aafstudy", known=KNOWN).parts[0]
+    answers = {"careful": {"bass (fish)": 2}, "lazy": {}}
+    files = [results_file(study, tmp_path, name, values) for name, values in answers.items()]
+    window = ready(gold_standard(parent, workspace, files))
+    assert "failed 1 of 2 attention checks" in shown(window)
+    qtbot.mouseClick(window.doubts.buttons["lazy"], Qt.MouseButton.LeftButton)
+    wait_for(lambda: "left out: lazy" in window.summary.text())
+    assert window.merger.gold({}).of(TEXT)[FISH] == Verdict.CORRECT
+    press(window, Key.Key_B, Modifier.AltModifier)
+    wait_for(lambda: "2 participants" in window.summary.text())

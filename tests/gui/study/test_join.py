@@ -288,3 +288,23 @@ def test_the_participants_window_imports_nothing_heavy():
 def test_a_killed_wizard_resumes_with_all_that_it_showed_as_saved(tmp_path):
     account = kill_repeatedly(tmp_path, kills=3, seed=0)
     assert (account.faults, account.resumed) == ([], 4) and account.saved
+
+
+def test_studies_are_made_and_merged_without_what_the_bundle_leaves_out(tmp_path):
+    absent = ["scipy", "sklearn", "matplotlib", "rich", "aaf_desktop.plots", "aaf_desktop.lab"]
+    absent += ["aaf_desktop.agents.language", "aaf_desktop.agents.qa"]
+    code = f"""
+import pathlib, sys
+sys.modules.update(dict.fromkeys({absent}))
+import aaf_desktop.gui.study.actions
+from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.study import design, gathering, gold, handout
+material = design.collect_material(SAMPLES / "language", ["all"])
+draft = design.draft_study(material, design.StudyDesign(ask="decisive"))
+handout.Handout(draft, pathlib.Path(sys.argv[1], "s.aafstudy"), pages=True).save()
+print(gold.Merger.of(gathering.read_panel([pathlib.Path(sys.argv[2])]), "dawid-skene").labels({{}}))
+"""
+    (tmp_path / "t.csv").write_text("worker,item,label\na,1,x\nb,1,x\na,2,y\n")
+    command = [sys.executable, "-c", code, tmp_path, tmp_path / "t.csv"]
+    assert subprocess.check_output(command, text=True).strip() == "{'1': 'x', '2': 'y'}"
+    assert "Is the text about this topic" in (tmp_path / "s.html").read_text("utf-8")

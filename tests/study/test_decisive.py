@@ -1,0 +1,210 @@
+"""A short study gives the gains of a full one, and its gold withholds all else."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from aaf_desktop.analysis.differences import deciding
+from aaf_desktop.analysis.gains import limiting_coverage
+from aaf_desktop.analysis.paths import greedy_path
+from aaf_desktop.analysis.ranks import Ranking
+from aaf_desktop.analysis.ratings import STANDARD, default_rating
+from aaf_desktop.analysis.scores import score_run
+from aaf_desktop.engine.agent import agent
+from aaf_desktop.engine.diagnosing import diagnose
+from aaf_desktop.engine.explorer import explore
+from aaf_desktop.engine.opening import open_dataset
+from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.engine.short_studies import covered_gains
+from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.files.runs import save_run
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import HypothesisSet
+from aaf_desktop.model.judgments import Verdict, combined
+from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.material import question_id
+from tests.study.cases import gold_from
+
+
+def anyhow(key):
+    return random.Random(question_id(key)).choice(list(Verdict))
+
+
+def uneven_runs(seed, texts=8):
+    """Ties give the results of one text different sizes, and one text has nothing to choose."""
+
+    @agent(name="First")
+    def first(text):
+        chance = random.Random(f"{seed}{text}")
+        return {name: chance.random() for name in ("a" if text == "text 0" else "abc")}
+
+    @agent(name="Second")
+    def second(text, first):
+        chance = random.Random(f"{seed}{text}{first.value}")
+        drawn = {name: chance.choice([0.1, 0.9]) * chance.choice([1, 1, 0.99]) for name in "wxyz"}
+        return HypothesisSet({"shared": max(drawn.values()), **drawn}, only_one=False)
+
+    pipeline = Pipeline([first, second])
+    return [explore(f"text {n}", pipeline, Plan("full")) for n in range(texts)]
+
+
+def study_gold(data, ask, ratings=("all",), truth=anyhow, **choices):
+    draft = draft_study(collect_material(data, ratings), StudyDesign(ask=ask, **choices))
+    return gold_from(draft, truth)
+
+
+def measured(data, gold, ratings=()):
+    return covered_gains(replace(open_dataset(data), judgments=gold), ratings)
+
+
+def full_gains(runs, gold):
+    """By strategy, rating and layer, from the scores of whole runs against complete gold."""
+    changes = {}
+    for run in (run for run in runs if run.provenance.strategy != "none"):
+        scores = score_run(run, gold.of_run(run), "lenient")
+        for rating in dict.fromkeys([default_rating(run), *STANDARD]):
+            chosen = Ranking(rating.rate(run)).top
+            for layer, own in zip(run.layers, scores, strict=True):
+                precision = np.nan_to_num(own.precision)
+                key = run.provenance.strategy, rating.name, layer.title
+                changes.setdefault(key, []).append(precision[chosen] - precision[greedy_path(run)])
+    return {key: float(np.mean(own)) for key, own in changes.items()}
+
+
+def check_gains_are_those_of_a_full_study(runs, ask):
+    whole, short = study_gold(runs, "all"), study_gold(runs, ask)
+    assert len(short) < len(whole)
+    ratings = list(dict.fromkeys([default_rating(runs[0]), *STANDARD]))
+    gains = measured(runs, short, ratings).gains
+    found = {(g.strategy, g.rating, g.layer): g.comparison.change for g in gains}
+    assert found == pytest.approx(full_gains(runs, whole), abs=1e-12)
+    assert any(found.values()) and not any(gain.unjudged for gain in gains)
+
+
+@pytest.mark.parametrize("ask", ["decisive", "ranks"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_gain_equals_that_of_a_full_study_though_results_differ_in_size(seed, ask):
+    check_gains_are_those_of_a_full_study(uneven_runs(seed), ask)
+
+
+@pytest.mark.parametrize("ask", ["decisive", "ranks"])
+def test_the_gain_equals_that_of_a_full_study_on_the_language_samples(ask):
+    check_gains_are_those_of_a_full_study(list(open_dataset(SAMPLES / "language")), ask)
+
+
+def test_what_results_share_is_asked_only_where_their_sizes_differ():
+    assert deciding([frozenset("ab"), frozenset("ac")]) == set("bc")
+    assert deciding([frozenset("ab"), frozenset("acd")]) == set("abcd")
+    assert deciding([frozenset("ab"), frozenset("ac"), frozenset("bc")]) == set("abc")
+    assert deciding([frozenset("ab")]) == set()
+
+
+def test_a_run_without_exploration_counts_as_greedy_too():
+    (explored,) = uneven_runs(0, texts=2)[1:]
+
+    @agent(name="First")
+    def other(text):
+        return ["only here"]
+
+    plain = explore(explored.text, Pipeline([other]), Plan("none"))
+    gold = study_gold([plain, explored], "decisive", ratings=())
+    assert "only here" in {about.value for about in gold.of_run(plain)}
+
+
+SEARCH = """text_id,text,id,parent,value,confidence,final
+a,sum,1,,left,2,
+a,sum,2,,right,1,
+a,sum,3,1,end,1,no
+a,sum,4,2,end,5,
+a,sum,5,2,other,0,
+b,sum,1,,left,2,
+b,sum,3,1,end,3,
+b,sum,4,1,other,2,
+"""
+
+
+def test_in_a_search_tree_a_step_is_judged_after_those_before_it(tmp_path):
+    (tmp_path / "s.csv").write_text(SEARCH)
+    data = open_dataset(tmp_path / "s.csv")
+
+    def truth(key):
+        return Verdict.WRONG if key[0].id == "a" and "left" in key[1] else Verdict.CORRECT
+
+    whole, short = (study_gold(data, ask, (), truth) for ask in ("all", "decisive"))
+    ends = {s.after: v for s, v in whole.of_run(data["a"]).items() if s.value == "end"}
+    assert ends == {("left",): Verdict.WRONG, ("right",): Verdict.CORRECT}
+    last = measured(data, short).gains[-1]
+    assert (last.layer, last.texts, len(short)) == ("last node", 2, 4)
+    assert last.comparison.change == diagnose(data, gold=whole).gain.change == 0.5
+
+
+def test_a_pruned_end_is_wrong_whatever_its_class(tmp_path):
+    (tmp_path / "s.csv").write_text(SEARCH)
+    gold = study_gold(tmp_path / "s.csv", "decisive", (), lambda key: Verdict.CORRECT)
+    assert measured(tmp_path / "s.csv", gold).gains[-1].comparison.change == 0.5
+
+
+def test_an_uncovered_rating_is_withheld_and_so_is_a_gain_with_missing_answers():
+    runs = uneven_runs(1)
+    gold = study_gold(runs, "decisive", [STANDARD[0].name])
+    found = measured(runs, gold, STANDARD[:2])
+    assert {gain.rating for gain in found.gains} == {STANDARD[0].name}
+    assert f"did not compare {STANDARD[1].name}" in str(found)
+    halved = replace(gold, by_text=dict(list(gold.by_text.items())[::2]))
+    found = measured(runs, halved)
+    assert [gain.comparison for gain in found.gains] == [None, None]
+    assert "have no class" in found.withheld
+
+
+def test_texts_outside_the_study_do_not_count_and_those_without_a_question_do():
+    runs = uneven_runs(1)
+    gold = study_gold(runs[:5], "decisive")
+    assert not gold.of_run(runs[0])
+    assert {gain.texts for gain in measured(runs, gold).gains} == {5}
+
+
+def test_gold_whose_gaps_were_filled_later_is_no_longer_limited():
+    runs = uneven_runs(1)
+    short, whole = study_gold(runs, "decisive"), study_gold(runs, "all")
+    few = replace(whole, by_text=dict(list(whole.by_text.items())[:1]))
+    for more, is_limited in ((few, True), (whole, False)):
+        data = replace(open_dataset(runs), judgments=combined([short, more]))
+        assert bool(limiting_coverage(data)) == is_limited
+
+
+def test_a_study_with_nothing_to_decide_says_so():
+    with pytest.raises(AafError, match="gain is 0"):
+        study_gold(uneven_runs(0, texts=1), "decisive")
+    with pytest.raises(AafError, match='no rating "nope"'):
+        study_gold(uneven_runs(0), "decisive", ["nope"])
+
+
+@pytest.fixture
+def short(tmp_path):
+    """Arguments that name some runs and their decisive gold, and the gain of a full study."""
+
+    def made(ask="decisive"):
+        runs = uneven_runs(5)
+        for number, run in enumerate(runs):
+            save_run(run, tmp_path / "runs" / f"{number}.json")
+        save_judgments(gold := study_gold(runs, ask, ()), tmp_path / "gold.json")
+        assert load_judgments(tmp_path / "gold.json").coverage == gold.coverage
+        gain = full_gains(runs, study_gold(runs, "all"))["full", "ADD-AVERAGE", "Second"]
+        assert gain
+        return (tmp_path / "runs", "--gold", tmp_path / "gold.json"), gain
+
+    return made
+
+
+def test_diagnose_gives_the_gain_and_withholds_the_rest(aaf, short):
+    arguments, gain = short()
+    found = aaf("diagnose", *arguments, "--json").json
+    assert found["gain"]["change"] == pytest.approx(gain)
+    assert [found[name] for name in ("greedy", "chosen", "best", "lost")] == [None] * 4
+    printed = aaf("diagnose", *arguments).out
+    assert f"{100 * gain:+.1f} points" in printed and "best reachable are withheld" in printed
+    assert aaf("diagnose", *arguments, "--rating", "MUL-MIN", "--json").json["gain"] is None
