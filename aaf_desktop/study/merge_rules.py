@@ -52,7 +52,7 @@ def dawid_skene(items: Sequence[Mapping[str, Vote]]) -> list[Vote | None]:
     belief = np.zeros((len(items), len(labels)))
     np.add.at(belief, (item, label), 1)
     voted = belief.any(axis=1)
-    never_given = (belief == 0) & voted[:, None]
+    never_given = (belief == 0) & belief.any(axis=1, keepdims=True)
     belief[voted] /= belief[voted].sum(axis=1, keepdims=True)
     for _ in range(_ROUNDS):
         confusion = np.full((len(workers), len(labels), len(labels)), _SMOOTHING)  # said, true

@@ -110,24 +110,27 @@ class OwnJudgments:
         self.interview = Interview(task.groups, CLASSES, journal, earlier=task.earlier)
 
     def store(self) -> JudgmentChanges:
-        """Write what has changed since the last call, and return it."""
+        """Write what has changed since the last call, and return the change to the gold in use.
+
+        That gold may have come from elsewhere, so an undo differs from what the store gets back.
+        """
         answers = self.interview.state.answers
         now = {name: a.value for name, a in answers.items() if name in self._keys and a.value}
         changes: dict[int, dict[Subject, Judgment | None]] = defaultdict(dict)
-        by_text: dict[TextKey, dict[Subject, Judgment | None]] = defaultdict(dict)
+        in_use: dict[TextKey, dict[Subject, Verdict | Judgment | None]] = defaultdict(dict)
         for name in (
             name for name in now | self._stored if now.get(name) != self._stored.get(name)
         ):
             text, about = self._keys[name]
+            own = Judgment(Verdict(now[name]), "person") if name in now else None
+            in_use[text][about] = own or self._dataset.judgments.by_text.get(text, {}).get(about)
             for position in self._positions[text]:
-                own = Judgment(Verdict(now[name]), "person") if name in now else None
-                judgment = own or self._replaced[position, about]
-                changes[position][about] = by_text[text][about] = judgment
+                changes[position][about] = own or self._replaced[position, about]
         for position, before in store_judgments(self._dataset, changes, ORIGIN).items():
             for about, judgment in before.items():
                 self._replaced.setdefault((position, about), judgment)
         self._stored = now
-        return by_text
+        return in_use
 
     def settle(self) -> None:
         """Let the journal forget what is stored, so that it never overrules a later change."""

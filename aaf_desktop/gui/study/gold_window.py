@@ -192,7 +192,7 @@ class GoldWindow(QWidget):
     def _read(self, files: list[Path]) -> None:
         self._files = files
         self.summary.setText("Reading…")
-        runs = list(self._workspace.dataset or ())
+        runs = self._workspace.dataset or ()
         work = partial(_load, files, runs, tuple(self._left_out), self.rule.currentData())
         self._workspace.jobs.start(
             "Reading results", work, self._show, failed=self._fail, key=self._job_key
@@ -261,7 +261,8 @@ class GoldWindow(QWidget):
     def use(self) -> None:
         """From now on, the gold in use and its file follow every change made here."""
         merged = self.merger.gold(self.overrides)
-        if not any(map(merged.of_run, self._workspace.dataset or ())):
+        blocks = self._workspace.dataset.blocks if self._workspace.dataset else ()
+        if not any(merged.with_origins(text) for block in blocks for text in block.keys):
             self._tell(_NO_TEXT if UNNAMED in merged.by_text else _OTHER_TEXTS)
             return
         first = self._saved_gold is None
