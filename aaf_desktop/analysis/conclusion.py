@@ -124,12 +124,15 @@ def lost_table(found: Diagnosis) -> Table:
 
 def best_at_table(found: Diagnosis) -> Table:
     metric = found.criterion.metric
+    widths = list(found.best_at)
+    last = next((k for k in widths if found.best_at[k] == found.best_at[widths[-1]]), widths[-1])
+    shown = {k: figure for k, figure in found.best_at.items() if k <= last or k == widths[-1]}
     row: list[Cell] = [
         metric_heading(metric),
-        *(x * metric.shown_times for x in found.best_at.values()),
+        *(x * metric.shown_times for x in shown.values()),
     ]
     first = "Best order of the first" if metric.rank else "Best of the first"
-    columns = [first, *(f"{k:,}" for k in found.best_at)]
+    columns = [first, *(f"{k:,}" for k in shown)]
     return _table(found, "best-at", "How many paths are worth keeping?", columns, [row])
 
 

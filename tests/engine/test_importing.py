@@ -37,11 +37,11 @@ def rows(*cells):
     return [{"text": "t", **dict(zip(names, row, strict=False))} for row in cells]
 
 
-def test_each_row_with_children_is_a_branch_and_declared_layers_give_the_joint_rating(read):
+def test_each_row_is_a_branch_and_declared_layers_give_the_joint_rating(read):
     imported = read(TABLE, scales=SCALES)
     (run,) = imported.runs
     best = next(rated_paths(run))
-    assert (run.path_count, run.provenance.strategy) == (2, "imported")
+    assert (run.path_count, run.provenance.strategy) == (4, "imported")
     assert (best.function, best.result) == ("JOINT", [["play chess"], ["game"], ["start game"]])
     assert math.exp(best.rating) == pytest.approx(0.3 * 0.9 * 0.8)
     assert imported.gold.of("café")[subject(1, "chess", "game")] == Verdict.CORRECT
@@ -51,7 +51,7 @@ def test_each_row_with_children_is_a_branch_and_declared_layers_give_the_joint_r
 def test_without_parents_a_preset_combines_the_layers():
     table = rows(*((layer, f"{layer}{n}", -n) for layer in "abc" for n in range(12)))
     paths = [import_hypotheses(table, preset=p).runs[0].path_count for p in (None, "full", "top-x")]
-    assert paths == [100, 144, 100]
+    assert paths == [100, 1728, 1000]
 
 
 def test_no_given_branch_is_pruned():
@@ -72,7 +72,7 @@ def test_a_parent_may_lie_two_layers_up_and_a_layer_may_hold_for_every_branch():
 
 def test_a_cost_is_better_when_lower():
     (run,) = import_hypotheses(rows(("a", "dear", 9), ("a", "cheap", 1)), scales={"A": "cost"}).runs
-    assert run.path(0).result == [["cheap"]]
+    assert next(rated_paths(run)).result == [["cheap"]]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_cost_is_better_when_lower():
         ("0.2,0", "high,0", 'line 9, column "confidence": "high" is not a number'),
         ("0.2,0", "20,0", "line 9: 20 is not a probability"),
         ("0.2,0", "0.2,maybe", 'line 9: "maybe" is not a class'),
-        ("confidence", "score", 'no column "confidence".*--column'),
+        ("value", "guess", 'no column "value".*--column'),
     ],
 )
 def test_a_mistake_is_reported_with_its_row(read, old, new, message):

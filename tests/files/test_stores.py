@@ -1,0 +1,209 @@
+"""One contract for both stores, the folder and the SQLite file."""
+
+import multiprocessing
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+from aaf_desktop import AafError, diagnose, load_judgments, open_dataset, rated_paths, score_run
+from aaf_desktop.files.stores import store_at, store_judgments
+from aaf_desktop.model.dataset import dataset_of
+from aaf_desktop.model.judgments import Judgment, Verdict, key_of, subject
+from tests.given import imported
+from tests.mutations import damaged
+from tests.toy import content, toy_run
+
+LISTS = """
+text_id,text,layer,id,parent,value,confidence,lm,final,correct,speaker,description,word
+aB,yes,step,1,,four,0.4,-1,,2,ann,A number,
+aB,yes,step,2,,five,0.6,-2,,no,ann,,
+aB,yes,step,3,,six,0.1,-2,no,,ann,,
+aB,yes,answer,,1,done,0.9,-3,,yes,ann,,
+aB,yes,answer,,2,done,0.5,-4,,no,ann,,
+Ab,yes,step,1,,,1,-1,,,bob,,
+Ab,yes,answer,,1,done,1,,,no,bob,,
+c,,step,,,x,1,-5,,,bob,,
+c,,answer,,,y,1,-6,,yes,bob,,word
+"""
+ONE = "text_id,text,layer,value,confidence,correct\n1,{},asr,{},0.6,yes\n1,,asr,other,0.4,no"
+OTHER = subject(0, None, "other")
+BY_A_PERSON = Judgment(Verdict.CORRECT, "person")
+
+
+@pytest.fixture(params=["runs", "runs.aafset"])
+def store(request, tmp_path):
+    return store_at(tmp_path / request.param)
+
+
+def sample():
+    return open_dataset(imported(LISTS), references={"Ab": ["done", "over"]})
+
+
+def everything(dataset):
+    return {
+        run.provenance.text_id: (
+            content(run),
+            run.columns,
+            run.provenance,
+            [list(rated_paths(run, name)) for name in ("JOINT", "ADD-MIN")],
+            [label.extra for layer in run.layers for label in layer.offered.labels],
+            dataset.judgments.with_origins(key_of(run)),
+            dataset.verdicts(run),
+        )
+        for run in dataset
+    }
+
+
+def test_what_is_added_comes_back_whole(store):
+    paths = store.add(sample())
+    assert all(path.is_file() for path in paths)
+    assert everything(store.load()) == everything(sample())
+    assert diagnose(store.path, by="speaker").data() == diagnose(sample(), by="speaker").data()
+
+
+def test_converting_there_and_back_loses_nothing(aaf, tmp_path):
+    store_at(tmp_path / "a").add(sample())
+    store_at(tmp_path / "a").add(dataset_of([toy_run()]))
+    assert aaf("convert", tmp_path / "a", tmp_path / "b.aafset").code == 0
+    assert aaf("convert", tmp_path / "b.aafset", tmp_path / "c").code == 0
+    assert everything(open_dataset(tmp_path / "c")) == everything(open_dataset(tmp_path / "a"))
+    assert sorted(os.listdir(tmp_path / "c")) == sorted(os.listdir(tmp_path / "a"))  # noqa: PTH208
+
+
+def test_runs_of_one_text_and_strategy_that_come_together_all_stay(store):
+    store.add(dataset_of([toy_run(), toy_run()]))
+    assert len(store.load()) == 2
+
+
+def test_ids_that_differ_by_case_get_files_that_no_disk_confuses(tmp_path):
+    store = store_at(tmp_path / "runs")
+    names = [path.name for path in store.add(sample())]
+    assert (names[0], len({name.casefold() for name in names})) == ("aB.imported.json", 3)
+    assert [path.name for path in store.add(sample().take([1]))] == names[1:2]
+
+
+def test_a_corrected_table_replaces_its_labels_but_not_a_persons(store):
+    store.add(imported(ONE.format("hi", "greeting")))
+    store_judgments(store.load(), {0: {OTHER: BY_A_PERSON}})
+    store.add(imported(ONE.format("hi", "greet")))
+    data = store.load()
+    assert {
+        about.value: own.made_by
+        for about, own in data.judgments.with_origins(key_of(data[0])).items()
+    } == {
+        "greet": "import",
+        "other": "person",
+    }
+    assert data.verdicts(data[0])[OTHER] == Verdict.CORRECT
+
+
+def test_labels_that_version_1_imported_are_replaced_too(tmp_path):
+    (tmp_path / "judgments.json").write_text(
+        '{"format": "aaf-judgments", "version": 1, "origin": "Labels come from the \\"correct\\" column of the imported table.", '
+        '"texts": [{"text": "hi", "judgments": [{"layer": 0, "word": null, "value": "greeting", "class": "CORRECT"}]}]}'
+    )
+    data = imported(ONE.format("hi", "greet"))
+    store_at(tmp_path).add(data)
+    assert score_run(data[0], load_judgments(tmp_path / "judgments.json").of("hi"))[0].f1[0] == 1
+
+
+def test_a_text_that_takes_anothers_id_is_named_and_inherits_no_gold(store, caplog):
+    store.add(open_dataset(imported(ONE.format("monday", "a")), references={"1": "a"}))
+    store_judgments(store.load(), {0: {OTHER: BY_A_PERSON}})
+    store.add(imported(ONE.format("tuesday", "b")))
+    data = store.load()
+    assert 'The words differ: 1 was "monday"' in caplog.text
+    assert (data.words, data.verdicts(data[0])[OTHER]) == (["tuesday"], Verdict.WRONG)
+    assert (data.judgments.of("monday"), data.right_values("1", "asr")) == (
+        {OTHER: Verdict.CORRECT},
+        None,
+    )
+
+
+def test_replacing_one_text_leaves_the_others(store):
+    store.add(sample())
+    store.add(
+        imported("text_id,text,layer,id,parent,value\nAb,yes,step,1,,new\nAb,yes,answer,,1,end")
+    )
+    after, before = everything(store.load()), everything(sample())
+    assert [after[name] == before[name] for name in ("aB", "Ab", "c")] == [True, False, True]
+    assert len(store.load()) == 3
+
+
+def test_undoing_a_judgment_restores_the_label_with_its_origin(store):
+    store.add(imported(ONE.format("hi", "a")))
+    data, new = store.load(), subject(0, None, "new")
+    undoing = store_judgments(data, {0: {OTHER: BY_A_PERSON, new: BY_A_PERSON}})
+    assert store.load().verdicts(data[0])[OTHER] == Verdict.CORRECT
+    store_judgments(data, undoing)
+    assert store.load().judgments.by_text == data.judgments.by_text
+
+
+def judge_and_add(path, writer):
+    store = store_at(path)
+    for number in range(15):
+        store_judgments(store.load(), {0: {subject(0, None, f"{writer}{number}"): BY_A_PERSON}})
+        store.add(imported(f"text_id,layer,value,correct\nz{writer}{number},asr,v,yes"))
+
+
+def test_processes_that_write_at_once_lose_nothing(store):
+    store.add(imported(ONE.format("hi", "a")))
+    context = multiprocessing.get_context("spawn")
+    writers = [context.Process(target=judge_and_add, args=(store.path, name)) for name in "xyz"]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    data = store.load()
+    assert ([writer.exitcode for writer in writers], len(data), len(data.judgments)) == (
+        [0] * 3,
+        46,
+        2 + 90,
+    )
+
+
+def test_a_bad_source_leaves_the_data_set_as_it_was(aaf, store, tmp_path):
+    store.add(sample())
+    (tmp_path / "bad.csv").write_text("text_id,value,confidence\naB,x,1\naB,y,high\n")
+    done = aaf("import", tmp_path / "bad.csv", "-o", store.path)
+    assert (done.code, done.err.count("\n")) == (2, 1)
+    assert 'bad.csv, line 3, column "confidence": "high" is not a number' in done.err
+    assert everything(store.load()) == everything(sample())
+
+
+def test_a_draft_that_a_killed_writer_left_is_removed(tmp_path):
+    draft = tmp_path / ".u1.imported.json.0123abcd.part"
+    draft.write_text("{")
+    os.utime(draft, (0, 0))
+    store_at(tmp_path).add(sample())
+    assert not draft.exists()
+
+
+def test_a_later_version_and_another_database_are_refused(tmp_path):
+    store_at(tmp_path / "a.aafset").add(sample())
+    for name, statement, message in (
+        ("a.aafset", "PRAGMA user_version = 99", "has format version 99"),
+        ("b.aafset", "CREATE TABLE pets (name)", "a database, but not a data set"),
+    ):
+        with closing(sqlite3.connect(tmp_path / name)) as base:
+            base.execute(statement)
+        with pytest.raises(AafError, match=message):
+            open_dataset(tmp_path / name)
+
+
+def test_a_damaged_file_gives_figures_or_our_error(tmp_path):
+    store_at(tmp_path / "a.aafset").add(sample())
+
+    @given(data=damaged((tmp_path / "a.aafset").read_bytes()))
+    def check(data):
+        (tmp_path / "b.aafset").write_bytes(data)
+        try:
+            assert diagnose(tmp_path / "b.aafset").texts
+        except AafError as error:
+            assert error.cause
+
+    check()
