@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks import many_texts
 from benchmarks.measuring import (
     AAF,
     LONG_TEXT,
@@ -137,10 +138,15 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "million": million,
     "workers": workers,
     "scaling": lambda folder: _reported("scaling"),
+    "lists": many_texts.lists,
+    "rankings": many_texts.rankings,
+    "growth": many_texts.growth,
+    "limit": many_texts.limit,
     "window": window,
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
-_NEED_SHARED = ("eagle", "window", "beam")
+_ONLY_BY_NAME = ("limit",)  # it takes 2 GB of disk and 5 GB of memory
+_NEED_SHARED = ("lists", "growth", "limit", "eagle", "window", "beam")
 
 
 def main() -> None:
@@ -157,7 +163,7 @@ def main() -> None:
         os.environ["AAF_HOME"] = scratch
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        for name in arguments.parts or PARTS:
+        for name in arguments.parts or [name for name in PARTS if name not in _ONLY_BY_NAME]:
             if name in _NEED_SHARED and not SHARED.is_dir():
                 print(f"Skipping {name}: it needs ../shared", file=sys.stderr)
                 continue

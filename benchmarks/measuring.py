@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -61,9 +61,14 @@ def run(command: Command) -> Cost:
     return Cost(time.perf_counter() - start, memory, output)
 
 
-def in_turn(commands: Sequence[Command], rounds: int = 3) -> list[Cost]:
+def in_turn(
+    commands: Sequence[Command], rounds: int = 3, before_round: Callable[[], object] = lambda: None
+) -> list[Cost]:
     """The median time and the highest peak of each command. They alternate, to share any noise."""
-    costs = [[run(command) for command in commands] for _ in range(rounds)]
+    costs = []
+    for _ in range(rounds):
+        before_round()
+        costs.append([run(command) for command in commands])
     return [
         Cost(median(c.seconds for c in own), max(c.memory for c in own), own[-1].output)
         for own in zip(*costs, strict=True)

@@ -113,10 +113,11 @@ def _cleaned(changes: Floats) -> Floats:
 
 def _change_interval(before: Floats, after: Floats, swaps: Floats) -> tuple[float, float]:
     """Where few texts differ, they hide how much others could. So, as Agresti and Min do for
-    right and wrong, half a text is added that gains, half a one that loses, and one that ties."""
+    right and wrong, half a text is added that gains, half a one that loses, and one that ties.
+    They gain and lose as much as any text does, which also makes up for skewed changes."""
     differing = swaps[swaps != 0]
     if len(differing):
-        size = float(np.sqrt(np.mean(differing**2)))
+        size = float(np.abs(differing).max())
     else:
         size = 1.0 if np.isin(before, (0, 1)).all() else float(before.std())
     return mean_interval(after - before, (size, -size, 0, 0), weight=0.5)

@@ -35,7 +35,7 @@ class Criterion:
     def layer_name(self, dataset: Dataset) -> str:
         if self.depth is not None:
             return dataset.layers[self.depth]
-        return "last node" if dataset.layers[-1].startswith("depth ") else dataset.layers[-1]
+        return "last node" if dataset.is_search else dataset.layers[-1]
 
 
 def criterion_for(

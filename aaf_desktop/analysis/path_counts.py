@@ -27,7 +27,7 @@ def count_paths(dataset: Dataset, block: Block, criterion: Criterion) -> PathCou
     result = result_nodes(trees, criterion.depth)
     gold = gold_of_texts(dataset, block, criterion)
     classes = classify_nodes(trees, result, gold, criterion)
-    judged = np.array([bool(own.right is not None or own.judgments) for own in gold])
+    judged = np.array([bool(own.right is not None or own.judgments or own.early) for own in gold])
     metric, right = criterion.metric, classes.worth > 0
     if metric.count:
         references = [own.references for own in gold]

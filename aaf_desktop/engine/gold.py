@@ -36,6 +36,7 @@ _USUAL_NAMES = (
 )
 _SAMPLED_TEXTS = 100
 _RESEMBLANCE = 0.25  # the share of words that a column and a layer have in common, at least
+_CLEARLY = 1.25  # times as alike
 _log = logging.getLogger(__name__)
 
 
@@ -188,8 +189,8 @@ def _match_layers(
     if plain and layer is not None and layers[dataset.depth_of(layer)] not in sources:
         sources[layers[dataset.depth_of(layer)]] = groups.pop(plain)
     remaining = [name for name in layers if name not in sources]
-    if plain in groups and remaining == [*layers] and len(layers) == 1:
-        return {layers[0]: groups[plain]}
+    if plain in groups and not sources and (len(layers) == 1 or dataset.is_search):
+        return {layers[-1]: groups[plain]}
     candidates = {name: _united([found[column] for column in own]) for name, own in groups.items()}
     matches = _by_resemblance(candidates, remaining, dataset)
     if plain in groups and plain not in matches.values() and layers[-1] not in sources | matches:
@@ -222,11 +223,18 @@ def _by_resemblance(
             if layer in offered and text_id in columns[column]:
                 own.append(_likeness(columns[column][text_id], offered[layer]))
     likeness = {pair: fmean(own) for pair, own in shares.items() if own}
+    for column in columns:  # a draft resembles its final version, whose references these are
+        if (last := likeness.get((dataset.layers[-1], column), 0)) >= _RESEMBLANCE:
+            likeness = {
+                (x, c): v
+                for (x, c), v in likeness.items()
+                if c != column or x == dataset.layers[-1] or v >= _CLEARLY * last
+            }
     matches: dict[str, str] = {}
     while likeness:
         (layer, column), best = max(likeness.items(), key=lambda item: item[1])
         rivals = [v for (x, c), v in likeness.items() if x == layer and c != column]
-        if best >= _RESEMBLANCE and best >= 1.25 * max(rivals, default=0):
+        if best >= _RESEMBLANCE and best >= _CLEARLY * max(rivals, default=0):
             matches[layer] = column
             likeness = {pair: v for pair, v in likeness.items() if pair[1] != column}
         likeness = {pair: v for pair, v in likeness.items() if pair[0] != layer}

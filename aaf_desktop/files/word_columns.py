@@ -25,16 +25,13 @@ def data_lines(start: str, most: int = 5) -> list[list[str]]:
 
 def stream_fields(path: Path, names: Sequence[str]) -> Iterator[list[str]]:
     """The fields of some thousand lines at a time, end to end."""
-    line = 1
+    line, width = 1, len(names)
     for lines in stream_chunks(path):
         text = "".join(lines)
-        fields = text.split()
-        # The second field is a constant, so it shows whether a short line made up for a long one.
-        if (
-            len(fields) != len(names) * len(lines)
-            or "#" in text
-            or len(set(fields[1 :: len(names)])) > 1
-        ):
+        fields = text.replace("\n", " \0 ").split()  # no text holds \0, so it marks the line ends
+        ends = fields[width :: width + 1]
+        del fields[width :: width + 1]
+        if len(fields) != width * len(lines) or ends.count("\0") != len(lines) or "#" in text:
             fields = []
             for number, own in enumerate(lines, line):
                 if _is_data(own) and len(own.split()) != len(names):

@@ -14,6 +14,7 @@ import numpy as np
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, combined, subject
 from aaf_desktop.model.references import References, RightValues, normalised_value
+from aaf_desktop.model.rows import depth_name
 from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.text_ids import TextKey, key_for, text_id_for
 from aaf_desktop.model.tree_runs import run_of, trees_of
@@ -163,6 +164,11 @@ class Dataset:
     def layers(self) -> tuple[str, ...]:
         """The layers of the deepest run."""
         return max((block.layers for block in self.blocks), key=len, default=())
+
+    @property
+    def is_search(self) -> bool:
+        """Whether the layers only count the steps of a search, whose paths may end at any."""
+        return bool(self.layers) and self.layers[0] == depth_name(0)
 
     def depth_of(self, layer: str | int) -> int:
         """A layer by its name, or by its number from 0."""

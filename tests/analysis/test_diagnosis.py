@@ -176,7 +176,7 @@ def test_of_several_strategies_the_widest_is_taken_and_f1_where_several_may_be_r
         ({}, "no gold for these texts"),
         ({"references": MUSIC, "layer": "intnet"}, 'Did you mean "intent"'),
         ({"references": MUSIC, "by": "call"}, 'no column "call".*speaker'),
-        ({"references": {"x": "music"}}, "these references are for other texts"),
+        ({"references": {"x": "music"}}, "references are for other texts"),
         (
             {"gold": Judgments({"other words": {subject(0, None, "a"): Verdict.CORRECT}})},
             "for other texts",

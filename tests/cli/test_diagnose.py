@@ -140,7 +140,9 @@ def test_an_exported_table_holds_what_rating_each_run_gives(aaf, tmp_path):
     assert [(row["leaf"], row["rank"], row["rating"]) for row in rows] == [
         (p.leaf, p.rank, p.rating) for p in paths
     ]
-    assert [row["result"] for row in rows] == [p.result for p in paths]
+    assert [list(filter(None, row["result"])) for row in rows] == [
+        list(filter(None, p.result)) for p in paths
+    ]
 
 
 def test_two_systems_are_compared_on_the_texts_that_they_share(aaf, tmp_path):

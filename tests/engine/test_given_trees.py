@@ -31,6 +31,7 @@ def like_texts():
     for text in (f"wake me up at seven {n}" for n in range(10_000)):
         if (first := seen.setdefault(text_id_for(text), text)) != text:
             return first, text
+    raise AssertionError("no two ids are equal")
 
 
 @pytest.fixture

@@ -77,6 +77,11 @@ def test_an_option_overrides_the_resemblance(read):
     assert list(read("r.txt", "u1 play some chess\n", layer="intent")) == ["intent"]
 
 
+def test_references_that_resemble_a_draft_and_its_final_version_alike_go_to_the_last(read):
+    lists = "text_id,layer,id,parent,value\nu1,draft,1,,a b c d e f\nu1,final,,1,a b c d e"
+    assert list(read("text", "u1 a b c d e f\n", lists)) == ["final"]
+
+
 def test_an_id_alone_on_its_line_is_an_empty_reference(read):
     assert read("text", "u1 play\nu2\n", layer="speech") == {"speech": {"u1": ["play"], "u2": [""]}}
 

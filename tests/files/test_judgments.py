@@ -17,7 +17,7 @@ from aaf_desktop.files.judgments import (
 )
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Verdict, subject, verdict_of
+from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject, verdict_of
 from tests.mutations import damaged
 from tests.toy import TEXT, toy_run
 
@@ -29,8 +29,9 @@ VERDICTS = {
 
 
 def test_judgments_of_format_version_1_open_whole():
+    by_model = {about: Judgment(verdict, "unknown", True) for about, verdict in VERDICTS.items()}
     assert load_judgments(FROZEN / "judgments-1.json") == Judgments(
-        {TEXT: VERDICTS}, "A test.", True
+        {TEXT: by_model}, "A test.", True
     )
 
 

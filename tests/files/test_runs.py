@@ -9,12 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop import open_dataset
 from aaf_desktop.analysis.paths import branch_label, rated_paths
 from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.files import eagle_reader, runs
-from aaf_desktop.files.runs import iter_runs, load_run, run_file_name, save_run
+from aaf_desktop.files.runs import load_run, run_file_name, save_run
+from aaf_desktop.files.stores import store_at
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder
+from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 from aaf_desktop.model.words import normal
@@ -240,7 +243,7 @@ def test_a_folder_gives_its_runs_in_natural_order_and_passes_over_other_files(tm
     for name in ("10.json", "9.aaf"):
         save_run(toy_run(), tmp_path / name)
     (tmp_path / "settings.json").write_text('{"a": 1}')
-    assert [path.name for path, _ in iter_runs([tmp_path])] == ["9.aaf", "10.json"]
+    assert [block.file.name for block in open_dataset(tmp_path).blocks] == ["9.aaf", "10.json"]
 
 
 def test_foreign_keys_in_a_selection_or_under_a_name_of_ours_are_kept(saved, tmp_path):
@@ -252,6 +255,6 @@ def test_foreign_keys_in_a_selection_or_under_a_name_of_ours_are_kept(saved, tmp
 
 
 def test_a_run_that_changes_its_format_replaces_the_earlier_one(tmp_path, monkeypatch):
-    runs.save_run_in(toy_run(), tmp_path)
+    store_at(tmp_path).add(dataset_of([toy_run()]))
     monkeypatch.setattr(runs, "JSON_PATHS", 1)
-    assert [runs.save_run_in(toy_run(), tmp_path)] == list(tmp_path.iterdir())
+    assert store_at(tmp_path).add(dataset_of([toy_run()])) == list(tmp_path.iterdir())

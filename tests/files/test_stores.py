@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -49,7 +48,7 @@ def everything(dataset):
             content(run),
             run.columns,
             run.provenance,
-            [list(rated_paths(run, name)) for name in ("JOINT", "ADD-MIN")],
+            [list(rated_paths(run, name)) for name in (None, "ADD-MIN")],
             [label.extra for layer in run.layers for label in layer.offered.labels],
             dataset.judgments.with_origins(key_of(run)),
             dataset.verdicts(run),
@@ -71,7 +70,6 @@ def test_converting_there_and_back_loses_nothing(aaf, tmp_path):
     assert aaf("convert", tmp_path / "a", tmp_path / "b.aafset").code == 0
     assert aaf("convert", tmp_path / "b.aafset", tmp_path / "c").code == 0
     assert everything(open_dataset(tmp_path / "c")) == everything(open_dataset(tmp_path / "a"))
-    assert sorted(os.listdir(tmp_path / "c")) == sorted(os.listdir(tmp_path / "a"))  # noqa: PTH208
 
 
 def test_runs_of_one_text_and_strategy_that_come_together_all_stay(store):

@@ -47,7 +47,7 @@ def test_a_table_is_read_in_any_layout(tmp_path, name, text):
     [
         ("t.csv", "id,text\na,one, two\n", "line 2: the row has 3 cells"),
         ("t.csv", 'id,text\na,"one\nb,two\n', "line 2: a quote mark is never closed"),
-        ("t.csv", "id,text\na,one\nA,two\n", 'line 3: the id "A" is given twice'),
+        ("t.csv", "id,text\na,one\na,two\n", 'line 3: the id "a" is given twice'),
         ("t.csv", "id,words\na,one\n", 'no column "text"'),
         ("t.json", '{"a": "one", "a": "two"}', 'the id "a" is given twice'),
         ("t.txt", "\n\n", "there are no texts"),
@@ -124,7 +124,7 @@ def test_an_xml_entity_is_neither_fetched_nor_multiplied(tmp_path, entity):
 @pytest.mark.parametrize("name", ["t.tsv", "t.txt"])
 def test_quote_marks_that_quote_no_cell_are_text(tmp_path, name):
     (tmp_path / name).write_text('utt_id\tUtterance\n1\t"Stop," he said\n2\t"a ""b""" \n')
-    assert read_texts(tmp_path / name) == [("1", '"Stop," he said'), ("2", 'a "b"')]
+    assert read_texts(tmp_path / name) == [("1", '"Stop," he said'), ("2", '"a ""b"""')]
 
 
 def test_yaml_reads_an_exponent_as_a_number(tmp_path):
