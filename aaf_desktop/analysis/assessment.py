@@ -14,7 +14,6 @@ from aaf_desktop.analysis.gains import limiting_coverage
 from aaf_desktop.analysis.metrics import ACCURACY, Metric, find_metric
 from aaf_desktop.analysis.path_counts import count_paths
 from aaf_desktop.analysis.rated import RatedRun
-from aaf_desktop.analysis.ratings import Custom
 from aaf_desktop.analysis.results import count_values
 from aaf_desktop.model.dataset import Dataset, block_of
 from aaf_desktop.model.progress import Progress, quiet
@@ -38,6 +37,7 @@ class TextAssessment:
     best: float
     best_path: int
     needs_alternative: bool
+    chosen_is_unjudged: bool
 
     @property
     def can_do_better(self) -> bool:
@@ -62,8 +62,7 @@ def assess_text(
     alone = replace(dataset, blocks=[block])
     if limiting_coverage(alone):
         return None
-    rating = Custom(rated.rating.name, lambda run: rated.values)
-    found = diagnose_dataset(alone, criterion, rating, others=[], progress=progress)
+    found = diagnose_dataset(alone, criterion, rated.rating, others=[], progress=progress)
     progress("Measuring")
     # A ranking metric measures the whole list, and of one path says only whether it is relevant.
     own = count_paths(
@@ -81,7 +80,16 @@ def assess_text(
     greedy, chosen, best = criterion.metric.text_figures(np.array(counts)).tolist()
     needs_alternative = bool(reach.merit[path] > own.merit[path])
     outcome = TextOutcome(found.outcomes[0])
-    return TextAssessment(outcome, criterion.metric, greedy, chosen, best, path, needs_alternative)
+    return TextAssessment(
+        outcome,
+        criterion.metric,
+        greedy,
+        chosen,
+        best,
+        path,
+        needs_alternative,
+        bool(own.unjudged[rated.best]),
+    )
 
 
 def references_of(dataset: Dataset, run: Run, depth: int) -> list[str]:

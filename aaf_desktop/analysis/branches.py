@@ -36,7 +36,7 @@ class Offer:
         """The same for an offer and for what a branch took of it."""
         return self.set_number, self.hypothesis.value
 
-    @property
+    @cached_property
     def subject(self) -> Subject:
         return subject_at(self.entry, self.within.word, self.hypothesis.value)
 
@@ -65,6 +65,11 @@ class Offer:
         if low >= 0:
             low, high = 0.0, max(high, 1.0)
         return min(1.0, max(0.0, (confidence - low) / (high - low))) if high > low else 1.0
+
+    @property
+    def aside(self) -> str:
+        """The start of its description, on one line."""
+        return one_line(" – ".join(self.hypothesis.description[:400].splitlines()))
 
     @property
     def full_text(self) -> str:

@@ -22,6 +22,8 @@ def what_happened(tree: RatedTree, assessed: TextAssessment | None) -> str:
     if assessed is None or assessed.outcome is TextOutcome.UNJUDGED:
         return why_chosen(tree)
     figures, better = _figures(assessed), _better_path(tree, assessed)
+    if assessed.chosen_is_unjudged and not assessed.metric.compares_words:
+        better = f"The chosen result counts as wrong until all of it is judged. {better}".strip()
     return " ".join(filter(None, [why_chosen(tree, with_lead=not better), figures, better]))
 
 
@@ -38,7 +40,9 @@ def _figures(assessed: TextAssessment) -> str:
 def _better_path(tree: RatedTree, assessed: TextAssessment) -> str:
     rated, path = tree.rated, assessed.best_path
     if not assessed.can_do_better:
-        return "No path does better." if assessed.outcome is TextOutcome.NEVER_OFFERED else ""
+        is_news = tree.run.path_count > 1 and not assessed.chosen_is_unjudged
+        is_lost = assessed.outcome is TextOutcome.NEVER_OFFERED
+        return "No path does better." if is_lost and is_news else ""
     rank = f"rank {rated.rank_of(path):,}"
     if assessed.needs_alternative:
         owner = "the chosen path" if path == rated.best else f"the path of {rank}"
@@ -69,7 +73,9 @@ def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:
         return f"{takes} and {_unrated(rated, rated.greedy)}, so it cannot be chosen."
     why = f"{takes}. The chosen path {_trade(rated, rated.best, rated.greedy)}."
     # A rating without shares per layer can only be explained by what it does.
-    return why if rated.shares else f"{why} {rated.rating.name}: {rated.rating.description}"
+    if rated.shares:
+        return why
+    return f"{why} {rated.rating.name}: {shorten(rated.rating.description, 140)}"
 
 
 def standing(rated: RatedRun, path: int) -> str:
@@ -121,6 +127,7 @@ def _trade(rated: RatedRun, path: int, other: int) -> str:
     gaps = [
         (layer.title, float(share[path]) - float(share[other]))
         for layer, share in zip(rated.run.layers, rated.shares, strict=False)
+        if len(rated.run.layers) > 1
     ]
     # Where a rating multiplies, its layers' gaps are no amounts of the rating.
     adds_up = math.isclose(sum(gap for _, gap in gaps), mine - theirs, abs_tol=1e-9)

@@ -23,13 +23,12 @@ class Spacing:
 
 @dataclass(frozen=True)
 class PlacedBranch:
-    """`children` stand in the rating's order; the `folded` others get a line at `fold_top`."""
+    """`children` stand in the rating's order; the `folded` others get a line below them."""
 
     branch: Branch
     middle: float
     children: list[PlacedBranch]
     folded: int
-    fold_top: float
 
     def walk(self) -> Iterator[PlacedBranch]:
         """Itself and all below it. Those of one layer come from the top down."""
@@ -38,13 +37,25 @@ class PlacedBranch:
             yield from child.walk()
 
 
+@dataclass(frozen=True)
+class _Extent:
+    """How far a branch and all below it reach up and down from its middle.
+
+    `children` pairs each of them with the distance from that middle down to its own.
+    """
+
+    up: float
+    down: float
+    children: list[tuple[Branch, float]]
+
+
 class Folding:
     """The branches of some paths, with all others folded away."""
 
     def __init__(self, tree: RatedTree, spacing: Spacing, paths: Iterable[int]) -> None:
         self._tree, self._spacing = tree, spacing
         self._shown: defaultdict[Branch, dict[Branch, None]] = defaultdict(dict)
-        self._heights: dict[Branch, float] = {}
+        self._extents: dict[Branch, _Extent] = {}
         for path in paths:
             self.add(path)
 
@@ -52,43 +63,47 @@ class Folding:
         above = self._tree.root
         for branch in self._tree.branches(path):
             self._shown[above][branch] = None
-            self._heights.pop(above, None)
+            self._extents.pop(above, None)
             above = branch
 
     @property
     def height(self) -> float:
-        return self._height(self._tree.root)
+        extent = self._extent(self._tree.root)
+        return extent.up + extent.down
 
     def _folded(self, branch: Branch) -> int:
         return branch.child_count - len(self._shown[branch])
 
-    def _height_below(self, branch: Branch) -> float:
-        fold = self._spacing.fold if self._folded(branch) else 0
-        return sum(map(self._height, self._shown[branch])) + fold
+    def _reach(self, branch: Branch) -> float:
+        """That of its own box, up and down alike."""
+        return 0 if branch.is_root else (self._spacing.box(branch) + self._spacing.gap) / 2
 
-    def _height(self, branch: Branch) -> float:
-        if branch not in self._heights:
-            own = 0 if branch.is_root else self._spacing.box(branch) + self._spacing.gap
-            self._heights[branch] = max(own, self._height_below(branch))
-        return self._heights[branch]
+    def _extent(self, branch: Branch) -> _Extent:
+        if branch not in self._extents:
+            self._extents[branch] = self._measure(branch)
+        return self._extents[branch]
+
+    def _measure(self, branch: Branch) -> _Extent:
+        children, reach = sorted(self._shown[branch], key=self._tree.rank), self._reach(branch)
+        if not children:
+            return _Extent(reach, reach, [])
+        middles, bottom = [], 0.0
+        for extent in map(self._extent, children):
+            middles.append(bottom + extent.up)
+            bottom += extent.up + extent.down
+        if self._folded(branch):
+            bottom = max(bottom, middles[-1] + self._reach(children[-1]) + self._spacing.fold)
+        middle = (middles[0] + middles[-1]) / 2
+        offsets = [(child, own - middle) for child, own in zip(children, middles, strict=True)]
+        return _Extent(max(reach, middle), max(reach, bottom - middle), offsets)
 
     def place(self, top: float = 0) -> PlacedBranch:
-        return self._place(self._tree.root, top)
+        return self._place(self._tree.root, top + self._extent(self._tree.root).up)
 
-    def _place(self, branch: Branch, top: float) -> PlacedBranch:
-        height, gap = self._height(branch), self._spacing.gap
-        below = top + (height - self._height_below(branch)) / 2
-        children = []
-        for child in sorted(self._shown[branch], key=self._tree.rank):
-            children.append(self._place(child, below))
-            below += self._height(child)
-        if not children:
-            return PlacedBranch(branch, top + height / 2, [], 0, below)
-        reach = 0 if branch.is_root else (self._spacing.box(branch) + gap) / 2
-        middle = (children[0].middle + children[-1].middle) / 2
-        middle = min(max(middle, top + reach), top + height - reach)
-        fold_top = children[-1].middle + self._spacing.box(children[-1].branch) / 2
-        return PlacedBranch(branch, middle, children, self._folded(branch), fold_top)
+    def _place(self, branch: Branch, middle: float) -> PlacedBranch:
+        below = self._extent(branch).children
+        children = [self._place(child, middle + offset) for child, offset in below]
+        return PlacedBranch(branch, middle, children, self._folded(branch))
 
 
 def filling_paths(tree: RatedTree, spacing: Spacing, pinned: list[int], room: float) -> list[int]:

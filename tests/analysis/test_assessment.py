@@ -4,6 +4,7 @@ from aaf_desktop.analysis.assessment import assess_text, distances
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.diagnosis import diagnose_dataset
 from aaf_desktop.analysis.explain import what_happened
+from aaf_desktop.analysis.folding import Folding, Spacing
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.analysis.ratings import default_rating
@@ -87,6 +88,20 @@ def test_a_pruned_greedy_path_is_said_to_be_so(tmp_path):
     outcome, sentence = told(opened(tmp_path, SEARCH), "a")
     assert outcome == "repaired"
     assert sentence.startswith("Greedy takes “left” and ends at a node that was pruned")
+
+
+def test_an_unjudged_result_is_not_passed_off_as_a_wrong_one(tmp_path):
+    lists = "text_id,layer,value,confidence,correct\na,l,x,0.6,\na,l,y,0.4,no\n"
+    _, sentence = told(opened(tmp_path, lists), "a")
+    assert sentence.endswith("The chosen result counts as wrong until all of it is judged.")
+
+
+def test_the_folds_along_one_path_share_a_row(tmp_path):
+    tree = tree_of(opened(tmp_path, SEARCH + "a,5,2,also done,1,yes,\n")["a"])
+    spacing = Spacing(lambda branch: 10, gap=4, fold=6)
+    folding = Folding(tree, spacing, [tree.rated.best])
+    assert [placed.folded for placed in folding.place().walk()] == [1, 1, 0]
+    assert folding.height == 20
 
 
 def test_where_all_is_pruned_the_most_confident_paths_come_first(tmp_path):

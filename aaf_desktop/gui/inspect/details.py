@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from aaf_desktop.analysis.branches import Offer
 from aaf_desktop.analysis.explain import standing
 from aaf_desktop.analysis.influence import Influence, influence
+from aaf_desktop.analysis.marking import condensed
 from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
 from aaf_desktop.gui.inspect.marked_text import marked_html
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
@@ -19,6 +20,7 @@ from aaf_desktop.gui.theme import colours
 
 _PAUSE_MILLISECONDS = 300  # so that walking through the tree starts no jobs
 _MOST_REFERENCES = 4
+_MOST_CHARACTERS = 8000
 
 
 class OfferDetails(QTextBrowser):
@@ -63,7 +65,9 @@ class OfferDetails(QTextBrowser):
         value = html.escape(branch.placeholder)
         remarks = [standing(tree.rated, self._cursor.path)]
         if offer:
-            value = marked_html(offer.label(tree.greedy_at(offer.entry)))
+            value = marked_html(
+                condensed(offer.label(tree.greedy_at(offer.entry)), _MOST_CHARACTERS)
+            )
             several = "" if offer.within.only_one else "Several of its set may be right."
             references = self._cursor.references(offer.entry.depth)
             scores = (f"{name} {confidence_text(score)}" for name, score in offer.scores.items())
@@ -76,7 +80,11 @@ class OfferDetails(QTextBrowser):
                 several,
             ]
         style = f"margin: 4px 0 0 0; white-space: pre-wrap; color: {colours().muted}"
-        paragraphs = (f"<p style='{style}'>{html.escape(text)}</p>" for text in remarks if text)
+        paragraphs = (
+            f"<p style='{style}'>{html.escape(text[:_MOST_CHARACTERS])}</p>"
+            for text in remarks
+            if text
+        )
         self.setHtml(f"<p style='margin: 0'>{value}</p>{''.join(paragraphs)}")
 
     def changeEvent(self, event: QEvent) -> None:

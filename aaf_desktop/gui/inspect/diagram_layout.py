@@ -194,7 +194,9 @@ class DiagramLayout:
             if not placed.branch.is_root:
                 self.boxes[placed.branch] = self._box(placed)
             if placed.folded:
-                rect = self._in_column(placed.children[0], placed.fold_top + 1, self.measures.line)
+                last = placed.children[-1]
+                below = last.middle + columns.content(last.branch).height / 2 + 2
+                rect = self._in_column(last, below, self.measures.line)
                 self.folds[placed.branch] = DiagramFold(placed, rect)
 
     def _in_column(self, placed: PlacedBranch, top: float, height: float) -> QRectF:

@@ -19,6 +19,7 @@ from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.gui.delegates import paint_bar
 from aaf_desktop.gui.inspect.diagram_layout import BoxLine, DiagramBox, DiagramLayout
 from aaf_desktop.gui.inspect.judging import MARKS, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.marked_text import paint_aside
 from aaf_desktop.gui.table_view import LEFT, RIGHT
 from aaf_desktop.gui.theme import Colours
 from aaf_desktop.model.errors import AafError
@@ -59,9 +60,14 @@ class DiagramPainter:
         painter.setBrush(QColor(self.theme.text))
         painter.drawEllipse(self.layout.root, 6, 6)
         for box in boxes:
-            if box.rect.bottom() + 10 >= area.top() and box.rect.top() - 10 <= area.bottom():
-                if not box.branch.child_count:
-                    self._rating(painter, box)
+            around = box.rect.adjusted(-10, -12, 10, 10)  # for its ring and its tag
+            if (
+                not box.branch.child_count
+                and around.bottom() > area.top()
+                and around.top() < area.bottom()
+            ):
+                self._rating(painter, box)
+            if around.intersects(area):
                 self._box(painter, box)
         for fold in self.layout.folds.values():
             text = f"{fold.parent.folded:,} more ›"
@@ -193,6 +199,9 @@ class DiagramPainter:
             self._text(painter, mark, MARKS[verdict], colour, measures.font, centred)
         painter.setPen(QColor(theme.text if line.offer else theme.muted))
         line.text.paint(painter, QPointF(rect.x() + gutter, rect.y()), theme.mark)
+        if line.offer and len(box.content.lines) == line.text.lines == 1:
+            rest = first.adjusted(gutter + line.text.width, 0, 0, 0)
+            paint_aside(painter, rest, line.offer.aside, measures.font, theme.muted)
         if line.offer is None or line.offer.strength is None:
             return
         if box.content.has_bar:

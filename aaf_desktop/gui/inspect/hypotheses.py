@@ -134,8 +134,10 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         *_score_columns(leads),
         *_distance_columns(cursor, leads, source),
     ]
-    repeats = all(math.isclose(rating(x), x.offer.confidence, abs_tol=1e-6) for x in leads)
-    if not repeats:
+    numbers = [column for column in columns if column.name.startswith(("confidence", "score"))]
+    if not any(
+        all(math.isclose(rating(x), c.key(x), abs_tol=1e-6) for x in leads) for c in numbers
+    ):
         meaning = "The rating of the best path that takes it."
         sample = "not expanded" if tree.has_unrated_paths else "-000.000"
         columns.append(HypothesisColumn("rating", "Best path", meaning, best_path, rating, sample))
@@ -217,7 +219,7 @@ class HypothesesModel(QAbstractTableModel):
         if role == MARKED:
             return self._label(lead)
         if role == ASIDE:
-            return " – ".join(lead.offer.hypothesis.description[:400].splitlines())
+            return lead.offer.aside
         return tooltip(lead.offer.full_text) if role == Role.ToolTipRole else None
 
     def _colour(self, lead: Lead, column: str) -> QColor | None:

@@ -112,7 +112,12 @@ class MarkedCell(PaintedCell):
         room = QRectF(self._background(painter, option, index))
         marked = index.data(MARKED) or MarkedText(index.data() or "")
         block = paint_in_cell(painter, room, marked, option.font)
-        room.setLeft(room.left() + block.width + 12)
-        if (aside := index.data(ASIDE)) and room.width() > 60:
-            painter.setPen(QColor(colours().muted))
-            paint_in_cell(painter, room, MarkedText(aside), option.widget.font())
+        room.setLeft(room.left() + block.width)
+        paint_aside(painter, room, index.data(ASIDE) or "", option.widget.font(), colours().muted)
+
+
+def paint_aside(painter: QPainter, room: QRectF, text: str, font: QFont, colour: str) -> None:
+    """A description in the room that its value leaves, if that is enough for some words."""
+    if text and room.width() > 5 * line_height(font):
+        painter.setPen(QColor(colour))
+        paint_in_cell(painter, room.adjusted(12, 0, 0, 0), MarkedText(text), font)

@@ -22,7 +22,12 @@ from aaf_desktop.analysis.branches import Offer
 from aaf_desktop.analysis.marking import MarkedText
 from aaf_desktop.gui.inspect.diagram_layout import MOST_OFFERS, shared_out
 from aaf_desktop.gui.inspect.judging import MARKS, JudgingKeys, verdicts_colour
-from aaf_desktop.gui.inspect.marked_text import line_height, lines_needed, paint_in_cell
+from aaf_desktop.gui.inspect.marked_text import (
+    line_height,
+    lines_needed,
+    paint_aside,
+    paint_in_cell,
+)
 from aaf_desktop.gui.inspect.outline_model import OutlineModel, OutlineRow
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.table_view import RIGHT, Index, KeepsInterpreter
@@ -210,6 +215,9 @@ class Outline(KeepsInterpreter, QTreeView):
                 painter.drawText(gutter, RIGHT, MARKS[verdict])
             painter.setPen(QColor(theme.text))
             paint_in_cell(painter, inner, label, font)
+            if len(row.branch.taken) == 1:
+                rest = room.adjusted(rect.right() - room.left() - 8, 2, -_PAD, -2)
+                paint_aside(painter, rest, offer.aside, self.font(), theme.muted)
         painter.restore()
 
     def _select(self, index: QModelIndex) -> None:

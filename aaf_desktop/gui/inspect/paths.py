@@ -20,7 +20,7 @@ from aaf_desktop.analysis.rated_tree import RatedTree, prepared_tree
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.analysis.search import SearchHits
 from aaf_desktop.gui.inspect.judging import MARKS
-from aaf_desktop.gui.inspect.marked_text import MARKED, MarkedCell, line_height, lines_needed
+from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell, line_height, lines_needed
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -170,6 +170,9 @@ class PathsModel(QAbstractTableModel):
         path = int(self.listing.paths[index.row()])
         if shown.numbers is None:
             result = self._results(path)[shown.depth]
+            if role == ASIDE:
+                branches = self.listing.tree.branches(path)[shown.depth : shown.depth + 1]
+                return "".join(b.taken[0].aside for b in branches if len(b.taken) == 1)
             if role == MARKED:
                 return result
             return result.text if role == Role.DisplayRole else tooltip(shorten(result.text, 1500))
@@ -185,7 +188,7 @@ class PathsModel(QAbstractTableModel):
         return rating_text(number) if index.column() == RANK + 1 else f"{number:.2f}"
 
 
-_ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole), MARKED}
+_ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole), MARKED, ASIDE}
 
 
 class PathsTab(QWidget):
