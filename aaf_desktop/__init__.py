@@ -13,6 +13,8 @@ from aaf_desktop.model.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from aaf_desktop.agents.catalog import load_pipeline as load_pipeline
+    from aaf_desktop.agents.second_opinions.adding import AddedScore as AddedScore
+    from aaf_desktop.agents.second_opinions.adding import add_score as add_score
     from aaf_desktop.analysis.diagnosis import Diagnosis as Diagnosis
     from aaf_desktop.analysis.paths import rated_paths as rated_paths
     from aaf_desktop.analysis.scores import score_run as score_run
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.diagnosing import diagnose as diagnose
     from aaf_desktop.engine.explorer import explore as explore
     from aaf_desktop.engine.importing import import_hypotheses as import_hypotheses
+    from aaf_desktop.engine.learning import LearningResult as LearningResult
+    from aaf_desktop.engine.learning import learn as learn
     from aaf_desktop.engine.opening import open_dataset as open_dataset
     from aaf_desktop.engine.pipeline import Pipeline as Pipeline
     from aaf_desktop.engine.plan import Plan as Plan
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
     from aaf_desktop.files.judgments import load_judgments as load_judgments
     from aaf_desktop.files.runs import load_run as load_run
     from aaf_desktop.files.runs import save_run as save_run
+    from aaf_desktop.learning.rating import LearnedRating as LearnedRating
     from aaf_desktop.model.dataset import Dataset as Dataset
     from aaf_desktop.model.errors import AafError as AafError
     from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis
@@ -45,6 +50,11 @@ _HOMES = {
     "SystemComparison": "analysis.systems",
     "compare": "engine.comparing",
     "diagnose": "engine.diagnosing",
+    "AddedScore": "agents.second_opinions.adding",
+    "add_score": "agents.second_opinions.adding",
+    "LearningResult": "engine.learning",
+    "learn": "engine.learning",
+    "LearnedRating": "learning.rating",
     "open_dataset": "engine.opening",
     "Hypothesis": "model.hypothesis",
     "HypothesisSet": "model.hypothesis",

@@ -14,6 +14,7 @@ from aaf_desktop.analysis.ranks import lowest_equal
 from aaf_desktop.analysis.ratings import (
     FLAT_LAYER,
     Aggregate,
+    BlockRating,
     Rating,
     Term,
     TreesRating,
@@ -33,6 +34,8 @@ _CONSENSUS_TEXTS, _CONSENSUS_PATHS = 10_000, 500_000
 
 def rate_block(block: Block, rating: Rating) -> Floats:
     """One number for each path of each run; minus infinity for a path that may not be chosen."""
+    if isinstance(rating, BlockRating):
+        return rating.rate_block(block)
     content = block.load()
     if isinstance(rating, NamedScore) and rating.name not in block.trees.scores:
         return np.where(block.trees.choosable, 0.0, -np.inf)

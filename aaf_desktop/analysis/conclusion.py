@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from aaf_desktop.analysis.choices import NEVER_OFFERED
 from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.metrics import Metric
+from aaf_desktop.analysis.ratings import Rating, TrainedRating
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.ragged import Flags
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted, listed
 
@@ -191,9 +194,25 @@ def cautions(found: Diagnosis) -> list[str]:
             f"In {texts}, greedy's or the chosen result is unjudged, and counts as wrong: "
             f"{listed(unjudged)}."
         )
+    if seen := learnt_caution(found.chosen_rating, dataset, found.counted):
+        said.append(seen)
     if dataset.judgments.model_labelled:
         said.append("The gold includes model-labelled judgments.")
     return said
+
+
+def learnt_caution(rating: Rating, dataset: Dataset, measured: Flags | None = None) -> str:
+    """A sentence if the rating learnt from some of the `measured` runs, and otherwise ""."""
+    if not isinstance(rating, TrainedRating):
+        return ""
+    seen = rating.seen_texts(dataset)[slice(None) if measured is None else measured]
+    if not seen.any():
+        return ""
+    return (
+        f'The rating "{rating.name}" learnt from {seen.sum():,} of these '
+        f"{counted(len(seen), 'text')}, so its figures here are too good. Trust the held-out "
+        "figure from learning, or measure it on other texts."
+    )
 
 
 def inferred_scales(found: Diagnosis) -> str:

@@ -254,7 +254,9 @@ def diagnose_dataset(
     `rating` is the chosen one, by default the runs' own. It is compared with the `others`, by
     default all built-in ones that fit.
     """
-    by = by and _column_named(dataset, by)
+    by = by and column_named(dataset, by)
+    if by and len(set(dataset.column(by))) > _MOST_GROUPS:
+        raise AafError(f'the column "{by}" has more than {_MOST_GROUPS:,} different values')
     rating = with_criterion(rating or dataset_ratings(dataset)[0], criterion)
     given = compared_ratings(dataset, criterion) if others is None else others
     compared = [with_criterion(other, criterion) for other in given]
@@ -280,11 +282,9 @@ def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:
     return built_in
 
 
-def _column_named(dataset: Dataset, name: str) -> str:
+def column_named(dataset: Dataset, name: str) -> str:
     columns: Mapping[str, str] = {keyword(own): own for own in dataset.column_names}
     if keyword(name) not in columns:
         remedy = suggest(name, columns.values()) or "Add it to the table, or to the references."
         raise AafError(f'the texts have no column "{name}"', remedy=remedy)
-    if len(set(dataset.column(columns[keyword(name)]))) > _MOST_GROUPS:
-        raise AafError(f'the column "{name}" has more than {_MOST_GROUPS:,} different values')
     return columns[keyword(name)]

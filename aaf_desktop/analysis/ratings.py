@@ -14,8 +14,9 @@ import numpy as np
 from aaf_desktop.analysis.agreement_ratings import AGREEMENT_RATINGS, Consensus, Vote
 from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.step_ratings import STEP_RATINGS, NamedScore, only_choosable, step_shares
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.ragged import Floats, Ints, reduce_groups
+from aaf_desktop.model.ragged import Flags, Floats, Ints, reduce_groups
 from aaf_desktop.model.run import Layer, Run, Scale
 from aaf_desktop.model.sets import Sets
 from aaf_desktop.model.tree_runs import trees_of
@@ -73,6 +74,24 @@ class TreesRating(Rating, Protocol):
 
     def rate_trees(self, trees: Trees) -> Floats:
         """One number per path; minus infinity for a path that may not be chosen."""
+
+
+@runtime_checkable
+class BlockRating(Rating, Protocol):
+    """A rating that rates many texts at once, and needs more than their trees, such as words."""
+
+    def rate_block(self, block: Block) -> Floats:
+        """One number per path; minus infinity for a path that may not be chosen."""
+
+
+@runtime_checkable
+class TrainedRating(Rating, Protocol):
+    """A rating that was learnt from certain texts, and for their layers and scores."""
+
+    def fits(self, run: Run) -> bool: ...
+
+    def seen_texts(self, dataset: Dataset) -> Flags:
+        """For each run, whether the rating learnt from its text."""
 
 
 def normalised(confidences: Floats, low: float | Floats, high: float | Floats) -> Floats:
@@ -343,6 +362,8 @@ def default_rating(run: Run) -> Rating:
 def fits(rating: Rating, run: Run) -> bool:
     if isinstance(rating, Weighted):
         return len(rating.terms) >= len(run.layers)
+    if isinstance(rating, TrainedRating):
+        return rating.fits(run)
     if isinstance(rating, NamedScore):
         return rating.name in trees_of(run).scores
     return has_scales(run) if isinstance(rating, Joint) else True

@@ -18,6 +18,7 @@ from aaf_desktop.cli import (
     evaluate_senses,
     get_runs,
     inspect_runs,
+    learn,
     measure,
     study,
 )
@@ -52,6 +53,7 @@ app = _group(
     get_runs.app,
     inspect_runs.app,
     diagnose.app,
+    learn.app,
     measure.app,
 )
 app.add_typer(

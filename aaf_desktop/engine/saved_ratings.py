@@ -25,12 +25,14 @@ from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
+from aaf_desktop.learning.rating import LearnedRating, learned_from_spec
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import keyword
 
-VERSION = 1
+VERSION = 2
+_WEIGHTED_VERSION = 1  # weighted ratings keep it, so that earlier releases read them
 RATING_FILE = json_kind("a rating", "rating")
 
 
@@ -38,20 +40,38 @@ def _saved_path(name: str) -> Path:
     return data_folder() / "ratings" / f"{file_stem(name.strip().casefold())}.json"
 
 
-def save_rating(rating: Weighted, path: Path | None = None) -> Path:
+def _is_taken(name: str) -> bool:
+    return not name.strip() or builtin_rating(name) is not None or name.lower() == "all"
+
+
+def check_rating_name(name: str) -> None:
+    if _is_taken(name):
+        raise AafError(f'a rating cannot be named "{name}"', remedy="Choose another name.")
+
+
+def name_for_file(path: Path | None) -> str:
+    """What to call a learned rating that is saved there."""
+    stem = path.name.partition(".")[0] if path else ""
+    return "learned" if _is_taken(stem) or stem.lower() == "rating" else stem
+
+
+def save_rating(rating: Weighted | LearnedRating, path: Path | None = None) -> Path:
     """Without a path, save it among the user's ratings, where its name finds it."""
-    if not rating.name.strip() or builtin_rating(rating.name) or rating.name.lower() == "all":
-        raise AafError(f'a rating cannot be named "{rating.name}"', remedy="Choose another name.")
+    check_rating_name(rating.name)
     path = path or _saved_path(rating.name)
-    write_json(path, envelope("rating", VERSION) | rating_spec(rating))
+    if isinstance(rating, LearnedRating):
+        write_json(path, envelope("rating", VERSION) | rating.spec())
+    else:
+        write_json(path, envelope("rating", _WEIGHTED_VERSION) | rating_spec(rating))
     return path
 
 
 def read_rating(path: Path) -> Rating:
     with reading(path):
         document = read_json(path)
-        check_envelope(document, "rating", VERSION)
-        return rating_from_spec(document)
+        version = check_envelope(document, "rating", VERSION)
+        is_learned = version > _WEIGHTED_VERSION
+        return learned_from_spec(document) if is_learned else rating_from_spec(document)
 
 
 def saved_ratings() -> list[Rating]:

@@ -29,9 +29,10 @@ from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.gold_merging import AddedJudgments
 from aaf_desktop.model.judgments import Judgments, TextJudgments
+from aaf_desktop.model.named_scores import ScoreBatch, with_scores
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.references import References, RightValues
-from aaf_desktop.model.text_ids import TextId, TextKey
+from aaf_desktop.model.text_ids import TextId, TextKey, key_for
 
 VERSION = 1
 SUFFIX = ".aafset"
@@ -167,6 +168,17 @@ class DatasetFile:
                 rest = encode_block(block.take(kept))
                 base.execute("INSERT INTO blocks VALUES (?, ?, ?)", (number, *rest))
         return replacements
+
+    def store_scores(self, batch: ScoreBatch) -> None:
+        """The blocks are read anew, so that what others have stored meanwhile stays."""
+        with self._transaction(writes=True) as base:
+            query = "SELECT block FROM runs WHERE text = ?"
+            keys = {_stored_key(key_for(*text)) for text in batch.scores}
+            for number in {row[0] for key in keys for row in base.execute(query, (key,))}:
+                row = base.execute("SELECT head, content FROM blocks WHERE number = ?", (number,))
+                block = decode_block(BlockBytes(*row.fetchone()), self.path)
+                content = encode_block(with_scores(block, batch)).content
+                base.execute("UPDATE blocks SET content = ? WHERE number = ?", (content, number))
 
     def update_judgments(self, texts: Collection[TextKey], update: JudgmentsUpdate) -> None:
         with self._transaction(writes=True) as base:

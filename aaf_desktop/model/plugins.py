@@ -16,6 +16,7 @@ Group = Literal[
     "readers",
     "techniques",
     "metrics",
+    "scorers",
     "formats",
 ]
 

@@ -66,9 +66,9 @@ def test_a_download_outlasts_a_busy_hub(client, status):
 
 def test_cached_weights_alone_are_not_taken_for_a_reader(client):
     program = (
-        "from aaf_desktop.agents.qa.reader import _downloaded\n"
+        "from aaf_desktop.agents.pretrained import downloaded\n"
         "for name in 'config.json', 'model.safetensors': hub_file('our/model', name, quiet, '')\n"
-        "print(*(file.name for file in _downloaded('our/model', quiet).iterdir()))"
+        "print(*(file.name for file in downloaded('our/model', 'reader', quiet).iterdir()))"
     )
     assert set(client(program)) == set(FILES)
 

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http import HTTPStatus
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from aaf_desktop.agents import hub
+from aaf_desktop.agents.pretrained import find_model, hushed, missing_extra
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import shorten
@@ -23,13 +19,6 @@ DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
 
 _WINDOW, _OVERLAP, _QUESTION, _ANSWER = 384, 128, 64, 30  # tokens
 _SPANS = 10
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_VOCABULARIES = ({"tokenizer.json"}, {"vocab.txt"}, {"vocab.json", "merges.txt"})
-_TOKENIZER_FILES = (
-    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
-    *("vocab.txt", "vocab.json", "merges.txt"),
-)
 
 _log = logging.getLogger(__name__)
 
@@ -101,8 +90,7 @@ def load_reader(name: str | None = None, progress: Progress = quiet) -> ReaderMo
     if name.lower() == "none" or not (name or installed):
         return None
     if not installed:
-        remedy = 'Install it with: python -m pip install torch "transformers>=5"'
-        raise AafError("a reader model needs the reader extra", remedy=remedy)
+        raise missing_extra("a reader model")
     try:
         return _loaded(name or DEFAULT_READER, progress)
     except AafError as error:
@@ -113,96 +101,22 @@ def load_reader(name: str | None = None, progress: Progress = quiet) -> ReaderMo
 
 
 def _loaded(name: str, progress: Progress) -> ReaderModel:
-    local = Path(name).expanduser() if name.startswith("~/") else Path(name)
-    folder = local if local.is_dir() else _downloaded(name, progress)
+    folder, title = find_model(name, "reader", progress)
     progress("Loading the reader model")
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
     try:
-        with _hushed():
+        with hushed():
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model, report = AutoModelForQuestionAnswering.from_pretrained(
                 folder, trust_remote_code=False, output_loading_info=True
             )
         if report["missing_keys"]:
             raise ValueError("it was not trained to extract answers")
-        reader = ReaderModel(
-            local.resolve().name if local.is_dir() else name, tokenizer, model.eval()
-        )
+        reader = ReaderModel(title, tokenizer, model.eval())
         if len(tokenizer) <= len(tokenizer.all_special_ids) or not reader.spans("Who?", "Ada."):
             raise ValueError("its tokenizer is missing")
     except Exception as error:  # transformers has no common base for its errors
         cause = f'the reader "{name}" cannot be used ({shorten(str(error), 120)})'
         raise AafError(cause, remedy="Name an extractive question-answering model.") from None
     return reader
-
-
-@contextmanager
-def _hushed() -> Iterator[None]:
-    """Keep transformers' own bars and reports off the terminal."""
-    from transformers.utils import logging as theirs
-
-    verbosity, bars = theirs.get_verbosity(), theirs.is_progress_bar_enabled()
-    theirs.set_verbosity_error()
-    theirs.disable_progress_bar()
-    try:
-        yield
-    finally:
-        theirs.set_verbosity(verbosity)
-        if bars:
-            theirs.enable_progress_bar()
-
-
-def _downloaded(name: str, progress: Progress) -> Path:
-    """The model's folder in the hub's cache, to which other programs may have fetched a part."""
-    if not _HUB_NAME.fullmatch(name):
-        raise AafError("there is no such folder", file=name, remedy="Check the reader's path.")
-    cached = _cached_folder(name)
-    if cached and (cached / "tokenizer_config.json").is_file():
-        return cached
-    try:
-        folders = _fetch_files(name, progress)
-        if len(set(folders)) > 1:  # the model has a newer revision than the part that was cached
-            folders = _fetch_files(name, progress)
-        if folders:
-            return folders[-1]
-    except Exception:  # the hub's client has no common base for its errors
-        _log.debug("no reader model", exc_info=True)
-    if cached:  # not every model has a tokenizer_config.json
-        return cached
-    raise AafError(
-        f'the reader "{name}" could not be downloaded',
-        remedy="Go online once, or check the name.",
-    )
-
-
-def _cached_folder(name: str) -> Path | None:
-    """Only if it holds the configuration, the weights and a vocabulary."""
-    from huggingface_hub import try_to_load_from_cache
-
-    with suppress(ValueError):  # a name that the hub would not accept
-        if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
-            folder = Path(config).parent
-            files = {file.name for file in folder.iterdir() if file.is_file()}
-            if files.intersection(_WEIGHTS) and any(needed <= files for needed in _VOCABULARIES):
-                return folder
-    return None
-
-
-def _fetch_files(name: str, progress: Progress) -> list[Path]:
-    """The folder that each of the model's files is in; none if the hub has no such model."""
-    from huggingface_hub.errors import HfHubHTTPError
-
-    def fetch(file: str) -> Path | None:
-        try:
-            return hub.hub_file(name, file, progress, "Downloading the reader model").parent
-        except HfHubHTTPError as error:
-            if error.response.status_code == HTTPStatus.NOT_FOUND:
-                return None
-            raise
-
-    if not (config := fetch("config.json")):
-        return []
-    tokenizer = [folder for folder in map(fetch, _TOKENIZER_FILES) if folder]
-    weights = next(filter(None, map(fetch, _WEIGHTS)), None)
-    return [config, *tokenizer, weights] if weights else []

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from huggingface_hub.errors import HfHubHTTPError
 
-from aaf_desktop.agents import hub
+from aaf_desktop.agents import hub, pretrained
 from aaf_desktop.agents.qa import pipeline
 from aaf_desktop.agents.qa import reader as readers
 from aaf_desktop.agents.qa.evaluation import best_answer
@@ -77,7 +77,7 @@ def test_a_download_passes_over_the_files_that_a_model_lacks(monkeypatch, tmp_pa
 
     fetched = []
     monkeypatch.setattr(hub, "hub_file", fetch)
-    assert readers._downloaded("nobody/uncached", quiet) == tmp_path
+    assert pretrained.downloaded("nobody/uncached", "reader", quiet) == tmp_path
     assert fetched == ["config.json", "vocab.txt", "pytorch_model.bin"]
 
 

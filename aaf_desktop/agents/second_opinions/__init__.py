@@ -1,0 +1,1 @@
+"""Second opinions: further named scores, from evidence that the pipeline lacks."""

@@ -1,0 +1,158 @@
+"""Scoring a data set file's hypotheses, and storing the scores batch by batch."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.agents.second_opinions.scorers import Scorer, ValueToScore, find_scorer
+from aaf_desktop.analysis.ratings import builtin_rating
+from aaf_desktop.files.dataset_file import DatasetFile
+from aaf_desktop.files.formats.fields import is_cost
+from aaf_desktop.files.places import is_shipped
+from aaf_desktop.files.runs import PathLike
+from aaf_desktop.files.stores import names_dataset_file
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.named_scores import ScoreBatch, scored_values
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.words import counted, shorten
+
+_FIRST_BATCH = 16  # values; each batch may be twice the one before
+_BATCH_SECONDS = 1.0
+_SCORING_PER_STORING = 10
+
+
+@dataclass(frozen=True)
+class AddedScore:
+    """`scored` counts the distinct hypotheses scored now, and `kept` those that had the score."""
+
+    name: str
+    layer: str
+    scored: int
+    kept: int
+
+    def __str__(self) -> str:
+        what = f'the score "{self.name}" in {self.layer}'
+        if not self.scored:
+            return f"All {counted(self.kept, 'hypothesis', 'hypotheses')} had {what} already."
+        kept = f" {self.kept:,} more had it already." if self.kept else ""
+        return f"Stored {what} for {counted(self.scored, 'hypothesis', 'hypotheses')}.{kept}"
+
+
+def add_score(
+    path: PathLike,
+    scorer: str | Callable[..., Any],
+    *,
+    layer: str | int | None = None,
+    name: str | None = None,
+    fresh: bool = False,
+    progress: Progress = quiet,
+) -> AddedScore:
+    """Store a further named score for each distinct hypothesis of a layer, by default the last.
+
+    >>> print(add_score("lists.aafset", "language-model"))
+
+    `scorer` is "language-model[:MODEL]", "cross-encoder[:MODEL]", "similarity", or a function of
+    `(value)` or `(text, value)`, also as "module:function". Higher is better, unless the name
+    says otherwise, as "cost" and "distance" do. Hypotheses that have the score keep it unless
+    `fresh` is set, so a stopped job goes on where it was.
+    """
+    file, found = _dataset_file(Path(path)), find_scorer(scorer)
+    name = (found.name if name is None else name).strip()
+    if not name or builtin_rating(name):
+        raise AafError(f'a score cannot be named "{name}"', remedy="Give another --name.")
+    dataset = file.load(progress)
+    if not dataset:
+        raise AafError("the data set is empty", file=path)
+    layer = dataset.layers[-1 if layer is None else dataset.depth_of(layer)]
+    if found.needs_text and not any(map(str.strip, dataset.words)):
+        cause = f"{found.name} compares each value with its text, and these texts have no words"
+        raise AafError(cause, remedy='Import them with a "text" column, or take another scorer.')
+    total = kept = 0
+    for block in dataset.blocks:
+        progress("Looking for what is scored")
+        for values in scored_values(block, layer, name):
+            total, kept = total + len(values), kept + (0 if fresh else sum(values.values()))
+    if total > kept:
+        waiting = _values_to_score(dataset, layer, name, fresh)
+        _score_all(found, waiting, _BatchWriter(file, name, layer), (kept, total), progress)
+    return AddedScore(name, layer, total - kept, kept)
+
+
+def _dataset_file(path: Path) -> DatasetFile:
+    if path.exists() and not names_dataset_file(path):
+        command = "convert" if path.is_dir() and any(path.glob("*.json")) else "import"
+        output = "" if command == "convert" else "-o "
+        remedy = f'Make one first: aaf {command} "{path}" {output}NAME.aafset'
+        raise AafError("scores are stored in a data set file", file=path, remedy=remedy)
+    if is_shipped(path):
+        raise AafError("a sample cannot be changed", file=path, remedy="Score a copy of it.")
+    return DatasetFile(path)
+
+
+def _values_to_score(
+    dataset: Dataset, layer: str, name: str, fresh: bool
+) -> Iterator[tuple[str, ValueToScore]]:
+    """Each with its text's id."""
+    for block in dataset.blocks:
+        texts = zip(block.ids, block.words, scored_values(block, layer, name), strict=True)
+        for text_id, words, values in texts:
+            all_capitals = "".join(values).isupper()
+            for value, has_score in values.items():
+                if fresh or not has_score:
+                    yield text_id, ValueToScore(words, value, all_capitals)
+
+
+class _BatchWriter:
+    """Storing rewrites a block, so batches grow while scoring is quick. A kill loses one batch."""
+
+    def __init__(self, file: DatasetFile, name: str, layer: str) -> None:
+        self._file, self._name, self._layer = file, name, layer
+        self._is_cost = is_cost(name)  # stored negated, as such a column of a table is
+        self._scores: dict[tuple[str, str], dict[str, float]] = {}
+        self._room = self._size = _FIRST_BATCH
+        self._due = time.monotonic() + _BATCH_SECONDS
+
+    def add(self, scored: Sequence[tuple[str, ValueToScore]], scores: Sequence[float]) -> None:
+        for (text_id, asked), score in zip(scored, scores, strict=True):
+            if not math.isfinite(score):
+                cause = f'the scorer gave no finite number for "{shorten(asked.value)}"'
+                raise AafError(cause, remedy="Give a very low number for what is impossible.")
+            of_text = self._scores.setdefault((text_id, asked.text), {})
+            of_text[asked.value] = -score if self._is_cost else score
+        self._room -= len(scored)
+        if self._room <= 0:
+            self._size *= 2
+        if self._room <= 0 or time.monotonic() > self._due:
+            self.store()
+
+    def store(self) -> None:
+        started, scores, self._scores = time.monotonic(), self._scores, {}
+        if scores:
+            self._file.store_scores(ScoreBatch(self._name, self._layer, scores))
+        now = time.monotonic()
+        self._room = self._size
+        self._due = now + max(_BATCH_SECONDS, _SCORING_PER_STORING * (now - started))
+
+
+def _score_all(
+    scorer: Scorer,
+    waiting: Iterator[tuple[str, ValueToScore]],
+    writer: _BatchWriter,
+    counts: tuple[int, int],
+    progress: Progress,
+) -> None:
+    score, (done, total) = scorer.load(progress), counts
+    try:
+        while some := list(islice(waiting, scorer.at_once)):
+            progress("Scoring", done, total)
+            writer.add(some, score([asked for _, asked in some]))
+            done += len(some)
+    finally:
+        writer.store()  # what was scored before an error or Ctrl+C is kept too

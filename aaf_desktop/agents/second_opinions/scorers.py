@@ -1,0 +1,159 @@
+"""The scorers that give a second opinion, and how one is found by its name."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.plugins import load_plugin
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.words import shorten
+
+LANGUAGE_MODEL = "distilbert/distilgpt2"
+CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+_log = logging.getLogger(__name__)
+
+
+class ValueToScore(NamedTuple):
+    """`all_capitals` says that no value of this text's layer has a lower-case letter."""
+
+    text: str
+    value: str
+    all_capitals: bool = False
+
+
+ScoreValues = Callable[[Sequence[ValueToScore]], Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """`load` is called only if there is something to score, and gets `at_once` values at a time."""
+
+    name: str
+    description: str
+    load: Callable[[Progress], ScoreValues]
+    needs_text: bool = False
+    at_once: int = 64
+
+
+def as_sentence(value: str) -> str:
+    """Turns "I THINK I'LL GO" into "I think I'll go."."""
+    sentence = re.sub(r"\bi\b", "I", value.strip().capitalize())
+    return sentence if not sentence or sentence[-1] in ".?!" else f"{sentence}."
+
+
+def _language_model(model: str, progress: Progress) -> ScoreValues:
+    from aaf_desktop.agents.second_opinions.models import load_language_model
+
+    log_probabilities, has_said = load_language_model(model, progress), False
+
+    def score(asked: Sequence[ValueToScore]) -> Sequence[float]:
+        nonlocal has_said
+        if not has_said and any(own.all_capitals for own in asked):
+            has_said = True
+            _log.warning(
+                "A language model gains nothing on text that is all capitals, so that is scored "
+                "as an ordinary sentence with a full stop."
+            )
+        return log_probabilities(
+            [as_sentence(x.value) if x.all_capitals else x.value for x in asked]
+        )
+
+    return score
+
+
+def _cross_encoder(model: str, progress: Progress) -> ScoreValues:
+    from aaf_desktop.agents.second_opinions.models import load_cross_encoder
+
+    relevance = load_cross_encoder(model, progress)
+    return lambda asked: relevance([own.text for own in asked], [own.value for own in asked])
+
+
+def _similarity(progress: Progress) -> ScoreValues:
+    from aaf_desktop.agents.encoder import load_encoder
+
+    encoder = load_encoder(progress=progress)
+    if encoder is None:
+        remedy = "Go online once, or name a folder that holds it in AAF_MODEL."
+        raise AafError("similarity needs the sentence model", remedy=remedy)
+    embed = lru_cache(maxsize=10_000)(encoder.embed)
+    return lambda asked: [float(embed(own.text) @ embed(own.value)) for own in asked]
+
+
+def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
+    """It takes `(value)` or `(text, value)`, or these two by their names."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        parameters = []
+    names = [p.name for p in parameters if p.default is p.empty or p.name in ("text", "value")]
+
+    def score_one(asked: ValueToScore) -> float:
+        given = [asked.text, asked.value]
+        if len(names) < 2:
+            given = [asked.value]
+        elif names[0] in ("value", "hypothesis") or names[1] == "text":
+            given.reverse()
+        try:
+            return float(function(*given))
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+            cause = f'the scorer "{name}" failed on "{shorten(asked.value)}" ({reason})'
+            raise AafError(cause) from error
+
+    def score(asked: Sequence[ValueToScore]) -> Sequence[float]:
+        return list(map(score_one, asked))
+
+    return Scorer(name, "A function of your own.", lambda progress: score, at_once=1)
+
+
+SCORERS = {
+    scorer.name: scorer
+    for scorer in (
+        Scorer(
+            "language-model",
+            "How likely the value is as a piece of English, by distilgpt2.",
+            partial(_language_model, LANGUAGE_MODEL),
+        ),
+        Scorer(
+            "cross-encoder",
+            "How well the value answers the text, by a reranking model.",
+            partial(_cross_encoder, CROSS_ENCODER),
+            needs_text=True,
+        ),
+        Scorer(
+            "similarity",
+            "How near the value's meaning is to the text's, by the sentence model.",
+            _similarity,
+            needs_text=True,
+        ),
+    )
+}
+_WITH_A_MODEL = {"language-model": _language_model, "cross-encoder": _cross_encoder}
+
+
+def find_scorer(wanted: str | Callable[..., Any]) -> Scorer:
+    """One of `SCORERS`, perhaps with ":MODEL", or a function, also as "module:function"."""
+    if not isinstance(wanted, str):
+        return _own_scorer(getattr(wanted, "__name__", "own"), wanted)
+    kind, _, model = wanted.strip().partition(":")
+    kind = kind.lower().replace("_", "-")
+    if kind in SCORERS and not model:
+        return SCORERS[kind]
+    if kind in _WITH_A_MODEL:
+        load = partial(_WITH_A_MODEL[kind], model)
+        return Scorer(f"{kind}:{model}", f"The model {model}.", load, SCORERS[kind].needs_text)
+    if not model:
+        remedy = suggest(wanted, [*SCORERS, "module:function"])
+        raise AafError(f'there is no scorer "{wanted}"', remedy=remedy)
+    function = load_plugin("scorers", wanted)
+    if not callable(function):
+        raise AafError(f'"{wanted}" is not a function')
+    return _own_scorer(wanted.rpartition(":")[2], function)

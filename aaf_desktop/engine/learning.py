@@ -1,0 +1,185 @@
+"""From whatever the user holds to a learned rating and its held-out figures."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.analysis.comparison import Comparison
+from aaf_desktop.analysis.conclusion import cautions, change_sentence, is_clear, metric_heading
+from aaf_desktop.analysis.criterion import criterion_for
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.metrics import Metric
+from aaf_desktop.analysis.variants import one_run_per_text
+from aaf_desktop.engine.diagnosing import check_gold, spelling_caution
+from aaf_desktop.engine.gold import GivenReferences, with_gold
+from aaf_desktop.engine.opening import Data, open_dataset
+from aaf_desktop.engine.saved_ratings import check_rating_name, save_rating
+from aaf_desktop.files.runs import PathLike
+from aaf_desktop.learning.export import export_scorer
+from aaf_desktop.learning.rating import LearnedRating
+from aaf_desktop.learning.summary import feature_kinds
+from aaf_desktop.learning.training import Training, train
+from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.table import Cell, Table
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LearningResult:
+    """A learned rating, and how it does on texts that it has not seen. `print` it to read it.
+
+    >>> found = learn("lists.csv", references="references.csv", metric="wer", group="speaker")
+    >>> found.greedy, found.held_out, found.best, found.gain.p
+    >>> found.save("rating.json"), found.export("scorer.py")
+
+    The `rating` was learnt from all texts. The figures are of ratings learnt in the same way, each
+    without the fold that it was tested on.
+    """
+
+    _training: Training
+    group: str | None = None
+
+    @property
+    def rating(self) -> LearnedRating:
+        return self._training.rating
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        """With each text's held-out choice as its chosen path."""
+        return self._training.held_out
+
+    @property
+    def greedy(self) -> float:
+        return self.diagnosis.greedy
+
+    @property
+    def plain(self) -> float:
+        """The figure of the runs' own rating."""
+        return self.diagnosis.ratings[self._training.plain]
+
+    @property
+    def held_out(self) -> float:
+        return self.diagnosis.chosen
+
+    @property
+    def best(self) -> float:
+        return self.diagnosis.best
+
+    @property
+    def gain(self) -> Comparison:
+        """From greedy to held out."""
+        return self.diagnosis.gain
+
+    @property
+    def fell_back(self) -> bool:
+        """Whether nothing beat the runs' own rating, so that the learned one equals it."""
+        return self._training.settings is None
+
+    @property
+    def headline(self) -> str:
+        metric, gain = self.diagnosis.criterion.metric, self.gain
+        greedy, held_out = metric.text(self.greedy), metric.text(self.held_out)
+        if not gain.change:
+            change = f"leaves {metric.title} at {greedy}"
+        elif is_clear(gain):
+            verb = "raises" if gain.change > 0 else "lowers"
+            change = f"{verb} {metric.title} from {greedy} to {held_out}"
+        else:
+            change = f"moves {metric.title} from {greedy} to {held_out}, which could be chance"
+        return f"On held-out texts, learning {change}. The trees hold {metric.text(self.best)}."
+
+    @property
+    def detail(self) -> str:
+        return change_sentence(self.diagnosis.criterion.metric, self.gain, "repaired", "broken")
+
+    @property
+    def table(self) -> Table:
+        metric, folds = self.diagnosis.criterion.metric, len(self._training.fold_settings)
+        figures = {
+            "Greedy": self.greedy,
+            f"Chosen by {self._training.plain}": self.plain,
+            "Learned, held out": self.held_out,
+            "Best reachable": self.best,
+        }
+        rows: list[list[Cell]] = [[name, x * metric.shown_times] for name, x in figures.items()]
+        columns = [f"Judged in {self.diagnosis.layer}", metric_heading(metric)]
+        by = f" by {self.group}" if self.group else ""
+        note = f"{folds} folds{by}; features and penalty were chosen without the tested fold."
+        return Table("learned", "Does learning help?", columns, rows, note, metric.digits)
+
+    def save(self, path: PathLike | None = None) -> Path:
+        """Write the rating file. Without a path, keep it among the user's ratings."""
+        return save_rating(self.rating, None if path is None else Path(path))
+
+    def export(self, path: PathLike) -> Path:
+        """Write the rating as one Python file that needs only the standard library."""
+        export_scorer(self.rating, self.diagnosis.dataset, Path(path))
+        return Path(path)
+
+    def data(self) -> dict[str, Any]:
+        """What `aaf learn --json` prints."""
+        found, settings = self.diagnosis, self._training.settings
+        names = ("greedy", "held_out", "best", "plain", "fell_back", "group")
+        return {name: getattr(self, name) for name in names} | {
+            "gain": self.gain.gain(),
+            "texts": found.texts,
+            "layer": found.layer,
+            "metric": found.metric,
+            "rating": self.rating.name,
+            "plain_rating": self._training.plain,
+            "features": feature_kinds(settings),
+            "penalties": settings
+            and {"measures": settings.penalty, "words": settings.word_penalty},
+            "features_by_fold": list(map(feature_kinds, self._training.fold_settings)),
+            "conclusion": f"{self.headline} {self.detail}",
+            "summary": list(self.rating.summary),
+        }
+
+    def __str__(self) -> str:
+        summary = "\n  ".join(["What did it learn?", *self.rating.summary])
+        return f"{self.headline}\n{self.detail}\n\n{self.table}\n\n{summary}"
+
+    __repr__ = __str__
+
+
+def learn(
+    data: Data,
+    references: GivenReferences | None = None,
+    *,
+    gold: PathLike | Judgments | None = None,
+    layer: str | int | None = None,
+    metric: str | Metric | Callable[..., Any] | None = None,
+    group: str | None = None,
+    name: str = "learned",
+    normalise: bool = False,
+    strategy: str | None = None,
+    mapping: str = "strict",
+    reference_columns: Mapping[str, str] | None = None,
+    seed: int = 0,
+    progress: Progress = quiet,
+) -> LearningResult:
+    """Learn a rating for a metric, and measure it on texts that it has not seen.
+
+    >>> print(learn("turns.csv", references="references.csv", layer="meaning", group="call"))
+
+    `group` names a column whose equal values, such as one speaker's texts, stay in one fold. The
+    other arguments are those of `diagnose`.
+    """
+    check_rating_name(name)
+    opened = open_dataset(data, progress=progress)
+    judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
+    dataset = one_run_per_text(judged, strategy)
+    criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
+    check_gold(dataset, criterion)
+    training = train(dataset, criterion, name, group, seed, progress)
+    for caution in filter(
+        None, [*cautions(training.held_out), spelling_caution(training.held_out)]
+    ):
+        _log.warning("%s", caution)
+    return LearningResult(training, group)

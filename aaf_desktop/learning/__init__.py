@@ -1,0 +1,1 @@
+"""Learning a rating from gold: features, fitting, held-out figures, and the exported scorer."""

@@ -1,0 +1,42 @@
+"""From the columns of many trees to the nodes of each text, as `scoring` takes them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from aaf_desktop.learning.scoring import LayerWeights, ScoredNode, TextFeatures
+from aaf_desktop.model.ragged import Floats
+from aaf_desktop.model.trees import Trees
+
+CONFIDENCE, SCORE = "confidence", "score "
+_LARGEST = 1e100  # so that sums and squares stay finite
+
+
+def number_columns(trees: Trees) -> dict[str, Floats]:
+    """Each node's confidence and named scores, by their names as measures; NaN where unknown."""
+    columns = {CONFIDENCE: np.where(np.isnan(trees.confidence), np.nan, trees.steps)}
+    columns |= {SCORE + name: column for name, column in trees.scores.items()}
+    return {name: np.where(abs(own) < _LARGEST, own, np.nan) for name, own in columns.items()}
+
+
+def features_of(
+    layers: Sequence[LayerWeights], trees: Trees, texts: Sequence[str]
+) -> Iterator[TextFeatures]:
+    """For each tree, with its choosable paths in their order."""
+    columns = number_columns(trees)
+    names, table = list(columns), np.column_stack(list(columns.values()))
+    parents = np.where(trees.parent < 0, -1, trees.parent - trees.offsets[trees.tree])
+    for number, own in enumerate(trees.node_ranges()):
+        rows = slice(own.start, own.stop)
+        numbers = [
+            {name: x for name, x in zip(names, row, strict=True) if not math.isnan(x)}
+            for row in table[rows].tolist()
+        ]
+        shape = parents[rows].tolist(), trees.depth[rows].tolist(), trees.values[rows]
+        nodes = list(map(ScoredNode, *shape, numbers))
+        paths = slice(*trees.path_offsets[number : number + 2])
+        ends = trees.leaves[paths][trees.choosable[paths]] - own.start
+        yield TextFeatures(layers, texts[number], nodes, ends.tolist())

@@ -1,0 +1,193 @@
+"""Learning a rating from a data set, and measuring it on texts that it has not seen."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, compress
+from typing import NamedTuple
+
+import numpy as np
+
+from aaf_desktop.analysis.block_ratings import rate_block
+from aaf_desktop.analysis.choices import chosen_paths
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.diagnosis import Diagnosis, column_named, diagnose_dataset
+from aaf_desktop.analysis.metrics import GRADE
+from aaf_desktop.analysis.path_counts import count_paths
+from aaf_desktop.analysis.ratings import Joint, Rating, default_rating, with_criterion
+from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
+from aaf_desktop.learning.fitting import FitSettings, FittedWeights, fit_weights
+from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
+from aaf_desktop.learning.rating import LearnedRating, text_marks
+from aaf_desktop.learning.scoring import LayerWeights
+from aaf_desktop.learning.selection import SettingsChooser, assign_folds, selection_sample
+from aaf_desktop.learning.summary import what_was_learnt
+from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.ragged import Flags, Floats, Ints, count_groups
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.words import counted
+
+FEWEST_TEXTS, FEWEST_GROUPS = 10, 3
+
+
+class Training(NamedTuple):
+    """`held_out` measures each text by the weights that were learnt without its fold.
+
+    `settings` are those of the `rating`, and `fold_settings` those chosen without each fold; None
+    stands for the plain rating. `folds` has each run's fold, or -1 if it was not learnt from.
+    """
+
+    rating: LearnedRating
+    held_out: Diagnosis
+    plain: str
+    settings: FitSettings | None
+    fold_settings: Sequence[FitSettings | None]
+    folds: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class _HeldOutRating:
+    name: str
+    by_block: Mapping[Block, Floats]
+    description = "Rates each text by what was learnt without its fold."
+
+    def rate_block(self, block: Block) -> Floats:
+        return self.by_block[block].copy()
+
+    def rate(self, run: Run) -> Floats:
+        raise AafError("held-out ratings exist only for the data set that was learnt from")
+
+    def shares(self, run: Run) -> list[Floats]:
+        return []
+
+
+class _JudgedPaths(NamedTuple):
+    """`usable` flags the runs with gold and a choosable path, and `is_example` those paths among
+    all. `counts` and `merit` are theirs, and `plain_counts` has a row for each usable run."""
+
+    usable: Flags
+    is_example: Flags
+    counts: Floats
+    merit: Floats
+    plain_counts: Floats
+    plain_ratings: Floats
+
+
+def _judge_paths(
+    dataset: Dataset, criterion: Criterion, plain: Rating, progress: Progress
+) -> _JudgedPaths:
+    parts = []
+    for start, block in zip(dataset.starts, dataset.blocks, strict=False):
+        progress("Measuring the paths", start, len(dataset))
+        trees, own = block.trees, count_paths(dataset, block, criterion)
+        usable = own.judged & (count_groups(trees.path_offsets, trees.choosable) > 0)
+        rows, rated = trees.choosable & usable[trees.path_tree], rate_block(block, plain)
+        chosen = own.counts[chosen_paths(trees, rated)]
+        parts.append((usable, rows, own.counts[rows], own.merit[rows], chosen[usable], rated))
+    return _JudgedPaths(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _folds(dataset: Dataset, usable: Flags, group: str | None, seed: int) -> Ints:
+    if (texts := int(usable.sum())) < FEWEST_TEXTS:
+        cause = f"learning needs gold for at least {FEWEST_TEXTS} texts, and there is gold for"
+        raise AafError(f"{cause} {texts}", remedy="Give more references, or classify more texts.")
+    cells = dataset.column(column_named(dataset, group)) if group else dataset.ids
+    groups = list(compress(cells, usable))
+    if len(set(groups)) < FEWEST_GROUPS:
+        raise AafError(
+            f'the column "{group}" has {counted(len(set(groups)), "value")}, and choosing, '
+            f"fitting and testing on different groups needs {FEWEST_GROUPS}",
+            remedy="Group by another column, or by none.",
+        )
+    return assign_folds(groups, seed)
+
+
+def train(
+    dataset: Dataset,
+    criterion: Criterion,
+    name: str,
+    group: str | None,
+    seed: int,
+    progress: Progress,
+) -> Training:
+    """The data set must have one run per text."""
+    plain = with_criterion(default_rating(dataset[0]), criterion)
+    # A ranking's metric says nothing of one path, so its paths are worth their grades.
+    per_path = replace(criterion, metric=GRADE) if criterion.metric.rank else criterion
+    judged = _judge_paths(dataset, per_path, plain, progress)
+    folds = _folds(dataset, judged.usable, group, seed)
+    layers = survey_layers(dataset)
+    examples = gather_examples(dataset, layers, judged.usable, progress)
+    chooser: SettingsChooser = SettingsChooser(
+        examples,
+        per_path.metric,
+        judged.counts,
+        judged.merit,
+        judged.plain_counts,
+        folds,
+        selection_sample(examples, seed),
+        tick=lambda: progress("Choosing the features", int(chooser.share_done * 100), 100),
+    )
+    reported = [*np.unique(folds).tolist(), None]
+    choices = list(map(chooser.choose, reported))
+    ratings, example_paths = judged.plain_ratings.copy(), np.flatnonzero(judged.is_example)
+    final = None
+    for done, (fold, settings) in enumerate(zip(reported, choices, strict=True)):
+        if settings is None:
+            continue
+        tick = partial(progress, "Learning", done, len(reported))
+        fitted = fit_weights(examples, judged.merit, np.flatnonzero(folds != fold), settings, tick)
+        if fold is None:
+            final = fitted
+        else:
+            _, rows = examples.rows_of(np.flatnonzero(folds == fold))
+            ratings[example_paths[rows]] = fitted.rate(examples, rows)
+    cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
+    by_block = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
+    held_out = diagnose_dataset(
+        dataset,
+        criterion,
+        _HeldOutRating(name, by_block),
+        others=[plain],
+        seed=seed,
+        progress=progress,
+    )
+    marks = compress(chain.from_iterable(map(text_marks, dataset.blocks)), judged.usable)
+    texts = counted(len(examples), "text")
+    rating = LearnedRating(
+        name,
+        _weighted_layers(layers, examples, final),
+        f"Learnt from {texts}, for {criterion.metric.title} in {held_out.layer}.",
+        what_was_learnt(examples, dataset.layers, final, choices[-1], plain.name),
+        "".join(marks) if final else "",
+        plain=None if final or isinstance(plain, Joint) else plain,
+    )
+    run_folds = np.full(len(dataset), -1)
+    run_folds[judged.usable] = folds
+    return Training(rating, held_out, plain.name, choices[-1], choices[:-1], run_folds)
+
+
+def _weighted_layers(
+    blank: Sequence[LayerWeights], examples: PathExamples, fitted: FittedWeights | None
+) -> list[LayerWeights]:
+    """Without fitted weights, those of JOINT."""
+    layers = deepcopy(list(blank))
+    if fitted is None:
+        for layer in layers:
+            layer["measures"][CONFIDENCE] = 1.0
+    else:
+        for (depth, name), weight in zip(examples.measure_keys, fitted.measures, strict=True):
+            if weight:
+                layers[depth]["measures"][name] = float(weight)
+        for column, weight in zip(fitted.word_columns.tolist(), fitted.words, strict=True):
+            depth, family, word, beside = examples.word_feature(column)
+            by_word = layers[depth]["words"].setdefault(family, {})
+            by_word.setdefault(word, {})[beside] = float(weight)
+    for layer in layers:
+        layer["needed"] = [name for name in layer["needed"] if SCORE + name in layer["measures"]]
+    return layers
