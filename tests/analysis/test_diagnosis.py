@@ -86,7 +86,8 @@ def test_it_says_what_happened_to_each_text(caplog):
     assert "1 text without gold: unknown" in caplog.text
     assert "1 reference has no text: stray" in caplog.text
     assert str(found).startswith(
-        "Keeping alternatives moves accuracy from 25.0 % to 50.0 %, which could be chance. The trees hold 75.0 %."
+        "Keeping alternatives moves accuracy from 25.0 % to 50.0 %, which could be chance. "
+        "The trees hold 75.0 %."
     )
 
 

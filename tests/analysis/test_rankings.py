@@ -74,7 +74,10 @@ def test_grades_in_a_table_are_kept_for_ndcg_and_as_rewards():
 
 
 def test_a_document_under_two_parents_is_ranked_once():
-    table = "text_id,id,parent,value,confidence\nq,1,,x,0.6\nq,2,,y,0.4\nq,,1,d,0.9\nq,,2,d,0.9\nq,,2,e,0.1"
+    table = (
+        "text_id,id,parent,value,confidence\nq,1,,x,0.6\nq,2,,y,0.4\nq,,1,d,0.9\n"
+        "q,,2,d,0.9\nq,,2,e,0.1"
+    )
     assert diagnose(imported(table), {"q": "e"}, metric="mrr").chosen == 1 / 2
 
 

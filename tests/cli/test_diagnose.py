@@ -132,7 +132,10 @@ def test_an_exported_trec_run_gives_ir_measures_our_figure(aaf, tmp_path, rating
 
 
 def test_an_exported_table_holds_what_rating_each_run_gives(aaf, tmp_path):
-    table = "text_id,id,parent,value,confidence\nq,1,,a,1\nq,2,,b,3\nq,3,2,c,1\nq,4,1,d,1\nq,,4,e,9\nr,,,f,1\nr,,,g,2"
+    table = (
+        "text_id,id,parent,value,confidence\nq,1,,a,1\nq,2,,b,3\nq,3,2,c,1\nq,4,1,d,1\n"
+        "q,,4,e,9\nr,,,f,1\nr,,,g,2"
+    )
     (tmp_path / "a.csv").write_text(table)
     aaf("export", tmp_path / "a.csv", "--top", 2, "-o", tmp_path / "best.jsonl")
     rows = list(map(json.loads, (tmp_path / "best.jsonl").read_text().splitlines()))

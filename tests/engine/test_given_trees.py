@@ -63,7 +63,10 @@ def test_greedy_comes_from_the_tree_and_the_strategy_none_gives_it_alone():
 def test_a_path_that_ends_early_is_shown_and_chosen_only_if_it_is_final(
     caplog, word, final, chosen
 ):
-    table = f"text_id,layer,id,parent,value,confidence,final,word\nq,one,a,,early,0.9,{final},\nq,one,b,,think,0.1,,\nq,two,,b,late,0.2,,{word}"
+    table = (
+        f"text_id,layer,id,parent,value,confidence,final,word\nq,one,a,,early,0.9,{final},\n"
+        f"q,one,b,,think,0.1,,\nq,two,,b,late,0.2,,{word}"
+    )
     data = imported(table)
     assert (data.path_counts, best(data)) == ([2], chosen)
     assert ("1 path ends before the last layer" in caplog.text) == (final == "")
@@ -71,7 +74,10 @@ def test_a_path_that_ends_early_is_shown_and_chosen_only_if_it_is_final(
 
 
 def test_greedy_that_ends_on_a_pruned_node_is_wrong_whatever_its_label():
-    table = "text_id,id,parent,value,confidence,final,correct\nq,a,,x,9,no,yes\nq,b,,y,1,,\nq,,b,z,1,,yes"
+    table = (
+        "text_id,id,parent,value,confidence,final,correct\nq,a,,x,9,no,yes\nq,b,,y,1,,\n"
+        "q,,b,z,1,,yes"
+    )
     assert figures(table) == (0, 1, 1)
 
 
@@ -81,12 +87,18 @@ def test_nothing_below_a_pruned_node_is_chosen():
 
 
 def test_a_path_is_rated_by_its_own_confidences_and_not_by_what_it_rejected():
-    table = "text_id,id,parent,value,confidence\nq,1,,p,0.5\nq,2,,r,0.5\nq,,2,guess,0.34\nq,,2,b,0.33\nq,,2,c,0.33\nq,,1,sure,0.9\nq,,1,d,0.01"
+    table = (
+        "text_id,id,parent,value,confidence\nq,1,,p,0.5\nq,2,,r,0.5\nq,,2,guess,0.34\n"
+        "q,,2,b,0.33\nq,,2,c,0.33\nq,,1,sure,0.9\nq,,1,d,0.01"
+    )
     assert best(imported(table)) == [["p"], ["sure"]]
 
 
 def test_undeclared_confidences_within_0_and_1_are_multiplied_and_others_added(caplog):
-    table = "text_id,layer,id,parent,value,confidence\nq,a,1,,x,{}\nq,a,2,,y,0.55\nq,b,,1,lopsided,0.2\nq,b,,2,even,0.55"
+    table = (
+        "text_id,layer,id,parent,value,confidence\nq,a,1,,x,{}\nq,a,2,,y,0.55\n"
+        "q,b,,1,lopsided,0.2\nq,b,,2,even,0.55"
+    )
     assert best(imported(table.format(1)))[1] == ["even"]
     assert "in a and b are taken as probabilities" in caplog.text
     assert best(imported(table.format(1.6)))[1] == ["lopsided"]
@@ -98,14 +110,20 @@ def test_without_confidences_the_row_order_is_the_rank():
 
 
 def test_texts_with_equal_words_keep_their_own_gold():
-    table = "text_id,text,value,confidence,correct\n1,yes,buy,0.9,yes\n1,yes,stop,0.1,no\n2,yes,buy,0.8,no\n2,yes,stop,0.2,yes\n3,yes,buy,1,"
+    table = (
+        "text_id,text,value,confidence,correct\n1,yes,buy,0.9,yes\n1,yes,stop,0.1,no\n"
+        "2,yes,buy,0.8,no\n2,yes,stop,0.2,yes\n3,yes,buy,1,"
+    )
     found = diagnose(imported(table))
     assert (found.texts, found.greedy) == (2, 0.5)
 
 
 @pytest.mark.parametrize("word", ["", "x"], ids=["given", "combined"])
 def test_one_value_may_be_right_under_one_parent_and_wrong_under_another(word):
-    table = f"text_id,id,parent,value,confidence,correct,word\nq,a,,4,0.4,,\nq,b,,5,0.6,,\nq,,a,done,0.9,yes,{word}\nq,,b,done,0.9,no,{word}"
+    table = (
+        f"text_id,id,parent,value,confidence,correct,word\nq,a,,4,0.4,,\nq,b,,5,0.6,,\n"
+        f"q,,a,done,0.9,yes,{word}\nq,,b,done,0.9,no,{word}"
+    )
     assert figures(table) == (0, 0, 1)
     both = import_hypotheses(rows_of(table))
     assert score_run(both.runs[0], both.gold)[1].f1.tolist() == [1, 0]

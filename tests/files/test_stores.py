@@ -101,8 +101,10 @@ def test_a_corrected_table_replaces_its_labels_but_not_a_persons(store):
 
 def test_labels_that_version_1_imported_are_replaced_too(tmp_path):
     (tmp_path / "judgments.json").write_text(
-        '{"format": "aaf-judgments", "version": 1, "origin": "Labels come from the \\"correct\\" column of the imported table.", '
-        '"texts": [{"text": "hi", "judgments": [{"layer": 0, "word": null, "value": "greeting", "class": "CORRECT"}]}]}'
+        '{"format": "aaf-judgments", "version": 1, "origin": "Labels come from the '
+        '\\"correct\\" column of the imported table.", '
+        '"texts": [{"text": "hi", "judgments": [{"layer": 0, "word": null, "value": '
+        '"greeting", "class": "CORRECT"}]}]}'
     )
     data = imported(ONE.format("hi", "greet"))
     store_at(tmp_path).add(data)
