@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from aaf_desktop.analysis.agreement_ratings import Vote
 from aaf_desktop.analysis.block_ratings import dataset_ratings
 from aaf_desktop.analysis.choices import (
     NEVER_OFFERED,
@@ -278,7 +279,9 @@ def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:
     built_in = dataset_ratings(dataset, criterion)
     if len(dataset.layers) == 1 and dataset[0].closing is not None:
         # These combine the confidences of several steps, and a plain list has only one.
-        return [own for own in built_in if not isinstance(own, Aggregate | StepRating)]
+        built_in = [own for own in built_in if not isinstance(own, Aggregate | StepRating)]
+        if criterion.metric.rank:  # a ranking names each document once, so votes change nothing
+            return [own for own in built_in if not isinstance(own, Vote)]
     return built_in
 
 

@@ -91,7 +91,7 @@ def greedy_scores(trees: Trees) -> Floats:
 
 
 def _ideal(gold: Sequence[TextGold]) -> Hits:
-    grades = [sorted(filter(lambda grade: grade > 0, _grades(own)), reverse=True) for own in gold]
+    grades = [sorted([g for g in _grades(own) if g > 0], reverse=True) for own in gold]
     query = np.repeat(np.arange(len(gold)), list(map(len, grades)))
     return Hits(
         len(gold), query, _places(query), np.array([g for own in grades for g in own], float)
@@ -108,6 +108,14 @@ def _grades(gold: TextGold) -> list[float]:
 
 def _places(query: Ints) -> Ints:
     return np.arange(len(query)) - np.searchsorted(query, query)
+
+
+def _reordered(hits: Hits, width: int) -> Hits:
+    """With the first `width` places of each ranking in their ideal order."""
+    moves = hits.place < width
+    by_grade = np.lexsort((np.where(moves, -hits.grade, hits.place), hits.query))
+    place = np.where(moves, _places(hits.query), hits.place)
+    return replace(hits, place=place, grade=hits.grade[by_grade])
 
 
 def rank_in_block(
@@ -131,40 +139,32 @@ def rank_in_block(
     own = count_paths(dataset, block, replace(criterion, metric=GRADE))
     grade, ideal = own.counts[:, 0], _ideal(gold_of_texts(dataset, block, criterion))
 
-    def counts(order: Ints, reordered: float = 0) -> Floats:
+    def hits_in(order: Ints) -> Hits:
         query = trees.path_tree[order]
         starts = np.searchsorted(query, np.arange(len(trees)))
         hit = np.flatnonzero(grade[order] > 0)
-        query, grades = query[hit], grade[order[hit]]
-        place = hit - starts[query]
-        moves = place < reordered
-        by_grade = np.lexsort((np.where(moves, -grades, place), query))
-        place = np.where(moves, _places(query), place)
-        return as_mean(measure(Hits(len(trees), query, place, grades[by_grade], ideal)))
+        return Hits(len(trees), query[hit], hit - starts[query[hit]], grade[order[hit]], ideal)
+
+    def counts(order: Ints) -> Floats:
+        return as_mean(measure(hits_in(order)))
 
     def choice(order: Ints, figures: Floats) -> Choice:
-        paths = trees.greedy.copy()
-        queries, heads = np.unique(trees.path_tree[order], return_index=True)
-        paths[queries] = order[heads]
+        paths = trees.path_offsets[:-1].copy()
+        heads = order[np.diff(trees.path_tree[order], prepend=-1) != 0]
+        paths[trees.path_tree[heads]] = heads
         numbers = paths - trees.path_offsets[:-1]
         return Choice(numbers, own.values_of(trees, paths), figures, own.right[paths])
 
     def ranking(scores: Floats) -> Ints:
         return ranked_paths(trees, own.result, scores)
 
-    first_scores = greedy_scores(trees)
+    first_scores = rounded_to_bits(greedy_scores(trees), _SCORE_BITS)
     first = ranking(first_scores)
-    rated = [rating_scores(block, rating) for rating in ratings]
-    orders = [
-        first
-        if np.array_equal(
-            rounded_to_bits(x, _SCORE_BITS), rounded_to_bits(first_scores, _SCORE_BITS)
-        )
-        else ranking(x)
-        for x in rated
-    ]
+    rated = (rounded_to_bits(rating_scores(block, rating), _SCORE_BITS) for rating in ratings)
+    orders = [first if np.array_equal(own, first_scores) else ranking(own) for own in rated]
     perfect = ranking(np.where(grade > 0, grade, -np.inf))
     greedy, chosen = choice(first, counts(first)), choice(orders[0], counts(orders[0]))
+    chosen_hits = hits_in(orders[0])
     heads = greedy.path + trees.path_offsets[:-1]
     return TextChoices(
         judged=own.judged,
@@ -176,5 +176,5 @@ def rank_in_block(
         by_rating={
             rating.name: counts(order) for rating, order in zip(ratings, orders, strict=True)
         },
-        best_at={width: counts(orders[0], width) for width in widths},
+        best_at={k: as_mean(measure(_reordered(chosen_hits, k))) for k in widths},
     )

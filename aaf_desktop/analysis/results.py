@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +95,7 @@ _NOTHING: Mapping[int, RightValues] = {}
 
 def gold_of_texts(dataset: Dataset, block: Block, criterion: Criterion) -> list[TextGold]:
     trees, depth = block.trees, criterion.depth
-    ends = np.unique(trees.depth[trees.leaves[trees.choosable]]).tolist()
+    ends = np.flatnonzero(np.bincount(trees.depth[trees.leaves[trees.choosable]])).tolist()
     last = len(dataset.layers) - 1 if depth is None else depth
     depths = {*ends, last} if depth is None else {depth}
     by_layer = {n: dataset.references.layers.get(dataset.layers[n], {}) for n in depths}
@@ -127,17 +128,18 @@ def classify_nodes(
     spelt = normalised_value if criterion.normalise else None
     texts, values = trees.path_tree.tolist(), trees.values_of(nodes)
 
-    def graded(right: RightValues | None) -> RightValues:
-        return {spelt(v): g for v, g in right.items()} if right and spelt else right or {}
+    def graded(right: RightValues | None) -> dict[str, float]:
+        return {spelt(v): g for v, g in right.items()} if right and spelt else dict(right or {})
 
     by_text = [graded(own.right) for own in gold]
     compared = map(spelt, values) if spelt else values
-    grade = np.array([by_text[n].get(v, 0.0) for n, v in zip(texts, compared, strict=True)], float)
+    of_path = map(by_text.__getitem__, texts)
+    grade = np.fromiter(map(dict.get, of_path, compared, repeat(0.0)), np.float64, len(values))
     known = np.array([own.right is not None for own in gold])[trees.path_tree]
     worth = np.where(grade > 0, 1.0, -1.0)
     needs_look = np.array([bool(own.judgments or own.early) for own in gold])[trees.path_tree]
     depths, rather = trees.depth[nodes].tolist(), RATHER_WORTH[criterion.mapping]
-    by_steps = [any(about.after for about in own.judgments) for own in gold]
+    by_steps = [own.judgments and any(about.after for about in own.judgments) for own in gold]
     for path in np.flatnonzero(needs_look & (nodes >= 0)).tolist():
         own, depth, value = gold[texts[path]], depths[path], values[path]
         judgment = own.judgments.get(Subject(depth, None, value))

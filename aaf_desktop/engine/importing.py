@@ -254,7 +254,11 @@ class _Builder:
     def _trees(self, texts: range) -> Trees:
         rows, own, first = self._rows, self._rows_of(texts), self._offsets[texts.start]
 
-        def taken(column: Sequence[str]) -> list[str]:
+        is_contiguous = (np.diff(own) == 1).all()
+
+        def taken(column: Sequence[str]) -> Sequence[str]:
+            if is_contiguous:
+                return column[own[0] : own[-1] + 1]
             return list(map(column.__getitem__, own.tolist()))
 
         return Trees(

@@ -6,10 +6,17 @@ import math
 import re
 from pathlib import Path
 
-from aaf_desktop.files.word_columns import data_lines, field_numbers, place_of_row, stream_fields
+from aaf_desktop.files.word_columns import (
+    NUMBER,
+    UNUSED,
+    WORD,
+    data_lines,
+    place_of_row,
+    stream_fields,
+)
 from aaf_desktop.model.errors import AafError
 
-_FIELDS = ("query", "iteration", "document", "grade")
+_FIELDS = {"query": WORD, "iteration": UNUSED, "document": WORD, "grade": NUMBER}
 
 
 def are_qrels(start: str) -> bool:
@@ -27,8 +34,7 @@ def read_qrels(path: Path) -> dict[str, dict[str, float]]:
     queries: dict[str, dict[str, float]] = {}
     row = 0
     for fields in stream_fields(path, _FIELDS):
-        grades = field_numbers(fields[3::4], path, row).tolist()
-        for query, document, grade in zip(fields[::4], fields[2::4], grades, strict=True):
+        for query, _, document, grade in fields.tolist():
             if not math.isfinite(grade):
                 raise AafError("a grade must be a finite number", place=place_of_row(path, row))
             if queries.setdefault(query, {}).setdefault(document, grade) != grade:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aaf_desktop.files.text import stream_chunks, stream_lines
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.ragged import Floats
+
+WORD, NUMBER, UNUSED = "O", "f8", "U1"
+"""The kinds of field, as NumPy calls them."""
 
 
 def _is_data(line: str) -> bool:
@@ -23,39 +26,34 @@ def data_lines(start: str, most: int = 5) -> list[list[str]]:
     return [line.split() for line in islice(filter(_is_data, whole), most)]
 
 
-def stream_fields(path: Path, names: Sequence[str]) -> Iterator[list[str]]:
-    """The fields of some thousand lines at a time, end to end."""
-    line, width = 1, len(names)
+def stream_fields(path: Path, fields: Mapping[str, str]) -> Iterator[NDArray[np.void]]:
+    """Some thousand lines at a time, as records. `fields` maps each name to one of the kinds."""
+    line = 1
     for lines in stream_chunks(path):
-        text = "".join(lines)
-        fields = text.replace("\n", " \0 ").split()  # no text holds \0, so it marks the line ends
-        ends = fields[width :: width + 1]
-        del fields[width :: width + 1]
-        if len(fields) != width * len(lines) or ends.count("\0") != len(lines) or "#" in text:
-            fields = []
-            for number, own in enumerate(lines, line):
-                if _is_data(own) and len(own.split()) != len(names):
-                    wanted = f"{len(names)} ({', '.join(names)})"
-                    cause = f"there are {len(own.split())} fields, not {wanted}"
-                    raise AafError(cause, file=path, place=f"line {number}")
-                fields += own.split() if _is_data(own) else ()
-        yield fields
+        is_plain = lines[0].strip() and "#" not in "".join(lines)
+        if data := lines if is_plain else list(filter(_is_data, lines)):
+            try:
+                yield np.loadtxt(data, list(fields.items()), comments=None, ndmin=1)
+            except ValueError as error:
+                raise _mistake(lines, line, fields) or AafError(str(error)) from None
         line += len(lines)
+
+
+def _mistake(lines: Sequence[str], first: int, fields: Mapping[str, str]) -> AafError | None:
+    for number, line in enumerate(lines, first):
+        given = line.split() if _is_data(line) else []
+        if given and len(given) != len(fields):
+            cause = f"there are {len(given)} fields, not {len(fields)} ({', '.join(fields)})"
+            return AafError(cause, place=f"line {number}")
+        for field, kind in zip(given, fields.values(), strict=False):
+            try:
+                if kind == NUMBER:
+                    float(field.replace("_", "?"))
+            except ValueError:
+                return AafError(f'"{field}" is not a number', place=f"line {number}")
+    return None
 
 
 def place_of_row(path: Path, row: int) -> str:
     numbers = (number for number, line in enumerate(stream_lines(path), 1) if _is_data(line))
     return f"line {next(islice(numbers, row, None))}"
-
-
-def field_numbers(fields: Sequence[str], path: Path, first_row: int) -> Floats:
-    try:
-        return np.fromiter(map(float, fields), np.float64, len(fields))
-    except ValueError:
-        for row, field in enumerate(fields, first_row):
-            try:
-                float(field)
-            except ValueError:
-                place = place_of_row(path, row)
-                raise AafError(f'"{field}" is not a number', file=path, place=place) from None
-        raise

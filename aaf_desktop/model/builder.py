@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain, compress, groupby
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -30,6 +30,11 @@ class Interner(dict[Key, int]):
     def __missing__(self, key: Key) -> int:
         self[key] = number = len(self)
         return number
+
+    def numbers(self, keys: Sequence[Key]) -> Ints:
+        """The number of each key. It is quickest where equal keys stand together."""
+        stretches = [(self[key], len(list(equal))) for key, equal in groupby(keys)]
+        return np.repeat(*np.array(stretches, np.int32).reshape(-1, 2).T)
 
 
 @dataclass(frozen=True)

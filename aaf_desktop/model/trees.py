@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aaf_desktop.model.ragged import Flags, Floats, Ints, offsets_of, owners, take_groups
 from aaf_desktop.model.run import Scale
@@ -94,6 +96,8 @@ class Trees:
     @cached_property
     def first_path(self) -> Ints:
         """For each node, the first of the paths through it. The others follow that one."""
+        if len(self.layers) == 1:
+            return np.arange(len(self.parent))
         first = np.zeros(len(self.parent), np.int64)
         for depth, unordered in enumerate(self.by_depth):
             nodes = unordered[np.argsort(self.parent[unordered], kind="stable")]
@@ -137,7 +141,12 @@ class Trees:
 
     def values_of(self, nodes: Ints) -> list[str]:
         """The value of -1 is empty."""
-        return [self.values[node] if node >= 0 else "" for node in nodes.tolist()]
+        found: list[str] = self._value_array[nodes].tolist()
+        return found
+
+    @cached_property
+    def _value_array(self) -> NDArray[np.object_]:
+        return np.fromiter(chain(self.values, [""]), object, len(self.values) + 1)
 
     def values_above(self, node: int) -> tuple[str, ...]:
         above = []
@@ -217,10 +226,6 @@ class Trees:
             descriptions=self.descriptions and taken(self.descriptions),
             selection_steps=None if self.selection_steps is None else self.selection_steps[nodes],
         )
-
-    def node_ranges(self) -> Iterator[range]:
-        cuts = self.offsets.tolist()
-        return map(range, cuts, cuts[1:])
 
 
 def are_leaves(parent: Ints) -> Flags:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, compress
+from operator import ne
 from pathlib import Path
 from typing import TypeVar
 
@@ -154,17 +155,17 @@ def _texts(
             )
     distinct, text = _numbered(keys)
     check_text_count(len(distinct))
-    words_by_key: dict[str, str] = {}
-    for key, own in dict.fromkeys(zip(keys, words, strict=True)):
-        if own and words_by_key.setdefault(key, own) != own:
-            row = next(
-                n for n, pair in enumerate(zip(keys, words, strict=True)) if pair == (key, own)
-            )
-            cause = f'the text id "{key}" belongs to "{shorten(words_by_key[key])}" already'
+    first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(text), prepend=-1))
+    text_words = [words[row] for row in first_rows.tolist()]
+    differs = map(ne, words, map(text_words.__getitem__, text.tolist()))
+    for row in compress(range(len(words)), list(differs)):
+        text_words[text[row]] = known = text_words[text[row]] or words[row]
+        if words[row] not in ("", known):
+            cause = f'the text id "{keys[row]}" belongs to "{shorten(known)}" already'
             raise AafError(cause, place=place(row))
     taken = set(distinct)
     ids = [unused_text_id(key[1:], taken) if key[0] == "\n" else key for key in distinct]
-    return ids, [words_by_key.get(key, "") for key in distinct], text
+    return ids, text_words, text
 
 
 def _parents(cells: Mapping[str, Sequence[str]], text: Ints, place: Callable[[int], str]) -> Ints:

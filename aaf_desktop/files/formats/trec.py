@@ -15,7 +15,14 @@ from aaf_desktop.files.formats.record import Format, ReadOptions
 from aaf_desktop.files.json_files import read_json_lines
 from aaf_desktop.files.keyed_lines import split_key
 from aaf_desktop.files.text import first_text, reading, stem_of, stream_lines
-from aaf_desktop.files.word_columns import data_lines, field_numbers, place_of_row, stream_fields
+from aaf_desktop.files.word_columns import (
+    NUMBER,
+    UNUSED,
+    WORD,
+    data_lines,
+    place_of_row,
+    stream_fields,
+)
 from aaf_desktop.model.builder import Interner
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
@@ -24,7 +31,14 @@ from aaf_desktop.model.rows import HypothesisRows, check_text_count
 from aaf_desktop.model.words import counted, listed
 
 _LAYER = "document"
-_FIELDS = ("query", "Q0", "document", "rank", "score", "run")
+_FIELDS = {
+    "query": WORD,
+    "Q0": UNUSED,
+    "document": WORD,
+    "rank": UNUSED,
+    "score": NUMBER,
+    "run": UNUSED,
+}
 _ID_KEYS = ("_id", "id", "docid", "doc_id", "pid")
 _TEXT_KEYS = ("text", "contents", "passage", "title")
 _log = logging.getLogger(__name__)
@@ -51,9 +65,9 @@ def _read_run(path: Path, queries: Interner[str], progress: Progress) -> _Rankin
     with reading(path):
         for fields in stream_fields(path, _FIELDS):
             progress(f"Reading {path.name}: {counted(len(documents), 'line')}")
-            numbers.append(np.fromiter(map(queries.__getitem__, fields[::6]), np.int32))
-            scores.append(field_numbers(fields[4::6], path, len(documents)))
-            documents += fields[2::6]
+            numbers.append(queries.numbers(fields["query"].tolist()))
+            scores.append(fields["score"].copy())
+            documents += fields["document"].tolist()
             check_text_count(len(queries))
         if not documents:
             raise AafError("the file is empty")
@@ -64,7 +78,9 @@ def _read_run(path: Path, queries: Interner[str], progress: Progress) -> _Rankin
 
 def _refuse_repeats(ranking: _Ranking, path: Path, queries: Sequence[str]) -> None:
     order = np.argsort(ranking.query, kind="stable")
-    in_order = np.array(ranking.documents, object)[order].tolist()
+    in_order = ranking.documents
+    if (np.diff(ranking.query) < 0).any():
+        in_order = [in_order[row] for row in order.tolist()]
     cuts = offsets_of(np.bincount(ranking.query)).tolist()
     for query, start, stop in zip(queries, cuts, cuts[1:], strict=False):
         if len(set(own := in_order[start:stop])) < len(own):
