@@ -37,7 +37,7 @@ LabelledRuns = Annotated[
     list[Path] | None,
     typer.Option("--run", help="A run or folder that tells which text EAGLE's labels are about."),
 ]
-LeftOut = Annotated[
+WithoutOption = Annotated[
     list[str] | None,
     typer.Option("--without", metavar="NAME", help="Leave out a participant; repeat for several."),
 ]
@@ -203,7 +203,7 @@ def _figure(name: str, figure: Coefficient) -> dict[str, Any]:
 def agreement(
     files: AnswerFiles,
     runs: LabelledRuns = None,
-    left_out: LeftOut = None,
+    left_out: WithoutOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show how each participant worked, and how well they agree in each layer."""
@@ -278,7 +278,7 @@ def merge(
     method: Annotated[
         MergeRuleOption, typer.Option(case_sensitive=False, help="How votes become one label.")
     ] = MergeRuleOption.majority,
-    left_out: LeftOut = None,
+    left_out: WithoutOption = None,
     model_labelled: Annotated[
         bool, typer.Option("--model-labelled", help="Record that models gave these answers.")
     ] = False,

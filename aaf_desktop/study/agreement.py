@@ -14,7 +14,7 @@ from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import Panel, Vote
+from aaf_desktop.study.panel import Panel, VotedLabel
 
 MOST_LISTED = 12
 """With more participants than this, tables summarise them and list no pairs."""
@@ -29,7 +29,7 @@ class Coefficient:
     undefined: str | None = None
 
 
-def krippendorffs_alpha(items: Collection[Collection[Vote]]) -> Coefficient:
+def krippendorffs_alpha(items: Collection[Collection[VotedLabel]]) -> Coefficient:
     """Each item holds its votes. The four classes are ordered, and other labels nominal."""
     pairable = [votes for votes in items if len(votes) >= 2]
     if not pairable:
@@ -81,7 +81,7 @@ class LayerAgreement:
     panel: Panel
     layer: int
     name: str
-    votes: Mapping[HypothesisKey, Mapping[int, Vote]]
+    votes: Mapping[HypothesisKey, Mapping[int, VotedLabel]]
 
     @cached_property
     def alpha(self) -> Coefficient:
@@ -95,7 +95,9 @@ class LayerAgreement:
             for text, _ in person.replies:
                 readers[text][number] = None
         met = sorted({pair for own in readers.values() for pair in combinations(own, 2)})
-        labels: dict[tuple[int, int], list[tuple[Vote, Vote]]] = {pair: [] for pair in met}
+        labels: dict[tuple[int, int], list[tuple[VotedLabel, VotedLabel]]] = {
+            pair: [] for pair in met
+        }
         for given in self.votes.values():
             for a, b in combinations(given, 2):
                 labels[a, b].append((given[a], given[b]))
@@ -106,7 +108,7 @@ class LayerAgreement:
 
 
 def agreement_of(panel: Panel) -> list[LayerAgreement]:
-    layers: dict[tuple[int, str], dict[HypothesisKey, dict[int, Vote]]] = defaultdict(dict)
+    layers: dict[tuple[int, str], dict[HypothesisKey, dict[int, VotedLabel]]] = defaultdict(dict)
     for number, person in enumerate(panel.participants):
         votes = person.votes
         for key in person.replies:

@@ -17,7 +17,7 @@ from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
 from aaf_desktop.study.material import HypothesisKey, id_of
 from aaf_desktop.study.merge_rules import MergeRule, dawid_skene, majority
-from aaf_desktop.study.panel import Panel, Vote, item_name
+from aaf_desktop.study.panel import Panel, VotedLabel, item_name
 from aaf_desktop.study.quality import Doubt, ParticipantRecord, doubts_about, records_of
 
 Overrides = Mapping[HypothesisKey, Verdict]
@@ -30,9 +30,9 @@ class VotedHypothesis:
 
     key: HypothesisKey
     description: str
-    votes: dict[str, Vote]
+    votes: dict[str, VotedLabel]
     notes: dict[str, str]
-    merged: Vote | None = None
+    merged: VotedLabel | None = None
 
     @cached_property
     def spread(self) -> float:
@@ -75,11 +75,11 @@ class Merger:
     def undecided(self, overrides: Overrides) -> list[VotedHypothesis]:
         return [c for c in self.cases if c.votes and not c.merged and c.key not in overrides]
 
-    def _decided(self, overrides: Overrides) -> dict[HypothesisKey, Vote]:
+    def _decided(self, overrides: Overrides) -> dict[HypothesisKey, VotedLabel]:
         votes = ((case.key, overrides.get(case.key, case.merged)) for case in self.cases)
         return {key: vote for key, vote in votes if vote}
 
-    def labels(self, overrides: Overrides) -> dict[str, Vote]:
+    def labels(self, overrides: Overrides) -> dict[str, VotedLabel]:
         """The merged label of each decided item."""
         return {item_name(key): vote for key, vote in self._decided(overrides).items()}
 

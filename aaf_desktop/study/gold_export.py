@@ -17,7 +17,7 @@ from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.text_ids import TextKey, text_id_for, words_of
 from aaf_desktop.study.eagle_labels import labelled_layers
 from aaf_desktop.study.material import id_of
-from aaf_desktop.study.panel import UNNAMED, Panel, Vote, vote_text
+from aaf_desktop.study.panel import UNNAMED, Panel, VotedLabel, vote_text
 
 GoldFormat = Literal["aaf", "eagle", "csv"]
 
@@ -62,7 +62,7 @@ def gold_outputs(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> l
     return [*folder, *((file, _KINDS[to]) for file in files)]
 
 
-def export_labels(labels: Mapping[str, Vote], path: Path) -> None:
+def export_labels(labels: Mapping[str, VotedLabel], path: Path) -> None:
     write_csv(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.study.panel import Vote
+from aaf_desktop.study.panel import VotedLabel
 
 MergeRule = Literal["majority", "dawid-skene"]
 
@@ -20,7 +20,7 @@ _SETTLED = 1e-6
 _MOST_LABELS = 50  # each worker has a square table of them
 
 
-def majority(votes: Collection[Vote]) -> Vote | None:
+def majority(votes: Collection[VotedLabel]) -> VotedLabel | None:
     """The single most frequent label or else, of our classes, their clipped sum unless it is 0."""
     leaders = Counter(votes).most_common(2)
     if len(leaders) == 1 or (leaders and leaders[0][1] > leaders[1][1]):
@@ -29,14 +29,14 @@ def majority(votes: Collection[Vote]) -> Vote | None:
     return Verdict(total) if total else None
 
 
-def dawid_skene(items: Sequence[Mapping[str, Vote]]) -> list[Vote | None]:
+def dawid_skene(items: Sequence[Mapping[str, VotedLabel]]) -> list[VotedLabel | None]:
     """Each item holds its votes by worker.
 
     As Dawid and Skene (1979), estimate in turn how each worker confuses the labels and which
     label each item really has, beginning with the shares of the votes. An item gets only a label
     that someone gave it, since with few votes the estimates can drift anywhere.
     """
-    labels: dict[Vote, int] = {}
+    labels: dict[VotedLabel, int] = {}
     workers: dict[str, int] = {}
     rows = [
         (number, workers.setdefault(name, len(workers)), labels.setdefault(vote, len(labels)))

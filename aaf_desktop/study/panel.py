@@ -25,7 +25,7 @@ UNNAMED = ""
 BARE_ITEM = Subject(0, None, "")
 """An item that no study knows is keyed by its name, in the place of a text, and by this."""
 
-Vote = Verdict | str
+VotedLabel = Verdict | str
 """One of our four classes or, as it was spelt, a nominal label."""
 
 _ANSWER_COLUMNS = (
@@ -35,7 +35,7 @@ _ANSWER_COLUMNS = (
 ANSWERS_TABLE = table_kind("a table of single answers", _ANSWER_COLUMNS[:9])
 
 
-def vote_text(vote: Vote) -> str:
+def vote_text(vote: VotedLabel) -> str:
     return vote.label if isinstance(vote, Verdict) else vote
 
 
@@ -63,7 +63,7 @@ class Participant:
         return {key: reply.verdict for key, reply in self.replies.items() if reply.verdict}
 
     @property
-    def votes(self) -> Mapping[HypothesisKey, Vote]:
+    def votes(self) -> Mapping[HypothesisKey, VotedLabel]:
         return self.nominal or self.verdicts
 
 

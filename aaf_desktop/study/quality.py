@@ -12,7 +12,7 @@ from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import MOST_LISTED, LayerAgreement, cohens_kappa
 from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import Panel, Participant, Vote
+from aaf_desktop.study.panel import Panel, Participant, VotedLabel
 
 # Rules of thumb. The first two are about a half and a fifth of the pace that estimates assume.
 _FAST_ANSWER = 0.7  # seconds, the median of single answers
@@ -49,7 +49,7 @@ class ParticipantRecord:
     questionnaire: Mapping[str, str]
 
 
-def _side(vote: Vote) -> Hashable:
+def _side(vote: VotedLabel) -> Hashable:
     """Whoever says "rather correct" where the others say "correct" is on their side."""
     return vote > 0 if isinstance(vote, Verdict) else vote
 

@@ -1,18 +1,19 @@
 """A short study gives the gains of a full one, and its gold withholds all else."""
 
 import random
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from aaf_desktop.analysis.differences import deciding
-from aaf_desktop.analysis.gains import limiting_coverage
+from aaf_desktop.analysis.gains import limiting_coverage, require_coverage
 from aaf_desktop.analysis.paths import greedy_path
 from aaf_desktop.analysis.ranks import Ranking
 from aaf_desktop.analysis.ratings import STANDARD, default_rating
 from aaf_desktop.analysis.scores import score_run
-from aaf_desktop.engine.agent import agent
+from aaf_desktop.engine.agent import NoHypotheses, agent
 from aaf_desktop.engine.diagnosing import diagnose
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.opening import open_dataset
@@ -26,8 +27,10 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.judgments import Verdict, combined
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.handout import create_study
 from aaf_desktop.study.material import question_id
-from tests.study.cases import gold_from
+from aaf_desktop.study.study_file import load_study
+from tests.study.cases import gold_from, results_file
 
 
 def anyhow(key):
@@ -104,7 +107,11 @@ def test_what_results_share_is_asked_only_where_their_sizes_differ():
 
 
 def test_a_run_without_exploration_counts_as_greedy_too():
-    (explored,) = uneven_runs(0, texts=2)[1:]
+    explored = next(
+        run
+        for run in uneven_runs(5)
+        if Ranking(default_rating(run).rate(run)).top != greedy_path(run)
+    )
 
     @agent(name="First")
     def other(text):
@@ -112,7 +119,58 @@ def test_a_run_without_exploration_counts_as_greedy_too():
 
     plain = explore(explored.text, Pipeline([other]), Plan("none"))
     gold = study_gold([plain, explored], "decisive", ratings=())
-    assert "only here" in {about.value for about in gold.of_run(plain)}
+    greedy = explored.path(greedy_path(explored)).result[0][0]
+    assert {"only here", greedy} <= {about.value for about in gold.of_run(plain)}
+
+
+def test_a_path_that_ends_early_makes_the_later_layers_decide_the_ranks():
+    @agent(name="First")
+    def first(text):
+        return {"a": 0.6, "b": 0.4}
+
+    @agent(name="Second")
+    def second(first):
+        return ["x"] if first.value == "a" else NoHypotheses("There is none.")
+
+    @agent(name="Third")
+    def third(second):
+        return ["y"]
+
+    run = explore("text", Pipeline([first, second, third]), Plan("full"))
+    ended = replace(run, layers=[*run.layers[:2], only_first_entry(run.layers[2])])
+    assert {about.value for about in study_gold([ended], "ranks").of_run(run)} == set("abxy")
+
+
+def only_first_entry(layer):
+    first = np.array([0])
+    sets = {name: getattr(layer, name).take(first) for name in ("offered", "chosen")}
+    columns = {name: getattr(layer, name)[first] for name in ("parent", "recorded", "remark")}
+    return replace(layer, **sets, **columns)
+
+
+def test_two_studies_together_cover_only_what_the_narrower_does():
+    runs = uneven_runs(1)
+    both = combined([study_gold(runs[:4], "decisive"), study_gold(runs[4:], "ranks")])
+    assert (both.coverage.asked, len(both.coverage.texts)) == ("decisive", 8)
+
+
+@pytest.mark.parametrize(
+    ("ask", "allowed"), [("decisive", []), ("ranks", ["ranks"]), ("results", ["ranks", "all"])]
+)
+def test_a_job_is_refused_unless_the_gold_covers_what_it_needs(ask, allowed):
+    runs = uneven_runs(1)
+    data = replace(open_dataset(runs), judgments=study_gold(runs, ask))
+    for needs in ("ranks", "all"):
+        with nullcontext() if needs in allowed else pytest.raises(AafError, match="withheld"):
+            require_coverage(data, needs)
+
+
+def test_coverage_travels_from_the_study_through_the_results_to_the_gold(aaf, tmp_path):
+    draft = create_study(uneven_runs(5), tmp_path / "s.aafstudy", StudyDesign(ask="decisive"))
+    results = results_file(load_study(tmp_path / "s.aafstudy"), tmp_path, "a", {})
+    assert "are withheld" in aaf("study", "merge", results, "-o", tmp_path / "g.json").err
+    assert load_judgments(tmp_path / "g.json").coverage == draft.parts[0].coverage
+    assert "cannot record" in aaf("study", "merge", results, "-o", tmp_path / "g.csv").err
 
 
 SEARCH = """text_id,text,id,parent,value,confidence,final

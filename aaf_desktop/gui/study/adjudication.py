@@ -16,7 +16,7 @@ from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.gold import Merger, VotedHypothesis
 from aaf_desktop.study.material import HypothesisKey, shown_words
-from aaf_desktop.study.panel import Vote, vote_text
+from aaf_desktop.study.panel import VotedLabel, vote_text
 
 _COLUMNS = {
     "Text": 210,
@@ -100,6 +100,6 @@ class AdjudicationPage(QWidget):
                 self.table.selectRow(at + 1)
 
 
-def _tally(votes: Sequence[Vote]) -> str:
+def _tally(votes: Sequence[VotedLabel]) -> str:
     labels = sorted(set(votes), reverse=True)
     return ", ".join(f"{votes.count(vote)}× {vote_text(vote)}" for vote in labels)
