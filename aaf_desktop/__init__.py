@@ -32,14 +32,21 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.plan import Plan as Plan
     from aaf_desktop.engine.saved_ratings import find_rating as find_rating
     from aaf_desktop.engine.strategy import Strategy as Strategy
+    from aaf_desktop.files.formats.record import Format as Format
+    from aaf_desktop.files.formats.record import ReadOptions as ReadOptions
     from aaf_desktop.files.judgments import load_judgments as load_judgments
     from aaf_desktop.files.runs import load_run as load_run
     from aaf_desktop.files.runs import save_run as save_run
     from aaf_desktop.learning.rating import LearnedRating as LearnedRating
+    from aaf_desktop.files.text import numbered_lines as numbered_lines
     from aaf_desktop.model.dataset import Dataset as Dataset
     from aaf_desktop.model.errors import AafError as AafError
     from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis
     from aaf_desktop.model.hypothesis import HypothesisSet as HypothesisSet
+    from aaf_desktop.model.progress import Progress as Progress
+    from aaf_desktop.model.references import References as References
+    from aaf_desktop.model.rows import HypothesisRows as HypothesisRows
+    from aaf_desktop.model.rows import RowCollector as RowCollector
     from aaf_desktop.model.run import Run as Run
     from aaf_desktop.report.writer import write_report as write_report
 
@@ -56,6 +63,13 @@ _HOMES = {
     "learn": "engine.learning",
     "LearnedRating": "learning.rating",
     "open_dataset": "engine.opening",
+    "Format": "files.formats.record",
+    "ReadOptions": "files.formats.record",
+    "RowCollector": "model.rows",
+    "HypothesisRows": "model.rows",
+    "References": "model.references",
+    "Progress": "model.progress",
+    "numbered_lines": "files.text",
     "Hypothesis": "model.hypothesis",
     "HypothesisSet": "model.hypothesis",
     "NoHypotheses": "engine.agent",

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +16,11 @@ from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.dataset_folder import ErrorHandler, RunLoader, load_run_files, raise_error
 from aaf_desktop.files.formats.catalog import grouped_sources, recognised_format
 from aaf_desktop.files.formats.record import ReadOptions
+from aaf_desktop.files.outputs import RUN
+from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.runs import PathLike, convert_run, load_run
 from aaf_desktop.files.stores import names_dataset_file
-from aaf_desktop.files.text import first_text, suffix_of
+from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.dataset import Dataset, dataset_of, joined_datasets
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
@@ -30,9 +30,6 @@ Data = Dataset | Run | PathLike | Iterable[Dataset | Run | PathLike]
 """Whatever a user may hold."""
 
 _LARGE_JSON = 2**22  # bytes; parsing more would hold up every other thread noticeably
-_RUN_MARK = re.compile(
-    r'(?i)[^\\]"\s*explorationRoot\s*"\s*:|"format"\s*:\s*"aaf-|"classificationPerLayer"'
-)
 
 
 def open_dataset(
@@ -62,23 +59,13 @@ def open_dataset(
 
 
 def is_source(path: Path) -> bool:
-    """Whether another program wrote it, so that it must be imported."""
-    if names_dataset_file(path) or suffix_of(path) == ".aaf" or not path.exists():
+    """Whether it is for the table of formats to read, or to refuse by name."""
+    if not path.exists() or names_dataset_file(path) or own_kind(path) == "run":
         return False
-    if not path.is_dir():
-        with suppress(AafError):
-            if _RUN_MARK.search(first_text(path, 2**17)):
-                return False
+    if own_kind(path) or recognised_format(path):
+        return True
     # What nobody recognises is refused by the reader that its name suggests.
-    return bool(recognised_format(path)) or not (
-        path.is_dir() or suffix_of(path) == ".json" or _is_zip(path)
-    )
-
-
-def _is_zip(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(2) == b"PK"
-    return False
+    return not (path.is_dir() or suffix_of(path) == ".json" or RUN.recognise(path))
 
 
 def open_paths(

@@ -21,6 +21,7 @@ from aaf_desktop.files.tables import (
     read_table,
 )
 from aaf_desktop.files.text import reading, stream_chunks
+from aaf_desktop.files.workbooks import is_workbook, read_sheet
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats
@@ -73,10 +74,15 @@ def read_columns(
     known: Collection[str] = (),
     *,
     headless: Sequence[str] = (),
+    sheet: str | None = None,
     check: Callable[[Mapping[str, Sequence[str]]], None] = lambda cells: None,
     progress: Progress = quiet,
 ) -> Columns:
     """Read any table that `read_table` reads. `check` may refuse each stretch of it as it comes."""
+    if is_workbook(path):
+        table = read_sheet(path, known, headless=headless, sheet=sheet)
+        by_name = {name: [row[n] for row in table.rows] for n, name in enumerate(table.columns)}
+        return Columns(by_name, len(table.rows), table.place)
     if not is_delimited(path):
         return columns_of(read_table(path, known=known, headless=headless))
     with reading(path):

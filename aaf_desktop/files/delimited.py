@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from aaf_desktop.files.text import stream_lines
 from aaf_desktop.model import limits
@@ -21,8 +21,10 @@ from aaf_desktop.model.words import keyword
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """How a cell begins that a spreadsheet would compute."""
 
+HEADER_WITHIN = 30
+"""How many rows may stand above a header."""
+
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 30  # rows
 _CLOSED_QUOTE = re.compile(r'"(?:[^"]|"")*"')
 _log = logging.getLogger(__name__)
 
@@ -45,19 +47,27 @@ def find_layout(
     start = "".join(islice(stream_lines(path), 1000))[: 2**16]
     if not start.strip():
         raise AafError("the file is empty")
-    delimiter, header_lines, columns = _find_header(start, names, quoting)
-    first_line = header_lines.stop
+    delimiter, header_lines, columns = find_header(start, names, quoting)
+    columns, has_header = checked_header(columns, names, headless)
+    first_line = header_lines.stop if has_header else header_lines.start
+    if quoting and delimiter == "\t":
+        quoting = not _quotes_are_literal(path, first_line, len(columns))
+    return Layout(columns, delimiter, quoting, first_line)
+
+
+def checked_header(
+    columns: list[str], names: Collection[str], headless: Sequence[str]
+) -> tuple[list[str], bool]:
+    """The columns' names, and whether the row is a header and not the first of the data."""
     if len(columns) == len(headless) and not set(columns) & set(names):
         _log.warning(
             "No header was recognised, so the columns are taken as: %s.", ", ".join(headless)
         )
-        first_line, columns = header_lines.start, list(headless)
+        return list(headless), False
     for name in names:
         if columns.count(name) > 1:
             raise AafError(f'two columns are named "{name}"', remedy="Rename or remove one.")
-    if quoting and delimiter == "\t":
-        quoting = not _quotes_are_literal(path, first_line, len(columns))
-    return Layout(columns, delimiter, quoting, first_line)
+    return columns, True
 
 
 def _quotes_are_literal(path: Path, first_line: int, width: int) -> bool:
@@ -75,22 +85,40 @@ def _quotes_are_literal(path: Path, first_line: int, width: int) -> bool:
     return has_open_quote
 
 
-def _find_header(start: str, names: Collection[str], quoting: bool) -> tuple[str, range, list[str]]:
-    """The first row with most known names or, where it has none, as wide as the rows below."""
+class HeaderMerit(NamedTuple):
+    """The header is the first row with most known names or, without any, as wide as the rest."""
+
+    known: int
+    fits: bool
+    width: int
+    earliness: int
+
+
+def header_merits(
+    rows: Sequence[Sequence[str]], names: Collection[str]
+) -> Iterator[tuple[int, HeaderMerit]]:
+    """For each row that is not blank, its position and how much it looks like the header."""
+    widths = [len(row) for row in rows if any(row)]
+    usual = max(widths, key=widths.count, default=0)
+    for position, row in enumerate(rows):
+        columns = list(map(keyword, row))
+        if filled := sum(map(bool, columns)):
+            fits = len(row) >= usual > 1 and filled * 2 > usual
+            yield position, HeaderMerit(len(set(columns) & set(names)), fits, usual, -position)
+
+
+def find_header(
+    start: str, names: Collection[str], quoting: bool = True
+) -> tuple[str, range, list[str]]:
+    """The delimiter, the header's lines and its names, from the start of a file."""
     candidates = []
     for delimiter in _DELIMITERS:
         reader = _reader(io.StringIO(start), delimiter, quoting)
-        rows = [(row, reader.line_num) for row in islice(reader, _HEADER_WITHIN)]
-        widths = [len(row) for row, _ in rows if any(row)]
-        usual = max(widths, key=widths.count, default=0)
-        for position, (row, last_line) in enumerate(rows):
-            columns = list(map(keyword, row))
-            filled = sum(map(bool, columns))
-            if filled:
-                fits = len(row) >= usual > 1 and filled * 2 > usual
-                merit = (len(set(columns) & set(names)), fits, usual, -position)
-                lines = range(rows[position - 1][1] + 1 if position else 1, last_line + 1)
-                candidates.append((merit, delimiter, lines, columns))
+        rows = [(row, reader.line_num) for row in islice(reader, HEADER_WITHIN)]
+        for position, merit in header_merits([row for row, _ in rows], names):
+            row, last_line = rows[position]
+            lines = range(rows[position - 1][1] + 1 if position else 1, last_line + 1)
+            candidates.append((merit, delimiter, lines, list(map(keyword, row))))
     if not candidates:
         raise AafError("there is no header row")
     return max(candidates, key=lambda candidate: candidate[0])[1:]

@@ -12,6 +12,7 @@ import orjson
 
 from aaf_desktop.files.text import read_text, reading, stream_lines
 from aaf_desktop.files.writing import write_bytes
+from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 
 T = TypeVar("T")
@@ -38,7 +39,10 @@ def parse_json(text: str, *, first_line: int = 1) -> Any:
     except UnicodeEncodeError:
         raise AafError("the JSON holds half of a surrogate pair") from None
     except (RecursionError, ValueError):
-        raise AafError("the JSON is nested too deeply, or holds an endless number") from None
+        limit = f"the limit is {limits.JSON_DEPTH:,} levels"
+        raise AafError(
+            f"the JSON is nested too deeply ({limit}), or holds an endless number"
+        ) from None
     return parsed
 
 

@@ -10,11 +10,15 @@ from typing import Any
 
 from aaf_desktop.files.columns import Columns, columns_of, read_columns
 from aaf_desktop.files.formats.fields import OTHER_NAMES
-from aaf_desktop.files.json_files import parse_json, read_json, read_json_lines
+from aaf_desktop.files.formats.source_texts import MEDIA_COLUMNS, full_media_path
+from aaf_desktop.files.json_files import parse_json
+from aaf_desktop.files.json_items import json_documents
 from aaf_desktop.files.keyed_lines import ids_in_order, lines_by_id
 from aaf_desktop.files.qrels import are_qrels, read_qrels
+from aaf_desktop.files.squad_data import is_squad_data, squad_questions
 from aaf_desktop.files.tables import JSON_LINES, TABLE_SUFFIXES, records_of
 from aaf_desktop.files.text import first_text, reading, suffix_of
+from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.text_ids import text_key
@@ -35,17 +39,28 @@ _WORDS = ("text", *OTHER_NAMES["text"])
 def read_reference_columns(path: Path, dataset: Dataset) -> ReferenceColumns:
     """The data set's ids tell a file with ids from one without."""
     with reading(path):
-        start = first_text(path).lstrip("\ufeff")
-        if suffix_of(path) in JSON_LINES:
-            return _from_objects([item for _, item in read_json_lines(path)], dataset)
-        if suffix_of(path) == ".json" or re.match(r'\s*\{\s*"[^\n]*"\s*:', start):
-            return _from_json(read_json(path), dataset)
-        if are_qrels(start):
-            return {UNNAMED: read_qrels(path)}
-        if suffix_of(path) in TABLE_SUFFIXES or _has_header(start):
-            known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
-            return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
-        return {UNNAMED: _gathered(lines_by_id(path, dataset.positions, "reference"))}
+        columns = _read(path, dataset)
+    for name in columns.keys() & set(MEDIA_COLUMNS):
+        columns[name] = _gathered(
+            (text_id, full_media_path(cell, path))
+            for text_id, cells in columns[name].items()
+            for cell in cells
+        )
+    return columns
+
+
+def _read(path: Path, dataset: Dataset) -> ReferenceColumns:
+    start = "" if is_workbook(path) else first_text(path).lstrip("\ufeff")
+    if suffix_of(path) in (".json", *JSON_LINES) or re.match(r'\s*\{\s*"[^\n]*"\s*:', start):
+        documents = [document for _, document in json_documents(path)]
+        is_one = len(documents) == 1 and suffix_of(path) not in JSON_LINES
+        return _from_json(documents[0] if is_one else documents, dataset)
+    if are_qrels(start):
+        return {UNNAMED: read_qrels(path)}
+    if suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or _has_header(start):
+        known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
+        return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
+    return {UNNAMED: _gathered(lines_by_id(path, dataset.positions, "reference"))}
 
 
 def _has_header(start: str) -> bool:
@@ -62,6 +77,9 @@ def _gathered(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, float]]:
 
 
 def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
+    if is_squad_data(document):
+        questions = squad_questions(document)
+        document = {str(own.id): own.references for own in questions}
     if isinstance(document, list) and all(isinstance(item, dict) for item in document):
         return _from_objects(document, dataset)
     if isinstance(document, list):
@@ -84,6 +102,7 @@ def _values(item: Any, text_id: str) -> list[str]:
 
 def _from_objects(objects: Sequence[Any], dataset: Dataset) -> ReferenceColumns:
     """A list of plain values in an object's field holds several references."""
+    objects = [{key: _answer_texts(value) for key, value in item.items()} for item in objects]
     columns = _from_table(columns_of(records_of(objects)), dataset)
     listed = {keyword(str(n)) for item in objects for n, v in item.items() if isinstance(v, list)}
     for name in listed & columns.keys():
@@ -94,6 +113,15 @@ def _from_objects(objects: Sequence[Any], dataset: Dataset) -> ReferenceColumns:
             for value in _listed_values(cell)
         )
     return columns
+
+
+def _answer_texts(value: Any) -> Any:
+    """SQuAD's answers read [{"text": "a"}] or, from Hugging Face, {"text": ["a"]}."""
+    if isinstance(value, dict) and isinstance(value.get("text"), list):
+        return value["text"] or [""]
+    if isinstance(value, list) and all(isinstance(own, dict) and "text" in own for own in value):
+        return [own["text"] for own in value]
+    return value
 
 
 def _listed_values(cell: str) -> list[str]:

@@ -9,21 +9,24 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.delimited import FORMULA, find_layout, numbered_rows, table_cells
-from aaf_desktop.files.json_files import json_bytes, read_json, read_json_lines
-from aaf_desktop.files.text import reading, stream_lines, suffix_of
+from aaf_desktop.files.json_files import json_bytes
+from aaf_desktop.files.json_items import begins_as_json, json_documents
+from aaf_desktop.files.text import first_text, reading, stream_lines, suffix_of
+from aaf_desktop.files.workbooks import WORKBOOK_SUFFIXES, is_workbook, read_sheet, sheet_lines
 from aaf_desktop.files.writing import write_bytes
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.table import Cell
 from aaf_desktop.model.words import keyword, normal
 
 JSON_LINES = (".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", *JSON_LINES)
+TABLE_SUFFIXES = (".csv", ".tsv", *JSON_LINES, *WORKBOOK_SUFFIXES)
 
 _DECIMAL_COMMA = re.compile(r"[+−-]?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{4,},\d+)")
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?"}
@@ -94,8 +97,19 @@ def has_decimal_comma(cells: Iterable[str]) -> bool:
 
 
 def is_delimited(path: Path) -> bool:
-    """Whether a table of this name is read as CSV or TSV."""
-    return suffix_of(path) not in (".json", *JSON_LINES)
+    """Whether a table is read as CSV or TSV."""
+    return not is_workbook(path) and not _is_json(path)
+
+
+def _is_json(path: Path) -> bool:
+    return suffix_of(path) in (".json", *JSON_LINES) or begins_as_json(first_text(path))
+
+
+def first_lines(path: Path, count: int = 5) -> str:
+    """The start of a table as text, enough to tell what it holds."""
+    if not is_workbook(path):
+        return "".join(islice(stream_lines(path), count))
+    return "\n".join(line for _, line in sheet_lines(path)[:count])
 
 
 def read_table(
@@ -106,20 +120,20 @@ def read_table(
     quoting: bool = True,
     headless: Sequence[str] = (),
 ) -> Records:
-    """Read CSV or TSV with a header, JSON Lines, or a JSON list of objects.
+    """Read CSV or TSV with a header, a workbook, JSON Lines, or a JSON list of objects.
 
     The names in `required` and `known` (in `keyword` form) find the header below any title,
     and with it the delimiter. Without `quoting`, quote marks are ordinary characters. A
     file with none of these names has no header if it is as wide as the columns in `headless`.
     """
     with reading(path):
-        if suffix_of(path) in JSON_LINES:
-            records = _from_objects((f"line {n}", item) for n, item in read_json_lines(path))
-        elif suffix_of(path) == ".json":
-            document = read_json(path)
-            if not isinstance(document, list):
-                raise AafError("a table in JSON must be a list of objects, one per row")
-            records = records_of(document)
+        if is_workbook(path):
+            table = read_sheet(path, {*required, *known}, headless=headless)
+            cells = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+            listed = [Record(table.place(n), own) for n, own in enumerate(cells)]
+            records = Records(table.columns, _with_settled_commas(table.columns, listed))
+        elif _is_json(path):
+            records = _from_objects(_json_rows(path))
         else:
             columns, rows = _parse_delimited(path, {*required, *known}, quoting, headless)
             records = Records(columns, _with_settled_commas(columns, list(rows)))
@@ -132,21 +146,30 @@ def stream_table(
 ) -> Iterator[Record]:
     """The rows of `read_table`, one at a time, from a file of any size."""
     with reading(path):
-        if suffix_of(path) in JSON_LINES:
-            for number, item in read_json_lines(path):
-                records = _from_objects([(f"line {number}", item)])
-                try:
+        if is_workbook(path) or suffix_of(path) == ".json":
+            yield from read_table(path, required, known=known).rows
+        elif _is_json(path):
+            for place, item in _json_rows(path):
+                records = _from_objects([(place, item)])
+                with at_place(place):
                     records.require(required)
-                except AafError as error:
-                    error.place = f"line {number}"
-                    raise
                 yield from records.rows
-        elif suffix_of(path) == ".json":
-            yield from read_table(path, required).rows
         else:
             columns, rows = _parse_delimited(path, {*required, *known}, quoting)
             Records(columns, ()).require(required)
             yield from rows
+
+
+def _json_rows(path: Path) -> Iterator[tuple[str, Any]]:
+    for place, document in json_documents(path):
+        if place:
+            yield place, document
+        elif isinstance(document, list):
+            yield from ((f"row {number}", item) for number, item in enumerate(document, 1))
+        elif suffix_of(path) == ".json":
+            raise AafError("a table in JSON must be a list of objects, one per row")
+        else:
+            yield "line 1", document
 
 
 def records_of(objects: Iterable[Any]) -> Records:
@@ -155,17 +178,20 @@ def records_of(objects: Iterable[Any]) -> Records:
 
 
 def _from_objects(objects: Iterable[tuple[str, Any]]) -> Records:
-    rows = []
+    rows, column = [], cache(keyword)
     for place, item in objects:
         if not isinstance(item, Mapping):
             raise AafError("a row must be an object with named fields", place=place)
-        rows.append(Record(place, {keyword(str(key)): _cell(v) for key, v in item.items()}))
+        rows.append(Record(place, {column(str(key)): cell_text(v) for key, v in item.items()}))
     if not rows:
         raise AafError("there are no rows")
     return Records(list(dict.fromkeys(key for row in rows for key in row.cells)), rows)
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
+    """A value from JSON or a data frame, as the cell of a table."""
+    if isinstance(value, str):
+        return normal(value).strip()
     if value is None or (isinstance(value, Real) and value != value):
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:

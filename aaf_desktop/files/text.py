@@ -8,13 +8,14 @@ import io
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import normal
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.words import counted, normal
 
 _CHUNK = 2**19  # characters
 _GZIP = b"\x1f\x8b"
@@ -156,16 +157,34 @@ def stream_chunks(path: Path) -> Iterator[list[str]]:
         encoding = _stream_encoding(source)
     with _unpacked(path) as source, io.TextIOWrapper(source, encoding) as file:
         try:
-            while lines := file.readlines(_CHUNK):
-                text = "".join(lines)
+            while text := file.read(_CHUNK):
+                text += _rest_of_line(file)
                 if "\0" in text:
                     raise AafError("this is not a text file", remedy=_SAVE_AS)
+                lines = io.StringIO(text).readlines()
                 if not text.isascii():
                     lines = [normal(line).lstrip("\ufeff") for line in lines]
                 lines[-1] = lines[-1].removesuffix("\x1a")
                 yield lines
         except UnicodeError:
             raise AafError(f"the text is not valid {encoding.upper()}", remedy=_SAVE_AS) from None
+
+
+def _rest_of_line(file: io.TextIOBase) -> str:
+    rest = file.readline(limits.LINE_CHARACTERS)
+    if len(rest) == limits.LINE_CHARACTERS:
+        raise AafError(f"a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters")
+    return rest
+
+
+def numbered_lines(path: Path, progress: Progress = quiet) -> Iterator[tuple[int, str]]:
+    """The lines of `read_lines`, from a file of any size."""
+    before = 0
+    for lines in stream_chunks(path):
+        numbered = enumerate(map(str.strip, lines), before + 1)
+        yield from ((number, line) for number, line in numbered if line)
+        before += len(lines)
+        progress(f"Reading {path.name}: {counted(before, 'line')}")
 
 
 def _stream_encoding(source: io.BufferedIOBase) -> str:
@@ -175,6 +194,8 @@ def _stream_encoding(source: io.BufferedIOBase) -> str:
         return evident
     while block and block.isascii():
         block = source.read(2**16)
+        if source.tell() > limits.FILE_BYTES:
+            raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
     try:
         (block + source.read(3)).decode()
     except UnicodeDecodeError as error:
@@ -191,6 +212,24 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 
 def first_text(path: Path, size: int = 4096) -> str:
     """The start of a file, roughly decoded: enough to tell what it is."""
-    with _unpacked(path) as source:
-        start = source.read(size)
+    start = first_bytes(path, size)
     return start.decode(_evident_encoding(start) or "utf-8", "replace")
+
+
+def start_of(path: Path) -> str:
+    """The first 64 KiB as text. It is "" for a folder, a binary file or an unreadable one."""
+    with suppress(AafError):
+        start = first_text(path, 2**16).lstrip("\ufeff")
+        if "\0" not in start:
+            return start.replace("\r\n", "\n").replace("\r", "\n")
+    return ""
+
+
+def first_bytes(path: Path, size: int) -> bytes:
+    with _unpacked(path) as source:
+        return source.read(size)
+
+
+def file_or_gzip(path: Path) -> Path | None:
+    """The file, or its packed copy `NAME.gz`, if there is either."""
+    return next((own for own in (path, path.with_name(f"{path.name}.gz")) if own.is_file()), None)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from aaf_desktop.files.formats.fields import OTHER_NAMES
 from aaf_desktop.files.json_files import parse_json
+from aaf_desktop.files.squad_data import is_squad_data, squad_questions
 from aaf_desktop.files.tables import (
     TABLE_SUFFIXES,
     Records,
@@ -16,6 +17,7 @@ from aaf_desktop.files.tables import (
     records_of,
 )
 from aaf_desktop.files.text import first_text, read_lines, read_text, reading, suffix_of
+from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.text_ids import text_id_for, unused_text_id
 from aaf_desktop.model.words import keyword
@@ -36,10 +38,11 @@ def text_of(text: str) -> Text:
 
 def read_texts(path: Path) -> list[Text]:
     with reading(path):
-        if suffix_of(path) in _MARKUP or first_text(path).lstrip("\ufeff \n").startswith("<?xml"):
+        start = "" if is_workbook(path) else first_text(path).lstrip("\ufeff \n")
+        if suffix_of(path) in _MARKUP or start.startswith("<?xml"):
             remedy = "Give one text per line, a table of id and text, or JSON."
             raise AafError("texts cannot be read from XML or HTML", remedy=remedy)
-        if suffix_of(path) in TABLE_SUFFIXES or _has_tabbed_header(path):
+        if _is_table(path):
             rows = _from_records(read_table(path, known=_IDS + _TEXTS, headless=["id", "text"]))
         elif suffix_of(path) == ".json":
             rows = _from_json(read_text(path))
@@ -50,7 +53,11 @@ def read_texts(path: Path) -> list[Text]:
 
 def has_named_texts(path: Path) -> bool:
     """Whether the file is a table or JSON, and not plain lines."""
-    return suffix_of(path) in (*TABLE_SUFFIXES, ".json") or _has_tabbed_header(path)
+    return suffix_of(path) == ".json" or _is_table(path)
+
+
+def _is_table(path: Path) -> bool:
+    return suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or _has_tabbed_header(path)
 
 
 def _has_tabbed_header(path: Path) -> bool:
@@ -70,6 +77,11 @@ def _from_records(records: Records) -> list[tuple[str, str, str]]:
 
 def _from_json(text: str) -> list[tuple[str, str, str]]:
     document = parse_json(text)
+    if is_squad_data(document):
+        return [
+            (f'id "{own.id}"', str(own.id), own.question.strip())
+            for own in squad_questions(document)
+        ]
     if isinstance(document, list):
         items = [{"text": item} if isinstance(item, str) else item for item in document]
         return _from_records(records_of(items))

@@ -6,8 +6,19 @@ FILE_BYTES = 8 * 2**30
 TEXT_FILE_BYTES = 2**30
 """Any file that is decoded in memory, after unpacking."""
 
+LINE_CHARACTERS = 2**27
+"""In a file that is read line by line."""
+
+SHEET_CELLS = 50_000_000
+"""From a workbook's cell A1 to the last filled row and column."""
+
+JSON_DEPTH = 1024
+"""Set by the parser."""
+
 TEXTS = 1_000_000
 """In one source file."""
+
+NAMED_SCORES = 500
 
 LAYERS = 200
 TEXT_CHARACTERS = 20_000

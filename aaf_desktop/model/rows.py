@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -85,7 +86,7 @@ class RowCollector:
         self._rows: list[tuple[int, int, int, int]] = []
         self._values: list[str] = []
         self._confidence: list[float] = []
-        self._scores: dict[str, dict[int, float]] = {}
+        self._scores: dict[str, tuple[array[int], array[float]]] = {}
         self._descriptions: dict[int, str] = {}
         self._labels: dict[int, Judgment] = {}
 
@@ -126,12 +127,19 @@ class RowCollector:
         self._values.append(value.strip())
         self._confidence.append(confidence)
         for name, score in (scores or {}).items():
-            self._scores.setdefault(name, {})[row] = score
+            rows, numbers = self._scores.get(name) or self._new_score(name)
+            rows.append(row)
+            numbers.append(score)
         if description:
             self._descriptions[row] = description
         if label:
             self._labels[row] = label
         return row
+
+    def _new_score(self, name: str) -> tuple[array[int], array[float]]:
+        if len(self._scores) == limits.NAMED_SCORES:
+            raise AafError(f"there are more named scores than the limit of {limits.NAMED_SCORES}")
+        return self._scores.setdefault(name, (array("i"), array("d")))
 
     def finish(
         self, scales: Mapping[str, Scale | None] | None = None, references: References | None = None
@@ -143,8 +151,8 @@ class RowCollector:
         text, depth, parent, final = np.array(self._rows, np.int32).T
         names = list(self._layers) or [depth_name(n) for n in range(depth.max() + 1)]
         scores = {name: np.full(count, np.nan) for name in self._scores}
-        for name, given in self._scores.items():
-            scores[name][list(given)] = list(given.values())
+        for name, (rows, numbers) in self._scores.items():
+            scores[name][np.asarray(rows)] = numbers
         return HypothesisRows(
             ids=list(self._texts),
             words=[self._words.get(text_id, "") for text_id in self._texts],

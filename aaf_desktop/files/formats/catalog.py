@@ -8,12 +8,23 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from aaf_desktop.files.formats import espnet, table, trec
+from aaf_desktop.files.formats import (
+    espnet,
+    fairseq,
+    kaldi,
+    moses,
+    nested_json,
+    openai,
+    squad,
+    table,
+    trec,
+    wide,
+)
 from aaf_desktop.files.formats.record import Format, ReadOptions, UnknownFormat
 from aaf_desktop.files.formats.source_texts import with_media_found, with_texts
 from aaf_desktop.files.formats.subwords import with_subwords_joined
 from aaf_desktop.files.own_files import own_kind
-from aaf_desktop.files.text import NotText, first_text, reading
+from aaf_desktop.files.text import NotText, first_text, reading, start_of
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
@@ -24,9 +35,16 @@ from aaf_desktop.model.words import keyword
 _BUILT_IN = (
     espnet.FORMAT,
     trec.FORMAT,
+    moses.FORMAT,
+    fairseq.FORMAT,
+    kaldi.FORMAT,
+    squad.FORMAT,
+    openai.FORMAT,
+    nested_json.FORMAT,
+    wide.FORMAT,
     table.FORMAT,
 )
-_START = 2**16  # bytes
+_OTHER_NAMES = {"marian": "moses", "jsonl": "json", "csv": "table", "tsv": "table"}
 _OWN_FILES = {
     "run": ("a run", "It needs no import; aaf convert changes its format."),
     "data set": ("a data set", "It needs no import; aaf convert changes its format."),
@@ -59,15 +77,6 @@ def _plugin(name: str) -> Format:
     if not isinstance(found, Format):
         raise AafError(f'"{name}" is not a Format')
     return found
-
-
-def start_of(path: Path) -> str:
-    """What `Format.recognise` is given."""
-    with suppress(AafError):
-        if not path.is_dir():
-            start = first_text(path, _START).lstrip("\ufeff")
-            return "" if "\0" in start else start.replace("\r\n", "\n").replace("\r", "\n")
-    return ""
 
 
 def recognised_format(path: Path) -> Format | None:
@@ -104,7 +113,7 @@ def _named(name: str) -> Format:
         return _plugin(name)
     known = formats()
     for candidate in known:
-        if keyword(candidate.name) == keyword(name):
+        if keyword(candidate.name) == _OTHER_NAMES.get(keyword(name), keyword(name)):
             return candidate
     remedy = suggest(name, [candidate.name for candidate in known])
     raise AafError(f'there is no format "{name}"', remedy=remedy)
@@ -121,7 +130,7 @@ def refusal(path: Path) -> AafError:
     """For a file that no format recognises. A damaged archive raises its own error."""
     cause = "this is in no format that can be read"
     try:
-        if not path.is_dir() and not first_text(path, _START).strip("\ufeff \t\r\n"):
+        if not path.is_dir() and not first_text(path).strip("\ufeff \t\r\n"):
             return AafError("the file is empty", file=path)
     except NotText as error:
         cause = f"this is {error.kind}, and in no format that can be read"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aaf_desktop.files.formats.record import Format, ReadOptions
 from aaf_desktop.files.keyed_lines import read_keyed_lines
+from aaf_desktop.files.text import file_or_gzip
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.rows import HypothesisRows, RowCollector
@@ -23,13 +24,11 @@ def _ranks(folder: Path) -> Iterator[tuple[int, Path]]:
     """The folders of the ranks, from a shard, from `logdir`, or from the folder above that."""
     for pattern in ("*best_recog", "*/*best_recog", "logdir/*/*best_recog"):
         found = [(_RANK.fullmatch(path.name), path) for path in folder.glob(pattern)]
-        if ranked := [(int(rank[1]), path) for rank, path in found if rank and _file(path, "text")]:
+        if ranked := [
+            (int(rank[1]), path) for rank, path in found if rank and file_or_gzip(path / "text")
+        ]:
             yield from sorted(ranked, key=lambda own: (natural_key(own[1].parent.name), own[0]))
             return
-
-
-def _file(folder: Path, name: str) -> Path | None:
-    return next((path for path in (folder / name, folder / f"{name}.gz") if path.is_file()), None)
 
 
 def _recognise(path: Path, start: str) -> bool:
@@ -44,7 +43,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     shard_of: dict[str, Path] = {}
     for done, (_, folder) in enumerate(ranks):
         progress(f"Reading {folder.parent.name}", done, len(ranks))
-        scores, text = _scores(folder), _file(folder, "text") or folder
+        scores, text = _scores(folder), file_or_gzip(folder / "text") or folder
         for text_id, (line, words) in read_keyed_lines(text).items():
             place = f"line {line}"
             if shard_of.setdefault(text_id, folder.parent) != folder.parent:
@@ -60,7 +59,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
 
 def _scores(folder: Path) -> dict[str, float] | None:
     """They read `-4.06`, `tensor(-4.06)` or `tensor(-4.06, device='cuda:0')`."""
-    file = _file(folder, "score")
+    file = file_or_gzip(folder / "score")
     if file is None:
         return None
     scores = {}

@@ -20,7 +20,7 @@ FIELDS = (
 OTHER_NAMES = {
     "text": ("sentence", "utterance", "input", "question", "query"),
     "layer": ("stage", "step", "agent", "component"),
-    "value": ("hypothesis", "hyp", "candidate", "prediction", "output"),
+    "value": ("hypothesis", "hyp", "candidate", "prediction", "output", "docid", "doc_id"),
     "confidence": ("score", "probability", "prob", "logprob", "conf", "cost"),
     "text_id": ("utterance_id", "utt_id", "sentence_id", "utt", "qid", "query_id", "question_id"),
     "parent": ("parent_id",),
@@ -28,6 +28,11 @@ OTHER_NAMES = {
     "correct": ("is_correct", "gold"),
 }
 """What such columns are often called."""
+REFERENCE_NAMES = (
+    *("reference", "references", "ref", "refs", "gold", "gold_answer", "target"),
+    *("truth", "ground_truth"),
+)
+"""What a source that has a record per text calls the right values."""
 KNOWN_COLUMNS = (*FIELDS, *(name for names in OTHER_NAMES.values() for name in names))
 
 _TOO_VAGUE = ("token", "mention", "gold")  # as often the tokens, or the reference, as ours

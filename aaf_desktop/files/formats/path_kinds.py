@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
-from aaf_desktop.files.formats import table
-from aaf_desktop.files.formats.catalog import recognised_format, start_of
+from aaf_desktop.files.formats import nested_json, table
+from aaf_desktop.files.formats.catalog import recognised_format
+from aaf_desktop.files.formats.fields import KNOWN_COLUMNS, proposed_columns
+from aaf_desktop.files.formats.json_keys import LISTS, TEXT_IDS, key_name, singular
+from aaf_desktop.files.json_items import first_document
 from aaf_desktop.files.own_files import own_kind
-from aaf_desktop.files.text import suffix_of
+from aaf_desktop.files.qrels import are_qrels
+from aaf_desktop.files.squad_data import is_squad_data
+from aaf_desktop.files.table_headers import first_columns
+from aaf_desktop.files.text import start_of, suffix_of
+from aaf_desktop.files.workbooks import is_workbook
+
+_QUICK_WORKBOOK = 2**19  # bytes; a workbook can only be parsed whole
 
 PathKind = Literal[
     "runs", "source", "texts", "references", "judgments", "rating", "study", "results"
@@ -22,21 +32,37 @@ def path_kind(path: Path) -> PathKind:
     """
     if own := own_kind(path):
         return cast(PathKind, own) if own in ("judgments", "rating", "study", "results") else "runs"
-    found = recognised_format(path)
+    if is_workbook(path) and path.stat().st_size > _QUICK_WORKBOOK:
+        return "source"
+    found, start = recognised_format(path), start_of(path)
     if found is table.FORMAT:
-        return _table_kind(start_of(path))
+        return _table_kind(first_columns(path, KNOWN_COLUMNS))
+    if found is nested_json.FORMAT and _holds_references(first_document(start)):
+        return "references"
     if found:
         return "source"
-    return "texts" if suffix_of(path) == ".txt" else "runs"
+    if are_qrels(start):
+        return "references"
+    return "texts" if suffix_of(path) in (".txt", ".csv", ".tsv") and start.strip() else "runs"
 
 
-def _table_kind(start: str) -> PathKind:
-    import re
+def _table_kind(columns: Mapping[str, Sequence[str]]) -> PathKind:
+    """Rival hypotheses share their text, so a table with one row for each has none."""
+    if {"layer", "value", "class"} <= columns.keys() and "confidence" not in columns:
+        return "judgments"
+    proposed = proposed_columns(columns)
+    if proposed["value"] or proposed["confidence"] or not columns:
+        return "source"
+    if proposed["text"] and columns.keys() <= {proposed["text"], proposed["text_id"], "id"}:
+        return "texts"
+    ids = columns.get(proposed["text_id"]) or next(iter(columns.values()))
+    return "references" if len(set(ids)) == len(ids) else "source"
 
-    for line in start.lower().splitlines():
-        names = {cell.strip() for cell in re.split(r'[,;\t|"]', line)} - {""}
-        if {"layer", "value", "class"} <= names and "confidence" not in names:
-            return "judgments"
-        if "text" in names and len(names) <= 2:
-            return "texts"
-    return "source"
+
+def _holds_references(document: Any) -> bool:
+    """From id to one or several plain values, or a SQuAD data file."""
+    if is_squad_data(document) or not isinstance(document, dict):
+        return is_squad_data(document)
+    several = (own if isinstance(own, list) else [own] for own in document.values())
+    is_record = any(key_name(key) in TEXT_IDS or singular(key) in LISTS for key in document)
+    return not is_record and all(isinstance(value, str) for own in several for value in own)

@@ -23,9 +23,12 @@ from aaf_desktop.files.formats.fields import (
 )
 from aaf_desktop.files.formats.mentions import read_mentions
 from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions
+from aaf_desktop.files.json_items import begins_as_json
 from aaf_desktop.files.judgments_file import FROM_COLUMN
-from aaf_desktop.files.tables import TABLE_SUFFIXES, has_decimal_comma, is_delimited
+from aaf_desktop.files.table_headers import first_columns
+from aaf_desktop.files.tables import JSON_LINES, TABLE_SUFFIXES, has_decimal_comma, is_delimited
 from aaf_desktop.files.text import first_text, suffix_of
+from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import Interner
 from aaf_desktop.model.errors import AafError
@@ -45,14 +48,19 @@ _log = logging.getLogger(__name__)
 
 
 def _recognise(path: Path, start: str) -> bool:
-    if path.is_dir():
+    """By the names in its header or, so that they can be corrected, by its own name."""
+    if is_workbook(path):
+        return True
+    if start.strip() and suffix_of(path) in JSON_LINES:
+        return True
+    if begins_as_json(start):
+        return bool(first_columns(path, ()))
+    if not start.strip() or start.lstrip().startswith(("<?xml", "<!", "<html")):
         return False
-    if suffix_of(path) == ".json":
-        return start.lstrip().startswith("[")
-    names = {
-        keyword(cell) for line in start.splitlines()[:30] for cell in re.split('[,;\t|"]', line)
-    }
-    return suffix_of(path) in TABLE_SUFFIXES or len(names.intersection(KNOWN_COLUMNS)) >= 2
+    names = first_columns(path, KNOWN_COLUMNS).keys()
+    return len(names & set(KNOWN_COLUMNS)) >= 2 or (
+        suffix_of(path) in TABLE_SUFFIXES and len(names) > 1
+    )
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
@@ -64,7 +72,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
         check_text_count(len(seen))
 
     known = [*KNOWN_COLUMNS, *filter(None, named.values())]
-    table = read_columns(path, known, check=refuse_too_many, progress=progress)
+    table = read_columns(path, known, sheet=options.sheet, check=refuse_too_many, progress=progress)
     title = first_text(path).lstrip("\ufeff").partition("\n")[0] if is_delimited(path) else ""
     comment = title.strip().lstrip("# ") if title.strip().startswith("#") else ""
     return table_rows(table, options, comment)
@@ -324,7 +332,7 @@ def _numbers_or_none(table: Columns, name: str) -> Floats | None:
 
 
 def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
-    names = list(filter(None, read_columns(path, KNOWN_COLUMNS).cells))
+    names = list(first_columns(path, KNOWN_COLUMNS, options.sheet))
     return ColumnChoices(names, proposed_columns(names))
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.tables import TABLE_SUFFIXES
-from aaf_desktop.files.text import stem_of, stream_lines, suffix_of
+from aaf_desktop.files.tables import TABLE_SUFFIXES, first_lines
+from aaf_desktop.files.text import stem_of, suffix_of
 from aaf_desktop.lab.experiments.design import (
     EntryField,
     Experiment,
@@ -51,7 +51,7 @@ def recognised_reader(path: Path) -> str:
             return reader
     for file in files:
         if suffix_of(file) in TABLE_SUFFIXES:
-            start = "".join(islice(stream_lines(file), 5)).lower()
+            start = first_lines(file).lower()
             return next((reader for mark, reader in _HEADERS.items() if mark in start), "CSV")
     suffixes = set(map(suffix_of, files))
     if ".json" in suffixes or ".xml" in suffixes:

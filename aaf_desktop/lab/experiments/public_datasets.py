@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -17,12 +16,13 @@ from aaf_desktop.agents.qa.entries import (
     split_named,
 )
 from aaf_desktop.files.json_files import read_json, typed
-from aaf_desktop.files.tables import stream_table
+from aaf_desktop.files.tables import first_lines, stream_table
 from aaf_desktop.files.text import reading, stem_of, stream_lines, suffix_of
+from aaf_desktop.files.workbooks import WORKBOOK_SUFFIXES
 from aaf_desktop.files.xml_files import read_xml
 from aaf_desktop.model.errors import AafError, suggest
 
-_TABLES = (".csv", ".tsv")
+_TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _UIUC_TYPES = {
     "NUM": "MEASURE",
     "LOC": "LOCATION",
@@ -123,7 +123,7 @@ def _text(element: Element) -> str:
 def read_wiki_passages(path: Path) -> Iterator[QaEntry]:
     for split, file in split_files(path, _TABLES, "train.tsv, dev.tsv or test.tsv"):
         # As published, quote marks are text. A file that was saved again may quote its cells.
-        start = "".join(islice(stream_lines(file), 5)).lower()
+        start = first_lines(file).lower()
         quoting = '"question"' in start or "\t" not in start
         for row in stream_table(file, ["qid", "question"], quoting=quoting):
             cells = {name.replace("_", ""): cell for name, cell in row.cells.items()}

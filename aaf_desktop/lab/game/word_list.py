@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from aaf_desktop.files.tables import read_table
 from aaf_desktop.files.text import read_lines, reading, suffix_of
+from aaf_desktop.files.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_lines
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import keyword, normal, shorten
 
@@ -71,12 +72,13 @@ def read_word_list(path: Path, *, lower: bool = False) -> WordList:
 
 
 def _entries(path: Path) -> list[tuple[str, str]]:
-    lines = [(f"line {n}", line) for n, line in read_lines(path) if not _COMMENT.match(line)]
+    numbered = sheet_lines(path) if is_workbook(path) else read_lines(path)
+    lines = [(f"line {n}", line) for n, line in numbered if not _COMMENT.match(line)]
     if lines and lines[0][1].startswith(("<", "[", "{")):
         cause = "this is XML or JSON, not a list of words"
         raise AafError(cause, place=lines[0][0], remedy="List one word to a line.")
     divided = sum(bool(_BETWEEN_CELLS.search(line)) for _, line in lines)
-    if divided * 2 <= len(lines) and suffix_of(path) not in (".csv", ".tsv"):
+    if divided * 2 <= len(lines) and suffix_of(path) not in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
         return lines
     rows = [(place, cells) for place, line in lines if (cells := _cells(line))]
     for _, cells in rows[:10]:

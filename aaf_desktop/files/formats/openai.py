@@ -1,0 +1,74 @@
+"""OpenAI-style responses with several `choices`, as they are returned or as a batch's output."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.files.formats.json_keys import summed_logprobs, value_at
+from aaf_desktop.files.formats.nested_json import PlacedRecord, json_records, nested_rows
+from aaf_desktop.files.formats.record import Format, ReadOptions
+from aaf_desktop.files.json_items import first_document
+from aaf_desktop.files.tables import cell_text
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.rows import HypothesisRows
+
+_BOOKKEEPING = {
+    *("object", "created", "usage", "system_fingerprint", "service_tier", "error"),
+    *("response", "choices"),
+}
+
+
+def _choices(record: Any) -> Any:
+    places = (("choices",), ("response", "body", "choices"), ("response", "choices"))
+    return next(filter(None, (value_at(record, place) for place in places)), None)
+
+
+def _recognise(path: Path, start: str) -> bool:
+    document = first_document(start)
+    first = document[0] if isinstance(document, list) and document else document
+    if not isinstance(first, dict):
+        return False
+    if {"custom_id", "response"} <= first.keys() and not isinstance(first["response"], str):
+        return True
+    choices = _choices(first)
+    choice = choices[0] if isinstance(choices, list) else None
+    marks = {"message", "finish_reason", "logprobs"}
+    return isinstance(choice, dict) and not marks.isdisjoint(choice)
+
+
+def _words(choice: Any) -> str:
+    """A choice that refuses, or calls a tool, has no content."""
+    message = value_at(choice, ("message",))
+    content = value_at(message, ("content",)) or value_at(choice, ("text",))
+    if isinstance(content, list):
+        content = "".join(cell_text(value_at(part, ("text",))) for part in content)
+    calls = value_at(message, ("tool_calls",))
+    if not content and isinstance(calls, list):
+        parts = (("function", "name"), ("function", "arguments"))
+        content = " ".join(cell_text(value_at(call, part)) for call in calls for part in parts)
+    return cell_text(content or value_at(message, ("refusal",)))
+
+
+def _plain_records(path: Path) -> Iterator[PlacedRecord]:
+    """A request that failed has no choices, and is named among the texts without hypotheses."""
+    for place, record in json_records(path):
+        choices = _choices(record) or []
+        if not isinstance(choices, list) or not all(isinstance(own, dict) for own in choices):
+            raise AafError('"choices" must be a list of objects', place=place)
+        unused = _BOOKKEEPING | {"id"} if "custom_id" in record else _BOOKKEEPING
+        kept = {key: value for key, value in record.items() if key not in unused}
+        plain = [{"text": _words(own), "logprob": summed_logprobs(own)} for own in choices]
+        yield place, kept | {"choices": plain}
+
+
+def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
+    records = _plain_records(path)
+    return nested_rows(
+        records, ReadOptions(columns={"layer": "choices"}), progress, says_choices=False
+    )
+
+
+FORMAT = Format("openai", "OpenAI's responses or batch output", _recognise, _read)
