@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from statistics import fmean
 from typing import NamedTuple
 
-from aaf_desktop.analysis.scores import Score
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aaf_desktop.model.ragged import Floats
 
 UNDEFINED = {
     "zero": "every judged text counts, and an undefined value is 0",
@@ -15,28 +16,30 @@ UNDEFINED = {
 }
 
 
-class Spread(NamedTuple):
-    """Mean and range of the defined values, and how many those are."""
+class MeanAndRange(NamedTuple):
+    """Of the defined values, which number `texts`."""
 
     texts: int
     mean: float
     least: float
     most: float
 
-
-def spread(values: Iterable[float]) -> Spread:
-    defined = [value for value in values if not math.isnan(value)]
-    if not defined:
-        return Spread(0, math.nan, math.nan, math.nan)
-    return Spread(len(defined), fmean(defined), float(min(defined)), float(max(defined)))
+    def times(self, factor: float) -> MeanAndRange:
+        return MeanAndRange(self.texts, self.mean * factor, self.least * factor, self.most * factor)
 
 
-def counting(value: float, undefined: str) -> float:
-    """A value as it enters an average; NaN stays out."""
-    return 0.0 if undefined == "zero" and math.isnan(value) else value
+def mean_and_range(values: ArrayLike) -> MeanAndRange:
+    given = np.asarray(values, np.float64)
+    defined = given[~np.isnan(given)]
+    if not len(defined):
+        return MeanAndRange(0, math.nan, math.nan, math.nan)
+    return MeanAndRange(
+        len(defined), float(defined.mean()), float(defined.min()), float(defined.max())
+    )
 
 
-def counting_score(score: Score, undefined: str) -> Score:
-    if undefined == "skip" and score.f1 == 0:
-        score = score._replace(f1=math.nan)
-    return Score(*(counting(value, undefined) for value in score))
+def as_averaged(values: Floats, undefined: str, *, is_f1: bool = False) -> Floats:
+    """Values as they enter an average, where NaN stays out."""
+    if undefined == "zero":
+        return np.where(np.isnan(values), 0.0, values)
+    return np.where(values == 0, np.nan, values) if is_f1 else values

@@ -1,70 +1,241 @@
-"""An evaluation: measured runs, their gold standard and the method, checked against each other."""
+"""An evaluation: every run of a data set against its gold, in each layer and under each rating."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from aaf_desktop.analysis.cohorts import Cohort, Family, families_of
-from aaf_desktop.analysis.measures import Measured, Method
+import numpy as np
+
+from aaf_desktop.analysis.block_ratings import dataset_ratings
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod, distinct_names, judged_layers
+from aaf_desktop.analysis.measures import RunMeasures, is_import, joined_columns, measure_block
+from aaf_desktop.analysis.path_figures import Coverage, coverage_of
+from aaf_desktop.analysis.ratings import (
+    Rating,
+    Weighted,
+    default_rating,
+    fits,
+    ratings_for,
+    with_over,
+)
+from aaf_desktop.analysis.run_groups import (
+    PipelineRuns,
+    StrategyRuns,
+    blocks_by_strategy,
+    pipeline_name,
+)
+from aaf_desktop.analysis.variants import pipelines_in
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.judgments import Judgments, Subject
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.words import counted, keyword
+from aaf_desktop.model.judgments import Subject
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.ragged import Ints
+from aaf_desktop.model.text_ids import TextId, words_of
+from aaf_desktop.model.words import counted, keyword, shorten
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`load` gives the whole run again, for the few jobs that need every path."""
+    """`pipelines` are those of which something is judged, the one with most gold first.
 
-    runs: Sequence[Measured]
-    judgments: Judgments
-    method: Method
-    load: Callable[[Measured], Run]
+    `texts` gives each run of the data set the number of its text. By that number, `judged` counts
+    the classes that the gold gives, and `unjudged` the hypotheses of any run that have none.
+    """
 
-    @cached_property
-    def families(self) -> list[Family]:
-        """The pipelines of which something is judged."""
-        return [family for family in families_of(self.runs, self.judgments) if family.layers]
-
-    @cached_property
-    def unjudged(self) -> dict[str, set[Subject]]:
-        """For every text, what some run offers and no verdict covers."""
-        subjects: dict[str, set[Subject]] = defaultdict(set)
-        for run in self.runs:
-            subjects[run.text] |= run.unjudged
-        return dict(subjects)
+    dataset: Dataset
+    method: EvaluationMethod
+    pipelines: Sequence[PipelineRuns]
+    texts: Ints
+    judged: Ints
+    unjudged: Ints
 
     @property
     def coverage(self) -> str:
         """How much is judged, in a sentence."""
-        judged = len({run.text for run in self.runs if run.reach})
-        missing = sum(map(len, self.unjudged.values()))
+        judged, missing = np.count_nonzero(self.judged), int(self.unjudged.sum())
         left = counted(missing, "hypothesis", "hypotheses") if missing else "no hypothesis"
-        return f"{judged:,} of {counted(len(self.unjudged), 'text')} judged; {left} unjudged."
+        return f"{judged:,} of {counted(len(self.judged), 'text')} judged; {left} unjudged."
 
-    def compared(self, family: Family) -> list[Cohort]:
+    def run_name(self, position: int) -> str:
+        """The text's id or, where the run records none, its words."""
+        block, number = self.dataset.locate(position)
+        has_id = len(block) > 1 or block.provenance.text_id or is_import(block)
+        return block.ids[number] if has_id else shorten(block.words[number], 40)
+
+    def compared(self, pipeline: PipelineRuns) -> list[StrategyRuns]:
         """The chosen strategies among those of a pipeline."""
         wanted = set(map(keyword, self.method.strategies))
-        return [cohort for cohort in family.explored if not wanted or wanted & _names(cohort)]
+        return [runs for runs in pipeline.explored if not wanted or wanted & _names(runs)]
 
     def check(self) -> None:
         """Refuse choices that apply to no run."""
-        if not self.families:
+        if not self.pipelines:
             remedy = "Give the judgments made for this pipeline. Layers count from 0."
             raise AafError("the judgments are for other layers than the runs have", remedy=remedy)
-        cohorts = [cohort for family in self.families for cohort in family.explored]
+        explored = [runs for pipeline in self.pipelines for runs in pipeline.explored]
         for name in self.method.strategies:
-            if not any(keyword(name) in _names(cohort) for cohort in cohorts):
-                remedy = suggest(name, (cohort.name for cohort in cohorts))
+            if not any(keyword(name) in _names(runs) for runs in explored):
+                remedy = suggest(name, (runs.name for runs in explored))
                 raise AafError(f'no judged run explores with the strategy "{name}"', remedy=remedy)
+        rated = {name for own in self.pipelines for runs in own.strategies for name in runs.ratings}
         for rating in self.method.ratings:
-            if not any(rating.name in run.chosen for run in self.runs if run.reach):
+            if rating.name not in rated:
                 remedy = "Choose another rating."
                 raise AafError(f'the rating "{rating.name}" fits none of the runs', remedy=remedy)
 
 
-def _names(cohort: Cohort) -> set[str]:
-    return {keyword(cohort.name), keyword(cohort.strategy or cohort.name)}
+def _names(runs: StrategyRuns) -> set[str]:
+    return {keyword(runs.name), keyword(runs.strategy or runs.name)}
+
+
+class KeptMeasures(NamedTuple):
+    """What was measured of a block, and the gold and criteria for which that holds."""
+
+    basis: object
+    coverage: Coverage
+    measures: RunMeasures
+
+
+MeasuresCache = WeakKeyDictionary[Block, KeptMeasures]
+
+
+def evaluate_dataset(
+    dataset: Dataset,
+    method: EvaluationMethod,
+    *,
+    cache: MeasuresCache | None = None,
+    progress: Progress = quiet,
+) -> Evaluation:
+    """With the same `cache`, a later evaluation repeats no work that still holds."""
+    measuring = _Measuring(dataset, method, MeasuresCache() if cache is None else cache, progress)
+    parts = pipelines_in(dataset)
+    pipelines = []
+    for name, part in zip(distinct_names(map(pipeline_name, parts)), parts, strict=True):
+        if layers := judged_layers(part, method):
+            criteria = [layer.criterion for layer in layers]
+            strategies = [
+                measuring.strategy(strategy, part, blocks, criteria)
+                for strategy, blocks in blocks_by_strategy(part).items()
+            ]
+            if any(runs.judged.any() for runs in strategies):
+                pipelines.append(PipelineRuns(name, part, layers, strategies))
+    return Evaluation(dataset, method, pipelines, measuring.texts, *measuring.coverage())
+
+
+def _text_numbers(dataset: Dataset) -> Ints:
+    """Texts are numbered in the order of their words, so that resampling and folds do not depend
+    on how the runs are stored."""
+    keys = [
+        (words_of(key), key.id if isinstance(key, TextId) else "")
+        for block in dataset.blocks
+        for key in block.keys
+    ]
+    by_id = {text_id: (words, text_id) for words, text_id in keys if text_id}
+    numbers = {key: n for n, key in enumerate(sorted({by_id.get(key[1], key) for key in keys}))}
+    return np.array([numbers[by_id.get(key[1], key)] for key in keys], np.int64)
+
+
+class _Measuring:
+    def __init__(
+        self, dataset: Dataset, method: EvaluationMethod, cache: MeasuresCache, progress: Progress
+    ) -> None:
+        self._dataset, self._method, self._cache, self._progress = dataset, method, cache, progress
+        self._starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
+        self._coverage: dict[Block, Coverage] = {}
+        self._done = 0
+        self.texts = _text_numbers(dataset)
+
+    def _positions(self, block: Block) -> Ints:
+        return self._starts[block] + np.arange(len(block))
+
+    def strategy(
+        self, name: str, pipeline: Dataset, blocks: Sequence[Block], criteria: Sequence[Criterion]
+    ) -> StrategyRuns:
+        own = replace(pipeline, blocks=blocks)
+        of_imports = dataset_ratings(own) if is_import(blocks[0]) else None
+        votes: Counter[tuple[str, ...]] = Counter()
+        parts = []
+        for block in blocks:
+            ratings, chosen = self._ratings(block, of_imports)
+            parts.append(self._measure(pipeline, block, criteria, ratings))
+            votes[chosen] += int(parts[-1].gold.judged.any(axis=1).sum())
+        sizes = list(map(len, blocks))
+        by_name = [{rating.name: own for rating, own in part.ratings.items()} for part in parts]
+        used = {rating.name: rating for part in parts for rating in part.ratings}
+        positions = np.concatenate([self._positions(block) for block in blocks])
+        return StrategyRuns(
+            name=name,
+            dataset=own,
+            method=self._method,
+            positions=positions,
+            texts=self.texts[positions],
+            gold=joined_columns([part.gold for part in parts], sizes),
+            greedy=joined_columns([part.greedy for part in parts], sizes),
+            ratings=used,
+            measures={n: joined_columns([own.get(n) for own in by_name], sizes) for n in used},
+            chosen=votes.most_common(1)[0][0],
+        )
+
+    def _ratings(
+        self, block: Block, of_imports: Sequence[Rating] | None
+    ) -> tuple[list[Rating], tuple[str, ...]]:
+        """All ratings of a block, and the names of the chosen ones."""
+        method, run = self._method, block.run(0)
+        built_in = of_imports if of_imports and is_import(block) else ratings_for(run)
+
+        def suits(rating: Rating) -> bool:
+            if isinstance(rating, Weighted):  # the block's first tree may end early
+                return len(rating.terms) >= len(block.layers)
+            return rating in built_in or fits(rating, run)
+
+        chosen = list(filter(suits, method.ratings))
+        if not chosen or method.with_own_rating:
+            own = default_rating(run)
+            chosen += [] if own.name in (rating.name for rating in chosen) else [own]
+        ratings = {rating.name: with_over(rating, method.over) for rating in (*built_in, *chosen)}
+        return list(ratings.values()), tuple(rating.name for rating in chosen)
+
+    def _measure(
+        self,
+        pipeline: Dataset,
+        block: Block,
+        criteria: Sequence[Criterion],
+        ratings: Sequence[Rating],
+    ) -> RunMeasures:
+        def report(message: str, done: int = 0, total: int = 0) -> None:
+            within = len(block) * 100 * done // total if total else 0
+            everything = len(self._dataset) * 100
+            self._progress("Scoring and ranking", self._done * 100 + within, everything)
+
+        report("")
+        keys = block.keys if pipeline.judgments else ()
+        judgments = [pipeline.judgments.with_origins(key) for key in keys]
+        basis = criteria, pipeline.layers, pipeline.references, judgments if any(judgments) else []
+        kept = self._cache.get(block)
+        if kept and kept.basis != basis:
+            kept = None
+        measures = measure_block(
+            pipeline, block, criteria, ratings, earlier=kept and kept.measures, progress=report
+        )
+        self._coverage[block] = kept.coverage if kept else coverage_of(pipeline, block)
+        self._cache[block] = KeptMeasures(basis, self._coverage[block], measures)
+        self._done += len(block)
+        return measures
+
+    def coverage(self) -> tuple[Ints, Ints]:
+        judged, unjudged = np.zeros((2, self.texts.max(initial=-1) + 1), np.int64)
+        subjects: dict[int, set[Subject]] = defaultdict(set)
+        for block in self._dataset.blocks:
+            own = self._coverage.get(block) or coverage_of(self._dataset, block)
+            texts = self.texts[self._positions(block)]
+            np.maximum.at(judged, texts, own.judged)
+            np.maximum.at(unjudged, texts, own.unjudged)
+            subjects[int(texts[0])] |= own.unjudged_subjects or set()
+        for text, missing in subjects.items():
+            unjudged[text] = max(unjudged[text], len(missing))
+        return judged, unjudged

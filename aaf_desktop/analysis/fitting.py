@@ -8,18 +8,20 @@ from itertools import product
 
 import numpy as np
 
-from aaf_desktop.analysis.cohorts import Cohort, Family
+from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.evaluation import Evaluation
-from aaf_desktop.analysis.ranks import lowest_equal
+from aaf_desktop.analysis.measures import PathChoice
+from aaf_desktop.analysis.path_figures import path_figures, precision_recall_f1
 from aaf_desktop.analysis.ratings import FUNCTIONS, Aggregate, Over, Term, Weighted, layer_values
-from aaf_desktop.analysis.scores import score_run
-from aaf_desktop.analysis.series import Point, Series, chosen_scores, compare, per_text
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
+from aaf_desktop.analysis.series import Series, baseline_choice, compare, per_text
+from aaf_desktop.model.dataset import Block
+from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.ragged import Floats, offsets_of
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.words import counted
+from aaf_desktop.model.ragged import Flags, Floats, Ints, offsets_of
+from aaf_desktop.model.trees import Trees
+from aaf_desktop.model.words import counted, keyword
 
 FOLDS = 5
 FEWEST_TEXTS = 3
@@ -30,7 +32,7 @@ Terms = tuple[Term, ...]
 
 
 @dataclass(frozen=True)
-class Fit:
+class FittedWeights:
     """`rating` is fitted to all texts.
 
     `held_out` compares other ways of choosing a path, by name, with the weights of the folds,
@@ -44,99 +46,149 @@ class Fit:
     held_out: Mapping[str, Comparison]
 
 
+def runs_to_fit(evaluation: Evaluation) -> tuple[PipelineRuns, StrategyRuns]:
+    """The strategy that the method names, or else the widest one."""
+    pipeline = next(filter(evaluation.compared, evaluation.pipelines), evaluation.pipelines[0])
+    is_named = bool(evaluation.method.strategies)
+    return pipeline, evaluation.compared(pipeline)[0] if is_named else pipeline.widest
+
+
+def _goal_layers(pipeline: PipelineRuns, wanted: str | int | None) -> list[int]:
+    if wanted is None:
+        return list(range(len(pipeline.layers)))
+    for number, layer in enumerate(pipeline.layers):
+        if keyword(str(wanted)) in (keyword(layer.name), str(layer.depth)):
+            return [number]
+    remedy = suggest(str(wanted), pipeline.layer_names)
+    raise AafError(f'there is no judged layer "{wanted}"', remedy=remedy)
+
+
 def fit_rating(
-    evaluation: Evaluation,
-    family: Family,
-    cohort: Cohort,
+    pipeline: PipelineRuns,
+    runs: StrategyRuns,
     *,
     name: str = "fitted",
-    depth: int | None = None,
+    layer: str | int | None = None,
     progress: Progress = quiet,
-) -> Fit:
-    """Raise the chosen path's F1 in the layer `depth`, or by default its mean over the layers."""
-    method, runs = evaluation.method, [run for run in cohort.judged if run.paths > 1]
-    texts = sorted({run.text for run in runs})
+) -> FittedWeights:
+    """Raise the chosen path's F1 in a layer, by its name or depth, or its mean over the layers.
+
+    The runs must have been evaluated under F1.
+    """
+    goal, method = _goal_layers(pipeline, layer), runs.method
+    used = runs.gold.judged[:, goal].any(axis=1) & (runs.gold.candidates > 1)
+    texts, text_of = np.unique(runs.texts[used], return_inverse=True)
     if len(texts) < FEWEST_TEXTS:
         raise AafError(
             f"fitting needs at least {FEWEST_TEXTS} judged texts with several paths, "
-            f'and the strategy "{cohort.name}" has {len(texts)}',
+            f'and the strategy "{runs.name}" has {len(texts)}',
             remedy="Explore and classify more texts.",
         )
-    depths, over = list(family.layers) if depth is None else [depth], method.over or "selected"
-    layers = max(len(run.layers) for run in runs)
-    trials = _Trials([run.paths for run in runs], layers)
-    for position, measured in enumerate(runs):
-        progress(f"Reading {counted(len(runs), 'run')}", position, len(runs))
-        run = evaluation.load(measured)
-        scores = score_run(run, evaluation.judgments.of(run.text), method.mapping)
-        f1 = sum(np.nan_to_num(scores[d].f1) for d in depths if d < len(scores)) / len(depths)
-        trials.fill(position, run, f1, over)
-    number_of = {text: number for number, text in enumerate(texts)}
-    text_of = np.array([number_of[run.text] for run in runs])
+    over = method.over or "selected"
+    trials = _read_paths(pipeline, runs, used, goal, progress)
     share = 1 / np.bincount(text_of)[text_of]  # a text with several runs counts once
     folds = min(FOLDS, len(texts))
     fold_of = (np.random.default_rng(method.seed).permutation(len(texts)) % folds)[text_of]
 
     def search(fold: int) -> Terms:
+        weights = np.where(fold_of == fold, 0.0, share)
+
         def merit(terms: Terms) -> float:
             progress("Trying weights", fold, folds + 1)
-            return float(np.average(trials.f1(terms), weights=share * (fold_of != fold)))
+            return float(np.average(trials.f1(terms), weights=weights))
 
-        return _search(merit, layers)
+        return _search(merit, trials.layers)
 
-    unseen = np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)])
-    held_out = per_text(map(Point, unseen.tolist(), runs))
-    others = {
-        rating: _mean_f1(cohort, depths, rating) for rating in (*cohort.chosen, Aggregate().name)
-    }
-    if family.baseline:
-        others["no exploration"] = _mean_f1(family.baseline, depths, None)
-    return Fit(
+    unseen = np.zeros(len(used))
+    unseen[used] = np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)])
+    held_out = per_text(runs, used, unseen)
+    others = {own: (runs, runs.measures[own]) for own in (*runs.chosen, Aggregate().name)}
+    compared: dict[str, tuple[StrategyRuns, PathChoice]] = dict(others)
+    if pipeline.has_baseline:
+        compared["no exploration"] = baseline_choice(pipeline, runs)
+    return FittedWeights(
         Weighted(name, search(folds), over),  # no text is in that fold
-        cohort.name,
-        [family.layers[depth] for depth in depths],
+        runs.name,
+        [pipeline.layers[number].name for number in goal],
         folds,
-        {other: compare(series, held_out, method.seed) for other, series in others.items()},
+        {
+            other: compare(_mean_f1(*choice, goal), held_out, method.seed)
+            for other, choice in compared.items()
+        },
     )
 
 
-def _mean_f1(cohort: Cohort, depths: Sequence[int], rating: str | None) -> Series:
-    layers = [chosen_scores(cohort, depth, "f1", "zero", rating) for depth in depths]
-    return {
-        text: point._replace(value=sum(layer[text].value for layer in layers) / len(layers))
-        for text, point in layers[0].items()
-    }
+def _mean_f1(runs: StrategyRuns, choice: PathChoice, goal: Sequence[int]) -> Series:
+    f1 = [np.nan_to_num(precision_recall_f1(choice.counts[:, layer])[-1]) for layer in goal]
+    return per_text(runs, choice.applies & runs.judged, np.mean(f1, axis=0))
 
 
 class _Trials:
-    """Tries weights on the paths of all runs at once, and remembers the result for other folds."""
+    """Tries weights on the paths of all runs at once, and remembers the result for other folds.
 
-    def __init__(self, sizes: Sequence[int], layers: int) -> None:
-        self._sizes = np.array(sizes)
-        self._offsets = offsets_of(self._sizes)
-        self._values = {key: np.zeros(sum(sizes)) for key in product(range(layers), FUNCTIONS)}
-        self._f1 = np.zeros(sum(sizes))
-        self._short = np.zeros(sum(sizes), bool)
+    `values` has each path's figure for a layer and a function, and `path_f1` its F1.
+    """
+
+    def __init__(self, sizes: Ints, layers: int) -> None:
+        self.offsets, self.layers = offsets_of(sizes), layers
+        paths = self.offsets[-1]
+        self.values = {key: np.zeros(paths) for key in product(range(layers), FUNCTIONS)}
+        self.path_f1, self.choosable = np.zeros(paths), np.zeros(paths, bool)
         self._tried: dict[Terms, Floats] = {}
-
-    def fill(self, position: int, run: Run, f1: Floats | float, over: Over) -> None:
-        paths = slice(*self._offsets[position : position + 2])
-        for depth, function in product(range(len(run.layers)), FUNCTIONS):
-            values = layer_values(run, depth, function, over)
-            self._values[depth, function][paths] = np.nan_to_num(values)
-        self._f1[paths] = f1
-        self._short[paths] = ~run.choosable
 
     def f1(self, terms: Terms) -> Floats:
         """For each run, the F1 of the path that these weights choose."""
         if terms not in self._tried:
-            total, starts = np.where(self._short, -np.inf, 0.0), self._offsets[:-1]
+            total = np.where(self.choosable, 0.0, -np.inf)
             for depth, term in enumerate(terms):
-                total += term.weight * self._values[depth, term.function]
-            best = lowest_equal(np.maximum.reduceat(total, starts))
-            leaders = np.flatnonzero(total >= np.repeat(best, self._sizes))
-            self._tried[terms] = self._f1[leaders[np.searchsorted(leaders, starts)]]
+                total += term.weight * self.values[depth, term.function]
+            self._tried[terms] = self.path_f1[first_best(self.offsets, total)]
         return self._tried[terms]
+
+
+def _read_paths(
+    pipeline: PipelineRuns, runs: StrategyRuns, used: Flags, goal: Sequence[int], progress: Progress
+) -> _Trials:
+    dataset, criteria = runs.dataset, [pipeline.layers[number].criterion for number in goal]
+    blocks = [
+        (block, own)
+        for block, start in zip(dataset.blocks, dataset.starts, strict=False)
+        if (own := used[start : start + len(block)]).any()
+    ]
+    trials = _Trials(runs.paths[used], max(len(block.layers) for block, _ in blocks))
+    done = 0
+    for block, own in blocks:
+        progress(f"Reading {counted(int(used.sum()), 'run')}", done, int(used.sum()))
+        paths = slice(trials.offsets[done], trials.offsets[done + own.sum()])
+        kept = np.repeat(own, block.path_counts)
+        f1 = sum(layer.merit for layer in path_figures(pipeline.dataset, block, criteria))
+        trials.path_f1[paths] = np.asarray(f1)[kept] / len(goal)
+        trials.choosable[paths] = block.load().choosable[kept]
+        for key, values in _layer_values(block, runs.method.over or "selected").items():
+            trials.values[key][paths] = np.where(np.isfinite(values), values, 0.0)[kept]
+        done += int(own.sum())
+    return trials
+
+
+def _layer_values(block: Block, over: Over) -> dict[tuple[int, str], Floats]:
+    """What each layer adds to each path under each function, at a weight of 1."""
+    depths = range(len(block.layers))
+    keys = list(product(depths, FUNCTIONS))
+    if isinstance(block.load(), Trees) and over == "selected":
+        return {
+            (depth, function): rate_block(
+                block, Weighted("", tuple(Term(1.0 if n == depth else 0.0, function) for n in depths))
+            )
+            for depth, function in keys
+        }
+    parts: dict[tuple[int, str], list[Floats]] = {key: [] for key in keys}
+    for run in map(block.run, range(len(block))):
+        for (depth, function), own in parts.items():
+            reaches = depth < len(run.layers)
+            own.append(
+                layer_values(run, depth, function, over) if reaches else np.zeros(run.path_count)
+            )
+    return {key: np.concatenate(own) for key, own in parts.items()}
 
 
 def _search(merit: Callable[[Terms], float], layers: int) -> Terms:

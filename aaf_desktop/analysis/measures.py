@@ -1,194 +1,188 @@
-"""All that an evaluation needs to know of one run, small enough to keep when the run is gone."""
+"""All that an evaluation keeps of its runs, in columns. They are made block by block."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
-from aaf_desktop.analysis.averages import UNDEFINED
-from aaf_desktop.analysis.ranks import Rank, Ranking, best_paths
-from aaf_desktop.analysis.ratings import Over, Rating, default_rating, fits, ratings_for, with_over
-from aaf_desktop.analysis.scores import LayerScores, Score, check_mapping, score_run, unjudged
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.judgments import Subject, Verdicts, text_key
+from aaf_desktop.analysis.block_ratings import first_best, rate_block
+from aaf_desktop.analysis.choices import chosen_paths
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.path_figures import PathFigures, path_figures
+from aaf_desktop.analysis.ranks import RatingOrder, best_paths
+from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.ragged import Floats, Ints
-from aaf_desktop.model.run import Provenance, Run
-from aaf_desktop.model.words import shorten
+from aaf_desktop.model.ragged import Flags, Floats, Ints, kept_offsets, offsets_of
+from aaf_desktop.model.run import Run
 
-TOP = 3
-"""How many best paths the wider ranks look for."""
-_SAMPLED_PATHS = 2000
-
-
-@dataclass(frozen=True)
-class Method:
-    """How to evaluate.
-
-    `ratings` and `strategies` are the chosen ones, which are tested against the baseline; by
-    default each run's own rating, under every strategy. `seed` is that of the resampling.
-    """
-
-    mapping: str = "strict"
-    undefined: str = "zero"
-    ratings: tuple[Rating, ...] = ()
-    strategies: tuple[str, ...] = ()
-    over: Over | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        check_mapping(self.mapping)
-        if self.undefined not in UNDEFINED:
-            cause = f'there is no rule "{self.undefined}" for undefined values'
-            raise AafError(cause, remedy=suggest(self.undefined, UNDEFINED))
-
-    def chosen_for(self, run: Run) -> list[Rating]:
-        chosen = [rating for rating in self.ratings if fits(rating, run)] or [default_rating(run)]
-        return [with_over(rating, self.over) for rating in chosen]
-
-
-@dataclass(frozen=True)
-class Reach:
-    """The best that a run holds in one layer, whatever the rating.
-
-    `sought` counts the paths with the best F1, then those among the `TOP` best; 0 without a hit.
-    """
-
-    path: int
-    score: Score
-    recall: float
-    sought: tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one rating makes of a run. Per layer, `ranks` follows `Reach.sought`."""
-
-    rating: Rating
-    path: int
-    scores: Sequence[Score]
-    groups: int
-    ranks: Sequence[Sequence[Rank]]
+SOUGHT = (1, 3)
+"""Ranks look for the best path, and for the first among the three best."""
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
-    """A run whose text nobody judged has no `reach` and no `outcomes`.
+class PathChoice:
+    """One path of each run, and its `counts` by run, layer and count.
 
-    `text` is in the form of `text_key`, and `chosen` names some of the `outcomes`.
+    `applies` is false for a run that has no such path, as when a rating does not fit it.
     """
 
-    source: Path | None
-    text: str
-    layers: tuple[str, ...]
-    provenance: Provenance
-    is_baseline: bool
-    paths: int
-    unjudged: set[Subject]
-    reach: Sequence[Reach]
-    outcomes: Mapping[str, Outcome]
-    chosen: Sequence[str]
-
-    @property
-    def name(self) -> str:
-        return self.provenance.text_id or shorten(self.text, 40)
-
-    def reach_in(self, depth: int) -> Reach:
-        return self.reach[depth] if depth < len(self.reach) else _NO_LAYER
-
-    def score_in(self, depth: int, rating: str) -> Score:
-        return self.outcomes[rating].scores[depth] if depth < len(self.reach) else _NO_LAYER.score
+    applies: Flags
+    path: Ints
+    counts: Floats
 
 
-_NO_LAYER = Reach(0, Score(math.nan, math.nan, math.nan), math.nan, (0, 0))
+@dataclass(frozen=True, eq=False)
+class RatingMeasures(PathChoice):
+    """The path that a rating chooses, and where it puts the best ones.
+
+    `groups` counts each run's distinct ratings. The ranks stand by run, layer and `SOUGHT`.
+    """
+
+    groups: Ints
+    ranked_path: Ints
+    rank: Floats
+    group_rank: Ints
 
 
-def measure_run(
-    run: Run,
-    verdicts: Verdicts,
-    method: Method,
+@dataclass(frozen=True, eq=False)
+class GoldMeasures:
+    """What the gold says of each run, whatever the rating; by run and layer.
+
+    `candidates`, by run alone, counts the paths that are ranked: of an import, only those that may
+    be chosen. `sought` counts the best of them for each of `SOUGHT`, and is 0 without a hit.
+    """
+
+    candidates: Ints
+    judged: Flags
+    recall: Floats
+    best_path: Ints
+    best_counts: Floats
+    sought: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class RunMeasures:
+    """`greedy` applies to imports, whose trees hold the path that their system would have taken."""
+
+    gold: GoldMeasures
+    greedy: PathChoice
+    ratings: Mapping[Rating, RatingMeasures]
+
+
+def is_import(block: Block) -> bool:
+    content = block.load()
+    return not isinstance(content, Run) or content.closing is not None
+
+
+def measure_block(
+    dataset: Dataset,
+    block: Block,
+    criteria: Sequence[Criterion],
+    ratings: Sequence[Rating],
     *,
-    source: Path | None = None,
-    earlier: Measured | None = None,
+    earlier: RunMeasures | None = None,
     progress: Progress = quiet,
-) -> Measured:
-    """Score a run, and rank it under the built-in and the chosen ratings.
-
-    `earlier` spares work; it must come from the same run, verdicts and mapping.
-    """
-    chosen = method.chosen_for(run)
-    ratings = {r.name: with_over(r, method.over) for r in (*ratings_for(run), *chosen) if verdicts}
-    known = {
-        name: outcome
-        for name, outcome in (earlier.outcomes if earlier else {}).items()
-        if outcome.rating == ratings.get(name)
-    }
-    reach = earlier.reach if earlier else []
-    if len(known) < len(ratings):
-        progress("Scoring")
-        scores = score_run(run, verdicts, method.mapping)
-        sought = [(best_paths(layer.f1), best_paths(layer.f1, TOP)) for layer in scores]
-        reach = [_reach(layer, *paths) for layer, paths in zip(scores, sought, strict=True)]
-        for position, (name, rating) in enumerate(ratings.items()):
-            progress(f"Ranking by {name}", position, len(ratings))
-            known[name] = known.get(name) or _outcome(run, rating, scores, sought)
-    return Measured(
-        source=source,
-        text=text_key(run.text),
-        layers=tuple(layer.title for layer in run.layers),
-        provenance=run.provenance,
-        is_baseline=run.is_baseline or run.provenance.strategy == "none",
-        paths=run.path_count,
-        unjudged=earlier.unjudged if earlier else unjudged(run, verdicts),
-        reach=reach,
-        outcomes={name: known[name] for name in ratings},
-        chosen=[rating.name for rating in chosen],
-    )
+) -> RunMeasures:
+    """`earlier` spares work; it must come from the same block, gold and criteria."""
+    known = dict(earlier.ratings) if earlier else {}
+    if earlier and known.keys() >= set(ratings):
+        return replace(earlier, ratings={rating: known[rating] for rating in ratings})
+    progress("Scoring")
+    scored = _ScoredBlock(block, path_figures(dataset, block, criteria))
+    gold = scored.gold()
+    for position, rating in enumerate(ratings if gold.judged.any() else ()):
+        progress(f"Ranking by {rating.name}", position, len(ratings))
+        if rating not in known:
+            known[rating] = scored.under(rating)
+    return RunMeasures(gold, scored.greedy(), {r: known[r] for r in ratings if r in known})
 
 
-def _reach(scores: LayerScores, best: Ints, top: Ints) -> Reach:
-    path = int(best[0]) if len(best) else 0
-    recall = scores.found / scores.correct if scores.correct else math.nan
-    return Reach(path, scores.of(path), recall, (len(best), len(top)))
+class _ScoredBlock:
+    """A block's paths with their figures, and the best of them, which every rating must rank."""
+
+    def __init__(self, block: Block, layers: Sequence[PathFigures]) -> None:
+        self._block, self._layers, self._is_import = block, layers, is_import(block)
+        self._offsets = offsets_of(np.array(block.path_counts))
+        self._starts = self._offsets[:-1]
+        # A pruned path is last under every rating, so counting it would flatter them all.
+        self._candidates: Ints | slice = slice(None)
+        self._candidate_offsets = self._offsets
+        if self._is_import and not block.trees.choosable.all():
+            self._candidates = np.flatnonzero(block.trees.choosable)
+            self._candidate_offsets = kept_offsets(self._offsets, block.trees.choosable)
+        cuts, among = self._candidate_offsets, self._candidates
+        sought = [
+            best_paths(cuts, layer.merit[among], layer.is_hit[among], count)
+            for layer in layers
+            for count in SOUGHT
+        ]
+        sizes = np.array([np.diff(np.searchsorted(paths, cuts)) for paths in sought])
+        self._sizes = sizes.reshape(len(layers), len(SOUGHT), len(block))
+        self._sought, self._sought_offsets = np.concatenate(sought), offsets_of(sizes[sizes > 0])
+
+    def _counts(self, paths: Ints) -> Floats:
+        return np.stack([layer.counts_of(paths) for layer in self._layers], axis=1)
+
+    def gold(self) -> GoldMeasures:
+        best = [first_best(self._offsets, layer.merit) for layer in self._layers]
+        counts = [layer.counts_of(paths) for layer, paths in zip(self._layers, best, strict=True)]
+        return GoldMeasures(
+            candidates=np.diff(self._candidate_offsets),
+            judged=np.column_stack([layer.judged for layer in self._layers]),
+            recall=np.column_stack([layer.recall for layer in self._layers]),
+            best_path=np.column_stack(best) - self._starts[:, None],
+            best_counts=np.stack(counts, axis=1),
+            sought=self._sizes.transpose(2, 0, 1),
+        )
+
+    def greedy(self) -> PathChoice:
+        paths = self._block.trees.greedy if self._is_import else self._starts
+        applies = np.full(len(paths), self._is_import)
+        return PathChoice(applies, paths - self._starts, self._counts(paths))
+
+    def under(self, rating: Rating) -> RatingMeasures:
+        values = rate_block(self._block, rating)
+        if self._is_import:
+            chosen = chosen_paths(self._block.trees, values)
+        else:
+            chosen = first_best(self._offsets, values)
+        order = RatingOrder(self._candidate_offsets, values[self._candidates])
+        found = order.best_of(self._sought_offsets, self._sought)
+        paths = found.path if isinstance(self._candidates, slice) else self._candidates[found.path]
+        return RatingMeasures(
+            applies=np.ones(len(chosen), bool),
+            path=chosen - self._starts,
+            counts=self._counts(chosen),
+            groups=order.groups,
+            ranked_path=self._by_run(paths, np.int32) - self._starts[:, None, None].astype(np.int32),
+            rank=self._by_run(found.rank, np.float64),
+            group_rank=self._by_run(found.group_rank, np.int32),
+        )
+
+    def _by_run(self, per_stretch: Ints | Floats, kind: type) -> Any:
+        spread: Any = np.zeros(self._sizes.shape, kind)
+        spread[self._sizes > 0] = per_stretch
+        return spread.transpose(2, 0, 1)
 
 
-def _outcome(
-    run: Run, rating: Rating, scores: Sequence[LayerScores], sought: Sequence[Sequence[Ints]]
-) -> Outcome:
-    if run.path_count == 1:
-        return Outcome(rating, 0, [layer.of(0) for layer in scores], 1, [])
-    ranking = Ranking(rating.rate(run))
-    top = ranking.top
-    ranks = [[ranking.best_of(paths) for paths in layer if len(paths)] for layer in sought]
-    return Outcome(rating, top, [layer.of(top) for layer in scores], ranking.groups, ranks)
+_Columns = TypeVar("_Columns", PathChoice, RatingMeasures, GoldMeasures)
 
 
-@dataclass(frozen=True)
-class Sample:
-    """Some paths of one run, with their ratings and, per layer, their F1.
+def joined_columns(parts: Sequence[_Columns | None], sizes: Sequence[int]) -> _Columns:
+    """The columns of several blocks, end to end. A missing part is all zeros."""
+    model = next(part for part in parts if part is not None)
 
-    The path that the rating chooses comes first.
-    """
+    def joined(name: str) -> Any:
+        like = getattr(model, name)
+        return np.concatenate(
+            [
+                getattr(part, name) if part else np.zeros((size, *like.shape[1:]), like.dtype)
+                for part, size in zip(parts, sizes, strict=True)
+            ]
+        )
 
-    run: Measured
-    rating: str
-    paths: Ints
-    values: Floats
-    f1: Sequence[Floats]
-
-
-def sample_paths(run: Run, measured: Measured, verdicts: Verdicts, method: Method) -> Sample:
-    """Every path of full length or, of a huge run, a random share and those that matter most."""
-    outcome = measured.outcomes[measured.chosen[0]]
-    values = outcome.rating.rate(run)
-    paths = np.flatnonzero(np.isfinite(values))
-    if len(paths) > _SAMPLED_PATHS:
-        drawn = np.random.default_rng(method.seed).choice(paths, _SAMPLED_PATHS, replace=False)
-        paths = np.unique([*drawn, *(rank.path for layer in outcome.ranks for rank in layer)])
-    paths = np.concatenate([[outcome.path], paths[paths != outcome.path]])
-    f1 = [np.nan_to_num(layer.f1[paths]) for layer in score_run(run, verdicts, method.mapping)]
-    return Sample(measured, outcome.rating.name, paths, values[paths], f1)
+    return type(model)(*(joined(field.name) for field in fields(model)))

@@ -1,13 +1,17 @@
-"""Ranks: where a rating puts the paths that score best. The first place is rank 0."""
+"""Ranks: where a rating puts the paths that score best. The first place is rank 0.
+
+Paths stand in one array for many runs, cut by `offsets`.
+"""
 
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.ragged import Flags, Floats, Ints, kept_offsets, owners
 
 _ROUNDING = 1e-12  # relative, because products of clamped confidences are as small as 1e-24
 
@@ -17,56 +21,85 @@ def lowest_equal(values: Floats) -> Floats:
     return values * np.where(values > 0, 1 - _ROUNDING, 1 + _ROUNDING)
 
 
-class Rank(NamedTuple):
+def _sort_keys(offsets: Ints, paths: Ints | None, values: Floats) -> NDArray[Any]:
+    """Keys that order by run, and within it by value; of all paths, or of the given ones.
+
+    NumPy sorts and searches complex numbers in just that way. One run alone, which may be huge,
+    keeps its floats, since those sort several times as fast.
+    """
+    if len(offsets) == 2:
+        return values
+    keys = np.empty(len(values), np.complex128)
+    keys.real = owners(offsets) if paths is None else _runs_of(offsets, paths)
+    keys.imag = values
+    return keys
+
+
+def _values_in(keys: NDArray[Any]) -> Floats:
+    return keys.imag if np.iscomplexobj(keys) else keys
+
+
+def _runs_of(offsets: Ints, paths: Ints) -> Ints:
+    return np.searchsorted(offsets, paths, "right") - 1
+
+
+class PathRanks(NamedTuple):
     """`rank` counts the paths rated higher and half of the others rated equal.
 
     `group_rank` counts the distinct ratings above.
     """
 
-    path: int
-    rank: float
-    group_rank: int
+    path: Ints
+    rank: Floats
+    group_rank: Ints
 
 
-class Ranking:
-    """One run's paths in the order of a rating, in groups that are rated equal."""
+class RatingOrder:
+    """Each run's paths in the order of a rating, in groups that are rated equal."""
 
-    def __init__(self, values: Floats) -> None:
-        self._values = np.where(np.isnan(values), -np.inf, values)
-        rising = np.sort(self._values)
-        starts = np.flatnonzero(rising[:-1] < lowest_equal(rising[1:])) + 1
-        self._edges = np.concatenate([[0], starts, [len(rising)]])
-        self._floors = rising[self._edges[:-1]]
+    def __init__(self, offsets: Ints, values: Floats) -> None:
+        self._offsets, self._values = offsets, values
+        keys = np.sort(_sort_keys(offsets, None, values))
+        rising = _values_in(keys)
+        is_edge = np.ones(len(values) + 1, bool)
+        is_edge[1:-1] = rising[:-1] < lowest_equal(rising[1:])
+        is_edge[offsets] = True
+        self._edges = np.flatnonzero(is_edge)
+        self._floors = keys[self._edges[:-1]]
+        self._group_offsets = np.searchsorted(self._edges, offsets)
 
     @property
-    def groups(self) -> int:
-        return len(self._floors)
+    def groups(self) -> Ints:
+        """For each run, the number of distinct ratings."""
+        return np.diff(self._group_offsets)
 
-    @property
-    def top(self) -> int:
-        """The path that the rating chooses: of those rated best, the first in the tree."""
-        return int(np.argmax(self._values >= self._floors[-1]))
-
-    def best_of(self, paths: Ints) -> Rank:
-        path = int(paths[self._values[paths].argmax()])
-        group = int(np.searchsorted(self._floors, self._values[path], "right")) - 1
-        start, stop = self._edges[group : group + 2].tolist()
-        higher, equal = len(self._values) - stop, stop - start - 1
-        return Rank(path, higher + equal / 2, self.groups - 1 - group)
-
-
-def best_paths(f1: Floats, count: int = 1) -> Ints:
-    """The `count` paths with the best F1, and all that tie with them; none without a hit."""
-    with_hit = np.flatnonzero(f1 > 0)
-    if len(with_hit) <= count:
-        return with_hit
-    scores = f1[with_hit]
-    return np.compress(scores >= np.sort(scores)[-count], with_hit)
+    def best_of(self, cuts: Ints, paths: Ints) -> PathRanks:
+        """The best ranked of each stretch of `paths`. A stretch holds some paths of one run."""
+        values, starts = self._values[paths], cuts[:-1]
+        highest = np.maximum.reduceat(values, starts)
+        leaders = np.flatnonzero(values == np.repeat(highest, np.diff(cuts)))
+        path = paths[leaders[np.searchsorted(leaders, starts)]]
+        group = np.searchsorted(self._floors, _sort_keys(self._offsets, path, highest), "right") - 1
+        after = _runs_of(self._offsets, path) + 1
+        start, stop = self._edges[group], self._edges[group + 1]
+        higher, equal = self._offsets[after] - stop, stop - start - 1
+        return PathRanks(path, higher + equal / 2, self._group_offsets[after] - 1 - group)
 
 
-def chance_rank(paths: int, wanted: int) -> float:
+def best_paths(offsets: Ints, merit: Floats, is_hit: Flags, count: int = 1) -> Ints:
+    """Of each run, the `count` hits with the highest merit, and all that tie with them."""
+    hits, cuts = np.flatnonzero(is_hit), kept_offsets(offsets, is_hit)
+    if not len(hits):
+        return hits
+    merit = merit[hits]
+    rising = _values_in(np.sort(_sort_keys(cuts, None, merit)))
+    least = rising.take(np.maximum(cuts[:-1], cuts[1:] - count), mode="clip")
+    return hits[merit >= np.repeat(least, np.diff(cuts))]
+
+
+def chance_rank(paths: Ints, wanted: Ints) -> Floats:
     """The rank at which a random order is expected to reach the first of the `wanted` paths."""
-    return (paths - wanted) / (wanted + 1)
+    return np.true_divide(paths - wanted, wanted + 1)
 
 
 def chance_within(paths: int, wanted: int, places: int) -> float:

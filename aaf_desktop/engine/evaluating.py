@@ -1,0 +1,69 @@
+"""From a data set and the user's choices, as they are named, to an evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from aaf_desktop.analysis.block_ratings import dataset_ratings
+from aaf_desktop.analysis.criterion import Criterion, judged_depths
+from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.measures import is_import
+from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating
+from aaf_desktop.engine.diagnosing import check_gold
+from aaf_desktop.engine.saved_ratings import as_rating
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.run import Run
+from aaf_desktop.model.words import keyword
+
+
+def evaluate(
+    dataset: Dataset,
+    method: EvaluationMethod,
+    ratings: Sequence[str | Rating] = (),
+    *,
+    progress: Progress = quiet,
+) -> Evaluation:
+    """`ratings` become the method's; a name is looked up. Choices that fit no run are refused."""
+    depth = None if method.layer is None else dataset.depth_of(method.layer)
+    if judged_depths(dataset) or not dataset.has_gold or not _is_about(dataset):
+        check_gold(dataset, Criterion(depth=depth))
+    method = replace(method, ratings=_looked_up(ratings, dataset))
+    evaluation = evaluate_dataset(dataset, method, progress=progress)
+    if not evaluation.pipelines and judged_depths(dataset):
+        cause = f"no text has a right value to compare with under {method.metric.title}"
+        raise AafError(cause, remedy="Give --references FILE.")
+    evaluation.check()
+    return evaluation
+
+
+def _is_about(dataset: Dataset) -> bool:
+    """Whether any of the judgments concern its texts, in whatever layer."""
+    keys = (key for block in dataset.blocks for key in block.keys)
+    return any(map(dataset.judgments.with_origins, keys))
+
+
+def means_all(rating: str | Rating) -> bool:
+    return isinstance(rating, str) and keyword(rating) == "all"
+
+
+def _looked_up(ratings: Sequence[str | Rating], dataset: Dataset) -> tuple[Rating, ...]:
+    found: list[Rating] = []
+    for rating in ratings:
+        if means_all(rating):
+            found += dataset_ratings(dataset) if is_import(dataset.blocks[0]) else STANDARD
+        elif isinstance(rating, str):
+            found.append(as_rating(rating, _owner(rating, dataset)))
+        else:
+            found.append(as_rating(rating))
+    return tuple({rating.name: rating for rating in found}.values())
+
+
+def _owner(name: str, dataset: Dataset) -> Run:
+    """A run whose own rating has this name, or else the first."""
+    blocks = {repr(block.provenance.rating): block for block in dataset.blocks}.values()
+    runs = (block.run(0) for block in blocks)
+    return next((r for r in runs if keyword(default_rating(r).name) == keyword(name)), dataset[0])
