@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -21,6 +22,7 @@ from aaf_desktop.analysis.ratings import (
     default_rating,
     fits,
     ratings_for,
+    with_criterion,
     with_over,
 )
 from aaf_desktop.analysis.run_groups import (
@@ -37,6 +39,14 @@ from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.text_ids import TextId, words_of
 from aaf_desktop.model.words import counted, keyword, shorten
+
+
+class RunPlace(NamedTuple):
+    """Where an evaluation keeps one run: `row` is its item in the columns of `runs`."""
+
+    pipeline: PipelineRuns
+    runs: StrategyRuns
+    row: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +71,27 @@ class Evaluation:
         left = counted(missing, "hypothesis", "hypotheses") if missing else "no hypothesis"
         return f"{judged:,} of {counted(len(self.judged), 'text')} judged; {left} unjudged."
 
-    def run_name(self, position: int) -> str:
-        """The text's id or, where the run records none, its words."""
-        block, number = self.dataset.locate(position)
-        has_id = len(block) > 1 or block.provenance.text_id or is_import(block)
-        return block.ids[number] if has_id else shorten(block.words[number], 40)
+    @cached_property
+    def run_names(self) -> list[str]:
+        """Each run's text id or, where it records none, its words."""
+        names: list[str] = []
+        for block in self.dataset.blocks:
+            has_ids = block.provenance.text_id or block.provenance.pipeline == "imported"
+            names += block.ids if has_ids else [shorten(words, 40) for words in block.words]
+        return names
+
+    def find_run(self, position: int) -> RunPlace | None:
+        """None if nothing is judged of the run's pipeline."""
+        for pipeline in self.pipelines:
+            for runs in pipeline.strategies:
+                if len(rows := np.flatnonzero(runs.positions == position)):
+                    return RunPlace(pipeline, runs, int(rows[0]))
+        return None
+
+    def main_runs(self) -> tuple[PipelineRuns, StrategyRuns]:
+        """The first strategy that the method names, or else the widest one."""
+        pipeline = next(filter(self.compared, self.pipelines), self.pipelines[0])
+        return pipeline, self.compared(pipeline)[0] if self.method.strategies else pipeline.widest
 
     def compared(self, pipeline: PipelineRuns) -> list[StrategyRuns]:
         """The chosen strategies among those of a pipeline."""
@@ -157,16 +183,15 @@ class _Measuring:
         self, name: str, pipeline: Dataset, blocks: Sequence[Block], criteria: Sequence[Criterion]
     ) -> StrategyRuns:
         own = replace(pipeline, blocks=blocks)
-        of_imports = dataset_ratings(own) if is_import(blocks[0]) else None
+        of_imports = dataset_ratings(own, criteria[-1]) if is_import(blocks[0]) else None
         votes: Counter[tuple[str, ...]] = Counter()
         parts = []
         for block in blocks:
-            ratings, chosen = self._ratings(block, of_imports)
+            ratings, chosen = self._ratings(block, of_imports, criteria[-1])
             parts.append(self._measure(pipeline, block, criteria, ratings))
             votes[chosen] += int(parts[-1].gold.judged.any(axis=1).sum())
         sizes = list(map(len, blocks))
-        by_name = [{rating.name: own for rating, own in part.ratings.items()} for part in parts]
-        used = {rating.name: rating for part in parts for rating in part.ratings}
+        used = {name: rating for part in parts for name, rating in part.ratings.items()}
         positions = np.concatenate([self._positions(block) for block in blocks])
         return StrategyRuns(
             name=name,
@@ -177,13 +202,13 @@ class _Measuring:
             gold=joined_columns([part.gold for part in parts], sizes),
             greedy=joined_columns([part.greedy for part in parts], sizes),
             ratings=used,
-            measures={n: joined_columns([own.get(n) for own in by_name], sizes) for n in used},
+            measures={n: joined_columns([p.measures.get(n) for p in parts], sizes) for n in used},
             chosen=votes.most_common(1)[0][0],
         )
 
     def _ratings(
-        self, block: Block, of_imports: Sequence[Rating] | None
-    ) -> tuple[list[Rating], tuple[str, ...]]:
+        self, block: Block, of_imports: Sequence[Rating] | None, criterion: Criterion
+    ) -> tuple[dict[str, Rating], tuple[str, ...]]:
         """All ratings of a block, and the names of the chosen ones."""
         method, run = self._method, block.run(0)
         built_in = of_imports if of_imports and is_import(block) else ratings_for(run)
@@ -194,18 +219,21 @@ class _Measuring:
             return rating in built_in or fits(rating, run)
 
         chosen = list(filter(suits, method.ratings))
-        if not chosen or method.with_own_rating:
-            own = default_rating(run)
-            chosen += [] if own.name in (rating.name for rating in chosen) else [own]
-        ratings = {rating.name: with_over(rating, method.over) for rating in (*built_in, *chosen)}
-        return list(ratings.values()), tuple(rating.name for rating in chosen)
+        own = default_rating(run)
+        if not chosen or (method.with_own_rating and all(x.name != own.name for x in chosen)):
+            chosen.append(own)
+        ratings = {
+            rating.name: with_criterion(with_over(rating, method.over), criterion)
+            for rating in (*built_in, *chosen)
+        }
+        return ratings, tuple(rating.name for rating in chosen)
 
     def _measure(
         self,
         pipeline: Dataset,
         block: Block,
         criteria: Sequence[Criterion],
-        ratings: Sequence[Rating],
+        ratings: Mapping[str, Rating],
     ) -> RunMeasures:
         def report(message: str, done: int = 0, total: int = 0) -> None:
             within = len(block) * 100 * done // total if total else 0

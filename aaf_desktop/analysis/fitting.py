@@ -10,7 +10,6 @@ import numpy as np
 
 from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.comparison import Comparison
-from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.measures import PathChoice
 from aaf_desktop.analysis.path_figures import path_figures, precision_recall_f1
 from aaf_desktop.analysis.ratings import FUNCTIONS, Aggregate, Over, Term, Weighted, layer_values
@@ -44,13 +43,6 @@ class FittedWeights:
     goal: Sequence[str]
     folds: int
     held_out: Mapping[str, Comparison]
-
-
-def runs_to_fit(evaluation: Evaluation) -> tuple[PipelineRuns, StrategyRuns]:
-    """The strategy that the method names, or else the widest one."""
-    pipeline = next(filter(evaluation.compared, evaluation.pipelines), evaluation.pipelines[0])
-    is_named = bool(evaluation.method.strategies)
-    return pipeline, evaluation.compared(pipeline)[0] if is_named else pipeline.widest
 
 
 def _goal_layers(pipeline: PipelineRuns, wanted: str | int | None) -> list[int]:
@@ -102,8 +94,9 @@ def fit_rating(
     unseen = np.zeros(len(used))
     unseen[used] = np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)])
     held_out = per_text(runs, used, unseen)
-    others = {own: (runs, runs.measures[own]) for own in (*runs.chosen, Aggregate().name)}
-    compared: dict[str, tuple[StrategyRuns, PathChoice]] = dict(others)
+    compared: dict[str, tuple[StrategyRuns, PathChoice]] = {
+        other: (runs, runs.measures[other]) for other in (*runs.chosen, Aggregate().name)
+    }
     if pipeline.has_baseline:
         compared["no exploration"] = baseline_choice(pipeline, runs)
     return FittedWeights(
@@ -177,7 +170,8 @@ def _layer_values(block: Block, over: Over) -> dict[tuple[int, str], Floats]:
     if isinstance(block.load(), Trees) and over == "selected":
         return {
             (depth, function): rate_block(
-                block, Weighted("", tuple(Term(1.0 if n == depth else 0.0, function) for n in depths))
+                block,
+                Weighted("", tuple(Term(1.0 if n == depth else 0.0, function) for n in depths)),
             )
             for depth, function in keys
         }

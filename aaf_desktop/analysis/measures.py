@@ -66,11 +66,15 @@ class GoldMeasures:
 
 @dataclass(frozen=True, eq=False)
 class RunMeasures:
-    """`greedy` applies to imports, whose trees hold the path that their system would have taken."""
+    """`greedy` applies to imports, whose trees hold the path that their system would have taken.
+
+    `ratings` and their `measures` go by name. A block without gold has none.
+    """
 
     gold: GoldMeasures
     greedy: PathChoice
-    ratings: Mapping[Rating, RatingMeasures]
+    ratings: Mapping[str, Rating]
+    measures: Mapping[str, RatingMeasures]
 
 
 def is_import(block: Block) -> bool:
@@ -82,23 +86,28 @@ def measure_block(
     dataset: Dataset,
     block: Block,
     criteria: Sequence[Criterion],
-    ratings: Sequence[Rating],
+    ratings: Mapping[str, Rating],
     *,
     earlier: RunMeasures | None = None,
     progress: Progress = quiet,
 ) -> RunMeasures:
     """`earlier` spares work; it must come from the same block, gold and criteria."""
-    known = dict(earlier.ratings) if earlier else {}
-    if earlier and known.keys() >= set(ratings):
-        return replace(earlier, ratings={rating: known[rating] for rating in ratings})
+    known = {}
+    if earlier:
+        if not earlier.gold.judged.any():
+            return earlier
+        known = {n: earlier.measures[n] for n in ratings if earlier.ratings.get(n) == ratings[n]}
+        if len(known) == len(ratings):
+            return replace(earlier, ratings=ratings, measures=known)
     progress("Scoring")
     scored = _ScoredBlock(block, path_figures(dataset, block, criteria))
     gold = scored.gold()
-    for position, rating in enumerate(ratings if gold.judged.any() else ()):
-        progress(f"Ranking by {rating.name}", position, len(ratings))
-        if rating not in known:
-            known[rating] = scored.under(rating)
-    return RunMeasures(gold, scored.greedy(), {r: known[r] for r in ratings if r in known})
+    if not gold.judged.any():
+        return RunMeasures(gold, scored.greedy(), {}, {})
+    for position, (name, rating) in enumerate(ratings.items()):
+        progress(f"Ranking by {name}", position, len(ratings))
+        known[name] = known.get(name) or scored.under(rating)
+    return RunMeasures(gold, scored.greedy(), ratings, known)
 
 
 class _ScoredBlock:
@@ -158,7 +167,8 @@ class _ScoredBlock:
             path=chosen - self._starts,
             counts=self._counts(chosen),
             groups=order.groups,
-            ranked_path=self._by_run(paths, np.int32) - self._starts[:, None, None].astype(np.int32),
+            ranked_path=self._by_run(paths, np.int32)
+            - self._starts[:, None, None].astype(np.int32),
             rank=self._by_run(found.rank, np.float64),
             group_rank=self._by_run(found.group_rank, np.int32),
         )

@@ -195,8 +195,9 @@ def chance_ranks(
     )
 
 
-def mean_ranks(runs: StrategyRuns, layers: range) -> dict[str, float]:
+def mean_ranks(runs: StrategyRuns) -> dict[str, float]:
     """Each rating's mean normalised rank, averaged over the layers that have one; best first."""
+    layers = range(runs.gold.judged.shape[1])
     means = {
         name: mean_and_range([ranks(runs, layer, name).summary().mean for layer in layers]).mean
         for name in runs.ratings

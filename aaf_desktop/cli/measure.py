@@ -19,52 +19,47 @@ from aaf_desktop.cli.console import (
     progress_bar,
     say,
 )
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.cli.data_options import (
+    DataPaths,
+    GoldOptions,
+    MappingOption,
+    MetricOption,
+    NormaliseFlag,
+    RatherClasses,
+    SeedOption,
+    SourceOptions,
+    with_shared_options,
+)
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import keyword
 
 if TYPE_CHECKING:
     from aaf_desktop.analysis.evaluation import Evaluation
-    from aaf_desktop.analysis.measures import Method
+    from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+    from aaf_desktop.model.dataset import Dataset
 
 app = typer.Typer()
 
 
-class Mapping(StrEnum):
-    STRICT = "strict"
-    LENIENT = "lenient"
-    HALF = "half"
-
-
-class Undefined(StrEnum):
+class UndefinedValues(StrEnum):
     ZERO = "zero"
     SKIP = "skip"
 
 
-class Over(StrEnum):
+class RatedHypotheses(StrEnum):
     SELECTED = "selected"
     OFFERED = "offered"
 
 
-Runs = Annotated[list[Path], typer.Argument(help="Run files, or folders of them.")]
-Gold = Annotated[
-    Path | None,
-    typer.Option(help="Judgments: ours, EAGLE's or a table. By default, those beside the runs."),
-]
-MappingOption = Annotated[
-    Mapping,
-    typer.Option(
-        case_sensitive=False, help="The RATHER classes count for nothing, in full or half."
-    ),
-]
 UndefinedOption = Annotated[
-    Undefined,
+    UndefinedValues,
     typer.Option(
         case_sensitive=False, help="Average undefined values as 0, or skip them as the thesis did."
     ),
 ]
 OverOption = Annotated[
-    Over | None, typer.Option(case_sensitive=False, help="The hypotheses that ratings look at.")
+    RatedHypotheses | None,
+    typer.Option(case_sensitive=False, help="The hypotheses that ratings look at."),
 ]
 Ratings = Annotated[
     list[str] | None,
@@ -75,80 +70,100 @@ Ratings = Annotated[
 Strategies = Annotated[
     list[str] | None, typer.Option("--strategy", help="Only this strategy; repeat for several.")
 ]
-Seed = Annotated[int, typer.Option(min=0, help="For resampling and folds.")]
+OnlyLayerOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Only this layer. By default, all that have gold."),
+]
 
 
 def _value(choice: StrEnum | None) -> Any:
     return choice and choice.value
 
 
-def _evaluate(
-    runs: list[Path], gold: Path | None, method: Method, ratings: list[str] | None
-) -> Evaluation:
-    from aaf_desktop.report.inputs import evaluate
+def _open(
+    paths: list[Path], source: SourceOptions, truth: GoldOptions, layer: str | None = None
+) -> Dataset:
+    with progress_bar() as progress:
+        return truth.apply(source.open(paths, progress), layer)
+
+
+def _evaluate(dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None) -> Evaluation:
+    from aaf_desktop.engine.evaluating import evaluate
 
     with progress_bar() as progress:
-        evaluation = evaluate(runs, gold, method, ratings or (), progress=progress)
+        evaluation = evaluate(dataset, method, ratings or (), progress=progress)
     say(evaluation.coverage)
     return evaluation
 
 
-def _titled(table: Table, evaluation: Evaluation, pipeline: str) -> Table:
-    several = len(evaluation.families) > 1
-    return replace(table, title=f"{table.title} ({pipeline})") if several else table
+def _with_pipeline(table: Table, focus: EvaluationFocus) -> Table:
+    several = len(focus.evaluation.pipelines) > 1
+    return replace(table, title=f"{table.title} ({focus.pipeline.name})") if several else table
 
 
 @app.command(rich_help_panel=MEASURE)
+@with_shared_options
 def score(
-    runs: Runs,
-    gold: Gold = None,
-    mapping: MappingOption = Mapping.STRICT,
-    undefined: UndefinedOption = Undefined.ZERO,
+    runs: DataPaths,
+    source: SourceOptions,
+    truth: GoldOptions,
+    mapping: MappingOption = RatherClasses.STRICT,
+    undefined: UndefinedOption = UndefinedValues.ZERO,
+    normalise: NormaliseFlag = False,
     ratings: Ratings = None,
     strategies: Strategies = None,
     over: OverOption = None,
     top: Annotated[int, typer.Option(min=1, help="Paths to show of one run; JSON has all.")] = 10,
-    seed: Seed = 0,
+    seed: SeedOption = 0,
     json: JsonFlag = False,
 ) -> None:
     """Precision, recall and F1: of one run's paths, or averaged over several runs."""
-    from aaf_desktop.analysis.measures import Method
-    from aaf_desktop.report import score_tables as tables
+    from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+    from aaf_desktop.engine.opening import is_source
+    from aaf_desktop.files.stores import names_dataset_file
+    from aaf_desktop.report import score_tables
 
-    method = Method(mapping.value, undefined.value, (), tuple(strategies or ()), _value(over), seed)
-    if len(runs) == 1 and not runs[0].is_dir():
-        _score_paths(runs[0], gold, method, ratings, top, json)
-        return
-    evaluation = _evaluate(runs, gold, method, ratings)
-    makers = (
-        tables.baseline_table,
-        tables.best_table,
-        tables.chosen_table,
-        tables.comparison_table,
+    method = EvaluationMethod(
+        mapping=mapping.value,
+        undefined=undefined.value,
+        strategies=tuple(strategies or ()),
+        over=_value(over),
+        seed=seed,
+        normalise=normalise,
     )
-    made = [
-        _titled(make(evaluation, family), evaluation, family.name)
-        for family in evaluation.families
-        for make in makers
-    ]
-    if not all(family.baseline for family in evaluation.families):
-        say(tables.NO_BASELINE)
-    (print_json if json else print_tables)([table for table in made if table.rows])
+    dataset, first = _open(runs, source, truth), runs[0]
+    holds_many = first.is_dir() or names_dataset_file(first) or source.format or is_source(first)
+    if len(runs) == 1 and not holds_many:
+        _score_paths(dataset, method, ratings, top, json)
+        return
+    evaluation = _evaluate(dataset, method, ratings)
+    makers = (
+        score_tables.baseline_table,
+        score_tables.best_table,
+        score_tables.chosen_table,
+        score_tables.comparison_table,
+    )
+    focuses = [EvaluationFocus(evaluation, own, own.widest) for own in evaluation.pipelines]
+    tables = [_with_pipeline(make(focus), focus) for focus in focuses for make in makers]
+    if not all(pipeline.has_baseline for pipeline in evaluation.pipelines):
+        say(score_tables.NO_BASELINE)
+    (print_json if json else print_tables)([table for table in tables if table.rows])
 
 
 def _score_paths(
-    path: Path, gold: Path | None, method: Method, ratings: list[str] | None, top: int, json: bool
+    dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None, top: int, json: bool
 ) -> None:
     from aaf_desktop.analysis.scores import score_run, unjudged
+    from aaf_desktop.engine.evaluating import require_gold
     from aaf_desktop.engine.saved_ratings import chosen_ratings
-    from aaf_desktop.files.runs import load_run
-    from aaf_desktop.report.inputs import gold_for
     from aaf_desktop.report.path_scores import layers_table, path_records, paths_table
 
+    require_gold(dataset)
+    run = dataset[0]
     with progress_bar() as progress:
-        run = load_run(path, progress=progress)
-        verdicts = gold_for([(path, run)], gold).of(run.text)
         progress("Scoring")
+        verdicts = dataset.verdicts(run, normalise=method.normalise)
         scores = score_run(run, verdicts, method.mapping)
     if json:
         print_json_list(path_records(run, scores, method.undefined))
@@ -161,10 +176,15 @@ def _score_paths(
 
 
 @app.command(rich_help_panel=MEASURE)
+@with_shared_options
 def ranks(
-    runs: Runs,
-    gold: Gold = None,
-    mapping: MappingOption = Mapping.STRICT,
+    runs: DataPaths,
+    source: SourceOptions,
+    truth: GoldOptions,
+    layer: OnlyLayerOption = None,
+    metric: MetricOption = None,
+    normalise: NormaliseFlag = False,
+    mapping: MappingOption = RatherClasses.STRICT,
     ratings: Annotated[
         list[str] | None, typer.Option("--rating", help="Only this rating; repeat for several.")
     ] = None,
@@ -175,47 +195,65 @@ def ranks(
     ] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Where each rating puts the path with the best F1, per strategy and layer."""
-    from aaf_desktop.analysis.measures import Method
+    """Where each rating puts the best path, per strategy and layer: by F1, or by --metric."""
+    from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+    from aaf_desktop.analysis.metrics import find_metric
+    from aaf_desktop.engine.evaluating import means_all
     from aaf_desktop.report import rank_tables
 
-    method = Method(mapping.value, strategies=tuple(strategies or ()), over=_value(over))
-    evaluation = _evaluate(runs, gold, method, ratings)
-    records: list[dict[str, Any]] = []
-    tables = []
-    for family in evaluation.families:
-        for cohort in evaluation.compared(family) if strategies else family.cohorts:
-            if not rank_tables.branches(cohort):
-                say(f'No ranks for "{cohort.name}". {rank_tables.left_out_note(family, cohort)}')
-                continue
-            only = cohort.chosen if ratings else ()
-            if json:
-                records += rank_tables.rank_records(family, cohort, only)
-                continue
-            own = [rank_tables.overview_table(evaluation, family, cohort, only)]
-            own += [
-                rank_tables.rank_table(
-                    evaluation, family, cohort, only, normalised=normalised, top=top
-                )
-                for top in (False, True)
-                for normalised in (True, False)
-                if details
-            ]
-            tables += [_titled(table, evaluation, family.name) for table in own]
+    method = EvaluationMethod(
+        mapping=mapping.value,
+        strategies=tuple(strategies or ()),
+        over=_value(over),
+        metric=find_metric(metric or "f1"),
+        layer=layer,
+        normalise=normalise,
+        with_own_rating=any(map(means_all, ratings or ())),
+    )
+    evaluation = _evaluate(_open(runs, source, truth, layer), method, ratings)
+    focuses = []
+    for pipeline in evaluation.pipelines:
+        for own in evaluation.compared(pipeline) if strategies else pipeline.strategies:
+            focus = EvaluationFocus(evaluation, pipeline, own)
+            if own.branches:
+                focuses.append((focus, own.chosen if ratings else ()))
+            else:
+                say(f'No ranks for "{own.label}". {rank_tables.left_out_note(focus)}')
     if json:
-        print_json_list(records)
-    else:
-        print_tables(tables)
+        print_json_list(record for own in focuses for record in rank_tables.rank_records(*own))
+        return
+    for number, (focus, only) in enumerate(focuses):
+        tables = [rank_tables.means_table(focus, only)]
+        tables += [
+            rank_tables.rank_table(focus, only, normalised=normalised, top=top)
+            for top in (False, True)
+            for normalised in (True, False)
+            if details
+        ]
+        if number:
+            print()
+        if sentence := rank_tables.winner_sentence(focus, only):
+            print(sentence, end="\n\n")
+        print_tables(_with_pipeline(table, focus) for table in tables)
 
 
 @app.command(rich_help_panel=MEASURE)
+@with_shared_options
 def report(
-    runs: Runs,
+    runs: DataPaths,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")],
-    gold: Gold = None,
-    mapping: MappingOption = Mapping.STRICT,
-    undefined: UndefinedOption = Undefined.ZERO,
-    ratings: Ratings = None,
+    source: SourceOptions,
+    truth: GoldOptions,
+    layer: OnlyLayerOption = None,
+    metric: MetricOption = None,
+    normalise: NormaliseFlag = False,
+    mapping: MappingOption = RatherClasses.STRICT,
+    undefined: UndefinedOption = UndefinedValues.ZERO,
+    ratings: Annotated[
+        list[str] | None,
+        typer.Option("--rating", help='A name, a file or "all", to test beside the runs\' own.'),
+    ] = None,
     strategies: Annotated[
         list[str] | None,
         typer.Option(
@@ -223,18 +261,23 @@ def report(
         ),
     ] = None,
     over: OverOption = None,
-    seed: Seed = 0,
+    seed: SeedOption = 0,
     json: JsonFlag = False,
     force: ForceFlag = False,
 ) -> None:
     """Write the whole evaluation: one HTML page, the plots, and every table as CSV and LaTeX."""
+    from aaf_desktop.files.outputs import FOLDER, check_outputs
     from aaf_desktop.report.writer import write_report
 
+    check_outputs([(output, FOLDER)])
+    dataset = _open(runs, source, truth, layer)
     with progress_bar() as progress:
         page = write_report(
-            runs,
+            dataset,
             output,
-            gold=gold,
+            layer=layer,
+            metric=metric,
+            normalise=normalise,
             mapping=mapping.value,
             undefined=undefined.value,
             ratings=ratings or (),
@@ -251,9 +294,11 @@ def report(
 
 
 @app.command(rich_help_panel=MEASURE)
+@with_shared_options
 def fit(
-    runs: Runs,
-    gold: Gold = None,
+    runs: DataPaths,
+    source: SourceOptions,
+    truth: GoldOptions,
     strategy: Annotated[
         str | None, typer.Option(help="The runs to fit to. By default, the widest strategy.")
     ] = None,
@@ -264,36 +309,27 @@ def fit(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the rating to this JSON file.")
     ] = None,
-    mapping: MappingOption = Mapping.STRICT,
+    mapping: MappingOption = RatherClasses.STRICT,
     over: OverOption = None,
-    seed: Seed = 0,
+    seed: SeedOption = 0,
     json: JsonFlag = False,
     force: ForceFlag = False,
 ) -> None:
     """Fit a weight and a function per layer to the gold, and show the gain on held-out texts."""
+    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
     from aaf_desktop.analysis.fitting import fit_rating
-    from aaf_desktop.analysis.measures import Method
     from aaf_desktop.analysis.ratings import rating_spec
     from aaf_desktop.engine.saved_ratings import RATING_FILE, save_rating
     from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.report.score_tables import fit_table
 
-    check_outputs([(output, RATING_FILE)], [*runs, gold], force=force)
+    check_outputs([(output, RATING_FILE)], [*runs, *truth.files], force=force)
     strategies = (strategy,) if strategy else ()
-    method = Method(mapping.value, strategies=strategies, over=_value(over), seed=seed)
-    evaluation = _evaluate(runs, gold, method, None)
-    family = next(filter(evaluation.compared, evaluation.families), evaluation.families[0])
-    cohort = evaluation.compared(family)[0] if strategy else family.widest
-    depths = {
-        key: depth for depth, name in family.layers.items() for key in (keyword(name), str(depth))
-    }
-    if layer and keyword(layer) not in depths:
-        remedy = suggest(layer, family.layers.values())
-        raise AafError(f'there is no judged layer "{layer}"', remedy=remedy)
+    method = EvaluationMethod(mapping.value, strategies=strategies, over=_value(over), seed=seed)
+    evaluation = _evaluate(_open(runs, source, truth), method, None)
+    name = save or (output.stem if output else "fitted")
     with progress_bar() as progress:
-        name = save or (output.stem if output else "fitted")
-        depth = depths[keyword(layer)] if layer else None
-        found = fit_rating(evaluation, family, cohort, name=name, depth=depth, progress=progress)
+        found = fit_rating(*evaluation.main_runs(), name=name, layer=layer, progress=progress)
     if output:
         save_rating(found.rating, output)
     if save:

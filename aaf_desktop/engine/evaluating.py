@@ -11,13 +11,14 @@ from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.measures import is_import
 from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating
+from aaf_desktop.analysis.variants import pipelines_in
 from aaf_desktop.engine.diagnosing import check_gold
 from aaf_desktop.engine.saved_ratings import as_rating
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
-from aaf_desktop.model.words import keyword
+from aaf_desktop.model.words import keyword, shorten
 
 
 def evaluate(
@@ -28,10 +29,12 @@ def evaluate(
     progress: Progress = quiet,
 ) -> Evaluation:
     """`ratings` become the method's; a name is looked up. Choices that fit no run are refused."""
-    depth = None if method.layer is None else dataset.depth_of(method.layer)
-    if judged_depths(dataset) or not dataset.has_gold or not _is_about(dataset):
-        check_gold(dataset, Criterion(depth=depth))
-    method = replace(method, ratings=_looked_up(ratings, dataset))
+    require_gold(dataset)
+    if method.layer is not None:
+        depth = dataset.depth_of(method.layer)
+        if len(pipelines_in(dataset)) == 1:
+            check_gold(dataset, Criterion(depth=depth))
+    method = replace(method, ratings=_looked_up(ratings, dataset, method))
     evaluation = evaluate_dataset(dataset, method, progress=progress)
     if not evaluation.pipelines and judged_depths(dataset):
         cause = f"no text has a right value to compare with under {method.metric.title}"
@@ -40,21 +43,31 @@ def evaluate(
     return evaluation
 
 
-def _is_about(dataset: Dataset) -> bool:
-    """Whether any of the judgments concern its texts, in whatever layer."""
+def require_gold(dataset: Dataset) -> None:
+    """There must be gold for at least one of its texts, in whatever layer."""
+    referenced = dataset.references.layers.values()
     keys = (key for block in dataset.blocks for key in block.keys)
-    return any(map(dataset.judgments.with_origins, keys))
+    if any(text_id in texts for texts in referenced for text_id in dataset.ids):
+        return
+    if not any(map(dataset.judgments.with_origins, keys)):
+        wanted = f'"{shorten(dataset.words[0])}"' if len(dataset) == 1 else "these runs"
+        remedy = 'Give --references FILE or --gold FILE, or classify in the window ("aaf DATA").'
+        raise AafError(f"there are no judgments for {wanted}", remedy=remedy)
 
 
 def means_all(rating: str | Rating) -> bool:
     return isinstance(rating, str) and keyword(rating) == "all"
 
 
-def _looked_up(ratings: Sequence[str | Rating], dataset: Dataset) -> tuple[Rating, ...]:
+def _looked_up(
+    ratings: Sequence[str | Rating], dataset: Dataset, method: EvaluationMethod
+) -> tuple[Rating, ...]:
     found: list[Rating] = []
     for rating in ratings:
-        if means_all(rating):
-            found += dataset_ratings(dataset) if is_import(dataset.blocks[0]) else STANDARD
+        if means_all(rating) and is_import(dataset.blocks[0]):
+            found += dataset_ratings(dataset)
+        elif means_all(rating):
+            found += [default_rating(dataset[0]), *STANDARD] if method.with_own_rating else STANDARD
         elif isinstance(rating, str):
             found.append(as_rating(rating, _owner(rating, dataset)))
         else:

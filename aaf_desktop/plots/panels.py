@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aaf_desktop.analysis.series import Point, Series
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.analysis.series import Series
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.words import shorten
-from aaf_desktop.plots.points import Spot
+from aaf_desktop.plots.points import PlotPoint
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,21 +54,26 @@ def legend(figure: Figure, *, beside: bool = False) -> None:
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=5)
 
 
-def thinned(series: Series) -> list[Point]:
-    """All points by value or, of many, an even share that includes both extremes."""
-    points = sorted(series.values(), key=lambda point: point.value)
-    if len(points) <= _MOST_POINTS:
-        return points
-    return [points[n] for n in np.linspace(0, len(points) - 1, _MOST_POINTS).astype(int)]
+def thinned(series: Series) -> Ints:
+    """All items by value or, of many, an even share that includes both extremes."""
+    items = np.argsort(series.values, kind="stable")
+    if len(items) <= _MOST_POINTS:
+        return items
+    return items[np.linspace(0, len(items) - 1, _MOST_POINTS).astype(int)]
 
 
-def values_of(points: Iterable[Point]) -> Floats:
-    return np.array([point.value for point in points], np.float64)
+def text_points(
+    dataset: Dataset, series: Series, items: Ints, figure_name: str, times: float = 1.0
+) -> list[PlotPoint]:
+    """A click hands over the `PathLink`."""
+    return [
+        PlotPoint(f"{text_name(dataset, link.position)} – {figure_name}: {value:.3f}", link)
+        for link, value in zip(map(series.link, items), series.values[items] * times, strict=True)
+    ]
 
 
-def spots_of(points: Iterable[Point], figure_name: str) -> list[Spot]:
-    """A click hands over the `Point`."""
-    return [Spot(f"{shorten(p.run.text)} – {figure_name}: {p.value:.3f}", p) for p in points]
+def text_name(dataset: Dataset, position: int, width: int = 60) -> str:
+    return shorten(dataset.words[position] or dataset.ids[position], width)
 
 
 def jitter(count: int, width: float) -> Floats:

@@ -20,17 +20,19 @@ if TYPE_CHECKING:
 _DPI = 96
 
 
-class Spot(NamedTuple):
+class PlotPoint(NamedTuple):
     """What a point says of itself, and what a click on it hands over."""
 
     caption: str
     target: object
 
 
-_spots: WeakKeyDictionary[Artist, Sequence[Spot]] = WeakKeyDictionary()
+_spots: WeakKeyDictionary[Artist, Sequence[PlotPoint]] = WeakKeyDictionary()
 
 
-def scatter(axes: Axes, x: ArrayLike, y: ArrayLike, spots: Sequence[Spot], **style: Any) -> None:
+def scatter(
+    axes: Axes, x: ArrayLike, y: ArrayLike, spots: Sequence[PlotPoint], **style: Any
+) -> None:
     _spots[axes.scatter(x, y, **{"s": 16, "linewidths": 0, "zorder": 3, **style})] = spots
 
 
@@ -41,7 +43,7 @@ class Picture:
     rgba: bytes
     width: int
     height: int
-    spots: Sequence[Spot]
+    spots: Sequence[PlotPoint]
     places: Floats
 
 
@@ -54,7 +56,7 @@ def picture(plot: Plot, palette: Palette, size: tuple[int, int], scale: float = 
         figure = Figure(figsize=(size[0] / _DPI, size[1] / _DPI), dpi=_DPI * scale)
         canvas: Any = FigureCanvasAgg(draw(plot, palette, figure))
         rgba, (width, height) = canvas.print_to_buffer()
-        spots: list[Spot] = []
+        spots: list[PlotPoint] = []
         places = [np.empty((0, 2))]
         for axes in figure.axes:
             for points in axes.collections:

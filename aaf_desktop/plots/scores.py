@@ -1,103 +1,102 @@
-"""Plots of scores: what exploring gains, what it costs, and how a rating follows F1."""
+"""Plots of scores: what exploring gains, what it costs, and how a rating follows the metric."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aaf_desktop.analysis.cohorts import Cohort, Family
-from aaf_desktop.analysis.measures import Sample
+from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.metrics import F1
+from aaf_desktop.analysis.path_sample import PathSample
 from aaf_desktop.analysis.series import (
-    Point,
+    PathLink,
+    baseline_scores,
     best_scores,
     chosen_scores,
     per_text,
-    spread_of,
     tree_recall,
 )
+from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.words import shorten
-from aaf_desktop.plots.panels import jitter, legend, panels, spots_of, thinned, values_of
-from aaf_desktop.plots.points import Spot, scatter
+from aaf_desktop.plots.panels import jitter, legend, panels, text_name, text_points, thinned
+from aaf_desktop.plots.points import PlotPoint, scatter
 from aaf_desktop.plots.style import MARKERS, Palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def f1_bars(
-    family: Family,
-    cohort: Cohort,
-    texts: set[str],
-    undefined: str,
-    figure: Figure,
-    palette: Palette,
-) -> None:
-    """Baseline, chosen and best reachable F1, over these texts."""
-    baseline = family.baseline
-    x = f"Path ({shorten(cohort.name, 30)}, chosen by {shorten(cohort.chosen[0], 30)})"
-    made = panels(figure, family.layers.values(), x=x, y="F1")
-    for axes, depth in zip(made, family.layers, strict=True):
+def score_bars(focus: EvaluationFocus, texts: Ints, figure: Figure, palette: Palette) -> None:
+    """The baseline's, the chosen and the best path's figure, over these texts."""
+    pipeline, runs, method = focus.pipeline, focus.runs, focus.method
+    heading, times = method.measures[-1], method.shown_times
+    digits = 2 if method.metric is F1 else method.metric.digits
+    x = f"Path (chosen by {shorten(runs.chosen[0], 30)})"
+    for layer, axes in enumerate(panels(figure, pipeline.layer_names, x=x, y=shorten(heading, 30))):
         bars = {
-            "Baseline": chosen_scores(baseline, depth, "f1", undefined) if baseline else {},
-            "Chosen": chosen_scores(cohort, depth, "f1", undefined),
-            "Best\nreachable": best_scores(cohort, depth, "f1", undefined),
+            "Baseline": baseline_scores(pipeline, runs, layer),
+            "Chosen": chosen_scores(runs, layer),
+            "Best": best_scores(runs, layer),
         }
+        above_bar = axes.get_xaxis_transform()
         for place, (name, whole) in enumerate(bars.items()):
-            series = {text: point for text, point in whole.items() if text in texts}
-            if not series:
-                axes.text(place, 0.02, "no data", ha="center", color=palette.muted)
+            series = whole.among(texts)
+            mean, items = series.summary().mean * times, thinned(series)
+            shown = f"{mean:.{digits}f}" if len(series) else "no data"
+            axes.text(place, 0.95, shown, ha="center", fontweight="bold", transform=above_bar)
+            if not len(series):
                 continue
-            mean, points = spread_of(series).mean, thinned(series)
             axes.bar(place, mean, 0.72, color=palette.colour(place), alpha=0.75)
-            axes.text(place, 1.06, f"{mean:.2f}", ha="center", fontweight="bold")
             scatter(
                 axes,
-                place + jitter(len(points), 0.55),
-                values_of(points),
-                spots_of(points, f"{shorten(name).lower()} F1"),
+                place + jitter(len(items), 0.55),
+                series.values[items] * times,
+                text_points(focus.evaluation.dataset, series, items, f"{name}, {heading}", times),
                 color=palette.text,
                 alpha=0.6,
                 clip_on=False,
-                label="One text; bar and figure show the mean",
+                label="One text; bar and figure are over all texts",
             )
         axes.set_xticks(range(len(bars)), list(bars))
-        axes.set_yticks(np.linspace(0, 1, 6))
-        axes.set(xlim=(-0.6, len(bars) - 0.4), ylim=(0, 1.13))
+        axes.set_xlim(-0.6, len(bars) - 0.4)
         axes.grid(False, axis="x")
+        axes.margins(y=0.13)
+    if method.metric is F1:
+        figure.axes[0].set(yticks=np.linspace(0, 1, 6), ylim=(0, 1.13))
     legend(figure)
 
 
-def recall_by_paths(family: Family, undefined: str, figure: Figure, palette: Palette) -> None:
+def recall_by_paths(focus: EvaluationFocus, figure: Figure, palette: Palette) -> None:
+    pipeline = focus.pipeline
     x = "Paths explored (small marks: one text; large marks: the strategy's mean)"
-    made = panels(figure, family.layers.values(), x=x, y="Recall of all paths together")
-    for axes, depth in zip(made, family.layers, strict=True):
-        for number, cohort in enumerate(c for c in family.cohorts if c.judged):
-            recall = tree_recall(cohort, depth, undefined)
-            paths = per_text(Point(run.paths, run) for run in cohort.judged if run.text in recall)
-            points, colour = thinned(recall), palette.colour(number)
+    made = panels(figure, pipeline.layer_names, x=x, y="Recall of all paths together")
+    for layer, axes in enumerate(made):
+        for number, runs in enumerate(own for own in pipeline.strategies if own.judged.any()):
+            recall = tree_recall(runs, layer)
+            paths = per_text(runs, runs.judged, runs.paths.astype(float)).among(recall.texts)
+            items, colour = thinned(recall), palette.colour(number)
             marker = MARKERS[number % len(MARKERS)]
             scatter(
                 axes,
-                [paths[point.run.text].value for point in points],
-                values_of(points),
-                spots_of(points, f"recall of {cohort.name}"),
+                paths.values[items],
+                recall.values[items],
+                text_points(focus.evaluation.dataset, recall, items, f"recall of {runs.label}"),
                 color=colour,
                 marker=marker,
                 alpha=0.55,
             )
             axes.plot(
-                spread_of(paths).mean,
-                spread_of(recall).mean,
+                paths.summary().mean,
+                recall.summary().mean,
                 marker,
                 color=colour,
                 markersize=9,
                 markeredgecolor=palette.text,
                 zorder=4,
-                label=shorten(cohort.name, 24),
+                label=shorten(runs.label, 24),
             )
-        axes.set_xlim(0.6, max(10, *(run.paths for run in family.runs)) * 1.6)
+        axes.set_xlim(0.6, max(10, *(int(runs.paths.max()) for runs in pipeline.strategies)) * 1.6)
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.minorticks_off()
@@ -105,24 +104,30 @@ def recall_by_paths(family: Family, undefined: str, figure: Figure, palette: Pal
     legend(figure)
 
 
-def rating_by_f1(
-    sample: Sample, layers: Mapping[int, str], figure: Figure, palette: Palette
+def rating_by_figure(
+    focus: EvaluationFocus, sample: PathSample, figure: Figure, palette: Palette
 ) -> None:
-    run, paths = sample.run, sample.paths.tolist()
-    x = f"Rating under {shorten(sample.rating, 30)}, for “{shorten(run.text, 50)}”"
-    label = "One path" if len(paths) == run.paths else f"{len(paths):,} of {run.paths:,} paths"
-    finite = np.flatnonzero(np.isfinite(sample.values)).tolist()
-    for axes, depth in zip(panels(figure, layers.values(), x=x, y="F1"), layers, strict=True):
-        values, f1 = sample.values, sample.f1[depth]
-        spots = [
-            Spot(f"Rated {values[n]:.4g}, F1 {f1[n]:.3f}", Point(f1[n], run, paths[n]))
+    paths, values, heading = sample.paths.tolist(), sample.values, focus.method.measures[-1]
+    text = text_name(focus.evaluation.dataset, sample.position, 50)
+    x = f"Rating under {shorten(sample.rating, 30)}, for “{text}”"
+    is_whole = len(paths) == sample.path_count
+    label = "One path" if is_whole else f"{len(paths):,} of {sample.path_count:,} paths"
+    finite = np.flatnonzero(np.isfinite(values)).tolist()
+    made = panels(figure, sample.figures, x=x, y=shorten(heading, 30))
+    for axes, figures in zip(made, sample.figures.values(), strict=True):
+        shown = figures * focus.method.shown_times
+        points = [
+            PlotPoint(
+                f"Rated {values[n]:.4g}; {heading}: {shown[n]:.3f}",
+                PathLink(sample.position, paths[n]),
+            )
             for n in finite
         ]
         colour = palette.colour(0)
-        scatter(axes, values[finite], f1[finite], spots, color=colour, alpha=0.55, label=label)
+        scatter(axes, values[finite], shown[finite], points, color=colour, alpha=0.55, label=label)
         axes.plot(
             values[0],
-            f1[0],
+            shown[0],
             "*",
             markersize=14,
             color=palette.colour(1),
@@ -130,6 +135,7 @@ def rating_by_f1(
             zorder=4,
             label="Chosen by the rating",
         )
-        axes.set_ylim(-0.04, 1.05)
+        if focus.method.metric is F1:
+            axes.set_ylim(-0.04, 1.05)
         axes.locator_params(axis="x", nbins=4)
     legend(figure)

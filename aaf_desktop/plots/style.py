@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 MARKERS = "osD^vP*X"
+
+Inches = tuple[float, float]
+PAGE_SIZE: Inches = (8, 4.8)
 
 _drawing = threading.RLock()
 
@@ -55,6 +58,7 @@ def _settings(palette: Palette) -> dict[Any, Any]:
     return {
         "text.parse_math": False,  # a "$" in a user's text is a dollar sign
         "font.size": 9.5,
+        "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
         "figure.facecolor": palette.background,
         "axes.facecolor": palette.background,
         "axes.edgecolor": palette.muted,
@@ -91,7 +95,7 @@ def draw(plot: Plot, palette: Palette = LIGHT, figure: Figure | None = None) -> 
     from matplotlib.figure import Figure
 
     with styled(palette):
-        figure = figure or Figure(figsize=(8, 4.8))
+        figure = figure or Figure(figsize=PAGE_SIZE)
         figure.clear()
         figure.set_layout_engine("constrained")
         figure.set_facecolor(palette.background)
@@ -103,18 +107,31 @@ def draw(plot: Plot, palette: Palette = LIGHT, figure: Figure | None = None) -> 
     return figure
 
 
-def plot_bytes(plot: Plot, kind: str) -> bytes:
-    """The plot on white, as PNG, SVG or PDF."""
-    buffer = io.BytesIO()
+def plot_files(
+    plot: Plot, kinds: Sequence[str] = PLOT_FORMATS, size: Inches = PAGE_SIZE
+) -> dict[str, bytes]:
+    """The plot on white, as PNG, SVG or PDF. It is drawn and laid out only once."""
+    from matplotlib.figure import Figure
+
+    files = {}
     with styled(LIGHT):
-        draw(plot).savefig(buffer, format=kind, dpi=160, facecolor="white")
-    return buffer.getvalue()
+        figure = draw(plot, figure=Figure(figsize=size))
+        for kind in kinds:
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=kind, dpi=160, facecolor="white")
+            figure.set_layout_engine("none")
+            files[kind] = buffer.getvalue()
+    return files
 
 
-def save_plot(plot: Plot, path: Path) -> None:
+def plot_bytes(plot: Plot, kind: str, size: Inches = PAGE_SIZE) -> bytes:
+    return plot_files(plot, [kind], size)[kind]
+
+
+def save_plot(plot: Plot, path: Path, size: Inches = PAGE_SIZE) -> None:
     """The extension chooses the format."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in PLOT_FORMATS:
         raise AafError("a plot's name must end in .png, .svg or .pdf", file=path)
     with writing(path) as file:
-        file.write(plot_bytes(plot, kind))
+        file.write(plot_bytes(plot, kind, size))

@@ -5,13 +5,13 @@ from __future__ import annotations
 import platform
 from collections.abc import Iterable
 
-from aaf_desktop.analysis.averages import UNDEFINED
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.version import __version__
-from aaf_desktop.model.words import counted, natural_key
+from aaf_desktop.model.words import counted, listed, natural_key
+from aaf_desktop.report.score_tables import averaging_rule
 
 MODEL_LABELLED = (
     "This gold includes model-labelled judgments, which a language model made. "
@@ -28,14 +28,21 @@ def _listed(values: Iterable[object]) -> str:
 def method_table(evaluation: Evaluation) -> Table:
     from importlib.metadata import version
 
-    method, judgments = evaluation.method, evaluation.judgments
+    method, judgments = evaluation.method, evaluation.dataset.judgments
     libraries = (f"{name} {version(name)}" for name in ("NumPy", "Matplotlib"))
     versions = [f"AAF Desktop {__version__}", f"Python {platform.python_version()}", *libraries]
-    made = judgments.origin or "The file does not say how it was made."
+    referenced = [name for name, texts in evaluation.dataset.references.layers.items() if texts]
+    origins = [f"References for {listed(referenced)}."] if referenced else []
+    if judgments:
+        origins.append(judgments.origin or "The judgments do not say how they were made.")
+    if judgments.model_labelled:
+        origins.append(MODEL_LABELLED)
+    spelling = "without case and punctuation" if method.normalise else "as they are written"
     over = method.over or "selected"
     rows = [
-        ("Runs", f"{counted(len(evaluation.runs), 'run')}; {evaluation.coverage}"),
-        ("Gold standard", f"{made} {MODEL_LABELLED}" if judgments.model_labelled else made),
+        ("Runs", f"{counted(len(evaluation.dataset), 'run')}; {evaluation.coverage}"),
+        ("Gold standard", " ".join(origins)),
+        ("Metric", f"{method.metric.title}, with values compared {spelling}"),
         (
             "Agreement",
             "See the tables on agreement."
@@ -43,27 +50,31 @@ def method_table(evaluation: Evaluation) -> Table:
             else "None is recorded: it takes a study with at least two participants.",
         ),
         ("Classes", f"{method.mapping}: {MAPPINGS[method.mapping]}"),
-        ("Averages", f"{method.undefined}: {UNDEFINED[method.undefined]}"),
+        ("Averages", f"{method.undefined}: {averaging_rule(method)}"),
         ("Built-in ratings", f"over the {over} hypotheses"),
         ("Seed of the resampling", str(method.seed)),
         ("Versions", ", ".join(versions)),
     ]
-    chosen = {name: run for run in evaluation.runs if run.reach for name in run.chosen}
-    rows += [
-        (f"Rating {name}", run.outcomes[name].rating.description) for name, run in chosen.items()
-    ]
+    chosen = {
+        name: runs.ratings[name]
+        for pipeline in evaluation.pipelines
+        for runs in pipeline.strategies
+        for name in runs.chosen
+        if name in runs.ratings
+    }
+    rows += [(f"Rating {name}", rating.description) for name, rating in chosen.items()]
     return Table("method", "How this report was made", ["Item", "Value"], rows)
 
 
 def provenance_table(evaluation: Evaluation) -> Table:
     rows = []
-    for family in evaluation.families:
-        for cohort in family.cohorts:
-            made = [run.provenance for run in cohort.runs]
+    for pipeline in evaluation.pipelines:
+        for runs in pipeline.strategies:
+            made = [block.provenance for block in runs.dataset.blocks]
             rows.append(
                 (
-                    family.name,
-                    cohort.name,
+                    pipeline.name,
+                    runs.name,
                     _listed(own.seed for own in made),
                     _listed(own.model for own in made),
                     _listed(own.product_version for own in made),

@@ -13,7 +13,7 @@ REPORT_PAGE = marked_kind(
     "a report", rb"\A<!DOCTYPE html>\n.*\n.*\n<title>Evaluation report</title><style>"
 )
 
-_OPEN_ROWS = 20  # a longer table is folded
+_OPEN_ROWS = 25  # a longer table is folded
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; background: #fff;
   max-width: 64rem; margin: 2rem auto; padding: 0 1.25rem; overflow-wrap: break-word }
@@ -33,6 +33,8 @@ tbody tr:nth-child(even) { background: #f3f5f8 }
 table:has(.n) td { white-space: nowrap }
 .n { text-align: right }
 .note { color: #5c6675; font-size: .875rem; margin: .4rem 0 }
+.conclusion { font-size: 1.25rem; font-weight: 600; margin: 1rem 0 .3rem }
+.detail { margin: .3rem 0 .8rem }
 .caution { background: #ffe9a3; padding: .6rem .9rem; border-radius: 5px }
 @media print { nav { display: none } figure, tr { break-inside: avoid } }
 """
@@ -43,7 +45,7 @@ def paragraph(text: str, kind: str = "note") -> str:
 
 
 def html_table(table: Table) -> str:
-    sides = [' class="n"' * table.is_numeric(column) for column in range(len(table.columns))]
+    sides = [' class="n"' if table.is_numeric(n) else "" for n in range(len(table.columns))]
 
     def line(tag: str, cells: Sequence[str]) -> str:
         filled = zip(sides, map(escape, cells), strict=False)
@@ -51,7 +53,7 @@ def html_table(table: Table) -> str:
 
     body = "".join(line("td", list(map(table.text, row))) for row in table.rows)
     return (
-        f"<details{' open' * (len(table.rows) <= _OPEN_ROWS)}>"
+        f"<details{' open' if len(table.rows) <= _OPEN_ROWS else ''}>"
         f"<summary>{escape(table.title)}</summary>\n"
         f"<div><table><thead>{line('th', table.columns)}</thead><tbody>\n{body}</tbody>"
         f"</table></div>{paragraph(table.note)}</details>"

@@ -5,197 +5,193 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from aaf_desktop.analysis.averages import UNDEFINED, counting_score, spread
-from aaf_desktop.analysis.cohorts import Family
+import numpy as np
+
+from aaf_desktop.analysis.averages import UNDEFINED, MeanAndRange, mean_and_range
 from aaf_desktop.analysis.evaluation import Evaluation
-from aaf_desktop.analysis.fitting import Fit
-from aaf_desktop.analysis.measures import Measured
+from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.fitting import FittedWeights
+from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.ratings import Weighted
 from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.analysis.series import (
-    Point,
+    Series,
+    baseline_scores,
     best_scores,
     changes_from,
     chosen_scores,
     compare,
-    spread_of,
     tree_recall,
 )
-from aaf_desktop.analysis.statistics import RESAMPLES, holm
+from aaf_desktop.analysis.statistics import holm
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted
 
-_MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-_SPREAD = ("Texts", "Mean", "Min", "Max")
+_RANGE = ("Texts", "Mean", "Min", "Max")
 _CHANGE = ("Change", "95 % from", "95 % to", "p")
 NO_BASELINE = 'There is no baseline: explore the same texts with the preset "none".'
 
 
 def gold_note(evaluation: Evaluation) -> str:
-    mapping = evaluation.method.mapping
-    caution = " The judgments are model-labelled." if evaluation.judgments.model_labelled else ""
-    return f"{mapping.capitalize()} mapping: {MAPPINGS[mapping]}.{caution}"
+    """References have no classes, so the mapping matters only for judgments."""
+    mapping, judgments = evaluation.method.mapping, evaluation.dataset.judgments
+    caution = " The judgments are model-labelled." if judgments.model_labelled else ""
+    return f"{mapping.capitalize()} mapping: {MAPPINGS[mapping]}.{caution}" if judgments else ""
 
 
-def _averaged(evaluation: Evaluation, note: str) -> str:
-    return f"{note} Averages: {UNDEFINED[evaluation.method.undefined]}. {gold_note(evaluation)}"
+def averaging_rule(method: EvaluationMethod) -> str:
+    if method.metric is F1:
+        return UNDEFINED[method.undefined]
+    return f"{method.metric.title} over all texts with gold in the layer, as in a diagnosis"
 
 
-def effort_table(evaluation: Evaluation, family: Family) -> Table:
+def averaged_note(evaluation: Evaluation, note: str) -> str:
+    return f"{note} Averages: {averaging_rule(evaluation.method)}. {gold_note(evaluation)}".strip()
+
+
+def _measures(focus: EvaluationFocus) -> Iterator[tuple[int, int, list[str]]]:
+    """Each layer and measure, with their names."""
+    for layer, layer_name in focus.layers.items():
+        for measure, heading in enumerate(focus.method.measures):
+            yield layer, measure, [layer_name, heading]
+
+
+def _shown(focus: EvaluationFocus, series: Series) -> MeanAndRange:
+    return series.summary().times(focus.method.shown_times)
+
+
+def effort_table(focus: EvaluationFocus) -> Table:
     rows: list[list[Cell]] = []
-    for cohort in family.cohorts:
-        paths = spread(run.paths for run in cohort.runs)
-        time = spread(run.provenance.timing.get("seconds", math.nan) for run in cohort.runs)
-        texts = len({run.text for run in cohort.runs})
-        counts: list[Cell] = [texts, paths.texts, paths.mean, int(paths.least), int(paths.most)]
-        rows.append([cohort.name, *counts, *time[1:], time.mean * time.texts])
+    for runs in focus.pipeline.strategies:
+        blocks = runs.dataset.blocks
+        seconds = [block.provenance.timing.get("seconds", math.nan) for block in blocks]
+        paths = mean_and_range(runs.paths)
+        time = mean_and_range(np.repeat(seconds, list(map(len, blocks))))
+        counts = runs.count_texts(), paths.texts, paths.mean, int(paths.least), int(paths.most)
+        rows.append([runs.name, *counts, *time[1:], time.mean * time.texts])
     columns = ["Strategy", "Texts", "Runs", "Paths", "Min paths", "Max paths"]
     columns += ["Seconds", "Min seconds", "Max seconds", "Total seconds"]
     note = "Paths and seconds are means per run, judged or not. Imported runs record no time."
     return Table("paths", "Paths and time per strategy", columns, rows, note, digits=2)
 
 
-def baseline_table(evaluation: Evaluation, family: Family) -> Table:
-    baseline, undefined = family.baseline, evaluation.method.undefined
+def baseline_table(focus: EvaluationFocus) -> Table:
+    pipeline = focus.pipeline
     rows: list[list[Cell]] = [
-        [layer, label, *spread_of(chosen_scores(baseline, depth, measure, undefined))]
-        for depth, layer in family.layers.items()
-        for measure, label in _MEASURES.items()
-        if baseline
+        [*names, *_shown(focus, baseline_scores(pipeline, pipeline.widest, layer, measure))]
+        for layer, measure, names in _measures(focus)
+        if pipeline.has_baseline
     ]
-    note = _averaged(evaluation, "Each layer keeps only its best guess.") if rows else NO_BASELINE
-    return Table(
-        "baseline", "Scores without exploration", ["Layer", "Measure", *_SPREAD], rows, note
+    rule = (
+        "Each layer keeps only its best guess."
+        if pipeline.baseline
+        else "The greedy path of each tree, which takes the best guess at every step."
     )
+    note = averaged_note(focus.evaluation, rule) if rows else NO_BASELINE
+    columns = ["Layer", "Measure", *_RANGE]
+    return Table("baseline", "Scores without exploration", columns, rows, note)
 
 
-def best_table(evaluation: Evaluation, family: Family) -> Table:
-    baseline, undefined = family.baseline, evaluation.method.undefined
+def best_table(focus: EvaluationFocus) -> Table:
+    pipeline = focus.pipeline
     rows: list[list[Cell]] = []
-    for cohort in family.explored:
-        for depth, layer in family.layers.items():
-            for measure, label in _MEASURES.items():
-                best = best_scores(cohort, depth, measure, undefined)
-                before = chosen_scores(baseline, depth, measure, undefined) if baseline else {}
-                change: Sequence[Cell] = spread_of(changes_from(before, best)) if baseline else ()
-                rows.append([cohort.name, layer, label, *spread_of(best), *change])
-    columns = ["Strategy", "Layer", "Measure", *_SPREAD]
-    note = "For each layer, the path with the best F1 in it."
-    if baseline:
+    for runs in pipeline.explored:
+        for layer, measure, names in _measures(focus):
+            best = best_scores(runs, layer, measure)
+            change: Sequence[Cell] = ()
+            if pipeline.has_baseline:
+                before = baseline_scores(pipeline, runs, layer, measure)
+                change = _changes(before, best).times(focus.method.shown_times)
+            rows.append([runs.name, *names, *_shown(focus, best), *change])
+    columns = ["Strategy", "Layer", "Measure", *_RANGE]
+    note = f"For each layer, the path with {focus.method.best_figure} in it."
+    if not all(runs.greedy.applies.all() for runs in pipeline.explored):
+        note += " Unlike in a diagnosis, the last layer's other alternatives do not count."
+    if pipeline.has_baseline:
         columns += ["Pairs", "Change", "Min change", "Max change"]
         note += " The change is from the baseline, over the texts that have both figures."
-    return Table("best", "Best reachable scores", columns, rows, _averaged(evaluation, note))
+    note = averaged_note(focus.evaluation, note)
+    return Table("best", "Best reachable scores", columns, rows, note)
 
 
-def recall_table(evaluation: Evaluation, family: Family) -> Table:
+def _changes(before: Series, after: Series) -> MeanAndRange:
+    """Under a metric such as WER, the change over all texts is not the mean of theirs."""
+    changes = changes_from(before, after).summary()
+    if after.metric is None:
+        return changes
+    old, new = before.among(after.texts).summary(), after.among(before.texts).summary()
+    return changes._replace(mean=new.mean - old.mean)
+
+
+def recall_table(focus: EvaluationFocus) -> Table:
     rows: list[list[Cell]] = [
-        [cohort.name, layer, *spread_of(tree_recall(cohort, depth, evaluation.method.undefined))]
-        for cohort in family.cohorts
-        for depth, layer in family.layers.items()
-        if cohort.judged
+        [runs.name, name, *tree_recall(runs, layer).summary()]
+        for runs in focus.pipeline.strategies
+        for layer, name in focus.layers.items()
+        if runs.judged.any()
     ]
-    note = _averaged(
-        evaluation, "The share of the correct hypotheses that at least one path finds."
-    )
-    return Table("recall", "Recall of each strategy", ["Strategy", "Layer", *_SPREAD], rows, note)
+    columns = ["Strategy", "Layer", *_RANGE]
+    note = f"{recall_note(focus.method)} {gold_note(focus.evaluation)}".strip()
+    return Table("recall", "Recall of each strategy", columns, rows, note)
 
 
-def chosen_table(evaluation: Evaluation, family: Family) -> Table:
-    undefined = evaluation.method.undefined
-    rows: list[list[Cell]] = []
-    for cohort in evaluation.compared(family):
-        for rating in cohort.chosen:
-            for depth, layer in family.layers.items():
-                for measure, label in _MEASURES.items():
-                    scores = chosen_scores(cohort, depth, measure, undefined, rating)
-                    rows.append([cohort.name, rating, layer, label, *spread_of(scores)])
-    columns = ["Strategy", "Rating", "Layer", "Measure", *_SPREAD]
-    note = _averaged(evaluation, "The path that the rating puts first.")
+def recall_note(method: EvaluationMethod) -> str:
+    if method.metric is not F1:
+        return "The share of the texts in which at least one path is exactly right."
+    share = "The share of the correct hypotheses that at least one path finds."
+    return f"{share} Averages: {averaging_rule(method)}."
+
+
+def chosen_table(focus: EvaluationFocus) -> Table:
+    rows: list[list[Cell]] = [
+        [runs.name, rating, *names, *_shown(focus, chosen_scores(runs, layer, measure, rating))]
+        for runs in focus.evaluation.compared(focus.pipeline)
+        for rating in runs.chosen
+        for layer, measure, names in _measures(focus)
+    ]
+    columns = ["Strategy", "Rating", "Layer", "Measure", *_RANGE]
+    note = averaged_note(focus.evaluation, "The path that the rating puts first.")
     return Table("chosen", "Scores of the chosen path", columns, rows, note)
 
 
-def comparison_table(evaluation: Evaluation, family: Family) -> Table:
-    baseline, method = family.baseline, evaluation.method
+def comparison_table(focus: EvaluationFocus) -> Table:
+    pipeline, method = focus.pipeline, focus.method
     tests = {
-        (cohort.name, rating, layer): compare(
-            chosen_scores(baseline, depth, "f1", method.undefined),
-            chosen_scores(cohort, depth, "f1", method.undefined, rating),
+        (runs.name, rating, name): compare(
+            baseline_scores(pipeline, runs, layer),
+            chosen_scores(runs, layer, rating=rating),
             method.seed,
         )
-        for cohort in evaluation.compared(family)
-        for rating in cohort.chosen
-        for depth, layer in family.layers.items()
-        if baseline
+        for runs in focus.evaluation.compared(pipeline)
+        for rating in runs.chosen
+        for layer, name in focus.layers.items()
+        if pipeline.has_baseline
     }
     corrected = holm([found.p for found in tests.values()])
-    rows: list[list[Cell]] = [
-        [*names, *found[:-2], p, found.better, found.worse]
-        for (names, found), p in zip(tests.items(), corrected, strict=True)
-    ]
+    rows: list[list[Cell]] = []
+    for (names, found), holm_p in zip(tests.items(), corrected, strict=True):
+        figures = found.before, found.after, found.change, found.low, found.high
+        shown = (figure * method.shown_times for figure in figures)
+        rows.append([*names, found.texts, *shown, found.p, holm_p, found.better, found.worse])
     columns = ["Strategy", "Rating", "Layer", "Texts", "Baseline", "Chosen", *_CHANGE]
-    note = _averaged(
-        evaluation,
-        "Mean F1 over the texts that have both figures, a bootstrap interval for its change, and "
-        f"a paired permutation test ({RESAMPLES:,} resamples, seed {method.seed}). Holm's "
-        f"correction covers {counted(sum(not math.isnan(p) for p in corrected), 'test')}.",
+    figure = "Mean F1" if method.metric is F1 else f"{method.measures[-1]},"
+    note = averaged_note(
+        focus.evaluation,
+        f"{figure} over the texts that have both figures, an interval for its change, and a paired "
+        f"permutation test (seed {method.seed}). Holm's correction covers "
+        f"{counted(sum(not math.isnan(p) for p in corrected), 'test')}.",
     )
     if any(isinstance(rating, Weighted) for rating in method.ratings):
         note += " Weights that were chosen on these texts overstate their gain here."
     title = "The chosen path against the baseline"
-    note = note if baseline else NO_BASELINE
+    note = note if pipeline.has_baseline else NO_BASELINE
     return Table(
         "comparison", title, [*columns, "p (Holm)", "Better", "Worse"], rows, note, digits=4
     )
 
 
-def _text_rows(family: Family) -> Iterator[tuple[str, Measured, int]]:
-    for cohort in family.cohorts:
-        for run in cohort.judged:
-            yield from ((cohort.name, run, d) for d in family.layers if d < len(run.reach))
-
-
-def texts_table(evaluation: Evaluation, family: Family) -> Table:
-    rows: list[list[Cell]] = []
-    for strategy, run, depth in _text_rows(family):
-        outcome, undefined = run.outcomes[run.chosen[0]], evaluation.method.undefined
-        chosen = counting_score(outcome.scores[depth], undefined)
-        best = counting_score(run.reach[depth].score, undefined)
-        rank = outcome.ranks[depth][0].rank if outcome.ranks and outcome.ranks[depth] else None
-        names = [run.name, strategy, run.chosen[0], family.layers[depth]]
-        rows.append([*names, run.paths, *chosen, best.f1, rank])
-    columns = ["Text", "Strategy", "Rating", "Layer", "Paths", *_MEASURES.values()]
-    note = _averaged(evaluation, "The chosen path's scores, then the best F1 and its path's rank.")
-    return Table(
-        "texts", "Scores of each text", [*columns, "Best F1", "Rank"], rows, note, digits=2
-    )
-
-
-def texts_targets(evaluation: Evaluation, family: Family) -> list[Point]:
-    """What each row of `texts_table` opens."""
-    return [Point(0, run, run.outcomes[run.chosen[0]].path) for _, run, _ in _text_rows(family)]
-
-
-def _widest_runs(family: Family) -> list[Measured]:
-    return list({run.text: run for run in sorted(family.runs, key=lambda run: run.paths)}.values())
-
-
-def coverage_table(evaluation: Evaluation, family: Family) -> Table:
-    rows: list[list[Cell]] = [
-        [run.name, len(evaluation.judgments.of(run.text)), len(evaluation.unjudged[run.text])]
-        for run in _widest_runs(family)
-    ]
-    note = (
-        "An unjudged hypothesis is neither a hit nor wrong. "
-        "A text without any judgment is left out of all scores."
-    )
-    return Table("judged", "Judged hypotheses", ["Text", "Judged", "Unjudged"], rows, note)
-
-
-def coverage_targets(evaluation: Evaluation, family: Family) -> list[Point]:
-    return [Point(0, run) for run in _widest_runs(family)]
-
-
-def fit_table(fit: Fit) -> Table:
+def fit_table(fit: FittedWeights) -> Table:
     rows: list[list[Cell]] = [[name, *found] for name, found in fit.held_out.items()]
     note = (
         f"Mean F1 of the chosen path over {', '.join(fit.goal)}, with undefined values as 0, under "

@@ -1,184 +1,171 @@
-"""Every plot and table of an evaluation. The Results tab and the report show the same list."""
+"""Every plot and table of an evaluation. The window and the report show the same list."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from aaf_desktop.analysis.averages import UNDEFINED
-from aaf_desktop.analysis.cohorts import Cohort, Family
-from aaf_desktop.analysis.evaluation import Evaluation
-from aaf_desktop.analysis.measures import Measured, sample_paths
-from aaf_desktop.analysis.series import Point, ranked_runs
+import numpy as np
+
+from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.path_sample import sample_paths
+from aaf_desktop.analysis.series import baseline_choice, ranked_runs
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.plots.ranks import rank_boxes, rank_curves, rank_histograms
-from aaf_desktop.plots.scores import f1_bars, rating_by_f1, recall_by_paths
-from aaf_desktop.plots.style import Plot
+from aaf_desktop.plots.scores import rating_by_figure, recall_by_paths, score_bars
+from aaf_desktop.plots.style import PAGE_SIZE, Inches, Plot
 from aaf_desktop.report import rank_tables, score_tables
+from aaf_desktop.report.text_tables import LinkedTable, coverage_table, texts_table
 
 _EXPLORE = 'Explore the judged texts with another preset than "none".'
+_ROW_INCHES = 0.24
 
 
 @dataclass(frozen=True)
-class Focus:
-    """The part of an evaluation that is looked at. Without a `run`, the cohort's largest."""
+class TitledPlot:
+    """`name` serves as a file name, and `size` is that in a file."""
 
-    evaluation: Evaluation
-    family: Family
-    cohort: Cohort
-    run: Measured | None = None
-
-
-@dataclass(frozen=True)
-class Chart:
     name: str
     title: str
     plot: Plot
     note: str
+    size: Inches = PAGE_SIZE
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A table, and what each of its rows opens, if anything."""
-
-    table: Table
-    targets: Sequence[Point] = ()
-
-
-Content = Chart | Sheet | str
+ViewContent = TitledPlot | LinkedTable | str
 """A string says why there is nothing to show, and what to do."""
 
 
 @dataclass(frozen=True)
-class View:
+class EvaluationView:
     """`scope` is the part of the focus that the content depends on."""
 
     section: str
     label: str
     scope: Literal["pipeline", "strategy", "run"]
-    make: Callable[[Focus], Content]
+    make: Callable[[EvaluationFocus], ViewContent]
     is_plot: bool = False
 
 
-def _unranked(focus: Focus) -> str | None:
-    cohort = focus.cohort
-    if not cohort.judged:
-        return f'No text of the strategy "{cohort.name}" is judged yet.'
-    if not rank_tables.branches(cohort):
-        return f'The runs of "{cohort.name}" have one path each, so there are no ranks. {_EXPLORE}'
-    if not any(ranked_runs(cohort, depth) for depth in focus.family.layers):
+def why_no_ranks(focus: EvaluationFocus) -> str | None:
+    runs = focus.runs
+    if not runs.judged.any():
+        return f'No text of the strategy "{runs.label}" is judged yet.'
+    if not runs.branches:
+        return f'The runs of "{runs.label}" have one path each, so there are no ranks. {_EXPLORE}'
+    if not any(ranked_runs(runs, layer).any() for layer in focus.layers):
         return (
             "No path has a hit, so there is no best path to rank. Classify more, or explore wider."
         )
     return None
 
 
-def _rank_chart(name: str, title: str, plot: Callable[..., None], focus: Focus) -> Content:
-    family, cohort = focus.family, focus.cohort
+def _rank_plot(
+    name: str, title: str, plot: Callable[..., None], focus: EvaluationFocus
+) -> ViewContent:
     note = (
-        "How far down each rating puts the path with the best F1, as a share of all paths. "
-        f"{rank_tables.left_out_note(family, cohort)}"
+        f"How far down each rating puts the path with {focus.method.best_figure}, as a share of "
+        f"all paths; lower is better. {rank_tables.left_out_note(focus)}"
     )
-    return _unranked(focus) or Chart(
-        name, f"{title}: {cohort.name}", partial(plot, cohort, family.layers), note
-    )
+    size = PAGE_SIZE[0], max(PAGE_SIZE[1], 1 + _ROW_INCHES * len(focus.runs.ratings))
+    made = TitledPlot(name, focus.titled(title), partial(plot, focus), note, size)
+    return why_no_ranks(focus) or made
 
 
-def _rank_sheet(make: Callable[..., Table], focus: Focus, **kind: bool) -> Content:
-    return _unranked(focus) or Sheet(make(focus.evaluation, focus.family, focus.cohort, **kind))
+def _rank_table(make: Callable[..., Table], focus: EvaluationFocus, **kind: bool) -> ViewContent:
+    return why_no_ranks(focus) or LinkedTable(make(focus, **kind))
 
 
-def _sheet(
-    make: Callable[[Evaluation, Family], Table],
-    focus: Focus,
-    targets: Callable[[Evaluation, Family], Sequence[Point]] | None = None,
-) -> Content:
-    table = make(focus.evaluation, focus.family)
+def _table(make: Callable[[EvaluationFocus], Table], focus: EvaluationFocus) -> ViewContent:
+    table = make(focus)
     if table.rows:
-        return Sheet(table, targets(focus.evaluation, focus.family) if targets else ())
+        return LinkedTable(table)
     return table.note if table.note == score_tables.NO_BASELINE else _EXPLORE
 
 
-def _f1_chart(focus: Focus) -> Content:
-    family, cohort, undefined = focus.family, focus.cohort, focus.evaluation.method.undefined
-    if cohort not in family.explored:
+def _score_plot(focus: EvaluationFocus) -> ViewContent:
+    runs, method = focus.runs, focus.method
+    if runs not in focus.pipeline.explored:
         return f"This needs judged runs that explore. {_EXPLORE}"
-    texts = {run.text for run in cohort.judged}
-    shared = texts & {run.text for run in family.baseline.judged} if family.baseline else set()
-    note = f"Over {counted(len(shared or texts), 'text')}; {UNDEFINED[undefined]}."
-    return Chart(
-        "f1",
-        f"Baseline, chosen and best reachable F1: {cohort.name}",
-        partial(f1_bars, family, cohort, shared or texts, undefined),
-        note if shared else f"{note} {score_tables.NO_BASELINE}",
+    baseline, choice = baseline_choice(focus.pipeline, runs)
+    texts = np.unique(runs.texts[runs.judged])
+    shared = np.intersect1d(texts, baseline.texts[baseline.judged & choice.applies])
+    texts = shared if len(shared) else texts
+    note = f"Over {counted(len(texts), 'text')}; {score_tables.averaging_rule(method)}."
+    return TitledPlot(
+        "f1" if method.metric.name == "f1" else "scores",
+        focus.titled(f"Baseline, chosen and best path by {method.metric.title}"),
+        partial(score_bars, focus, texts),
+        note if len(shared) else f"{note} {score_tables.NO_BASELINE}",
     )
 
 
-def _recall_chart(focus: Focus) -> Content:
-    undefined = focus.evaluation.method.undefined
-    note = f"The share of the correct hypotheses that some path finds; {UNDEFINED[undefined]}."
-    plot = partial(recall_by_paths, focus.family, undefined)
-    return Chart("recall", "Recall against paths explored", plot, note)
+def _recall_plot(focus: EvaluationFocus) -> ViewContent:
+    plot, note = partial(recall_by_paths, focus), score_tables.recall_note(focus.method)
+    return TitledPlot("recall", "Recall against paths explored", plot, note)
 
 
-def _rating_chart(focus: Focus) -> Content:
-    evaluation = focus.evaluation
-    run = focus.run or max(focus.cohort.judged or focus.cohort.runs, key=lambda own: own.paths)
-    if not run.reach:
-        return "The text of the current run is not judged yet. Classify it, or go to another run."
-    if run.paths == 1:
-        return "The current run has one path. Go to a run that explores."
-    verdicts = evaluation.judgments.of(run.text)
-    sample = sample_paths(evaluation.load(run), run, verdicts, evaluation.method)
-    layers = {d: name for d, name in enumerate(run.layers) if any(s.layer == d for s in verdicts)}
+def _rating_plot(focus: EvaluationFocus) -> ViewContent:
+    position, metric = focus.position, focus.method.metric
+    if position is None:
+        largest = np.where(focus.runs.judged, focus.runs.gold.candidates, 0).argmax()
+        position = int(focus.runs.positions[largest])
+    found = focus.evaluation.find_run(position)
+    if found is None or not found.runs.judged[found.row]:
+        return "The current text is not judged yet. Classify it, or go to another text."
+    pipeline, runs, row = found
+    if runs.gold.candidates[row] <= 1:
+        return "The current run has no paths to choose between. Go to a run that has several."
+    good = "highest" if metric.higher_is_better else "lowest"
     note = (
-        f"One run ({run.provenance.strategy or 'unnamed strategy'}, {counted(run.paths, 'path')})."
-        " Under a good rating, the highest points lie furthest to the right."
+        f"One run, of {counted(int(runs.paths[row]), 'path')}. "
+        f"Under a good rating, the {good} points lie furthest to the right."
     )
-    plot = partial(rating_by_f1, sample, layers or dict(enumerate(run.layers)))
-    return Chart("rating-f1", f"Rating against F1: {run.name}", plot, note)
+    plot = partial(rating_by_figure, focus, sample_paths(pipeline, runs, row))
+    title = f"Rating against {metric.title}: {focus.evaluation.run_names[position]}"
+    return TitledPlot("rating-f1" if metric.name == "f1" else "rating-score", title, plot, note)
 
 
-def _rank_plot(label: str, name: str, title: str, plot: Callable[..., None]) -> View:
-    return View("Ranks", label, "strategy", partial(_rank_chart, name, title, plot), is_plot=True)
+def _rank_plot_view(label: str, name: str, title: str, plot: Callable[..., None]) -> EvaluationView:
+    make = partial(_rank_plot, name, title, plot)
+    return EvaluationView("Ranks", label, "strategy", make, is_plot=True)
 
 
-def _rank_table(label: str, *, normalised: bool, top: bool) -> View:
-    make = partial(_rank_sheet, rank_tables.rank_table, normalised=normalised, top=top)
-    return View("Ranks", label, "strategy", make)
+def _rank_table_view(label: str, make: Callable[..., Table], **kind: bool) -> EvaluationView:
+    return EvaluationView("Ranks", label, "strategy", partial(_rank_table, make, **kind))
 
 
-def _table(
-    section: str,
-    label: str,
-    make: Callable[[Evaluation, Family], Table],
-    targets: Callable[[Evaluation, Family], Sequence[Point]] | None = None,
-) -> View:
-    return View(section, label, "pipeline", partial(_sheet, make, targets=targets))
+def _table_view(
+    section: str, label: str, make: Callable[[EvaluationFocus], Table]
+) -> EvaluationView:
+    return EvaluationView(section, label, "pipeline", partial(_table, make))
 
 
-VIEWS = (
-    _rank_plot("Distribution", "ranks-box", "Rank distribution", rank_boxes),
-    _rank_plot("Histogram", "ranks-histogram", "Rank histogram", rank_histograms),
-    _rank_plot("Cumulative", "ranks-cumulative", "Cumulative ranks", rank_curves),
-    View("Ranks", "Rating against F1", "run", _rating_chart, is_plot=True),
-    View("Ranks", "Means", "strategy", partial(_rank_sheet, rank_tables.overview_table)),
-    _rank_table("Normalised", normalised=True, top=False),
-    _rank_table("Absolute", normalised=False, top=False),
-    _rank_table("Top 3, normalised", normalised=True, top=True),
-    _rank_table("Top 3, absolute", normalised=False, top=True),
-    _table("Ranks", "Texts left out", rank_tables.left_out_table),
-    View("Scores", "F1 per layer", "strategy", _f1_chart, is_plot=True),
-    _table("Scores", "Against the baseline", score_tables.comparison_table),
-    _table("Scores", "Baseline", score_tables.baseline_table),
-    _table("Scores", "Chosen path", score_tables.chosen_table),
-    _table("Scores", "Best reachable", score_tables.best_table),
-    View("Strategies", "Recall against paths", "pipeline", _recall_chart, is_plot=True),
-    _table("Strategies", "Recall", score_tables.recall_table),
-    _table("Strategies", "Paths and time", score_tables.effort_table),
-    _table("Texts", "Scores of each text", score_tables.texts_table, score_tables.texts_targets),
-    _table("Texts", "Judged, unjudged", score_tables.coverage_table, score_tables.coverage_targets),
+RANK_VIEWS = (
+    _rank_plot_view("Distribution", "ranks-box", "Rank distribution", rank_boxes),
+    _rank_plot_view("Histogram", "ranks-histogram", "Rank histogram", rank_histograms),
+    _rank_plot_view("Cumulative", "ranks-cumulative", "Cumulative ranks", rank_curves),
+    _rank_table_view("Means", rank_tables.means_table),
 )
+DETAIL_VIEWS = (
+    EvaluationView("Scores", "Scores per layer", "strategy", _score_plot, is_plot=True),
+    _table_view("Scores", "Against the baseline", score_tables.comparison_table),
+    _table_view("Scores", "Baseline", score_tables.baseline_table),
+    _table_view("Scores", "Chosen path", score_tables.chosen_table),
+    _table_view("Scores", "Best reachable", score_tables.best_table),
+    EvaluationView("Strategies", "Recall against paths", "pipeline", _recall_plot, is_plot=True),
+    _table_view("Strategies", "Recall", score_tables.recall_table),
+    _table_view("Strategies", "Paths and time", score_tables.effort_table),
+    EvaluationView("Ranks", "Rating against score", "run", _rating_plot, is_plot=True),
+    _rank_table_view("Normalised", rank_tables.rank_table, normalised=True, top=False),
+    _rank_table_view("Absolute", rank_tables.rank_table, normalised=False, top=False),
+    _rank_table_view("Top 3, normalised", rank_tables.rank_table, normalised=True, top=True),
+    _rank_table_view("Top 3, absolute", rank_tables.rank_table, normalised=False, top=True),
+    _table_view("Ranks", "Texts left out", rank_tables.left_out_table),
+    EvaluationView("Texts", "Scores of each text", "pipeline", texts_table),
+    EvaluationView("Texts", "Judged, unjudged", "pipeline", coverage_table),
+)
+VIEWS = (*RANK_VIEWS, *DETAIL_VIEWS)

@@ -3,44 +3,60 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from aaf_desktop.analysis.evaluation import Evaluation
-from aaf_desktop.analysis.measures import Method
-from aaf_desktop.analysis.ratings import Over, Rating
-from aaf_desktop.files.outputs import (
-    FOLDER,
-    PLOT,
-    Output,
-    OutputKind,
-    any_kind,
-    check_outputs,
-    table_kind,
+from aaf_desktop.analysis.conclusion import (
+    best_at_table,
+    cautions,
+    conclusion,
+    inferred_scales,
+    lost_table,
+    ratings_table,
 )
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.evaluation import Evaluation
+from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.metrics import F1, Metric, find_metric
+from aaf_desktop.analysis.ratings import Over, Rating
+from aaf_desktop.engine.diagnosing import spelling_caution
+from aaf_desktop.engine.evaluating import evaluate
+from aaf_desktop.engine.gold import GivenReferences, with_gold
+from aaf_desktop.engine.opening import Data, open_dataset
+from aaf_desktop.files.outputs import FOLDER, PLOT, Output, check_outputs
 from aaf_desktop.files.runs import PathLike
-from aaf_desktop.files.tables import write_csv
-from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.writing import file_stem, write_bytes, write_text
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.table import Table
-from aaf_desktop.plots.style import PLOT_FORMATS, plot_bytes
-from aaf_desktop.report.facts import MODEL_LABELLED, method_table, provenance_table
-from aaf_desktop.report.inputs import Gold, Runs, evaluate
-from aaf_desktop.report.latex import LATEX_TABLES, latex_document, latex_table
+from aaf_desktop.plots.diagnosis import PAPER_SIZE, diagnosis_figure
+from aaf_desktop.plots.style import plot_files
+from aaf_desktop.report.facts import method_table, provenance_table
+from aaf_desktop.report.latex import LATEX_TABLES, latex_document
 from aaf_desktop.report.page import REPORT_PAGE, html_figure, html_page, html_table, paragraph
-from aaf_desktop.report.views import VIEWS, Chart, Focus, Sheet, View
+from aaf_desktop.report.rank_tables import winner_sentence
+from aaf_desktop.report.summary import diagnose_focus, summary_table
+from aaf_desktop.report.table_files import save_table, saved_table_kind
+from aaf_desktop.report.text_tables import LinkedTable
+from aaf_desktop.report.views import RANK_VIEWS, VIEWS, EvaluationView, TitledPlot
 
-_SECTIONS = ("Scores", "Strategies", "Ranks", "Texts")
+_SECTIONS = ("Ranks", "Scores", "Strategies", "Texts")
+_MOST_ROWS = 500  # on the page and in LaTeX; the CSV file has all
 
 
 def write_report(
-    runs: Runs,
+    runs: Data,
     folder: PathLike,
     *,
-    gold: Gold = None,
+    gold: Judgments | PathLike | None = None,
+    references: GivenReferences | None = None,
+    layer: str | int | None = None,
+    metric: str | Metric | Callable[..., Any] | None = None,
+    normalise: bool = False,
     mapping: str = "strict",
     undefined: str = "zero",
     ratings: Sequence[str | Rating] = (),
@@ -50,97 +66,152 @@ def write_report(
     force: bool = False,
     progress: Progress = quiet,
 ) -> Path:
-    """Evaluate runs, run files or folders of them, and return the path of the report's page.
+    """Evaluate a data set, runs, or what `open_dataset` takes, and return the report's page.
 
-    `gold` is judgments or their file; by default, what lies beside the runs. The `ratings` and
-    `strategies` are tested against the baseline; by default every strategy with its own rating.
+    >>> write_report("lists.csv", "report", references="references.csv", metric="wer")
+
+    Without `gold` or `references`, the data's own gold is used. Without a `metric`, the diagnosis
+    takes its default and the other parts precision, recall and F1. The `ratings`, and always the
+    runs' own, are tested against the baseline under the `strategies`, by default all.
     An earlier report in `folder` is replaced, and other files of the same names only with `force`.
     """
     folder = Path(folder)
     check_outputs([(folder, FOLDER)])
-    method = Method(mapping, undefined, strategies=tuple(strategies), over=over, seed=seed)
-    evaluation = evaluate(runs, gold, method, ratings, progress=step(progress, "Measuring", 0, 2))
-    return _write(evaluation, folder, force, step(progress, "Writing the report", 1, 2))
+    wanted = None if metric is None else find_metric(metric)
+    method = EvaluationMethod(
+        mapping=mapping,
+        undefined=undefined,
+        strategies=tuple(strategies),
+        over=over,
+        seed=seed,
+        metric=wanted or F1,
+        layer=layer,
+        normalise=normalise,
+        with_own_rating=True,
+    )
+    opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 4))
+    dataset = with_gold(opened, references, gold, layer=layer)
+    evaluation = evaluate(dataset, method, ratings, progress=step(progress, "Measuring", 1, 4))
+    report = _Report(folder)
+    focus = EvaluationFocus(evaluation, *evaluation.main_runs())
+    report.add_diagnosis(focus, diagnose_focus(focus, wanted, step(progress, "Diagnosing", 2, 4)))
+    report.add_views(evaluation, step(progress, "Writing the report", 3, 4))
+    report.add_method(evaluation)
+    return report.write(force=force)
 
 
-def saved_table_kind(first_columns: Sequence[str]) -> OutputKind:
-    """What `save_table` wrote, in either format."""
-    return any_kind("a table of this kind", table_kind("CSV", first_columns), LATEX_TABLES)
-
-
-def save_table(table: Table, path: Path, method: Method | None = None) -> None:
-    """The extension chooses the format. CSV has no caption, so it gets columns for the method."""
-    if suffix_of(path) == ".tex":
-        write_text(path, latex_table(table))
-    elif suffix_of(path) == ".csv":
-        rules = {"Mapping": method.mapping, "Undefined": method.undefined} if method else {}
-        write_csv(path, [*table.columns, *rules], ([*row, *rules.values()] for row in table.rows))
-    else:
-        raise AafError("a table's name must end in .csv or .tex", file=path)
-
-
-def _parts(evaluation: Evaluation) -> Iterator[tuple[str, View, Focus, list[str]]]:
+def _parts(
+    evaluation: Evaluation,
+) -> Iterator[tuple[str, EvaluationView, EvaluationFocus, list[str]]]:
     """Each view with its heading, its focus, and what tells its files from others."""
-    several = len(evaluation.families) > 1
-    for family in evaluation.families:
+    several = len(evaluation.pipelines) > 1
+    for pipeline in evaluation.pipelines:
         for section in _SECTIONS:
-            heading = f"{section}: {family.name}" if several else section
-            marks = [file_stem(family.name)] * several
+            heading = f"{section}: {pipeline.name}" if several else section
+            suffixes = [file_stem(pipeline.name)] if several else []
             views = [view for view in VIEWS if view.section == section]
-            for cohort in evaluation.compared(family) if section == "Scores" else family.explored:
-                focus, own = Focus(evaluation, family, cohort), [*marks, file_stem(cohort.name)]
+            for runs in evaluation.compared(pipeline) if section == "Scores" else pipeline.explored:
+                focus = EvaluationFocus(evaluation, pipeline, runs)
+                own = [*suffixes, file_stem(runs.name)]
                 yield from ((heading, v, focus, own) for v in views if v.scope == "strategy")
-            focus = Focus(evaluation, family, family.widest)
+            focus = EvaluationFocus(evaluation, pipeline, pipeline.widest)
             for view in views:
-                if view.scope == "pipeline" or (view.scope == "run" and family.explored):
-                    yield heading, view, focus, marks
+                if view.scope == "pipeline" or (view.scope == "run" and pipeline.explored):
+                    yield heading, view, focus, suffixes
 
 
-def _write(evaluation: Evaluation, folder: Path, force: bool, progress: Progress) -> Path:
-    sections: dict[str, list[str]] = defaultdict(list)
-    tables: list[Table] = []
-    table_files: dict[Path, tuple[Table, Method | None]] = {}
-    plot_files: dict[Path, bytes] = {}
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_ROWS:
+        return table
+    rest = f"The first {_MOST_ROWS} of {len(table.rows):,} rows; tables/{table.name}.csv has all."
+    return replace(table, rows=table.rows[:_MOST_ROWS], note=f"{rest} {table.note}")
 
-    def add_table(heading: str, table: Table, method: Method | None = None) -> None:
-        for suffix in (".csv", ".tex"):
-            table_files[folder / "tables" / f"{table.name}{suffix}"] = table, method
-        tables.append(table)
-        sections[heading].append(html_table(table))
 
-    parts = list(_parts(evaluation))
-    for position, (heading, view, focus, marks) in enumerate(parts):
-        progress(view.label, position, len(parts))
-        match view.make(focus):
-            case Sheet(table):
-                named = replace(table, name=".".join([table.name, *marks]))
-                add_table(heading, named, evaluation.method)
-            case Chart(name, title, plot, note):
-                files = {kind: plot_bytes(plot, kind) for kind in PLOT_FORMATS}
-                for kind, data in files.items():
-                    plot_files[folder / "plots" / ".".join([name, *marks, kind])] = data
-                sections[heading].append(html_figure(title, files["svg"], note))
-            case str(hint) if view.scope != "run" and paragraph(hint) not in sections[heading]:
-                sections[heading].append(paragraph(hint))
-    judgments = evaluation.judgments
-    add_table("Method", method_table(evaluation))
-    add_table("Method", provenance_table(evaluation))
-    for number, table in enumerate(judgments.agreement, 1):
-        add_table("Method", replace(table, name=f"agreement-{number}"))
-    page = folder / "report.html"
-    outputs: list[Output] = [(page, REPORT_PAGE), (folder / "tables.tex", LATEX_TABLES)]
-    outputs += [(path, PLOT) for path in plot_files]
-    # The later columns are named after the layers, which differ from one report to the next.
-    outputs += [(path, saved_table_kind(t.columns[:1])) for path, (t, _) in table_files.items()]
-    check_outputs(outputs, force=force)
-    for path, (table, method) in table_files.items():
-        save_table(table, path, method)
-    for path, data in plot_files.items():
-        write_bytes(path, data)
-    write_text(folder / "tables.tex", latex_document(tables))
-    lead = [
-        paragraph(evaluation.coverage),
-        paragraph(MODEL_LABELLED * judgments.model_labelled, "caution"),
-    ]
-    write_text(page, html_page("Evaluation report", lead, sections))
-    return page
+class _Report:
+    """Collects everything first, so that nothing is written if any file is in the way."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lead: list[str] = []
+        self._sections: dict[str, list[str]] = defaultdict(list)
+        self._tables: list[tuple[Table, EvaluationMethod | None]] = []
+        self._plots: dict[Path, bytes] = {}
+
+    def _add_table(
+        self, heading: str, table: Table, method: EvaluationMethod | None = None
+    ) -> None:
+        self._tables.append((table, method))
+        self._sections[heading].append(html_table(_shortened(table)))
+
+    def _add_plot(self, heading: str, plot: TitledPlot, suffixes: Sequence[str] = ()) -> None:
+        files = plot_files(plot.plot, size=plot.size)
+        for kind, data in files.items():
+            self._plots[self._folder / "plots" / ".".join([plot.name, *suffixes, kind])] = data
+        self._sections[heading].append(html_figure(plot.title, files["svg"], plot.note))
+
+    def add_diagnosis(self, focus: EvaluationFocus, found: Diagnosis) -> None:
+        evaluation = focus.evaluation
+        headline, detail = conclusion(found)
+        facts = [evaluation.coverage, inferred_scales(found)]
+        if len(found.dataset) < len(evaluation.dataset):
+            facts.insert(0, f'The diagnosis is of "{focus.runs.label}" in {focus.pipeline.name}.')
+        self._lead = [
+            paragraph(headline, "conclusion"),
+            paragraph(detail, "detail"),
+            *(paragraph(own, "caution") for own in (*cautions(found), spelling_caution(found))),
+            paragraph(" ".join(filter(None, facts))),
+        ]
+        if not found.texts:
+            return
+        self._add_table("Diagnosis", summary_table(found))
+        note = f"Judged in {found.layer}. The lines in (a) are 95 % intervals."
+        figure = partial(diagnosis_figure, found)
+        self._add_plot(
+            "Diagnosis", TitledPlot("diagnosis", "In one figure", figure, note, PAPER_SIZE)
+        )
+        ratings = ratings_table(found, shown=None)
+        self._add_table("Diagnosis", replace(ratings, columns=["Place", *ratings.columns[1:]]))
+        self._add_table("Diagnosis", lost_table(found))
+        self._add_table("Diagnosis", best_at_table(found))
+
+    def add_views(self, evaluation: Evaluation, progress: Progress) -> None:
+        parts = list(_parts(evaluation))
+        for position, (heading, view, focus, suffixes) in enumerate(parts):
+            progress(view.label, position, len(parts))
+            section = self._sections[heading]
+            if view is RANK_VIEWS[0]:
+                section.append(paragraph(winner_sentence(focus), "detail"))
+            match view.make(focus):
+                case LinkedTable(table):
+                    named = replace(table, name=".".join([table.name, *suffixes]))
+                    self._add_table(heading, named, evaluation.method)
+                case TitledPlot() as plot:
+                    self._add_plot(heading, plot, suffixes)
+                case str(hint) if view.scope != "run" and paragraph(hint) not in section:
+                    section.append(paragraph(hint))
+
+    def add_method(self, evaluation: Evaluation) -> None:
+        self._add_table("Method", method_table(evaluation))
+        self._add_table("Method", provenance_table(evaluation))
+        for number, table in enumerate(evaluation.dataset.judgments.agreement, 1):
+            self._add_table("Method", replace(table, name=f"agreement-{number}"))
+
+    def write(self, *, force: bool) -> Path:
+        page, document = self._folder / "report.html", self._folder / "tables.tex"
+        table_files = {
+            self._folder / "tables" / f"{table.name}{suffix}": (own, method)
+            for table, method in self._tables
+            for suffix, own in ((".csv", table), (".tex", _shortened(table)))
+        }
+        outputs: list[Output] = [(page, REPORT_PAGE), (document, LATEX_TABLES)]
+        outputs += [(path, PLOT) for path in self._plots]
+        # The later columns are named after the layers, which differ from one report to the next.
+        outputs += [(path, saved_table_kind(t.columns[:1])) for path, (t, _) in table_files.items()]
+        check_outputs(outputs, force=force)
+        for path, (table, method) in table_files.items():
+            save_table(table, path, method)
+        for path, data in self._plots.items():
+            write_bytes(path, data)
+        write_text(document, latex_document(_shortened(table) for table, _ in self._tables))
+        write_text(page, html_page("Evaluation report", self._lead, self._sections))
+        return page
