@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import dataset_ratings
 from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, distinct_names, judged_layers
 from aaf_desktop.analysis.measures import RunMeasures, is_import, joined_columns, measure_block
 from aaf_desktop.analysis.path_figures import Coverage, coverage_of
@@ -47,6 +47,11 @@ class RunPlace(NamedTuple):
     pipeline: PipelineRuns
     runs: StrategyRuns
     row: int
+
+    @property
+    def exploring_runs(self) -> StrategyRuns:
+        """The run's strategy or, if that does not explore or has no gold, the widest."""
+        return self.runs if self.runs in self.pipeline.explored else self.pipeline.widest
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +188,7 @@ class _Measuring:
         self, name: str, pipeline: Dataset, blocks: Sequence[Block], criteria: Sequence[Criterion]
     ) -> StrategyRuns:
         own = replace(pipeline, blocks=blocks)
-        of_imports = dataset_ratings(own, criteria[-1]) if is_import(blocks[0]) else None
+        of_imports = compared_ratings(own, criteria[-1]) if is_import(blocks[0]) else None
         votes: Counter[tuple[str, ...]] = Counter()
         parts = []
         for block in blocks:
@@ -211,7 +216,7 @@ class _Measuring:
     ) -> tuple[dict[str, Rating], tuple[str, ...]]:
         """All ratings of a block, and the names of the chosen ones."""
         method, run = self._method, block.run(0)
-        built_in = of_imports if of_imports and is_import(block) else ratings_for(run)
+        built_in = of_imports if of_imports is not None and is_import(block) else ratings_for(run)
 
         def suits(rating: Rating) -> bool:
             if isinstance(rating, Weighted):  # the block's first tree may end early

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from aaf_desktop.analysis.averages import UNDEFINED
 from aaf_desktop.analysis.conclusion import metric_heading
 from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths
-from aaf_desktop.analysis.metrics import F1, Metric
+from aaf_desktop.analysis.metrics import F1, GRADE, Metric
 from aaf_desktop.analysis.ratings import Over, Rating
 from aaf_desktop.analysis.scores import check_mapping
 from aaf_desktop.model.dataset import Dataset
@@ -42,6 +42,12 @@ class EvaluationMethod:
         if self.undefined not in UNDEFINED:
             cause = f'there is no rule "{self.undefined}" for undefined values'
             raise AafError(cause, remedy=suggest(self.undefined, UNDEFINED))
+        if self.metric.rank:
+            raise AafError(
+                f"{self.metric.title} scores a whole ranking, so no path is the best by it",
+                remedy='With --metric grade, this ranks the most relevant result. "aaf diagnose" '
+                f"compares the ratings by {self.metric.title}.",
+            )
 
     @property
     def measures(self) -> list[str]:
@@ -58,6 +64,11 @@ class EvaluationMethod:
         """As in "the best F1" and "the lowest WER"."""
         title = self.metric.title.removeprefix("the mean ")
         return f"the {'best' if self.metric.higher_is_better else 'lowest'} {title}"
+
+
+def path_metric(metric: Metric) -> Metric:
+    """Under a metric that scores a whole ranking, one path is worth its grade."""
+    return GRADE if metric.rank else metric
 
 
 @dataclass(frozen=True)

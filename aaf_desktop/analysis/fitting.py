@@ -10,14 +10,16 @@ import numpy as np
 
 from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.comparison import Comparison
+from aaf_desktop.analysis.evaluation import evaluate_dataset
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.measures import PathChoice
 from aaf_desktop.analysis.path_figures import path_figures, precision_recall_f1
 from aaf_desktop.analysis.ratings import FUNCTIONS, Aggregate, Over, Term, Weighted, layer_values
 from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
 from aaf_desktop.analysis.series import Series, baseline_choice, compare, per_text
-from aaf_desktop.model.dataset import Block
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.ragged import Flags, Floats, Ints, offsets_of
 from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import counted, keyword
@@ -91,24 +93,46 @@ def fit_rating(
 
         return _search(merit, trials.layers)
 
-    unseen = np.zeros(len(used))
-    unseen[used] = np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)])
-    held_out = per_text(runs, used, unseen)
-    compared: dict[str, tuple[StrategyRuns, PathChoice]] = {
-        other: (runs, runs.measures[other]) for other in (*runs.chosen, Aggregate().name)
-    }
+    def series_of(f1: Floats) -> Series:
+        of_all_runs = np.zeros(len(used))
+        of_all_runs[used] = f1
+        return per_text(runs, used, of_all_runs)
+
+    held_out = series_of(np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)]))
+    compared = {other: _mean_f1(runs, runs.measures[other], goal) for other in runs.chosen}
+    if (plain := Aggregate().name) in runs.measures:
+        compared[plain] = _mean_f1(runs, runs.measures[plain], goal)
+    else:  # it is not among the ratings of a plain list
+        compared[plain] = series_of(trials.f1((Term(),) * trials.layers))
     if pipeline.has_baseline:
-        compared["no exploration"] = baseline_choice(pipeline, runs)
+        compared["no exploration"] = _mean_f1(*baseline_choice(pipeline, runs), goal)
     return FittedWeights(
         Weighted(name, search(folds), over),  # no text is in that fold
         runs.name,
         [pipeline.layers[number].name for number in goal],
         folds,
         {
-            other: compare(_mean_f1(*choice, goal), held_out, method.seed)
-            for other, choice in compared.items()
+            other: compare(series, held_out, method.seed)
+            for other, series in compared.items()
         },
     )
+
+
+def fit_to_run(
+    dataset: Dataset,
+    position: int,
+    method: EvaluationMethod,
+    layer: int | None = None,
+    *,
+    progress: Progress = quiet,
+) -> FittedWeights:
+    """Fit to the strategy of the run at this position or, if that does not explore, the widest."""
+    evaluation = evaluate_dataset(dataset, method, progress=step(progress, "Scoring", 0, 2))
+    place = evaluation.find_run(position)
+    if place is None:
+        raise AafError("no text is judged yet", remedy="Classify some, or open a gold standard.")
+    trying = step(progress, "Trying weights", 1, 2)
+    return fit_rating(place.pipeline, place.exploring_runs, layer=layer, progress=trying)
 
 
 def _mean_f1(runs: StrategyRuns, choice: PathChoice, goal: Sequence[int]) -> Series:

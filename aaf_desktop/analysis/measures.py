@@ -187,7 +187,7 @@ def joined_columns(parts: Sequence[_Columns | None], sizes: Sequence[int]) -> _C
     model = next(part for part in parts if part is not None)
 
     def joined(name: str) -> Any:
-        like = getattr(model, name)
+        like: Floats = getattr(model, name)
         return np.concatenate(
             [
                 getattr(part, name) if part else np.zeros((size, *like.shape[1:]), like.dtype)

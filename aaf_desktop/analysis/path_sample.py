@@ -1,4 +1,4 @@
-"""Some paths of one run, each with its rating and its figures, for plotting one against the other."""
+"""Some paths of one run, each with its rating and its figures, to plot one against the other."""
 
 from __future__ import annotations
 

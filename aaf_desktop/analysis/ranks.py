@@ -99,7 +99,7 @@ def best_paths(offsets: Ints, merit: Floats, is_hit: Flags, count: int = 1) -> I
 
 def chance_rank(paths: Ints, wanted: Ints) -> Floats:
     """The rank at which a random order is expected to reach the first of the `wanted` paths."""
-    return np.true_divide(paths - wanted, wanted + 1)
+    return np.asarray((paths - wanted) / (wanted + 1))
 
 
 def chance_within(paths: int, wanted: int, places: int) -> float:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aaf_desktop.analysis.block_ratings import dataset_ratings
 from aaf_desktop.analysis.criterion import Criterion, judged_depths
+from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.measures import is_import
@@ -65,7 +65,7 @@ def _looked_up(
     found: list[Rating] = []
     for rating in ratings:
         if means_all(rating) and is_import(dataset.blocks[0]):
-            found += dataset_ratings(dataset)
+            found += compared_ratings(dataset, Criterion(method.metric))
         elif means_all(rating):
             found += [default_rating(dataset[0]), *STANDARD] if method.with_own_rating else STANDARD
         elif isinstance(rating, str):

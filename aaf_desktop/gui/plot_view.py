@@ -86,7 +86,7 @@ class PlotView(QWidget):
     """Shows the last picture until the next is drawn. Arrow keys walk through the points."""
 
     activated = Signal(object)
-    """The target of the spot that was clicked, or chosen with Enter."""
+    """The target of the point that was clicked, or chosen with Enter."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -95,11 +95,11 @@ class PlotView(QWidget):
         self._image = QImage()
         self._order: _Order | None = None
         self._pending: Future[Picture] | None = None
-        self._spot: int | None = None
+        self._point: int | None = None
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._advance)
         self.setAccessibleName(name)
-        self.setMinimumSize(360, 220)
+        self.setMinimumSize(300, 180)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -141,31 +141,31 @@ class PlotView(QWidget):
         ).copy()
         self._point_at(None)
 
-    def place_of(self, spot: int) -> QPointF:
-        x, y = self.picture.places[spot] if self.picture else (0, 0)
+    def place_of(self, point: int) -> QPointF:
+        x, y = self.picture.places[point] if self.picture else (0, 0)
         return QPointF(x * self.width(), y * self.height())
 
-    def _point_at(self, spot: int | None) -> None:
-        self._spot = spot
+    def _point_at(self, point: int | None) -> None:
+        self._point = point
         self.setAccessibleDescription(self._caption())
         self.update()
 
     def _caption(self) -> str:
-        if self.picture and self._spot is not None:
-            return self.picture.spots[self._spot].caption
-        walkable = self.hasFocus() and self.picture and self.picture.spots
+        if self.picture and self._point is not None:
+            return self.picture.points[self._point].caption
+        walkable = self.hasFocus() and self.picture and self.picture.points
         return "Arrow keys go through the points, and Enter opens one." if walkable else ""
 
-    def _spot_under(self, event: QMouseEvent) -> int | None:
-        if not self.picture or not self.picture.spots:
+    def _point_under(self, event: QMouseEvent) -> int | None:
+        if not self.picture or not self.picture.points:
             return None
         away = self.picture.places * (self.width(), self.height()) - event.position().toTuple()
         distances = np.hypot(*away.T)
         return int(distances.argmin()) if distances.min() <= _REACH else None
 
     def _activate(self) -> None:
-        if self.picture and self._spot is not None:
-            self.activated.emit(self.picture.spots[self._spot].target)
+        if self.picture and self._point is not None:
+            self.activated.emit(self.picture.points[self._point].target)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in _REDRAW and getattr(self, "plot", None):
@@ -175,23 +175,23 @@ class PlotView(QWidget):
         return super().event(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if (spot := self._spot_under(event)) != self._spot:
-            self._point_at(spot)
+        if (point := self._point_under(event)) != self._point:
+            self._point_at(point)
             shape = (
-                Qt.CursorShape.ArrowCursor if spot is None else Qt.CursorShape.PointingHandCursor
+                Qt.CursorShape.ArrowCursor if point is None else Qt.CursorShape.PointingHandCursor
             )
             self.setCursor(shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._point_at(self._spot_under(event))
+            self._point_at(self._point_under(event))
             self._activate()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
-        if key in _STEPS and self.picture and self.picture.spots:
-            spot = 0 if self._spot is None else self._spot + _STEPS[key]
-            self._point_at(spot % len(self.picture.spots))
+        if key in _STEPS and self.picture and self.picture.points:
+            point = 0 if self._point is None else self._point + _STEPS[key]
+            self._point_at(point % len(self.picture.points))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._activate()
         else:
@@ -218,7 +218,7 @@ class PlotView(QWidget):
                 painter.setPen(QColor(theme.text))
                 text = metrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, strip.width() - 12)
                 painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, text)
-            if self._spot is not None:
+            if self._point is not None:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(QColor(theme.text), 2))
-                painter.drawEllipse(self.place_of(self._spot), 7, 7)
+                painter.drawEllipse(self.place_of(self._point), 7, 7)

@@ -56,10 +56,10 @@ def legend(figure: Figure, *, beside: bool = False) -> None:
 
 def thinned(series: Series) -> Ints:
     """All items by value or, of many, an even share that includes both extremes."""
-    items = np.argsort(series.values, kind="stable")
+    items: Ints = np.argsort(series.values, kind="stable")
     if len(items) <= _MOST_POINTS:
         return items
-    return items[np.linspace(0, len(items) - 1, _MOST_POINTS).astype(int)]
+    return items.take(np.linspace(0, len(items) - 1, _MOST_POINTS).astype(np.int64))
 
 
 def text_points(

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aaf_desktop.model.ragged import Floats
+from aaf_desktop.plots.crowding import is_crowded
 from aaf_desktop.plots.style import Palette, Plot, draw, styled
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DPI = 96
+_ZOOMS = (1.0, 0.86, 0.74, 0.62)
+_SHARP = 1.5  # the scale from which the last of those is legible
 
 
 class PlotPoint(NamedTuple):
@@ -27,41 +30,49 @@ class PlotPoint(NamedTuple):
     target: object
 
 
-_spots: WeakKeyDictionary[Artist, Sequence[PlotPoint]] = WeakKeyDictionary()
+_points: WeakKeyDictionary[Artist, Sequence[PlotPoint]] = WeakKeyDictionary()
 
 
 def scatter(
-    axes: Axes, x: ArrayLike, y: ArrayLike, spots: Sequence[PlotPoint], **style: Any
+    axes: Axes, x: ArrayLike, y: ArrayLike, points: Sequence[PlotPoint], **style: Any
 ) -> None:
-    _spots[axes.scatter(x, y, **{"s": 16, "linewidths": 0, "zorder": 3, **style})] = spots
+    _points[axes.scatter(x, y, **{"s": 16, "linewidths": 0, "zorder": 3, **style})] = points
 
 
 @dataclass(frozen=True)
 class Picture:
-    """`places` holds x and y of each spot, as shares of the size, from the top left."""
+    """`places` holds x and y of each point, as shares of the size, from the top left."""
 
     rgba: bytes
     width: int
     height: int
-    spots: Sequence[PlotPoint]
+    points: Sequence[PlotPoint]
     places: Floats
+    is_crowded: bool
 
 
 def picture(plot: Plot, palette: Palette, size: tuple[int, int], scale: float = 1.0) -> Picture:
-    """Draw for a screen: `size` in logical pixels, each `scale` real ones wide."""
+    """Draw for a screen: `size` in logical pixels, each `scale` real ones wide.
+
+    Where labels would collide, everything is drawn smaller, as far as it stays legible.
+    """
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
 
     with styled(palette):
-        figure = Figure(figsize=(size[0] / _DPI, size[1] / _DPI), dpi=_DPI * scale)
-        canvas: Any = FigureCanvasAgg(draw(plot, palette, figure))
-        rgba, (width, height) = canvas.print_to_buffer()
-        spots: list[PlotPoint] = []
+        figure = draw(plot, palette)
+        canvas: Any = FigureCanvasAgg(figure)
+        for zoom in _ZOOMS if scale >= _SHARP else _ZOOMS[:-1]:
+            figure.set_dpi(_DPI * scale * zoom)
+            figure.set_size_inches(size[0] / _DPI / zoom, size[1] / _DPI / zoom)
+            rgba, (width, height) = canvas.print_to_buffer()
+            if not (is_still_crowded := is_crowded(figure)):
+                break
+        points: list[PlotPoint] = []
         places = [np.empty((0, 2))]
         for axes in figure.axes:
-            for points in axes.collections:
-                if points in _spots:
-                    spots += _spots[points]
-                    places.append(axes.transData.transform(np.asarray(points.get_offsets())))
+            for marks in axes.collections:
+                if marks in _points:
+                    points += _points[marks]
+                    places.append(axes.transData.transform(np.asarray(marks.get_offsets())))
     shares = np.concatenate(places) / (width, -height) + (0, 1)
-    return Picture(rgba, width, height, spots, shares)
+    return Picture(rgba, width, height, points, shares, is_still_crowded)

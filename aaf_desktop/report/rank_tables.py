@@ -10,6 +10,7 @@ from aaf_desktop.analysis.averages import mean_and_range
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.run_groups import StrategyRuns
 from aaf_desktop.analysis.series import (
+    Series,
     chance_ranks,
     left_out,
     mean_ranks,
@@ -150,7 +151,7 @@ def rank_records(focus: EvaluationFocus, ratings: Sequence[str] = ()) -> Iterato
 
 
 def _means(runs: StrategyRuns, layer: int, rating: str, *, top: bool) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, Series] = {}
     for kind, normalised in (("normalized_", True), ("", False)):
         found = ranks_and_groups(runs, layer, rating, normalised=normalised, top=top)
         figures |= {

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from aaf_desktop.analysis.averages import UNDEFINED, MeanAndRange, mean_and_range
+from aaf_desktop.analysis.conclusion import change_sentence
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
@@ -200,3 +201,12 @@ def fit_table(fit: FittedWeights) -> Table:
     )
     columns = ["Against", "Texts", "Its F1", "Fitted F1", *_CHANGE, "Better", "Worse"]
     return Table("fit", "Held-out gain", columns, rows, note)
+
+
+def fit_sentences(fit: FittedWeights) -> list[str]:
+    """The same as `fit_table`, for where a table would not fit."""
+    return [
+        f"Against {name}, held-out F1 goes from {F1.text(gain.before)} to {F1.text(gain.after)}. "
+        + change_sentence(F1, gain, "better", "worse")
+        for name, gain in fit.held_out.items()
+    ]

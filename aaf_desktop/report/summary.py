@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 
-from aaf_desktop.analysis.block_ratings import dataset_ratings
 from aaf_desktop.analysis.conclusion import metric_heading, p_text
 from aaf_desktop.analysis.criterion import criterion_for
-from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
+from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose_dataset
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.metrics import Metric
 from aaf_desktop.analysis.ratings import with_over
@@ -25,7 +24,7 @@ def diagnose_focus(focus: EvaluationFocus, metric: Metric | None, progress: Prog
         dataset, method.layer, metric, normalise=method.normalise, mapping=method.mapping
     )
     chosen = [runs.ratings[name] for name in runs.chosen]
-    built_in = [with_over(rating, method.over) for rating in dataset_ratings(dataset, criterion)]
+    built_in = [with_over(rating, method.over) for rating in compared_ratings(dataset, criterion)]
     others = list({rating.name: rating for rating in (*built_in, *chosen)}.values())
     return diagnose_dataset(
         dataset, criterion, chosen[0], others=others, seed=method.seed, progress=progress

@@ -75,8 +75,8 @@ def _rank_plot(
     return why_no_ranks(focus) or made
 
 
-def _rank_table(make: Callable[..., Table], focus: EvaluationFocus, **kind: bool) -> ViewContent:
-    return why_no_ranks(focus) or LinkedTable(make(focus, **kind))
+def _rank_table(make: Callable[..., Table], focus: EvaluationFocus) -> ViewContent:
+    return why_no_ranks(focus) or LinkedTable(make(focus))
 
 
 def _table(make: Callable[[EvaluationFocus], Table], focus: EvaluationFocus) -> ViewContent:
@@ -135,7 +135,7 @@ def _rank_plot_view(label: str, name: str, title: str, plot: Callable[..., None]
 
 
 def _rank_table_view(label: str, make: Callable[..., Table], **kind: bool) -> EvaluationView:
-    return EvaluationView("Ranks", label, "strategy", partial(_rank_table, make, **kind))
+    return EvaluationView("Ranks", label, "strategy", partial(_rank_table, partial(make, **kind)))
 
 
 def _table_view(

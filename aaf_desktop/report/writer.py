@@ -20,7 +20,7 @@ from aaf_desktop.analysis.conclusion import (
 from aaf_desktop.analysis.diagnosis import Diagnosis
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
 from aaf_desktop.analysis.metrics import F1, Metric, find_metric
 from aaf_desktop.analysis.ratings import Over, Rating
 from aaf_desktop.engine.diagnosing import spelling_caution
@@ -32,6 +32,7 @@ from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.writing import file_stem, write_bytes, write_text
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet, step
+from aaf_desktop.model.references import References
 from aaf_desktop.model.table import Table
 from aaf_desktop.plots.diagnosis import PAPER_SIZE, diagnosis_figure
 from aaf_desktop.plots.style import plot_files
@@ -84,7 +85,7 @@ def write_report(
         strategies=tuple(strategies),
         over=over,
         seed=seed,
-        metric=wanted or F1,
+        metric=path_metric(wanted or F1),
         layer=layer,
         normalise=normalise,
         with_own_rating=True,
@@ -98,6 +99,20 @@ def write_report(
     report.add_views(evaluation, step(progress, "Writing the report", 3, 4))
     report.add_method(evaluation)
     return report.write(force=force)
+
+
+def write_report_on_files(
+    files: Sequence[Path],
+    judgments: Judgments,
+    references: References,
+    folder: Path,
+    *,
+    progress: Progress = quiet,
+    **options: Any,
+) -> Path:
+    """With this gold in place of their own. Unlike a data set, it can go to another process."""
+    dataset = replace(open_dataset(files), judgments=judgments, references=references)
+    return write_report(dataset, folder, progress=progress, **options)
 
 
 def _parts(
@@ -155,6 +170,8 @@ class _Report:
         facts = [evaluation.coverage, inferred_scales(found)]
         if len(found.dataset) < len(evaluation.dataset):
             facts.insert(0, f'The diagnosis is of "{focus.runs.label}" in {focus.pipeline.name}.')
+        if found.criterion.metric.rank:
+            facts.append("After the diagnosis, each path is measured by its own grade.")
         self._lead = [
             paragraph(headline, "conclusion"),
             paragraph(detail, "detail"),

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
-from aaf_desktop.analysis.measures import Method
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.files.outputs import PLOT
 from aaf_desktop.gui.dialogs import choose_target
 from aaf_desktop.gui.plot_view import PLOT_FILTERS, PlotView
@@ -17,21 +18,22 @@ from aaf_desktop.gui.table_view import TableView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.plots.style import save_plot
-from aaf_desktop.report.views import Chart, Content, Sheet
-from aaf_desktop.report.writer import save_table, saved_table_kind
+from aaf_desktop.report.table_files import save_table, saved_table_kind
+from aaf_desktop.report.text_tables import LinkedTable
+from aaf_desktop.report.views import TitledPlot, ViewContent
 
 _TABLE_FILTERS = "CSV table (*.csv);;LaTeX table (*.tex)"
 
 
 class ContentPane(QWidget):
     activated = Signal(object)
-    """The `Point` behind a clicked point or row."""
+    """The `PathLink` behind a clicked point or row."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._method = Method()
-        self.content: Content = ""
+        self._method = EvaluationMethod()
+        self.content: ViewContent = ""
         self.title = label(role="heading", wrap=False)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.save_button = button("Save…", self._ask_where, symbol="content-save-outline")
@@ -42,23 +44,35 @@ class ContentPane(QWidget):
         self._forms.addWidget(self.plot)
         self._forms.addWidget(self.table)
         self.hinted = Hinted(self._forms)
-        heading = row(self.title, self.save_button, grow=self.title)
-        self.setLayout(column(heading, self.hinted, self.note, grow=self.hinted))
+        self._heading = row(self.title, self.save_button, grow=self.title)
+        self.setLayout(column(self._heading, self.hinted, self.note, grow=self.hinted))
         self.plot.activated.connect(self.activated)
         self.table.row_activated.connect(self._open_row)
 
-    def show_content(self, content: Content, method: Method) -> None:
+    def add_controls(self, *controls: QWidget) -> None:
+        """They stand between the title and Save."""
+        for control in controls:
+            self._heading.insertWidget(self._heading.count() - 1, control)
+        for first, second in pairwise([*controls, self.save_button, self.plot, self.table]):
+            self.setTabOrder(first, second)
+
+    def clear(self) -> None:
+        self.plot.clear()
+        self.content = ""
+
+    def show_content(self, content: ViewContent, method: EvaluationMethod) -> None:
         before, self.content, self._method = self.content, content, method
         title = note = ""
-        if isinstance(content, Chart):
+        if isinstance(content, TitledPlot):
             title, note = content.title, content.note
-            if not (isinstance(before, Chart) and before.title == title):
+            if not (isinstance(before, TitledPlot) and before.title == title):
                 self.plot.clear()
             self.plot.show_plot(content.plot)
             self._forms.setCurrentWidget(self.plot)
-        elif isinstance(content, Sheet):
+        elif isinstance(content, LinkedTable):
             title, note = content.table.title, content.table.note
-            note += " Enter or a double click opens a row." * bool(content.targets)
+            if content.positions is not None:
+                note += " Enter or a double click opens a row."
             header = self.table.horizontalHeader()
             header.setSortIndicatorShown(False)  # room for it in every column would hide the last
             self.table.show_table(content.table)
@@ -73,16 +87,16 @@ class ContentPane(QWidget):
         self.save_button.setAccessibleName(f"Save {title}")
 
     def _open_row(self, number: int) -> None:
-        if isinstance(self.content, Sheet) and self.content.targets:
-            self.activated.emit(self.content.targets[number])
+        if isinstance(self.content, LinkedTable) and (link := self.content.link(number)):
+            self.activated.emit(link)
 
     def _ask_where(self) -> None:
-        if isinstance(content := self.content, Chart):
-            chosen = partial(self._save, partial(save_plot, content.plot))
+        if isinstance(content := self.content, TitledPlot):
+            chosen = partial(self._save, partial(save_plot, content.plot, size=content.size))
             choose_target(
                 self, "Save the plot", f"{content.name}.png", chosen, PLOT_FILTERS, kind=PLOT
             )
-        elif isinstance(content, Sheet):
+        elif isinstance(content, LinkedTable):
             chosen = partial(self._save, partial(save_table, content.table, method=self._method))
             name = f"{content.table.name}.csv"
             kind = saved_table_kind(content.table.columns)

@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from aaf_desktop.gui.icons import icon
-from aaf_desktop.report.views import VIEWS, View
+from aaf_desktop.report.views import EvaluationView
 
 
 class ViewList(QListWidget):
     """The views under their headings, which the cursor passes over."""
 
-    def __init__(self) -> None:
+    def __init__(self, views: Sequence[EvaluationView]) -> None:
         super().__init__()
-        self._view_in_row: dict[int, View] = {}
+        self._view_in_row: dict[int, EvaluationView] = {}
         self.setAccessibleName("Plots and tables")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(QSize(14, 14))
         bold = self.font()
         bold.setBold(True)
-        for section in dict.fromkeys(view.section for view in VIEWS):
+        for section in dict.fromkeys(view.section for view in views):
             heading = QListWidgetItem(section, self)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
             heading.setFont(bold)
-            for view in (view for view in VIEWS if view.section == section):
+            for view in (view for view in views if view.section == section):
                 self._view_in_row[self.count()] = view
                 symbol = icon("chart-box-outline" if view.is_plot else "table", "muted")
                 QListWidgetItem(symbol, view.label, self)
@@ -32,8 +34,8 @@ class ViewList(QListWidget):
         self.setCurrentRow(min(self._view_in_row))
 
     @property
-    def view(self) -> View:
-        return self._view_in_row.get(self.currentRow(), VIEWS[0])
+    def view(self) -> EvaluationView:
+        return self._view_in_row.get(self.currentRow(), self._view_in_row[min(self._view_in_row)])
 
     def moveCursor(
         self, action: QListWidget.CursorAction, modifiers: Qt.KeyboardModifier

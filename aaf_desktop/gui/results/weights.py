@@ -1,42 +1,39 @@
-"""The dialog in which a weighted rating is adjusted live, fitted to the gold, and saved."""
+"""The panel in which a weighted rating is adjusted live, fitted to the gold, and saved."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
+    QDockWidget,
     QDoubleSpinBox,
-    QFormLayout,
+    QFrame,
     QLineEdit,
+    QMainWindow,
+    QScrollArea,
+    QSizePolicy,
     QSlider,
     QWidget,
 )
 
-from aaf_desktop.analysis.fitting import Fit, fit_rating
+from aaf_desktop.analysis.fitting import FittedWeights, fit_to_run
 from aaf_desktop.analysis.ratings import MEANINGS, Aggregate, Over, Rating, Term, Weighted
 from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
-from aaf_desktop.gui.results.evaluator import Request, request_of
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import Hinted, button, column, label, row
+from aaf_desktop.gui.dialogs import show_message
+from aaf_desktop.gui.results.live_evaluation import method_of
+from aaf_desktop.gui.widgets import button, column, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, step
 from aaf_desktop.model.words import shorten
-from aaf_desktop.report.score_tables import fit_table
+from aaf_desktop.report.score_tables import fit_sentences, fit_table
 
 _UNSAVED = "adjusted"
 _STEPS = 20  # of the slider, per unit of weight
-_ABOUT_FIT = (
-    "Fit to gold chooses the weights and functions that give the best F1 on the judged texts, "
-    "and shows what they gain on texts that were held out."
-)
+_ABOUT_FIT = "Fitting chooses the weights with the best F1, and tests them on held-out texts."
 
 
 class TermEditor(QWidget):
@@ -53,9 +50,13 @@ class TermEditor(QWidget):
         self.weight.setKeyboardTracking(False)
         self.function = QComboBox()
         self.function.setAccessibleName(f"Function of {layer}")
-        for name, meaning in MEANINGS.items():
-            self.function.addItem(f"{name}: {meaning}", name)
-        self.setLayout(row(self.slider, self.weight, self.function, grow=self.slider))
+        for position, (name, meaning) in enumerate(MEANINGS.items()):
+            self.function.addItem(name, name)
+            self.function.setItemData(position, f"Takes {meaning}.", Qt.ItemDataRole.ToolTipRole)
+        title = label(shorten(layer, 24), "strong", wrap=False)
+        title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        above = row(title, self.function, grow=title)
+        self.setLayout(column(above, row(self.slider, self.weight, grow=self.slider)))
         self.slider.valueChanged.connect(self._slid)
         self.weight.valueChanged.connect(self._weighed)
         self.function.currentIndexChanged.connect(self.changed)
@@ -83,92 +84,85 @@ def _terms_like(rating: Rating, layers: int) -> tuple[Term, ...]:
     return (Term(1.0, rating.function) if isinstance(rating, Aggregate) else Term(),) * layers
 
 
-def _fit(
-    request: Request, source: Path, strategy: str | None, depth: int | None, *, progress: Progress
-) -> Fit:
-    """Fit to the pipeline of the run at `source`: to this strategy, or else to the widest."""
-    evaluation = request.evaluate(progress=step(progress, "Scoring", 0, 2))
-    for family in evaluation.families:
-        if any(run.source == source for run in family.runs):
-            if depth is not None and depth not in family.layers:
-                raise AafError("nothing is judged in this layer", remedy="Choose another.")
-            cohort = next((own for own in family.explored if own.name == strategy), family.widest)
-            report = step(progress, "Trying weights", 1, 2)
-            return fit_rating(evaluation, family, cohort, depth=depth, progress=report)
-    raise AafError("no text is judged yet", remedy="Classify some, or open a gold standard.")
+def show_weights(window: QWidget, workspace: Workspace) -> None:
+    """Dock the panel beside the views, so that it covers none of them."""
+    if workspace.run is None:
+        show_message(window, "Open a run first: its layers are what gets a weight.")
+        return
+    assert isinstance(window, QMainWindow)
+    if (weights := window.findChild(WeightsPanel)) is None:
+        weights = WeightsPanel(workspace, window)
+        window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, weights)
+    weights.show()
+    weights.editors[0].slider.setFocus()
 
 
-class WeightsDialog(QDialog):
-    """Not modal, so that tree, paths and results can be watched while the weights change.
+class WeightsPanel(QDockWidget):
+    """Tree, paths and ranks follow each change."""
 
-    `strategy` gives the name of the one to fit to, if the user has picked any.
-    """
-
-    def __init__(
-        self, workspace: Workspace, strategy: Callable[[], str | None], parent: QWidget
-    ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Weighted rating")
-        self._workspace, self._strategy = workspace, strategy
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__("Weights", parent)
+        self.setObjectName("weights")
+        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+        self._workspace = workspace
         self._layers: list[str] = []
         self._to_replace = ""
         self.editors: list[TermEditor] = []
-        self._form = QFormLayout()
+        self._form = column()
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._apply)
-        self.goal = QComboBox()
+        self._equal = button("&Equal weights", self._equalise)
+        self.goal = QComboBox(minimumContentsLength=8)
+        self.goal.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.goal.setAccessibleName("Layer whose F1 is raised")
-        self.fit_button = button("&Fit to gold", self._start_fit)
-        self.gain = TableView("Held-out gain")
-        self.gain.setSortingEnabled(False)
-        self.fitted = Hinted(self.gain)
-        self.fitted.setFixedHeight(self.fontMetrics().height() * 4 + 64)
-        self.fitted.show_hint(_ABOUT_FIT)
+        self.fit_button = button("Fit to &gold", self._start_fit)
+        self.gain = label(_ABOUT_FIT, "muted")
         self.message = label(role="muted")
-        self.message.setMinimumHeight(self.fontMetrics().height() * 3)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.name = QLineEdit(placeholderText="A name for this rating")
+        self.name = QLineEdit(placeholderText="A name for it")
         self.name.setAccessibleName("Name of the rating")
         self.name.returnPressed.connect(self._save)
-        self.setLayout(
-            column(
-                label("A path's rating is the sum over its layers. Changes apply at once."),
-                self._form,
-                row(
-                    button("&Equal weights", self._equalise),
-                    None,
-                    label("Raise the F1 of", wrap=False),
-                    self.goal,
-                    self.fit_button,
-                ),
-                self.fitted,
-                self.message,
-                row(
-                    self.name,
-                    button("&Save", self._save, primary=True),
-                    button("Close", self.close),
-                ),
-                margin=14,
-            )
+        content = column(
+            label("A path's rating is the sum over its layers.", "muted"),
+            self._form,
+            self._equal,
+            row(self.goal, self.fit_button, grow=self.goal),
+            self.gain,
+            row(self.name, button("Save", self._save, primary=True), grow=self.name),
+            self.message,
+            None,
+            margin=8,
         )
-        self.setMinimumWidth(820)
+        scrolled = QScrollArea(widgetResizable=True)
+        scrolled.setFrameShape(QFrame.Shape.NoFrame)
+        scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scrolled.setWidget(panel(content))
+        scrolled.setMinimumWidth(self.fontMetrics().averageCharWidth() * 36)
+        self.setWidget(scrolled)
         workspace.rating_changed.connect(self._follow)
-        workspace.run_changed.connect(self._close_if_empty)
+        workspace.run_changed.connect(self._follow)
         workspace.jobs.changed.connect(self._follow_jobs)
+        self._follow()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.close()
+        else:
+            super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
         super().showEvent(event)
 
-    def _close_if_empty(self) -> None:
-        if self._workspace.run is None:
-            self.close()
-
     def _follow(self) -> None:
         current = self._workspace.run
+        if current is None:
+            self.close()
         if current is None or self._soon.isActive():
             return
-        layers = [layer.title for layer in current.layers]
+        variant = self._workspace.variant  # the current tree may end early
+        layers = list(variant.dataset.layers if variant else ())
         if layers != self._layers:
             self._build(layers)
         terms = _terms_like(self._workspace.rating, len(layers))
@@ -177,20 +171,19 @@ class WeightsDialog(QDialog):
 
     def _build(self, layers: list[str]) -> None:
         self._layers = layers
-        while self._form.rowCount():
-            self._form.removeRow(0)
+        for earlier in self.editors:
+            earlier.setParent(None)
         self.editors = [TermEditor(layer) for layer in layers]
         self.goal.clear()
-        self.goal.addItem("all layers")
+        self.goal.addItem("All layers")
         last: QWidget = self
         for depth, (layer, editor) in enumerate(zip(layers, self.editors, strict=True)):
             editor.changed.connect(self._soon.start)
-            self._form.addRow(label(shorten(layer, 24), wrap=False), editor)
+            self._form.addWidget(editor)
             self.goal.addItem(shorten(layer, 24), depth)
-            for field in (editor.slider, editor.weight, editor.function):
+            for field in (editor.function, editor.slider, editor.weight):
                 self.setTabOrder(last, field)
                 last = field
-        self.editors[0].slider.setFocus()
 
     def _rating(self, name: str) -> Weighted:
         over: Over = getattr(self._workspace.rating, "over", "selected")
@@ -198,7 +191,7 @@ class WeightsDialog(QDialog):
 
     def _apply(self) -> None:
         self._soon.stop()
-        self.fitted.show_hint(_ABOUT_FIT)  # the gain was that of other weights
+        self.gain.setText(_ABOUT_FIT)  # the gain was that of other weights
         self.message.clear()
         self._workspace.set_rating(self._rating(_UNSAVED))
 
@@ -208,28 +201,26 @@ class WeightsDialog(QDialog):
         self._apply()
 
     def _start_fit(self) -> None:
-        if file := self._workspace.file:
+        dataset, position = self._workspace.dataset, self._workspace.position
+        if dataset and position is not None:
             # Weights that were fitted or adjusted on these texts are no fair yardstick.
-            request = request_of(self._workspace)
-            request = replace(request, method=replace(request.method, ratings=()))
-            work = partial(_fit, request, file, self._strategy(), self.goal.currentData())
+            method = replace(method_of(self._workspace), ratings=())
+            work = partial(fit_to_run, dataset, position, method, self.goal.currentData())
             jobs = self._workspace.jobs
             jobs.start("Fit to gold", work, self._show_fit, failed=self._fit_failed, key="fit")
 
     def _follow_jobs(self) -> None:
         fitting = any(job.key == "fit" for job in self._workspace.jobs.running)
-        self.fit_button.setText("Fitting…" if fitting else "&Fit to gold")
+        self.fit_button.setText("Fitting…" if fitting else "Fit to &gold")
 
-    def _show_fit(self, fit: Fit) -> None:
-        table = fit_table(fit)
-        self.gain.show_table(table)
-        self.fitted.show_hint("")
-        self.message.setText(table.note)
+    def _show_fit(self, fit: FittedWeights) -> None:
+        self.gain.setText("\n\n".join(fit_sentences(fit)))
+        self.gain.setToolTip(tooltip(fit_table(fit).note))
         self._workspace.set_rating(fit.rating)
 
     def _fit_failed(self, error: BaseException) -> None:
         if isinstance(error, AafError):
-            self.fitted.show_hint(str(error))
+            self.gain.setText(str(error))
         else:
             self._workspace.jobs.failed.emit(error)
 
