@@ -13,14 +13,16 @@ from functools import partial
 
 import numpy as np
 
-from aaf_desktop.analysis.measures import Method, measure_run
+from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
+from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.analysis.scores import score_run, unjudged
+from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts
 from aaf_desktop.model.run import Layer, Remark, Run
 from aaf_desktop.model.sets import Head, Label, Sets
-from aaf_desktop.report.inputs import evaluate
-from aaf_desktop.report.views import VIEWS, Focus
+from aaf_desktop.report.views import VIEWS
 
 _VALUES = 40
 _WINDOWS = 3
@@ -73,13 +75,15 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def _evaluate(runs: list[Run], verdicts: Verdicts) -> Evaluation:
+    gold = Judgments(dict.fromkeys((run.text for run in runs), verdicts))
+    return evaluate_dataset(dataset_of(runs, gold), EvaluationMethod())
+
+
 def _all_tables(run: Run, texts: int) -> None:
-    runs = [replace(run, text=f"text {number}") for number in range(texts)]
-    gold = Judgments(dict.fromkeys((own.text for own in runs), _verdicts(run)))
-    evaluation = evaluate(runs, gold, Method())
-    family = evaluation.families[0]
+    evaluation = _evaluate([replace(run, text=f"text {n}") for n in range(texts)], _verdicts(run))
     for view in VIEWS:
-        view.make(Focus(evaluation, family, family.widest))
+        view.make(EvaluationFocus(evaluation, *evaluation.main_runs()))
 
 
 def main() -> None:
@@ -92,11 +96,11 @@ def main() -> None:
     scoring = _seconds(lambda: [layer.f1 for layer in score_run(run, verdicts)])
     print(f"scores of every path: {scoring:.2f} s, {scoring / rating:.2f} times the baseline")
     fresh = synthetic(333_334)
-    whole = _seconds(partial(measure_run, fresh, verdicts, Method()))
+    whole = _seconds(partial(_evaluate, [fresh], verdicts))
     print(f"scores, ratings and ranks: {whole:.2f} s, {whole / rating:.2f} times the baseline")
     fresh = synthetic(333_334)
     tracemalloc.start()
-    measure_run(fresh, verdicts, Method())
+    _evaluate([fresh], verdicts)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     size = sum(

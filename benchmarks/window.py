@@ -98,7 +98,7 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
         "search": lambda: window.show_runs().search.edit.setText("e"),
         "end search": lambda: window.show_runs().search.edit.clear(),
         "score": judge,
-        "results": partial(commands.show_tab, "Results"),
+        "results": partial(commands.show_tab, "Ranks"),
         "tree": partial(commands.show_tab, "Tree"),
         "close": commands.close_all,
     }

@@ -53,7 +53,7 @@ def take(app: QApplication) -> None:
     commands.open_samples()
     _settle(window)
     save("tree")
-    for tab in ("Paths", "Results"):
+    for tab in ("Paths", "Ranks"):
         commands.show_tab(tab)
         save(tab.lower())
     apply_theme(app, dark=True)

@@ -2,7 +2,12 @@
 
 from functools import cache
 
+from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.scores import unjudged
+from aaf_desktop.engine.evaluating import evaluate
+from aaf_desktop.engine.gold import with_gold
+from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.judgments import save_judgments
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.model.builder import RunBuilder
@@ -34,6 +39,15 @@ def judged(runs, truth=TRUTH, **about):
     return Judgments(texts, **about)
 
 
+def evaluated(data, gold=None, ratings=(), references=None, **method):
+    dataset = with_gold(open_dataset(data), references, gold)
+    return evaluate(dataset, EvaluationMethod(**method), ratings)
+
+
+def focus_on(evaluation):
+    return EvaluationFocus(evaluation, *evaluation.main_runs())
+
+
 def saved(folder, runs, judgments=None):
     for run in runs:
         save_run(run, folder / run_file_name(run))
@@ -52,3 +66,31 @@ def forked(text, branches, layers=("First", "Second"), **provenance):
         sets = [HypothesisSet((Hypothesis(f"after {value}", later),))]
         second.add(0, sets, parent_sets=offered, selection=((hypothesis,),))
     return builder.finish(Provenance(**provenance))
+
+
+def spoken_lists(folder):
+    """Three texts, of which two have equal words, with transcripts, intents and references.
+
+    Confidence puts the best transcript second, second and first; the score "lm" always first.
+    """
+    (folder / "lists.csv").write_text(
+        "text_id,text,id,parent,layer,value,confidence,score_lm\n"
+        "u1,clip,a,,speech,turn of the light,0.5,-5\n"
+        "u1,clip,b,,speech,turn off the light,0.4,-1\n"
+        "u1,clip,c,,speech,torn of a light,0.1,-9\n"
+        "u1,clip,a1,a,intent,on,0.5,0\n"
+        "u1,clip,b1,b,intent,off,0.9,0\n"
+        "u1,clip,c1,c,intent,on,0.5,0\n"
+        "u2,clip,a,,speech,pay some,0.6,-4\n"
+        "u2,clip,b,,speech,play some,0.4,-2\n"
+        "u2,clip,a1,a,intent,pay,0.9,0\n"
+        "u2,clip,b1,b,intent,music,0.9,0\n"
+        "u3,other,a,,speech,stop,0.9,-1\n"
+        "u3,other,b,,speech,shop,0.1,-3\n"
+        "u3,other,a1,a,intent,stop,0.9,0\n"
+        "u3,other,b1,b,intent,buy,0.9,0\n"
+    )
+    (folder / "references.csv").write_text(
+        "id,speech,intent\nu1,turn off the light,off\nu2,play some jazz,music\nu3,stop,stop\n"
+    )
+    return folder / "lists.csv", folder / "references.csv"

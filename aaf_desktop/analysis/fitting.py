@@ -111,10 +111,7 @@ def fit_rating(
         runs.name,
         [pipeline.layers[number].name for number in goal],
         folds,
-        {
-            other: compare(series, held_out, method.seed)
-            for other, series in compared.items()
-        },
+        {other: compare(series, held_out, method.seed) for other, series in compared.items()},
     )
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from aaf_desktop.gui.commands import Commands
 
 Need = Literal["", "run", "undo", "redo", "agents", "run and agents"]
-TABS = ("Tree", "Paths", "Results")
+TABS = ("Tree", "Paths", "Ranks", "Details")
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ _LATER = (
     "inspect.run_page",
     "explore.explore_dialog",
     "inspect.map_tab",
-    "results.tab",
+    "results.ranks_tab",
     "study.actions",
 )
 

@@ -219,10 +219,12 @@ class Commands:
         dialogs.choose_file(self.window, "Use gold from a file", self.workspace.use_gold, filters)
 
     def adjust_weights(self) -> None:
-        self.window.show_runs().show_tab("Results").adjust_weights()
+        from aaf_desktop.gui.results.weights import show_weights
+
+        show_weights(self.window, self.workspace)
 
     def export_report(self) -> None:
-        self.window.show_runs().show_tab("Results").export_report()
+        self.window.show_runs().show_tab("Details").export_report()
 
     def lab(self, tool: str) -> None:
         def show(_: object) -> None:

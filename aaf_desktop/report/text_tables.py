@@ -72,6 +72,7 @@ def _text_rows(
     figures = [run_figures(runs, counts, measure) for measure in range(len(method.measures))]
     figures.append(run_figures(runs, runs.gold.best_counts[own, layers]))
     has_rank = np.column_stack([ranked_runs(runs, layer) for layer in focus.layers])
+    ranks = zip(chosen.rank[own, layers, 0].tolist(), has_rank[own, layers].tolist(), strict=True)
     return zip(
         map(focus.evaluation.run_names.__getitem__, runs.positions[own].tolist()),
         [runs.name] * len(own),
@@ -79,7 +80,7 @@ def _text_rows(
         map(focus.layers.__getitem__, layers.tolist()),
         runs.paths[own].tolist(),
         *((column * method.shown_times).tolist() for column in figures),
-        np.where(has_rank[own, layers], chosen.rank[own, layers, 0], np.nan).tolist(),
+        (rank if is_ranked else None for rank, is_ranked in ranks),
         strict=True,
     )
 

@@ -70,6 +70,8 @@ def _rank_plot(
         f"How far down each rating puts the path with {focus.method.best_figure}, as a share of "
         f"all paths; lower is better. {rank_tables.left_out_note(focus)}"
     )
+    if focus.evaluation.dataset.judgments.model_labelled:
+        note += " The judgments are model-labelled."
     size = PAGE_SIZE[0], max(PAGE_SIZE[1], 1 + _ROW_INCHES * len(focus.runs.ratings))
     made = TitledPlot(name, focus.titled(title), partial(plot, focus), note, size)
     return why_no_ranks(focus) or made

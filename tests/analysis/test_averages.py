@@ -1,10 +1,12 @@
-import math
-
+import numpy as np
 import pytest
 
-from aaf_desktop.analysis.averages import counting_score, spread
-from aaf_desktop.analysis.scores import Score
+from aaf_desktop.analysis.averages import as_averaged, mean_and_range
 from aaf_desktop.files.tables import read_table
+
+
+def averaged(values, undefined, is_f1=True):
+    return mean_and_range(as_averaged(np.array(values, float), undefined, is_f1=is_f1))
 
 
 @pytest.mark.parametrize(
@@ -18,19 +20,16 @@ from aaf_desktop.files.tables import read_table
 )
 def test_the_published_scores_give_both_rows_of_means(reference, baseline, undefined, expected):
     rows = read_table(reference / "eagle" / "published_scores.csv").rows
+    rows = [row for row in rows if (row["approach"] == "no-exploration") == baseline]
     means = [
-        spread(
-            counting_score(Score(*map(row.number, Score._fields)), undefined).f1
-            for row in rows
-            if row["layer"] == layer and (row["approach"] == "no-exploration") == baseline
-        ).mean
+        averaged([row.number("f1") for row in rows if row["layer"] == layer], undefined).mean
         for layer in ("sense", "topic", "ontology")
     ]
     assert means == pytest.approx(expected, abs=0.005)
 
 
 def test_skipping_drops_the_texts_without_a_hit():
-    scores = [Score(1, 1, 1), Score(0, 0, 0), Score(math.nan, math.nan, math.nan)]
-    assert spread(counting_score(score, "skip").f1 for score in scores) == (1, 1, 1, 1)
-    assert spread(counting_score(score, "skip").recall for score in scores) == (2, 0.5, 0, 1)
-    assert spread(counting_score(score, "zero").f1 for score in scores) == (3, 1 / 3, 0, 1)
+    scores = [1, 0, np.nan]
+    assert averaged(scores, "skip") == (1, 1, 1, 1)
+    assert averaged(scores, "skip", is_f1=False) == (2, 0.5, 0, 1)
+    assert averaged(scores, "zero") == (3, 1 / 3, 0, 1)

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 from aaf_desktop.analysis.fitting import fit_rating
-from aaf_desktop.analysis.measures import Method
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.report.inputs import evaluate
-from tests.judged import forked, judged
+from tests.judged import evaluated, forked, judged
 
 # Under equal weights the middle branch wins; the first layer alone picks "a", the second "c".
 BRANCHES = [("a", 1.0, 0.0), ("b", 0.7, 0.7), ("c", 0.0, 1.0)]
@@ -14,9 +12,7 @@ BRANCHES = [("a", 1.0, 0.0), ("b", 0.7, 0.7), ("c", 0.0, 1.0)]
 def fit(truths, branches=lambda: BRANCHES):
     runs = [forked(f"text {number}", branches()) for number in range(len(truths))]
     gold = judged(runs, {run.text: {truth} for run, truth in zip(runs, truths, strict=True)})
-    evaluation = evaluate(runs, gold, Method())
-    (family,) = evaluation.families
-    return fit_rating(evaluation, family, family.widest, depth=0), runs
+    return fit_rating(*evaluated(runs, gold).main_runs(), layer=0), runs
 
 
 @pytest.mark.parametrize(("truth", "path"), [("a", 0), ("c", 2)])

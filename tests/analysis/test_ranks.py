@@ -6,11 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.analysis.ranks import Ranking, best_paths, chance_rank, chance_within
+from aaf_desktop.analysis.ranks import RatingOrder, best_paths, chance_rank, chance_within
+from aaf_desktop.model.ragged import offsets_of
+
+
+def order_of(*runs):
+    return RatingOrder(
+        offsets_of(np.array(list(map(len, runs)))), np.concatenate(runs, dtype=float)
+    )
 
 
 def rank_of(values, *paths):
-    return Ranking(np.array(values, float)).best_of(np.array(paths))
+    found = order_of(values).best_of(np.array([0, len(paths)]), np.array(paths))
+    return tuple(column[0] for column in found)
 
 
 def test_a_constant_rating_gains_nothing():
@@ -22,28 +30,41 @@ def test_among_paths_tied_for_the_best_f1_the_best_rank_is_taken():
 
 
 def test_ratings_that_differ_by_rounding_are_equal():
-    ranking = Ranking(np.array([0.3, 0.1 + 0.2, -0.3, -0.1 - 0.2]))
-    assert (ranking.groups, ranking.top) == (2, 0)
-    assert ranking.best_of(np.array([0])).rank == 0.5
+    values = [0.3, 0.1 + 0.2, -0.3, -0.1 - 0.2]
+    assert order_of(values).groups.tolist() == [2]
+    assert rank_of(values, 0) == (0, 0.5, 0)
 
 
 def test_tiny_products_and_clamped_sums_stay_apart():
-    assert Ranking(np.array([0, 1e-24, 1e-16, 2e-16, 2, 2 + 1e-9])).groups == 6
+    assert order_of([0, 1e-24, 1e-16, 2e-16, 2, 2 + 1e-9]).groups.tolist() == [6]
 
 
-@given(st.lists(st.sampled_from([-math.inf, -1, 0, 0.5, 2, math.inf]), min_size=1), st.data())
-def test_ranks_follow_their_definition(values, data):
-    path = data.draw(st.integers(0, len(values) - 1))
-    higher = [value for value in values if value > values[path]]
-    expected = len(higher) + (values.count(values[path]) - 1) / 2
-    assert rank_of(values, path) == (path, expected, len(set(higher)))
+RATINGS = st.lists(st.sampled_from([-math.inf, -1, 0, 0.5, 2, math.inf]), min_size=1)
+
+
+@given(st.lists(RATINGS, min_size=1, max_size=4), st.data())
+def test_ranks_follow_their_definition_in_each_run_of_a_block(runs, data):
+    paths, expected, start = [], [], 0
+    for values in runs:
+        path = data.draw(st.integers(0, len(values) - 1))
+        higher = [value for value in values if value > values[path]]
+        rank = len(higher) + (values.count(values[path]) - 1) / 2
+        paths.append(start + path)
+        expected.append((start + path, rank, len(set(higher))))
+        start += len(values)
+    order = order_of(*runs)
+    assert (
+        list(zip(*order.best_of(np.arange(len(runs) + 1), np.array(paths)), strict=True))
+        == expected
+    )
+    assert order.groups.tolist() == [len(set(values)) for values in runs]
 
 
 def test_the_three_best_paths_include_ties_and_need_a_hit():
-    f1 = np.array([0.2, 0.9, 0.5, 0.7, 0.5, 0, np.nan])
-    assert best_paths(f1).tolist() == [1]
-    assert best_paths(f1, 3).tolist() == [1, 2, 3, 4]
-    assert best_paths(f1[4:], 3).tolist() == [0]
+    f1 = np.array([0, 0.2, 0.9, 0.5, 0.7, 0.5, 0, 0.1, 0, 0])
+    offsets = np.array([0, 1, 7, 9, 10])
+    assert best_paths(offsets, f1, f1 > 0).tolist() == [2, 7]
+    assert best_paths(offsets, f1, f1 > 0, 3).tolist() == [2, 3, 4, 5, 7]
 
 
 @pytest.mark.parametrize("wanted", [1, 2, 5])

@@ -81,8 +81,8 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     assert len(window.workspace.judgments.texts) == 3
 
     press(window, "Ctrl+3")
-    tab = window.run_page.show_tab("Results")
-    wait_until(lambda: tab.evaluation)
+    tab = window.run_page.show_tab("Ranks")
+    wait_until(lambda: tab.live.latest)
     press(window, "Ctrl+R")
     choose(tmp_path / "report")
     wait_until(lambda: browsed)
@@ -97,9 +97,9 @@ def test_a_rank_distribution_is_two_clicks_from_the_start(window):
     click_item(samples, samples.model().index(0, 0))
     settle(window)
     bar = window.run_page.tabs.tabBar()
-    click(bar, bar.tabRect(bar.count() - 1).center())
-    tab = window.run_page.show_tab("Results")
-    wait_until(lambda: tab.evaluation)
+    click(bar, bar.tabRect(bar.count() - 2).center())
+    tab = window.run_page.show_tab("Ranks")
+    wait_until(lambda: tab.live.latest)
     settle(window)
-    assert tab.banner.isVisible()
+    assert "model-labelled" in tab.pane.note.text()
     assert tab.pane.title.text() == "Rank distribution: beam"

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from aaf_desktop.gui.plot_view import PlotView
 from aaf_desktop.gui.theme import apply_theme, is_dark
-from aaf_desktop.plots.points import Spot, scatter
+from aaf_desktop.plots.points import PlotPoint, scatter
 from aaf_desktop.plots.style import DARK, LIGHT
 
 
@@ -18,7 +18,7 @@ def threads():
 def view(qtbot, threads):
     def plot(figure, palette):
         threads.append(threading.current_thread())
-        spots = [Spot("low", "first"), Spot("high", "second")]
+        spots = [PlotPoint("low", "first"), PlotPoint("high", "second")]
         scatter(figure.add_subplot(), [0, 1], [0, 1], spots, color="#ff0000", s=80)
 
     view = PlotView("A plot")

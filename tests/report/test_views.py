@@ -1,22 +1,19 @@
 import numpy as np
 import pytest
 
-from aaf_desktop.analysis import measures
-from aaf_desktop.analysis.measures import Method
+from aaf_desktop.analysis import path_sample
 from aaf_desktop.analysis.ratings import Custom
 from aaf_desktop.analysis.statistics import holm
+from aaf_desktop.files import dataset_folder
 from aaf_desktop.plots.points import picture
 from aaf_desktop.plots.style import LIGHT
-from aaf_desktop.report import inputs
-from aaf_desktop.report.inputs import evaluate
-from aaf_desktop.report.views import VIEWS, Chart, Focus
-from tests.judged import forked, judged, saved, toy_runs
+from aaf_desktop.report.views import VIEWS, TitledPlot
+from tests.judged import evaluated, focus_on, forked, judged, saved, toy_runs
 
 
 def shown(runs, gold=None, ratings=(), **method):
-    evaluation = evaluate(runs, gold or judged(runs), Method(**method), ratings)
-    family = evaluation.families[0]
-    return {view.label: view.make(Focus(evaluation, family, family.widest)) for view in VIEWS}
+    focus = focus_on(evaluated(runs, gold or judged(runs), ratings, **method))
+    return {view.label: view.make(focus) for view in VIEWS}
 
 
 def records(sheet):
@@ -59,7 +56,7 @@ def test_plots_survive_a_layer_without_hits_and_dollar_signs():
     runs = [forked("$a^$", [("x", 0.9, 0.5), ("y", 0.1, np.nan)], (r"$\first$", "Second"))]
     rating = Custom(r"_$\odd$", lambda run: [np.nan, np.inf])
     views = shown(runs, judged(runs, {"$a^$": {"x"}}), [rating])
-    charts = [content for content in views.values() if isinstance(content, Chart)]
+    charts = [content for content in views.values() if isinstance(content, TitledPlot)]
     assert len(charts) == 6
     for chart in charts:
         drawn = picture(chart.plot, LIGHT, (800, 400))
@@ -67,10 +64,10 @@ def test_plots_survive_a_layer_without_hits_and_dollar_signs():
 
 
 def test_a_huge_run_is_thinned_out_but_keeps_its_chosen_and_best_paths(monkeypatch):
-    monkeypatch.setattr(measures, "_SAMPLED_PATHS", 5)
+    monkeypatch.setattr(path_sample, "_SAMPLED_PATHS", 5)
     runs = [forked("a", [(str(n), n / 200, 0.5) for n in range(200)])]
-    chart = shown(runs, judged(runs, {"a": {"77"}}))["Rating against F1"]
-    paths = {spot.target.path for spot in picture(chart.plot, LIGHT, (600, 300)).spots}
+    chart = shown(runs, judged(runs, {"a": {"77"}}))["Rating against score"]
+    paths = {point.target.path for point in picture(chart.plot, LIGHT, (600, 300)).points}
     assert {77, 199} <= paths and len(paths) <= 7
 
 
@@ -81,6 +78,6 @@ def test_runs_that_are_read_twice_give_the_same_figures(tmp_path, monkeypatch):
     )
     folder = saved(tmp_path / "runs", runs)
     kept = shown(folder, tmp_path / "gold.csv")["Scores of each text"].table
-    monkeypatch.setattr(inputs, "_KEPT_ROWS", 0)
+    monkeypatch.setattr(dataset_folder, "_KEPT_ROWS", 0)
     assert len(kept.rows) == 2
     assert shown(folder, tmp_path / "gold.csv")["Scores of each text"].table == kept

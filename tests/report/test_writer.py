@@ -10,7 +10,8 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.version import __version__
 from aaf_desktop.report.latex import latex_document, latex_table
-from aaf_desktop.report.writer import save_table, write_report
+from aaf_desktop.report.table_files import save_table
+from aaf_desktop.report.writer import write_report
 from tests.judged import judged, toy_runs
 
 AWKWARD = r"[a] 50% & $x^2_{i}$ \end{table} ~ <b> #1 -- café α"  # noqa: RUF001
@@ -28,7 +29,7 @@ def test_the_page_needs_no_other_file(folder):
     page = (folder / "report.html").read_text("utf-8")
     links = re.findall(r'(?:src|href)="([^"]*)"', page)
     pictures = [link.split(",")[1] for link in links if link.startswith("data:image/svg")]
-    assert len(pictures) == 6 and all(b"<svg" in base64.b64decode(data) for data in pictures)
+    assert len(pictures) == 7 and all(b"<svg" in base64.b64decode(data) for data in pictures)
     assert all(link.startswith(("data:", "#")) for link in links)
 
 

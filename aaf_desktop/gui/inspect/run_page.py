@@ -16,7 +16,10 @@ from aaf_desktop.gui.inspect.tree_tab import TreeTab
 from aaf_desktop.gui.widgets import column, panel
 from aaf_desktop.gui.workspace import Workspace
 
-_LATE_TABS = {"Results": "aaf_desktop.gui.results.tab:ResultsTab"}
+_LATE_TABS = {
+    "Ranks": "aaf_desktop.gui.results.ranks_tab:RanksTab",
+    "Details": "aaf_desktop.gui.results.details_tab:DetailsTab",
+}
 
 
 class RunPage(QWidget):
@@ -28,7 +31,7 @@ class RunPage(QWidget):
         self._made: dict[str, Any] = {}
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the run")
-        self._layouts = {name: column() for name in TABS if not (IS_BUNDLE and name == "Results")}
+        self._layouts = {name: column() for name in TABS if not (IS_BUNDLE and name in _LATE_TABS)}
         for name, layout in self._layouts.items():
             self.tabs.addTab(panel(layout), name)
         self._put("Tree", self.tree)
@@ -56,11 +59,11 @@ class RunPage(QWidget):
         """Show a path in the present tab, if that shows paths."""
         if run := self._workspace.run:
             self._workspace.select_path(path, run.path(path).leaf)
-            if TABS[self.tabs.currentIndex()] == "Results":
+            if TABS[self.tabs.currentIndex()] in _LATE_TABS:
                 self.show_tab("Tree")
 
     def _tab_changed(self, position: int) -> None:
         name = TABS[position]
-        self.search.setVisible(name != "Results")
+        self.search.setVisible(name not in _LATE_TABS)
         if name not in self._made:
             self._put(name, resolve_name(_LATE_TABS[name])(self._workspace))

@@ -111,7 +111,7 @@ class WeightsPanel(QDockWidget):
         self._form = column()
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._apply)
-        self._equal = button("&Equal weights", self._equalise)
+        self._equal = button("Equal weights", self._equalise)
         self.goal = QComboBox(minimumContentsLength=8)
         self.goal.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
