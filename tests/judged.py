@@ -71,7 +71,7 @@ def forked(text, branches, layers=("First", "Second"), **provenance):
 def spoken_lists(folder):
     """Three texts, of which two have equal words, with transcripts, intents and references.
 
-    Confidence puts the best transcript second, second and first; the score "lm" always first.
+    Confidence puts the best transcript second, second and first; score_lm always first.
     """
     (folder / "lists.csv").write_text(
         "text_id,text,id,parent,layer,value,confidence,score_lm\n"

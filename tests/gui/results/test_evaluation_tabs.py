@@ -105,7 +105,7 @@ def test_the_ranks_follow_the_layer_and_the_metric(qtbot, workspace, show, calm,
     assert "the best accuracy" in ranks.sentence.text()
     workspace.choose(layer="speech", metric="wer")
     calm()
-    assert ranks.sentence.text().startswith("In speech, lm ")
+    assert ranks.sentence.text().startswith("In speech, score_lm ")
     assert "the lowest WER" in ranks.sentence.text()
     qtbot.keyClick(ranks.all_layers, Qt.Key_Space)
     qtbot.keyClick(ranks.views, Qt.Key_End)
