@@ -1,0 +1,82 @@
+"""The toolbar's choice of what results are judged by: a layer and a metric."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QWidget
+
+from aaf_desktop.gui.delegates import add_described, described_box
+from aaf_desktop.gui.widgets import label, row
+from aaf_desktop.gui.workspace import Workspace
+
+_MEANINGS = {
+    "accuracy": "The share of texts whose result is right.",
+    "f1": "For results of several values: how many are right, and how many right ones are found.",
+    "wer": "Word errors against the reference. Lower is better.",
+    "cer": "Character errors against the reference. Lower is better.",
+    "bleu": "Word sequences shared with the references, as for translations.",
+    "chrf": "Character sequences shared with the references, as for translations.",
+    "em": "Equal to a reference, but for case, punctuation and articles.",
+    "token-f1": "Words shared with a reference, as for answers.",
+    "grade": "The mean relevance grade, or reward, of the results.",
+    "map": "Mean average precision of the whole ranking.",
+    "mrr": "One over the place of the first relevant result.",
+    "ndcg@10": "The grades of the first ten results, weighted by their places.",
+    "p@10": "The share of the first ten results that are relevant.",
+    "recall@100": "The share of relevant results that are among the first hundred.",
+}
+
+
+class CriterionChooser(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.layer = described_box("Judged layer", 9, 240)
+        self.metric = described_box("Metric", 9, 600)
+        self.setLayout(row(label("Judge by", "muted", wrap=False), self.layer, self.metric))
+        self.layer.activated.connect(self._choose_layer)
+        self.metric.activated.connect(lambda: workspace.choose(metric=self.metric.currentData()))
+        self._filled_for: object = None
+        for signal in (workspace.variant_changed, workspace.diagnosis_changed):
+            signal.connect(self._fill)
+
+    def _fill(self) -> None:
+        workspace = self._workspace
+        if workspace.variant is None or workspace.run is None:
+            return
+        from aaf_desktop.analysis.conclusion import metric_heading
+        from aaf_desktop.analysis.criterion import Criterion
+        from aaf_desktop.analysis.metrics import METRICS, RANKING_METRICS, find_metric
+
+        dataset, choice, findings = workspace.variant.dataset, workspace.choice, workspace.findings
+        found = None if findings.is_measuring_all else workspace.diagnosis
+        judged = findings.latest.judged_depths if findings.latest else None
+        last = Criterion().layer_name(dataset)
+        layer = found.layer if found else choice.layer or self.layer.currentText()
+        metric = found.metric if found else choice.metric or self.metric.currentData()
+        names = [*METRICS, *(RANKING_METRICS if workspace.run.closing is not None else ())]
+        if (state := (dataset.layers, judged, names, layer, metric)) == self._filled_for:
+            return
+        self._filled_for = state
+        self.layer.clear()
+        for depth, name in enumerate(dict.fromkeys([*dataset.layers, last])):
+            if depth == len(dataset.layers):
+                meaning = "Wherever a path ends"
+            else:
+                meaning = "" if judged is None else "Has gold" if depth in judged else "No gold"
+            add_described(self.layer, name, meaning)
+        self.layer.setCurrentText(last)
+        self.layer.setCurrentText(layer)
+        self.metric.clear()
+        for name in dict.fromkeys([*names, metric or names[0]]):
+            title = metric_heading(find_metric(name)).removesuffix(", %") if name in names else name
+            add_described(self.metric, title, _MEANINGS.get(name, ""), name)
+        self.metric.setCurrentIndex(max(self.metric.findData(metric), 0))
+
+    def _choose_layer(self) -> None:
+        """The last item stands for each path's last node, wherever there is gold for that."""
+        workspace, name = self._workspace, self.layer.currentText()
+        if workspace.variant:
+            layers, findings = workspace.variant.dataset.layers, workspace.findings.latest
+            is_judged = findings and len(layers) - 1 in findings.judged_depths
+            is_last = self.layer.currentIndex() == self.layer.count() - 1
+            workspace.choose(layer=None if name not in layers or (is_last and is_judged) else name)

@@ -1,0 +1,1 @@
+"""The list of texts beside the tabs."""

@@ -1,0 +1,79 @@
+"""The row of buttons that each narrow the texts to one list."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+
+from aaf_desktop.analysis.text_lists import OVERRULED, TextList
+from aaf_desktop.gui.texts.model import OUTCOME_MARKS
+from aaf_desktop.gui.widgets import menu_text, tooltip
+from aaf_desktop.model.words import shorten
+
+ALL = "All"
+_GAP = 4
+_SIGNS = {outcome.label.capitalize(): sign for outcome, (sign, _) in OUTCOME_MARKS.items()}
+_MEANINGS = {
+    "Repaired": "The chosen path is better than greedy's.",
+    "Broken": "The chosen path is worse than greedy's.",
+    "Missed": "A right path is there, but is not chosen.",
+    "Never offered": "No path is right.",
+    "Unjudged": "There is no gold in the judged layer.",
+    OVERRULED: "The rating chooses another result than greedy.",
+}
+
+
+class FilterChips(QWidget):
+    """The buttons flow into as many lines as they need."""
+
+    picked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chips: dict[str, QPushButton] = {}
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_lists(self, lists: Sequence[TextList], active: str) -> None:
+        """An empty list has a button only while it is the active one."""
+        shown = {own.title: len(own.rows) for own in lists if len(own.rows) or own.title == active}
+        earlier = self.chips
+        self.chips = {title: earlier.pop(title, None) or self._chip(title) for title in shown}
+        for gone in earlier.values():
+            gone.hide()
+            gone.deleteLater()
+        for title, chip in self.chips.items():
+            name = menu_text(shorten(title, 30))
+            chip.setText(f"{_SIGNS.get(title, '')} {name}  {shown[title]:,}".strip())
+            chip.setChecked(title == active)
+        self._arrange()
+
+    def _chip(self, title: str) -> QPushButton:
+        chip = QPushButton(self)
+        chip.setProperty("role", "chip")
+        chip.setCheckable(True)
+        chip.setCursor(Qt.CursorShape.PointingHandCursor)
+        chip.setToolTip(tooltip(_MEANINGS.get(title, title)))
+        chip.clicked.connect(partial(self._pick, title))
+        self.setTabOrder(next(reversed(self.findChildren(QPushButton)[:-1]), self), chip)
+        chip.show()
+        return chip
+
+    def _pick(self, title: str, _checked: bool = False) -> None:
+        self.picked.emit(title)
+
+    def _arrange(self) -> None:
+        x = y = bottom = 0
+        for chip in self.chips.values():
+            size = chip.sizeHint().boundedTo(QSize(self.width(), 100))
+            if x and x + size.width() > self.width():
+                x, y = 0, bottom + _GAP
+            chip.setGeometry(QRect(x, y, size.width(), size.height()))
+            x, bottom = x + size.width() + _GAP, y + size.height()
+        self.setFixedHeight(bottom)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()

@@ -1,0 +1,162 @@
+"""The table of texts. It looks a cell up only when that is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor
+
+from aaf_desktop.analysis.conclusion import metric_heading
+from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
+from aaf_desktop.analysis.text_search import alphabetical_places
+from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
+from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.widgets import tooltip
+from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.words import shorten
+
+OUTCOME_MARKS = {
+    TextOutcome.UNJUDGED: ("?", "muted"),
+    TextOutcome.REPAIRED: ("▲", "good"),
+    TextOutcome.BROKEN: ("▼", "bad"),
+    TextOutcome.RIGHT: ("✓", "muted"),
+    TextOutcome.MISSED: ("○", "accent"),
+    TextOutcome.NEVER_OFFERED: ("∅", "muted"),
+}
+"""Each outcome's sign, and the field of `Colours` that it is shown in."""
+_CELL_CHARACTERS = 200
+
+
+class TextColumn(IntEnum):
+    OUTCOME = 0
+    ID = 1
+    WORDS = 2
+    CHOSEN = 3
+    FIGURE = 4
+    PATHS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class TextCells:
+    """What is known of each text. Some of it waits for the diagnosis, or for gold."""
+
+    dataset: Dataset
+    diagnosis: Diagnosis | None
+
+    def outcome(self, row: int) -> TextOutcome | None:
+        found = self.diagnosis
+        return TextOutcome(int(found.outcomes[row])) if found and found.texts else None
+
+    def text(self, row: int, column: int) -> str:
+        found = self.diagnosis
+        if column == TextColumn.OUTCOME:
+            outcome = self.outcome(row)
+            return "" if outcome is None else OUTCOME_MARKS[outcome][0]
+        if column == TextColumn.PATHS:
+            return f"{self.dataset.path_counts[row]:,}"
+        if column != TextColumn.FIGURE:
+            cells = self._strings(column)
+            return shorten(cells[row][: 2 * _CELL_CHARACTERS], _CELL_CHARACTERS) if cells else ""
+        if found is None or not found.counted[row]:
+            return ""
+        metric = found.criterion.metric
+        return metric.number(metric.text_figures(found.choices.chosen.counts[row : row + 1])[0])
+
+    def _strings(self, column: int) -> Sequence[str]:
+        if column == TextColumn.CHOSEN:
+            return self.diagnosis.choices.chosen.value if self.diagnosis else ()
+        return self.dataset.ids if column == TextColumn.ID else self.dataset.words
+
+    def sort_keys(self, column: int) -> Ints | Floats:
+        """A number for each text."""
+        found = self.diagnosis
+        if column == TextColumn.PATHS:
+            return np.array(self.dataset.path_counts)
+        if found and column == TextColumn.OUTCOME:
+            return found.outcomes
+        if found and column == TextColumn.FIGURE:
+            figures = np.full(len(self.dataset), np.nan)
+            counts = found.choices.chosen.counts[found.counted]
+            figures[found.counted] = found.criterion.metric.text_figures(counts)
+            return figures
+        return alphabetical_places(self._strings(column) or self.dataset.ids)
+
+    def title(self, column: int) -> str:
+        if column == TextColumn.FIGURE and self.diagnosis:
+            return metric_heading(self.diagnosis.criterion.metric).removesuffix(", %")
+        return ("", "Id", "Text", "Chosen", "", "Paths")[column]
+
+
+class TextsModel(QAbstractTableModel):
+    """`rows` says which of the data set's texts stands in each line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = TextCells(Dataset(), None)
+        self.rows: Ints = np.arange(0)
+
+    def show_rows(self, cells: TextCells, rows: Ints) -> None:
+        self.beginResetModel()
+        self.cells, self.rows = cells, rows
+        self.endResetModel()
+
+    def line_of(self, row: int | None) -> int | None:
+        lines = np.flatnonzero(self.rows == row) if row is not None else ()
+        return int(lines[0]) if len(lines) else None
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(TextColumn)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal or not 0 <= section < len(TextColumn):
+            return None
+        if role == Role.TextAlignmentRole:
+            return RIGHT if section >= TextColumn.FIGURE else LEFT
+        if role in (Role.AccessibleTextRole, Role.ToolTipRole):
+            return f"Sort by {self.cells.title(section) or 'outcome'}"
+        return self.cells.title(section) if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in _ANSWERED or not index.isValid():
+            return None
+        row, column = int(self.rows[index.row()]), index.column()
+        if role == Role.TextAlignmentRole:
+            return RIGHT if column >= TextColumn.FIGURE else LEFT
+        if role == Role.ToolTipRole:
+            return tooltip(self._summary(row))
+        outcome = self.cells.outcome(row) if column == TextColumn.OUTCOME else None
+        if role == Role.ForegroundRole:
+            usual = "text" if column in (TextColumn.WORDS, TextColumn.CHOSEN) else "muted"
+            return QColor(getattr(colours(), usual if outcome is None else OUTCOME_MARKS[outcome][1]))
+        if role == Role.AccessibleTextRole and outcome is not None:
+            return outcome.label
+        return self.cells.text(row, column)
+
+    def _summary(self, row: int) -> str:
+        outcome = self.cells.outcome(row)
+        facts = ((self.cells.title(n), self.cells.text(row, n)) for n in list(TextColumn)[1:])
+        lines = [f"{title}: {text}" for title, text in facts if text]
+        return "\n".join(lines if outcome is None else [outcome.label.capitalize(), *lines])
+
+
+_ANSWERED = frozenset(
+    map(
+        int,
+        (
+            Role.DisplayRole,
+            Role.AccessibleTextRole,
+            Role.ForegroundRole,
+            Role.TextAlignmentRole,
+            Role.ToolTipRole,
+        ),
+    )
+)
