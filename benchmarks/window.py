@@ -63,13 +63,13 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
 
     def press(*keys: Qt.Key) -> None:
         for key in keys:
-            QTest.keyClick(window.show_runs().tree.diagram, key)
+            QTest.keyClick(window.pages.show_runs().tree.diagram, key)
 
     def sort_outline() -> None:
-        window.show_runs().tree.outline.header().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        window.pages.show_runs().tree.outline.header().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 
     def sort(column: int) -> None:
-        header = window.show_runs().paths.table.horizontalHeader()
+        header = window.pages.show_runs().paths.table.horizontalHeader()
         header.setSortIndicator(column, Qt.SortOrder.DescendingOrder)
 
     def judge() -> None:
@@ -95,8 +95,8 @@ def _steps(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
         "paths": partial(commands.show_tab, "Paths"),
         "sort numbers": partial(sort, 3),
         "sort text": partial(sort, 4),
-        "search": lambda: window.show_runs().search.edit.setText("e"),
-        "end search": lambda: window.show_runs().search.edit.clear(),
+        "search": lambda: window.pages.show_runs().search.edit.setText("e"),
+        "end search": lambda: window.pages.show_runs().search.edit.clear(),
         "score": judge,
         "results": partial(commands.show_tab, "Ranks"),
         "tree": partial(commands.show_tab, "Tree"),

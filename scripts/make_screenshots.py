@@ -50,7 +50,7 @@ def take(app: QApplication) -> None:
     dialog.text.setText("The judge read the sentence and closed the case")
     save("explore", dialog)
     dialog.reject()
-    commands.open_samples()
+    commands.open_paths([SAMPLES / "language"])
     _settle(window)
     save("tree")
     for tab in ("Paths", "Ranks"):

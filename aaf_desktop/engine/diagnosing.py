@@ -92,7 +92,7 @@ def check_gold(dataset: Dataset, criterion: Criterion) -> None:
         )
 
 
-def spelling_caution(found: Diagnosis) -> str:
+def spelling_caution(found: Diagnosis, option: str = "--normalise") -> str:
     """A sentence if case and punctuation decide much of greedy's figure, and otherwise ""."""
     dataset, criterion, metric = found.dataset, found.criterion, found.criterion.metric
     texts = dataset.references.layers.get(
@@ -118,6 +118,6 @@ def spelling_caution(found: Diagnosis) -> str:
         return ""
     about = "about " if len(sample) < len(judged) else ""
     return (
-        f"Case and punctuation matter here: without them (--normalise), greedy's {metric.title} "
+        f"Case and punctuation matter here: without them ({option}), greedy's {metric.title} "
         f"is {about}{metric.text(then)}, not {metric.text(now)}."
     )

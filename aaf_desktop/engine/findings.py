@@ -11,6 +11,7 @@ from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose
 from aaf_desktop.analysis.gains import Gains, limiting_coverage, measure_gains
 from aaf_desktop.analysis.ratings import Rating, default_rating, fits
 from aaf_desktop.analysis.rediagnosis import rediagnose
+from aaf_desktop.analysis.text_lists import TextList, by_outcome
 from aaf_desktop.engine.diagnosing import spelling_caution
 from aaf_desktop.engine.saved_ratings import saved_ratings
 from aaf_desktop.model.criterion_choice import CriterionChoice
@@ -18,6 +19,7 @@ from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
 
+_NORMALISING = "Results > Ignore case and punctuation"
 _FIGURES = ("estimates", "lost", "best_at", "ratings")
 
 
@@ -31,6 +33,7 @@ class Findings:
     diagnosis: Diagnosis
     conclusion: Conclusion
     cautions: Sequence[str]
+    lists: Sequence[TextList]
     ratings: Sequence[Rating]
     judged_depths: Sequence[int]
     gains: Gains | None = None
@@ -71,5 +74,6 @@ def find_again(
 def _worked_out(found: Diagnosis, ratings: Sequence[Rating], depths: Sequence[int]) -> Findings:
     for cached in ("outcomes", *(_FIGURES if found.texts else ())):
         getattr(found, cached)
-    said = [*cautions(found), spelling_caution(found)] if found.texts else []
-    return Findings(found, conclusion(found), list(filter(None, said)), ratings, depths)
+    said = [*cautions(found), spelling_caution(found, _NORMALISING)] if found.texts else []
+    said = list(filter(None, said))
+    return Findings(found, conclusion(found), said, by_outcome(found), ratings, depths)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from aaf_desktop.analysis.variants import Variant, variants_of
 from aaf_desktop.engine.gold import with_gold
 from aaf_desktop.engine.opening import open_paths
+from aaf_desktop.files.dataset_file import SUFFIX
 from aaf_desktop.files.dataset_folder import ErrorHandler, raise_error
 from aaf_desktop.files.formats.record import ReadOptions
-from aaf_desktop.files.stores import names_dataset_file
 from aaf_desktop.model.dataset import Dataset, joined_datasets
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
@@ -29,6 +29,13 @@ class OpenData:
     sources: tuple[Path, ...]
     gold_file: Path | None = None
     gold_is_references: bool = False
+    judgments_in_file: Judgments = field(default_factory=Judgments)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that must not be written over."""
+        of_runs = (block.file for block in self.dataset.blocks)
+        return list(dict.fromkeys(filter(None, [*of_runs, *self.sources, self.gold_file])))
 
     def with_dataset(self, dataset: Dataset) -> OpenData:
         return replace(self, dataset=dataset, variants=variants_of(dataset))
@@ -41,7 +48,12 @@ class OpenData:
     def with_gold_from(self, file: Path, *, is_references: bool) -> OpenData:
         references, judgments = (file, None) if is_references else (None, file)
         changed = self.with_dataset(with_gold(self.dataset, references, judgments))
-        return replace(changed, gold_file=file.resolve(), gold_is_references=is_references)
+        return replace(
+            changed,
+            gold_file=file.resolve(),
+            gold_is_references=is_references,
+            judgments_in_file=changed.dataset.judgments,
+        )
 
     def without(self, position: int) -> OpenData | None:
         """The run's file is closed, and so are the other runs in it."""
@@ -72,9 +84,14 @@ class OpenData:
         return self.dataset.starts[self.dataset.blocks.index(block)]
 
 
+def may_be_joined(paths: Iterable[Path | None]) -> bool:
+    """Going by their names, since there may be thousands."""
+    return all(path and path.suffix.lower() != SUFFIX for path in paths)
+
+
 def _may_join(earlier: Dataset, later: Dataset) -> bool:
     files = {block.file for block in (*earlier.blocks, *later.blocks)}
-    if any(file is None or names_dataset_file(file) for file in files):
+    if not may_be_joined(files):
         return False
     if len({file.parent for file in files if file}) == 1:
         return True

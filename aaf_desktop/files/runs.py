@@ -5,12 +5,14 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from aaf_desktop.files.compact import MAGIC, read_compact, write_compact
 from aaf_desktop.files.eagle_reader import NotARun, read_json_run
 from aaf_desktop.files.eagle_writer import write_json_run
+from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.text import read_bytes, reading, suffix_of
 from aaf_desktop.files.writing import file_stem, writing
 from aaf_desktop.model import limits
@@ -89,6 +91,16 @@ def find_runs(folder: Path) -> list[Path]:
         and path.is_file()
     ]
     return sorted(found, key=lambda path: natural_key(str(path)))
+
+
+def runs_saved_since(folder: Path, moment: float) -> list[Path]:
+    """The runs in the folder itself that were written after a `time.time()`, in natural order."""
+    found = []
+    for path in (path for suffix in RUN_SUFFIXES for path in folder.glob(f"[!.]*{suffix}")):
+        with suppress(OSError):  # a batch may just be replacing it
+            if path.stat().st_mtime >= moment and own_kind(path) == "run":
+                found.append(path)
+    return sorted(found, key=lambda path: natural_key(path.name))
 
 
 def run_files(paths: Iterable[Path]) -> list[Path]:

@@ -5,59 +5,60 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from PySide6.QtGui import QKeySequence
 
+from aaf_desktop.gui import help_pages
+from aaf_desktop.gui.commands import Commands
+from aaf_desktop.gui.dialogs import show_message
+from aaf_desktop.gui.tab_names import TABS
 from aaf_desktop.model.table import Table
 
-if TYPE_CHECKING:
-    from aaf_desktop.gui.commands import Commands
-
-Need = Literal["", "run", "undo", "redo", "agents", "run and agents"]
-TABS = ("Tree", "Paths", "Ranks", "Details")
+Prerequisite = Literal["", "run", "other gold", "undo", "redo", "agents", "run and agents"]
 
 
 @dataclass(frozen=True)
-class Action:
-    """`toolbar` is its label there, if it has a place; `group` starts a new part of the menu."""
+class MenuAction:
+    """`toolbar` is its label there, if it has a place. With `is_checked`, it is a switch."""
 
     menu: str
     text: str
     do: Callable[[], object]
     keys: str = ""
-    needs: Need = ""
+    needs: Prerequisite = ""
     icon: str = ""
     toolbar: str = ""
-    group: bool = False
+    starts_group: bool = False
+    is_checked: Callable[[], bool] | None = None
 
     @property
     def name(self) -> str:
         return self.text.replace("&", "").rstrip("…")
 
 
-def action_table(c: Commands) -> list[Action]:
+def action_table(c: Commands) -> list[MenuAction]:
     file, explore, study, results, lab, view, help_ = (
-        partial(Action, menu)
+        partial(MenuAction, menu)
         for menu in ("&File", "&Explore", "&Study", "&Results", "&Lab", "&View", "&Help")
     )
     return [
         file("&Open…", c.open, "Ctrl+O", "", "folder-open-outline", "Open"),
         file("Open a &folder…", c.open_folder, "Ctrl+Shift+O"),
-        file("&Import n-best lists…", c.import_table, "Ctrl+I"),
-        file("&Save run as…", c.save_run, "Ctrl+S", "run", group=True),
-        file("Export &best paths…", c.export_best_paths, "", "run"),
+        file("&Import n-best lists…", c.import_lists, "Ctrl+I"),
+        file("&Save run as…", c.saving.save_run, "Ctrl+S", "run", starts_group=True),
+        file("Export &best paths…", c.saving.export_best_paths, "", "run"),
         file("Export the &diagram…", c.export_diagram, "", "run"),
-        file("Export this path's o&ntologies…", c.export_ontologies, "", "run and agents"),
-        file("&Close run", c.close_run, "Ctrl+W", "run", group=True),
+        file("Export this path's o&ntologies…", c.saving.export_ontologies, "", "run and agents"),
+        file("&Close this file", c.workspace.close_run, "Ctrl+W", "run", starts_group=True),
         file("Close &all", c.close_all, "Ctrl+Shift+W", "run"),
-        file("&Quit", c.quit, "Ctrl+Q"),
+        file("&Quit", c.window.close, "Ctrl+Q"),
         explore(
             "&Explore a sentence…", c.explore, "Ctrl+E", "agents", "file-tree-outline", "Explore"
         ),
         explore("What &if…", c.what_if, "Ctrl+T", "run and agents"),
         explore("&Widen this run…", c.widen, "Ctrl+Shift+T", "run and agents"),
-        explore("Go to the &best path", c.best_path, "B", "run", "star-outline", "Best path", True),
+        explore("Go to the &best path", c.best_path, "B", "run", starts_group=True),
         explore("Go to the &greedy path", c.greedy_path, "G", "run"),
         explore("&Find a value", c.find, "Ctrl+F", "run"),
         explore("&Next match", partial(c.next_match, 1), "F3", "run"),
@@ -66,10 +67,21 @@ def action_table(c: Commands) -> list[Action]:
         study("Classify &all open runs", c.classify_all, "Ctrl+Shift+K", "run"),
         study("&Undo a judgment", c.workspace.undo, "Ctrl+Z", "undo"),
         study("&Redo a judgment", c.workspace.redo, "Ctrl+Shift+Z", "redo"),
-        study("&New study…", c.new_study, "Ctrl+N", "run", group=True),
+        study("&New study…", c.new_study, "Ctrl+N", "run", starts_group=True),
         study("&Join a study…", c.join_study, "Ctrl+J"),
         study("&Merge results into gold…", c.gold_standard, "Ctrl+M"),
-        results("Use &gold from a file…", c.choose_gold, "Ctrl+G", "run"),
+        results("Use re&ferences from a file…", c.choose_references, "Ctrl+Shift+G", "run"),
+        results("Use jud&gments from a file…", c.choose_gold, "Ctrl+G", "run"),
+        results("Use the data's &own gold", c.workspace.use_own_gold, "", "other gold"),
+        results(
+            "&Ignore case and punctuation",
+            c.toggle_normalising,
+            needs="run",
+            is_checked=lambda: c.workspace.choice.normalise,
+        ),
+        results("&Learn a rating…", c.learn_rating, "", "run and agents", starts_group=True),
+        results("Add a &second opinion…", c.add_opinion, "", "run and agents"),
+        results("&Compare with…", c.compare_with, "", "run and agents"),
         results("Adjust the &weights…", c.adjust_weights, "", "run and agents"),
         results("Export the &report…", c.export_report, "Ctrl+R", "run and agents"),
         lab("&Experiment", partial(c.lab, "experiment"), "", "agents"),
@@ -77,15 +89,22 @@ def action_table(c: Commands) -> list[Action]:
         lab("&Triples", partial(c.lab, "triples"), "", "agents"),
         lab("&Word game", partial(c.lab, "game"), "", "agents"),
         *(view(f"&{t}", partial(c.show_tab, t), f"Ctrl+{n}", "run") for n, t in enumerate(TABS, 1)),
-        view("&Diagram or outline", c.switch_tree_view, "Ctrl+D", "run", group=True),
-        view("&Start page", c.show_start, "Ctrl+0", group=True),
-        help_("&Keyboard shortcuts", c.show_shortcuts, "F1"),
-        help_("&Words used here", c.show_words),
-        help_("&About", c.show_about),
+        view("Te&xts", c.show_texts, "Ctrl+L", "run", starts_group=True),
+        view("&Next text", partial(c.next_text, 1), "Ctrl+Down", "run"),
+        view("Pre&vious text", partial(c.next_text, -1), "Ctrl+Up", "run"),
+        view("Dia&gram or outline", c.switch_tree_view, "Ctrl+D", "run", starts_group=True),
+        view("&Start page", c.pages.show_start, "Ctrl+0", starts_group=True),
+        help_("&Keyboard shortcuts", partial(_show_shortcuts, c), "F1"),
+        help_("&Words used here", partial(help_pages.show_terms, c.window, help_pages.WORDS)),
+        help_("&About", partial(show_message, c.window, help_pages.ABOUT)),
     ]
 
 
-def shortcut_table(actions: list[Action]) -> Table:
+def _show_shortcuts(commands: Commands) -> None:
+    help_pages.show_terms(commands.window, shortcut_table(action_table(commands)))
+
+
+def shortcut_table(actions: list[MenuAction]) -> Table:
     native = QKeySequence.SequenceFormat.NativeText
     rows = [[QKeySequence(a.keys).toString(native), a.name] for a in actions if a.keys]
     rows += [

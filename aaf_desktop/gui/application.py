@@ -29,8 +29,7 @@ _WARM_UP_AFTER = 100  # milliseconds
 _LATER = (
     "inspect.run_page",
     "explore.explore_dialog",
-    "inspect.map_tab",
-    "results.ranks_tab",
+    "results.tab",
     "study.actions",
 )
 
@@ -86,13 +85,16 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
     window = MainWindow()
     window.show()
     warm_up = partial(
-        window.jobs.start, "Getting ready", _warm_up, lambda _: window.build_run_page()
+        window.jobs.start, "Getting ready", _warm_up, lambda _: window.pages.build_run_page()
     )
     QTimer.singleShot(_WARM_UP_AFTER, window, warm_up)
     if demo:
-        window.commands.open_samples()
+        window.commands.open_demo()
     if paths:
         window.commands.open_paths(paths)
+    if not demo and not paths:
+        window.commands.memory.restore_last()
+    window.commands.offer_to_resume()
     return window
 
 

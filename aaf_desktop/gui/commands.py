@@ -8,46 +8,71 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aaf_desktop.files.outputs import RUN, OutputKind
-from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
-from aaf_desktop.gui import dialogs, help_pages
-from aaf_desktop.gui.actions import shortcut_table
+from PySide6.QtWidgets import QWidget
+
+from aaf_desktop.files.places import IS_BUNDLE
+from aaf_desktop.gui import dialogs
+from aaf_desktop.gui.notices import NoticeBanner
+from aaf_desktop.gui.pages import Pages
+from aaf_desktop.gui.save_commands import SaveCommands
+from aaf_desktop.gui.settings import Settings
+from aaf_desktop.gui.start_page import LANGUAGE, SPOKEN_COMMANDS, StartPage
+from aaf_desktop.gui.work_memory import WorkMemory
+from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
 
 if TYPE_CHECKING:
-    from aaf_desktop.gui.main_window import MainWindow
+    from aaf_desktop.agents.batch_request import BatchRequest
 
-_RUNS = "EAGLE's JSON (*.json);;Compact run (*.aaf)"
-_TABLES = "*.csv *.tsv *.jsonl"
+_BATCH = "batch"  # its name in the settings
 
 
 class Commands:
-    def __init__(self, window: MainWindow) -> None:
-        self.window, self.workspace = window, window.workspace
+    """It makes the pages, since their buttons call it as the menus do."""
+
+    def __init__(self, window: QWidget, workspace: Workspace, settings: Settings) -> None:
+        self.window, self.workspace, self._settings = window, workspace, settings
+        self.pages = Pages(workspace, StartPage(self, workspace.jobs), self, settings)
+        self.memory = WorkMemory(workspace, self.pages, settings)
+        self.saving = SaveCommands(window, workspace)
+        self.banner = NoticeBanner()
         self._lab: Any = None
+        self._batches_running = 0
 
     def open(self) -> None:
-        kinds = f"Runs, tables and studies (*.json *.aaf *.gz {_TABLES} *.aafstudy *.aafresults)"
-        dialogs.choose_files(self.window, "Open", self.open_paths, kinds)
+        dialogs.choose_files(self.window, "Open", self.open_paths)
 
     def open_folder(self) -> None:
-        dialogs.choose_folder(self.window, "Open a folder of runs", lambda p: self.open_paths([p]))
+        dialogs.choose_folder(self.window, "Open a folder", lambda path: self.open_paths([path]))
 
-    def open_samples(self) -> None:
-        self.open_paths([SAMPLES / "language"])
+    def open_demo(self) -> None:
+        self.open_paths([SPOKEN_COMMANDS])
+        self.banner.offer(
+            "This sample has 200 spoken commands, heard by Whisper and given an intent. "
+            "Another has twelve sentences, with word senses, topics and ontologies.",
+            "Open the sentences",
+            partial(self.open_paths, [LANGUAGE]),
+        )
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Each file goes where its kind belongs. Judgments wait for the runs opened with them."""
+        """Each file goes where its kind belongs. Gold waits for the runs opened with it."""
+        if [path.resolve() for path in paths] == [SPOKEN_COMMANDS.resolve()]:
+            self.workspace.jobs.start("Opening the sample", _spoken_sample, self.open_paths)
+            return
         from aaf_desktop.files.formats.path_kinds import path_kind
 
         kinds = {path: path_kind(path) for path in paths}
 
-        def of(kind: str) -> list[Path]:
-            return [path for path in paths if kinds[path] == kind]
+        def of(*wanted: str) -> list[Path]:
+            return [path for path in paths if kinds[path] in wanted]
+
+        # Plain lines are texts to explore, unless they come with the data that they are about.
+        references = of("references", "texts") if of("runs") else of("references")
 
         def use_the_rest() -> None:
-            for path in of("judgments"):
-                self.workspace.use_gold(path)
+            for path in of("judgments") if of("source") else [*of("judgments"), *references]:
+                self.workspace.use_gold(path, is_references=path in references)
             for path in of("rating"):
                 from aaf_desktop.engine.saved_ratings import read_rating
 
@@ -55,107 +80,74 @@ class Commands:
             if of("results"):
                 self.gold_standard(of("results"))
 
-        for kind, use in (
-            ("study", self._join),
-            ("source", self._import),
-            ("texts", self.explore),
-        ):
-            for path in of(kind):
-                use(path)
+        for path in of("study"):
+            self._join(path)
+        if of("source"):
+            self._import(of("source", "texts", "references"))
+        elif not of("runs"):
+            for path in of("texts"):
+                self.explore(path)
         if of("runs"):
-            self.workspace.open(of("runs"), use_the_rest)
+            self.memory.open(of("runs"), use_the_rest)
         else:
             use_the_rest()
 
-    def import_table(self) -> None:
-        dialogs.choose_file(self.window, "Import n-best lists", self._import, f"Tables ({_TABLES})")
+    def import_lists(self) -> None:
+        dialogs.choose_files(self.window, "Import n-best lists", self.open_paths)
 
-    def _import(self, path: Path) -> None:
+    def _import(self, paths: Sequence[Path]) -> None:
         from aaf_desktop.gui.explore.import_dialog import import_paths
 
-        import_paths(self.window, self.workspace, [path])
-
-    def _save(
-        self, title: str, name: str, filters: str, kind: OutputKind, work: Any, *, process: bool
-    ) -> None:
-        """Ask for a file, and write it in a job with `work(target, progress=...)`."""
-
-        def start(target: Path) -> None:
-            self.workspace.jobs.start(
-                f"Saving {target.name}",
-                partial(work, target),
-                lambda _: self.workspace.said.emit(f"Saved {target}"),
-                process=process,
-            )
-
-        inputs = (
-            [block.file for block in self.workspace.dataset.blocks]
-            if self.workspace.dataset
-            else []
-        )
-        dialogs.choose_target(self.window, title, name, start, filters, kind=kind, inputs=inputs)
-
-    def save_run(self) -> None:
-        from aaf_desktop.files.runs import convert_run, run_file_name
-
-        if (run := self.workspace.run) and self.workspace.file:
-            work = partial(convert_run, self.workspace.file)
-            self._save("Save run as", run_file_name(run), _RUNS, RUN, work, process=True)
-
-    def export_best_paths(self) -> None:
-        from aaf_desktop.report.export import BEST_PATHS, export_results
-
-        dataset = self.workspace.dataset
-
-        def work(target: Path, progress: Any) -> None:
-            assert dataset
-            export_results(dataset, target, lambda run: [self.workspace.rating_of(run)])
-
-        filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
-        self._save(
-            "Export the best paths", "best-paths.csv", filters, BEST_PATHS, work, process=False
-        )
+        import_paths(self.window, self.workspace, paths)
 
     def export_diagram(self) -> None:
-        self.window.show_runs().show_tab("Tree").export()
+        self.pages.show_tab("Tree").export()
 
     def switch_tree_view(self) -> None:
-        self.window.show_runs().show_tab("Tree").switch_view()
-
-    def export_ontologies(self) -> None:
-        from aaf_desktop.agents.catalog import own_choice
-        from aaf_desktop.agents.language.merging import MERGED_ONTOLOGIES, export_ontologies
-
-        current, number = self.workspace.run, self.workspace.path
-        if current and number is not None:
-            choice = own_choice(current)
-            folder = choice.options.get("ontologies") if choice else None
-            work = partial(export_ontologies, current.path(number), ontologies=folder)
-            filters = "Turtle (*.ttl);;RDF/XML (*.rdf)"
-            self._save(
-                "Export the ontologies",
-                "ontologies.ttl",
-                filters,
-                MERGED_ONTOLOGIES,
-                work,
-                process=False,
-            )
-
-    def close_run(self) -> None:
-        self.workspace.close_run()
+        self.pages.show_tab("Tree").switch_view()
 
     def close_all(self) -> None:
         self.workspace.show_data(None)
-
-    def quit(self) -> None:
-        self.window.close()
 
     def explore(self, texts: Path | None = None) -> None:
         if IS_BUNDLE:
             raise AafError("this edition has no agents", remedy="Install AAF Desktop with pip.")
         from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
 
-        ExploreDialog(self.window, self.workspace, texts).open()
+        ExploreDialog(self.window, self.workspace.jobs, self._run_batch, texts).open()
+
+    def _run_batch(self, request: BatchRequest) -> None:
+        from aaf_desktop.gui.explore.running_batch import RunningBatch
+
+        batch = RunningBatch(self.workspace, request)
+        if request.file:
+            self._settings.keep_record(_BATCH, request)
+            self._batches_running += 1
+            batch.ended.connect(partial(self._end_batch, request))
+
+    def _end_batch(self, request: BatchRequest, is_complete: bool) -> None:
+        self._batches_running -= 1
+        if not (is_complete and self._batches_running):
+            self._settings.keep_record(_BATCH, None if is_complete else request)
+            self.offer_to_resume()
+
+    def offer_to_resume(self) -> None:
+        """A batch may call paid agents, so it never goes on by itself."""
+        batch = self._settings.record(_BATCH, dict)
+        if batch and not IS_BUNDLE:
+            self.banner.offer(
+                f"Exploring {Path(str(batch.get('file'))).name} is not finished. Its runs so far "
+                "are kept.",
+                "Resume",
+                self._resume,
+                partial(self._settings.keep_record, _BATCH, None),
+            )
+
+    def _resume(self) -> None:
+        from aaf_desktop.agents.batch_request import BatchRequest
+
+        if request := self._settings.record(_BATCH, BatchRequest):
+            self._run_batch(request)
 
     def what_if(self) -> None:
         from aaf_desktop.gui.explore.extend_dialogs import WhatIfDialog
@@ -171,17 +163,25 @@ class Commands:
 
     def best_path(self) -> None:
         if rated := self.workspace.rated:
-            self.window.show_runs().go_to(rated.best)
+            self.pages.show_runs().go_to(rated.best)
 
     def greedy_path(self) -> None:
         if rated := self.workspace.rated:
-            self.window.show_runs().go_to(rated.greedy)
+            self.pages.show_runs().go_to(rated.greedy)
 
     def find(self) -> None:
-        self.window.show_runs().search.begin()
+        page = self.pages.show_runs()
+        page.show_one_text()
+        page.search.begin()
 
     def next_match(self, step: int) -> None:
-        self.window.show_runs().search.step(step)
+        self.pages.show_runs().search.step(step)
+
+    def show_texts(self) -> None:
+        self.pages.show_runs().show_texts()
+
+    def next_text(self, step: int) -> None:
+        self.pages.show_runs().texts.step(step)
 
     def classify(self, positions: Sequence[int], *, only_unjudged: bool = False) -> None:
         from aaf_desktop.gui.study.actions import classify
@@ -193,7 +193,9 @@ class Commands:
         self.classify([] if self.workspace.position is None else [self.workspace.position])
 
     def classify_all(self) -> None:
-        self.classify(range(len(self.workspace.dataset or ())))
+        from aaf_desktop.gui.study.actions import classify
+
+        classify(self.window, self.workspace, self.workspace.dataset)
 
     def new_study(self) -> None:
         from aaf_desktop.gui.study.actions import new_study
@@ -215,16 +217,36 @@ class Commands:
         gold_standard(self.window, self.workspace, files)
 
     def choose_gold(self) -> None:
-        filters = f"Judgments (*.json {_TABLES})"
-        dialogs.choose_file(self.window, "Use gold from a file", self.workspace.use_gold, filters)
+        filters = "Judgments (*.json *.csv *.tsv *.jsonl)"
+        dialogs.choose_file(self.window, "Use judgments", self.workspace.use_gold, filters)
+
+    def choose_references(self) -> None:
+        use = partial(self.workspace.use_gold, is_references=True)
+        dialogs.choose_file(self.window, "Use references", use)
+
+    def toggle_normalising(self) -> None:
+        self.workspace.choose(normalise=not self.workspace.choice.normalise)
+
+    def learn_rating(self) -> None:
+        from aaf_desktop.gui.overview.learning import LearnDialog
+
+        LearnDialog(self.window, self.workspace).open()
+
+    def add_opinion(self) -> None:
+        from aaf_desktop.gui.overview.opinion import OpinionDialog
+
+        OpinionDialog(self.window, self.workspace).open()
+
+    def compare_with(self) -> None:
+        from aaf_desktop.gui.overview.comparing import CompareDialog
+
+        CompareDialog(self.window, self.workspace).show()
 
     def adjust_weights(self) -> None:
-        from aaf_desktop.gui.results.weights import show_weights
-
-        show_weights(self.window, self.workspace)
+        self.pages.show_tab("Results").adjust_weights()
 
     def export_report(self) -> None:
-        self.window.show_runs().show_tab("Details").export_report()
+        self.pages.show_tab("Results").export_report()
 
     def lab(self, tool: str) -> None:
         def show(_: object) -> None:
@@ -245,16 +267,10 @@ class Commands:
         )
 
     def show_tab(self, name: str) -> None:
-        self.window.show_runs().show_tab(name)
+        self.pages.show_tab(name)
 
-    def show_start(self) -> None:
-        self.window.show_start()
 
-    def show_shortcuts(self) -> None:
-        help_pages.show_terms(self.window, shortcut_table(list(self.window.menu_actions)))
+def _spoken_sample(progress: Progress) -> list[Path]:
+    from aaf_desktop.engine.spoken_sample import spoken_sample_file
 
-    def show_words(self) -> None:
-        help_pages.show_terms(self.window, help_pages.WORDS)
-
-    def show_about(self) -> None:
-        dialogs.show_message(self.window, help_pages.ABOUT)
+    return [spoken_sample_file(progress)]

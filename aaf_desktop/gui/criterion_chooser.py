@@ -30,11 +30,11 @@ class CriterionChooser(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.layer = described_box("Judged layer", 9, 240)
-        self.metric = described_box("Metric", 9, 600)
-        self.setLayout(row(label("Judge by", "muted", wrap=False), self.layer, self.metric))
-        self.layer.activated.connect(self._choose_layer)
-        self.metric.activated.connect(lambda: workspace.choose(metric=self.metric.currentData()))
+        self.layers = described_box("Judged layer", 9, 240)
+        self.metrics = described_box("Metric", 9, 600)
+        self.setLayout(row(label("Judge by", "muted", wrap=False), self.layers, self.metrics))
+        self.layers.activated.connect(self._choose_layer)
+        self.metrics.activated.connect(lambda: workspace.choose(metric=self.metrics.currentData()))
         self._filled_for: object = None
         for signal in (workspace.variant_changed, workspace.diagnosis_changed):
             signal.connect(self._fill)
@@ -51,32 +51,32 @@ class CriterionChooser(QWidget):
         found = None if findings.is_measuring_all else workspace.diagnosis
         judged = findings.latest.judged_depths if findings.latest else None
         last = Criterion().layer_name(dataset)
-        layer = found.layer if found else choice.layer or self.layer.currentText()
-        metric = found.metric if found else choice.metric or self.metric.currentData()
+        layer = found.layer if found else choice.layer or self.layers.currentText()
+        metric = found.metric if found else choice.metric or self.metrics.currentData()
         names = [*METRICS, *(RANKING_METRICS if workspace.run.closing is not None else ())]
         if (state := (dataset.layers, judged, names, layer, metric)) == self._filled_for:
             return
         self._filled_for = state
-        self.layer.clear()
+        self.layers.clear()
         for depth, name in enumerate(dict.fromkeys([*dataset.layers, last])):
             if depth == len(dataset.layers):
                 meaning = "Wherever a path ends"
             else:
                 meaning = "" if judged is None else "Has gold" if depth in judged else "No gold"
-            add_described(self.layer, name, meaning)
-        self.layer.setCurrentText(last)
-        self.layer.setCurrentText(layer)
-        self.metric.clear()
+            add_described(self.layers, name, meaning)
+        self.layers.setCurrentText(last)
+        self.layers.setCurrentText(layer)
+        self.metrics.clear()
         for name in dict.fromkeys([*names, metric or names[0]]):
             title = metric_heading(find_metric(name)).removesuffix(", %") if name in names else name
-            add_described(self.metric, title, _MEANINGS.get(name, ""), name)
-        self.metric.setCurrentIndex(max(self.metric.findData(metric), 0))
+            add_described(self.metrics, title, _MEANINGS.get(name, ""), name)
+        self.metrics.setCurrentIndex(max(self.metrics.findData(metric), 0))
 
     def _choose_layer(self) -> None:
         """The last item stands for each path's last node, wherever there is gold for that."""
-        workspace, name = self._workspace, self.layer.currentText()
+        workspace, name = self._workspace, self.layers.currentText()
         if workspace.variant:
             layers, findings = workspace.variant.dataset.layers, workspace.findings.latest
             is_judged = findings and len(layers) - 1 in findings.judged_depths
-            is_last = self.layer.currentIndex() == self.layer.count() - 1
+            is_last = self.layers.currentIndex() == self.layers.count() - 1
             workspace.choose(layer=None if name not in layers or (is_last and is_judged) else name)

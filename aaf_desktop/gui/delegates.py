@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from aaf_desktop.gui.table_view import LEFT, RIGHT, Index
 from aaf_desktop.gui.theme import Colours, colours
+from aaf_desktop.gui.widgets import tooltip
 
 DETAIL = Qt.ItemDataRole.UserRole + 1
 """The second line of a `TwoLines` cell."""
@@ -46,6 +53,24 @@ class TwoLines(PaintedCell):
             )
             painter.setFont(QApplication.font())
             painter.setPen(QColor(colours().muted))
+
+
+def described_box(name: str, characters: int, list_width: int) -> QComboBox:
+    """A choice whose list says in a second line what each item means."""
+    box = QComboBox(minimumContentsLength=characters, maxVisibleItems=10)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setIconSize(QSize(0, 0))
+    box.setAccessibleName(name)
+    box.setItemDelegate(TwoLines(box))
+    box.view().setMinimumWidth(list_width)
+    return box
+
+
+def add_described(box: QComboBox, name: str, meaning: str, data: object = None) -> None:
+    box.addItem(name, data)
+    box.setItemData(box.count() - 1, meaning, DETAIL)
+    box.setItemData(box.count() - 1, tooltip(meaning), Qt.ItemDataRole.ToolTipRole)
+    box.setItemData(box.count() - 1, meaning, Qt.ItemDataRole.AccessibleDescriptionRole)
 
 
 class BarCell(PaintedCell):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -139,6 +139,18 @@ def offer_to_overwrite(
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     replace = box.addButton("&Replace anyway", QMessageBox.ButtonRole.DestructiveRole)
     replace.clicked.connect(lambda: write())
+    box.open()
+
+
+def ask_to_stop(parent: QWidget, jobs: Sequence[str], stop: Callable[[], object]) -> None:
+    """Enter and Escape both let the jobs go on."""
+    running = "\n".join(f"{title}…" for title in jobs)
+    text = f"This is not finished:\n\n{running}\n\nWhat is saved stays, and a batch can be resumed."
+    box = _message(parent, QMessageBox.Icon.Question, text)
+    box.setStandardButtons(QMessageBox.StandardButton.NoButton)
+    box.setDefaultButton(box.addButton("&Keep working", QMessageBox.ButtonRole.RejectRole))
+    quitting = box.addButton("&Stop and quit", QMessageBox.ButtonRole.DestructiveRole)
+    box.finished.connect(lambda _: box.clickedButton() is quitting and stop())
     box.open()
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +15,16 @@ from aaf_desktop.model.errors import Cancelled
 Work = Callable[..., Any]
 """Called with the keyword `progress`."""
 
+_FIGURES = re.compile(r"[0-9][0-9,.]*")
+_STEPS_KEPT = 20
+
 
 class Job:
-    """`state` is the latest message, done and total."""
+    """`state` is the latest message, done and total, and `steps` the last message of each step.
+
+    Nobody would lose a job that `is_costly` without being asked. One that `brings_data` ends with
+    something to show.
+    """
 
     def __init__(
         self,
@@ -27,7 +36,9 @@ class Job:
         self.title, self.key = title, key
         self.done, self.failed = done, failed
         self.state = ("", 0, 0)
-        self.cancelled = False
+        self.steps: list[str] = []
+        self.began = time.monotonic()
+        self.cancelled = self.is_costly = self.brings_data = False
         self.thread: threading.Thread | None = None
 
     def cancel(self) -> None:
@@ -37,6 +48,9 @@ class Job:
     def report(self, message: str, done: int = 0, total: int = 0) -> None:
         if self.cancelled:
             raise Cancelled
+        if message != self.state[0]:
+            goes_on = _FIGURES.sub("", message) == _FIGURES.sub("", self.state[0])
+            self.steps = [*(self.steps[:-1] if goes_on else self.steps[-_STEPS_KEPT:]), message]
         self.state = (message, done, total)
 
 
@@ -61,6 +75,8 @@ class JobRunner(QObject):
         failed: Callable[[BaseException], object] | None = None,
         process: bool = False,
         key: str | None = None,
+        is_costly: bool = False,
+        brings_data: bool = False,
     ) -> Job:
         """Run `work` in the background, then `done` or `failed` in the window's thread.
 
@@ -70,6 +86,7 @@ class JobRunner(QObject):
         if key:
             self.cancel(key)
         job = Job(title, key, done, failed)
+        job.is_costly, job.brings_data = is_costly or process, brings_data
         job.thread = threading.Thread(target=self._run, args=(job, work, process), name=title)
         self.running.append(job)
         job.thread.start()

@@ -35,6 +35,7 @@ class LiveFindings(QObject):
         self._jobs = jobs
         self._job: Job | None = None
         self._asked: tuple[Dataset, CriterionChoice, Rating] | None = None
+        self._is_amending = False
         self._judged_rows: set[int] = set()
         self._judged_depths: set[int] = set()
         jobs.changed.connect(self._notice_cancelling)
@@ -42,6 +43,11 @@ class LiveFindings(QObject):
     @property
     def is_pending(self) -> bool:
         return self._job is not None
+
+    @property
+    def is_measuring_all(self) -> bool:
+        """Whether `latest` may be by another criterion or rating than the one asked for."""
+        return self.is_pending and not self._is_amending
 
     def clear(self) -> None:
         self._jobs.cancel(_KEY)
@@ -58,6 +64,7 @@ class LiveFindings(QObject):
         if self._asked:
             from aaf_desktop.engine.findings import find
 
+            self._is_amending = False
             self._start(partial(find, *self._asked))
             self.changed.emit()
 
@@ -76,6 +83,7 @@ class LiveFindings(QObject):
         assert self._asked
         # The first gold in a layer may change which layer is judged by default.
         if self.latest and self._judged_depths <= set(self.latest.judged_depths):
+            self._is_amending = True
             self._start(partial(find_again, self.latest, self._asked[0], self._judged_rows))
         else:
             self.measure_again()

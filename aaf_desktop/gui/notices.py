@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 
 from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import QFrame
@@ -26,8 +27,13 @@ class NoticeBanner(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self.text = label()
-        self.setLayout(row(self.text, button("Dismiss", self.hide), margin=8, grow=self.text))
+        self._accepted: Callable[[], object] | None = None
+        self._declined: Callable[[], object] | None = None
+        self.accept = button("", lambda: self._answer(self._accepted), primary=True)
+        self.dismiss = button("Dismiss", lambda: self._answer(self._declined))
+        self.setLayout(row(self.text, self.accept, self.dismiss, margin=6, grow=self.text))
         self.hide()
+        self._offered = ""
         self._said: set[str] = set()
         self._relay = _Relay(self._heard)
         self._heard.connect(self._show_once)
@@ -39,5 +45,26 @@ class NoticeBanner(QFrame):
     def _show_once(self, notice: str) -> None:
         if notice not in self._said:
             self._said.add(notice)
-            self.text.setText(notice)
-            self.show()
+            if self._accepted:  # an offer must not get lost
+                self.text.setText(f"{self._offered}\n{notice}")
+            else:
+                self.offer(notice)
+
+    def offer(
+        self,
+        text: str,
+        verb: str = "",
+        accepted: Callable[[], object] | None = None,
+        declined: Callable[[], object] | None = None,
+    ) -> None:
+        self._offered, self._accepted, self._declined = text, accepted, declined
+        self.text.setText(text)
+        self.accept.setText(verb)
+        self.accept.setVisible(bool(verb))
+        self.show()
+
+    def _answer(self, answer: Callable[[], object] | None) -> None:
+        self._accepted = self._declined = None
+        self.hide()
+        if answer:
+            answer()

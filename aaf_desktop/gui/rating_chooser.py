@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.gui.delegates import DETAIL, TwoLines
+from aaf_desktop.gui.delegates import add_described, described_box
 from aaf_desktop.gui.widgets import label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.plugins import plugin_names
@@ -27,23 +26,18 @@ class RatingChooser(QWidget):
         self._workspace = workspace
         self._ratings: list[Rating | str] = []
         self._plugins: list[str] | None = None
-        self.rating = _described_box("Rating", 16, 680)
-        self.over = _described_box("Hypotheses that count", 8, 380)
+        self.rating = described_box("Rating", 13, 680)
+        self.over = described_box("Hypotheses that count", 11, 380)
         for over, meaning in _OVER.items():
-            _add(self.over, over, meaning)
-        caption = label("Rating", "muted", wrap=False)
-        self.setLayout(
-            row(None, caption, self.rating, label("over", "muted", wrap=False), self.over)
-        )
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+            add_described(self.over, f"over {over}", meaning, over)
+        self.setLayout(row(label(" Rating", "muted", wrap=False), self.rating, self.over))
         self.rating.activated.connect(self._choose)
         self.over.activated.connect(self._choose)
         workspace.rating_changed.connect(self._fill)
-        workspace.run_changed.connect(lambda: self.setEnabled(workspace.run is not None))
-        self.setEnabled(False)
 
     def _fill(self) -> None:
         """A plug-in is listed by name, and loaded only when it is chosen."""
+        from aaf_desktop.analysis.agreement_ratings import Consensus, Vote
         from aaf_desktop.analysis.ratings import fits, ratings_for
         from aaf_desktop.engine.saved_ratings import saved_ratings
 
@@ -53,16 +47,20 @@ class RatingChooser(QWidget):
         if self._plugins is None:
             self._plugins = plugin_names("ratings")
         saved = [rating for rating in saved_ratings() if fits(rating, current)]
-        by_name: dict[str, Rating | str] = {r.name: r for r in (*ratings_for(current), *saved)}
+        by_name: dict[str, Rating | str] = {
+            r.name: r for r in (*ratings_for(current), Vote(), Consensus(), *saved)
+        }
         by_name |= {name: name for name in self._plugins} | {in_force.name: in_force}
         self._ratings = list(by_name.values())
         self.rating.clear()
         for name, rating in by_name.items():
-            _add(self.rating, name, "A plug-in." if isinstance(rating, str) else rating.description)
+            add_described(
+                self.rating, name, "A plug-in." if isinstance(rating, str) else rating.description
+            )
         self.rating.setCurrentText(in_force.name)
         self.rating.setToolTip(tooltip(in_force.description))
-        self.over.setEnabled(hasattr(in_force, "over"))
-        self.over.setCurrentText(getattr(in_force, "over", "selected"))
+        self.over.setVisible(hasattr(in_force, "over"))
+        self.over.setCurrentIndex(self.over.findData(getattr(in_force, "over", "selected")))
 
     def _choose(self) -> None:
         from aaf_desktop.analysis.ratings import with_over
@@ -70,20 +68,4 @@ class RatingChooser(QWidget):
 
         chosen = self._ratings[self.rating.currentIndex()]
         rating = find_rating(chosen) if isinstance(chosen, str) else chosen
-        self._workspace.set_rating(with_over(rating, list(_OVER)[self.over.currentIndex()]))
-
-
-def _described_box(name: str, characters: int, list_width: int) -> QComboBox:
-    box = QComboBox(minimumContentsLength=characters, maxVisibleItems=14)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setAccessibleName(name)
-    box.setItemDelegate(TwoLines(box))
-    box.view().setMinimumWidth(list_width)
-    return box
-
-
-def _add(box: QComboBox, name: str, meaning: str) -> None:
-    box.addItem(name)
-    box.setItemData(box.count() - 1, meaning, DETAIL)
-    box.setItemData(box.count() - 1, tooltip(meaning), Qt.ItemDataRole.ToolTipRole)
-    box.setItemData(box.count() - 1, meaning, Qt.ItemDataRole.AccessibleDescriptionRole)
+        self._workspace.set_rating(with_over(rating, self.over.currentData()))

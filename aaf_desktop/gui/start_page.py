@@ -2,42 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QStackedWidget,
+    QWidget,
+)
 
 from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
 from aaf_desktop.gui.delegates import DETAIL, TwoLines
+from aaf_desktop.gui.jobs import JobRunner
+from aaf_desktop.gui.jobs_panel import JobSteps
 from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
 
-if TYPE_CHECKING:
-    from aaf_desktop.gui.commands import Commands
-
-_SAMPLES = (
-    (
-        "language",
-        "Twelve sentences, explored and judged",
-        "Real runs, with model-labelled judgments",
-    ),
-    ("voice-assistant.csv", "A voice assistant's n-best lists", "Made-up data, to try the import"),
-    ("sample.aafstudy", "A five-minute study", "See what your participants will see"),
+SPOKEN_COMMANDS, LANGUAGE = SAMPLES / "spoken-commands", SAMPLES / "language"
+SAMPLE_TITLES = {
+    SPOKEN_COMMANDS: ("200 spoken commands", "Real 5-best transcripts; model-labelled intents"),
+    LANGUAGE: ("Twelve sentences, explored", "Real runs, with model-labelled judgments"),
+    SAMPLES / "voice-assistant.csv": ("A table to import", "Made-up n-best lists"),
+    SAMPLES / "sample.aafstudy": ("A five-minute study", "See what your participants will see"),
+}
+_STEPS = (
+    ("1  Bring alternatives", "Open n-best lists, rankings or search trees, or explore a text."),
+    ("2  Say what is right", "Add references, judge them yourself, or ask people in a study."),
+    ("3  Read the answer", "See if alternatives help, and which stage loses the right one."),
 )
+
+
+class StartCommands(Protocol):
+    def open(self) -> None: ...
+    def open_paths(self, paths: Sequence[Path]) -> None: ...
+    def explore(self) -> None: ...
+    def join_study(self) -> None: ...
 
 
 class _Links(QListWidget):
     """One click, or Enter, opens an item."""
 
-    def __init__(self, name: str, commands: Commands) -> None:
+    def __init__(self, name: str, open_paths: Callable[[list[Path]], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setProperty("role", "bare")
         self.setItemDelegate(TwoLines(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(len(SAMPLE_TITLES) * (2 * self.fontMetrics().height() + 8) + 4)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self._commands = commands
+        self._open_paths = open_paths
         self.itemClicked.connect(self._open)
 
     def add(self, path: Path, title: str, detail: str) -> None:
@@ -46,7 +64,7 @@ class _Links(QListWidget):
         item.setData(Qt.ItemDataRole.UserRole, str(path))
 
     def _open(self, item: QListWidgetItem) -> None:
-        self._commands.open_paths([Path(item.data(Qt.ItemDataRole.UserRole))])
+        self._open_paths([Path(item.data(Qt.ItemDataRole.UserRole))])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentItem():
@@ -55,39 +73,58 @@ class _Links(QListWidget):
             super().keyPressEvent(event)
 
 
-class StartPage(QWidget):
-    def __init__(self, commands: Commands) -> None:
+def _card(title: str, content: QWidget) -> QWidget:
+    return panel(column(label(title, "strong"), content, margin=10, grow=content), "card")
+
+
+def _centred(content: QWidget, width: int) -> QWidget:
+    content.setMaximumWidth(width)
+    across = row(None, content, None)
+    across.setStretch(1, 50)
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setFrameShape(QFrame.Shape.NoFrame)
+    scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroll.setWidget(panel(column(None, across, None, margin=8)))
+    return scroll
+
+
+class StartPage(QStackedWidget):
+    """A long job, such as the first exploring with its downloads, shows its steps here."""
+
+    def __init__(self, commands: StartCommands, jobs: JobRunner) -> None:
         super().__init__()
-        self.explore = button("Explore a sentence", commands.explore, primary=True)
+        self.explore = button("Explore a sentence", commands.explore)
         self.explore.setHidden(IS_BUNDLE)
-        join = button("Join a study", commands.join_study, primary=IS_BUNDLE)
-        self.samples, self.recent = _Links("Samples", commands), _Links("Recent files", commands)
-        for name, title, detail in _SAMPLES:
-            self.samples.add(SAMPLES / name, title, detail)
+        self.samples = _Links("Samples", commands.open_paths)
+        self.recent = _Links("Recent files", commands.open_paths)
+        for path, (title, detail) in SAMPLE_TITLES.items():
+            self.samples.add(path, title, detail)
         self._recent_box = Hinted(self.recent)
-        lists = row(
-            column(label("Samples", "heading"), self.samples),
-            column(label("Recent", "heading"), self._recent_box),
-        )
-        lists.setSpacing(16)
+        steps = row(*(_card(title, label(text, "muted")) for title, text in _STEPS))
+        lists = row(_card("Try a sample", self.samples), _card("Recent", self._recent_box))
+        for cards in (steps, lists):
+            for number in range(cards.count()):
+                cards.setStretch(number, 1)
         content = column(
             label("AAF Desktop", "title"),
             label(
-                "A pipeline that keeps only each stage's best guess passes its first mistake on. "
-                "Explore the alternatives as a tree, have people judge them, and measure which "
-                "rating finds the best path.",
-                "muted",
+                "A pipeline that keeps only each best guess passes its first mistake on.", "detail"
             ),
-            row(self.explore, button("Open", commands.open), join, None),
+            steps,
+            row(
+                button("Open…", commands.open, primary=not IS_BUNDLE),
+                self.explore,
+                button("Join a study", commands.join_study, primary=IS_BUNDLE),
+                label("or drop files and folders on this window", "muted", wrap=False),
+                None,
+            ),
             lists,
-            label("You can also drop runs, folders, tables and studies on this window.", "muted"),
         )
-        content.setSpacing(14)
-        box = panel(content)
-        box.setMaximumSize(760, 440)
-        centred = row(None, box, None)
-        centred.setStretch(1, 50)
-        self.setLayout(column(None, centred, None, margin=24))
+        content.setSpacing(10)
+        self.job_steps = JobSteps(jobs)
+        self.addWidget(_centred(panel(content), 820))
+        self.addWidget(_centred(self.job_steps, 560))
+        self.job_steps.busy_changed.connect(lambda is_busy: self.setCurrentIndex(int(is_busy)))
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         self.recent.clear()

@@ -62,6 +62,9 @@ _STYLE = """
 QLabel[role="title"] {{ font-size: {title}pt; font-weight: 600; }}
 QLabel[role="heading"] {{ font-size: {heading}pt; font-weight: 600; }}
 QLabel[role="sentence"] {{ font-size: {sentence}pt; padding: 2px; }}
+QLabel[role="headline"] {{ font-size: {headline}pt; font-weight: 600; }}
+QLabel[role="detail"] {{ font-size: {detail}pt; color: {c.muted}; }}
+QLabel[role="caution"] {{ color: {c.bad}; }}
 QLabel[role="strong"] {{ font-weight: 600; }}
 QTreeView::item {{ padding: 3px 10px 3px 2px; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
@@ -76,7 +79,21 @@ QPushButton[primary="true"]:focus {{ border-color: {c.text}; }}
 QPushButton:disabled {{ background: {c.window}; color: {c.muted}; border-color: {c.line}; }}
 QFrame[role="card"] {{ background: {c.base}; border: 1px solid {c.line}; border-radius: 8px; }}
 QFrame[role="banner"] {{ background: {c.mark}; border-radius: 5px; }}
-QToolBar {{ border: none; border-bottom: 1px solid {c.line}; padding: 3px 6px; spacing: 4px; }}
+QPushButton[role="chip"] {{ padding: 2px 8px; border: 1px solid transparent; border-radius: 10px;
+    min-height: 16px; background: {c.window}; }}
+QPushButton[role="chip"]:hover {{ background: {c.selection}; }}
+QPushButton[role="chip"]:checked {{ background: {c.accent}; color: {c.on_accent}; }}
+QPushButton[role="chip"]:focus {{ border-color: {c.text}; }}
+QPushButton[role="link"] {{ padding: 5px 6px; border-color: transparent; color: {c.accent}; }}
+QPushButton[role="link"]:focus {{ padding: 4px 5px; border-color: {c.accent}; }}
+QMenuBar {{ border: none; }}
+QStatusBar::item {{ border: none; }}
+QToolBar {{ border: none; padding: 2px 8px; spacing: 6px; }}
+QToolBar > QToolButton {{ padding: 4px 6px; border: 1px solid {c.line}; border-radius: 5px;
+    background: {c.base}; }}
+QToolBar > QToolButton:hover {{ background: {c.selection}; }}
+QToolBar > QToolButton:disabled {{ background: {c.window}; }}
+QToolBar QComboBox {{ min-height: 22px; }}
 QComboBox:focus {{ background: {c.selection}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {c.line}; }}
 QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent;
@@ -88,6 +105,8 @@ QHeaderView::section {{ background: {c.window}; color: {c.muted}; border: none;
 QTableView::item {{ padding: 0 10px 0 3px; }}
 QTreeView, QTableView, QListView {{ border: 1px solid {c.line}; }}
 QTreeView:focus, QTableView:focus, QListView:focus {{ border-color: {c.accent}; }}
+QAbstractItemView[role="bare"]:!focus {{ border-color: transparent; }}
+QAbstractItemView[role="bare"] QHeaderView::section {{ background: {c.base}; }}
 QLineEdit, QPlainTextEdit {{ border: 1px solid {c.edge}; border-radius: 3px; padding: 3px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {c.accent}; }}
 QLineEdit:disabled {{ background: {c.window}; }}
@@ -141,5 +160,5 @@ def apply_theme(app: QApplication, *, dark: bool) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.muted))
     app.setPalette(palette)
     size = app.font().pointSizeF()
-    sizes = {"title": 1.9, "heading": 1.2, "sentence": 1.45}
+    sizes = {"title": 1.9, "heading": 1.2, "sentence": 1.45, "headline": 1.5, "detail": 1.08}
     app.setStyleSheet(_STYLE.format(c=c, **{role: round(size * by) for role, by in sizes.items()}))

@@ -23,12 +23,14 @@ from PySide6.QtWidgets import (
 from aaf_desktop.gui.icons import icon
 from aaf_desktop.gui.theme import colours
 
-Role = Literal["", "title", "heading", "sentence", "strong", "muted", "error"]
+LabelRole = Literal[
+    "", "title", "headline", "heading", "sentence", "detail", "strong", "muted", "caution", "error"
+]
 Item = QWidget | QLayout | None
 """In a row or column, None is a stretch."""
 
 
-def label(text: str = "", role: Role = "", *, wrap: bool = True) -> QLabel:
+def label(text: str = "", role: LabelRole = "", *, wrap: bool = True) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)

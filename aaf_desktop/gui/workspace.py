@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from aaf_desktop.analysis.variants import Variant
     from aaf_desktop.engine.judging import JudgingHistory, JudgingStep
     from aaf_desktop.engine.open_data import OpenData
+    from aaf_desktop.engine.remembering import RestoredWork
     from aaf_desktop.model.dataset import Dataset
     from aaf_desktop.model.run import Entry, Run
 
@@ -34,11 +36,19 @@ def _layers(run: Run) -> list[str]:
     return [layer.name for layer in run.layers]
 
 
+def opening_title(paths: Sequence[Path]) -> str:
+    return f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}"
+
+
 class Workspace(QObject):
     """A `position` counts the runs of the whole `dataset`, and a `row` those of the `variant`."""
 
     dataset_changed = Signal()
     """Other runs are open, or none."""
+    leaving = Signal()
+    """What is open is about to be closed, or to give way to other data."""
+    arrived = Signal(int)
+    """The user opened so many texts."""
     variant_changed = Signal()
     run_changed = Signal()
     """Another run is current, or none."""
@@ -155,9 +165,8 @@ class Workspace(QObject):
     ) -> None:
         """Open data sets, run files and folders. A failure leaves open what was open.
 
-        Without `select`, the current run stays current.
+        Without `select`, the runs only join those that are open, and the current one stays.
         """
-        title = f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}"
         errors: list[AafError] = []
 
         def load(progress: Progress) -> OpenData | None:
@@ -168,7 +177,8 @@ class Workspace(QObject):
         def add(loaded: OpenData | None) -> None:
             if loaded:
                 self._add(loaded, select)
-                self.opened.emit(list(paths))
+                if select:
+                    self.opened.emit(list(paths))
                 if then:
                     then()
             if errors:
@@ -177,14 +187,23 @@ class Workspace(QObject):
                     first.remedy = f"{first.remedy or ''} {counted(more, 'other file')} failed too."
                 self.jobs.failed.emit(first)
 
-        self.jobs.start(title, load, add)
+        self.jobs.start(opening_title(paths), load, add, brings_data=True)
 
     def _add(self, loaded: OpenData, select: bool) -> None:
         data = self.data.joined(loaded) if self.data else loaded
-        if data is loaded:
-            self._forget_choices()
-        stays = not select and data is not loaded
-        self.show_data(data, self.position if stays else data.first_position_of(loaded))
+        if select:
+            if data is loaded:
+                self._forget_choices()
+            self.show_data(data, data.first_position_of(loaded))
+            self.arrived.emit(len(loaded.variants[0].dataset))
+        elif data is not loaded:
+            self.show_data(data, self.position)
+
+    def restore(self, work: RestoredWork) -> None:
+        self._forget_choices()
+        self.choice, self.chosen_rating = work.choice, work.rating
+        self._chosen_for = _layers(work.data.dataset[work.position])
+        self.show_data(work.data, work.position)
 
     def close_run(self) -> None:
         """Close the current run's file."""
@@ -203,6 +222,7 @@ class Workspace(QObject):
         self.judgments_changed.emit()
 
     def _forget_choices(self) -> None:
+        self.leaving.emit()
         self.history, self.chosen_rating, self.choice = None, None, CriterionChoice()
         self.history_changed.emit()
 
@@ -268,21 +288,22 @@ class Workspace(QObject):
             self._measure()
             self.rating_changed.emit()
 
-    def _bound_rating(self) -> Rating:
+    def bound_rating_of(self, run: Run) -> Rating:
         """Some ratings, such as VOTE, depend on what is judged."""
         from aaf_desktop.analysis.ratings import with_criterion
 
-        return with_criterion(self.rating, self.criterion) if self.criterion else self.rating
+        rating = self.rating_of(run)
+        return with_criterion(rating, self.criterion) if self.criterion else rating
 
     def _follow_criterion(self) -> None:
-        if self.criterion and self._bound_rating() != self._rated_by:
+        if self.run and self.criterion and self.bound_rating_of(self.run) != self._rated_by:
             self._rate()
 
     def _rate(self) -> None:
         if (run := self.run) is None:
             self.jobs.cancel("rate")
             return
-        self._rated_by = rating = self._bound_rating()
+        self._rated_by = rating = self.bound_rating_of(run)
 
         def rate(progress: Progress) -> RatedRun:
             from aaf_desktop.analysis.rated import rate_run
@@ -335,17 +356,25 @@ class Workspace(QObject):
             remedy = "Open the runs that it was made for, and then this file."
             raise AafError("this is gold, but no runs are open", file=file, remedy=remedy)
 
-        def use(changed: OpenData) -> None:
-            self.history = None
-            self.history_changed.emit()
-            self.show_data(changed, self.position)
-
         self.jobs.start(
             f"Opening {file.name}",
             lambda progress: data.with_gold_from(file, is_references=is_references),
-            use,
+            self._change_gold,
             key="gold",
         )
+
+    def use_own_gold(self) -> None:
+        """Go back from gold in a file to the gold that is stored with the runs."""
+        from aaf_desktop.engine.open_data import load_data
+
+        if self.data:
+            load = partial(load_data, self.data.sources)
+            self.jobs.start(opening_title(self.data.sources), load, self._change_gold, key="gold")
+
+    def _change_gold(self, data: OpenData | None) -> None:
+        has_same_runs = data and self.dataset and len(data.dataset) == len(self.dataset)
+        self.history = None
+        self.show_data(data, self.position if has_same_runs else None)
 
     def judge(self, subjects: Sequence[Subject], verdict: Verdict) -> None:
         """Give hypotheses of the current text a class, and store it with the run."""

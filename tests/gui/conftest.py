@@ -45,6 +45,6 @@ def window(qtbot, monkeypatch):
     """The main window, shown and active."""
     monkeypatch.setattr(sys, "path", [*sys.path])
     made = MainWindow()
-    qtbot.addWidget(made)
+    qtbot.addWidget(made, before_close_func=lambda window: window.jobs.shut_down())
     made.show()
     return front(made)

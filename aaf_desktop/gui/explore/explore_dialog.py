@@ -3,36 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
-from aaf_desktop.agents.catalog import PipelineChoice
+from aaf_desktop.agents.batch_request import BatchRequest
 from aaf_desktop.engine import tasks
-from aaf_desktop.engine.batch import FailedText, explore_batch
 from aaf_desktop.engine.explorer import rounded
-from aaf_desktop.engine.guards import guarded
-from aaf_desktop.engine.pipeline import PipelineSource
-from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.worker import Worker
-from aaf_desktop.files.places import cache_folder, runs_folder
+from aaf_desktop.files.places import runs_folder
 from aaf_desktop.files.text import stem_of
-from aaf_desktop.files.texts import Text, read_texts, text_of
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.explore.fields import Form, PresetField, StrategyField, named_box, number_box
-from aaf_desktop.gui.jobs import Job
+from aaf_desktop.gui.jobs import Job, JobRunner
 from aaf_desktop.gui.widgets import button, column, label, panel
-from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.plugins import plugin_names
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import counted, normal, shorten
+from aaf_desktop.model.words import counted, normal
 
 _OWN_FILE = "Your own, from a YAML file"
 _BUILT_IN = {"Senses, topics and ontologies": "language", "Question answering": "qa"}
@@ -46,9 +39,15 @@ _PAUSE_MILLISECONDS = 400
 class ExploreDialog(Form):
     """Only the built-in agents are called for the estimate unasked; the user's may cost money."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace, texts: Path | None = None) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        jobs: JobRunner,
+        start: Callable[[BatchRequest], object],
+        texts: Path | None = None,
+    ) -> None:
         super().__init__(parent, "Explore", "Explore", self._explore)
-        self._workspace = workspace
+        self._jobs, self._start = jobs, start
         self._worker = Worker()
         self._job: Job | None = None
         self._outdated = False
@@ -175,48 +174,54 @@ class ExploreDialog(Form):
         if self._built_in:
             self._pause.start()
 
-    def _texts(self) -> list[Text]:
-        file, typed = self.file.path(), normal(self.text.text()).strip()
-        return read_texts(file) if file else [text_of(typed)] if typed else []
-
-    def _source(self) -> PipelineSource:
+    def _request(self) -> BatchRequest:
         fields = {"language": {"ontologies": self.ontologies}, "qa": {"corpus": self.corpus}}
         name, options = self.pipeline.currentText(), {}
         if self._built_in:
-            given = fields[self._built_in] | {"model": self.model}
-            name, options = self._built_in, {key: field.path() for key, field in given.items()}
+            name, given = self._built_in, fields[self._built_in] | {"model": self.model}
+            options = {key: _absolute(p) for key, field in given.items() if (p := field.path())}
         elif name == _OWN_FILE:
-            if not self.own_file.path():
+            if not (own_file := self.own_file.path()):
                 raise AafError("choose the pipeline's file")
-            name = str(self.own_file.path())
-        cache = cache_folder() / "answers" if self.cached.isChecked() else None
-        return guarded(
-            PipelineChoice(name, options),
-            cache,
-            self.retries.value(),
-            self.max_calls.value() or None,
+            name = _absolute(own_file)
+        file = self.file.path()
+        folder = self.folder.path() or (runs_folder() / stem_of(file) if file else runs_folder())
+        return BatchRequest(
+            folder=str(folder.absolute()),
+            file=_absolute(file) if file else None,
+            text=normal(self.text.text()).strip(),
+            pipeline=name,
+            options=options,
+            preset=self.preset.preset,
+            layers={
+                n: asdict(own) for n, field in self.layers.items() if (own := field.strategy())
+            },
+            budget=self.preset.budget,
+            seed=self.preset.seed,
+            limit=self.limit.value(),
+            mode="spoken" if self.spoken.isChecked() else "written",
+            is_cached=self.cached.isChecked(),
+            retries=self.retries.value(),
+            max_calls=self.max_calls.value() or None,
+            workers=self.workers.value(),
         )
-
-    def _plan(self) -> Plan:
-        own = {name: s for name, field in self.layers.items() if (s := field.strategy())}
-        preset, mode = self.preset, "spoken" if self.spoken.isChecked() else "written"
-        return Plan(preset.preset, own, preset.budget, preset.seed, self.limit.value(), mode)  # type: ignore[arg-type]
 
     def _estimate(self) -> None:
         """One estimate runs at a time, in a worker that keeps the pipeline loaded."""
-        if self._job in self._workspace.jobs.running:
+        if self._job in self._jobs.running:
             self._outdated = True
             return
         try:
-            texts, source = self._texts(), self._source()
-            order = tasks.BatchSettings(source, self._plan(), 0)
+            request = self._request()
+            texts, source = request.texts(), request.source()
+            order = tasks.BatchSettings(source, request.plan(), 0)
         except AafError as error:
             self.say(error, error=True)
             return
         if self._built_in:
             order = replace(order, token=repr(source))
         self._outdated = False
-        self._job = self._workspace.jobs.start(
+        self._job = self._jobs.start(
             "Estimating the paths",
             partial(self._worker.call, partial(tasks.estimate, order, texts)),
             partial(self._show_estimate, len(texts)),
@@ -225,7 +230,7 @@ class ExploreDialog(Form):
         self._ticker.start()
 
     def _show_progress(self) -> None:
-        if self._job and self._job in self._workspace.jobs.running:
+        if self._job and self._job in self._jobs.running:
             message, done, total = self._job.state
             self.say(f"{message} ({done / total:.0%})…" if total else "Estimating the paths…")
 
@@ -258,30 +263,13 @@ class ExploreDialog(Form):
 
         if job:
             job.cancel()
-            self._workspace.jobs.start("Ending the estimate", end_worker)
+            self._jobs.start("Ending the estimate", end_worker)
 
     def _explore(self) -> None:
-        texts, file = self._texts(), self.file.path()
-        if not texts:
-            raise AafError("type a sentence, or choose a file of texts")
-        folder = self.folder.path() or (runs_folder() / stem_of(file) if file else runs_folder())
-        work = partial(explore_batch, texts, self._source(), self._plan(), folder)
-        work = partial(work, workers=self.workers.value(), resume=bool(file), top=1)
-        title = f"Exploring {file.name if file else shorten(texts[0].text, 40)}"
-        self._workspace.jobs.start(title, work, partial(_open, self._workspace), process=True)
+        self._start(self._request())
         self.accept()
 
 
-def _open(workspace: Workspace, outcomes: Sequence[Any]) -> None:
-    failed = [outcome for outcome in outcomes if isinstance(outcome, FailedText)]
-    paths = [outcome.path for outcome in outcomes if not isinstance(outcome, FailedText)]
-    if paths:
-        workspace.open(paths)
-        workspace.said.emit(f"Saved in {paths[0] if len(paths) == 1 else paths[0].parent}")
-    if failed and len(outcomes) > 1:
-        causes = " ".join(str(failure.error) for failure in failed[:3])
-        workspace.jobs.failed.emit(
-            AafError(f"{len(failed):,} of {len(outcomes):,} texts failed. {causes}")
-        )
-    elif failed:
-        workspace.jobs.failed.emit(failed[0].error)
+def _absolute(path: Path) -> str:
+    """What is no file here, such as a model's name, stays as it was typed."""
+    return str(path.absolute() if path.exists() else path)

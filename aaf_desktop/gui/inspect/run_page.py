@@ -1,69 +1,100 @@
-"""The page of an open run: its tabs, and the search field."""
+"""The page of what is open: the texts, and beside them the tabs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Protocol
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from aaf_desktop.files.places import IS_BUNDLE
-from aaf_desktop.gui.actions import TABS
 from aaf_desktop.gui.inspect.paths import PathsTab
 from aaf_desktop.gui.inspect.search_box import SearchBox
 from aaf_desktop.gui.inspect.tree_tab import TreeTab
+from aaf_desktop.gui.overview.tab import OverviewCommands, OverviewTab
+from aaf_desktop.gui.tab_names import TABS
+from aaf_desktop.gui.texts.panel import TextsPanel
 from aaf_desktop.gui.widgets import column, panel
 from aaf_desktop.gui.workspace import Workspace
 
-_LATE_TABS = {
-    "Ranks": "aaf_desktop.gui.results.ranks_tab:RanksTab",
-    "Details": "aaf_desktop.gui.results.details_tab:DetailsTab",
-}
+_LATE_TABS = {"Results": "aaf_desktop.gui.results.tab:ResultsTab"}
+_OF_ONE_TEXT = ("Tree", "Paths")
+
+
+class RunPageCommands(OverviewCommands, Protocol):
+    def what_if(self) -> None: ...
 
 
 class RunPage(QWidget):
-    def __init__(self, workspace: Workspace, what_if: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, commands: RunPageCommands) -> None:
         super().__init__()
         self._workspace = workspace
-        self.search = SearchBox(workspace)
-        self.tree, self.paths = TreeTab(workspace, what_if), PathsTab(workspace)
+        self.texts, self.search = TextsPanel(workspace), SearchBox(workspace)
+        self.overview = OverviewTab(workspace, commands)
+        self.tree, self.paths = TreeTab(workspace, commands.what_if), PathsTab(workspace)
         self._made: dict[str, Any] = {}
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Views of the run")
-        self._layouts = {name: column() for name in TABS if not (IS_BUNDLE and name in _LATE_TABS)}
+        self.tabs.setAccessibleName("Views")
+        self._layouts = {name: column() for name in TABS}
         for name, layout in self._layouts.items():
             self.tabs.addTab(panel(layout), name)
+        self._put("Overview", self.overview)
         self._put("Tree", self.tree)
         self._put("Paths", self.paths)
-        self.splitter = self.tree.splitter
         self.tabs.setCornerWidget(self.search)
-        self.setLayout(column(self.tabs, margin=8))
+        self.search.hide()
+        beside = QSplitter(handleWidth=8)
+        beside.addWidget(self.texts)
+        beside.addWidget(self.tabs)
+        beside.setCollapsible(1, False)
+        beside.setSizes([2300, 7700])
+        self.splitters = {"texts": beside, "splitter": self.tree.splitter}
+        """By their names in the settings."""
+        layout = column(beside)
+        layout.setContentsMargins(8, 4, 8, 0)
+        self.setLayout(layout)
 
         self.tabs.currentChanged.connect(self._tab_changed)
         self.search.found_changed.connect(self.paths.show_found)
         self.search.arrived.connect(self.tree.show_match)
+        self.texts.picked.connect(partial(self.show_one_text, takes_focus=False))
+
+    @property
+    def tab_name(self) -> str:
+        return TABS[self.tabs.currentIndex()]
 
     def _put(self, name: str, tab: QWidget) -> None:
         self._made[name] = tab
         self._layouts[name].addWidget(tab)
 
     def show_tab(self, name: str) -> Any:
-        if name not in self._layouts:
+        """Returns the tab, or None if there is none of that name."""
+        if name not in TABS:
             return None
         self.tabs.setCurrentIndex(TABS.index(name))
         self._made[name].setFocus()
         return self._made[name]
 
+    def show_one_text(self, *, takes_focus: bool = True) -> None:
+        """Bring the tree to the front, unless the present tab shows one text too."""
+        if self.tab_name not in _OF_ONE_TEXT:
+            self.show_tab("Tree")
+            if not takes_focus:
+                self.texts.setFocus()
+
+    def show_texts(self) -> None:
+        beside = self.splitters["texts"]
+        if not beside.sizes()[0]:
+            beside.setSizes([2300, 7700])
+        self.texts.setFocus()
+
     def go_to(self, path: int) -> None:
-        """Show a path in the present tab, if that shows paths."""
         if run := self._workspace.run:
             self._workspace.select_path(path, run.path(path).leaf)
-            if TABS[self.tabs.currentIndex()] in _LATE_TABS:
-                self.show_tab("Tree")
+            self.show_one_text()
 
-    def _tab_changed(self, position: int) -> None:
-        name = TABS[position]
-        self.search.setVisible(name not in _LATE_TABS)
+    def _tab_changed(self) -> None:
+        name = self.tab_name
+        self.search.setVisible(name in _OF_ONE_TEXT)
         if name not in self._made:
             self._put(name, resolve_name(_LATE_TABS[name])(self._workspace))

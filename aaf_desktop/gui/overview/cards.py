@@ -147,7 +147,9 @@ class RatingsCard(Card):
             few[-1] = found.rating
         metric = found.criterion.metric
         self.chart.titles = ("Rating", metric_heading(metric), "Against greedy")
-        self.chart.show_marks([self._mark(findings, n) for n in (names if self._shows_all else few)])
+        self.chart.show_marks(
+            [self._mark(findings, n) for n in (names if self._shows_all else few)]
+        )
         self.more.setVisible(len(few) < len(names))
         self.more.setText("Fewer" if self._shows_all else f"{len(names) - len(few)} more ›")
         place = names.index(found.rating) + 1

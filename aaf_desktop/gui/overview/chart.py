@@ -68,7 +68,7 @@ class Chart(QWidget):
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.marks: Sequence[ChartMark] = ()
-        self.buttons: list[QAbstractButton] = []
+        self.buttons: list[_MarkButton] = []
 
     @property
     def line(self) -> int:
@@ -133,7 +133,9 @@ class Chart(QWidget):
         colour: str = "text",
     ) -> None:
         painter.setPen(colour_of(colour))
-        fitting = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room.width()))
+        fitting = self.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, int(room.width())
+        )
         painter.drawText(room, alignment, fitting)
 
 

@@ -51,7 +51,9 @@ class IntervalChart(_RowChart):
     def paint(self, painter: QPainter) -> None:
         left = self._write_names(painter) + self.line
         right = self.width() - self.widest([mark.text for mark in self.marks]) - _PAD - self.line
-        numbers = [x for mark in self.marks for x in (mark.value, *mark.interval) if math.isfinite(x)]
+        numbers = [
+            x for mark in self.marks for x in (mark.value, *mark.interval) if math.isfinite(x)
+        ]
         most = max(2, min(5, int((right - left) / (3.5 * self.line))))
         ticks = round_ticks(min(numbers, default=0), max(numbers, default=1), most)
 
@@ -103,7 +105,9 @@ class RatingsChart(_RowChart):
 
         def write_row(place: QRectF, cells: tuple[str, ...], colours: tuple[str, ...]) -> None:
             place = place.adjusted(_PAD, 0, -_PAD, 0)
-            self.write(painter, place.adjusted(0, 0, -last - middle, 0), cells[0], colour=colours[0])
+            self.write(
+                painter, place.adjusted(0, 0, -last - middle, 0), cells[0], colour=colours[0]
+            )
             self.write(painter, place.adjusted(0, 0, -last, 0), cells[1], RIGHT, colours[1])
             self.write(painter, place, cells[2], RIGHT, colours[2])
 
@@ -157,6 +161,8 @@ class CurveChart(Chart):
                 left = max(0, min(point.x() - width / 2, self.width() - width))
                 above = QRectF(left, point.y() - 1.55 * line, width, line)
                 self.write(painter, above, mark.text, _CENTRE)
-                self.write(painter, QRectF(left, axis + 3, width, line), mark.name, _CENTRE, "muted")
+                self.write(
+                    painter, QRectF(left, axis + 3, width, line), mark.name, _CENTRE, "muted"
+                )
         below = QRectF(0, self.height() - 1.2 * line, self.width(), 1.2 * line)
         self.write(painter, below, self.axis_title, _CENTRE, "muted")

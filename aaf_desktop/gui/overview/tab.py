@@ -100,7 +100,9 @@ class OverviewTab(QScrollArea):
         has_figures = bool(findings and findings.diagnosis.texts)
         self._next_steps.setVisible(has_figures and not IS_BUNDLE)
         if findings is None:
-            texts = counted(len(variant.dataset) if (variant := self._workspace.variant) else 0, "text")
+            texts = counted(
+                len(variant.dataset) if (variant := self._workspace.variant) else 0, "text"
+            )
             headline = "These texts are not measured." if live.problem else f"Measuring {texts}…"
             self._say(headline, live.problem or "You can read their trees meanwhile.")
             self._arrange([])
@@ -166,7 +168,10 @@ def _ways_to_gold(commands: OverviewCommands) -> QWidget:
             button("Add references…", commands.choose_references, primary=True),
             "You have a file with each text's right answer.",
         ),
-        (button("Classify", commands.classify_run), "Judge the current text's hypotheses yourself."),
+        (
+            button("Classify", commands.classify_run),
+            "Judge the current text's hypotheses yourself.",
+        ),
         (button("New study…", commands.new_study), "Ask other people, and only what decides."),
     ):
         made.setMinimumWidth(made.fontMetrics().horizontalAdvance("Add references…") + 44)

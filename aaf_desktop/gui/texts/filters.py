@@ -41,7 +41,9 @@ class FilterChips(QWidget):
         """An empty list has a button only while it is the active one."""
         shown = {own.title: len(own.rows) for own in lists if len(own.rows) or own.title == active}
         earlier = self.chips
-        self.chips = {title: earlier.pop(title, None) or self._chip(title) for title in shown}
+        self.chips = {
+            title: earlier.pop(title) if title in earlier else self._chip(title) for title in shown
+        }
         for gone in earlier.values():
             gone.hide()
             gone.deleteLater()

@@ -90,7 +90,7 @@ class TextCells:
     def title(self, column: int) -> str:
         if column == TextColumn.FIGURE and self.diagnosis:
             return metric_heading(self.diagnosis.criterion.metric).removesuffix(", %")
-        return ("", "Id", "Text", "Chosen", "", "Paths")[column]
+        return ["", "Id", "Text", "Chosen", "", "Paths"][column]
 
 
 class TextsModel(QAbstractTableModel):
@@ -136,7 +136,9 @@ class TextsModel(QAbstractTableModel):
         outcome = self.cells.outcome(row) if column == TextColumn.OUTCOME else None
         if role == Role.ForegroundRole:
             usual = "text" if column in (TextColumn.WORDS, TextColumn.CHOSEN) else "muted"
-            return QColor(getattr(colours(), usual if outcome is None else OUTCOME_MARKS[outcome][1]))
+            return QColor(
+                getattr(colours(), usual if outcome is None else OUTCOME_MARKS[outcome][1])
+            )
         if role == Role.AccessibleTextRole and outcome is not None:
             return outcome.label
         return self.cells.text(row, column)

@@ -75,7 +75,7 @@ class TextsPanel(QFrame):
         down.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.filters.picked.connect(self._filter)
         self.variants.activated.connect(self._choose_variant)
-        workspace.replaced.connect(self._start_afresh)
+        workspace.leaving.connect(self._start_afresh)
         workspace.variant_changed.connect(self._show_variant)
         workspace.diagnosis_changed.connect(self._show_diagnosis)
         workspace.run_changed.connect(self._follow)
@@ -162,7 +162,11 @@ class TextsPanel(QFrame):
     def _show_diagnosis(self) -> None:
         variant, found = self._workspace.variant, self._workspace.diagnosis
         cells = self.model.cells
-        if variant and variant.dataset.blocks is cells.dataset.blocks and found is not cells.diagnosis:
+        if (
+            variant
+            and variant.dataset.blocks is cells.dataset.blocks
+            and found is not cells.diagnosis
+        ):
             lasting = (TextColumn.ID, TextColumn.WORDS)
             keys = {n: own for n, own in self._worked.keys.items() if n in lasting}
             self._worked = _Worked(self._worked.matches, keys)
@@ -184,15 +188,18 @@ class TextsPanel(QFrame):
         workspace = self._workspace
         if workspace.variant is None:
             return
-        cells, findings = TextCells(workspace.variant.dataset, workspace.diagnosis), workspace.findings
+        cells, findings = (
+            TextCells(workspace.variant.dataset, workspace.diagnosis),
+            workspace.findings,
+        )
         everything = TextList(ALL, np.arange(len(cells.dataset)))
         lists = [everything, *(findings.latest.lists if findings.latest else ()), *self._requested]
         active = {own.title: own for own in lists}.get(self._active, everything)
         self.filters.show_lists(lists, active.title)
         rows = active.rows
-        if keeps_current and workspace.row is not None and active is not everything:
-            if self.model.cells.diagnosis and self.model.line_of(workspace.row) is not None:
-                rows = np.union1d(rows, [workspace.row])
+        was_listed = self.model.cells.diagnosis and self.model.line_of(workspace.row) is not None
+        if keeps_current and was_listed and active is not everything:
+            rows = np.union1d(rows, np.array([workspace.row]))
         header, query = self.table.horizontalHeader(), self.search.text().strip()
         by, falls = header.sortIndicatorSection(), header.sortIndicatorOrder().value == 1
         if query or by >= 0:

@@ -1,0 +1,58 @@
+"""A batch as the window asks for it. It is plain data, so that it can be resumed another day."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.agents.catalog import PipelineChoice
+from aaf_desktop.engine.agent import InputMode
+from aaf_desktop.engine.guards import guarded
+from aaf_desktop.engine.pipeline import PipelineSource
+from aaf_desktop.engine.plan import Plan
+from aaf_desktop.engine.strategy import Strategy
+from aaf_desktop.files.places import cache_folder
+from aaf_desktop.files.texts import Text, read_texts, text_of
+from aaf_desktop.model import limits
+
+
+@dataclass(frozen=True)
+class BatchRequest:
+    """The texts are those in `file`, or else the one `text`. Paths are absolute.
+
+    `layers` has the arguments of each layer's own `Strategy`.
+    """
+
+    folder: str
+    file: str | None = None
+    text: str = ""
+    pipeline: str = "language"
+    options: Mapping[str, str] = field(default_factory=dict)
+    preset: str | None = None
+    layers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    budget: int | None = None
+    seed: int = 0
+    limit: int = limits.PATHS
+    mode: InputMode = "written"
+    is_cached: bool = False
+    retries: int = 0
+    max_calls: int | None = None
+    workers: int = 1
+
+    def texts(self) -> list[Text]:
+        if self.file:
+            return read_texts(Path(self.file))
+        return [text_of(self.text)] if self.text else []
+
+    def source(self) -> PipelineSource:
+        choice = PipelineChoice(
+            self.pipeline, {key: Path(own) for key, own in self.options.items()}
+        )
+        cache = cache_folder() / "answers" if self.is_cached else None
+        return guarded(choice, cache, self.retries, self.max_calls)
+
+    def plan(self) -> Plan:
+        layers = {name: Strategy(**arguments) for name, arguments in self.layers.items()}
+        return Plan(self.preset, layers, self.budget, self.seed, self.limit, self.mode)

@@ -1,0 +1,25 @@
+"""The sample of spoken commands as a data set file of the user's, in which they may judge."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from aaf_desktop.engine.opening import open_dataset
+from aaf_desktop.files.dataset_file import DatasetFile, is_dataset_file
+from aaf_desktop.files.places import SAMPLES, data_folder
+from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.progress import Progress, quiet
+
+SPOKEN_SAMPLE = SAMPLES / "spoken-commands"
+_ORIGIN = "The commands were written by a language model, and their intents are model-labelled."
+
+
+def spoken_sample_file(progress: Progress = quiet) -> Path:
+    """It is imported the first time."""
+    file = data_folder() / "samples" / "spoken-commands.aafset"
+    if not is_dataset_file(file):
+        lists, references = SPOKEN_SAMPLE / "lists.csv", SPOKEN_SAMPLE / "references.csv"
+        dataset = open_dataset(lists, references=references, progress=progress)
+        described = dataset.with_judgments(Judgments(origin=_ORIGIN, model_labelled=True))
+        DatasetFile(file).add(described, progress)
+    return file
