@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.gui.actions import TABS
 from aaf_desktop.gui.application import first_window, prepare
+from aaf_desktop.gui.tab_names import TABS
 from tests.gui.driving import settle
 from tests.gui.study.participant import take_part
 

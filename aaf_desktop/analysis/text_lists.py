@@ -8,6 +8,7 @@ import numpy as np
 
 from aaf_desktop.analysis.choices import NEVER_OFFERED
 from aaf_desktop.analysis.diagnosis import NEVER, Diagnosis, TextOutcome
+from aaf_desktop.analysis.systems import SystemComparison
 from aaf_desktop.model.ragged import Flags, Floats, Ints
 
 _ROUNDING = 1e-12
@@ -76,6 +77,17 @@ def gained_at(found: Diagnosis, width: int) -> TextList:
     return _judged(found, f"Better with {width:,} paths than {fewer:,}", gain > _ROUNDING)
 
 
-def changed_by(found: Diagnosis, rating: str) -> TextList:
-    gain = _gain(found, found.choices.greedy.counts, found.choices.by_rating[rating])
+def changed_by(found: Diagnosis, rating: str, counts: Floats) -> TextList:
+    """Where a rating, whose choices have these counts, does better or worse than greedy."""
+    gain = _gain(found, found.choices.greedy.counts, counts)
     return _judged(found, f"Changed by {rating}", np.abs(gain) > _ROUNDING)
+
+
+def won_by(comparison: SystemComparison, side: int) -> TextList:
+    """The texts of system A in which A (0) or B (1) is the better."""
+    counts = [
+        found.choices.chosen.counts[positions]
+        for found, positions in zip(comparison.diagnoses, comparison.positions, strict=True)
+    ]
+    wins = _gain(comparison.diagnoses[0], counts[1 - side], counts[side]) > _ROUNDING
+    return TextList(f"Better in {comparison.names[side]}", np.sort(comparison.positions[0][wins]))

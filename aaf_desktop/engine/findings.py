@@ -9,11 +9,10 @@ from aaf_desktop.analysis.conclusion import Conclusion, cautions, conclusion
 from aaf_desktop.analysis.criterion import criterion_for, judged_depths
 from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose_dataset
 from aaf_desktop.analysis.gains import Gains, limiting_coverage, measure_gains
-from aaf_desktop.analysis.ratings import Rating, default_rating, fits
+from aaf_desktop.analysis.ratings import Rating, default_rating
 from aaf_desktop.analysis.rediagnosis import rediagnose
 from aaf_desktop.analysis.text_lists import TextList, by_outcome
 from aaf_desktop.engine.diagnosing import spelling_caution
-from aaf_desktop.engine.saved_ratings import saved_ratings
 from aaf_desktop.model.criterion_choice import CriterionChoice
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.judgments import Judgments
@@ -52,10 +51,9 @@ def find(
         dataset, layer, choice.metric, normalise=choice.normalise, mapping=choice.mapping
     )
     first = dataset[0]
-    saved = [own for own in saved_ratings() if fits(own, first)]
     ratings = {
         own.name: own
-        for own in (default_rating(first), *compared_ratings(dataset, criterion), *saved, rating)
+        for own in (default_rating(first), *compared_ratings(dataset, criterion), rating)
     }
     compared = list(ratings.values())
     found = diagnose_dataset(dataset, criterion, rating, others=compared, progress=progress)

@@ -228,17 +228,17 @@ class Commands:
         self.workspace.choose(normalise=not self.workspace.choice.normalise)
 
     def learn_rating(self) -> None:
-        from aaf_desktop.gui.overview.learning import LearnDialog
+        from aaf_desktop.gui.next_steps.learning import LearnDialog
 
-        LearnDialog(self.window, self.workspace).open()
+        LearnDialog(self.window, self.workspace).show()
 
     def add_opinion(self) -> None:
-        from aaf_desktop.gui.overview.opinion import OpinionDialog
+        from aaf_desktop.gui.next_steps.opinion import OpinionDialog
 
-        OpinionDialog(self.window, self.workspace).open()
+        OpinionDialog(self.window, self.workspace, lambda file: self.open_paths([file])).show()
 
     def compare_with(self) -> None:
-        from aaf_desktop.gui.overview.comparing import CompareDialog
+        from aaf_desktop.gui.next_steps.comparing import CompareDialog
 
         CompareDialog(self.window, self.workspace).show()
 

@@ -19,7 +19,7 @@ _JOBS_SHOWN = 2
 _STEPS_SHOWN = 8
 
 
-class _JobWatch(QObject):
+class JobWatch(QObject):
     """Tells several times a second which jobs are worth showing, and once more when none is."""
 
     ticked = Signal(list)
@@ -83,7 +83,7 @@ class JobsPanel(QWidget):
         self.setLayout(self._row)
         self.setAccessibleName("Jobs")
         self.setMinimumHeight(self.fontMetrics().height() + 2)
-        _JobWatch(jobs, self).ticked.connect(self._refresh)
+        JobWatch(jobs, self).ticked.connect(self._refresh)
 
     def _refresh(self, running: list[Job]) -> None:
         shown = running[:_JOBS_SHOWN]
@@ -114,7 +114,7 @@ class JobSteps(QFrame):
                 self.title, self.done, self.present, self._bar, row(None, self.cancel), margin=20
             )
         )
-        _JobWatch(jobs, self).ticked.connect(self._refresh)
+        JobWatch(jobs, self).ticked.connect(self._refresh)
 
     def _refresh(self, running: list[Job]) -> None:
         self._job = job = next((own for own in running if own.brings_data), None)

@@ -13,6 +13,7 @@ from aaf_desktop.model.criterion_choice import CriterionChoice
 from aaf_desktop.model.errors import AafError
 
 if TYPE_CHECKING:
+    from aaf_desktop.analysis.diagnosis import Diagnosis
     from aaf_desktop.analysis.ratings import Rating
     from aaf_desktop.engine.findings import Findings
     from aaf_desktop.model.dataset import Dataset
@@ -35,6 +36,7 @@ class LiveFindings(QObject):
         self._jobs = jobs
         self._job: Job | None = None
         self._asked: tuple[Dataset, CriterionChoice, Rating] | None = None
+        self._held_out: tuple[str, Diagnosis] | None = None
         self._is_amending = False
         self._judged_rows: set[int] = set()
         self._judged_depths: set[int] = set()
@@ -51,6 +53,7 @@ class LiveFindings(QObject):
 
     def clear(self) -> None:
         self._jobs.cancel(_KEY)
+        self._held_out = None
         self._job, self._asked, self.latest, self.problem = None, None, None, ""
         self.changed.emit()
 
@@ -76,6 +79,22 @@ class LiveFindings(QObject):
             self._judged_depths.update(depths)
             if not self.is_pending:
                 self._amend()
+
+    def note_held_out(self, rating: str, held_out: Diagnosis) -> None:
+        self._held_out = rating, held_out
+        self.changed.emit()
+
+    @property
+    def held_out(self) -> tuple[str, Diagnosis] | None:
+        """The rating that was learned last, and how it did, if that was on just what is measured."""
+        if self._held_out is None or self.latest is None:
+            return None
+        own, found = self._held_out[1], self.latest.diagnosis
+        is_same = own.dataset.ids == found.dataset.ids and own.criterion == found.criterion
+        has_same_gold = (
+            own.dataset.judgments is found.dataset.judgments and own.greedy == found.greedy
+        )
+        return self._held_out if is_same and has_same_gold else None
 
     def _amend(self) -> None:
         from aaf_desktop.engine.findings import find_again

@@ -21,7 +21,7 @@ from aaf_desktop.gui.jobs_panel import JobsPanel
 from aaf_desktop.gui.rating_chooser import RatingChooser
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import SAMPLE_TITLES
-from aaf_desktop.gui.widgets import column, label, menu_text, panel, row, tooltip
+from aaf_desktop.gui.widgets import column, fit_to_screen, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.words import counted, shorten
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from aaf_desktop.gui.inspect.run_page import RunPage
 
 _STATUS_MILLISECONDS = 10_000
-_FRAME = QSize(8, 40)  # room for the title bar, whose size is not known before it is shown
 
 
 class MainWindow(QMainWindow):
@@ -53,7 +52,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.gold_label)
         self.setAcceptDrops(True)
         self._add_actions()
-        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1366, 800)))
+        fit_to_screen(self, 1366, 800)
         self.restoreGeometry(self.settings.state("geometry"))
 
         self.jobs.failed.connect(partial(show_error, self))

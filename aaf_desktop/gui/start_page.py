@@ -100,6 +100,7 @@ class StartPage(QStackedWidget):
         for path, (title, detail) in SAMPLE_TITLES.items():
             self.samples.add(path, title, detail)
         self._recent_box = Hinted(self.recent)
+        self._recent_box.setFixedHeight(self.recent.height())
         steps = row(*(_card(title, label(text, "muted")) for title, text in _STEPS))
         lists = row(_card("Try a sample", self.samples), _card("Recent", self._recent_box))
         for cards in (steps, lists):

@@ -89,7 +89,7 @@ QPushButton[role="link"]:focus {{ padding: 4px 5px; border-color: {c.accent}; }}
 QMenuBar {{ border: none; }}
 QStatusBar::item {{ border: none; }}
 QToolBar {{ border: none; padding: 2px 8px; spacing: 6px; }}
-QToolBar > QToolButton {{ padding: 4px 6px; border: 1px solid {c.line}; border-radius: 5px;
+QToolBar > QToolButton {{ padding: 3px 0 3px 8px; border: 1px solid {c.line}; border-radius: 5px;
     background: {c.base}; }}
 QToolBar > QToolButton:hover {{ background: {c.selection}; }}
 QToolBar > QToolButton:disabled {{ background: {c.window}; }}
@@ -114,6 +114,15 @@ QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ width:
     border: 1px solid {c.muted}; border-radius: 2px; background: {c.base}; }}
 QRadioButton::indicator:unchecked {{ width: 12px; height: 12px;
     border: 1px solid {c.muted}; border-radius: 7px; background: {c.base}; }}
+QScrollBar {{ background: transparent; border: none; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{ background: {c.edge}; border-radius: 3px; margin: 3px; }}
+QScrollBar::handle:vertical {{ min-height: 28px; }}
+QScrollBar::handle:horizontal {{ min-width: 28px; }}
+QScrollBar::handle:hover {{ background: {c.muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {c.line}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {c.accent}; }}
 """
@@ -160,5 +169,5 @@ def apply_theme(app: QApplication, *, dark: bool) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.muted))
     app.setPalette(palette)
     size = app.font().pointSizeF()
-    sizes = {"title": 1.9, "heading": 1.2, "sentence": 1.45, "headline": 1.5, "detail": 1.08}
+    sizes = {"title": 1.9, "heading": 1.2, "sentence": 1.45, "headline": 1.5, "detail": 1.05}
     app.setStyleSheet(_STYLE.format(c=c, **{role: round(size * by) for role, by in sizes.items()}))

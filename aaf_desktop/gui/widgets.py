@@ -6,7 +6,7 @@ import html
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -23,6 +23,9 @@ from PySide6.QtWidgets import (
 from aaf_desktop.gui.icons import icon
 from aaf_desktop.gui.theme import colours
 
+WINDOW_FRAME = QSize(8, 40)
+"""Room for the title bar, whose size is not known before it is shown."""
+
 LabelRole = Literal[
     "", "title", "headline", "heading", "sentence", "detail", "strong", "muted", "caution", "error"
 ]
@@ -30,7 +33,10 @@ Item = QWidget | QLayout | None
 """In a row or column, None is a stretch."""
 
 
-def label(text: str = "", role: LabelRole = "", *, wrap: bool = True) -> QLabel:
+def label(text: str = "", role: WINDOW_FRAME = QSize(8, 40)
+"""Room for the title bar, whose size is not known before it is shown."""
+
+LabelRole = "", *, wrap: bool = True) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -102,6 +108,14 @@ def panel(layout: QLayout, role: Literal["", "card", "banner"] = "") -> QFrame:
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
+
+
+def fit_to_screen(window: QWidget, width: int, height: int) -> None:
+    """Give a window this size, or as much of it as the screen has room for."""
+    screen = window.screen().availableGeometry()
+    window.resize(QSize(width, height).boundedTo(screen.size() - WINDOW_FRAME))
+    if window.isVisible() and (below := window.frameGeometry().bottom() - screen.bottom()) > 0:
+        window.move(window.x(), window.y() - below)
 
 
 class Hinted(QStackedWidget):

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
-    QDockWidget,
     QHeaderView,
     QLineEdit,
     QWidget,
@@ -20,11 +19,12 @@ from PySide6.QtWidgets import (
 from aaf_desktop import load_run, save_run
 from aaf_desktop.engine import opening
 from aaf_desktop.files.places import log_path
-from aaf_desktop.gui.actions import TABS
 from aaf_desktop.gui.application import catch_faults
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.system import missing_library
+from aaf_desktop.gui.tab_names import TABS
+from aaf_desktop.gui.texts.model import TextColumn
 from tests.gui.driving import (
     choose,
     click_item,
@@ -80,8 +80,8 @@ def test_a_dropped_folder_opens_and_the_list_switches_between_its_runs(window, r
     QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *how))
     QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *how))
     settle(window)
-    runs = window.runs_list.tree
-    click_item(runs, runs.model().index(1, 0))
+    texts = window.run_page.texts.table
+    click_item(texts, texts.model().index(1, TextColumn.WORDS))
     assert window.workspace.run.text == "a bat"
     press(window, "Ctrl+W", "Ctrl+W")
     assert window.start_page.isVisible()
@@ -93,21 +93,19 @@ def test_a_run_is_saved_in_another_format_and_the_best_paths_are_exported(
     open_file(window, run_file)
     press(window, "Ctrl+S")
     choose(tmp_path / "copy.aaf")
-    window.commands.export_best_paths()
+    window.commands.saving.export_best_paths()
     choose(tmp_path / "best.csv")
     settle(window)
     assert content(load_run(tmp_path / "copy.aaf")) == content(toy_run())
     assert "bass (fish); table (furniture)" in (tmp_path / "best.csv").read_text()
 
 
-def test_docks_and_recent_files_persist(window, run_file, qtbot):
+def test_recent_files_persist(window, run_file, qtbot):
     open_file(window, run_file)
-    window.findChild(QDockWidget, "Jobs").close()
     window.close()
     again = MainWindow()
     qtbot.addWidget(again)
     again.show()
-    assert not again.jobs_panel.isVisible()
     recent = again.start_page.recent
     click_item(recent, recent.model().index(0, 0))
     settle(again)

@@ -11,7 +11,6 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QToolButton, QWidget
 
-from aaf_desktop.analysis.diagnosis import TextOutcome
 from aaf_desktop.analysis.explain import what_happened
 from aaf_desktop.analysis.paths import run_table
 from aaf_desktop.analysis.search import matcher
@@ -25,6 +24,7 @@ from aaf_desktop.gui.inspect.diagram_painter import DIAGRAM
 from aaf_desktop.gui.inspect.hypotheses import HypothesesTable
 from aaf_desktop.gui.inspect.outline import Outline
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.texts.model import OUTCOME_MARKS
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, highlighted, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -32,13 +32,6 @@ from aaf_desktop.model.words import excerpt, locate, shorten
 
 _HOLD_MILLISECONDS = 150
 _WIDTH_FOR_DETAILS = 55  # in lines of text
-_OUTCOMES = {
-    TextOutcome.REPAIRED: ("▲", "good"),
-    TextOutcome.BROKEN: ("▼", "bad"),
-    TextOutcome.RIGHT: ("✓", "good"),
-    TextOutcome.MISSED: ("○", "bad"),
-    TextOutcome.NEVER_OFFERED: ("∅", "muted"),
-}
 
 
 class TreeTab(QWidget):
@@ -147,8 +140,8 @@ class TreeTab(QWidget):
     def _write_sentence(self) -> None:
         tree, assessment = self.place.tree, self.place.assessment
         text = html.escape(what_happened(tree, assessment)) if tree else "Rating the paths…"
-        if assessment and assessment.outcome in _OUTCOMES:
-            mark, colour = _OUTCOMES[assessment.outcome]
+        if assessment and assessment.outcome:
+            mark, colour = OUTCOME_MARKS[assessment.outcome]
             outcome = f"{mark} {assessment.outcome.label.capitalize()}."
             text = f"<b style='color: {getattr(colours(), colour)}'>{outcome}</b> {text}"
         self.sentence.setText(text)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from aaf_desktop.analysis import text_lists
 from aaf_desktop.analysis.conclusion import (
-    best_at_table,
     figures_table,
     lost_table,
     metric_heading,
@@ -21,9 +20,11 @@ from aaf_desktop.gui.overview.chart import ChartMark
 from aaf_desktop.gui.overview.charts import BarChart, CurveChart, IntervalChart, RatingsChart
 from aaf_desktop.gui.widgets import Item, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.words import shorten
 
 _RATINGS_SHOWN = 5
 _LAYERS_SHOWN = 8
+_USE = "Uses this rating, and lists the texts that it changes."
 
 
 class Card(QFrame):
@@ -109,7 +110,7 @@ class WidthCard(Card):
 
     def show_findings(self, findings: Findings) -> None:
         found = findings.diagnosis
-        self.chart.axis_title = f"{best_at_table(found).columns[0]} … paths, by {found.rating}"
+        self.chart.axis_title = f"paths kept, in the order of {found.rating}"
         self.chart.show_marks(
             [
                 ChartMark(
@@ -141,47 +142,54 @@ class RatingsCard(Card):
 
     def show_findings(self, findings: Findings) -> None:
         found = findings.diagnosis
-        names = list(found.ratings)
-        few = names[:_RATINGS_SHOWN]
-        if found.rating not in few:
-            few[-1] = found.rating
         metric = found.criterion.metric
+        marks = [
+            _rating_mark(found, name, figure, partial(self._use, findings, name), _USE)
+            for name, figure in found.ratings.items()
+        ]
+        if learned := self.workspace.findings.held_out:
+            name, own = learned
+            listing = self.lister(text_lists.changed_by, own, name, own.choices.chosen.counts)
+            hint = "Lists the texts that it changed when they were held out."
+            marks.append(_rating_mark(found, f"{name} (held out)", own.chosen, listing, hint))
+        direction = 1 if metric.higher_is_better else -1
+        marks.sort(key=lambda mark: -direction * round(mark.value, 12))
+        current = next(mark for mark in marks if mark.is_current)
+        few = marks[:_RATINGS_SHOWN]
+        if current not in few:
+            few[-1] = current
         self.chart.titles = ("Rating", metric_heading(metric), "Against greedy")
-        self.chart.show_marks(
-            [self._mark(findings, n) for n in (names if self._shows_all else few)]
-        )
-        self.more.setVisible(len(few) < len(names))
-        self.more.setText("Fewer" if self._shows_all else f"{len(names) - len(few)} more ›")
-        place = names.index(found.rating) + 1
-        self.title.setText(
-            f"Which rating chooses best? {_standing(found, place, len(names))}".strip()
-        )
-
-    def _mark(self, findings: Findings, name: str) -> ChartMark:
-        found = findings.diagnosis
-        metric, figure = found.criterion.metric, found.ratings[name]
-        change = metric.number(figure - found.greedy, signed=True)
-        is_better = (figure > found.greedy) == metric.higher_is_better
-        return ChartMark(
-            name,
-            figure,
-            metric.number(figure),
-            partial(self._use, findings, name),
-            "Uses this rating, and lists the texts that it changes.",
-            "muted" if change[0] == "0" else "good" if is_better else "bad",
-            remark=change,
-            is_current=name == found.rating,
-        )
+        self.chart.show_marks(marks if self._shows_all else few)
+        self.more.setVisible(len(few) < len(marks))
+        self.more.setText("Fewer" if self._shows_all else f"{len(marks) - len(few)} more ›")
+        place = 1 + [mark.text for mark in marks].index(current.text)
+        standing = f" {shorten(found.rating, 20)} is number {place} of {len(marks)}."
+        self.title.setText(f"Which rating chooses best?{standing if place > 1 else ''}")
 
     def _use(self, findings: Findings, name: str) -> None:
-        if name != findings.diagnosis.rating:
+        found = findings.diagnosis
+        if name != found.rating:
             self.workspace.set_rating(next(own for own in findings.ratings if own.name == name))
-        self.workspace.texts_requested.emit(*text_lists.changed_by(findings.diagnosis, name))
+        changed = text_lists.changed_by(found, name, found.choices.by_rating[name])
+        self.workspace.texts_requested.emit(*changed)
 
 
-def _standing(found: Diagnosis, place: int, count: int) -> str:
-    """Said only where the rating in use is beaten by so many that they are not all shown."""
-    return f"{found.rating} is number {place} of {count}." if place > _RATINGS_SHOWN else ""
+def _rating_mark(
+    found: Diagnosis, name: str, figure: float, pressed: Callable[[], object], hint: str
+) -> ChartMark:
+    metric = found.criterion.metric
+    change = metric.number(figure - found.greedy, signed=True)
+    is_better = (figure > found.greedy) == metric.higher_is_better
+    return ChartMark(
+        name,
+        figure,
+        metric.number(figure),
+        pressed,
+        hint,
+        "muted" if change[0] == "0" else "good" if is_better else "bad",
+        remark=change,
+        is_current=name == found.rating,
+    )
 
 
 class OverruledCard(Card):

@@ -23,7 +23,7 @@ def _dot(painter: QPainter, centre: QPointF, radius: float, colour: str) -> None
 class _RowChart(Chart):
     """A row for each mark, with its name on the left. All sizes are in lines of text."""
 
-    _ABOVE, _BELOW, _LEAST_ROW, _MOST_ROW = 0.0, 0.0, 1.5, 3.0
+    _ABOVE, _BELOW, _LEAST_ROW, _MOST_ROW = 0.0, 0.0, 1.5, 3.8
 
     def least_height(self) -> float:
         return self.line * (self._ABOVE + self._BELOW + self._LEAST_ROW * len(self.marks))
@@ -159,7 +159,12 @@ class CurveChart(Chart):
             _dot(painter, point, 0.24 * line, "accent")
             if (len(points) - 1 - number) % every == 0:
                 left = max(0, min(point.x() - width / 2, self.width() - width))
-                above = QRectF(left, point.y() - 1.55 * line, width, line)
+                # Beside a steep rise, the text gives way to the line.
+                before, after = points[max(number - 1, 0)], points[min(number + 1, len(points) - 1)]
+                lean = (after.y() - before.y()) / max(after.x() - before.x(), 1)
+                aside = left + (math.copysign(width / 2, lean) if abs(lean) > 0.5 else 0)
+                aside = max(0, min(aside, self.width() - width))
+                above = QRectF(aside, point.y() - 1.5 * line, width, line)
                 self.write(painter, above, mark.text, _CENTRE)
                 self.write(
                     painter, QRectF(left, axis + 3, width, line), mark.name, _CENTRE, "muted"

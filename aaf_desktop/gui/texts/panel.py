@@ -234,15 +234,16 @@ class TextsPanel(QFrame):
         has_own_words = any(words) and len(set(words)) > 0.9 * len(words) and words != ids
         found = cells.diagnosis
         has_gold = bool(found and found.texts)
+        widest_id = max(map(metrics.horizontalAdvance, [*ids, *cells.dataset.ids[-1:]]), default=0)
+        has_room_for_ids = is_wide or widest_id < self.width() / 4
         shown = {
             TextColumn.OUTCOME: has_gold,
-            TextColumn.ID: not all(map(is_generated, ids, words)),
+            TextColumn.ID: has_room_for_ids and not all(map(is_generated, ids, words)),
             TextColumn.WORDS: has_own_words or (is_wide and any(words) and words != ids),
             TextColumn.CHOSEN: is_wide or not has_own_words,
             TextColumn.FIGURE: has_gold and bool(found and found.metric != "accuracy"),
             TextColumn.PATHS: is_wide,
         }
-        widest_id = max(map(metrics.horizontalAdvance, [*ids, *cells.dataset.ids[-1:]]), default=0)
         widths = {
             TextColumn.OUTCOME: metrics.height() + 12,
             TextColumn.ID: min(widest_id + 20, self.width() * 2 // 5),

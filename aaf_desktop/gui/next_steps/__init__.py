@@ -1,0 +1,1 @@
+"""What the Overview leads on to: learning a rating, a second opinion, and comparing."""

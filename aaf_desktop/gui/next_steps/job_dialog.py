@@ -1,0 +1,104 @@
+"""A dialog that asks a few things, runs a job, and shows what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+
+from aaf_desktop.gui.explore.fields import Form
+from aaf_desktop.gui.jobs import Job, Work
+from aaf_desktop.gui.jobs_panel import JobWatch
+from aaf_desktop.gui.table_view import TableView
+from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.table import Table
+
+_WIDTH, _HEIGHT_WITH_RESULT = 700, 640
+
+
+class JobDialog(Form):
+    """The main window stays usable meanwhile. Closing the dialog cancels its job."""
+
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, title: str, verb: str, intro: str
+    ) -> None:
+        super().__init__(parent, title, verb, self.begin)
+        self.workspace = workspace
+        self.fields = QFormLayout()
+        self.headline, self.detail = label(role="heading"), label(role="muted")
+        self.result_buttons = row(None)
+        self._job: Job | None = None
+        self._result = QScrollArea(widgetResizable=True)
+        self._result.setAccessibleName("Result")
+        self._result.setFrameShape(QFrame.Shape.NoFrame)
+        self._result.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._below = panel(column(self.headline, self.detail, self._result, self.result_buttons))
+        self._below.hide()
+        self._intro = label(intro, "muted")
+        self._leave = button("Cancel", self.reject)
+        footer = row(self.status, self._leave, self.go, grow=self.status)
+        self.setLayout(
+            column(self._intro, self.fields, self._below, footer, margin=14, grow=self._below)
+        )
+        self.setMinimumWidth(min(_WIDTH, self.screen().availableSize().width()))
+        JobWatch(workspace.jobs, self).ticked.connect(self._show_progress)
+        workspace.jobs.changed.connect(self._notice_the_end)
+        workspace.leaving.connect(self.reject)
+        self.finished.connect(self._cancel)
+
+    def begin(self) -> None:
+        raise NotImplementedError
+
+    def run(self, work: Work, done: Callable[[Any], object], *, process: bool = False) -> None:
+        self.go.setEnabled(False)
+        self.say("Starting…")
+        self._job = self.workspace.jobs.start(
+            self.windowTitle(), work, done, failed=self._fail, process=process, is_costly=True
+        )
+
+    def show_result(self, headline: str, detail: str, *parts: Table | str) -> None:
+        self.say("")
+        self.headline.setText(headline)
+        self.detail.setText(detail)
+        body = column(margin=10)
+        for part in parts:
+            if isinstance(part, str):
+                body.addWidget(label(part))
+                continue
+            view = TableView(part.title)
+            view.setProperty("role", "bare")
+            view.show_table(part)
+            view.setFixedHeight((len(part.rows) + 2) * view.verticalHeader().defaultSectionSize())
+            body.addWidget(label(part.title, "strong"))
+            body.addWidget(view)
+        body.addStretch(1)
+        self._result.setWidget(panel(body, "card"))
+        self._leave.setText("Close")
+        self._intro.hide()
+        self._below.show()
+        fit_to_screen(self, self.width(), _HEIGHT_WITH_RESULT)
+
+    def _show_progress(self, running: list[Job]) -> None:
+        if self._job and self._job in running:
+            message, done, total = self._job.state
+            self.say(f"{message} ({done / total:.0%})…" if total else f"{message or 'Working'}…")
+
+    def _notice_the_end(self) -> None:
+        if self._job and self._job not in self.workspace.jobs.running:
+            if self._job.cancelled:
+                self.say("Cancelled.")
+            self._job = None
+            self.go.setEnabled(True)
+
+    def _fail(self, error: BaseException) -> None:
+        self.say(error if isinstance(error, AafError) else "", error=True)
+        if not isinstance(error, AafError):
+            self.workspace.jobs.failed.emit(error)
+
+    def _cancel(self) -> None:
+        if self._job:
+            self._job.cancel()

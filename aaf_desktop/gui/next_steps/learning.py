@@ -1,0 +1,112 @@
+"""Learn a rating from the listed texts, and use it or take it home."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from aaf_desktop.engine.learning import LearningResult, learn
+from aaf_desktop.engine.saved_ratings import RATING_FILE, check_rating_name, saved_ratings
+from aaf_desktop.files.outputs import OutputKind
+from aaf_desktop.gui.dialogs import choose_target
+from aaf_desktop.gui.explore.fields import named_box
+from aaf_desktop.gui.next_steps.job_dialog import JobDialog
+from aaf_desktop.gui.widgets import button
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.learning.export import SCORER_FILE
+from aaf_desktop.model.progress import Progress
+
+_INTRO = (
+    "Learns from the gold which paths are best, by the toolbar's layer and metric. The result is "
+    "measured on texts that it has not seen. If texts belong together, as one speaker's do, name "
+    "the column that says so."
+)
+
+
+def _unused_name() -> str:
+    taken = {rating.name.casefold() for rating in saved_ratings()}
+    names = ("learned", *(f"learned-{number}" for number in range(2, len(taken) + 2)))
+    return next(name for name in names if name not in taken)
+
+
+class LearnDialog(JobDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, workspace, "Learn a rating", "Learn", _INTRO)
+        self.learnt: LearningResult | None = None
+        self.name = QLineEdit(_unused_name())
+        self.name.setAccessibleName("Name of the rating")
+        columns = workspace.variant.dataset.column_names if workspace.variant else []
+        self.group = named_box("Column of texts that belong together", ["nothing", *columns])
+        self.fields.addRow("&Name", self.name)
+        self.fields.addRow("&Keep together by", self.group)
+        self.use = button("&Use this rating", self._use, primary=True)
+        for made in (
+            button("&Save as a file…", self._save),
+            button("Export as &Python…", self._export),
+            self.use,
+        ):
+            self.result_buttons.addWidget(made)
+
+    def begin(self) -> None:
+        variant, choice, name = (
+            self.workspace.variant,
+            self.workspace.choice,
+            self.name.text().strip(),
+        )
+        assert variant
+        check_rating_name(name)
+        group = self.group.currentText() if self.group.currentIndex() else None
+
+        def work(progress: Progress) -> tuple[LearningResult, str, str]:
+            result = learn(
+                variant.dataset,
+                layer=choice.layer if choice.layer in variant.dataset.layers else None,
+                metric=choice.metric,
+                group=group,
+                name=name,
+                normalise=choice.normalise,
+                mapping=choice.mapping,
+                progress=progress,
+            )
+            return result, result.headline, result.detail
+
+        self.run(work, lambda found: self._show(*found))
+
+    def _show(self, result: LearningResult, headline: str, detail: str) -> None:
+        self.learnt = result
+        summary = "\n".join(["What did it learn?", *result.rating.summary])
+        self.show_result(headline, detail, result.table, result.table.note, summary)
+        self.workspace.findings.note_held_out(result.rating.name, result.diagnosis)
+        self.go.setProperty("primary", False)
+        self.go.setText("Learn again")
+        self.go.style().polish(self.go)
+        self.use.setDefault(True)
+        self.use.setFocus()
+
+    def _use(self) -> None:
+        """It is kept among the user's ratings, so that it is there another day."""
+        assert self.learnt
+        self.learnt.save()
+        self.workspace.set_rating(self.learnt.rating)
+        self.accept()
+
+    def _save(self) -> None:
+        assert self.learnt
+        self._write("rating.json", "Rating (*.json)", RATING_FILE, self.learnt.save)
+
+    def _export(self) -> None:
+        assert self.learnt
+        self._write("scorer.py", "Python (*.py)", SCORER_FILE, self.learnt.export)
+
+    def _write(
+        self, name: str, filters: str, kind: OutputKind, write: Callable[[Path], Path]
+    ) -> None:
+        def start(target: Path) -> None:
+            self.run(lambda progress: write(target), lambda path: self.say(f"Saved {path}"))
+
+        inputs = self.workspace.data.files if self.workspace.data else []
+        choose = partial(choose_target, self, "Save the rating", name, start, filters)
+        choose(kind=kind, inputs=inputs)
