@@ -37,8 +37,8 @@ if TYPE_CHECKING:
     from aaf_desktop.files.judgments import load_judgments as load_judgments
     from aaf_desktop.files.runs import load_run as load_run
     from aaf_desktop.files.runs import save_run as save_run
-    from aaf_desktop.learning.rating import LearnedRating as LearnedRating
     from aaf_desktop.files.text import numbered_lines as numbered_lines
+    from aaf_desktop.learning.rating import LearnedRating as LearnedRating
     from aaf_desktop.model.dataset import Dataset as Dataset
     from aaf_desktop.model.errors import AafError as AafError
     from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis

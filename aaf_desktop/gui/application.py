@@ -29,7 +29,7 @@ _WARM_UP_AFTER = 100  # milliseconds
 _LATER = (
     "inspect.run_page",
     "explore.explore_dialog",
-    "results.tab",
+    "results.ranks_tab",
     "study.actions",
 )
 

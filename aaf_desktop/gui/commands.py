@@ -243,10 +243,14 @@ class Commands:
         CompareDialog(self.window, self.workspace).show()
 
     def adjust_weights(self) -> None:
-        self.pages.show_tab("Results").adjust_weights()
+        from aaf_desktop.gui.results.weights import show_weights
+
+        show_weights(self.window, self.workspace)
 
     def export_report(self) -> None:
-        self.pages.show_tab("Results").export_report()
+        from aaf_desktop.gui.results.report_export import export_report
+
+        export_report(self.window, self.workspace)
 
     def lab(self, tool: str) -> None:
         def show(_: object) -> None:

@@ -86,7 +86,7 @@ class LiveFindings(QObject):
 
     @property
     def held_out(self) -> tuple[str, Diagnosis] | None:
-        """The rating that was learned last, and how it did, if that was on just what is measured."""
+        """The rating learned last, and how it did, if that was on just what is measured now."""
         if self._held_out is None or self.latest is None:
             return None
         own, found = self._held_out[1], self.latest.diagnosis

@@ -2,4 +2,4 @@
 
 from aaf_desktop.files.places import IS_BUNDLE
 
-TABS = ("Overview", "Tree", "Paths", *(() if IS_BUNDLE else ("Results",)))
+TABS = ("Overview", "Tree", "Paths", *(() if IS_BUNDLE else ("Ranks", "Details")))

@@ -33,10 +33,7 @@ Item = QWidget | QLayout | None
 """In a row or column, None is a stretch."""
 
 
-def label(text: str = "", role: WINDOW_FRAME = QSize(8, 40)
-"""Room for the title bar, whose size is not known before it is shown."""
-
-LabelRole = "", *, wrap: bool = True) -> QLabel:
+def label(text: str = "", role: LabelRole = "", *, wrap: bool = True) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)

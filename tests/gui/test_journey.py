@@ -80,7 +80,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     )
     assert len(window.workspace.judgments.texts) == 3
 
-    press(window, "Ctrl+3")
+    press(window, "Ctrl+4")
     tab = window.run_page.show_tab("Ranks")
     wait_until(lambda: tab.live.latest)
     press(window, "Ctrl+R")
@@ -94,7 +94,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
 
 def test_a_rank_distribution_is_two_clicks_from_the_start(window):
     samples = window.start_page.samples
-    click_item(samples, samples.model().index(0, 0))
+    click_item(samples, samples.model().index(1, 0))
     settle(window)
     bar = window.run_page.tabs.tabBar()
     click(bar, bar.tabRect(bar.count() - 2).center())

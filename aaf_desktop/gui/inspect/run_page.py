@@ -17,7 +17,10 @@ from aaf_desktop.gui.texts.panel import TextsPanel
 from aaf_desktop.gui.widgets import column, panel
 from aaf_desktop.gui.workspace import Workspace
 
-_LATE_TABS = {"Results": "aaf_desktop.gui.results.tab:ResultsTab"}
+_LATE_TABS = {
+    "Ranks": "aaf_desktop.gui.results.ranks_tab:RanksTab",
+    "Details": "aaf_desktop.gui.results.details_tab:DetailsTab",
+}
 _OF_ONE_TEXT = ("Tree", "Paths")
 
 

@@ -42,6 +42,14 @@ class TextColumn(IntEnum):
     PATHS = 5
 
 
+_TITLES: dict[int, str] = {
+    TextColumn.ID: "Id",
+    TextColumn.WORDS: "Text",
+    TextColumn.CHOSEN: "Chosen",
+    TextColumn.PATHS: "Paths",
+}
+
+
 @dataclass(frozen=True, eq=False)
 class TextCells:
     """What is known of each text. Some of it waits for the diagnosis, or for gold."""
@@ -90,7 +98,7 @@ class TextCells:
     def title(self, column: int) -> str:
         if column == TextColumn.FIGURE and self.diagnosis:
             return metric_heading(self.diagnosis.criterion.metric).removesuffix(", %")
-        return ["", "Id", "Text", "Chosen", "", "Paths"][column]
+        return _TITLES.get(column, "")
 
 
 class TextsModel(QAbstractTableModel):

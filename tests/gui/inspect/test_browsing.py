@@ -17,7 +17,7 @@ def page(window, tmp_path):
 
 
 def test_the_paths_tab_ranks_follows_the_rating_and_jumps_to_the_tree(window, page):
-    press(window, "Ctrl+2")
+    press(window, "Ctrl+3")
     settle(window)
     table = page.paths.table
     assert cells(table, 0)[0] == "★ 1"
@@ -28,7 +28,7 @@ def test_the_paths_tab_ranks_follows_the_rating_and_jumps_to_the_tree(window, pa
     assert page.tree.isVisible()
     assert page.tree.place.path == window.workspace.rated.order[1]
     window.rating_chooser.rating.setFocus()
-    press(window, "Down", "Ctrl+2")
+    press(window, "Down", "Ctrl+3")
     settle(window)
     assert "ADD-MEDIAN: Takes the middle confidence" in page.paths.caption.text()
     assert cells(table, 1) != before
@@ -36,7 +36,7 @@ def test_the_paths_tab_ranks_follows_the_rating_and_jumps_to_the_tree(window, pa
 
 def test_gold_adds_f1_columns_that_sort(window, page):
     window.workspace.judge([subject(0, "bass", "bass (guitar)")], Verdict.CORRECT)
-    press(window, "Ctrl+2")
+    press(window, "Ctrl+3")
     settle(window)
     assert page.paths.rows.listing.columns[4].title == "F1"
     page.paths.table.horizontalHeader().setSortIndicator(4, Qt.SortOrder.DescendingOrder)
@@ -58,7 +58,7 @@ def test_search_steps_through_the_entries_and_filters_the_paths(window, page):
     press(window, "Return")
     assert (window.workspace.entry.depth, window.workspace.entry.index) == (1, 1)
     assert page.tree.place.offer.hypothesis.value == "sport"
-    press(window, "Ctrl+2")
+    press(window, "Ctrl+3")
     settle(window)
     topics = cells(page.paths.table, 4)
     assert 0 < len(topics) < 18
@@ -74,7 +74,7 @@ def test_search_steps_through_the_matches_within_one_list(window, page):
 
 
 def test_the_item_models_keep_qts_rules(window, page, qtmodeltester):
-    press(window, "Ctrl+D", "Ctrl+2")
+    press(window, "Ctrl+D", "Ctrl+3")
     settle(window)
     for model in (page.tree.outline.rows, page.paths.rows, page.tree.table.rows):
         qtmodeltester.check(model)
@@ -109,7 +109,7 @@ def test_weights_hold_only_for_runs_with_the_same_layers(window, page):
 
 
 def test_the_paths_tab_opens_on_the_current_path_with_room_for_its_results(window, page):
-    press(window, "G", "Ctrl+2")
+    press(window, "G", "Ctrl+3")
     settle(window)
     assert page.paths.table.currentIndex().data() == "G 2"
     assert page.paths.table.horizontalHeader().length() > 0.9 * page.paths.width()
