@@ -15,8 +15,13 @@ if TYPE_CHECKING:
     from aaf_desktop.agents.catalog import load_pipeline as load_pipeline
     from aaf_desktop.agents.second_opinions.adding import AddedScore as AddedScore
     from aaf_desktop.agents.second_opinions.adding import add_score as add_score
+    from aaf_desktop.analysis.comparison import Comparison as Comparison
     from aaf_desktop.analysis.diagnosis import Diagnosis as Diagnosis
-    from aaf_desktop.analysis.paths import rated_paths as rated_paths
+    from aaf_desktop.analysis.metrics import Metric as Metric
+    from aaf_desktop.analysis.paths import RatedPath as RatedPath
+    from aaf_desktop.analysis.ratings import Rating as Rating
+    from aaf_desktop.analysis.scores import LayerScores as LayerScores
+    from aaf_desktop.analysis.scores import Score as Score
     from aaf_desktop.analysis.scores import score_run as score_run
     from aaf_desktop.analysis.systems import SystemComparison as SystemComparison
     from aaf_desktop.engine.agent import NoHypotheses as NoHypotheses
@@ -24,6 +29,7 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.comparing import compare as compare
     from aaf_desktop.engine.diagnosing import diagnose as diagnose
     from aaf_desktop.engine.explorer import explore as explore
+    from aaf_desktop.engine.importing import Imported as Imported
     from aaf_desktop.engine.importing import import_hypotheses as import_hypotheses
     from aaf_desktop.engine.learning import LearningResult as LearningResult
     from aaf_desktop.engine.learning import learn as learn
@@ -31,6 +37,7 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.pipeline import Pipeline as Pipeline
     from aaf_desktop.engine.plan import Plan as Plan
     from aaf_desktop.engine.saved_ratings import find_rating as find_rating
+    from aaf_desktop.engine.saved_ratings import rated_paths as rated_paths
     from aaf_desktop.engine.strategy import Strategy as Strategy
     from aaf_desktop.files.formats.record import Format as Format
     from aaf_desktop.files.formats.record import ReadOptions as ReadOptions
@@ -43,48 +50,65 @@ if TYPE_CHECKING:
     from aaf_desktop.model.errors import AafError as AafError
     from aaf_desktop.model.hypothesis import Hypothesis as Hypothesis
     from aaf_desktop.model.hypothesis import HypothesisSet as HypothesisSet
+    from aaf_desktop.model.judgments import Judgments as Judgments
+    from aaf_desktop.model.judgments import Subject as Subject
+    from aaf_desktop.model.judgments import Verdict as Verdict
     from aaf_desktop.model.progress import Progress as Progress
     from aaf_desktop.model.references import References as References
     from aaf_desktop.model.rows import HypothesisRows as HypothesisRows
     from aaf_desktop.model.rows import RowCollector as RowCollector
+    from aaf_desktop.model.run import Entry as Entry
     from aaf_desktop.model.run import Run as Run
+    from aaf_desktop.model.run import RunPath as RunPath
     from aaf_desktop.report.writer import write_report as write_report
 
 _HOMES = {
     "AafError": "model.errors",
+    "AddedScore": "agents.second_opinions.adding",
+    "Comparison": "analysis.comparison",
     "Dataset": "model.dataset",
     "Diagnosis": "analysis.diagnosis",
-    "SystemComparison": "analysis.systems",
-    "compare": "engine.comparing",
-    "diagnose": "engine.diagnosing",
-    "AddedScore": "agents.second_opinions.adding",
-    "add_score": "agents.second_opinions.adding",
-    "LearningResult": "engine.learning",
-    "learn": "engine.learning",
-    "LearnedRating": "learning.rating",
-    "open_dataset": "engine.opening",
+    "Entry": "model.run",
     "Format": "files.formats.record",
-    "ReadOptions": "files.formats.record",
-    "RowCollector": "model.rows",
-    "HypothesisRows": "model.rows",
-    "References": "model.references",
-    "Progress": "model.progress",
-    "numbered_lines": "files.text",
     "Hypothesis": "model.hypothesis",
+    "HypothesisRows": "model.rows",
     "HypothesisSet": "model.hypothesis",
+    "Imported": "engine.importing",
+    "Judgments": "model.judgments",
+    "LayerScores": "analysis.scores",
+    "LearnedRating": "learning.rating",
+    "LearningResult": "engine.learning",
+    "Metric": "analysis.metrics",
     "NoHypotheses": "engine.agent",
     "Pipeline": "engine.pipeline",
     "Plan": "engine.plan",
+    "Progress": "model.progress",
+    "RatedPath": "analysis.paths",
+    "Rating": "analysis.ratings",
+    "ReadOptions": "files.formats.record",
+    "References": "model.references",
+    "RowCollector": "model.rows",
     "Run": "model.run",
+    "RunPath": "model.run",
+    "Score": "analysis.scores",
     "Strategy": "engine.strategy",
+    "Subject": "model.judgments",
+    "SystemComparison": "analysis.systems",
+    "Verdict": "model.judgments",
+    "add_score": "agents.second_opinions.adding",
     "agent": "engine.agent",
+    "compare": "engine.comparing",
+    "diagnose": "engine.diagnosing",
     "explore": "engine.explorer",
     "find_rating": "engine.saved_ratings",
     "import_hypotheses": "engine.importing",
+    "learn": "engine.learning",
     "load_judgments": "files.judgments",
     "load_pipeline": "agents.catalog",
     "load_run": "files.runs",
-    "rated_paths": "analysis.paths",
+    "numbered_lines": "files.text",
+    "open_dataset": "engine.opening",
+    "rated_paths": "engine.saved_ratings",
     "save_run": "files.runs",
     "score_run": "analysis.scores",
     "write_report": "report.writer",

@@ -18,13 +18,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from aaf_desktop import Pipeline, Plan, agent
+from aaf_desktop import Pipeline, Plan, agent, open_dataset
 from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.engine.batch import explore_batch
 from aaf_desktop.files.compact import write_compact
 from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
-from aaf_desktop.files.runs import iter_runs
 from aaf_desktop.files.texts import Text
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.model.progress import quiet
@@ -52,7 +51,7 @@ GROWTH = {
 
 def without_timing(folder: Path) -> list[bytes]:
     files = []
-    for _, run in iter_runs([folder]):
+    for run in open_dataset(folder):
         buffer = io.BytesIO()
         write_compact(replace(run, provenance=replace(run.provenance, timing={})), buffer, quiet)
         files.append(buffer.getvalue())
@@ -87,7 +86,7 @@ def _jobs(size: Size, folder: Path) -> dict[str, Callable[[], object]]:
     save_judgments(Judgments(dict(gold.items())), runs / BESIDE_RUNS)
 
     def opened() -> list[Any]:
-        return [run for _, run in iter_runs([runs])]
+        return list(open_dataset(runs))
 
     def score() -> None:
         judgments = load_judgments(runs / BESIDE_RUNS)

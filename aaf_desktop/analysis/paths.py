@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.ratings import Rating, best_first, default_rating, rating_from_spec
+from aaf_desktop.analysis.ratings import Rating, best_first, default_rating
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
@@ -30,11 +30,7 @@ class RatedPath:
     result: list[list[str]]
 
 
-def rated_paths(
-    run: Run, rating: Rating | str | None = None, top: int | None = None
-) -> Iterator[RatedPath]:
-    """The `top` paths, best first, under a rating or else the run's own."""
-    rating = rating_from_spec(rating) if isinstance(rating, str) else rating or default_rating(run)
+def paths_best_first(run: Run, rating: Rating, top: int | None = None) -> Iterator[RatedPath]:
     values = rating.rate(run)
     for rank, number in enumerate(best_first(values, top).tolist(), 1):
         path = run.path(number)
@@ -42,7 +38,7 @@ def rated_paths(
 
 
 def paths_table(run: Run, rating: Rating, top: int | None = None) -> Table:
-    paths = list(rated_paths(run, rating, top))
+    paths = list(paths_best_first(run, rating, top))
     notes = dict.fromkeys(e.note for e in run.path(0).entries if e.note and not e.sets)
     shown = f"The best {len(paths):,} of " if len(paths) < run.path_count else ""
     return Table(

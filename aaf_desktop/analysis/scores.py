@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import (
     Judgments,
@@ -80,15 +81,20 @@ def check_mapping(mapping: str) -> None:
 
 
 def score_run(
-    run: Run, verdicts: Verdicts | Judgments, mapping: str = "strict"
+    run: Run, verdicts: Verdicts | Judgments | Dataset, mapping: str = "strict"
 ) -> list[LayerScores]:
-    """Score every path in every layer against the gold, or the verdicts on the run's text.
+    """Score every path in every layer: against judgments, a data set, or a text's verdicts.
+
+    >>> score_run(run, imported.gold)[-1].of(0)
+    Score(precision=1.0, recall=0.5, f1=0.6666666666666666)
 
     `mapping` is "strict", "lenient" or "half". Past its leaf, a short path finds nothing.
     """
     check_mapping(mapping)
     if isinstance(verdicts, Judgments):
         verdicts = verdicts.of_run(run)
+    elif isinstance(verdicts, Dataset):
+        verdicts = verdicts.verdicts(run)
     by_layer: list[dict[Subject, Verdict]] = [{} for _ in run.layers]
     for judged, verdict in verdicts.items():
         if 0 <= judged.layer < len(by_layer):

@@ -75,7 +75,7 @@ def rate(
     as_json: JsonFlag = False,
 ) -> None:
     """Rank the paths of a run, or of each run of a data set, best first."""
-    from aaf_desktop.analysis.paths import paths_table, rated_paths
+    from aaf_desktop.analysis.paths import paths_best_first, paths_table
     from aaf_desktop.engine.saved_ratings import chosen_ratings
 
     dataset = _open(file, text, source)
@@ -85,12 +85,12 @@ def rate(
     if not as_json:
         print_tables(paths_table(run, own, top) for _, run, own in rated)
     elif len(dataset) == 1:
-        print_json_list(path for _, run, own in rated for path in rated_paths(run, own, top))
+        print_json_list(path for _, run, own in rated for path in paths_best_first(run, own, top))
     else:
         print_json_list(
             {"text_id": name} | vars(path)
             for name, run, own in rated
-            for path in rated_paths(run, own, top)
+            for path in paths_best_first(run, own, top)
         )
 
 

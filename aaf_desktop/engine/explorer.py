@@ -16,7 +16,7 @@ from itertools import islice
 from typing import Any
 
 from aaf_desktop.analysis.ratings import promise, rating_spec
-from aaf_desktop.engine.agent import Chosen
+from aaf_desktop.engine.agent import Agent, Chosen
 from aaf_desktop.engine.caller import Caller, CallResult
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import PRESETS, Plan
@@ -54,16 +54,22 @@ class PendingEntry:
 
 def explore(
     text: str,
-    pipeline: Pipeline,
+    pipeline: Pipeline | Iterable[Agent],
     plan: Plan | str | None = None,
     *,
     text_id: str | None = None,
     progress: Progress = quiet,
 ) -> Run:
-    """Explore one text. The plan may be a preset's name; by default, see `Plan`."""
-    return Explorer(text, pipeline, plan if isinstance(plan, Plan) else Plan(plan), progress).run(
-        text_id
-    )
+    """Explore one text with a pipeline, or with a list of agents.
+
+    >>> explore("play jazz", [speech, intent], "full").path_count
+    2
+
+    The plan may be a preset's name; by default, see `Plan`.
+    """
+    pipeline = pipeline if isinstance(pipeline, Pipeline) else Pipeline(pipeline)
+    plan = plan if isinstance(plan, Plan) else Plan(plan)
+    return Explorer(text, pipeline, plan, progress).run(text_id)
 
 
 class Explorer:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.analysis.paths import RatedPath, paths_best_first
 from aaf_desktop.analysis.ratings import (
     STANDARD,
     Custom,
@@ -108,6 +109,19 @@ def as_rating(given: str | Rating | Callable[[Run], Any], run: Run | None = None
     if isinstance(given, str | Path):
         return find_rating(str(given), run)
     return given if isinstance(given, Rating) else Custom(getattr(given, "__name__", "own"), given)
+
+
+def rated_paths(
+    run: Run, rating: str | Rating | Callable[[Run], Any] | None = None, top: int | None = None
+) -> Iterator[RatedPath]:
+    """The `top` paths, best first, under a rating or else the run's own.
+
+    >>> next(rated_paths(run, "LAST")).result
+    [['play chess'], ['start a game']]
+
+    The rating is a name, a file, a `Rating`, or a function that gives a number for each path.
+    """
+    return paths_best_first(run, as_rating(rating, run) if rating else default_rating(run), top)
 
 
 def chosen_ratings(name: str | None, run: Run, over: Over | None = None) -> list[Rating]:

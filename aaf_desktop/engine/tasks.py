@@ -13,7 +13,7 @@ from typing import Any
 
 import orjson
 
-from aaf_desktop.analysis.paths import RatedPath, paths_table, rated_paths
+from aaf_desktop.analysis.paths import RatedPath, paths_best_first, paths_table
 from aaf_desktop.analysis.ratings import default_rating, rating_from_spec
 from aaf_desktop.engine.batch_output import Destination
 from aaf_desktop.engine.explorer import Explorer
@@ -194,5 +194,8 @@ def summary(
 ) -> FinishedText:
     own = getattr(_held, "pipeline", None) if getattr(_held, "token", None) == order.token else None
     rating = own.rating if own else default_rating(run)
-    best, table = list(rated_paths(run, rating, order.top)), paths_table(run, rating, order.top)
+    best, table = (
+        list(paths_best_first(run, rating, order.top)),
+        paths_table(run, rating, order.top),
+    )
     return FinishedText(text, path, run.path_count, best, table, gold)

@@ -11,7 +11,7 @@ from typing import Any
 
 from aaf_desktop.files.classes import is_class, parse_label, parse_verdict
 from aaf_desktop.files.json_files import json_bytes, parse_json, read_json, typed, write_json
-from aaf_desktop.files.judgments_file import judgments_from, update_judgments_file
+from aaf_desktop.files.judgments_file import judgments_from
 from aaf_desktop.files.judgments_file import save_judgments as save_judgments
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, read_table, write_csv
@@ -20,7 +20,6 @@ from aaf_desktop.model.dataset import Dataset, dataset_of
 from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.judgments import (
     Judgment,
-    JudgmentChanges,
     Judgments,
     Subject,
     Verdict,
@@ -252,15 +251,3 @@ def judgments_beside(runs: Iterable[tuple[Path, str]]) -> Judgments:
                 parts.append(Judgments({text_key(text): verdicts}, "Labels imported from EAGLE."))
         ours |= dict.fromkeys([folder / BESIDE_RUNS, judgments_path(path).resolve()])
     return combined(parts + [load_judgments(path) for path in ours if path.is_file()])
-
-
-def update_judgments(
-    run_path: Path, changes: JudgmentChanges, origin: str, *, model_labelled: bool = False
-) -> None:
-    """Set or remove judgments, per text, in those kept for a run's folder."""
-
-    def update(before: Judgments) -> Judgments:
-        return combined([before.changed(changes), Judgments({}, origin, model_labelled)])
-
-    keys = [text_key(key) if isinstance(key, str) else key for key in changes]
-    update_judgments_file(judgments_path(run_path), keys, update)

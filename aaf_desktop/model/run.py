@@ -204,8 +204,26 @@ class Run:
         for depth, layer in enumerate(self.layers):
             _ = layer.offered.bounds, list(self.path_groups(depth, "result"))
 
-    def path(self, number: int) -> RunPath:
+    def path(self, number: int | str) -> RunPath:
+        """A path by its number, or by its leaf's id, which `rated_paths` gives as `leaf`."""
+        if isinstance(number, str):
+            if (found := self._path_ending_at(number)) is not None:
+                return RunPath(self, found)
+            if not number.isdecimal():
+                raise AafError(f'no path ends at "{number}"')
         return RunPath(self, int(number))
+
+    def _path_ending_at(self, leaf: str) -> int | None:
+        for depth, level in enumerate(self.levels):
+            position = leaf.rpartition("-")[2]
+            if level.ids is not None:
+                found = [n for n, own in enumerate(level.ids) if own == leaf]
+            else:
+                found = [int(position)] if position.isdecimal() else []
+            for entry in (Entry(self, depth, index) for index in found if index < len(level)):
+                if entry.id == leaf and not entry.child_range:
+                    return entry.path_range[0]
+        return None
 
     def path_groups(self, depth: int, view: Counted) -> Iterator[tuple[Flags, Sets, Ints]]:
         """Where the paths find their hypotheses in one layer: which paths, the sets, the entries.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -226,6 +226,10 @@ class Trees:
             descriptions=self.descriptions and taken(self.descriptions),
             selection_steps=None if self.selection_steps is None else self.selection_steps[nodes],
         )
+
+    def node_ranges(self) -> Iterator[range]:
+        cuts = self.offsets.tolist()
+        return map(range, cuts, cuts[1:])
 
 
 def are_leaves(parent: Ints) -> Flags:

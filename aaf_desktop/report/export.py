@@ -10,7 +10,7 @@ import numpy as np
 
 from aaf_desktop.analysis.block_ratings import places, rate_block
 from aaf_desktop.analysis.choices import chosen_paths
-from aaf_desktop.analysis.paths import RatedPath, rated_paths
+from aaf_desktop.analysis.paths import RatedPath, paths_best_first
 from aaf_desktop.analysis.rankings import ranked_paths, rating_scores
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.results import result_nodes
@@ -144,7 +144,7 @@ def _rows(block: Block, ratings_for: RatingsFor, top: int) -> Iterator[dict[str,
     content, ratings = block.load(), ratings_for(block.run(0))
     if isinstance(content, Run):
         ids = [content.provenance.text_id]
-        paths = [(0, path) for rating in ratings for path in rated_paths(content, rating, top)]
+        paths = [(0, path) for rating in ratings for path in paths_best_first(content, rating, top)]
     else:
         ids = list(block.ids)
         paths = [own for rating in ratings for own in _best_paths(block, content, rating, top)]
@@ -162,7 +162,7 @@ def _rows(block: Block, ratings_for: RatingsFor, top: int) -> Iterator[dict[str,
 def _best_paths(
     block: Block, trees: Trees, rating: Rating, top: int
 ) -> Iterator[tuple[int, RatedPath]]:
-    """What `rated_paths` gives for each tree, without building its run."""
+    """What `paths_best_first` gives for each tree, without building its run."""
     ratings = rate_block(block, rating)
     place = places(trees.path_offsets, ratings)
     paths = np.flatnonzero(place < top)

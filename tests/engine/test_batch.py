@@ -1,9 +1,11 @@
 import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
 import pytest
 
+from aaf_desktop import open_dataset
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.engine import batch, tasks
 from aaf_desktop.engine.batch import FailedText, explore_batch
@@ -123,3 +125,35 @@ def test_the_real_agents_give_the_same_runs_in_workers(tmp_path):
     assert stored(explore_batch(texts, PipelineChoice(), Plan(), tmp_path, workers=2)) == stored(
         one
     )
+
+
+def with_gold(run):
+    return {subject(0, None, run.provenance.text_id): Verdict.CORRECT}
+
+
+KNOWING = Pipeline(toy.PIPELINE.agents, gold=with_gold)
+either_store = pytest.mark.parametrize("name", ["runs", "runs.aafset"])
+
+
+def gold_of(path):
+    data = open_dataset(path)
+    return {run.provenance.text_id: [own.value for own in data.verdicts(run)] for run in data}
+
+
+@either_store
+def test_two_batches_into_one_data_set_keep_all_gold_of_texts_with_equal_words(tmp_path, name):
+    def explore_own(prefix):
+        texts = [Text(f"{prefix}{n}", "bass table") for n in range(15)]
+        explore_batch(texts, KNOWING, Plan("none"), tmp_path / name)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(explore_own, "aA"))
+    assert gold_of(tmp_path / name) == {f"{p}{n}": [f"{p}{n}"] for p in "aA" for n in range(15)}
+
+
+@either_store
+def test_resuming_keeps_the_runs_and_restores_gold_that_a_kill_cost(tmp_path, name):
+    explore_batch(TEXTS[:2], Pipeline(toy.PIPELINE.agents), Plan("none"), tmp_path / name)
+    outcomes = explore_batch(TEXTS, KNOWING, Plan("none"), tmp_path / name, workers=2)
+    assert [outcome.kept for outcome in outcomes] == [True, True, False]
+    assert gold_of(tmp_path / name) == {text.id: [text.id] for text in TEXTS}

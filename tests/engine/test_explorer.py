@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from aaf_desktop.analysis.paths import greedy_path, is_greedy, rated_paths
+from aaf_desktop import rated_paths
+from aaf_desktop.analysis.paths import greedy_path, is_greedy
 from aaf_desktop.engine.agent import AgentWrapper, NoHypotheses, agent
 from aaf_desktop.engine.explorer import Explorer, explore
 from aaf_desktop.engine.extending import what_if, widen

@@ -13,9 +13,10 @@ from aaf_desktop.files.judgments import (
     save_eagle_judgments,
     save_judgments,
     save_judgments_table,
-    update_judgments,
 )
 from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.files.stores import store_judgments
+from aaf_desktop.model.dataset import Dataset, block_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject, verdict_of
 from tests.mutations import damaged
@@ -89,7 +90,8 @@ def test_an_imported_label_holds_for_every_word_and_is_refused_for_another_text(
 def test_eagles_two_layouts_are_found_beside_a_run_and_ours_wins(tmp_path, name):
     run = tmp_path / "folder" / "run.json"
     save_eagle_judgments(VERDICTS, run.with_name(name))
-    update_judgments(run, {TEXT: {subject(1, None, "music"): Verdict.WRONG}}, "")
+    wrong = {subject(1, None, "music"): Judgment(Verdict.WRONG, "person")}
+    store_judgments(Dataset([block_of(toy_run(), run)]), {0: wrong})
     assert sorted(judgments_beside([(run, TEXT)]).of(TEXT).values()) == [-2, 2]
 
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop import open_dataset
-from aaf_desktop.analysis.paths import branch_label, rated_paths
+from aaf_desktop import open_dataset, rated_paths
+from aaf_desktop.analysis.paths import branch_label
 from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.files import eagle_reader, runs
 from aaf_desktop.files.runs import load_run, run_file_name, save_run

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from aaf_desktop import open_dataset
 from aaf_desktop.agents.encoder import load_encoder
 from aaf_desktop.agents.qa import pipeline
 from aaf_desktop.agents.qa.agents import ANSWER, PASSAGE, REPLY, SPAN_WEIGHTS, Extractor
@@ -13,7 +14,6 @@ from aaf_desktop.agents.qa.evaluation import answerable, best_answer, compare_an
 from aaf_desktop.agents.qa.reader import AnswerSpan
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.runs import iter_runs
 from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.judgments import Verdict, subject
 
@@ -121,7 +121,7 @@ def test_evaluate_answers_writes_predictions_runs_and_gold(aaf, tmp_path):
         answers = json.loads((tmp_path / f"{name}.json").read_bytes())
         assert list(answers) == ["q1", "q2", "q4", "q5"]  # q3 has no answer
         assert "basalt" in answers["q2"]
-    runs = [run for _, run in iter_runs([tmp_path / "runs"])]
+    runs = list(open_dataset(tmp_path / "runs"))
     assert sorted(run.provenance.strategy for run in runs) == ["beam"] * 4 + ["none"] * 4
     gold = load_judgments(tmp_path / "runs" / "judgments.json")
     assert all(gold.of(run.text) for run in runs)
