@@ -18,7 +18,7 @@ from aaf_desktop.agents.qa.question_types import TYPES, misfits, question_types
 from aaf_desktop.agents.qa.reader import AnswerSpan
 from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around, sentence_spans
-from aaf_desktop.agents.qa.squad import answer_words
+from aaf_desktop.analysis.metrics import answer_tokens
 from aaf_desktop.engine.agent import Agent, Chosen, NoHypotheses, agent
 from aaf_desktop.model.hypothesis import Hypothesis, ranked
 
@@ -115,7 +115,7 @@ def qa_agents(
                     found.append(Hypothesis(value, logit, context, source.ref))
         best: dict[tuple[str, ...], Hypothesis] = {}
         for candidate in ranked(found):
-            best.setdefault(tuple(answer_words(candidate.value)), candidate)
+            best.setdefault(tuple(answer_tokens(candidate.value)), candidate)
         return list(best.values())[:ANSWERS] or NoHypotheses("There is no passage to answer from.")
 
     def reply(text: str, answer: Chosen) -> Hypotheses:

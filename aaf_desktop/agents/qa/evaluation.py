@@ -7,16 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from aaf_desktop.agents.qa.agents import ANSWER, Extractor
 from aaf_desktop.agents.qa.assembly import assemble
 from aaf_desktop.agents.qa.corpus import Corpus
 from aaf_desktop.agents.qa.entries import QaEntry
-from aaf_desktop.agents.qa.squad import exact_match, f1, holds_answer
+from aaf_desktop.agents.qa.squad import holds_answer
+from aaf_desktop.analysis.comparison import compare_means
+from aaf_desktop.analysis.metrics import exact_match, token_f1
 from aaf_desktop.analysis.ratings import best_first
-from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
@@ -35,7 +37,7 @@ from aaf_desktop.model.words import counted
 PLANS = {"greedy": Plan("none"), "explored": Plan("beam")}
 MEASURES = {
     "exact_match": ("Exact match", exact_match),
-    "f1": ("F1", f1),
+    "f1": ("F1", token_f1),
     "holds_answer": ("Holds an answer", holds_answer),
 }
 _GOLD_ORIGIN = "Labels are derived from the answers in the SQuAD file."
@@ -54,12 +56,13 @@ class AnswerComparison:
         """Percentages, as SQuAD reports them. The interval and p are those of the gain."""
         figures: dict[str, Any] = {key: {} for key in (*PLANS, "gain", "interval", "p")}
         for name in MEASURES:
-            greedy, explored = (list(self._scores(plan, name)) for plan in PLANS)
-            gains = [after - before for before, after in zip(greedy, explored, strict=True)]
-            figures["greedy"][name], figures["explored"][name] = fmean(greedy), fmean(explored)
-            figures["gain"][name] = fmean(gains)
-            figures["interval"][name] = bootstrap_interval(gains)
-            figures["p"][name] = paired_test(greedy, explored)
+            greedy, explored = (np.fromiter(self._scores(plan, name), float) for plan in PLANS)
+            found = compare_means(greedy, explored)
+            figures["greedy"][name] = 100 * found.before
+            figures["explored"][name] = 100 * found.after
+            figures["gain"][name] = 100 * found.change
+            figures["interval"][name] = 100 * found.low, 100 * found.high
+            figures["p"][name] = found.p
         return {
             "questions": len(self.questions),
             "paragraphs": self.paragraphs,
@@ -71,7 +74,7 @@ class AnswerComparison:
     def _scores(self, plan: str, measure: str) -> Iterator[float]:
         for question in self.questions:
             answers = [answer.text for answer in question.answers]
-            yield 100 * MEASURES[measure][1](self.predictions[plan][question.id], answers)
+            yield MEASURES[measure][1](self.predictions[plan][question.id], answers)
 
     def table(self) -> Table:
         figures = self.figures()

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from aaf_desktop.agents.qa.agents import ANSWER, PASSAGE, REPLY
 from aaf_desktop.agents.qa.entries import QaEntry
-from aaf_desktop.agents.qa.squad import exact_match, f1, holds_answer
+from aaf_desktop.agents.qa.squad import holds_answer
+from aaf_desktop.analysis.metrics import exact_match, token_f1
 from aaf_desktop.model.hypothesis import Hypothesis
 from aaf_desktop.model.judgments import Verdict, Verdicts, subject, text_key
 from aaf_desktop.model.run import Run
@@ -45,7 +46,7 @@ class DatasetGold:
             return Verdict.CORRECT if holds_answer(given, answers) else Verdict.WRONG
         if exact_match(given, answers):
             return Verdict.CORRECT
-        if (overlap := f1(given, answers)) >= 0.5:
+        if (overlap := token_f1(given, answers)) >= 0.5:
             return Verdict.RATHER_CORRECT
         return Verdict.RATHER_WRONG if overlap else Verdict.WRONG
 

@@ -1,9 +1,8 @@
-"""SQuAD 1.1 and 2.0: the file format, and the two measures of an answer."""
+"""SQuAD 1.1 and 2.0: the file format, and whether a text holds an answer."""
 
 from __future__ import annotations
 
 import re
-import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,7 +15,6 @@ from aaf_desktop.files.text import reading, stem_of
 from aaf_desktop.model.errors import AafError
 
 _OFFICIAL = re.compile(r"(train|dev)-v\d", re.IGNORECASE)
-_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _DEPTH = 9  # of an answer's fields in the document
 
 
@@ -104,25 +102,6 @@ def _entry(asked: _SquadQuestion, position: int, article: str, group: str) -> Qa
         indexed_article=article,
         relevant=(article,) if answers else (),
     )
-
-
-def answer_words(text: str) -> list[str]:
-    """As SQuAD compares answers: without capitals, ASCII punctuation and English articles."""
-    return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_PUNCTUATION)).split()
-
-
-def exact_match(given: str, answers: Iterable[str]) -> float:
-    return float(any(answer_words(given) == answer_words(answer) for answer in answers))
-
-
-def f1(given: str, answers: Iterable[str]) -> float:
-    """The overlap in words with the nearest of the answers."""
-    ours, best = Counter(answer_words(given)), 0.0
-    for answer in answers:
-        theirs = Counter(answer_words(answer))
-        total = ours.total() + theirs.total()
-        best = max(best, 2 * (ours & theirs).total() / total if total else 1.0)
-    return best
 
 
 def holds_answer(given: str, answers: Iterable[str]) -> float:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from aaf_desktop.analysis.statistics import bootstrap_interval, paired_test
+import numpy as np
+
+from aaf_desktop.analysis.comparison import compare_means
 from aaf_desktop.lab.senses.corpus import SenseKey
 from aaf_desktop.lab.senses.decisions import SenseDecision
 from aaf_desktop.model.table import Table
@@ -51,7 +53,7 @@ class SenseComparison:
                 "Explored against greedy",
                 ["Repaired", "Broken", "F1 gain", "95 % from", "to", "p"],
                 [[self.repaired, self.broken, self.gain, low, high, self.p]],
-                "Paired permutation test and bootstrap interval, both over sentences.",
+                "Paired permutation test and interval, both over sentences.",
             ),
         ]
 
@@ -65,10 +67,10 @@ def compare(sentences: Sequence[Sequence[SenseDecision]], key: SenseKey) -> Sens
     per_noun = 200 / (len(nouns) + answered)  # F1 is 2 × right / (answered + all)
     right = {method: sum(noun[method] for noun in nouns) for method in _METHODS}
     greedy, explored = (
-        [sum(noun[method] for noun in sentence) for sentence in marks]
+        np.array([sum(noun[method] for noun in sentence) for sentence in marks], float)
         for method in ("greedy", "explored")
     )
-    low, high = bootstrap_interval([e - g for e, g in zip(explored, greedy, strict=True)])
+    found = compare_means(greedy, explored)
     return SenseComparison(
         scored=len(nouns),
         answered=answered,
@@ -77,8 +79,8 @@ def compare(sentences: Sequence[Sequence[SenseDecision]], key: SenseKey) -> Sens
         repaired=sum(noun["explored"] > noun["greedy"] for noun in nouns),
         broken=sum(noun["explored"] < noun["greedy"] for noun in nouns),
         gain=(right["explored"] - right["greedy"]) * per_noun,
-        interval=(low * len(marks) * per_noun, high * len(marks) * per_noun),
-        p=paired_test(explored, greedy),
+        interval=(found.low * len(marks) * per_noun, found.high * len(marks) * per_noun),
+        p=found.p,
     )
 
 

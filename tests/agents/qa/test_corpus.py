@@ -9,8 +9,9 @@ from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import misfits, question_types
 from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import sentence_spans
-from aaf_desktop.agents.qa.squad import exact_match, f1, holds_answer
+from aaf_desktop.agents.qa.squad import holds_answer
 from aaf_desktop.agents.stop_words import LANGUAGES, stop_words
+from aaf_desktop.analysis.metrics import exact_match, token_f1
 from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
@@ -101,8 +102,8 @@ def test_every_language_has_stop_words():
 def test_answers_are_compared_as_squad_does():
     assert exact_match("The  Normans!", ["x", "normans"]) == 1
     assert exact_match("Normans of France", ["normans"]) == 0
-    assert f1("in the 10th century", ["10th and 11th", "10th century"]) == pytest.approx(0.8)
-    assert f1("", ["x"]) == 0
+    assert token_f1("in the 10th century", ["10th and 11th", "10th century"]) == pytest.approx(0.8)
+    assert token_f1("", ["x"]) == 0
     assert (holds_answer("Often so.", ["ten"]), holds_answer("Ten, or so.", ["ten"])) == (0, 1)
 
 

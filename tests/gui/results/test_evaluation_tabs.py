@@ -9,6 +9,7 @@ from aaf_desktop.files.judgments import save_judgments
 from aaf_desktop.gui.results.weights import WeightsPanel
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.report.views import DETAIL_VIEWS
+from tests.gui.driving import front
 from tests.judged import judged, saved, spoken_lists, toy_runs
 
 RUNS = toy_runs("none", "top-x", "full")
@@ -127,7 +128,8 @@ def test_the_ranks_are_those_of_the_current_runs_strategy(ranks, workspace, calm
         assert ranks.pane.title.text() == f"Rank distribution: {shown}"
 
 
-def test_tab_leads_from_the_list_to_the_plot(qtbot, details):
+def test_tab_leads_from_the_list_to_the_plot(qtbot, window, details):
+    front(window)
     qtbot.waitUntil(details.views.hasFocus)
     qtbot.keyClick(details.views, Qt.Key_Tab)
     assert details.pane.plot.hasFocus()
