@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from aaf_desktop.analysis.agreement_ratings import AGREEMENT_RATINGS, Consensus, Vote
 from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.choices import chosen_paths
 from aaf_desktop.analysis.criterion import Criterion
@@ -160,7 +161,9 @@ class _ScoredBlock:
         else:
             chosen = first_best(self._offsets, values)
         order = RatingOrder(self._candidate_offsets, values[self._candidates])
-        found = order.best_of(self._sought_offsets, self._sought)
+        # These rate all paths with one result alike, so their right paths always tie.
+        rates_results = isinstance(rating, Vote | Consensus)
+        found = order.best_of(self._sought_offsets, self._sought, ties_help=rates_results)
         paths = found.path if isinstance(self._candidates, slice) else self._candidates[found.path]
         return RatingMeasures(
             applies=np.ones(len(chosen), bool),

@@ -175,7 +175,7 @@ def token_f1(value: str, references: Sequence[str]) -> float:
         total = given.total() + wanted.total()
         return 2 * (given & wanted).total() / total if total else 1.0
 
-    return max(f1(Counter(answer_tokens(reference))) for reference in references)
+    return max((f1(Counter(answer_tokens(own))) for own in references), default=0.0)
 
 
 def _count_each(

@@ -73,8 +73,12 @@ class RatingOrder:
         """For each run, the number of distinct ratings."""
         return np.diff(self._group_offsets)
 
-    def best_of(self, cuts: Ints, paths: Ints) -> PathRanks:
-        """The best ranked of each stretch of `paths`. A stretch holds some paths of one run."""
+    def best_of(self, cuts: Ints, paths: Ints, *, ties_help: bool = False) -> PathRanks:
+        """The best ranked of each stretch of `paths`. A stretch holds some paths of one run.
+
+        With `ties_help`, the paths of a stretch that are rated equal are no rivals: the rank is
+        where a random order of their group is expected to reach the first of them.
+        """
         values, starts = self._values[paths], cuts[:-1]
         highest = np.maximum.reduceat(values, starts)
         leaders = np.flatnonzero(values == np.repeat(highest, np.diff(cuts)))
@@ -82,8 +86,9 @@ class RatingOrder:
         group = np.searchsorted(self._floors, _sort_keys(self._offsets, path, highest), "right") - 1
         after = _runs_of(self._offsets, path) + 1
         start, stop = self._edges[group], self._edges[group + 1]
-        higher, equal = self._offsets[after] - stop, stop - start - 1
-        return PathRanks(path, higher + equal / 2, self._group_offsets[after] - 1 - group)
+        tied = np.diff(np.searchsorted(leaders, cuts)) if ties_help else np.ones_like(path)
+        rank = self._offsets[after] - stop + chance_rank(stop - start, tied)
+        return PathRanks(path, rank, self._group_offsets[after] - 1 - group)
 
 
 def best_paths(offsets: Ints, merit: Floats, is_hit: Flags, count: int = 1) -> Ints:

@@ -23,6 +23,18 @@ class RanksTab(EvaluationTab):
         self.weights_button = button("Weights…", self.adjust_weights, symbol="tune")
         self.pane.add_controls(self.views, self.all_layers, self.weights_button)
         self._lay_out(column(self.sentence, self.pane, margin=8, grow=self.pane), self.views)
+        self._chosen_layer: tuple[str | None, bool] | None = None
+        workspace.choice_changed.connect(self._follow_layer)
+        workspace.variant_changed.connect(self._follow_layer)
+        self._follow_layer()
+
+    def _follow_layer(self) -> None:
+        """Explored paths hardly differ in the last layer, so until one is chosen, all are shown."""
+        layer, run = self._workspace.choice.layer, self._workspace.run
+        is_explored = run is not None and run.closing is None
+        if (layer, is_explored) != self._chosen_layer:
+            self._chosen_layer = layer, is_explored
+            self.all_layers.setChecked(is_explored and layer is None)
 
     @property
     def view(self) -> EvaluationView:
