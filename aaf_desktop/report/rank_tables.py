@@ -63,8 +63,9 @@ def winner_sentence(focus: EvaluationFocus, ratings: Sequence[str] = ()) -> str:
         return f"{where}, {winners[0]} gives {path} {figures}."
     if len(winners) == len(means):
         return f"{where}, all ratings give {path} {figures}."
+    named = listed(winners, 2 if len(winners) > 3 else 3)
     verb = "puts" if len(winners) == 1 else "put"
-    sentence = f"{where}, {listed(winners, 3)} {verb} {path} highest: {figures}."
+    sentence = f"{where}, {named} {verb} {path} highest: {figures}."
     chosen = runs.chosen[0]
     if chosen in winners or chosen not in means:
         return sentence

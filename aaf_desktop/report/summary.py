@@ -45,7 +45,7 @@ def summary_table(found: Diagnosis) -> Table:
         for name, own in zip(names, found.estimates.values(), strict=True)
     ]
     interval = _interval(metric, gain.low, gain.high, signed=True)
-    rows.append(["Chosen less greedy", gain.change * metric.shown_times, interval])
+    rows.append(["Chosen minus greedy", gain.change * metric.shown_times, interval])
     note = (
         f"Judged in {found.layer}, on {counted(found.texts, 'text')}. The rating repairs "
         f"{gain.better:,} and breaks {gain.worse:,} (paired permutation test, {p_text(gain.p)})."
