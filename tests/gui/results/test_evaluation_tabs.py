@@ -34,7 +34,7 @@ def calm(qtbot, workspace, settle):
 @pytest.fixture
 def show(window, calm):
     def show_tab(name):
-        tab = window.show_runs().show_tab(name)
+        tab = window.pages.show_tab(name)
         calm()
         return tab
 
