@@ -89,12 +89,6 @@ def import_hypotheses(
     return Imported(dataset_from_rows(rows, options.scales, preset, budget, progress))
 
 
-def import_file(
-    path: Path, target: Path, *, progress: Progress = quiet, **options: Any
-) -> list[Path]:
-    return import_hypotheses(path, progress=progress, **options).save(target, progress=progress)
-
-
 def import_sources(
     paths: Sequence[Path],
     options: ReadOptions,

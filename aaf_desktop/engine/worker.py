@@ -138,6 +138,17 @@ def notices_to(hear: Callable[[str], object]) -> Iterator[None]:
         _notices.removeHandler(relay)
 
 
+@contextmanager
+def held_notices() -> Iterator[list[str]]:
+    """Collect the warnings of the whole process within the block, and pass on none."""
+    held: list[str] = []
+    listening, _notices.handlers = _notices.handlers, [_NoticeRelay(held.append)]
+    try:
+        yield held
+    finally:
+        _notices.handlers = listening
+
+
 def _serve(pipe: Any, one_thread: bool) -> None:
     if one_thread:  # the numeric libraries of several workers would fight over the cores
         os.environ.setdefault("OMP_NUM_THREADS", "1")

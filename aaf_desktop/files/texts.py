@@ -23,7 +23,7 @@ from aaf_desktop.model.text_ids import text_id_for, unused_text_id
 from aaf_desktop.model.words import keyword
 
 _MARKUP = (".xml", ".html", ".htm", ".xhtml", ".sgm", ".sgml", ".kaf")
-_IDS = ("id", "text_id", *OTHER_NAMES["text_id"])
+_IDS = ("id", "text_id", *OTHER_NAMES["text_id"], "_id")
 _TEXTS = ("text", *OTHER_NAMES["text"])
 
 

@@ -139,7 +139,7 @@ def refusal(path: Path) -> AafError:
 
 def readable_formats() -> str:
     titles = "; ".join(f"{known.title} ({known.name})" for known in formats())
-    return f"These can be read, and --format takes the name in brackets: {titles}."
+    return f"These can be read: {titles}."
 
 
 def grouped_sources(paths: Sequence[Path], options: ReadOptions) -> list[tuple[Path, ReadOptions]]:

@@ -76,4 +76,6 @@ def _take_line(sentence: _Sentence, kind: str, rest: str) -> None:
         own.append((parse_number(score), words))
 
 
-FORMAT = Format("fairseq", "fairseq-generate's output", _recognise, _read, has_subwords=True)
+FORMAT = Format(
+    "fairseq", "fairseq-generate's output", _recognise, _read, has_subwords=True, can_be_cut=True
+)

@@ -88,4 +88,11 @@ def _number(word: str) -> float:
         return parse_number(word)
 
 
-FORMAT = Format("moses", "n-best lists of Moses or Marian", _recognise, _read, has_subwords=True)
+FORMAT = Format(
+    "moses",
+    "n-best lists of Moses or Marian",
+    _recognise,
+    _read,
+    has_subwords=True,
+    can_be_cut=True,
+)

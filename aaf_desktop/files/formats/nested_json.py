@@ -333,7 +333,9 @@ def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
         for own in (own for own in lists if json_keys.may_hold_hypotheses(own.path)):
             with suppress(AafError):
                 nodes += [item for node in above[:20] for item in own.items(node)]
-    return ColumnChoices(list(names)[:200], dict.fromkeys(_FIELDS, ""))
+    return ColumnChoices(list(names)[:200], dict.fromkeys(_FIELDS))
 
 
-FORMAT = Format("json", "JSON with nested lists of hypotheses", _recognise, _read, key_choices)
+FORMAT = Format(
+    "json", "JSON with nested lists of hypotheses", _recognise, _read, key_choices, can_be_cut=True
+)

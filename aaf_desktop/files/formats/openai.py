@@ -71,4 +71,4 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     )
 
 
-FORMAT = Format("openai", "OpenAI's responses or batch output", _recognise, _read)
+FORMAT = Format("openai", "OpenAI's responses or batch output", _recognise, _read, can_be_cut=True)

@@ -33,10 +33,13 @@ class ReadOptions:
 
 
 class ColumnChoices(NamedTuple):
-    """A file's columns or keys, and for each field the one that would be taken, if known."""
+    """A file's columns or keys, and for each field the one that would be taken.
+
+    That is "" where there is none, and None where only reading the file shows it.
+    """
 
     names: Sequence[str]
-    proposed: Mapping[str, str]
+    proposed: Mapping[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,8 @@ class Format:
 
     A format that heeds `ReadOptions.columns` has `choices`, from which a dialog offers them.
     With `has_subwords`, marks such as `@@ ` are joined in whatever it reads. With
-    `takes_further_files`, several files given together are read as one source.
+    `takes_further_files`, several files given together are read as one source. With
+    `can_be_cut`, the first lines of a large file are enough for a preview.
     """
 
     name: str
@@ -56,6 +60,7 @@ class Format:
     choices: Callable[[Path, ReadOptions], ColumnChoices] | None = None
     has_subwords: bool = False
     takes_further_files: bool = False
+    can_be_cut: bool = False
 
 
 class UnknownFormat(AafError):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from aaf_desktop.files.keyed_lines import lines_by_id
-from aaf_desktop.files.text import reading
+from aaf_desktop.files.text import read_text, reading, start_of
 from aaf_desktop.files.texts import has_named_texts, read_texts
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.rows import HypothesisRows
@@ -18,11 +19,13 @@ from aaf_desktop.model.words import counted, listed, shorten
 MEDIA_COLUMNS = ("audio", "image")
 """The columns of a text that may name a file."""
 
+_TOPIC_NUMBER = re.compile(r"(?i)<num>\s*(?:Number:\s*)?([^\s<]+)")
+_TOPIC_TITLE = re.compile(r"(?i)<title>\s*(?:Topic:)?([^<]*)")
 _log = logging.getLogger(__name__)
 
 
 def with_texts(rows: HypothesisRows, path: Path) -> HypothesisRows:
-    """The rows with the words from a table, JSON, `id words` lines or a line per text."""
+    """The rows with the words from a table, JSON, TREC's topics, `id words` or plain lines."""
     with reading(path):
         words = _words_by_id(path, dict.fromkeys(rows.ids))
         missing = [text_id for text_id in rows.ids if text_id not in words]
@@ -37,9 +40,22 @@ def with_texts(rows: HypothesisRows, path: Path) -> HypothesisRows:
 
 
 def _words_by_id(path: Path, ids: Collection[str]) -> dict[str, str]:
-    if has_named_texts(path):
+    start = start_of(path)
+    if "<top>" in start.lower():
+        return _trec_topics(read_text(path))
+    if has_named_texts(path) and start.lstrip().partition("\t")[0] not in ids:
         return {text.id: text.text for text in read_texts(path)}
     return dict(lines_by_id(path, ids, "line"))
+
+
+def _trec_topics(text: str) -> dict[str, str]:
+    """A topic's words are its title. Qrels and runs call the topic 051 "51"."""
+    topics = {}
+    for topic in re.split("(?i)<top>", text)[1:]:
+        number, title = _TOPIC_NUMBER.search(topic), _TOPIC_TITLE.search(topic)
+        if number and title:
+            topics[number[1]] = topics[number[1].lstrip("0")] = " ".join(title[1].split())
+    return topics
 
 
 def with_media_found(rows: HypothesisRows, source: Path) -> HypothesisRows:

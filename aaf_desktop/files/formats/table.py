@@ -67,12 +67,14 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     named = {keyword(name): keyword(column) for name, column in options.columns.items()}
     seen: set[int] = set()
 
-    def refuse_too_many(cells: Mapping[str, Sequence[str]]) -> None:
+    def refuse_early(cells: Mapping[str, Sequence[str]]) -> None:
+        if not (named.get("value") or proposed_columns(cells)["value"]):
+            matched_columns(cells, options.columns)
         seen.update(map(hash, cells.get(named.get("text_id", "text_id"), ())))
         check_text_count(len(seen))
 
     known = [*KNOWN_COLUMNS, *filter(None, named.values())]
-    table = read_columns(path, known, sheet=options.sheet, check=refuse_too_many, progress=progress)
+    table = read_columns(path, known, sheet=options.sheet, check=refuse_early, progress=progress)
     title = first_text(path).lstrip("\ufeff").partition("\n")[0] if is_delimited(path) else ""
     comment = title.strip().lstrip("# ") if title.strip().startswith("#") else ""
     return table_rows(table, options, comment)
@@ -336,4 +338,6 @@ def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
     return ColumnChoices(names, proposed_columns(names))
 
 
-FORMAT = Format("table", "a table with a row per hypothesis", _recognise, _read, _choices)
+FORMAT = Format(
+    "table", "a table with a row per hypothesis", _recognise, _read, _choices, can_be_cut=True
+)

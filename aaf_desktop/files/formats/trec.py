@@ -166,4 +166,4 @@ def _keyed_words(path: Path) -> Iterator[tuple[str, str]]:
         yield from map(split_key, stream_lines(path))
 
 
-FORMAT = Format("trec", "a TREC run", _recognise, _read, takes_further_files=True)
+FORMAT = Format("trec", "a TREC run", _recognise, _read, takes_further_files=True, can_be_cut=True)

@@ -163,4 +163,6 @@ def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
     return ColumnChoices([*(n for n in columns if n not in numbered), *series], _proposed(columns))
 
 
-FORMAT = Format("wide", "a table with hyp1, score1, hyp2, …", _recognise, _read, _choices)
+FORMAT = Format(
+    "wide", "a table with hyp1, score1, hyp2, …", _recognise, _read, _choices, can_be_cut=True
+)

@@ -1,197 +1,268 @@
-"""The Import dialog: which column holds what, and the tree that comes of it."""
+"""The Import dialog: what was recognised, the first trees, and a place for the references."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFormLayout,
-    QScrollArea,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QHeaderView, QScrollArea, QTreeWidget, QTreeWidgetItem, QWidget
 
-from aaf_desktop.analysis.paths import row_label
-from aaf_desktop.engine.importing import dataset_from_rows, import_file
-from aaf_desktop.files.columns import Columns, read_columns
-from aaf_desktop.files.formats.fields import FIELDS, KNOWN_COLUMNS, proposed_columns
-from aaf_desktop.files.formats.record import ReadOptions
-from aaf_desktop.files.formats.table import table_rows
-from aaf_desktop.files.places import runs_folder
-from aaf_desktop.files.text import stem_of
-from aaf_desktop.files.writing import unused_path
-from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
-from aaf_desktop.gui.jobs import Work
-from aaf_desktop.gui.widgets import Hinted, column, label, panel, row
+from aaf_desktop.engine.import_preview import (
+    ImportPreview,
+    PreviewNode,
+    PreviewTree,
+    import_to_data_folder,
+    preview_import,
+)
+from aaf_desktop.files.formats.path_kinds import path_kind
+from aaf_desktop.gui.dialogs import show_error
+from aaf_desktop.gui.explore.fields import Form
+from aaf_desktop.gui.explore.import_fields import ImportFields
+from aaf_desktop.gui.jobs import Job, Work
+from aaf_desktop.gui.widgets import Hinted, column, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.rows import HypothesisRows
-from aaf_desktop.model.run import SCALES, Entry, Run
-from aaf_desktop.model.words import counted, shorten
+from aaf_desktop.model.words import counted, listed, shorten
 
-_NONE, _ANY_SCALE = "(none)", "any score"
-_PREVIEWED_CHILDREN = 12
-_PREVIEWED_ROWS = 200
-_SCALED_LAYERS = 8  # more would not fit; the "scale" column can declare any number
-
-
-@dataclass(frozen=True)
-class _Preview:
-    table: HypothesisRows
-    run: Run
-
-
-def _preview(
-    records: Columns,
-    columns: Mapping[str, str],
-    scales: Mapping[str, str | None],
-    preset: str | None,
-    *,
-    progress: Progress,
-) -> _Preview:
-    table = table_rows(records, ReadOptions(columns=columns))
-    progress("Building a tree")
-    return _Preview(table, dataset_from_rows(table, scales, preset)[0])
+_PAUSE = 350  # milliseconds after a change, so that typing a path starts one preview
+_COLUMNS = ("Text and hypotheses", "Layer", "Confidence", "Reference")
+_TEXTS_NAME = re.compile(r"(?i)topic|quer|question|source|src|input")
+_COLLECTION_NAME = re.compile(r"(?i)collection|corpus")
+_OPTION_ADVICE = re.compile(r"; --[^;]*\.$")
 
 
 def import_paths(parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -> None:
-    for path in paths:
-        ImportDialog(parent, workspace, path).open()
+    """Ask how to import the sources among the paths. Files that came with them are filled in."""
+    kinds = {path: path_kind(path) for path in paths}
+    further = [path for path in paths if kinds[path] in ("texts", "references")]
+    if len(further) == len(paths):
+        further = []
+    dialog = ImportDialog(parent, workspace, [path for path in paths if path not in further])
+    for path in further:
+        dialog.take_file(path)
+    dialog.open()
 
 
 class ImportDialog(Form):
-    def __init__(self, parent: QWidget, workspace: Workspace, path: Path) -> None:
-        super().__init__(parent, f"Import {path.name}", "Import", self._import)
-        self._workspace, self._path = workspace, path
-        self._records: Columns | None = None
-        self._room = 0
-        self.columns = {name: named_box(f"Column for {name}", [_NONE]) for name in FIELDS}
-        self.scales: dict[str, QComboBox] = {}
-        fields, self._scale_rows = QFormLayout(), QFormLayout()
-        for name, box in self.columns.items():
-            fields.addRow(name + (" *" if name == "value" else ""), box)
-            box.activated.connect(self._columns_changed)
-        automatic = (
-            "Rows with children are the branches; without parents, beam combines the layers."
-        )
-        self.preset = PresetField(("automatic", automatic))
-        self.preset.changed.connect(self._update)
-        self.tree = QTreeWidget()
-        self.tree.setHeaderHidden(True)
-        self.tree.setAccessibleName("Preview of the first text's tree")
-        self._box, self._title = Hinted(self.tree), label("Preview", "heading")
-        left = QScrollArea(widgetResizable=True)
-        left.setAccessibleName("Columns")
-        left.setFrameShape(QScrollArea.Shape.NoFrame)
-        left.setWidget(panel(column(label("Which column holds what?", "heading"), fields, None)))
-        left.setFixedWidth(left.sizeHint().width() + 60)
-        right = column(
-            self._title,
-            self._box,
-            label("What are the confidences?", "heading"),
-            self._scale_rows,
-            label("Preset", "heading"),
-            self.preset,
-            grow=self._box,
-        )
+    """Reading runs in other processes, and Import need not wait for the preview."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -> None:
+        names = shorten(listed([path.name for path in paths], 3), 80)
+        super().__init__(parent, f"Import {names}", "Import", self._import)
+        self._workspace, self._paths, self._names = workspace, paths, names
+        self._job: Job | None = None
+        self._is_importing = False
+        self._refusal: AafError | None = None
+        self.fields = ImportFields()
+        self.recognised, self.summary = label(f"Reading {names}…", "heading"), label(" ")
+        self.notices = label(role="muted")
+        self.notices.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.tree = _preview_tree()
+        self._box = Hinted(self.tree)
+        self._box.show_hint("The first trees will be shown here.")
+        self._lay_out()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._pause.timeout.connect(self._start_preview)
+        self._ticks = QTimer(self, interval=200)
+        self._ticks.timeout.connect(self._show_progress)
+        self.fields.changed.connect(self._changed)
+        self.finished.connect(self._stop)
+        self.setAcceptDrops(True)
+        for field in self.fields.file_fields:
+            field.edit.setAcceptDrops(False)  # it would paste the file's URL
+        self.fields.references.setFocus()
+        self._pause.start(0)
+
+    def _lay_out(self) -> None:
+        unit = self.fontMetrics().averageCharWidth()
+        left = _scrolled(self.fields, "Options")
+        left.setFixedWidth(unit * 60)
+        self._notices_area = _scrolled(self.notices, "How the file was read")
+        self._notices_area.hide()
+        right = column(self._box, self._notices_area, grow=self._box)
         body = row(left, right, grow=right)
-        body.setSpacing(16)
-        self.setLayout(column(body, self.footer(), margin=14, grow=body))
-        self.resize(900, 600)
-        self.finished.connect(lambda: workspace.jobs.cancel("import"))
-        self._box.show_hint("Reading…")
-        self._start(lambda progress: read_columns(path, KNOWN_COLUMNS), self._show_columns)
+        body.setSpacing(12)
+        whole = column(self.recognised, self.summary, body, self.footer(), margin=14, grow=body)
+        self.setLayout(whole)
+        room = self.screen().availableSize()
+        self.resize(min(unit * 175, room.width() - 40), min(640, room.height() - 60))
 
-    def _start(self, work: Work, done: Callable[[Any], object]) -> None:
-        self.go.setEnabled(False)
-        title = f"Reading {self._path.name}"
-        self._workspace.jobs.start(title, work, done, failed=self._show_failure, key="import")
+    def take_file(self, path: Path) -> None:
+        """Its name says whether it holds the texts or a collection; else it is the references."""
+        field = self.fields.references
+        if _COLLECTION_NAME.search(path.name):
+            field = self.fields.collection
+        elif _TEXTS_NAME.search(path.name):
+            field = self.fields.texts
+        field.set_path(path)
 
-    def _show_columns(self, records: Columns) -> None:
-        self._records = records
-        for name, proposed in proposed_columns(records.cells).items():
-            self.columns[name].addItems([column for column in records.cells if column])
-            self.columns[name].setCurrentText(proposed or _NONE)
-        self._update()
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if not self._is_importing and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
 
-    def _mapping(self) -> dict[str, str]:
-        return {
-            n: box.currentText() if box.currentIndex() else "" for n, box in self.columns.items()
-        }
+    def dropEvent(self, event: QDropEvent) -> None:
+        below = self.childAt(event.position().toPoint())
+        aimed = [own for own in self.fields.file_fields if below and own.isAncestorOf(below)]
+        take = aimed[0].set_path if aimed else self.take_file
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                take(Path(url.toLocalFile()))
+        event.acceptProposedAction()
 
-    def _declared(self) -> dict[str, str | None]:
-        return {
-            n: box.currentText() if box.currentIndex() else None for n, box in self.scales.items()
-        }
+    def _stop(self) -> None:
+        self._pause.stop()
+        self._ticks.stop()
+        if self._job:
+            self._job.cancel()
+        self._job = None
 
-    def _columns_changed(self) -> None:
-        for box in self.scales.values():
-            self._scale_rows.removeRow(box)
-        self.scales = {}
-        self._update()
+    @property
+    def is_busy(self) -> bool:
+        return self._pause.isActive() or self._job is not None
 
-    def _update(self) -> None:
-        mapping = self._mapping()
-        if missing := [name for name in ("value",) if not mapping[name]]:
-            self._workspace.jobs.cancel("import")
-            self._show_failure(AafError(f"choose the column for: {', '.join(missing)}"))
-        elif self._records:
-            work = partial(_preview, self._records, mapping, self._declared(), self.preset.preset)
-            self._start(work, self._show_preview)
-
-    def _show_failure(self, error: BaseException) -> None:
-        self.go.setEnabled(False)
-        self._box.show_hint(str(error))
-        self.say("This cannot be imported yet.", error=True)
-
-    def _show_preview(self, preview: _Preview) -> None:
-        for name, scale in preview.table.layers.items():
-            if name not in self.scales and len(self.scales) < _SCALED_LAYERS:
-                box = self.scales[name] = named_box(f"Scale of {name}", [_ANY_SCALE, *SCALES])
-                box.setCurrentText(scale or _ANY_SCALE)
-                box.setMaximumWidth(box.sizeHint().width() + 20)
-                box.activated.connect(self._update)
-                self._scale_rows.addRow(label(shorten(name, 30), wrap=False), box)
-        self._title.setText(f"Preview: {shorten(preview.run.text, 50)}")
-        self.tree.clear()
-        self._room = _PREVIEWED_ROWS
-        self._add(self.tree.invisibleRootItem(), preview.run.root)
-        self.tree.expandAll()
-        self._box.show_hint("")
-        table = preview.table
-        labels = len(table.labels)
-        counts = (len(table.ids), "text"), (len(table.layers), "layer"), (labels, "label")
-        unknown = "" if self._mapping()["confidence"] else " All confidences will be unknown."
-        self.say(f"{', '.join(counted(*count) for count in counts)}.{unknown}")
+    def _changed(self) -> None:
+        self._stop()
+        self._refusal = None
         self.go.setEnabled(True)
+        self._pause.start(_PAUSE)
 
-    def _add(self, parent: QTreeWidgetItem, entry: Entry) -> None:
-        self._room -= 1
-        item = QTreeWidgetItem(parent, [row_label(entry)])
-        for position, index in enumerate(entry.child_range):
-            if position == _PREVIEWED_CHILDREN or self._room <= 0:
-                QTreeWidgetItem(item, ["…"])
-                break
-            self._add(item, Entry(entry.run, entry.depth + 1, index))
+    def _start_preview(self) -> None:
+        work = partial(preview_import, self.fields.request(self._paths))
+        self._start(f"Previewing {self._names}", work, self._show_preview)
+
+    def _start(self, title: str, work: Work, done: Callable[[Any], object]) -> None:
+        self._stop()
+        self._job = self._workspace.jobs.start(title, work, done, failed=self._failed, process=True)
+        self._ticks.start()
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        if self._job:
+            self.say(shorten(self._job.state[0] or "Starting", 70) + "…")
+
+    def _show_preview(self, preview: ImportPreview) -> None:
+        self._stop()
+        self.fields.offer_corrections(preview)
+        title = preview.format_titles.get(preview.format)
+        verb = "Read as" if self.fields.format.chosen() else "Recognised:"
+        self.recognised.setText(f"{verb} {title}" if title else "The format is not recognised")
+        self.summary.setText(_summary(preview) if preview.trees else " ")
+        self.tree.clear()
+        for tree in preview.trees:
+            name = f"{tree.text_id}: {tree.words}" if tree.words else tree.text_id
+            item = _add_row(self.tree.invisibleRootItem(), name)
+            item.setFirstColumnSpanned(True)
+            _add_children(item, tree)
+        if preview.trees:
+            self.tree.expandRecursively(self.tree.model().index(0, 0))
+        self.tree.setColumnHidden(_COLUMNS.index("Reference"), not preview.references)
+        self._box.show_hint("" if preview.trees or not preview.error else _worded(preview.error))
+        self._show_notices(preview.notices)
+        self.go.setEnabled(preview.error is None)
+        if not preview.trees:
+            self.say("This cannot be imported yet.", error=True)
+        elif error := preview.error or self._refusal:
+            self.say(_worded(error), error=True)
+        else:
+            self.say("Enter imports it into your data folder, and opens it.")
+
+    def _show_notices(self, notices: Sequence[str]) -> None:
+        """The fields at the left do what the notices' options do on the command line."""
+        self.notices.setText("\n".join(_OPTION_ADVICE.sub(".", own) for own in notices))
+        needed = self.notices.heightForWidth(self._box.width())
+        self._notices_area.setFixedHeight(max(0, min(needed, self.height() // 4)))
+        self._notices_area.setVisible(bool(notices))
 
     def _import(self) -> None:
-        work = partial(
-            import_file,
-            self._path,
-            unused_path(runs_folder() / stem_of(self._path).replace(".", "-")),
-            columns=self._mapping(),
-            scales=self._declared(),
-            preset=self.preset.preset,
-            budget=self.preset.budget,
-        )
-        self._workspace.jobs.start(
-            f"Importing {self._path.name}", work, self._workspace.open, process=True
-        )
+        work = partial(import_to_data_folder, self.fields.request(self._paths))
+        self._set_importing(True)
+        self._start(f"Importing {self._names}", work, self._imported)
+
+    def _set_importing(self, is_importing: bool) -> None:
+        self._is_importing = is_importing
+        self.fields.setEnabled(not is_importing)
+        self.go.setEnabled(not is_importing)
+
+    def _imported(self, path: Path) -> None:
         self.accept()
+        self._workspace.open([path])
+
+    def _failed(self, error: BaseException) -> None:
+        """The dialog stays, so that the cause can be corrected."""
+        self._stop()
+        was_importing = self._is_importing
+        self._set_importing(False)
+        self.fields.references.setFocus()
+        if not isinstance(error, AafError):
+            self.say("")
+            show_error(self, error)
+        elif was_importing and not self.fields.format.boxes:
+            self._refusal = error  # Enter came before the preview, which brings the corrections
+            self._start_preview()
+        else:
+            self.say(_worded(error), error=True)
+
+
+def _worded(error: AafError) -> str:
+    """With the file's name alone, and without advice about the command line."""
+    remedy = error.remedy or ""
+    if "--column" in remedy or "--reference-column" in remedy:
+        remedy = "Choose it at the left."
+    file = error.file and Path(error.file).name
+    return str(AafError(error.cause, file=file, place=error.place, remedy=remedy))
+
+
+def _scrolled(content: QWidget, name: str) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def _preview_tree() -> QTreeWidget:
+    tree = QTreeWidget()
+    tree.setAccessibleName("Preview of the first trees")
+    tree.setHeaderLabels(_COLUMNS)
+    tree.setUniformRowHeights(True)
+    header = tree.header()
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    return tree
+
+
+def _summary(preview: ImportPreview) -> str:
+    counts = [counted(preview.texts, "text"), counted(preview.paths, "path")]
+    if preview.judgments:
+        counts.append(counted(preview.judgments, "judgment"))
+    sentence = f"{listed(counts)} in {counted(len(preview.layers), 'layer')}"
+    if preview.is_partial:
+        return f"The first lines hold {sentence}. Import reads the rest, and any other file."
+    if not preview.references:
+        return f"{sentence}."
+    covered = [f"{shorten(layer, 30)} ({count:,})" for layer, count in preview.references.items()]
+    return f"{sentence}, with references for {listed(covered)}."
+
+
+def _add_row(parent: QTreeWidgetItem, name: str, *cells: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem(parent, [shorten(name, 200), *cells])
+    item.setToolTip(0, tooltip(shorten(name, 600)))
+    item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    return item
+
+
+def _add_children(item: QTreeWidgetItem, parent: PreviewTree | PreviewNode) -> None:
+    for node in parent.children:
+        confidence = "" if math.isnan(node.confidence) else f"{node.confidence:.4g}"
+        cells = shorten(node.layer, 24), confidence, "✓ equal" if node.is_right else ""
+        _add_children(_add_row(item, node.value or "(empty)", *cells), node)
+    if parent.hidden:
+        _add_row(item, f"and {parent.hidden:,} more")

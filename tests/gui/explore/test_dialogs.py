@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from aaf_desktop import save_run
-from aaf_desktop.files.places import SAMPLES
 from tests.gui.driving import click, dialog, dismiss_message, press, settle, type_text, wait_until
 from tests.toy import TEXT, toy_run
 
@@ -68,23 +67,6 @@ def test_a_mistake_is_shown_in_the_dialog_and_an_agents_failure_after_it(window,
     type_text("fail")
     press(window, "Return")
     assert 'The agent "Senses" failed on "fail"' in dismiss_message()
-
-
-def test_a_table_with_other_column_names_is_previewed_and_imported(window, tmp_path):
-    table = (SAMPLES / "voice-assistant.csv").read_text()
-    (tmp_path / "n.csv").write_text(table.replace(",value,confidence,", ",guess,score,"))
-    window.commands.open_paths([tmp_path / "n.csv"])
-    form = dialog()
-    settle(window)
-    assert not form.go.isEnabled()
-    form.columns["value"].setFocus()
-    type_text("guess")
-    settle(window)
-    assert form.tree.topLevelItem(0).child(1).text(0) == "speech: play chess with me"
-    click(form.go)
-    settle(window)
-    assert (len(window.workspace.dataset), window.workspace.rating.name) == (4, "JOINT")
-    assert window.workspace.judgments.model_labelled
 
 
 def test_what_if_and_widen_need_the_agents_and_then_add_branches(window, tmp_path):

@@ -1,0 +1,136 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from aaf_desktop.engine import import_preview
+from aaf_desktop.engine.import_preview import ImportRequest, preview_import
+from aaf_desktop.files.places import SAMPLES, runs_folder
+from tests.files.formats.samples import write_source
+from tests.gui.driving import dialog, press, settle, type_text, wait_until
+
+
+def drop(widget, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(2, 2), *how))
+    QApplication.sendEvent(widget, QDropEvent(QPointF(2, 2), *how))
+
+
+def focused():
+    form = dialog()
+    wait_until(lambda: form.isAncestorOf(QApplication.focusWidget()))
+    return form
+
+
+def previewed():
+    form = focused()
+    wait_until(lambda: not form.is_busy)
+    return form
+
+
+def shown(form):
+    """The first text's hypotheses, each with its cells."""
+    text = form.tree.topLevelItem(0)
+    return [[text.child(n).text(c) for c in range(4)] for n in range(text.childCount())]
+
+
+def imported(window):
+    press(window, "Return")
+    settle(window)
+    return window.workspace.dataset
+
+
+def test_a_dropped_folder_with_its_references_needs_one_enter(window, tmp_path):
+    (tmp_path / "decoded").mkdir()
+    (tmp_path / "right.txt").write_text("u cave\n")
+    drop(window, write_source(tmp_path / "decoded", "espnet"), tmp_path / "right.txt")
+    form = previewed()
+    assert form.recognised.text() == "Recognised: ESPnet's decoding folder"
+    assert shown(form) == [["café", "speech", "-1.5", ""], ["cave", "speech", "-2.5", "✓ equal"]]
+    assert form.fields.scales.boxes["speech"].currentText() == "log-probability (automatic)"
+    assert form.minimumSizeHint().width() < 940 and form.minimumSizeHint().height() < 490
+    dataset = imported(window)
+    assert dataset.references.layers == {"speech": {"u": {"cave": 1}}}
+    assert dataset.blocks[0].file == runs_folder() / "decoded.aafset"
+
+
+def test_enter_need_not_wait_for_the_preview_and_replaces_no_earlier_import(window, tmp_path):
+    for name in ("lists.aafset", "lists-2.aafset"):
+        window.commands.open_paths([write_source(tmp_path, "json")])
+        focused()
+        assert imported(window).blocks[0].file.name == name
+
+
+def test_a_column_and_a_scale_are_corrected_from_the_keyboard(window, tmp_path):
+    table = (SAMPLES / "voice-assistant.csv").read_text()
+    (tmp_path / "n.csv").write_text(table.replace(",value,confidence,", ",guess,score,"))
+    window.commands.open_paths([tmp_path / "n.csv"])
+    form = previewed()
+    assert not form.go.isEnabled()
+    boxes = form.fields.columns.boxes
+    assert boxes["confidence"].currentText() == "score (automatic)"
+    press(window, "Tab", "Tab", "Tab", "Tab", "Tab")
+    assert boxes["value"].hasFocus()
+    type_text("guess")
+    assert shown(previewed())[1][:2] == ["play chess with me", "speech"]
+    form.fields.scales.boxes["speech"].setFocus()
+    type_text("cost")
+    dataset = imported(window)
+    assert (len(dataset), dataset.judgments.model_labelled) == (4, True)
+    assert dataset[0].layers[0].scale == "cost"
+
+
+def test_references_for_other_texts_are_named_and_can_be_replaced(window, tmp_path):
+    (tmp_path / "other.json").write_text('{"x": "cave"}')
+    (tmp_path / "right.json").write_text('{"u": "cave"}')
+    window.commands.open_paths([write_source(tmp_path, "kaldi"), tmp_path / "other.json"])
+    focused()
+    assert imported(window) is None
+    form = previewed()
+    assert form.status.text().startswith("other.json: these references are for other texts")
+    assert [cells[2] for cells in shown(form)] == ["1.5", "2.5"]
+    assert not list(runs_folder().glob("*"))
+    drop(form, tmp_path / "right.json")
+    assert imported(window).references.layers == {"speech": {"u": {"cave": 1}}}
+
+
+def test_several_trec_runs_become_one_data_set(window, tmp_path):
+    files = {
+        "bm25.run": "q Q0 d1 1 2 bm25\nq Q0 d2 2 1 bm25\n",
+        "dense.run": "q Q0 d2 1 9 dense\nq Q0 d1 2 8 dense\n",
+        "qrels": "q 0 d2 1\n",
+        "topics.tsv": "q\twhy\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    drop(window, *(tmp_path / name for name in files))
+    focused()
+    dataset = imported(window)
+    assert (dataset.words, list(dataset.blocks[0].trees.scores)) == (["why"], ["bm25", "dense"])
+    assert dataset.references.of("document", "q") == {"d2": 1}
+
+
+def test_escape_stops_the_reading_and_saves_nothing(window, tmp_path):
+    window.commands.open_paths([write_source(tmp_path, "moses")])
+    focused()
+    press(window, "Return", "Escape")
+    settle(window)
+    assert window.workspace.dataset is None
+    assert not list(runs_folder().glob("*.aafset"))
+
+
+@pytest.mark.parametrize(("name", "is_partial"), [("t.csv", True), ("t.json", False)])
+def test_a_large_source_is_previewed_from_its_first_lines(tmp_path, monkeypatch, name, is_partial):
+    monkeypatch.setattr(import_preview, "_READ_WHOLE", 1000)
+    words, ids = "a" * 500, range(2000)
+    texts = {
+        "t.csv": "text_id,value\n" + "".join(f"{n},{words}\n" for n in ids),
+        "t.json": "{\n" + ",\n".join(f'"{n}": ["{words}"]' for n in ids) + "}",
+    }
+    (tmp_path / name).write_text(texts[name])
+    preview = preview_import(ImportRequest([tmp_path / name]))
+    assert (preview.error, preview.is_partial) == (None, is_partial)
+    assert (preview.texts < 2000) == is_partial
+    assert [tree.text_id for tree in preview.trees] == ["0", "1", "2", "3", "4"]
