@@ -93,7 +93,7 @@ class Commands:
             use_the_rest()
 
     def import_lists(self) -> None:
-        dialogs.choose_files(self.window, "Import n-best lists", self.open_paths)
+        dialogs.choose_files(self.window, "Import n-best lists", self._import)
 
     def _import(self, paths: Sequence[Path]) -> None:
         from aaf_desktop.gui.explore.import_dialog import import_paths

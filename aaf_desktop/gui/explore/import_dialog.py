@@ -181,6 +181,7 @@ class ImportDialog(Form):
 
     def _import(self) -> None:
         work = partial(import_to_data_folder, self.fields.request(self._paths))
+        self.setFocus()  # Escape must still find the dialog when its fields are disabled
         self._set_importing(True)
         self._start(f"Importing {self._names}", work, self._imported)
 
