@@ -128,6 +128,15 @@ def window(folder: Path) -> Iterator[Line]:
     return _reported("window", _eagle_file(folder), folder / "million.aaf")
 
 
+def texts_in_the_window(folder: Path) -> Iterator[Line]:
+    files = [folder / f"window-{texts}.aafset" for texts in (1000, 100_000)]
+    for texts, file in zip((1000, 100_000), files, strict=True):
+        if not file.exists():
+            lists, references = many_texts.lists_of(folder, texts)
+            run([*AAF, "import", lists, "--references", references, "-o", file])
+    return _reported("window", "--texts", *files)
+
+
 def start(folder: Path) -> Iterator[Line]:
     ours, base = in_turn([module("start"), module("start", "bare")], rounds=9)
     yield timed("Start to the painted window", ours, base, "bare `QMainWindow`", 3)
@@ -144,10 +153,11 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "growth": many_texts.growth,
     "limit": many_texts.limit,
     "window": window,
+    "texts": texts_in_the_window,
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
 _ONLY_BY_NAME = ("limit",)  # it takes 2 GB of disk and 5 GB of memory
-_NEED_SHARED = ("lists", "growth", "limit", "eagle", "window", "beam")
+_NEED_SHARED = ("lists", "growth", "limit", "eagle", "window", "texts", "beam")
 
 
 def main() -> None:

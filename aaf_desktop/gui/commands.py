@@ -47,13 +47,15 @@ class Commands:
         dialogs.choose_folder(self.window, "Open a folder", lambda path: self.open_paths([path]))
 
     def open_demo(self) -> None:
+        other = partial(self.open_paths, [LANGUAGE])
         self.open_paths([SPOKEN_COMMANDS])
         self.banner.offer(
             "This sample has 200 spoken commands, heard by Whisper and given an intent. "
             "Another has twelve sentences, with word senses, topics and ontologies.",
             "Open the sentences",
-            partial(self.open_paths, [LANGUAGE]),
+            other,
         )
+        self.workspace.leaving.connect(lambda: self.workspace.data and self.banner.withdraw(other))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Each file goes where its kind belongs. Gold waits for the runs opened with it."""

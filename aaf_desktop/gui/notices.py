@@ -63,6 +63,11 @@ class NoticeBanner(QFrame):
         self.accept.setVisible(bool(verb))
         self.show()
 
+    def withdraw(self, accepted: Callable[[], object]) -> None:
+        """Take back an offer, if it is still the one that is shown."""
+        if self._accepted is accepted:
+            self._answer(None)
+
     def _answer(self, answer: Callable[[], object] | None) -> None:
         self._accepted = self._declined = None
         self.hide()

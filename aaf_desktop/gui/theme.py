@@ -106,7 +106,8 @@ QTableView::item {{ padding: 0 10px 0 3px; }}
 QTreeView, QTableView, QListView {{ border: 1px solid {c.line}; }}
 QTreeView:focus, QTableView:focus, QListView:focus {{ border-color: {c.accent}; }}
 QAbstractItemView[role="bare"]:!focus {{ border-color: transparent; }}
-QAbstractItemView[role="bare"] QHeaderView::section {{ background: {c.base}; }}
+QAbstractItemView[role="bare"] QHeaderView, QAbstractItemView[role="bare"] QHeaderView::section
+    {{ background: {c.base}; }}
 QLineEdit, QPlainTextEdit {{ border: 1px solid {c.edge}; border-radius: 3px; padding: 3px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {c.accent}; }}
 QLineEdit:disabled {{ background: {c.window}; }}

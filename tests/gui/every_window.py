@@ -1,0 +1,59 @@
+"""Opens every window that a menu leads to, and prints their sizes. Run by test_whole_window.py."""
+
+import json
+import sys
+
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+
+from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.gui.application import prepare
+from aaf_desktop.gui.main_window import MainWindow
+from aaf_desktop.gui.start_page import LANGUAGE
+from tests.gui.driving import settle
+
+
+def main():
+    faults, sizes = [], {}
+    sys.excepthook = lambda kind, error, trace: faults.append(repr(error))
+    app = QApplication([])
+    prepare(app)
+    window = MainWindow()
+    window.show()
+
+    def measure(name, do):
+        do()
+        settle(window)
+        for shown in QApplication.topLevelWidgets():
+            if shown.isVisible() and not isinstance(shown, QMenu):
+                if not isinstance(shown, QFileDialog):  # the system's own takes its place
+                    size = shown.size().expandedTo(shown.minimumSizeHint())
+                    sizes[f"{name}: {type(shown).__name__}"] = size.toTuple()
+                if shown is not window:
+                    shown.close()
+
+    def opening(name):
+        return lambda: window.commands.open_paths([SAMPLES / name])
+
+    def compare():
+        window.commands.compare_with()
+        (form,) = [
+            w for w in QApplication.topLevelWidgets() if hasattr(w, "other") and w.isVisible()
+        ]
+        form.other.set_path(LANGUAGE)
+        form.go.click()
+
+    measure("Start", lambda: None)
+    for name in ("voice-assistant.csv", "sample.aafstudy", "language"):
+        measure(name, opening(name))
+    for action in window.menu_actions:
+        if not action.name.startswith(("Quit", "Close")):
+            measure(action.name, window.menu_actions[action].trigger)
+    measure("A result", compare)
+    screen = window.screen().size().toTuple()
+    window.jobs.shut_down()
+    window.close()
+    print(json.dumps({"screen": screen, "sizes": sizes, "faults": faults}))
+
+
+if __name__ == "__main__":
+    main()
