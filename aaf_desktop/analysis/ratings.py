@@ -25,6 +25,8 @@ from aaf_desktop.model.words import counted
 
 Over = Literal["selected", "offered"]
 
+_LEARNED = "learned"
+
 EPSILON = 1e-8
 FLAT_LAYER = 0.5 - EPSILON
 """What a layer scores when all its confidences are equal."""
@@ -87,6 +89,10 @@ class BlockRating(Rating, Protocol):
 @runtime_checkable
 class TrainedRating(Rating, Protocol):
     """A rating that was learnt from certain texts, and for their layers and scores."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between ratings that share a name."""
 
     def fits(self, run: Run) -> bool: ...
 
@@ -307,7 +313,9 @@ def with_criterion(rating: Rating, criterion: Criterion) -> Rating:
 
 
 def rating_spec(rating: Rating) -> Any:
-    """The rating as JSON data."""
+    """The rating as JSON data. A learned one is too large to copy into every run."""
+    if isinstance(rating, TrainedRating):
+        return {_LEARNED: rating.name, "fingerprint": rating.fingerprint}
     if not isinstance(rating, Weighted):
         return rating.name
     layers = [{"weight": term.weight, "function": term.function} for term in rating.terms]
@@ -349,9 +357,13 @@ def rating_from_spec(spec: Any) -> Rating:
 
 
 def default_rating(run: Run) -> Rating:
-    """The run's own rating, or ADD-AVERAGE where it names none that can be used without code."""
+    """The run's own rating, or ADD-AVERAGE where it names none that can be used without code.
+
+    A run holds only the name of a learned rating, so JOINT stands in for that.
+    """
+    spec = run.provenance.rating
     try:
-        rating = rating_from_spec(run.provenance.rating)
+        rating = Joint() if isinstance(spec, dict) and _LEARNED in spec else rating_from_spec(spec)
     except AafError:
         rating = NamedScore(str(run.provenance.rating))
         if run.closing is None:

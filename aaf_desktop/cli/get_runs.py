@@ -64,6 +64,12 @@ def explore(
     ] = None,
     preset: Preset = None,
     budget: Budget = None,
+    rating: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FILE", help="Guides beam and orders the paths, such as a learned one."
+        ),
+    ] = None,
     seed: Annotated[int, Option(help="For the random preset.")] = 0,
     top: Annotated[int | None, Option(min=1, help="How many paths to print per text.")] = None,
     as_json: JsonFlag = False,
@@ -98,7 +104,9 @@ def explore(
     from aaf_desktop.agents.catalog import PipelineChoice
     from aaf_desktop.engine.batch import FailedText, explore_batch
     from aaf_desktop.engine.guards import guarded
+    from aaf_desktop.engine.guiding import RatedSource
     from aaf_desktop.engine.plan import Plan
+    from aaf_desktop.engine.saved_ratings import find_rating
     from aaf_desktop.files.outputs import RUN, check_outputs
     from aaf_desktop.files.runs import RUN_SUFFIXES
     from aaf_desktop.files.stores import checked_store, names_dataset_file
@@ -117,7 +125,8 @@ def explore(
     plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written")
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
     choice = PipelineChoice(pipeline, options)
-    source = guarded(choice, cache, retries, max_calls)
+    rated = RatedSource(choice, find_rating(rating)) if rating else choice
+    source = guarded(rated, cache, retries, max_calls)
     with progress_bar() as progress, redirect_stdout(sys.stderr):  # agents may print
         outcomes = explore_batch(
             texts,

@@ -15,12 +15,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from aaf_desktop.analysis.ratings import promise, rating_spec
+from aaf_desktop.analysis.ratings import Joint, Rating, promise, rating_spec
 from aaf_desktop.engine.agent import Agent, Chosen
 from aaf_desktop.engine.caller import Caller, CallResult
+from aaf_desktop.engine.guiding import LearnedGuide
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import PRESETS, Plan
 from aaf_desktop.engine.strategy import Selector
+from aaf_desktop.learning.rating import LearnedRating
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder
 from aaf_desktop.model.errors import AafError
@@ -50,6 +52,11 @@ class PendingEntry:
         self.index = -1
         self.promise = 0.0
         self.known: Entry | None = None
+
+    @property
+    def selections(self) -> list[Selection]:
+        """What was chosen in each layer above."""
+        return [*self.parent.selections, self.selection] if self.parent else []
 
 
 def explore(
@@ -92,6 +99,13 @@ class Explorer:
         self._budget = plan.path_budget(pipeline)
         self._callers = [Caller(pipeline.agents, depth) for depth in range(len(pipeline.agents))]
         self._sources = self._find_sources()
+        self._promising: Rating = pipeline.rating
+        self._guide: LearnedGuide | None = None
+        if isinstance(pipeline.rating, LearnedRating):
+            self._promising = pipeline.rating.plain or Joint()
+            if not pipeline.rating.plain:
+                scales = [caller.scale for caller in self._callers]
+                self._guide = LearnedGuide(pipeline.rating, pipeline.layers, scales)
         self._started = time.perf_counter()
         self._next_report = 0.0
         self._paths = self._expected = 0
@@ -278,20 +292,28 @@ class Explorer:
             selection = next(offers[position], None)
             if selection is not None:
                 confidences = [h.confidence for taken in selection for h in taken]
-                gain = promise(self.pipeline.rating, depth, confidences, bounds, scale)
+                gain = promise(self._promising, depth, confidences, bounds, scale)
                 hope = nodes[position].promise + gain
                 heapq.heappush(heap, (not first, -hope, position, selection))
             return selection is not None
 
         ended = [not offer(position, first=position == 0) for position in range(len(nodes))]
         finished = sum(end and not node.known for end, node in zip(ended, nodes, strict=True))
-        kept: list[dict[Selection, float]] = [{} for _ in nodes]
-        for _ in range((self._budget or 0) - finished):
-            if not heap:
-                break
+        room = max((self._budget or 0) - finished, 0)
+        seen = self._guide.branches_seen(room) if self._guide and room else room
+        branches: list[tuple[int, Selection, float]] = []
+        while heap and len(branches) < seen:
             _, hope, position, selection = heapq.heappop(heap)
-            kept[position][selection] = -hope
+            branches.append((position, selection, -hope))
             offer(position)
+        if self._guide and len(branches) > room:
+            paths = [[*nodes[n].selections, selection] for n, selection, _ in branches]
+            ratings = self._guide.rate(self.text, paths)
+            others = sorted(range(1, len(branches)), key=lambda n: -ratings[n])
+            branches = [branches[n] for n in sorted([0, *others[: room - 1]])]
+        kept: list[dict[Selection, float]] = [{} for _ in nodes]
+        for position, selection, hope in branches:
+            kept[position][selection] = hope
         for node, promises, has_ended in zip(nodes, kept, ended, strict=True):
             children = list(self._children(node, promises)) if node.depth == depth else []
             for child in children:

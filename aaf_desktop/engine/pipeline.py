@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating, rating_from_spec
+from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating
 from aaf_desktop.engine.agent import TEXT, Agent, InputMode, as_names, is_plain
+from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
@@ -44,7 +45,7 @@ class Pipeline:
         self.name = name
         self.strategies = dict(strategies or {})
         declared = all(getattr(a, "scale", None) or is_plain(a) for a in self.agents)
-        rating = rating_from_spec(rating) if isinstance(rating, str) else rating
+        rating = find_rating(rating) if isinstance(rating, str) else rating
         self.rating: Rating = rating or (Joint() if declared else Aggregate())
         self.model = model
         self.options = dict(options or {})

@@ -62,25 +62,29 @@ class FittedWeights:
         return ratings
 
 
-class _Softmax:
-    """The loss, of the paths' ratings: less the logarithm of the expected worth of a path drawn
-    by the softmax. A text's best path is worth 1, and one that is worse by the usual margin 1/e."""
+class SoftmaxLoss:
+    """A text's loss is minus the logarithm of the expected worth of a path that is drawn by the
+    softmax of the ratings. Its best path is worth 1, and one that is worse by the usual margin 1/e.
+
+    The loss is bounded, so a text that no rating could get right does not pull at the weights.
+    """
 
     def __init__(self, offsets: Ints, merit: Floats) -> None:
         self.starts, self.sizes = offsets[:-1], np.diff(offsets)
         regret = np.repeat(np.maximum.reduceat(merit, self.starts), self.sizes) - merit
-        self._regret = regret / (np.add.reduceat(regret, self.starts) / self.sizes).mean()
+        margins = np.add.reduceat(regret, self.starts) / self.sizes
+        self._regret = regret / margins[margins > 0].mean() if margins.any() else regret
 
-    def _shares(self, ratings: Floats) -> tuple[Floats, float]:
+    def _softmax(self, ratings: Floats) -> tuple[Floats, Floats]:
         highest = np.maximum.reduceat(ratings, self.starts)
         weights = np.exp(ratings - np.repeat(highest, self.sizes))
         totals = np.add.reduceat(weights, self.starts)
-        return weights / np.repeat(totals, self.sizes), float((highest + np.log(totals)).sum())
+        return weights / np.repeat(totals, self.sizes), highest + np.log(totals)
 
-    def loss(self, ratings: Floats) -> tuple[float, Floats]:
-        """With its gradient."""
-        drawn, total = self._shares(ratings)
-        wanted, worth = self._shares(ratings - self._regret)
+    def __call__(self, ratings: Floats) -> tuple[Floats, Floats]:
+        """Each text's loss, and its slope by each path's rating."""
+        drawn, total = self._softmax(ratings)
+        wanted, worth = self._softmax(ratings - self._regret)
         return total - worth, drawn - wanted
 
 
@@ -145,7 +149,7 @@ def fit_weights(
     if not len(rows):
         nothing = np.zeros(len(examples.measure_keys))
         return FittedWeights(nothing, nothing, np.zeros(0, np.int64), np.zeros(0))
-    softmax, measures = _Softmax(offsets, merit[rows]), examples.measures[rows]
+    softmax, measures = SoftmaxLoss(offsets, merit[rows]), examples.measures[rows]
     spreads = _spreads(measures, offsets)
     basis = _measure_basis(examples, spreads, settings.level)
     measures = np.clip(measures, -_FARTHEST * spreads, _FARTHEST * spreads) @ basis
@@ -163,9 +167,9 @@ def fit_weights(
     def objective(point: Floats) -> tuple[float, Floats]:
         tick()
         weights = point * units
-        loss, slope = softmax.loss(measures @ weights[:cut] + mentions @ (contexts @ weights[cut:]))
+        losses, slope = softmax(measures @ weights[:cut] + mentions @ (contexts @ weights[cut:]))
         gradient = np.concatenate([slope @ measures, to_words @ (to_mentions @ slope)])
-        return loss + penalties @ weights**2 / 2, (gradient + penalties * weights) * units
+        return losses.sum() + penalties @ weights**2 / 2, (gradient + penalties * weights) * units
 
     options = {"maxiter": _ITERATIONS, "ftol": 1e-5, "maxcor": 6}
     start = np.zeros(len(units))

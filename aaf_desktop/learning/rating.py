@@ -17,7 +17,7 @@ import numpy as np
 from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.analysis.ratings import Rating, fits, rating_from_spec, rating_spec
 from aaf_desktop.analysis.step_ratings import step_shares
-from aaf_desktop.files.json_files import typed
+from aaf_desktop.files.json_files import json_bytes, typed
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE, features_of
 from aaf_desktop.learning.scoring import LayerWeights, ScoredNode, TextFeatures
 from aaf_desktop.model.dataset import Block, Dataset
@@ -77,7 +77,7 @@ class LearnedRating:
         return f"<LearnedRating {self.name!r}: {self.description}>"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LearnedRating) and (self is other or self.spec() == other.spec())
+        return isinstance(other, LearnedRating) and self.fingerprint == other.fingerprint
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -85,17 +85,15 @@ class LearnedRating:
     def rate(self, run: Run) -> Floats:
         if self.plain:
             return self.plain.rate(run)
-        self._check(trees_of(run))
-        return self.rate_texts(trees_of(run), [run.text])
+        return self._rate_texts(trees_of(run), [run.text])
 
     def rate_block(self, block: Block) -> Floats:
         if self.plain:
             return rate_block(block, self.plain)
-        self._check(block.trees)
-        return self.rate_texts(block.trees, block.words)
+        return self._rate_texts(block.trees, block.words)
 
-    def rate_texts(self, trees: Trees, texts: Sequence[str]) -> Floats:
-        """Without any check, so that it also rates trees whose later layers are still to come."""
+    def _rate_texts(self, trees: Trees, texts: Sequence[str]) -> Floats:
+        self._check(trees)
         rated = (own.path_ratings() for own in features_of(self.layers, trees, texts))
         ratings = np.full(len(trees.leaves), -np.inf)
         ratings[trees.choosable] = list(chain.from_iterable(rated))
@@ -164,6 +162,10 @@ class LearnedRating:
                 known = trees.scores[name][nodes] if name in trees.scores else nodes * np.nan
                 if (unknown := np.isnan(known)).any():
                     yield name, layer, unknown
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json_bytes(self.spec())).hexdigest()[:12]
 
     @cached_property
     def _marks(self) -> frozenset[str]:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from aaf_desktop.analysis.block_ratings import first_best
-from aaf_desktop.analysis.comparison import compare_counts, figure_of
+from aaf_desktop.analysis.comparison import compare_counts
 from aaf_desktop.analysis.metrics import Metric
 from aaf_desktop.learning.examples import PathExamples
-from aaf_desktop.learning.fitting import FeatureLevel, FitSettings, fit_weights
+from aaf_desktop.learning.fitting import FeatureLevel, FitSettings, SoftmaxLoss, fit_weights
+from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
 
 FOLDS = 5
@@ -22,8 +26,8 @@ CANDIDATES = (
     FitSettings(FeatureLevel.SCORES, 10),
     FitSettings(FeatureLevel.AGREEMENT, 1),
     FitSettings(FeatureLevel.AGREEMENT, 10),
-    FitSettings(FeatureLevel.WORDS, 1, 1),
-    FitSettings(FeatureLevel.WORDS, 1, 10),
+    FitSettings(FeatureLevel.WORDS, 1, 0.5),
+    FitSettings(FeatureLevel.WORDS, 1, 5),
     FitSettings(FeatureLevel.CONTEXT, 1, 1),
 )
 """From the simplest to the richest."""
@@ -50,6 +54,13 @@ def selection_sample(examples: PathExamples, seed: int) -> Ints:
     return np.sort(texts[: max(fitting, 20 * FOLDS)])
 
 
+class _Tested(NamedTuple):
+    """For each text of the sample: its loss, and the counts of the path that is rated first."""
+
+    losses: Floats
+    counts: Floats
+
+
 @dataclass(eq=False)
 class SettingsChooser:
     """Chooses among the `CANDIDATES` without a look at the fold that is to be reported.
@@ -66,48 +77,63 @@ class SettingsChooser:
     plain_counts: Floats
     folds: Ints
     sample: Ints
-    tick: Callable[[], None]
-    _chosen: dict[tuple[FitSettings, frozenset[int]], Floats] = field(default_factory=dict)
+    progress: Progress
+    _fits: dict[tuple[FitSettings, frozenset[int]], dict[int, _Tested]] = field(
+        default_factory=dict
+    )
 
     def choose(self, reported: int | None) -> FitSettings | None:
-        """None if nothing beats the plain rating by more than one standard error."""
-        texts = self.sample[self.folds[self.sample] != reported]
-        plain, sign = self.plain_counts[texts], 1 if self.metric.higher_is_better else -1
-        best, best_counts = None, plain
-        for settings in self._candidates():
-            counts = self._cross_validated(settings, texts, reported)
-            if sign * (figure_of(self.metric, counts) - figure_of(self.metric, best_counts)) > 0:
-                best, best_counts = settings, counts
-        gain = compare_counts(self.metric, plain, best_counts)
-        return best if sign * gain.change > (gain.high - gain.low) / _INTERVAL_IN_ERRORS else None
+        """None unless the best candidate beats the plain rating by a standard error.
 
+        Candidates are compared by their loss, which varies far less by chance than the metric.
+        """
+        inner = [fold for fold in self._texts if fold != reported]
+        if len(inner) < 2:
+            return None
+        best, *others = self._candidates
+        tested = self._cross_validated(best, inner, reported)
+        for settings in others:
+            own = self._cross_validated(settings, inner, reported)
+            saved = tested.losses - own.losses
+            is_richer = settings.level > best.level
+            if saved.mean() > (saved.std() / math.sqrt(len(saved)) if is_richer else 0):
+                best, tested = settings, own
+        plain = np.concatenate([self.plain_counts[self._texts[fold]] for fold in inner])
+        gain = compare_counts(self.metric, plain, tested.counts)
+        change = gain.change if self.metric.higher_is_better else -gain.change
+        return best if change > (gain.high - gain.low) / _INTERVAL_IN_ERRORS else None
+
+    @cached_property
+    def _texts(self) -> dict[int, Ints]:
+        """The sample's texts in each fold."""
+        folds = self.folds[self.sample]
+        return {fold: self.sample[folds == fold] for fold in np.unique(folds).tolist()}
+
+    @cached_property
     def _candidates(self) -> list[FitSettings]:
         has_context = self.examples.is_crossed().any()
         return [own for own in CANDIDATES if own.level < FeatureLevel.CONTEXT or has_context]
 
-    def _cross_validated(self, settings: FitSettings, texts: Ints, reported: int | None) -> Floats:
-        counts = self.plain_counts.copy()
-        for fold in np.unique(self.folds[texts]).tolist():
+    def _cross_validated(
+        self, settings: FitSettings, inner: Sequence[int], reported: int | None
+    ) -> _Tested:
+        parts = []
+        for fold in inner:
             left_out = frozenset({fold} if reported is None else {fold, reported})
-            if (settings, left_out) not in self._chosen:
-                self._chosen[settings, left_out] = self._fit_without(settings, left_out)
-            tested = self.sample[np.isin(self.folds[self.sample], list(left_out))]
-            is_own = self.folds[tested] == fold
-            counts[tested[is_own]] = self._chosen[settings, left_out][is_own]
-        return counts[texts]
+            if (settings, left_out) not in self._fits:
+                self._fits[settings, left_out] = self._test_on(settings, left_out)
+            parts.append(self._fits[settings, left_out][fold])
+        return _Tested(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _fit_without(self, settings: FitSettings, left_out: frozenset[int]) -> Floats:
-        """The counts of what it chooses in the sample's texts of these folds."""
-        is_tested = np.isin(self.folds[self.sample], list(left_out))
-        if is_tested.all():
-            return self.plain_counts[self.sample]
-        fitted = fit_weights(
-            self.examples, self.merit, self.sample[~is_tested], settings, self.tick
-        )
-        offsets, rows = self.examples.rows_of(self.sample[is_tested])
-        return self.counts[rows[first_best(offsets, fitted.rate(self.examples, rows))]]
-
-    @property
-    def share_done(self) -> float:
-        folds = len(np.unique(self.folds))
-        return len(self._chosen) / (len(self._candidates()) * folds * (folds + 1) / 2)
+    def _test_on(self, settings: FitSettings, left_out: frozenset[int]) -> dict[int, _Tested]:
+        """One fit without these folds, and how it does on each."""
+        fits = len(self._candidates) * math.comb(len(self._texts) + 1, 2)
+        tick = partial(self.progress, "Choosing the features", len(self._fits), fits)
+        texts = self.sample[~np.isin(self.folds[self.sample], list(left_out))]
+        fitted, tested = fit_weights(self.examples, self.merit, texts, settings, tick), {}
+        for fold in left_out & self._texts.keys():
+            offsets, rows = self.examples.rows_of(self._texts[fold])
+            ratings = fitted.rate(self.examples, rows)
+            losses, _ = SoftmaxLoss(offsets, self.merit[rows])(ratings)
+            tested[fold] = _Tested(losses, self.counts[rows[first_best(offsets, ratings)]])
+        return tested

@@ -123,7 +123,7 @@ def train(
     folds = _folds(dataset, judged.usable, group, seed)
     layers = survey_layers(dataset)
     examples = gather_examples(dataset, layers, judged.usable, progress)
-    chooser: SettingsChooser = SettingsChooser(
+    chooser = SettingsChooser(
         examples,
         per_path.metric,
         judged.counts,
@@ -131,7 +131,7 @@ def train(
         judged.plain_counts,
         folds,
         selection_sample(examples, seed),
-        tick=lambda: progress("Choosing the features", int(chooser.share_done * 100), 100),
+        progress,
     )
     reported = [*np.unique(folds).tolist(), None]
     choices = list(map(chooser.choose, reported))

@@ -1,0 +1,177 @@
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from aaf_desktop import AafError, add_score, open_dataset
+from aaf_desktop.agents.second_opinions import models
+from aaf_desktop.agents.second_opinions.scorers import LANGUAGE_MODEL, as_sentence
+from aaf_desktop.files.dataset_file import DatasetFile
+from aaf_desktop.model.dataset import dataset_of
+from aaf_desktop.model.progress import quiet
+from aaf_desktop.model.tree_runs import scores_of
+from tests.lists import noisy_lists, open_lists
+from tests.toy import content, toy_run
+
+
+def stored(folder, texts, **options):
+    DatasetFile(folder / "data.aafset").add(open_lists(folder, texts, **options))
+    return folder / "data.aafset"
+
+
+def scores_in(file, name):
+    """By text and value."""
+    return {
+        (block.ids[block.trees.tree[node]], block.trees.values[node]): block.trees.scores[name][
+            node
+        ]
+        for block in open_dataset(file).blocks
+        if name in block.trees.scores
+        for node in np.flatnonzero(~np.isnan(block.trees.scores[name]))
+    }
+
+
+def test_each_distinct_hypothesis_of_the_layer_is_scored_once(tmp_path):
+    texts = {"t": [("a", 0.6, [("xx", 0.5), ("y", 0.5)]), ("b", 0.4, [("xx", 1)])]}
+    file, asked = stored(tmp_path, texts, words={"t": "hello"}), []
+
+    def length(text, value):
+        asked.append((text, value))
+        return len(value)
+
+    assert add_score(file, length).scored == 2
+    assert asked == [("hello", "xx"), ("hello", "y")]
+    assert sorted(np.nan_to_num(open_dataset(file).blocks[0].trees.scores["length"])) == [
+        0,
+        0,
+        1,
+        2,
+        2,
+    ]
+    assert add_score(file, length, layer="speech").scored == 2
+    assert (add_score(file, length).kept, len(asked)) == (2, 4)
+    add_score(file, lambda value, text: len(text), name="length", fresh=True)
+    assert scores_in(file, "length") == {
+        ("t", "a"): 1,
+        ("t", "b"): 1,
+        ("t", "xx"): 5,
+        ("t", "y"): 5,
+    }
+
+
+def test_a_score_that_is_named_as_a_cost_counts_against(tmp_path):
+    file = stored(tmp_path, {"t": [("abc", 1)]})
+    add_score(file, len, name="distance")
+    assert scores_in(file, "distance") == {("t", "abc"): -3}
+
+
+def test_an_explored_run_gets_the_score_and_keeps_all_else(tmp_path):
+    file, run = tmp_path / "data.aafset", toy_run()
+    DatasetFile(file).add(dataset_of([run]))
+    add_score(file, len, layer="Senses")
+    data = open_dataset(file)
+    assert content(data[0]) == content(run)
+    assert all(scores_of(x) == {"len": len(x.value)} for x in data[0].layers[0].offered.labels)
+    trees = data.blocks[0].trees
+    assert trees.scores["len"][0] == len(trees.values[0].replace("; ", ""))
+
+
+@pytest.mark.parametrize(("bad", "message"), [(None, "failed on"), (math.nan, "no finite number")])
+def test_a_failing_scorer_is_explained_and_earlier_scores_stay(tmp_path, bad, message):
+    file = stored(tmp_path, {"t": [("a", 0.6), ("b", 0.4)]})
+    with pytest.raises(AafError, match=f'{message}.* "b"'):
+        add_score(file, lambda value: 1 if value == "a" else bad, name="own")
+    assert scores_in(file, "own") == {("t", "a"): 1}
+
+
+def test_after_a_kill_it_goes_on_from_the_last_batch(tmp_path):
+    file = stored(tmp_path, noisy_lists(40)[0])
+    script = (
+        "import itertools, os, sys, aaf_desktop\ncalls = itertools.count()\n"
+        "score = lambda value: os._exit(9) if next(calls) == 150 else len(value)\n"
+        "aaf_desktop.add_score(sys.argv[1], score, name='len')"
+    )
+    assert subprocess.run([sys.executable, "-c", script, file]).returncode == 9
+    added = add_score(file, len)
+    assert 75 <= added.kept <= 150 and added.kept + added.scored == 240
+    scores = scores_in(file, "len")
+    assert len(scores) == 240 and all(len(value) == x for (_, value), x in scores.items())
+
+
+def test_what_another_writer_stores_meanwhile_stays(tmp_path):
+    texts = {"t": [("a", 0.6), ("b", 0.4)], "u": [("c", 1)], "v": [("d", 1)]}
+    file = stored(tmp_path, texts, words=dict.fromkeys(texts, "old"))
+
+    def interfering(value):
+        if value == "b":
+            add_score(file, len)
+            stored(tmp_path, {"u": [("c", 1)], "w": [("e", 1)]}, words={"u": "new", "w": "new"})
+        return 7
+
+    add_score(file, interfering)
+    assert sorted(open_dataset(file).ids) == ["t", "u", "v", "w"]
+    untouched = [("t", "a"), ("t", "b"), ("v", "d")]
+    assert scores_in(file, "len") == dict.fromkeys(untouched, 1)
+    assert scores_in(file, "interfering") == dict.fromkeys(untouched, 7)
+
+
+def test_wrong_scorers_and_texts_without_words_are_refused(tmp_path):
+    file = stored(tmp_path, {"t": [("a", 1)]})
+    with pytest.raises(AafError, match=r"no scorer.*language-model"):
+        add_score(file, "language-modle")
+    with pytest.raises(AafError, match="have no words"):
+        add_score(file, "similarity")
+    with pytest.raises(AafError, match="cannot be named"):
+        add_score(file, len, name="joint")
+
+
+def test_without_the_reader_extra_the_remedy_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    with pytest.raises(AafError, match="needs the reader extra"):
+        add_score(stored(tmp_path, {"t": [("a", 1)]}), "language-model")
+
+
+def test_capitals_reach_a_language_model_as_sentences(tmp_path, monkeypatch, caplog):
+    seen = []
+    monkeypatch.setattr(
+        models, "load_language_model", lambda *_: lambda own: seen.extend(own) or [0] * len(own)
+    )
+    texts = {"t": [("SO I THINK I'LL GO", 1)], "u": [("NASA", 0.5), ("nasal", 0.5)]}
+    add_score(stored(tmp_path, texts), "language-model")
+    assert seen == ["So I think I'll go.", "NASA", "nasal"]
+    assert "all capitals" in caplog.text
+    assert (as_sentence("WHY?"), as_sentence("")) == ("Why?", "")
+
+
+def model_or_skip(load, name):
+    try:
+        return load(name, quiet)
+    except AafError as error:
+        pytest.skip(str(error))
+
+
+def test_the_language_model_gives_the_librarys_log_probability_in_any_batch():
+    score = model_or_skip(models.load_language_model, LANGUAGE_MODEL)
+    sentences = ["The cat sat on the mat.", "The cat sat on the the.", "Hi.", "", "Hi."]
+    together = score(sentences)
+    assert together[0] > together[1] and together[3] < 0
+    tokenizer, model = score.args
+    for sentence, own in zip(sentences[:3], together, strict=False):
+        tokens = tokenizer(tokenizer.bos_token + sentence, return_tensors="pt")["input_ids"]
+        logs = model(tokens).logits[0, :-1].log_softmax(1).detach()
+        assert own == pytest.approx(float(logs.gather(1, tokens[0, 1:, None]).sum()), abs=1e-3)
+
+
+@pytest.mark.parametrize("scorer", ["cross-encoder", "similarity"])
+def test_the_fitting_answer_scores_higher(tmp_path, scorer):
+    good, bad = "Paris is the capital of France.", "Knead the dough well."
+    file = stored(tmp_path, {"t": [(bad, 0.6), (good, 0.4)]}, words={"t": "France's capital?"})
+    try:
+        add_score(file, scorer)
+    except AafError as error:
+        if not any(sign in str(error) for sign in ("extra", "download", "sentence model")):
+            raise
+        pytest.skip(str(error))
+    assert scores_in(file, scorer)["t", good] > scores_in(file, scorer)["t", bad]

@@ -1,0 +1,171 @@
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+
+from aaf_desktop import AafError, diagnose, find_rating, learn
+from aaf_desktop.analysis.block_ratings import rate_block
+from aaf_desktop.learning import examples, selection, training
+from aaf_desktop.learning.selection import assign_folds
+from tests.lists import noisy_lists, open_lists, write_references
+
+
+def test_a_telling_word_is_learnt_named_and_works_on_other_texts(by_word, tmp_path):
+    assert by_word.greedy < 0.5
+    assert by_word.held_out == by_word.best == 1
+    assert "please" in by_word.rating.summary[-2] and "peas" in by_word.rating.summary[-1]
+    texts, right = noisy_lists(30, seed=1)
+    assert diagnose(open_lists(tmp_path, texts), right, rating=by_word.rating).chosen == 1
+
+
+def test_a_telling_score_is_learnt_without_words(by_score):
+    assert by_score.held_out == 1
+    assert "words" not in by_score.data()["features"]
+    assert 'a better "lm" in speech' in by_score.rating.summary[1]
+
+
+def test_the_words_of_the_text_are_learnt_beside_those_of_the_value(tmp_path):
+    random, answers = Random(0), {"which food": "thai", "which area": "north"}
+    words = {f"t{n}": random.choice(list(answers)) for n in range(60)}
+    texts = {
+        n: list(zip(random.sample(["thai", "north"], 2), (0.6, 0.4), strict=True)) for n in words
+    }
+    right = {n: answers[text] for n, text in words.items()}
+    assert learn(open_lists(tmp_path, texts, words=words), right).held_out == 1
+
+
+def test_an_error_rate_is_lowered(tmp_path):
+    texts, _ = noisy_lists(40)
+    right = {n: next(h[0] for h in own if "please" in h[0]) for n, own in texts.items()}
+    found = learn(open_lists(tmp_path, texts), right, layer="speech", metric="wer")
+    assert found.held_out == 0 < found.greedy
+    assert "lowers WER" in found.headline
+
+
+def test_a_ranking_metric_is_measured_on_the_whole_held_out_order(tmp_path):
+    texts, right = noisy_lists(40, sign="score")
+    found = learn(open_lists(tmp_path, texts), right, metric="mrr")
+    assert 0.4 < found.greedy < 0.8 and found.held_out == 1
+
+
+def test_where_nothing_beats_the_plain_rating_it_is_kept(tmp_path):
+    texts, _ = noisy_lists(60, sign="nothing")
+    random = Random(1)
+    right = {n: own[random.choice([0, 0, 0, 0, 1, 2])][3][0][0] for n, own in texts.items()}
+    data = open_lists(tmp_path, texts)
+    found = learn(data, right)
+    assert found.fell_back and found.held_out == found.plain
+    assert found.rating.rate(data[0]) == pytest.approx(find_rating("JOINT").rate(data[0]))
+
+
+def test_a_gain_within_chance_is_not_taken(tmp_path):
+    texts = {f"t{n}": [("a", 0.6, {"lm": 1}), ("b", 0.4, {"lm": 0})] for n in range(60)}
+    right = dict.fromkeys(texts, "a")
+    for n in range(9):  # where "lm" prefers b, it is right 5 times in 9
+        texts[f"t{n}"][1] = ("b", 0.4, {"lm": 9})
+        right[f"t{n}"] = "b" if n < 5 else "a"
+    assert learn(open_lists(tmp_path, texts), right).fell_back
+
+
+def speakers_with_own_words(folder):
+    """Each speaker has a word that is always right, which says nothing of other speakers."""
+    random, texts, right, groups = Random(0), {}, {}, {}
+    for n in range(120):
+        values = random.sample([f"good{n // 8}", f"bad{n // 8}"], 2)
+        texts[f"t{n}"] = [(values[0], 0.6), (values[1], 0.4)]
+        right[f"t{n}"], groups[f"t{n}"] = f"good{n // 8}", f"s{n // 8}"
+    return open_lists(folder, texts), write_references(folder / "r.csv", "speech", right, groups)
+
+
+def test_a_group_cannot_teach_its_own_held_out_texts(tmp_path):
+    data, references = speakers_with_own_words(tmp_path)
+    assert learn(data, references).held_out > 0.95
+    assert learn(data, references, group="Speaker").held_out < 0.65
+
+
+def test_the_gold_of_a_fold_has_no_say_in_its_choices(tmp_path):
+    texts, right = noisy_lists(60, sign="score")
+    data = open_lists(tmp_path, texts)
+    first = learn(data, right)
+    own = np.flatnonzero(first._training.folds == 0)
+    second = learn(data, right | {data.ids[n]: texts[data.ids[n]][2][3][1][0] for n in own})
+    assert second._training.fold_settings[0] == first._training.fold_settings[0]
+    ratings = [
+        rate_block(x.diagnosis.dataset.blocks[0], x.diagnosis.chosen_rating)
+        for x in (first, second)
+    ]
+    is_own = np.isin(data.blocks[0].trees.path_tree, own)
+    assert ratings[0][is_own].tolist() == ratings[1][is_own].tolist()
+    assert ratings[0][~is_own].tolist() != ratings[1][~is_own].tolist()
+
+
+def test_choosing_for_a_fold_neither_fits_nor_tests_on_it(tmp_path, monkeypatch):
+    choosers = []
+    monkeypatch.setattr(selection.SettingsChooser, "choose", lambda own, _: choosers.append(own))
+    texts, right = noisy_lists(40, sign="score")
+    learn(open_lists(tmp_path, texts), right)
+    monkeypatch.undo()
+    chooser, compared, compare = choosers[0], [], selection.compare_counts
+    monkeypatch.setattr(selection, "compare_counts", lambda *x: compared.append(x) or compare(*x))
+    merit = chooser.merit.copy()
+    merit[chooser.examples.rows_of(np.flatnonzero(chooser.folds == 0))[1]] *= -1000
+    assert replace(chooser, merit=merit).choose(0) is not None
+    _, _, counts = compared[0]
+    assert counts[:, 0].tolist() == [1] * 32
+
+
+def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
+    fits, fit = [], training.fit_weights
+
+    def remember(given, *arguments):
+        fits.append((given, fit(given, *arguments)))
+        return fits[-1][1]
+
+    richest = selection.CANDIDATES[-1]
+    monkeypatch.setattr(selection.SettingsChooser, "choose", lambda *_: richest)
+    monkeypatch.setattr(training, "fit_weights", remember)
+    monkeypatch.setattr(examples, "_NODES_AT_ONCE", 50)
+    texts, right = noisy_lists(30)
+    data = open_lists(tmp_path, texts, words={n: f"play it {n[-1]}" for n in texts})
+    rating = learn(data, right).rating
+    assert len(rating.layers[1]["words"]) == 6
+    given, fitted = fits[-1]
+    ratings = rate_block(data.blocks[0], rating).reshape(30, 6)
+    expected = fitted.rate(given, np.arange(180)).reshape(30, 6)
+    assert ratings - ratings[:, :1] == pytest.approx(expected, abs=1e-7)
+
+
+def test_large_data_chooses_on_a_sample_and_reports_on_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(selection, "_MOST_TEXTS", 30)
+    texts, right = noisy_lists(90, sign="score")
+    found = learn(open_lists(tmp_path, texts), right)
+    assert (found.diagnosis.texts, found.held_out) == (90, 1)
+
+
+def test_texts_without_gold_are_left_out_and_odd_numbers_do_no_harm(tmp_path):
+    texts, right = noisy_lists(50, sign="score")
+    del right["t0-0"]
+    texts["t0-1"].append(("never", "", {"lm": -1e30}, [("play", "")]))
+    found = learn(open_lists(tmp_path, texts), right)
+    assert (found.diagnosis.texts, found.held_out) == (49, 1)
+
+
+def test_folds_keep_groups_whole_and_even():
+    groups = [f"g{n % 23}" for n in range(230)]
+    folds = assign_folds(groups, 0)
+    assert len(set(zip(groups, folds, strict=True))) == 23
+    assert sorted(np.bincount(folds)) == [40, 40, 50, 50, 50]
+    assert folds.tolist() != assign_folds(groups, 1).tolist()
+
+
+def test_too_little_gold_and_too_few_groups_are_refused(tmp_path):
+    texts, right = noisy_lists(12)
+    data = open_lists(tmp_path, texts)
+    with pytest.raises(AafError, match="at least 10 texts, and there is gold for 9"):
+        learn(data, dict(list(right.items())[:9]))
+    references = write_references(tmp_path / "r.csv", "intent", right)
+    with pytest.raises(AafError, match='"speaker" has 1 value'):
+        learn(data, references, group="speaker")
+    with pytest.raises(AafError, match='no column "speakers"'):
+        learn(data, references, group="speakers")
