@@ -37,7 +37,7 @@ _NEVER_LISTS = re.compile(
 _SCORES = re.compile(r"score|prob|conf|logit|likelihood|reward|similarity|^p$|^logp$")
 _NEVER_SCORES = re.compile(
     r"(^|_)(index|idx|rank|position|pos|start|end|begin|offset|depth|level|length|len|count|seed"
-    r"|tokens?|time|ms|seconds|duration|latency|created|timestamp|step|page|year|parent)$|^n$|^num_"
+    r"|tokens?|time|ms|seconds|duration|latency|created|timestamp|step|page|year|parent|visits)$|^n$|^num_"
 )
 _IRREGULAR = {
     "children": "child",

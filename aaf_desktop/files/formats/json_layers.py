@@ -24,6 +24,7 @@ from aaf_desktop.model.words import keyword, listed
 TOKEN_SUM: KeyPath = ("logprobs", "sum")
 """Stands for the sum of a hypothesis's token logprobs."""
 
+_PLAIN_RIVALS = ("answer", "label", "response", "transcript", "translation")
 _SAMPLED = 3000  # hypotheses of a layer that show its keys
 
 
@@ -211,13 +212,16 @@ def _likeliest(lists: Sequence[JsonList], nodes: Sequence[Node], is_top: bool) -
 
 def _merit(source: JsonList, items: Sequence[Node]) -> int:
     name = source.path[-1]
+    keys = {key_name(key) for item in items[:100] for key in item}
+    if keys & {"word", "token"} and keys.isdisjoint(json_keys.VALUES):
+        return 0
     if has_scores(items[:100]) or key_name(name) in json_keys.CHILDREN:
         return 3
     if singular(name) in json_keys.LISTS or singular(name).rpartition("_")[2] in json_keys.LISTS:
         return 2
     is_plain = all(item.keys() == {"value"} for item in items)
     has_value = usual_key(plain_keys(fields_of(items[:100])), json_keys.VALUES)
-    return 1 if (has_value and not is_plain) or singular(name) in json_keys.VALUES else 0
+    return 1 if (has_value and not is_plain) or singular(name) in _PLAIN_RIVALS else 0
 
 
 def _children_list(source: JsonList, nodes: Sequence[Node]) -> JsonList | None:

@@ -15,6 +15,9 @@ Node = Mapping[str, Any]
 Fields = Mapping[KeyPath, Sequence[Any]]
 """For each key of some objects, its values that are not null."""
 
+_LISTS_OF_VALUES = (*json_keys.LISTS, "answer", "label")  # even if they are numbers
+_MARKS = (*json_keys.LABELS, *json_keys.FINALS)
+
 
 @dataclass(frozen=True)
 class JsonList:
@@ -78,7 +81,9 @@ def lists_in(nodes: Sequence[Node], fields: Fields) -> list[JsonList]:
         items = [i for value in values if isinstance(value, list) for i in value if i is not None]
         if items and all(isinstance(item, dict) or _is_pair(item) for item in items):
             objects.append(path)
-        elif items and are_scores(path[-1], items):
+        elif items and singular(path[-1]) in _LISTS_OF_VALUES and not isinstance(items[0], list):
+            plain.append(path)
+        elif items and (are_scores(path[-1], items) or key_name(path[-1]) in _MARKS):
             numbers.append(path)
         elif items and any(isinstance(item, str) for item in items):
             plain.append(path)
@@ -93,6 +98,11 @@ def lists_in(nodes: Sequence[Node], fields: Fields) -> list[JsonList]:
         JsonList(head, _parallel_lists(head, heads, beside, nodes))
         for head in sorted(heads, key=list(fields).index)
     ]
+
+
+def hypothesis_lists(node: Node) -> list[JsonList]:
+    found = lists_in([node], fields_of([node]))
+    return [own for own in found if json_keys.may_hold_hypotheses(own.path)]
 
 
 def is_score(key: str, value: Any) -> bool:

@@ -28,7 +28,7 @@ def _recognise(path: Path, start: str) -> bool:
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
     found, had_total = RowCollector(), False
     for number, line in numbered_lines(path, progress):
-        if line.startswith("#"):
+        if line.startswith("#") and "|||" not in line:
             continue
         with at_place(f"line {number}"):
             text_id, *fields = map(str.strip, line.split("|||"))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from aaf_desktop.files.classes import parse_label, parse_yes_or_no
 from aaf_desktop.files.formats import json_keys
@@ -25,13 +24,20 @@ from aaf_desktop.files.formats.json_layers import (
     quoted_keys,
     usual_key,
 )
-from aaf_desktop.files.formats.json_lists import Fields, JsonList, Node, fields_of, lists_in
+from aaf_desktop.files.formats.json_lists import (
+    Fields,
+    JsonList,
+    Node,
+    fields_of,
+    hypothesis_lists,
+    lists_in,
+)
+from aaf_desktop.files.formats.json_records import OWN_KEY, PlacedRecord, json_records
 from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions, UnknownFormat
 from aaf_desktop.files.json_items import (
     begins_as_json,
     first_document,
     first_documents,
-    json_documents,
 )
 from aaf_desktop.files.judgments_file import FROM_COLUMN
 from aaf_desktop.files.tables import cell_text, parse_number
@@ -44,13 +50,8 @@ from aaf_desktop.model.rows import HypothesisRows, RowCollector
 from aaf_desktop.model.run import Scale
 from aaf_desktop.model.words import counted, keyword, listed
 
-PlacedRecord = tuple[str, Node]
-"""A text's record, after the place where it stands in the file."""
-
 _FIELDS = ("text_id", "text", "layer", "value", "confidence")
 _SAMPLED = 1000  # records that show the file's keys
-_UNNAMED_LIST = "results"
-_WRAPPERS = ("data", "records", "items", "examples", "rows", "texts", "utterances", "questions")
 _log = logging.getLogger(__name__)
 
 
@@ -60,75 +61,23 @@ def _recognise(path: Path, start: str) -> bool:
     first = document[0] if isinstance(document, list) and document else document
     if not isinstance(first, dict):
         return begins_as_json(start) or (suffix_of(path) == ".json" and start.lstrip()[:1] == "[")
-    names = {key_name(key) for key, value in first.items() if not isinstance(value, dict | list)}
-    if {"layer", "value"} <= set(map(key_name, first)):
+    if not first or {"layer", "value"} <= set(map(key_name, first)):
         return False
-    lists = lists_in([first], fields_of([first]))
-    lists = [own for own in lists if json_keys.may_hold_hypotheses(own.path)]
-    is_row = "layer" in names or any(map(json_keys.is_named_as_score, names))
+    inner = [key for key, value in first.items() if isinstance(value, dict | list)]
+    names = {key_name(key) for key in first if key not in inner}
+    lists = hypothesis_lists(first)
+    is_scored = "layer" in names or any(map(json_keys.is_named_as_score, names))
     if names.isdisjoint(["value", *OTHER_NAMES["value"]]):
         is_one_object = suffix_of(path) == ".json" and first_documents(start, 2) == [first]
-        is_nested = any(isinstance(value, dict | list) for value in first.values())
-        return bool(first) and (bool(lists) or is_one_object or (is_nested and not is_row))
-    usual = (*json_keys.LISTS, *map(singular, json_keys.CHILDREN))
-    return any(own.parallel or singular(own.path[-1]) in usual for own in lists)
-
-
-def json_records(path: Path) -> Iterator[PlacedRecord]:
-    for place, document in json_documents(path):
-        if place:
-            yield place, _as_record(document, place)
-        else:
-            yield from _records_within(document)
-
-
-def _records_within(document: Any) -> Iterator[PlacedRecord]:
-    """A list of records, an object from id to record, one of these in a wrapper, or one record."""
-    if isinstance(document, list):
-        for number, item in enumerate(document, 1):
-            yield f"record {number}", _as_record(item, f"record {number}")
-    elif not isinstance(document, dict):
-        raise UnknownFormat("this JSON holds no hypotheses")
-    elif (wrapped := _wrapped(document)) is not None:
-        yield from _records_within(wrapped)
-    elif _maps_ids(document):
-        for key, item in document.items():
-            yield f'id "{key}"', {**_as_record(item, f'id "{key}"'), "text_id": key}
-    else:
-        yield "the record", document
-
-
-def _wrapped(document: Node) -> Any:
-    """As in {"model": "x", "data": [...]}, where the data are records and not hypotheses."""
-    inner = [(key, value) for key, value in document.items() if isinstance(value, list | dict)]
-    is_record = usual_key([(key,) for key in document], json_keys.TEXT_IDS + json_keys.TEXT_WORDS)
-    for key, value in inner:
-        first = next(iter(value.values() if isinstance(value, dict) else value), None)
-        if key_name(key) in _WRAPPERS and isinstance(first, dict | list):
-            return value
-        if is_record or singular(key) not in json_keys.LISTS:
-            continue
-        if isinstance(value, dict) and isinstance(first, list):
-            return value
-        has_id = isinstance(first, dict) and usual_key([(k,) for k in first], json_keys.TEXT_IDS)
-        if has_id and lists_in([first], fields_of([first])):  # type: ignore[list-item]
-            return value
-    return None
-
-
-def _maps_ids(document: Node) -> bool:
-    known = {*json_keys.LISTS, *map(singular, json_keys.CHILDREN), "tree", "root", "score"}
-    return all(
-        isinstance(value, dict | list) or value is None for value in document.values()
-    ) and not any(singular(key) in known for key in islice(document, 5))
-
-
-def _as_record(item: Any, place: str) -> Node:
-    if isinstance(item, dict) and not (item and all(map(json_keys.is_number, item.values()))):
-        return item
-    if item is not None and not isinstance(item, dict | list):
-        raise UnknownFormat("a text's record must be an object or a list", place=place)
-    return {_UNNAMED_LIST: item}
+        return bool(lists) or is_one_object or (bool(inner) and not is_scored)
+    # Beside what could be a row's value, only a list that is clearly of hypotheses counts.
+    keys = [*(key for key in inner if first[key] == []), *(own.path[-1] for own in lists)]
+    usual = [
+        *json_keys.LISTS,
+        *map(singular, json_keys.CHILDREN),
+        *(() if is_scored else ["input"]),
+    ]
+    return any(own.parallel for own in lists) or any(singular(key) in usual for key in keys)
 
 
 @dataclass(frozen=True)
@@ -143,6 +92,8 @@ class _TextKeys:
     def __str__(self) -> str:
         roles = {"id": self.id, "text": self.words, "references": self.references}
         found = [f'"{".".join(path)}" as the {role}' for role, path in roles.items() if path]
+        if self.id == (OWN_KEY,):
+            found[0] = "the keys as the ids"
         return ", ".join(found if self.id else ["the records as the texts 1, 2, …", *found])
 
 
@@ -152,7 +103,7 @@ def _text_keys(fields: Fields, layers: Sequence[JsonLayer], given: Mapping[str, 
     ids = [path for path in keys if len(path) == 1 and json_keys.is_id(path[0])]
     distinct = [path for path in keys if len(set(fields[path])) == len(fields[path])]
     found = {
-        "text_id": usual_key(distinct, json_keys.TEXT_IDS)
+        "text_id": usual_key(distinct, [OWN_KEY, *json_keys.TEXT_IDS])
         or usual_key(keys, json_keys.TEXT_IDS)
         or next((path for path in ids if path in distinct), None),
         "text": usual_key(keys, json_keys.TEXT_WORDS),

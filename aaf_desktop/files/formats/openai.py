@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.formats.json_keys import summed_logprobs, value_at
-from aaf_desktop.files.formats.nested_json import PlacedRecord, json_records, nested_rows
+from aaf_desktop.files.formats.json_records import PlacedRecord, json_records
+from aaf_desktop.files.formats.nested_json import nested_rows
 from aaf_desktop.files.formats.record import Format, ReadOptions
 from aaf_desktop.files.json_items import first_document
 from aaf_desktop.files.tables import cell_text

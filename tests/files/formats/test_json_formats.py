@@ -19,6 +19,11 @@ SHAPES = {
     "pairs": {"hyps": [["a", 0.6], ["b", 0.4]]},
     "pairs, score first": {"hyps": [[0.6, "a"], [0.4, "b"]]},
     "value to score": {"hyps": {"a": 0.6, "b": 0.4}},
+    "numbered keys": {"hyp_1": OBJECTS[0], "hyp_2": OBJECTS[1]},
+    "beside the best one": {"prediction": "a", "hyps": OBJECTS},
+    "with timed words": {
+        "hyps": [own | {"steps": ["s"], "result": [{"word": "w", "conf": 1}]} for own in OBJECTS]
+    },
     "within an object": {"asr": {"model": "m", "hyps": OBJECTS}},
     "scores as text": {"hyps": [{"text": "a", "score": "0.6"}, {"text": "b", "score": "0,4"}]},
     "beside other lists": {
@@ -50,6 +55,7 @@ FILES = {
     "as jq prints": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
     "wrapped": json.dumps({"model": "m", "data": RECORDS}),
     "wrapped as results": json.dumps({"model": "m", "results": RECORDS}),
+    "wrapped under any name": json.dumps({"config": {"beam": 2}, "segments": RECORDS}),
     "id to list": json.dumps({"u": OBJECTS, "v": OBJECTS}),
     "id to record": json.dumps({"u": {"nbest": OBJECTS}, "v": {"nbest": OBJECTS}}),
     "id to value to score": json.dumps({n: {"a": 0.6, "b": 0.4} for n in "uv"}),
@@ -174,6 +180,13 @@ def test_a_tree_beyond_the_limit_of_layers_is_refused(tmp_path):
         node = {"text": "step", "children": [node]}
     with pytest.raises(AafError, match="deeper than the limit of 200 layers"):
         read(tmp_path / "t.jsonl", json_lines(node))
+
+
+def test_parallel_lists_may_hold_numbers_as_values_and_say_which_are_right(tmp_path):
+    record = {"candidates": [4, 5], "scores": [0.6, 0.4], "correct": [False, True]}
+    rows = read(tmp_path / "l.jsonl", json_lines(record))
+    assert hypotheses(rows) == [("1", "candidate", "4", 0.6), ("1", "candidate", "5", 0.4)]
+    assert [label.verdict.label for label in rows.labels.values()] == ["wrong", "correct"]
 
 
 def test_a_records_own_references_are_the_gold(tmp_path):
