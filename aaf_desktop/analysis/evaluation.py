@@ -14,7 +14,9 @@ import numpy as np
 from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, distinct_names, judged_layers
+from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.measures import RunMeasures, is_import, joined_columns, measure_block
+from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.path_figures import Coverage, coverage_of
 from aaf_desktop.analysis.ratings import (
     Rating,
@@ -32,6 +34,7 @@ from aaf_desktop.analysis.run_groups import (
     pipeline_name,
 )
 from aaf_desktop.analysis.variants import pipelines_in
+from aaf_desktop.model.coverage import GoldCoverage
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Subject
@@ -60,6 +63,7 @@ class Evaluation:
 
     `texts` gives each run of the data set the number of its text. By that number, `judged` counts
     the classes that the gold gives, and `unjudged` the hypotheses of any run that have none.
+    With `limits`, the gold is from a study of ranks, and only the ranks may be shown.
     """
 
     dataset: Dataset
@@ -68,6 +72,7 @@ class Evaluation:
     texts: Ints
     judged: Ints
     unjudged: Ints
+    limits: GoldCoverage | None = None
 
     @property
     def coverage(self) -> str:
@@ -143,6 +148,9 @@ def evaluate_dataset(
     progress: Progress = quiet,
 ) -> Evaluation:
     """With the same `cache`, a later evaluation repeats no work that still holds."""
+    if limits := require_coverage(dataset, "ranks"):
+        # Only so does the order of paths not depend on the hypotheses that they all share.
+        method = replace(method, mapping="lenient", metric=F1)
     measuring = _Measuring(dataset, method, MeasuresCache() if cache is None else cache, progress)
     parts = pipelines_in(dataset)
     pipelines = []
@@ -155,7 +163,7 @@ def evaluate_dataset(
             ]
             if any(runs.judged.any() for runs in strategies):
                 pipelines.append(PipelineRuns(name, part, layers, strategies))
-    return Evaluation(dataset, method, pipelines, measuring.texts, *measuring.coverage())
+    return Evaluation(dataset, method, pipelines, measuring.texts, *measuring.coverage(), limits)
 
 
 def _text_numbers(dataset: Dataset) -> Ints:

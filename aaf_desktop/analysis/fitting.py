@@ -12,6 +12,7 @@ from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.evaluation import evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.measures import PathChoice
 from aaf_desktop.analysis.path_figures import path_figures, precision_recall_f1
 from aaf_desktop.analysis.ratings import FUNCTIONS, Aggregate, Over, Term, Weighted, layer_values
@@ -69,6 +70,7 @@ def fit_rating(
 
     The runs must have been evaluated under F1.
     """
+    require_coverage(pipeline.dataset, "all")
     goal, method = _goal_layers(pipeline, layer), runs.method
     used = runs.gold.judged[:, goal].any(axis=1) & (runs.gold.candidates > 1)
     texts, text_of = np.unique(runs.texts[used], return_inverse=True)

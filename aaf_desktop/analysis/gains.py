@@ -61,12 +61,13 @@ def _has_gaps(run: Run, verdicts: Verdicts) -> bool:
     return bool(unjudged(run, verdicts))
 
 
-def require_coverage(dataset: Dataset, needs: Literal["ranks", "all"]) -> None:
-    """Refuse a job that the gold cannot support, and say why."""
+def require_coverage(dataset: Dataset, needs: Literal["ranks", "all"]) -> GoldCoverage | None:
+    """Refuse a job that the gold cannot support, and say why. Returns what limits it still."""
     coverage = limiting_coverage(dataset)
     if coverage and coverage.asked != needs:
         remedy = f'"aaf score" shows the gain. For this, make a study with --ask {needs}.'
         raise AafError(coverage.sentence, remedy=remedy)
+    return coverage
 
 
 @dataclass(frozen=True)
@@ -133,19 +134,18 @@ class Gains:
         for gain in self.gains:
             figures: list[Cell] = [None] * 6
             if own := gain.comparison:
-                points = [100 * own.change, 100 * own.low, 100 * own.high]
-                figures = [*points, f"{own.p:.3f}", own.better, own.worse]
+                figures = [own.change, own.low, own.high, own.p, own.better, own.worse]
             rows.append(
                 [gain.strategy, gain.rating, gain.layer, gain.texts, *figures, gain.unjudged]
             )
-        columns = ["Strategy", "Rating", "Layer", "Texts", "Gain", "Low", "High", "p"]
+        columns = ["Strategy", "Rating", "Layer", "Texts", "Change", "95 % from", "95 % to", "p"]
         note = (
-            "In points, with the 95 % interval. The RATHER classes count in full. Unjudged are "
+            "Undefined precision counts as 0, and the RATHER classes count in full. Unjudged are "
             "the deciding hypotheses without a class, which count as wrong."
         )
         title = "Gain in precision over greedy"
         return Table(
-            "gains", title, [*columns, "Better", "Worse", "Unjudged"], rows, note, digits=1
+            "gains", title, [*columns, "Better", "Worse", "Unjudged"], rows, note
         )
 
     def data(self) -> dict[str, Any]:
@@ -200,10 +200,15 @@ def measure_gains(
     coverage: GoldCoverage,
     ratings: Sequence[Rating] = (),
     *,
+    baselines: Sequence[Block] = (),
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Gains:
-    """For each strategy and layer. By default, of the runs' own rating."""
+    """For each strategy and layer. By default, of the runs' own rating.
+
+    Greedy is a path of the run itself, unless its text has a run among the `baselines`.
+    """
+    baseline_of = {text: (block, n) for block in baselines for n, text in enumerate(block.keys)}
     tallies: dict[tuple[str, str, str], _Tally] = defaultdict(_Tally)
     uncovered: dict[str, None] = {}
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
@@ -220,6 +225,9 @@ def measure_gains(
                 continue
             run, verdicts = block.run(number), dataset.judgments.of(text)
             before = list(_results(run, greedy[number], layers))
+            if text in baseline_of and run.closing is None:
+                plain, position = baseline_of[text]
+                before = list(_results(plain.run(position), 0, layers))
             for name, paths in chosen.items():
                 after = _results(run, paths[number], layers)
                 for (layer, old), (_, new) in zip(before, after, strict=True):

@@ -92,7 +92,7 @@ def _evaluate(dataset: Dataset, method: EvaluationMethod, ratings: list[str] | N
 
     with progress_bar() as progress:
         evaluation = evaluate(dataset, method, ratings or (), progress=progress)
-    say(evaluation.coverage)
+    say(evaluation.limits.sentence if evaluation.limits else evaluation.coverage)
     return evaluation
 
 
@@ -120,6 +120,7 @@ def score(
     """Precision, recall and F1: of one run's paths, or averaged over several runs."""
     from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
     from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+    from aaf_desktop.engine.evaluating import evaluate_gains
     from aaf_desktop.engine.opening import is_source
     from aaf_desktop.files.stores import names_dataset_file
     from aaf_desktop.report import score_tables
@@ -133,6 +134,12 @@ def score(
         normalise=normalise,
     )
     dataset, first = _open(runs, source, truth), runs[0]
+    if gains := evaluate_gains(dataset, method, ratings or ()):
+        if json:
+            print_json([replace(table := gains.table(), note=f"{table.note} {gains.withheld}")])
+        else:
+            print(gains)
+        return
     holds_many = first.is_dir() or names_dataset_file(first) or source.format or is_source(first)
     if len(runs) == 1 and not holds_many:
         _score_paths(dataset, method, ratings, top, json)

@@ -9,13 +9,16 @@ from aaf_desktop.analysis.criterion import Criterion, judged_depths
 from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.gains import Gains, require_coverage
 from aaf_desktop.analysis.measures import is_import
-from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating
-from aaf_desktop.analysis.variants import pipelines_in
+from aaf_desktop.analysis.metrics import F1
+from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating, with_over
+from aaf_desktop.analysis.variants import pipelines_in, strategy_name
 from aaf_desktop.engine.diagnosing import check_gold
 from aaf_desktop.engine.saved_ratings import as_rating
+from aaf_desktop.engine.short_studies import covered_gains
 from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import keyword, shorten
@@ -30,9 +33,10 @@ def evaluate(
 ) -> Evaluation:
     """`ratings` become the method's; a name is looked up. Choices that fit no run are refused."""
     require_gold(dataset)
+    limits = require_coverage(dataset, "ranks" if method.metric is F1 else "all")
     if method.layer is not None:
         depth = dataset.depth_of(method.layer)
-        if len(pipelines_in(dataset)) == 1:
+        if len(pipelines_in(dataset)) == 1 and not limits:
             check_gold(dataset, Criterion(depth=depth))
     method = replace(method, ratings=_looked_up(ratings, dataset, method))
     evaluation = evaluate_dataset(dataset, method, progress=progress)
@@ -41,6 +45,31 @@ def evaluate(
         raise AafError(cause, remedy="Give --references FILE.")
     evaluation.check()
     return evaluation
+
+
+def evaluate_gains(
+    dataset: Dataset,
+    method: EvaluationMethod,
+    ratings: Sequence[str | Rating] = (),
+    *,
+    progress: Progress = quiet,
+) -> Gains | None:
+    """What takes an evaluation's place where the gold is from a short study; None elsewhere."""
+    if dataset.judgments.coverage is None:
+        return None
+    chosen = [with_over(rating, method.over) for rating in _looked_up(ratings, dataset, method)]
+    if method.over and (not chosen or dataset.judgments.coverage.asked == "decisive"):
+        require_coverage(dataset, "all")  # it would change the ratings that the study compared
+    names = {keyword(name): name for name in map(strategy_name, dataset.blocks)}
+    for name in method.strategies:
+        if keyword(name) not in names:
+            remedy = suggest(name, names.values())
+            raise AafError(f'no run has the strategy "{name}"', remedy=remedy)
+    wanted = set(map(keyword, method.strategies)) or set(names)
+    blocks = [block for block in dataset.blocks if keyword(strategy_name(block)) in wanted]
+    baselines = [block for block in dataset.blocks if block.is_baseline]
+    part = replace(dataset, blocks=blocks)
+    return covered_gains(part, chosen, baselines=baselines, seed=method.seed, progress=progress)
 
 
 def require_gold(dataset: Dataset) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from aaf_desktop.analysis.gains import Gains, limiting_coverage, measure_gains
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import keyword
@@ -19,7 +19,12 @@ _log = logging.getLogger(__name__)
 
 
 def covered_gains(
-    dataset: Dataset, ratings: Sequence[Rating] = (), *, seed: int = 0, progress: Progress = quiet
+    dataset: Dataset,
+    ratings: Sequence[Rating] = (),
+    *,
+    baselines: Sequence[Block] = (),
+    seed: int = 0,
+    progress: Progress = quiet,
 ) -> Gains | None:
     """All that the gold can measure, if it is limited; None if it can measure everything.
 
@@ -37,7 +42,9 @@ def covered_gains(
             with suppress(AafError):  # a rating from a file has to be given again
                 compared.append(find_rating(name, block.run(0)))
                 break
-    return measure_gains(dataset, coverage, ratings or compared, seed=seed, progress=progress)
+    return measure_gains(
+        dataset, coverage, ratings or compared, baselines=baselines, seed=seed, progress=progress
+    )
 
 
 class OnlyGains(AafError):

@@ -38,6 +38,8 @@ def gold_note(evaluation: Evaluation) -> str:
     """References have no classes, so the mapping matters only for judgments."""
     mapping, judgments = evaluation.method.mapping, evaluation.dataset.judgments
     caution = " The judgments are model-labelled." if judgments.model_labelled else ""
+    if evaluation.limits:
+        caution += " Only hypotheses that differ between paths were judged, and can be hits."
     return f"{mapping.capitalize()} mapping: {MAPPINGS[mapping]}.{caution}" if judgments else ""
 
 

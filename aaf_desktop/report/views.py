@@ -46,8 +46,14 @@ class EvaluationView:
     section: str
     label: str
     scope: Literal["pipeline", "strategy", "run"]
-    make: Callable[[EvaluationFocus], ViewContent]
+    content: Callable[[EvaluationFocus], ViewContent]
     is_plot: bool = False
+
+    def make(self, focus: EvaluationFocus) -> ViewContent:
+        limits, shows_ranks = focus.evaluation.limits, self.section == "Ranks"
+        if limits and (not shows_ranks or self.scope == "run"):
+            return limits.sentence
+        return self.content(focus)
 
 
 def why_no_ranks(focus: EvaluationFocus) -> str | None:

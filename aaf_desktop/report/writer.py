@@ -21,10 +21,11 @@ from aaf_desktop.analysis.diagnosis import Diagnosis
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
+from aaf_desktop.analysis.gains import Gains
 from aaf_desktop.analysis.metrics import F1, Metric, find_metric
 from aaf_desktop.analysis.ratings import Over, Rating
 from aaf_desktop.engine.diagnosing import spelling_caution
-from aaf_desktop.engine.evaluating import evaluate
+from aaf_desktop.engine.evaluating import evaluate, evaluate_gains
 from aaf_desktop.engine.gold import GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.files.outputs import FOLDER, PLOT, Output, check_outputs
@@ -36,7 +37,7 @@ from aaf_desktop.model.references import References
 from aaf_desktop.model.table import Table
 from aaf_desktop.plots.diagnosis import PAPER_SIZE, diagnosis_figure
 from aaf_desktop.plots.style import plot_files
-from aaf_desktop.report.facts import method_table, provenance_table
+from aaf_desktop.report.facts import MODEL_LABELLED, method_table, provenance_table
 from aaf_desktop.report.latex import LATEX_TABLES, latex_document
 from aaf_desktop.report.page import REPORT_PAGE, html_figure, html_page, html_table, paragraph
 from aaf_desktop.report.rank_tables import winner_sentence
@@ -92,10 +93,17 @@ def write_report(
     )
     opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 4))
     dataset = with_gold(opened, references, gold, layer=layer)
-    evaluation = evaluate(dataset, method, ratings, progress=step(progress, "Measuring", 1, 4))
-    report = _Report(folder)
-    focus = EvaluationFocus(evaluation, *evaluation.main_runs())
-    report.add_diagnosis(focus, diagnose_focus(focus, wanted, step(progress, "Diagnosing", 2, 4)))
+    report, measuring = _Report(folder), step(progress, "Measuring", 1, 4)
+    if gains := evaluate_gains(dataset, method, ratings, progress=measuring):
+        report.add_gains(gains, dataset.judgments)
+        if gains.coverage.asked == "decisive":
+            report.add_agreement(dataset.judgments)
+            return report.write(force=force)
+    evaluation = evaluate(dataset, method, ratings, progress=measuring)
+    if not gains:
+        focus = EvaluationFocus(evaluation, *evaluation.main_runs())
+        found = diagnose_focus(focus, wanted, step(progress, "Diagnosing", 2, 4))
+        report.add_diagnosis(focus, found)
     report.add_views(evaluation, step(progress, "Writing the report", 3, 4))
     report.add_method(evaluation)
     return report.write(force=force)
@@ -191,6 +199,15 @@ class _Report:
         self._add_table("Diagnosis", lost_table(found))
         self._add_table("Diagnosis", best_at_table(found))
 
+    def add_gains(self, gains: Gains, gold: Judgments) -> None:
+        origin = f"{gold.origin} {MODEL_LABELLED}" if gold.model_labelled else gold.origin
+        self._lead = [
+            *(paragraph(sentence, "conclusion") for sentence in gains.conclusion.splitlines()),
+            paragraph(gains.withheld, "caution"),
+            paragraph(origin),
+        ]
+        self._add_table("Gains", gains.table())
+
     def add_views(self, evaluation: Evaluation, progress: Progress) -> None:
         parts = list(_parts(evaluation))
         for position, (heading, view, focus, suffixes) in enumerate(parts):
@@ -210,7 +227,10 @@ class _Report:
     def add_method(self, evaluation: Evaluation) -> None:
         self._add_table("Method", method_table(evaluation))
         self._add_table("Method", provenance_table(evaluation))
-        for number, table in enumerate(evaluation.dataset.judgments.agreement, 1):
+        self.add_agreement(evaluation.dataset.judgments)
+
+    def add_agreement(self, gold: Judgments) -> None:
+        for number, table in enumerate(gold.agreement, 1):
             self._add_table("Method", replace(table, name=f"agreement-{number}"))
 
     def write(self, *, force: bool) -> Path:

@@ -10,7 +10,6 @@ import pytest
 from aaf_desktop.analysis.differences import deciding
 from aaf_desktop.analysis.gains import limiting_coverage, require_coverage
 from aaf_desktop.analysis.paths import greedy_path
-from aaf_desktop.analysis.ranks import Ranking
 from aaf_desktop.analysis.ratings import STANDARD, default_rating
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.engine.agent import NoHypotheses, agent
@@ -64,13 +63,17 @@ def measured(data, gold, ratings=()):
     return covered_gains(replace(open_dataset(data), judgments=gold), ratings)
 
 
+def chosen_path(run, rating):
+    return int(rating.rate(run).round(12).argmax())
+
+
 def full_gains(runs, gold):
     """By strategy, rating and layer, from the scores of whole runs against complete gold."""
     changes = {}
     for run in (run for run in runs if run.provenance.strategy != "none"):
         scores = score_run(run, gold.of_run(run), "lenient")
         for rating in dict.fromkeys([default_rating(run), *STANDARD]):
-            chosen = Ranking(rating.rate(run)).top
+            chosen = chosen_path(run, rating)
             for layer, own in zip(run.layers, scores, strict=True):
                 precision = np.nan_to_num(own.precision)
                 key = run.provenance.strategy, rating.name, layer.title
@@ -110,7 +113,7 @@ def test_a_run_without_exploration_counts_as_greedy_too():
     explored = next(
         run
         for run in uneven_runs(5)
-        if Ranking(default_rating(run).rate(run)).top != greedy_path(run)
+        if chosen_path(run, default_rating(run)) != greedy_path(run)
     )
 
     @agent(name="First")
@@ -266,3 +269,66 @@ def test_diagnose_gives_the_gain_and_withholds_the_rest(aaf, short):
     printed = aaf("diagnose", *arguments).out
     assert f"{100 * gain:+.1f} points" in printed and "best reachable are withheld" in printed
     assert aaf("diagnose", *arguments, "--rating", "MUL-MIN", "--json").json["gain"] is None
+
+
+def test_score_gives_the_gain_that_it_gives_on_a_full_study(aaf, tmp_path):
+    runs = SAMPLES / "language"
+    for ask in ("all", "decisive"):
+        save_judgments(study_gold(runs, ask), tmp_path / f"{ask}.json")
+
+    def tables(ask):
+        options = "--gold", tmp_path / f"{ask}.json", "--mapping", "lenient", "--rating", "all"
+        found = aaf("score", runs, *options, "--json").json
+        return [[dict(zip(t["columns"], row, strict=True)) for row in t["rows"]] for t in found]
+
+    def by_choice(rows, figure):
+        return {(row["Strategy"], row["Rating"], row["Layer"]): figure(row) for row in rows}
+
+    (gains,), (baseline, _, chosen, _) = tables("decisive"), tables("all")
+    before = {row["Layer"]: row["Precision"] for row in baseline}
+    short = by_choice(gains, lambda row: row["Change"])
+    assert short == pytest.approx(by_choice(chosen, lambda r: r["Precision"] - before[r["Layer"]]))
+    assert len(short) == 2 * 10 * 3 and any(short.values())
+
+
+def test_score_and_report_show_only_the_gain_and_say_why(aaf, short, tmp_path):
+    arguments, gain = short()
+    assert aaf("report", *arguments, "-o", tmp_path / "report").code == 0
+    page = (tmp_path / "report" / "report.html").read_text("utf-8")
+    one_run = aaf("score", arguments[0] / "1.json", *arguments[1:]).out
+    for shown in (page, aaf("score", *arguments).out):
+        assert f"{100 * gain:+.1f} points" in shown
+    for shown in (page, one_run):
+        assert "are withheld" in shown and shown.count("F1") == 1
+    assert not (tmp_path / "report" / "plots").exists()
+
+
+@pytest.mark.parametrize(
+    ("ask", "command"),
+    [("decisive", ["ranks"]), ("ranks", ["ranks", "--metric", "accuracy"])]
+    + [(ask, [command]) for ask in ("decisive", "ranks") for command in ("fit", "learn")],
+)
+def test_what_the_gold_cannot_measure_is_refused_with_the_reason(
+    aaf, short, tmp_path, ask, command
+):
+    arguments, _ = short(ask)
+    output = ["-o", tmp_path / "rating.json"] if command != ["ranks"] and len(command) == 1 else []
+    outcome = aaf(*command, *arguments, *output)
+    assert (outcome.code, outcome.out) == (2, "") and "This gold judges only" in outcome.err
+
+
+def test_a_study_of_ranks_gives_the_ranks_of_a_full_one(aaf, short, tmp_path):
+    def truth(key):  # some path then has a hit of its own in every text that has several
+        return Verdict.CORRECT if key[1].value == "b" else anyhow(key)
+
+    (runs, option, gold), _ = short("ranks")
+
+    def mean_ranks(ask, *options):
+        save_judgments(study_gold(runs, ask, truth=truth), gold)
+        found = aaf("ranks", runs, option, gold, "--json", *options).json
+        return {(r["function"], r["layer"]): (r["texts"], r["mean_rank"]) for r in found}
+
+    assert mean_ranks("all", "--mapping", "lenient") == mean_ranks("ranks")
+    assert aaf("report", runs, option, gold, "-o", tmp_path / "report").code == 0
+    plots = {path.name.split(".")[0] for path in (tmp_path / "report" / "plots").iterdir()}
+    assert plots == {"ranks-box", "ranks-histogram", "ranks-cumulative"}

@@ -107,6 +107,7 @@ def test_texts_without_words_stay_apart_from_source_to_gold(aaf, create, tmp_pat
     if store:
         assert aaf("import", source, "-o", data).code == 0
     assert "a.wav: a text names this file, but it is missing" in create(data=data).err
+    assert "nothing to judge by in 2 texts" in create("--no-media", data=data).err
     (tmp_path / "a.wav").write_bytes(b"RIFF")
     assert create(data=data).code == 0
     study = load_study(tmp_path / "out" / "s.aafstudy")

@@ -67,7 +67,8 @@ def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColu
         PathColumn("Rating", rated.rating.description, rated.values),
     ]
     # Where each step is one hypothesis, its mark says all that an F1 would.
-    has_f1 = verdicts and not holds_single_choices(rated.run)
+    # There is no mapping where the gold is from a study too short to give an F1.
+    has_f1 = verdicts and mapping and not holds_single_choices(rated.run)
     scores = score_run(rated.run, verdicts, mapping) if has_f1 else []
     for depth, layer in enumerate(rated.run.layers):
         columns.append(PathColumn(layer.title, f"The path's result in {layer.title}.", None, depth))
@@ -246,7 +247,9 @@ class PathsTab(QWidget):
             return
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         sort = (header.sortIndicatorSection(), descending)
-        gold = (workspace.verdicts, workspace.choice.mapping)
+        coverage = workspace.dataset.judgments.coverage if workspace.dataset else None
+        withholds_f1 = coverage is not None and coverage.asked != "results"
+        gold = (workspace.verdicts, "" if withholds_f1 else workspace.choice.mapping)
         work = partial(_listing, workspace.rated, gold, self._known, self._found, sort)
         workspace.jobs.start("Ranking the paths", work, self._show, key="paths")
 
