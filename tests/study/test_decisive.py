@@ -111,9 +111,7 @@ def test_what_results_share_is_asked_only_where_their_sizes_differ():
 
 def test_a_run_without_exploration_counts_as_greedy_too():
     explored = next(
-        run
-        for run in uneven_runs(5)
-        if chosen_path(run, default_rating(run)) != greedy_path(run)
+        run for run in uneven_runs(5) if chosen_path(run, default_rating(run)) != greedy_path(run)
     )
 
     @agent(name="First")
@@ -285,9 +283,13 @@ def test_score_gives_the_gain_that_it_gives_on_a_full_study(aaf, tmp_path):
         return {(row["Strategy"], row["Rating"], row["Layer"]): figure(row) for row in rows}
 
     (gains,), (baseline, _, chosen, _) = tables("decisive"), tables("all")
-    before = {row["Layer"]: row["Precision"] for row in baseline}
+    baseline, chosen = (
+        [row for row in rows if row["Measure"].lower() == "precision"]
+        for rows in (baseline, chosen)
+    )
+    before = {row["Layer"]: row["Mean"] for row in baseline}
     short = by_choice(gains, lambda row: row["Change"])
-    assert short == pytest.approx(by_choice(chosen, lambda r: r["Precision"] - before[r["Layer"]]))
+    assert short == pytest.approx(by_choice(chosen, lambda r: r["Mean"] - before[r["Layer"]]))
     assert len(short) == 2 * 10 * 3 and any(short.values())
 
 
@@ -295,7 +297,8 @@ def test_score_and_report_show_only_the_gain_and_say_why(aaf, short, tmp_path):
     arguments, gain = short()
     assert aaf("report", *arguments, "-o", tmp_path / "report").code == 0
     page = (tmp_path / "report" / "report.html").read_text("utf-8")
-    one_run = aaf("score", arguments[0] / "1.json", *arguments[1:]).out
+    judged = next(iter(load_judgments(arguments[2]).texts)).removeprefix("text ")
+    one_run = aaf("score", arguments[0] / f"{judged}.json", *arguments[1:]).out
     for shown in (page, aaf("score", *arguments).out):
         assert f"{100 * gain:+.1f} points" in shown
     for shown in (page, one_run):
@@ -318,17 +321,16 @@ def test_what_the_gold_cannot_measure_is_refused_with_the_reason(
 
 
 def test_a_study_of_ranks_gives_the_ranks_of_a_full_one(aaf, short, tmp_path):
-    def truth(key):  # some path then has a hit of its own in every text that has several
-        return Verdict.CORRECT if key[1].value == "b" else anyhow(key)
-
+    """A text in which only shared hypotheses are right has rank 0 there, and is left out here."""
     (runs, option, gold), _ = short("ranks")
 
-    def mean_ranks(ask, *options):
-        save_judgments(study_gold(runs, ask, truth=truth), gold)
+    def summed_ranks(ask, *options):
+        save_judgments(study_gold(runs, ask), gold)
         found = aaf("ranks", runs, option, gold, "--json", *options).json
-        return {(r["function"], r["layer"]): (r["texts"], r["mean_rank"]) for r in found}
+        return {(r["function"], r["layer"]): round(r["texts"] * r["mean_rank"], 9) for r in found}
 
-    assert mean_ranks("all", "--mapping", "lenient") == mean_ranks("ranks")
+    whole = summed_ranks("all", "--mapping", "lenient")
+    assert any(whole.values()) and summed_ranks("ranks") == whole
     assert aaf("report", runs, option, gold, "-o", tmp_path / "report").code == 0
     plots = {path.name.split(".")[0] for path in (tmp_path / "report" / "plots").iterdir()}
     assert plots == {"ranks-box", "ranks-histogram", "ranks-cumulative"}
