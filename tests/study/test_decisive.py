@@ -320,17 +320,21 @@ def test_what_the_gold_cannot_measure_is_refused_with_the_reason(
     assert (outcome.code, outcome.out) == (2, "") and "This gold judges only" in outcome.err
 
 
-def test_a_study_of_ranks_gives_the_ranks_of_a_full_one(aaf, short, tmp_path):
-    """A text in which only shared hypotheses are right has rank 0 there, and is left out here."""
-    (runs, option, gold), _ = short("ranks")
+def test_a_study_of_ranks_gives_the_ranks_of_a_full_one(aaf, tmp_path):
+    """Except in a layer where only shared hypotheses are right, so such texts are left aside."""
+    runs, option, gold = tmp_path / "runs", "--gold", tmp_path / "gold.json"
+    asked = study_gold(every := uneven_runs(5, texts=12), "ranks")
+    for number, run in enumerate(every):
+        if {about.layer for about, verdict in asked.of_run(run).items() if verdict > 0} == {0, 1}:
+            save_run(run, runs / f"{number}.json")
 
-    def summed_ranks(ask, *options):
+    def mean_ranks(ask, *options):
         save_judgments(study_gold(runs, ask), gold)
         found = aaf("ranks", runs, option, gold, "--json", *options).json
-        return {(r["function"], r["layer"]): round(r["texts"] * r["mean_rank"], 9) for r in found}
+        return {(r["function"], r["layer"]): (r["texts"], r["mean_rank"]) for r in found}
 
-    whole = summed_ranks("all", "--mapping", "lenient")
-    assert any(whole.values()) and summed_ranks("ranks") == whole
+    whole = mean_ranks("all", "--mapping", "lenient")
+    assert len(set(whole.values())) > 2 and mean_ranks("ranks") == whole
     assert aaf("report", runs, option, gold, "-o", tmp_path / "report").code == 0
     plots = {path.name.split(".")[0] for path in (tmp_path / "report" / "plots").iterdir()}
     assert plots == {"ranks-box", "ranks-histogram", "ranks-cumulative"}
