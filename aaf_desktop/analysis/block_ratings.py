@@ -39,6 +39,8 @@ def rate_block(block: Block, rating: Rating) -> Floats:
     content = block.load()
     if isinstance(rating, NamedScore) and rating.name not in block.trees.scores:
         return np.where(block.trees.choosable, 0.0, -np.inf)
+    if isinstance(content, Run) and _is_wholly_in(block.trees, content):
+        content = block.trees
     if isinstance(content, Run):
         ratings, choosable = rating.rate(content), content.choosable
     elif isinstance(rating, TreesRating):
@@ -56,6 +58,12 @@ def rate_block(block: Block, rating: Rating) -> Floats:
         per_run = [rating.rate(block.run(number)) for number in range(len(block))]
         ratings, choosable = np.concatenate(per_run), content.choosable
     return np.where(choosable & ~np.isnan(ratings), ratings, -np.inf)
+
+
+def _is_wholly_in(trees: Trees, run: Run) -> bool:
+    """Whether each hypothesis of the run is a node, so that the quicker columns rate alike."""
+    offered = sum(len(layer.offered.label) for layer in run.layers)
+    return trees.selection_steps is None and offered == len(trees.parent)
 
 
 _scaled_confidences: WeakKeyDictionary[Trees, tuple[Floats, Floats]] = WeakKeyDictionary()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from aaf_desktop.analysis.agreement_ratings import AGREEMENT_RATINGS, Consensus, Vote
+from aaf_desktop.analysis.agreement_ratings import Consensus, Vote
 from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.choices import chosen_paths
 from aaf_desktop.analysis.criterion import Criterion

@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from aaf_desktop.engine.combining import IMPORTED, KEEPING_PRESETS, Combiner, steps_before_rows
+from aaf_desktop.engine.combining import IMPORTED, Combiner, steps_before_rows
 from aaf_desktop.engine.import_labels import imported_judgments
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
+from aaf_desktop.engine.tree_shapes import RowNodes, TreeShape, product_nodes, tree_shapes
 from aaf_desktop.files.columns import columns_of
 from aaf_desktop.files.formats.catalog import grouped_sources, read_source
 from aaf_desktop.files.formats.fields import parse_scale
@@ -30,11 +31,11 @@ from aaf_desktop.model.dataset import Block, Dataset, block_of, joined_datasets
 from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.ragged import Flags, Ints, offsets_of
+from aaf_desktop.model.ragged import Ints, offsets_of
 from aaf_desktop.model.rows import HypothesisRows
 from aaf_desktop.model.run import Provenance, Run, Scale, check_scale
 from aaf_desktop.model.tree_runs import INFERRED
-from aaf_desktop.model.trees import Ending, LayerScale, Trees, are_leaves
+from aaf_desktop.model.trees import Ending, LayerScale, Trees
 from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import counted, keyword, listed
 
@@ -167,7 +168,7 @@ def layer_scales(rows: HypothesisRows, declared: Mapping[str, str | None]) -> li
 
 
 class _Builder:
-    """Cuts the rows into blocks. A text whose rows are a tree as they stand needs no exploring."""
+    """Cuts the rows into blocks."""
 
     def __init__(
         self, rows: HypothesisRows, layers: list[LayerScale], preset: str | None, budget: int | None
@@ -178,32 +179,24 @@ class _Builder:
         self._position = np.argsort(self._order)
         self._ending = _endings(rows)
         self._combiner = Combiner(rows, layers, self._ending == Ending.PRUNED, preset, budget)
-        self._is_given = self._given_texts()
+        self._shapes, nodes = tree_shapes(rows, preset, budget)
+        self._nodes_before = np.append(0, np.cumsum(nodes))
         self._ways: dict[int, dict[int, set[tuple[str, ...]]]] = {}
         self._not_expanded = 0
         self._cut_short: list[str] = []
 
-    def _given_texts(self) -> Flags:
-        rows = self._rows
-        odd = rows.depth != np.where(rows.parent < 0, 0, rows.depth[rows.parent] + 1)
-        odd[list(rows.mentions)] = True
-        given: Flags = np.bincount(rows.text[odd], minlength=len(rows.ids)) == 0
-        has_parents = (rows.parent >= 0).any()
-        budget = self._budget or (
-            DEFAULT_BUDGET if self._preset == "beam" and not has_parents else 0
-        )
-        if budget:
-            given &= (
-                np.bincount(rows.text[are_leaves(rows.parent)], minlength=len(rows.ids)) <= budget
-            )
-        return given if self._preset in KEEPING_PRESETS else np.zeros(len(given), bool)
-
     def stretches(self) -> Iterator[range]:
+        """The texts of each block: some of one shape, or a single one that must be combined."""
         start, count = 0, len(self._rows.ids)
-        combined = np.append(np.flatnonzero(~self._is_given), count)
+        ends = (
+            np.flatnonzero(
+                (np.diff(self._shapes, append=-1) != 0) | (self._shapes == TreeShape.COMBINED)
+            )
+            + 1
+        )
         while start < count:
-            full = np.searchsorted(self._offsets, self._offsets[start] + BLOCK_NODES)
-            stop = max(start + 1, int(min(full, combined[np.searchsorted(combined, start)])))
+            full = np.searchsorted(self._nodes_before, self._nodes_before[start] + BLOCK_NODES)
+            stop = int(min(full, ends[np.searchsorted(ends, start, "right")]))
             yield range(start, stop)
             start = stop
 
@@ -213,9 +206,13 @@ class _Builder:
     def block(self, texts: range) -> Block:
         rows, part = self._rows, slice(texts.start, texts.stop)
         columns = {name: cells[part] for name, cells in rows.columns.items()}
-        if not self._is_given[texts.start]:
+        shape = self._shapes[texts.start]
+        if shape == TreeShape.COMBINED:
             return replace(block_of(self._combined_run(texts.start)), columns=columns)
-        trees = self._trees(texts)
+        is_given = shape == TreeShape.GIVEN
+        trees = self._trees(
+            self._given_nodes(texts) if is_given else product_nodes(rows, self._rows_of(texts))
+        )
         self._not_expanded += int((trees.ending[trees.leaves] == Ending.NOT_EXPANDED).sum())
         return Block(
             ids=rows.ids[part],
@@ -223,7 +220,9 @@ class _Builder:
             columns=columns,
             path_counts=np.diff(trees.path_offsets).tolist(),
             layers=tuple(rows.layers),
-            provenance=self._provenance,
+            provenance=self._provenance
+            if is_given
+            else replace(self._provenance, strategy=self._preset or "beam"),
             load=lambda: trees,
         )
 
@@ -245,9 +244,14 @@ class _Builder:
             product_version=__version__,
         )
 
-    def _trees(self, texts: range) -> Trees:
-        rows, own, first = self._rows, self._rows_of(texts), self._offsets[texts.start]
+    def _given_nodes(self, texts: range) -> RowNodes:
+        own, first = self._rows_of(texts), self._offsets[texts.start]
+        parent = self._rows.parent[own]
+        offsets = self._offsets[texts.start : texts.stop + 1] - first
+        return RowNodes(own, np.where(parent < 0, -1, self._position[parent] - first), offsets)
 
+    def _trees(self, nodes: RowNodes) -> Trees:
+        rows, own = self._rows, nodes.row
         is_contiguous = (np.diff(own) == 1).all()
 
         def taken(column: Sequence[str]) -> Sequence[str]:
@@ -257,8 +261,8 @@ class _Builder:
 
         return Trees(
             layers=self._layers,
-            offsets=self._offsets[texts.start : texts.stop + 1] - first,
-            parent=np.where(rows.parent[own] < 0, -1, self._position[rows.parent[own]] - first),
+            offsets=nodes.offsets,
+            parent=nodes.parent,
             depth=rows.depth[own],
             values=taken(rows.values),
             confidence=rows.confidence[own],
@@ -291,7 +295,7 @@ class _Builder:
 
     def ways_to(self, row: int) -> Iterable[tuple[str, ...]]:
         rows, text = self._rows, int(self._rows.text[row])
-        if self._is_given[text]:
+        if self._shapes[text] != TreeShape.COMBINED:
             steps = []
             while (row := int(rows.parent[row])) >= 0:
                 steps.append(rows.values[row])

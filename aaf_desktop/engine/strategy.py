@@ -14,6 +14,7 @@ from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, ranked
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 
+_SIGNATURES = {id(select): inspect.signature(select) for select in STRATEGIES.values()}
 _COUNTED_AT_MOST = 100_000
 
 
@@ -123,7 +124,9 @@ class Strategy:
 
 def strategy_parameters(select: Select) -> dict[str, Any]:
     """The names that a strategy takes after the sets, with their defaults."""
-    parameters = list(inspect.signature(select).parameters.values())[1:]
+    parameters = list(
+        (_SIGNATURES.get(id(select)) or inspect.signature(select)).parameters.values()
+    )[1:]
     return {p.name: None if p.default is p.empty else p.default for p in parameters}
 
 

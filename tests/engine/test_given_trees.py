@@ -1,6 +1,8 @@
 """An import builds the tree that it is given, and knows a text by its id."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aaf_desktop import AafError, diagnose, import_hypotheses, open_dataset, rated_paths, score_run
 from aaf_desktop.files.texts import read_texts
@@ -263,3 +265,32 @@ def test_blocks_of_any_size_give_the_same_figures(monkeypatch):
     monkeypatch.setattr("aaf_desktop.engine.importing.BLOCK_NODES", 20)
     cut = imported(rows)
     assert (len(cut.blocks), diagnose(cut).data()) == (4, whole)
+
+
+layers = st.lists(
+    st.lists(st.sampled_from([0.1, 0.5, 0.9, ""]), min_size=1, max_size=3), min_size=3, max_size=3
+)
+
+
+@given(texts=st.lists(layers, min_size=1, max_size=3), budget=st.sampled_from([None, 8]))
+def test_layers_without_parents_combine_in_columns_as_the_explorer_combines_them(
+    monkeypatch, texts, budget
+):
+    rows = [
+        {"text_id": text, "layer": f"l{depth}", "value": n, "confidence": confidence}
+        for text, own in enumerate(texts)
+        for depth, layer in enumerate(own)
+        for n, confidence in enumerate(layer)
+    ]
+
+    def paths(data):
+        return [
+            (run.provenance.strategy, sorted((p.result, p.rating) for p in rated_paths(run)))
+            for run in data
+        ]
+
+    quick = paths(imported(rows, budget=budget))
+    with monkeypatch.context() as patch:
+        patch.setattr("aaf_desktop.engine.tree_shapes.KEEPING_PRESETS", ())
+        explored = imported(rows, budget=budget)
+    assert (len(explored.blocks), paths(explored)) == (len(texts), quick)
