@@ -11,16 +11,17 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from aaf_desktop.files.places import SAMPLES, data_folder
+from aaf_desktop.files.places import data_folder
 from aaf_desktop.gui.application import prepare
-from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.plot_view import PlotView
+from aaf_desktop.gui.start_page import LANGUAGE, SPOKEN_COMMANDS
 from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.theme import apply_theme
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 _CALM_SECONDS = 0.8
+_REPAIRED = "c114"
 
 
 def _settle(window: MainWindow) -> None:
@@ -35,7 +36,7 @@ def _settle(window: MainWindow) -> None:
 def take(app: QApplication) -> None:
     window = MainWindow()
     window.show()
-    window.resize(1280, 720)
+    window.resize(1366, 730)
     commands = window.commands
 
     def save(name: str, widget: QWidget = window) -> None:
@@ -44,24 +45,21 @@ def take(app: QApplication) -> None:
             str(IMAGES / f"{name}.png")
         )
 
-    save("start")
-    commands.explore()
-    (dialog,) = window.findChildren(ExploreDialog)
-    dialog.text.setText("The judge read the sentence and closed the case")
-    save("explore", dialog)
-    dialog.reject()
-    commands.open_paths([SAMPLES / "language"])
-    _settle(window)
+    commands.open_paths([SPOKEN_COMMANDS])
+    save("overview")
+    page = window.pages.show_runs()
+    page.texts.filters.chips["Repaired"].click()
+    assert window.workspace.dataset
+    window.workspace.show_path(window.workspace.dataset.positions[_REPAIRED])
     save("tree")
-    for tab in ("Paths", "Ranks"):
-        commands.show_tab(tab)
-        save(tab.lower())
+    commands.open_paths([LANGUAGE])
+    _settle(window)
     apply_theme(app, dark=True)
     commands.switch_tree_view()
     save("outline")
     apply_theme(app, dark=False)
     commands.close_all()
-    unjudged = shutil.copy(min((SAMPLES / "language").glob("*.aaf")), data_folder())
+    unjudged = shutil.copy(min(LANGUAGE.glob("*.aaf")), data_folder())
     commands.open_paths([Path(unjudged)])
     _settle(window)
     commands.classify_run()

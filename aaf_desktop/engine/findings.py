@@ -45,7 +45,7 @@ def find(
     if coverage := limiting_coverage(dataset):
         gains = measure_gains(dataset, coverage, progress=progress)
         bare = find(dataset.with_judgments(Judgments()), choice, rating, progress)
-        return replace(bare, gains=gains)
+        return replace(bare, gains=gains, judged_depths=judged_depths(dataset))
     layer = choice.layer if choice.layer in dataset.layers else None
     criterion = criterion_for(
         dataset, layer, choice.metric, normalise=choice.normalise, mapping=choice.mapping

@@ -108,4 +108,6 @@ def load_data(
     if not dataset:
         return None
     sources = tuple(path.resolve() for path in paths if path.exists())
-    return OpenData(dataset, variants_of(dataset), sources)
+    variants = variants_of(dataset)
+    variants[0].dataset[0].prepare()  # it is shown first, and if it is damaged, nothing opens
+    return OpenData(dataset, variants, sources)

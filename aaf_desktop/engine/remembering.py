@@ -78,10 +78,11 @@ def restore_work(work: RememberedWork, progress: Progress = quiet) -> RestoredWo
             )
     variant = next((own for own in data.variants if own.name == work.variant), data.variants[0])
     position = int(variant.positions[variant.dataset.positions.get(work.text_id, 0)])
-    rating = None
+    run, rating = data.dataset[position], None
+    run.prepare()
     try:
         if isinstance(work.rating, str):
-            rating = find_rating(work.rating, data.dataset[position])
+            rating = find_rating(work.rating, run)
         elif work.rating:
             rating = rating_from_spec(work.rating)
     except AafError as error:

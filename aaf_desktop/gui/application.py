@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import signal
@@ -104,6 +105,8 @@ def _warm_up(progress: Progress) -> None:
         progress("Loading")
         with suppress(ImportError):  # the bundle leaves some out
             import_module(f"aaf_desktop.gui.{name}")
+    # The modules stay for good. Each full collection would look through them all, and stall.
+    gc.freeze()
 
 
 def catch_faults() -> None:

@@ -172,9 +172,7 @@ class Commands:
             self.pages.show_runs().go_to(rated.greedy)
 
     def find(self) -> None:
-        page = self.pages.show_runs()
-        page.show_one_text()
-        page.search.begin()
+        self.pages.show_runs().begin_search()
 
     def next_match(self, step: int) -> None:
         self.pages.show_runs().search.step(step)
@@ -183,7 +181,9 @@ class Commands:
         self.pages.show_runs().show_texts()
 
     def next_text(self, step: int) -> None:
-        self.pages.show_runs().texts.step(step)
+        page = self.pages.show_runs()
+        page.texts.step(step)
+        page.show_one_text()
 
     def classify(self, positions: Sequence[int], *, only_unjudged: bool = False) -> None:
         from aaf_desktop.gui.study.actions import classify

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QScrollArea, QWidget
 
-from aaf_desktop.gui.widgets import button, column, label, panel, row
+from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.version import __version__
 
@@ -29,7 +29,11 @@ WORDS = Table(
         ["entry", "One call of an agent: a row of the tree."],
         ["path", "One way through the tree, with a choice in every layer."],
         ["greedy path", "The path of an ordinary pipeline, which keeps only each best guess."],
-        ["best guess", "The most confident hypothesis of a set. A long label only counts these."],
+        ["chosen path", "The path that the rating puts first."],
+        ["best reachable", "The path that is really best, going by the gold."],
+        ["repaired, broken", "A text whose chosen path is better, or worse, than its greedy one."],
+        ["missed", "A text that has a right path, which is not chosen."],
+        ["never offered", "A text in which no path is right."],
         ["baseline", "A run of the greedy path alone: the preset none."],
         ["run", "One text's tree, and how it was made."],
         ["strategy", "Decides which choices become branches. A preset sets it for all layers."],
@@ -40,7 +44,9 @@ WORDS = Table(
             "judgment",
             "A hypothesis's class: ✓ correct, (✓) rather correct, (✗) rather wrong, ✗ wrong.",
         ],
-        ["gold", "The merged judgments, against which paths are scored."],
+        ["reference", "A layer's right value for a text."],
+        ["gold", "Judgments or references, taken as the truth."],
+        ["metric", "Measures results against gold: accuracy, WER, F1 and so on."],
         ["hit", "A value in a path's result that gold calls correct."],
         ["F1", "How well a path's result matches gold, from 0 to 1."],
     ],
@@ -60,5 +66,5 @@ def show_terms(parent: QWidget, table: Table) -> None:
     dialog.setWindowTitle(table.title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setLayout(column(scroll, row(None, button("Close", dialog.accept)), margin=12))
-    dialog.resize(640, 480)
+    fit_to_screen(dialog, 680, 560)
     dialog.show()

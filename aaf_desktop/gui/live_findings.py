@@ -101,9 +101,10 @@ class LiveFindings(QObject):
 
         assert self._asked
         # The first gold in a layer may change which layer is judged by default.
-        if self.latest and self._judged_depths <= set(self.latest.judged_depths):
+        latest = self.latest
+        if latest and not latest.gains and self._judged_depths <= set(latest.judged_depths):
             self._is_amending = True
-            self._start(partial(find_again, self.latest, self._asked[0], self._judged_rows))
+            self._start(partial(find_again, latest, self._asked[0], self._judged_rows))
         else:
             self.measure_again()
 

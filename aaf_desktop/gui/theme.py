@@ -79,7 +79,7 @@ QPushButton[primary="true"]:focus {{ border-color: {c.text}; }}
 QPushButton:disabled {{ background: {c.window}; color: {c.muted}; border-color: {c.line}; }}
 QFrame[role="card"] {{ background: {c.base}; border: 1px solid {c.line}; border-radius: 8px; }}
 QFrame[role="banner"] {{ background: {c.mark}; border-radius: 5px; }}
-QPushButton[role="chip"] {{ padding: 2px 8px; border: 1px solid transparent; border-radius: 10px;
+QPushButton[role="chip"] {{ padding: 2px 7px; border: 1px solid transparent; border-radius: 10px;
     min-height: 16px; background: {c.window}; }}
 QPushButton[role="chip"]:hover {{ background: {c.selection}; }}
 QPushButton[role="chip"]:checked {{ background: {c.accent}; color: {c.on_accent}; }}

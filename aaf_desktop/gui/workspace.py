@@ -238,13 +238,14 @@ class Workspace(QObject):
 
     def _go_to(self, position: int | None, *, is_new_data: bool = False) -> None:
         earlier_variant, earlier_rating, earlier_run = self._variant_number, self.rating, self.run
-        self.run = self.row = self._verdicts = None
+        # First, since a damaged run raises, and must leave the current one as it is.
+        self.run = self.dataset[position] if self.dataset and position is not None else None
+        self.row = self._verdicts = None
         if self.data and position is not None:
             rows = (variant.row_of(position) for variant in self.data.variants)
             self._variant_number, self.row = next(
                 (number, row) for number, row in enumerate(rows) if row is not None
             )
-            self.run = self.data.dataset[position]
         self.position = position
         is_new_variant = is_new_data or self._variant_number != earlier_variant
         is_new_run = self.run is not earlier_run

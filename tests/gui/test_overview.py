@@ -7,9 +7,13 @@ from aaf_desktop.agents.second_opinions.scorers import SCORERS, Scorer
 from aaf_desktop.analysis import rediagnosis
 from aaf_desktop.engine import findings
 from aaf_desktop.engine.saved_ratings import saved_ratings
+from aaf_desktop.files.judgments import save_judgments
 from aaf_desktop.gui.next_steps import opinion
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.overview.chart import round_ticks
+from aaf_desktop.model.coverage import GoldCoverage, text_mark
+from aaf_desktop.model.judgments import Judgments, Verdict, subject
+from aaf_desktop.model.text_ids import TextId
 from tests.gui.commands_data import (
     TREES,
     listed,
@@ -194,3 +198,23 @@ def test_comparing_lists_the_texts_that_each_system_wins(window, tmp_path):
 )
 def test_an_axis_has_round_numbers_that_enclose_its_figures(low, high, ticks):
     assert round_ticks(low, high, 5) == ticks
+
+
+def test_gold_from_a_decisive_study_shows_gains_and_no_absolute_figure(window, tmp_path):
+    page = open_commands(window, tmp_path, intents=None)
+    deciding = {
+        subject(0, None, "life"): Verdict.WRONG,
+        subject(0, None, "light"): Verdict.CORRECT,
+        subject(1, None, "news"): Verdict.WRONG,
+        subject(1, None, "lamp"): Verdict.CORRECT,
+    }
+    coverage = GoldCoverage("decisive", ("JOINT",), tuple(text_mark(TextId(n)) for n in TREES))
+    gold = Judgments({TextId("fixed"): deciding, TextId("spoilt"): deciding}, coverage=coverage)
+    save_judgments(gold, tmp_path / "gold.json")
+    window.commands.open_paths([tmp_path / "gold.json"])
+    settle(window)
+    overview = page.overview
+    assert "In intent, JOINT changes precision by +33.3 points" in overview.headline.text()
+    assert coverage.sentence in overview.cautions.text()
+    assert overview.gains.isVisible() and not overview.help.isVisible()
+    assert "Repaired" not in page.texts.filters.chips

@@ -49,8 +49,8 @@ def test_ids_sort_by_their_numbers_and_a_third_click_restores_the_order(window, 
 
 def test_typing_finds_any_hypothesis_or_reference_within_the_filter(window, tmp_path):
     texts = open_commands(window, tmp_path).texts
-    press(window, "Ctrl+L", "L")
-    type_text("IFE")
+    press(window, "Ctrl+F")
+    type_text("LIFE")
     wait_until(lambda: listed(window) == ["fixed", "spoilt"], 10)
     click(texts.filters.chips["Broken"])
     assert listed(window) == ["spoilt"]
@@ -63,8 +63,10 @@ def test_typing_finds_any_hypothesis_or_reference_within_the_filter(window, tmp_
 def test_a_text_stays_listed_while_it_is_judged_out_of_its_filter(window, tmp_path):
     texts = open_commands(window, tmp_path).texts
     click(texts.filters.chips["Unjudged"])
+    press(window, "Return", "Ctrl+L")
     settle(window)
     press(window, "B", "1")
+    assert texts.table.hasFocus()
     assert (listed(window), cells(texts.table, TextColumn.OUTCOME)) == (["open"], ["✓"])
     assert texts.filters.chips["Unjudged"].text().endswith(" 0")
 

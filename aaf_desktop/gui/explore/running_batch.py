@@ -73,6 +73,8 @@ class RunningBatch(QObject):
         if files:
             # One at least is opened now, since the gold beside them is complete only at the end.
             self._open([file for file in files[:-1] if file not in self._shown] + files[-1:])
+            if len(files) > 1:
+                workspace.opened.emit([self._folder])
             workspace.said.emit(f"Saved in {files[0] if len(files) == 1 else self._folder}")
         if failed and len(outcomes) > 1:
             causes = " ".join(map(str, failed[:3]))

@@ -6,8 +6,10 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from aaf_desktop.gui.inspect.judging import JudgingKeys
 from aaf_desktop.gui.inspect.paths import PathsTab
 from aaf_desktop.gui.inspect.search_box import SearchBox
 from aaf_desktop.gui.inspect.tree_tab import TreeTab
@@ -26,6 +28,17 @@ _OF_ONE_TEXT = ("Tree", "Paths")
 
 class RunPageCommands(OverviewCommands, Protocol):
     def what_if(self) -> None: ...
+
+
+class _KeysForTree(JudgingKeys):
+    """So that reading and judging many texts never needs the focus to leave their list."""
+
+    def __init__(self, view: QWidget, tree: TreeTab) -> None:
+        self._tree = tree
+        super().__init__(view, tree.place)
+
+    def take(self, event: QKeyEvent) -> bool:
+        return self._tree.isVisible() and super().take(event)
 
 
 class RunPage(QWidget):
@@ -61,6 +74,8 @@ class RunPage(QWidget):
         self.search.found_changed.connect(self.paths.show_found)
         self.search.arrived.connect(self.tree.show_match)
         self.texts.picked.connect(partial(self.show_one_text, takes_focus=False))
+        self.texts.table.activated.connect(lambda: self.show_tab(self.tab_name))
+        _KeysForTree(self.texts.table, self.tree)
 
     @property
     def tab_name(self) -> str:
@@ -90,6 +105,14 @@ class RunPage(QWidget):
         if not beside.sizes()[0]:
             beside.setSizes([2300, 7700])
         self.texts.setFocus()
+
+    def begin_search(self) -> None:
+        """In the current text where that is shown and has the focus, and else among the texts."""
+        if self.tab_name in _OF_ONE_TEXT and not self.texts.table.hasFocus():
+            self.search.begin()
+        else:
+            self.show_texts()
+            self.texts.begin_search()
 
     def go_to(self, path: int) -> None:
         if run := self._workspace.run:

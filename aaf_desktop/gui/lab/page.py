@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from aaf_desktop.gui.lab.tool_page import ToolPage
-from aaf_desktop.gui.widgets import column, menu_text, panel
+from aaf_desktop.gui.widgets import column, fit_to_screen, menu_text, panel
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.lab.tool import NextTool, Tool
 from aaf_desktop.lab.tools import TOOLS
@@ -36,8 +36,7 @@ class LabWindow(QWidget):
         self.tabs.currentChanged.connect(self._current_page)
         self.setLayout(column(self.tabs))
         QShortcut(QKeySequence("Ctrl+W"), self).activated.connect(self.close)
-        room = self.screen().availableSize()
-        self.resize(min(1260, room.width()), min(780, room.height() - 40))
+        fit_to_screen(self, 1260, 780)
 
     def show_tool(self, name: str) -> None:
         self.tabs.setCurrentIndex([tool.name for tool in self._tools].index(name))

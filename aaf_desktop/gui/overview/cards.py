@@ -163,7 +163,7 @@ class RatingsCard(Card):
         self.more.setVisible(len(few) < len(marks))
         self.more.setText("Fewer" if self._shows_all else f"{len(marks) - len(few)} more ›")
         place = 1 + [mark.text for mark in marks].index(current.text)
-        standing = f" {shorten(found.rating, 20)} is number {place} of {len(marks)}."
+        standing = f" {shorten(found.rating, 20)} is no. {place}."
         self.title.setText(f"Which rating chooses best?{standing if place > 1 else ''}")
 
     def _use(self, findings: Findings, name: str) -> None:

@@ -24,7 +24,7 @@ from aaf_desktop.gui.dialogs import choose_target, confirm_outputs, show_error
 from aaf_desktop.gui.jobs import JobRunner, Work
 from aaf_desktop.gui.study.designer_pages import BasicsPage, EffortPage, MarkdownPage, QuestionsPage
 from aaf_desktop.gui.study.join import join_study
-from aaf_desktop.gui.widgets import button, column, label, panel, row
+from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
 from aaf_desktop.model.coverage import StudyScope
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
@@ -81,8 +81,7 @@ class StudyDesigner(QDialog):
         self._pages = QStackedWidget()
         self._pages.addWidget(panel(column(self.tabs, self.summary, buttons, grow=self.tabs)))
         self.setLayout(column(self._pages, margin=12))
-        room = self.screen().availableSize()
-        self.resize(min(900, room.width()), min(560, room.height() - 40))
+        fit_to_screen(self, 900, 560)
         self.basics.title.setFocus()
 
         self._timer = QTimer(self, singleShot=True, interval=_RECOUNT_AFTER)

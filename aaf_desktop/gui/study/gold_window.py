@@ -25,7 +25,7 @@ from aaf_desktop.gui.dialogs import (
 from aaf_desktop.gui.study.adjudication import AdjudicationPage
 from aaf_desktop.gui.study.doubts import DoubtsPanel
 from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
+from aaf_desktop.gui.widgets import Hinted, button, column, fit_to_screen, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict
@@ -147,8 +147,7 @@ class GoldWindow(QWidget):
         tools.insertWidget(1, button("&Import…", self._choose, symbol="import"))
         items = self._banner, self.doubts, self._hinted, tools
         self.setLayout(column(*items, margin=12, grow=self._hinted))
-        room = self.screen().availableSize()
-        self.resize(min(1080, room.width()), min(680, room.height() - 40))
+        fit_to_screen(self, 1080, 680)
         self._summarise()
 
     def _export_button(self) -> QPushButton:

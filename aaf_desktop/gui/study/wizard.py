@@ -24,7 +24,7 @@ from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.study.question_page import QuestionPage
 from aaf_desktop.gui.study.review_page import ReviewPage
 from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import button, column, label, panel, row
+from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.interview import BREAK_REMINDER, PRACTICE_OVER, Interview, with_keys
@@ -116,8 +116,7 @@ class Wizard(QWidget):
         layout.setContentsMargins(18, 8, 18, 10)
         self.setLayout(layout)
         self._restyle()
-        room = self.screen().availableSize()
-        self.resize(min(1180, room.width()), min(760, room.height() - 30))
+        fit_to_screen(self, 1180, 760)
 
     def _shortcut(self, keys: list[str], action: Callable[[], object]) -> QShortcut:
         shortcut = QShortcut(self)

@@ -49,7 +49,7 @@ class FilterChips(QWidget):
             gone.deleteLater()
         for title, chip in self.chips.items():
             name = menu_text(shorten(title, 30))
-            chip.setText(f"{_SIGNS.get(title, '')} {name}  {shown[title]:,}".strip())
+            chip.setText(f"{_SIGNS.get(title, '')} {name} {shown[title]:,}".strip())
             chip.setChecked(title == active)
         self._arrange()
 

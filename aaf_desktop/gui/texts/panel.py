@@ -24,6 +24,7 @@ from aaf_desktop.model.words import counted
 
 _PAUSE_MILLISECONDS = 250
 _SAMPLED_TEXTS = 50
+_BESIDE_IDS = 32  # characters that the other columns need, or the ids give way
 _WIDE = 62  # characters; a wider table has room for all columns
 
 
@@ -36,11 +37,8 @@ class _Worked:
 
 
 class _TextsView(RowsView):
-    typed = Signal(str)
-
     def keyboardSearch(self, search: str) -> None:
         """Qt's own would walk through every line."""
-        self.typed.emit(search)
 
 
 class TextsPanel(QFrame):
@@ -64,7 +62,7 @@ class TextsPanel(QFrame):
         self._box = Hinted(self.table)
         top = row(label("Texts", "strong", wrap=False), self.variants, grow=self.variants)
         self.setLayout(column(top, self.search, self.filters, self._box, margin=10, grow=self._box))
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 30)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 34)
         self.setFocusProxy(self.table)
 
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -98,17 +96,18 @@ class TextsPanel(QFrame):
         table.selectionModel().currentRowChanged.connect(self._pick)
         table.clicked.connect(self._pick)
         table.activated.connect(self._pick)
-        table.typed.connect(self._type)
         return table
+
+    def begin_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
 
     def step(self, lines: int) -> None:
         """Go to the next listed text, or with -1 to the previous one."""
         line = self.model.line_of(self._workspace.row)
-        self._pick(self.model.index(0 if line is None else line + lines, 0))
-
-    def _type(self, letters: str) -> None:
-        self.search.setFocus()
-        self.search.setText(letters)
+        wanted = 0 if line is None else line + lines
+        if 0 <= wanted < len(self.model.rows):
+            self._select(wanted)
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and not self._is_following:
@@ -235,7 +234,9 @@ class TextsPanel(QFrame):
         found = cells.diagnosis
         has_gold = bool(found and found.texts)
         widest_id = max(map(metrics.horizontalAdvance, [*ids, *cells.dataset.ids[-1:]]), default=0)
-        has_room_for_ids = is_wide or widest_id < self.width() / 4
+        has_room_for_ids = (
+            is_wide or widest_id < self.width() - _BESIDE_IDS * metrics.averageCharWidth()
+        )
         shown = {
             TextColumn.OUTCOME: has_gold,
             TextColumn.ID: has_room_for_ids and not all(map(is_generated, ids, words)),
