@@ -54,7 +54,12 @@ def _better_path(tree: RatedTree, assessed: TextAssessment) -> str:
         which = "The first right path"
     if not math.isfinite(rated.values[path]):
         return f"{which} {_unrated(rated, path)}."
-    return f"{which} has {rank} and takes {_parting(tree, path, rated.best)}."
+    place = (
+        "ties with the chosen one"
+        if rated.values[path] == rated.values[rated.best]
+        else f"has {rank}"
+    )
+    return f"{which} {place} and takes {_parting(tree, path, rated.best)}."
 
 
 def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from aaf_desktop.analysis.branches import Branch, Offer, branches_of, offers_of
-from aaf_desktop.analysis.marking import MarkedText
+from aaf_desktop.analysis.marking import MarkedText, joined
 from aaf_desktop.analysis.paths import greedy_child, rating_text
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.model.judgments import Verdict
@@ -170,8 +170,15 @@ class RatedTree:
 
     @_remembered
     def labels(self, branch: Branch) -> list[MarkedText]:
-        """One for each hypothesis that the branch takes."""
-        return [offer.label(self.greedy_at(branch.source), brief=True) for offer in branch.taken]
+        """One for each hypothesis that the branch takes. Equal ones name their sets."""
+        labels = [offer.label(self.greedy_at(branch.source), brief=True) for offer in branch.taken]
+        counts = Counter(label.text for label in labels)
+        return [
+            joined([MarkedText(f"{offer.within.name}: "), label])
+            if counts[label.text] > 1 and offer.within.name and not offer.within.word
+            else label
+            for offer, label in zip(branch.taken, labels, strict=True)
+        ]
 
     @cached_property
     def words(self) -> dict[int, str]:

@@ -70,13 +70,16 @@ class OfferDetails(QTextBrowser):
             )
             several = "" if offer.within.only_one else "Several of its set may be right."
             references = self._cursor.references(offer.entry.depth)
-            scores = (f"{name} {confidence_text(score)}" for name, score in offer.scores.items())
+            scores = (
+                f"{name}\N{NO-BREAK SPACE}{confidence_text(score)}"
+                for name, score in offer.scores.items()
+            )
             remarks = [
                 offer.hypothesis.description,
                 *(f"Reference: {value or EMPTY_VALUE}" for value in references[:_MOST_REFERENCES]),
                 *remarks,
                 self._influence,
-                ", ".join(scores),
+                " · ".join(scores),
                 several,
             ]
         style = f"margin: 4px 0 0 0; white-space: pre-wrap; color: {colours().muted}"

@@ -13,7 +13,7 @@ from aaf_desktop.analysis.folding import Folding, PlacedBranch, Spacing, filling
 from aaf_desktop.analysis.marking import MarkedText
 from aaf_desktop.analysis.paths import confidence_text
 from aaf_desktop.analysis.rated_tree import RatedTree
-from aaf_desktop.gui.inspect.marked_text import TextBlock, line_height
+from aaf_desktop.gui.inspect.marked_text import TextBlock, line_height, shared_out
 
 MOST_OFFERS = 12  # in one box; the table lists the rest
 _SAMPLED_PATHS = 12  # whose values decide the columns' widths
@@ -76,7 +76,7 @@ def wanted_widths(tree: RatedTree, measures: Measures) -> list[float]:
 def comfortable_width(tree: RatedTree, measures: Measures) -> float:
     """Below it, short values would have to be broken. Long ones are, at any width."""
     widths = wanted_widths(tree, measures)
-    return measures.width_around([min(width, 14 * measures.line) for width in widths])
+    return measures.width_around([min(width, 16 * measures.line) for width in widths])
 
 
 @dataclass(frozen=True)
@@ -162,17 +162,6 @@ class DiagramColumns:
 
     def filling(self, pinned: list[int], height: float) -> list[int]:
         return filling_paths(self.tree, self.spacing(), pinned, height - self.measures.header)
-
-
-def shared_out(wanted: Sequence[float], room: float) -> list[float]:
-    """Spare room goes to all alike, and missing room is taken from the widest."""
-    if sum(wanted) <= room:
-        return [width + (room - sum(wanted)) / len(wanted) for width in wanted]
-    widths = list(wanted)
-    for done, column in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-        widths[column] = min(wanted[column], room / (len(wanted) - done))
-        room -= widths[column]
-    return widths
 
 
 class DiagramLayout:

@@ -96,6 +96,17 @@ def marked_html(marked: MarkedText) -> str:
     return "".join([*parts, html.escape(marked.text[written:])])
 
 
+def shared_out(wanted: Sequence[float], room: float) -> list[float]:
+    """Spare room goes to all alike, and missing room is taken from the widest."""
+    if sum(wanted) <= room:
+        return [width + (room - sum(wanted)) / len(wanted) for width in wanted]
+    widths = list(wanted)
+    for done, column in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        widths[column] = min(wanted[column], room / (len(wanted) - done))
+        room -= widths[column]
+    return widths
+
+
 def lines_needed(texts: Sequence[MarkedText], font: QFont, width: float, most: int) -> int:
     return max((TextBlock(text, font, width, most).lines for text in texts), default=1)
 

@@ -20,13 +20,14 @@ from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionV
 
 from aaf_desktop.analysis.branches import Offer
 from aaf_desktop.analysis.marking import MarkedText
-from aaf_desktop.gui.inspect.diagram_layout import MOST_OFFERS, shared_out
+from aaf_desktop.gui.inspect.diagram_layout import MOST_OFFERS
 from aaf_desktop.gui.inspect.judging import MARKS, JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.marked_text import (
     line_height,
     lines_needed,
     paint_aside,
     paint_in_cell,
+    shared_out,
 )
 from aaf_desktop.gui.inspect.outline_model import OutlineModel, OutlineRow
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
@@ -34,6 +35,8 @@ from aaf_desktop.gui.table_view import RIGHT, Index, KeepsInterpreter
 from aaf_desktop.gui.theme import colours
 
 _PAD = 5
+_BOLD = 1.15  # how much wider the chosen path's rows are set
+_WIDTH_FOR_ALL_COLUMNS = 55  # in lines of text
 _SAMPLED_ROWS = 12  # whose values decide the widths and the rows' height
 
 
@@ -111,19 +114,24 @@ class Outline(KeepsInterpreter, QTreeView):
         if (tree := self.rows.tree) is None:
             return
         advance = self.fontMetrics().horizontalAdvance
+        best = f"★ G {tree.rating_text(tree.root)}"
         samples = {
             "confidence": "-000.000",
-            "rating": "★ G not expanded" if tree.has_unrated_paths else "★ G -00.000",
+            "rating": max(best, "G not expanded" if tree.has_unrated_paths else "", key=len),
             "paths": f"{tree.run.path_count:,}",
             "gold": "(✓) rather correct",
         }
         room = self.viewport().width()
+        is_narrow = self.width() < _WIDTH_FOR_ALL_COLUMNS * self.fontMetrics().height()
+        hidden = {
+            "paths": is_narrow or len(tree.run.layers) == 1,
+            "gold": is_narrow or not self._cursor.has_gold,  # each value still has its mark
+        }
         for position, column in list(enumerate(self.rows.columns))[self.value_columns :]:
-            is_idle = column.kind == "paths" and len(tree.run.layers) == 1
-            hidden = is_idle or (column.kind == "gold" and not self._cursor.has_gold)
-            self.setColumnHidden(position, hidden)
-            if not hidden:
-                width = max(advance(samples[column.kind]), advance(column.title[:20])) + 24
+            self.setColumnHidden(position, hidden.get(column.kind, False))
+            if not self.isColumnHidden(position):
+                text = round(_BOLD * advance(samples[column.kind]))
+                width = max(text, advance(column.title[:20])) + 24
                 self.setColumnWidth(position, width)
                 room -= width
         self._fit_values(room)
@@ -138,7 +146,7 @@ class Outline(KeepsInterpreter, QTreeView):
         for first in (branches[0] for branches in paths if tree.words):
             for offer, label in zip(first.taken, tree.labels(first), strict=True):
                 n = max(offer.set_number, 0)
-                wanted[n] = max(wanted[n], 1.08 * advance(label.text[:60]) + margins)
+                wanted[n] = max(wanted[n], _BOLD * advance(label.text[:60]) + margins)
         above = self.rows.index_of(paths[0][0])
         while above.isValid():
             wanted[0] += self.indentation()

@@ -20,7 +20,14 @@ from aaf_desktop.analysis.rated_tree import RatedTree, prepared_tree
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.analysis.search import SearchHits
 from aaf_desktop.gui.inspect.judging import MARKS
-from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell, line_height, lines_needed
+from aaf_desktop.gui.inspect.marked_text import (
+    ASIDE,
+    MARKED,
+    MarkedCell,
+    line_height,
+    lines_needed,
+    shared_out,
+)
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -271,34 +278,34 @@ class PathsTab(QWidget):
         )
 
     def _fit_columns(self, listing: PathListing) -> None:
-        """Numbers get the room they need, and the results share the rest by their lengths."""
-        advance, shown = self.fontMetrics().horizontalAdvance, list(enumerate(listing.columns))
-        widths = [max(self.table.sizeHintForColumn(n), advance(c.title) + 22) for n, c in shown]
-        widths[RANK] = advance(f"★ G {len(listing.rows):,}") + 28
-        texts = [n for n, each in shown if each.numbers is None]
-        for position in texts:  # or one paragraph would squeeze all other layers
-            widths[position] = min(widths[position], self.width() // 2)
-        wanted = sum(widths[n] for n in texts)
-        spare = self.width() - (sum(widths) - wanted) - 20
-        for position, width in enumerate(widths):
-            fitted = (
-                max(advance(shown[position][1].title) + 22, 100, width * spare // wanted)
-                if position in texts
-                else width
-            )
-            self.table.setColumnWidth(position, fitted)
-            delegate = self._values if position in texts else self.table.itemDelegate()
-            self.table.setItemDelegateForColumn(position, delegate)
-        self._fit_rows(texts)
-
-    def _fit_rows(self, positions: Sequence[int]) -> None:
-        """Two lines each, if the first rows need them."""
-        first, lines = range(min(self.rows.rowCount(), _SAMPLED_ROWS)), 1
-        for position in positions:
-            results = [self.rows.index(n, position).data(MARKED) for n in first]
-            width = self.table.columnWidth(position) - 12
-            lines = max(lines, lines_needed(results, self.font(), width, 2))
-        self.table.verticalHeader().setDefaultSectionSize(lines * line_height(self.font()) + 8)
+        """Numbers get the room they need, and the results share the rest, in up to two lines."""
+        advance, table = self.fontMetrics().horizontalAdvance, self.table
+        first = range(min(self.rows.rowCount(), _SAMPLED_ROWS))
+        results: dict[int, list[MarkedText]] = {}
+        room = self.width() - 20
+        for position, shown in enumerate(listing.columns):
+            if shown.numbers is None:
+                table.setItemDelegateForColumn(position, self._values)
+                results[position] = [self.rows.index(n, position).data(MARKED) for n in first]
+                continue
+            table.setItemDelegateForColumn(position, table.itemDelegate())
+            width = max(table.sizeHintForColumn(position), advance(shown.title) + 22)
+            if position == RANK:
+                width = advance(f"★ G {len(listing.rows):,}") + 28
+            elif position == RANK + 1 and listing.tree.has_unrated_paths:
+                width = max(width, advance("not expanded") + 22)
+            table.setColumnWidth(position, width)
+            room -= width
+        wanted = [
+            max((advance(result.text[:150]) for result in own), default=0) + 20.0
+            for own in results.values()
+        ]
+        lines = 1
+        for (position, own), share in zip(results.items(), shared_out(wanted, room), strict=True):
+            width = max(int(share), advance(listing.columns[position].title) + 22, 100)
+            table.setColumnWidth(position, width)
+            lines = max(lines, lines_needed(own, self.font(), width - 12, 2))
+        table.verticalHeader().setDefaultSectionSize(lines * line_height(self.font()) + 8)
 
     def _follow(self, *, scroll: bool = True) -> None:
         listing, path = self.rows.listing, self._workspace.path

@@ -100,7 +100,9 @@ class TreeCursor(QObject):
     def distances(self, source: Entry) -> tuple[str, list[str]] | None:
         """How near each hypothesis of the entry comes to its layer's references."""
         values = [hypothesis.value for within in source.sets for hypothesis in within.hypotheses]
-        return distances(values, self.references(source.depth), self._assessed_by or Criterion())
+        return distances(
+            values, self.references(source.depth), self._workspace.criterion or Criterion()
+        )
 
     def _follow(self) -> None:
         tree, path, entry = self.tree, self._workspace.path, self._workspace.entry

@@ -28,6 +28,7 @@ from aaf_desktop.gui.texts.model import OUTCOME_MARKS
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, highlighted, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import excerpt, locate, shorten
 
 _HOLD_MILLISECONDS = 150
@@ -85,6 +86,7 @@ class TreeTab(QWidget):
         place.tree_changed.connect(self._show_tree)
         place.assessed.connect(self._write_sentence)
         place.moved.connect(self._write_heading)
+        place.gold_changed.connect(self._write_heading)
         self._show_tree()
 
     def _view_button(self, name: str, view: QWidget) -> QPushButton:
@@ -125,17 +127,21 @@ class TreeTab(QWidget):
         if run.text.strip():
             self.heading.setText(highlighted(*excerpt(run.text, span, max(fitting - 10, 60))))
         else:  # as in speech, where the reference is the nearest thing to the input
-            name = html.escape(run.provenance.text_id or "A text without words")
-            said = "".join(
-                f"“{shorten(r, fitting // 2 - 30 if fitting > 120 else 30)}”"
-                for r in self.place.references(0)[:1]
-            )
-            self.heading.setText(
-                f"{name} <span style='color: {colours().muted}'>{html.escape(said)}</span>"
-            )
+            self.heading.setText(self._name_and_reference(run))
         facts = (f"{name}: {fact}" for name, fact in run_table(run).rows)
         self.heading.setToolTip(tooltip("\n".join([run.text[:2000], "", *facts]).strip()))
         self._what_if.setEnabled(offer is not None)
+
+    def _name_and_reference(self, run: Run) -> str:
+        name, metrics = run.provenance.text_id or "A text without words", self.heading.fontMetrics()
+        room = self.heading.width() - metrics.horizontalAdvance(f"{name} “”") - 24
+        said = ""
+        if (references := self.place.references(0)) and room > 0:
+            fitted = metrics.elidedText(
+                shorten(references[0], 300), Qt.TextElideMode.ElideRight, room
+            )
+            said = f" <span style='color: {colours().muted}'>“{html.escape(fitted)}”</span>"
+        return html.escape(name) + said
 
     def _write_sentence(self) -> None:
         tree, assessment = self.place.tree, self.place.assessment

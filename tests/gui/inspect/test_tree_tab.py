@@ -231,6 +231,12 @@ def test_the_sentence_follows_a_judgment_and_the_metric(window, spoken_tab):
     assert "WER is 0.00 % against greedy’s 50.00 %" in spoken_tab.sentence.text()
 
 
+def test_the_table_measures_by_the_metric_that_was_just_chosen(window, spoken_tab):
+    window.workspace.choose(layer="speech", metric="cer")
+    settle(window)
+    assert column(spoken_tab, "distance") == ["50.00", "0.00", "100.00"]
+
+
 def test_the_paths_tab_marks_imported_results_and_paths_that_end_early(window, spoken_tab):
     paths = window.run_page.show_tab("Paths")
     settle(window)
