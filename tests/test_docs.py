@@ -1,5 +1,6 @@
 """The manual's commands and programs run as written, in the order of their page."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import aaf_desktop
 from aaf_desktop.__main__ import COMMANDS
 
 ROOT = Path(__file__).parents[1]
@@ -17,8 +19,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
+    """A block's kind is its language, which the name of a file that it shows may follow."""
     for _, kind, code in re.findall(
-        r"^( *)```(\w+)\n(.*?)^\1```", page.read_text("utf-8"), re.M | re.S
+        r"^( *)```(\w+(?: [\w.]+)?)\n(.*?)^\1```", page.read_text("utf-8"), re.M | re.S
     ):
         yield kind, textwrap.dedent(code)
 
@@ -32,7 +35,11 @@ def commands(code):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(kind == "sh" and commands(code) for kind, code in blocks(page))],
+    [
+        page
+        for page in PAGES
+        if any(kind == "python" or (kind == "sh" and commands(code)) for kind, code in blocks(page))
+    ],
     ids=lambda page: page.name,
 )
 def test_the_commands_of_a_page_run(page, aaf, tmp_path, monkeypatch):
@@ -40,9 +47,14 @@ def test_the_commands_of_a_page_run(page, aaf, tmp_path, monkeypatch):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
+    done = None
     for kind, code in blocks(page):
         if named := re.match(r"# (\w+\.(py|yaml))\n", code):
             Path(named[1]).write_text(code, "utf-8")
+        elif " " in kind:
+            Path(kind.split()[1]).write_text(code, "utf-8")
+        elif kind == "output":
+            assert all(part in done.out for part in code.split("...\n")), done.out
         elif kind == "python":
             subprocess.run([sys.executable, "-c", code], check=True)
         elif kind == "sh":
@@ -59,3 +71,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_python_page_has_an_example_of_every_public_function():
+    page = (ROOT / "docs/api.md").read_text("utf-8") + (ROOT / "docs/formats.md").read_text("utf-8")
+    functions = [n for n in aaf_desktop.__all__ if inspect.isfunction(getattr(aaf_desktop, n))]
+    assert [name for name in functions if f"{name}(" not in page] == []

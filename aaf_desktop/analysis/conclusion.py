@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from aaf_desktop.analysis.choices import NEVER_OFFERED
@@ -25,6 +26,10 @@ _LAYERS_SHOWN = 8
 class Conclusion(NamedTuple):
     headline: str
     detail: str
+
+    def __str__(self) -> str:
+        """For a terminal: the headline, then each further sentence on a line of its own."""
+        return "\n".join([self.headline, *re.split(r"(?<=[a-z]\.) (?=[A-Z0-9])", self.detail)])
 
 
 def conclusion(found: Diagnosis) -> Conclusion:

@@ -235,7 +235,7 @@ class Diagnosis:
     def __str__(self) -> str:
         from aaf_desktop.analysis.conclusion import conclusion, diagnosis_tables
 
-        return "\n\n".join(["\n".join(conclusion(self)), *map(str, diagnosis_tables(self))])
+        return "\n\n".join([str(conclusion(self)), *map(str, diagnosis_tables(self))])
 
     __repr__ = __str__
 

@@ -144,9 +144,7 @@ class Gains:
             "the deciding hypotheses without a class, which count as wrong."
         )
         title = "Gain in precision over greedy"
-        return Table(
-            "gains", title, [*columns, "Better", "Worse", "Unjudged"], rows, note
-        )
+        return Table("gains", title, [*columns, "Better", "Worse", "Unjudged"], rows, note)
 
     def data(self) -> dict[str, Any]:
         return {

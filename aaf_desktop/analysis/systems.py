@@ -147,6 +147,6 @@ class SystemComparison:
         }
 
     def __str__(self) -> str:
-        return "\n\n".join(["\n".join(self.conclusion), *map(str, self.tables())])
+        return "\n\n".join([str(self.conclusion), *map(str, self.tables())])
 
     __repr__ = __str__

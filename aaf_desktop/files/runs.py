@@ -107,24 +107,3 @@ def run_files(paths: Iterable[Path]) -> list[Path]:
     """The given files and those in the given folders, each once."""
     found = (file for path in paths for file in (find_runs(path) if path.is_dir() else [path]))
     return list({file.resolve(): file for file in found}.values())
-
-
-def iter_runs(
-    paths: Iterable[PathLike], *, progress: Progress = quiet
-) -> Iterator[tuple[Path, Run]]:
-    """Load files and folders, one run at a time. In a folder, other files are passed over."""
-    given = [Path(path) for path in paths]
-    files = run_files(given)
-    loaded = 0
-    for position, file in enumerate(files):
-        report = step(progress, f"Reading {file.name}", position, len(files))
-        try:
-            run = load_run(file, progress=report)
-        except NotARun:
-            if file in given:
-                raise
-            continue
-        loaded += 1
-        yield file, run
-    if not loaded:
-        raise AafError(NO_RUNS, file=", ".join(map(str, given)))
