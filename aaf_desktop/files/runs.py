@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from aaf_desktop.files.compact import MAGIC, read_compact, write_compact
-from aaf_desktop.files.eagle_reader import NotARun, read_json_run
+from aaf_desktop.files.eagle_reader import read_json_run
 from aaf_desktop.files.eagle_writer import write_json_run
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.text import read_bytes, reading, suffix_of
 from aaf_desktop.files.writing import file_stem, writing
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet, step
+from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.text_ids import text_id_for
 from aaf_desktop.model.words import natural_key

@@ -1,9 +1,11 @@
 """One contract for both stores, the folder and the SQLite file."""
 
+import math
 import multiprocessing
 import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -207,3 +209,28 @@ def test_a_damaged_file_gives_figures_or_our_error(tmp_path):
             assert error.cause
 
     check()
+
+
+@pytest.mark.parametrize("name", ["dataset-1.aafset", "folder-2"])
+def test_the_frozen_data_sets_open_whole(name):
+    """The folder has runs and judgments of version 2, and references of version 1."""
+    data = open_dataset(Path(__file__).parents[1] / "frozen" / name)
+    run = data["aB"]
+    assert [(p.result, round(p.rating, 3)) for p in rated_paths(run, "lm")] == [
+        ([["four"], ["done"]], -4),
+        ([["five"], ["done"]], -6),
+        ([["six"], []], -math.inf),
+    ]
+    assert (run.columns, run.root.sets[0].hypotheses[0].description) == (
+        {"speaker": "ann"},
+        "A number",
+    )
+    judgments = data.judgments.with_origins(key_of(run))
+    assert judgments[subject(0, None, "four")] == Judgment(Verdict.CORRECT, "import", False, 2)
+    assert judgments[subject(1, None, "done", ["five"])].verdict == Verdict.WRONG
+    assert judgments[OTHER] == BY_A_PERSON
+    assert list(data.right_values("Ab", "answer")) == ["done", "over"]
+    assert (data["c"].path(0).result, data["c"].path(0).entries[1].sets[0].word) == (
+        [["x"], ["y"]],
+        "word",
+    )
