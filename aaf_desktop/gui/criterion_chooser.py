@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from aaf_desktop.gui.delegates import add_described, described_box
 from aaf_desktop.gui.widgets import label, row
@@ -31,6 +31,8 @@ class CriterionChooser(QWidget):
         super().__init__()
         self._workspace = workspace
         self.layers = described_box("Judged layer", 9, 240)
+        self.layers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.layers.setMaximumWidth(24 * self.fontMetrics().averageCharWidth())
         self.metrics = described_box("Metric", 9, 600)
         self.setLayout(row(label("Judge by", "muted", wrap=False), self.layers, self.metrics))
         self.layers.activated.connect(self._choose_layer)

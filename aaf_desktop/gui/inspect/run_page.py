@@ -6,6 +6,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -37,8 +38,11 @@ class _KeysForTree(JudgingKeys):
         self._tree = tree
         super().__init__(view, tree.place)
 
-    def take(self, event: QKeyEvent) -> bool:
-        return self._tree.isVisible() and super().take(event)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        super().eventFilter(watched, event)
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            return self._tree.isVisible() and self.take(event)
+        return False
 
 
 class RunPage(QWidget):

@@ -24,7 +24,7 @@ from aaf_desktop.model.words import counted
 
 _PAUSE_MILLISECONDS = 250
 _SAMPLED_TEXTS = 50
-_BESIDE_IDS = 32  # characters that the other columns need, or the ids give way
+_BESIDE_IDS = 35  # characters that the other columns need, or the ids give way
 _WIDE = 62  # characters; a wider table has room for all columns
 
 
@@ -234,15 +234,15 @@ class TextsPanel(QFrame):
         found = cells.diagnosis
         has_gold = bool(found and found.texts)
         widest_id = max(map(metrics.horizontalAdvance, [*ids, *cells.dataset.ids[-1:]]), default=0)
-        has_room_for_ids = (
-            is_wide or widest_id < self.width() - _BESIDE_IDS * metrics.averageCharWidth()
-        )
+        has_figures = bool(found and has_gold and found.metric != "accuracy")
+        beside_ids = metrics.averageCharWidth() * (_BESIDE_IDS + (6 if has_figures else 0))
+        has_room_for_ids = is_wide or widest_id + beside_ids < self.width()
         shown = {
             TextColumn.OUTCOME: has_gold,
             TextColumn.ID: has_room_for_ids and not all(map(is_generated, ids, words)),
             TextColumn.WORDS: has_own_words or (is_wide and any(words) and words != ids),
             TextColumn.CHOSEN: is_wide or not has_own_words,
-            TextColumn.FIGURE: has_gold and bool(found and found.metric != "accuracy"),
+            TextColumn.FIGURE: has_figures,
             TextColumn.PATHS: is_wide,
         }
         widths = {
