@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.text import Text
 
-_SLACK = 0.012  # inches; the boxes of two lines overlap by this much before their letters touch
+_GAP = 0.004  # inches around each label, so that neighbours do not touch
 
 
 def _texts(figure: Figure) -> Iterator[Text]:
@@ -34,7 +34,7 @@ def is_crowded(figure: Figure) -> bool:
     if not labels:
         return False
     boxes = np.array([label.get_window_extent().extents for label in labels]) / figure.dpi
-    low, high = boxes[:, :2] + _SLACK, boxes[:, 2:] - _SLACK
+    low, high = boxes[:, :2] - _GAP, boxes[:, 2:] + _GAP
     overlaps = ((low[:, None] < high) & (low < high[:, None])).all(axis=2)
     is_cut = (low < 0).any() or (high > figure.get_size_inches()).any()
     return bool(is_cut or np.triu(overlaps, 1).any())

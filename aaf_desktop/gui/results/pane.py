@@ -7,8 +7,9 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStackedWidget, QWidget
 
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.files.outputs import PLOT
@@ -25,6 +26,21 @@ from aaf_desktop.report.views import TitledPlot, ViewContent
 _TABLE_FILTERS = "CSV table (*.csv);;LaTeX table (*.tex)"
 
 
+class _Title(QLabel):
+    """Gives way to the controls beside it, and then ends in an ellipsis."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", "heading")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class ContentPane(QWidget):
     activated = Signal(object)
     """The `PathLink` behind a clicked point or row."""
@@ -34,8 +50,7 @@ class ContentPane(QWidget):
         self._workspace = workspace
         self._method = EvaluationMethod()
         self.content: ViewContent = ""
-        self.title = label(role="heading", wrap=False)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title = _Title()
         self.save_button = button("Save…", self._ask_where, symbol="content-save-outline")
         self.plot = PlotView("Plot")
         self.table = TableView("Table")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox
 
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
@@ -10,6 +11,8 @@ from aaf_desktop.gui.widgets import button, column, label
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.report.rank_tables import winner_sentence
 from aaf_desktop.report.views import RANK_VIEWS, EvaluationView
+
+_LOW = 480  # pixels; in a lower tab, the plot needs the room more than the sentence does
 
 
 class RanksTab(EvaluationTab):
@@ -35,6 +38,13 @@ class RanksTab(EvaluationTab):
         if (layer, is_explored) != self._chosen_layer:
             self._chosen_layer = layer, is_explored
             self.all_layers.setChecked(is_explored and layer is None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        role = "strong" if self.height() < _LOW else "sentence"
+        if role != self.sentence.property("role"):
+            self.sentence.setProperty("role", role)
+            self.sentence.style().unpolish(self.sentence)
+            self.sentence.style().polish(self.sentence)
 
     @property
     def view(self) -> EvaluationView:
