@@ -133,6 +133,7 @@ class _ScoredBlock:
         sizes = np.array([np.diff(np.searchsorted(paths, cuts)) for paths in sought])
         self._sizes = sizes.reshape(len(layers), len(SOUGHT), len(block))
         self._sought, self._sought_offsets = np.concatenate(sought), offsets_of(sizes[sizes > 0])
+        self._sought_starts = self._starts[np.nonzero(sizes)[1]]
 
     def _counts(self, paths: Ints) -> Floats:
         return np.stack([layer.counts_of(paths) for layer in self._layers], axis=1)
@@ -170,8 +171,7 @@ class _ScoredBlock:
             path=chosen - self._starts,
             counts=self._counts(chosen),
             groups=order.groups,
-            ranked_path=self._by_run(paths, np.int32)
-            - self._starts[:, None, None].astype(np.int32),
+            ranked_path=self._by_run(paths - self._sought_starts, np.int32),
             rank=self._by_run(found.rank, np.float64),
             group_rank=self._by_run(found.group_rank, np.int32),
         )

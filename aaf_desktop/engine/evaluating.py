@@ -79,7 +79,8 @@ def require_gold(dataset: Dataset) -> None:
     if any(text_id in texts for texts in referenced for text_id in dataset.ids):
         return
     if not any(map(dataset.judgments.with_origins, keys)):
-        wanted = f'"{shorten(dataset.words[0])}"' if len(dataset) == 1 else "these runs"
+        first = shorten(dataset.words[0] or dataset.ids[0])
+        wanted = f'"{first}"' if len(dataset) == 1 else "these runs"
         remedy = 'Give --references FILE or --gold FILE, or classify in the window ("aaf DATA").'
         raise AafError(f"there are no judgments for {wanted}", remedy=remedy)
 

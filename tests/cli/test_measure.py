@@ -5,7 +5,7 @@ import pytest
 
 from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments
 from aaf_desktop.files.runs import run_file_name, save_run
-from tests.judged import forked, judged, saved, toy_runs
+from tests.judged import forked, judged, saved, spoken_lists, toy_runs
 
 BRANCHES = [("wrong", 0.9, 0.1), ("right", 0.5, 0.2), ("other", 0.1, 0.15)]
 
@@ -137,3 +137,36 @@ def test_other_files_in_a_folder_are_not_taken_for_runs(aaf, folder):
     before = aaf("ranks", folder, "--json").json
     shutil.copy(folder / "judgments.json", folder / "gold copy.json")
     assert aaf("ranks", folder, "--json").json == before
+
+
+def test_ranks_take_a_source_file_a_layer_and_a_metric(aaf, tmp_path):
+    lists, references = spoken_lists(tmp_path)
+    command = ("ranks", lists, "--references", references, "--layer", "speech", "--metric", "wer")
+    records = {record["function"]: record for record in aaf(*command, "--json").json}
+    assert {(own["layer_name"], own["metric"]) for own in records.values()} == {("speech", "wer")}
+    assert (records["JOINT"]["texts"], records["JOINT"]["mean_rank"]) == (3, pytest.approx(1 / 3))
+    assert "score_lm puts the path with the lowest WER highest" in aaf(*command).out
+
+
+def test_a_data_set_file_is_scored_against_its_own_greedy_paths(aaf, tmp_path):
+    lists, references = spoken_lists(tmp_path)
+    aaf("import", lists, "--references", references, "-o", tmp_path / "spoken.aafset")
+    tables = {
+        table["name"]: table for table in aaf("score", tmp_path / "spoken.aafset", "--json").json
+    }
+    _, _, layer, texts, baseline, chosen, *_ = tables["comparison"]["rows"][-1]
+    assert (layer, texts, baseline, chosen) == ("intent", 3, 1 / 3, 2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--metric", "ndcg@10"], "--metric grade"),
+        (["--metric", "were"], 'Did you mean "wer"'),
+        (["--layer", "speach"], 'Did you mean "speech"'),
+    ],
+)
+def test_ranks_refuse_what_they_cannot_rank_by(aaf, tmp_path, arguments, message):
+    lists, references = spoken_lists(tmp_path)
+    outcome = aaf("ranks", lists, "--references", references, *arguments)
+    assert outcome.code == 2 and message in outcome.err

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 from aaf_desktop.analysis import path_sample
-from aaf_desktop.analysis.ratings import Custom
+from aaf_desktop.analysis.ratings import Custom, Term, Weighted
 from aaf_desktop.analysis.statistics import holm
 from aaf_desktop.files import dataset_folder
+from aaf_desktop.plots import points
 from aaf_desktop.plots.points import picture
-from aaf_desktop.plots.style import LIGHT
+from aaf_desktop.plots.style import LIGHT, draw
+from aaf_desktop.report.rank_tables import means_table, winner_sentence
 from aaf_desktop.report.views import VIEWS, TitledPlot
 from tests.judged import evaluated, focus_on, forked, judged, saved, toy_runs
 
@@ -81,3 +84,37 @@ def test_runs_that_are_read_twice_give_the_same_figures(tmp_path, monkeypatch):
     monkeypatch.setattr(dataset_folder, "_KEPT_ROWS", 0)
     assert len(kept.rows) == 2
     assert shown(folder, tmp_path / "gold.csv")["Scores of each text"].table == kept
+
+
+def test_no_plot_of_runs_without_a_strategy_says_unnamed():
+    runs = [forked("a", [("x", 0.9, 0.5), ("y", 0.1, 0.5)])]
+    plots = [
+        own for own in shown(runs, judged(runs, {"a": {"y"}})).values() if hasattr(own, "plot")
+    ]
+    words = [text.get_text() for own in plots for text in draw(own.plot).findobj(Text)]
+    assert len(plots) == 6
+    assert "unnamed" not in " ".join([*words, *(own.title + own.note for own in plots)])
+
+
+def test_ratings_stand_best_first_and_the_sentence_names_the_winner():
+    branches = [("x", 0.9, 0.1), ("y", 0.1, 0.9), ("z", 0.8, 0.8)]
+    runs = [forked("a", branches, rating="ADD-MIN")]
+    second = Weighted("second", (Term(0), Term(1)))
+    gold = judged(runs, {"a": {"y"}})
+    focus = focus_on(evaluated(runs, gold, [second], layer="First", with_own_rating=True))
+    assert means_table(focus).rows[0] == ["second", 0]
+    figure = draw(VIEWS[0].make(focus).plot)
+    assert figure.axes[0].get_yticklabels()[0].get_text() == "second"
+    assert winner_sentence(focus) == (
+        "In First, second puts the path with the best F1 highest: "
+        "a mean rank of 0.000, against 0.333 by chance."
+    )
+
+
+def test_labels_that_would_collide_on_a_small_sharp_screen_are_drawn_smaller(monkeypatch):
+    plot = shown(toy_runs("full"))["Distribution"].plot
+    drawn = picture(plot, LIGHT, (500, 200), 2)
+    assert not drawn.is_crowded
+    assert (drawn.width, drawn.height) == pytest.approx((1000, 400), abs=1)
+    monkeypatch.setattr(points, "_ZOOMS", (1.0,))
+    assert picture(plot, LIGHT, (500, 200), 2).is_crowded

@@ -6,13 +6,16 @@ import subprocess
 
 import pytest
 
+from aaf_desktop import diagnose
+from aaf_desktop.analysis.conclusion import conclusion
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.version import __version__
+from aaf_desktop.report import writer
 from aaf_desktop.report.latex import latex_document, latex_table
 from aaf_desktop.report.table_files import save_table
 from aaf_desktop.report.writer import write_report
-from tests.judged import judged, toy_runs
+from tests.judged import forked, judged, spoken_lists, toy_runs
 
 AWKWARD = r"[a] 50% & $x^2_{i}$ \end{table} ~ <b> #1 -- café α"  # noqa: RUF001
 
@@ -53,8 +56,7 @@ def test_every_table_and_plot_is_there_in_every_format(folder):
 
 
 def test_a_csv_table_names_its_rule_and_its_texts(folder):
-    with (folder / "tables" / "baseline.csv").open(encoding="utf-8-sig") as file:
-        rows = {(row["Layer"], row["Measure"]): row for row in csv.DictReader(file)}
+    rows = {(row["Layer"], row["Measure"]): row for row in rows_of(folder / "tables/baseline.csv")}
     senses = rows["Senses", "F1"]  # the first sense is right for 1 of 2, 0 of 1, 1 of 2, 1 of 2
     assert (senses["Undefined"], senses["Texts"], senses["Mean"]) == ("zero", "4", "0.375")
 
@@ -90,3 +92,53 @@ def test_wrong_targets_are_refused(folder):
         write_report([], folder / "report.html")
     with pytest.raises(AafError, match="must end in"):
         save_table(Table("t", "T", [], []), folder / "table.xlsx")
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def without_plots(monkeypatch):
+    """Drawing takes most of a small report's time."""
+    monkeypatch.setattr(writer, "plot_files", lambda plot, size: {"svg": b"<svg/>"})
+
+
+def test_the_page_opens_with_the_conclusion_of_the_diagnosis(tmp_path, without_plots):
+    lists, references = spoken_lists(tmp_path)
+    references.write_text(references.read_text().replace("u3,stop,stop\n", ""))
+    choices = {"references": references, "layer": "speech", "metric": "wer"}
+    page = write_report(lists, tmp_path / "out", **choices).read_text("utf-8")
+    found = diagnose(lists, **choices)
+    lead = page[: page.index("<nav>")]
+    assert all(sentence in lead for sentence in conclusion(found))
+    assert "Left out 1 text without gold: u3." in lead
+    tables = tmp_path / "out" / "tables"
+    summary = [float(row["WER, %"]) for row in rows_of(tables / "diagnosis.csv")]
+    assert summary == pytest.approx([300 / 7, 200 / 7, 100 / 7, -100 / 7])
+    assert [row["Rating"] for row in rows_of(tables / "ratings.csv")] == list(found.ratings)
+    assert "the lowest WER" in page
+
+
+@pytest.mark.parametrize("ratings", [["all"], ["ADD-MIN"]])
+def test_the_runs_own_rating_is_always_tested(tmp_path, without_plots, ratings):
+    own = {"name": "OWN", "layers": [{"weight": 1}, {"weight": 2}]}
+    runs = [forked("a", [("x", 0.9, 0.1), ("y", 0.1, 0.5)], rating=own)]
+    write_report(runs, tmp_path, gold=judged(runs, {"a": {"y"}}), ratings=ratings)
+    assert {"OWN", "ADD-MIN"} <= {row["Rating"] for row in rows_of(tmp_path / "tables/chosen.csv")}
+
+
+def test_a_ranking_metric_is_diagnosed_and_paths_count_by_their_grade(tmp_path, without_plots):
+    lists, references = spoken_lists(tmp_path)
+    page = write_report(lists, tmp_path / "out", references=references, metric="mrr")
+    assert "MRR" in rows_of(tmp_path / "out" / "tables" / "diagnosis.csv")[0]
+    assert "the best grade" in page.read_text("utf-8")
+
+
+def test_a_long_table_is_cut_on_the_page_and_whole_in_its_csv(tmp_path, without_plots, monkeypatch):
+    monkeypatch.setattr(writer, "_MOST_ROWS", 4)
+    lists, references = spoken_lists(tmp_path)
+    page = write_report(lists, tmp_path / "out", references=references).read_text("utf-8")
+    assert "The first 4 of 6 rows; tables/texts.csv has all." in page
+    assert len(rows_of(tmp_path / "out" / "tables" / "texts.csv")) == 6
