@@ -26,6 +26,7 @@ NAMES = {
 }
 WRITERS = [
     ("explore 'bass table' --pipeline {toy} -o out.json", "out.json"),
+    ("explore 'bass table' --pipeline {toy} -o out.aafset", "out.aafset"),
     ("import {table} -o out.aafset", "out.aafset"),
     ("convert {run} out.json", "out.json"),
     ("convert {run} out.aaf", "out.aaf"),
@@ -35,6 +36,8 @@ WRITERS = [
     ("diagnose {table} -o out.csv", "out.csv"),
     ("report runs/01-court.none.json -o out", "out/tables.tex"),
     ("fit runs -o out.json", "out.json"),
+    ("learn few.csv -o out.json", "out.json"),
+    ("learn few.csv --export out.py", "out.py"),
     ("study create {run} -o out.aafstudy", "out.aafstudy"),
     ("study merge {results} -o out.json", "out.json"),
     ("study merge {results} -o out.csv", "out.csv"),
@@ -54,6 +57,7 @@ WRITERS = [
 """A command, and a file that it writes."""
 
 ONLY_PRINT = {"info", "rate", "compare", "score", "ranks", "study agreement", "lab triples"}
+ONLY_ADD = {"add-score"}  # to the data set that it is given
 
 
 @pytest.fixture
@@ -63,6 +67,8 @@ def command(aaf, tmp_path, monkeypatch):
     for pattern in ("*.none.json", "*.top-x.json", "judgments.json"):
         for file in (SAMPLES / "language").glob(pattern):
             shutil.copy(file, "runs")
+    rows = (f"text {n},word,{row}" for n in range(12) for row in ("a,0.6,no", "b,0.4,yes"))
+    Path("few.csv").write_text("\n".join(["text,layer,value,confidence,correct", *rows]))
     Path("tiny.data.xml").write_text(CORPUS, "utf-8")
     Path("tiny.gold.key.txt").write_text(KEY, "utf-8")
     return lambda line: aaf(*(word.format(**NAMES) for word in shlex.split(line)))
@@ -77,7 +83,7 @@ def command_names(group, above=""):
 
 
 def test_every_command_is_tried_here_or_only_prints():
-    for name in set(command_names(typer.main.get_command(app))) - ONLY_PRINT:
+    for name in set(command_names(typer.main.get_command(app))) - ONLY_PRINT - ONLY_ADD:
         assert any(line.startswith(f"{name} ") for line, _ in WRITERS), name
 
 
@@ -114,6 +120,11 @@ def test_an_input_or_another_output_is_not_written_over(command, line, kept):
     refused = command(line)
     assert (refused.code, Path(kept).read_bytes()) == (2, before)
     assert "--force" in refused.err
+
+
+def test_an_export_without_a_mark_of_ours_replaces_nothing_without_force(command):
+    line = "export {table} -o best.txt --as lines"
+    assert [command(again).code for again in (line, line, f"{line} --force")] == [0, 2, 0]
 
 
 def test_every_save_dialog_names_its_kind_or_checks_for_itself():
