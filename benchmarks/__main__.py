@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import many_texts
+from benchmarks import learned_ratings, many_texts
 from benchmarks.measuring import (
     AAF,
     LONG_TEXT,
@@ -151,13 +151,14 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "lists": many_texts.lists,
     "rankings": many_texts.rankings,
     "growth": many_texts.growth,
+    "learn": learned_ratings.speed,
     "limit": many_texts.limit,
     "window": window,
     "texts": texts_in_the_window,
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
 _ONLY_BY_NAME = ("limit",)  # it takes 2 GB of disk and 5 GB of memory
-_NEED_SHARED = ("lists", "growth", "limit", "eagle", "window", "texts", "beam")
+_NEED_SHARED = ("learn", "lists", "growth", "limit", "eagle", "window", "texts", "beam")
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.path_figures import Coverage, coverage_of
 from aaf_desktop.analysis.ratings import (
     Rating,
+    TrainedRating,
     Weighted,
     default_rating,
     fits,
@@ -121,6 +122,8 @@ class Evaluation:
         rated = {name for own in self.pipelines for runs in own.strategies for name in runs.ratings}
         for rating in self.method.ratings:
             if rating.name not in rated:
+                if isinstance(rating, TrainedRating):
+                    rating.rate(self.dataset[0])  # its own error names what the runs lack
                 remedy = "Choose another rating."
                 raise AafError(f'the rating "{rating.name}" fits none of the runs', remedy=remedy)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from aaf_desktop.analysis.conclusion import learnt_caution
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
 from aaf_desktop.analysis.metrics import Metric
@@ -71,6 +72,8 @@ def compare(
         chosen = None if rating is None else as_rating(rating, dataset[0])
         report = step(progress, f"Measuring {names[side]}", side, 2)
         found.append(diagnose_dataset(dataset, criterion, chosen, others=(), progress=report))
+        if caution := learnt_caution(found[-1].chosen_rating, dataset, found[-1].counted):
+            _log.warning("%s", caution)
     return SystemComparison(names, (found[0], found[1]), _shared(found[0], found[1], names), seed)
 
 

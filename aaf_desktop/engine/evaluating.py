@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from aaf_desktop.analysis.conclusion import learnt_caution
 from aaf_desktop.analysis.criterion import Criterion, judged_depths
 from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
@@ -22,6 +24,8 @@ from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import keyword, shorten
+
+_log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -44,6 +48,8 @@ def evaluate(
         cause = f"no text has a right value to compare with under {method.metric.title}"
         raise AafError(cause, remedy="Give --references FILE.")
     evaluation.check()
+    for caution in filter(None, (learnt_caution(own, dataset) for own in method.ratings)):
+        _log.warning("%s", caution)
     return evaluation
 
 

@@ -18,8 +18,21 @@ def test_learn_prints_held_out_figures_and_its_file_works_in_other_commands(aaf,
     measured = aaf("diagnose", *lists, "--rating", file, "--json")
     assert (measured.json["rating"], measured.json["chosen"]) == ("mine", 1)
     assert "learnt from 30 of these 30 texts" in measured.err
+    for command in (["ranks", *lists], ["report", *lists, "-o", tmp_path / "report"]):
+        assert "learnt from 30 of these" in aaf(*command, "--rating", file).err
+    assert aaf("export", lists[0], "--rating", file, "-o", tmp_path / "chosen.csv").code == 0
     again = aaf("learn", *lists, "-o", file, "--export", scorer)
     assert again.code == 0 and "On held-out texts, learning raises accuracy" in again.out
+
+
+@pytest.mark.parametrize("command", ["diagnose", "ranks", "export"])
+def test_commands_name_the_score_that_new_data_lacks(aaf, lists, tmp_path, command):
+    aaf("learn", *lists, "-o", tmp_path / "mine.json")
+    texts = {n: [(h[0], h[1], h[3]) for h in own] for n, own in noisy_lists(30)[0].items()}
+    new = write_lists(tmp_path / "new.csv", texts)
+    more = ["-o", tmp_path / "chosen.csv"] if command == "export" else lists[1:]
+    done = aaf(command, new, *more, "--rating", tmp_path / "mine.json")
+    assert done.code == 2 and 'needs the score "lm"' in done.err
 
 
 def test_a_named_rating_is_kept_among_the_users(aaf, lists):
