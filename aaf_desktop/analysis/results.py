@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
@@ -94,23 +94,31 @@ _NOTHING: Mapping[int, RightValues] = {}
 
 
 def gold_of_texts(dataset: Dataset, block: Block, criterion: Criterion) -> list[TextGold]:
-    trees, depth = block.trees, criterion.depth
-    ends = np.flatnonzero(np.bincount(trees.depth[trees.leaves[trees.choosable]])).tolist()
-    last = len(dataset.layers) - 1 if depth is None else depth
-    depths = {*ends, last} if depth is None else {depth}
-    by_layer = {n: dataset.references.layers.get(dataset.layers[n], {}) for n in depths}
-    main, early = by_layer.pop(last), {n: texts for n, texts in by_layer.items() if texts}
-    judgments = map(dataset.judgments.with_origins, block.keys) if dataset.judgments else None
-    gold = []
-    for text_id in block.ids:
-        own = {k: v for k, v in next(judgments).items() if k.layer in depths} if judgments else {}
-        sooner = (
-            {n: texts[text_id] for n, texts in early.items() if text_id in texts}
-            if early
-            else _NOTHING
-        )
-        gold.append(TextGold(last, main.get(text_id), own, sooner))
+    last = len(dataset.layers) - 1 if criterion.depth is None else criterion.depth
+    references = [dataset.references.layers.get(name, {}) for name in dataset.layers]
+    earlier = _early_ends(dataset, block.trees) if criterion.depth is None else {}
+    gold, has_judgments = [], bool(dataset.judgments)
+    for number, text_id in enumerate(block.ids):
+        depths, judged, early = earlier.get(number, ()), {}, _NOTHING
+        if has_judgments:
+            own = dataset.judgments.with_origins(block.keys[number]).items()
+            judged = {about: x for about, x in own if about.layer == last or about.layer in depths}
+        if depths:
+            early = {n: references[n][text_id] for n in depths if text_id in references[n]}
+        gold.append(TextGold(last, references[last].get(text_id), judged, early))
     return gold
+
+
+def _early_ends(dataset: Dataset, trees: Trees) -> Mapping[int, Collection[int]]:
+    """By tree, the layers before the last in which a result may stand."""
+    last = len(dataset.layers) - 1
+    if dataset.is_search:
+        return dict.fromkeys(range(len(trees)), range(last))
+    ends = trees.leaves[trees.choosable & (trees.depth[trees.leaves] < last)]
+    found: dict[int, set[int]] = {}
+    for tree, depth in zip(trees.tree[ends].tolist(), trees.depth[ends].tolist(), strict=True):
+        found.setdefault(tree, set()).add(depth)
+    return found
 
 
 class NodeClasses(NamedTuple):

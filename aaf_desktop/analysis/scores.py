@@ -111,7 +111,7 @@ def _score_layer(run: Run, depth: int, verdicts: Verdicts, rather: float) -> Lay
         return _score_path_by_path(run, depth, verdicts, rather)
     classes = np.fromiter(verdicts.values(), np.int8, len(verdicts))
     worth = np.where(np.abs(classes) == Verdict.CORRECT, 1.0, rather)
-    credit, blame = worth * (classes > 0), worth * (classes < 0)
+    credit, blame = np.where(classes > 0, worth, 0.0), np.where(classes < 0, worth, 0.0)
     numbers = {judged: number for number, judged in enumerate(verdicts)}
 
     @cache

@@ -154,8 +154,7 @@ def layer_scales(rows: HypothesisRows, declared: Mapping[str, str | None]) -> li
     improbable = (rows.confidence < 0) | (rows.confidence > 1 + 1e-6)
     known, layers = ~np.isnan(rows.confidence), []
     for depth, (name, scale) in enumerate(scales.items()):
-        # The steps of a search tree are scored alike at every depth.
-        own = rows.depth == depth if rows.layers_are_named or scale else known
+        own = rows.depth == depth
         outside = np.flatnonzero(own & improbable)
         if scale and len(outside):
             with at_place(rows.place(int(outside[0]))):

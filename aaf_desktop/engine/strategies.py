@@ -81,7 +81,7 @@ def random_sample(
     for top in range(total - wanted + first, total):  # Floyd's sampling: one draw per pick
         number = draw.randint(first, top)
         drawn.add(top if number in drawn else number)
-    for number in [0] * first + sorted(drawn):
+    for number in [0, *sorted(drawn)] if keep_best else sorted(drawn):
         picks = []
         for s in reversed(sets):
             number, rank = divmod(number, len(s.hypotheses))

@@ -99,7 +99,7 @@ def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
 def read_compact(file: BinaryIO, progress: Progress) -> Run:
     try:
         with zipfile.ZipFile(file) as archive:
-            return _Reader(archive, progress).run()
+            return _ArchiveReader(archive, progress).run()
     except (zipfile.BadZipFile, zlib.error, EOFError):
         remedy = "Copy or export the file again."
         raise AafError("the archive is damaged or cut short", remedy=remedy) from None
@@ -107,7 +107,7 @@ def read_compact(file: BinaryIO, progress: Progress) -> Run:
         raise AafError(f"the run is damaged ({error})") from None
 
 
-class _Reader:
+class _ArchiveReader:
     def __init__(self, archive: zipfile.ZipFile, progress: Progress) -> None:
         self._archive, self._progress = archive, progress
         self._size = sum(info.file_size for info in archive.infolist())

@@ -73,7 +73,7 @@ def _read(path: Path, progress: Progress) -> Run:
         document = parse_json(text)
     if not isinstance(document, dict):
         raise NotARun("this is not a run: it is JSON, but not an object")
-    return _Reader(progress, 0).run(document)
+    return _JsonRunReader(progress, 0).run(document)
 
 
 class _NotStrictJson(Exception):
@@ -82,7 +82,7 @@ class _NotStrictJson(Exception):
 
 def _from_bytes(data: bytes | mmap.mmap, progress: Progress) -> Run:
     try:
-        return _Reader(progress, len(data)).run(_document.decode(data))
+        return _JsonRunReader(progress, len(data)).run(_document.decode(data))
     except msgspec.DecodeError as error:
         found = re.search(r"\(byte (\d+)\)", str(error))
         at = int(found[1]) if found else len(data)
@@ -132,7 +132,7 @@ _SHAPE = Shape(
 )
 
 
-class _Reader:
+class _JsonRunReader:
     def __init__(self, progress: Progress, size: int) -> None:
         self._progress, self._size = progress, size
         self._done = self._reported = 0

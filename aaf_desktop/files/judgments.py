@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -117,20 +117,12 @@ def _from_table(path: Path, dataset: Dataset) -> Judgments:
         "correct" if "correct" in records.columns and "class" not in records.columns else "class"
     )
     records.require([column, "text_id" if "text" not in records.columns and dataset else "text"])
-    by_words = {
-        text_key(dataset.words[n]): n for n in dataset.positions.values() if dataset.words[n]
-    }
+    find_text = _text_finder(dataset, records.rows)
     run_at = lru_cache(maxsize=64)(dataset.__getitem__)
     texts: dict[TextKey, dict[Subject, Judgment]] = {}
     strays = []
     for row in records.rows:
-        words = text_key(row["text"])
-        key: TextKey = key_for(row["text_id"], row["text"])
-        position = dataset.positions.get(row["text_id"] or (words if words not in by_words else ""))
-        if position is not None:
-            key = key_for(dataset.ids[position], dataset.words[position])
-        elif words in by_words and not any(own["text_id"] in dataset for own in records.rows[:1]):
-            key, position = words, by_words[words]
+        key, position = find_text(row)
         if row[column] and dataset and position is None:
             strays.append(row)
         if not row[column] or (position is None and not row["layer"].isdecimal() and dataset):
@@ -152,6 +144,32 @@ def _from_table(path: Path, dataset: Dataset) -> Judgments:
             strays[0].place,
         )
     return Judgments(texts, f"Labels read from {path.name}.")
+
+
+def _text_finder(
+    dataset: Dataset, rows: Sequence[Record]
+) -> Callable[[Record], tuple[TextKey, int | None]]:
+    """For a row, the key of its text and the position of a run of it, if there is one.
+
+    A row goes by its id, unless its words contradict that, or no id of the table is known.
+    """
+    words_at = [text_key(words) for words in dataset.words]
+    by_words = {words_at[n]: n for n in dataset.positions.values() if words_at[n]}
+    has_known_ids = any(row["text_id"] in dataset for row in rows)
+
+    def find(row: Record) -> tuple[TextKey, int | None]:
+        words, position = text_key(row["text"]), dataset.positions.get(row["text_id"])
+        if position is not None and words and words_at[position] not in ("", words):
+            return words, by_words.get(words)
+        if position is None and words in by_words and not (row["text_id"] and has_known_ids):
+            return words, by_words[words]
+        if position is None and not row["text_id"]:
+            position = dataset.positions.get(words)  # the column "text" may hold the id
+        if position is None:
+            return key_for(row["text_id"], row["text"]), None
+        return key_for(dataset.ids[position], dataset.words[position]), position
+
+    return find
 
 
 def _as_offered(value: str, run: Run | None, depth: int) -> str:

@@ -40,7 +40,7 @@ def missing_library(message: str) -> AafError:
     if not found:
         return AafError(f"Qt cannot start ({message})")
     name, major = found.groups()
-    package = _PACKAGES.get(name) or f"{name.lower()}{'-' * name[-1].isdigit()}{major}"
+    package = _PACKAGES.get(name) or f"{name.lower()}{'-' if name[-1].isdigit() else ''}{major}"
     return AafError(
         f"Qt needs the system library {name}.so.{major}",
         remedy=f"On Debian or Ubuntu: sudo apt install {package}",

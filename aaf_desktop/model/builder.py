@@ -19,19 +19,19 @@ from aaf_desktop.model.run import CLOSING, Layer, Provenance, Remark, Run, Scale
 from aaf_desktop.model.sets import Head, Label, Sets
 from aaf_desktop.model.words import normal
 
-Key = TypeVar("Key", bound=Hashable)
+Interned = TypeVar("Interned", bound=Hashable)
 
 _BATCH = 64  # sets; more would outlive the garbage collector's cheap young generation
 
 
-class Interner(dict[Key, int]):
+class Interner(dict[Interned, int]):
     """Numbers its keys in order of first look-up."""
 
-    def __missing__(self, key: Key) -> int:
+    def __missing__(self, key: Interned) -> int:
         self[key] = number = len(self)
         return number
 
-    def numbers(self, keys: Sequence[Key]) -> Ints:
+    def numbers(self, keys: Sequence[Interned]) -> Ints:
         """The number of each key. It is quickest where equal keys stand together."""
         stretches = [(self[key], len(list(equal))) for key, equal in groupby(keys)]
         return np.repeat(*np.array(stretches, np.int32).reshape(-1, 2).T)
@@ -253,7 +253,7 @@ def _join_sets(pieces: Sequence[Sets]) -> Sets:
     )
 
 
-def _join_tables(pieces: Sequence[tuple[Ints, Sequence[Key]]]) -> tuple[Ints, list[Key]]:
-    joined: Interner[Key] = Interner()
+def _join_tables(pieces: Sequence[tuple[Ints, Sequence[Interned]]]) -> tuple[Ints, list[Interned]]:
+    joined: Interner[Interned] = Interner()
     columns = [np.array([joined[key] for key in table], np.int32)[ids] for ids, table in pieces]
     return np.concatenate(columns), list(joined)

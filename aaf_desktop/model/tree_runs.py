@@ -103,7 +103,7 @@ def _sets(sizes: Ints, head: Head, labels: list[Label], confidence: Floats) -> S
     )
 
 
-class _Choices(NamedTuple):
+class _LayerNodes(NamedTuple):
     """Nodes of one layer: the entry of `sets` that says what each holds, and the entry of the
     layer that offered it."""
 
@@ -171,18 +171,18 @@ def holds_single_choices(run: Run) -> bool:
     )
 
 
-def _choices(run: Run, depth: int) -> Iterator[_Choices]:
+def _choices(run: Run, depth: int) -> Iterator[_LayerNodes]:
     """First a node for each entry of the level below, in its order, and then the leaves'."""
     layer = run.layers[depth]
     if depth + 1 < len(run.levels):
         below = run.levels[depth + 1]
         if below.recorded.all():
-            yield _Choices(below.chosen, np.arange(len(below)), below.parent)
+            yield _LayerNodes(below.chosen, np.arange(len(below)), below.parent)
         else:
-            yield _Choices(_first_of_ties(layer.baseline), below.parent, below.parent)
+            yield _LayerNodes(_first_of_ties(layer.baseline), below.parent, below.parent)
     leaves = np.flatnonzero(np.diff(run.child_offsets[depth]) == 0)
     if run.closing is None and len(leaves):
-        yield _Choices(_first_of_ties(run.leaf_results(layer)), leaves, leaves)
+        yield _LayerNodes(_first_of_ties(run.leaf_results(layer)), leaves, leaves)
 
 
 def _first_of_ties(sets: Sets) -> Sets:

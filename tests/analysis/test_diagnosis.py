@@ -187,3 +187,18 @@ def test_of_several_strategies_the_widest_is_taken_and_f1_where_several_may_be_r
 def test_what_cannot_be_measured_is_explained(options, message):
     with pytest.raises(AafError, match=message):
         diagnose(imported(TURNS), **options)
+
+
+def test_a_search_whose_only_labels_are_on_pruned_steps_counts_as_wrong():
+    table = "text_id,id,parent,value,final,correct\nq,a,,x,,\nq,,a,y,,yes\nr,a,,x,no,no"
+    found = diagnose(imported(table))
+    assert (found.texts, found.greedy) == (2, 0.5)
+
+
+def test_a_table_of_judgments_goes_by_id_unless_its_words_say_otherwise(tmp_path):
+    data = imported("text_id,text,layer,value\n1,yes,l,a\n2,yes,l,a\n3,no,l,a\n4,maybe,l,a")
+    (tmp_path / "gold.csv").write_text(
+        "text_id,text,layer,value,class\n1,,l,a,correct\n3,maybe,l,a,wrong\n9,yes,l,a,wrong"
+    )
+    rows = diagnose(data, gold=tmp_path / "gold.csv").rows
+    assert [row["greedy"] for row in rows] == [1, None, None, 0]

@@ -14,6 +14,7 @@ from aaf_desktop import AafError, diagnose, load_judgments, open_dataset, rated_
 from aaf_desktop.files.stores import store_at, store_judgments
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgment, Verdict, key_of, subject
+from benchmarks.dataset_kills import kill_writers
 from tests.given import imported
 from tests.mutations import damaged
 from tests.toy import content, toy_run
@@ -234,3 +235,8 @@ def test_the_frozen_data_sets_open_whole(name):
         [["x"], ["y"]],
         "word",
     )
+
+
+@pytest.mark.parametrize("work", ["import", "judge"])
+def test_a_killed_writer_loses_nothing_that_it_had_saved_and_leaves_no_draft(store, work):
+    assert len(list(kill_writers(work, store.path, kills=2))) == 2
