@@ -69,6 +69,11 @@ def check_text_count(count: int) -> None:
         raise AafError(cause, remedy="Split the file, or take a sample of it.")
 
 
+def check_score_count(count: int) -> None:
+    if count > limits.NAMED_SCORES:
+        raise AafError(f"there are more named scores than the limit of {limits.NAMED_SCORES}")
+
+
 class RowCollector:
     """Builds `HypothesisRows` one hypothesis at a time, for the reader of a format.
 
@@ -137,8 +142,7 @@ class RowCollector:
         return row
 
     def _new_score(self, name: str) -> tuple[array[int], array[float]]:
-        if len(self._scores) == limits.NAMED_SCORES:
-            raise AafError(f"there are more named scores than the limit of {limits.NAMED_SCORES}")
+        check_score_count(len(self._scores) + 1)
         return self._scores.setdefault(name, (array("i"), array("d")))
 
     def finish(

@@ -101,7 +101,10 @@ def format_of(path: Path, options: ReadOptions) -> Format:
     with reading(path):
         path.stat()
         refuse_own_file(path)
-        if found := recognised_format(path):
+        found = recognised_format(path)
+        if found in (wide.FORMAT, nested_json.FORMAT) and table.fits_corrections(path, options):
+            return table.FORMAT
+        if found:
             return found
         if options.columns and start_of(path):
             return table.FORMAT

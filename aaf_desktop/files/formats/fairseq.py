@@ -17,6 +17,7 @@ from aaf_desktop.model.rows import HypothesisRows, RowCollector, check_text_coun
 
 _LAYER = "translation"
 _HYPOTHESIS = re.compile(r"^ *[HD]-\d+[ \t]+[-−]?(\d|inf)", re.MULTILINE)
+_SOURCE = re.compile(r"^ *[ST]-\d+[ \t]", re.MULTILINE)
 _LINE = re.compile(r"([STHD])-(\d{1,12})(?:\s+(.*))?")
 
 
@@ -32,7 +33,10 @@ class _Sentence:
 
 
 def _recognise(path: Path, start: str) -> bool:
-    return bool(_HYPOTHESIS.search(start))
+    """A table may have ids such as H-1 too, but not from its first line, and no sources."""
+    if _HYPOTHESIS.match(start.lstrip()):
+        return True
+    return bool(_HYPOTHESIS.search(start) and _SOURCE.search(start))
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from aaf_desktop.files.formats.record import Format, ReadOptions
@@ -12,12 +13,13 @@ from aaf_desktop.files.tables import parse_number
 from aaf_desktop.files.text import numbered_lines
 from aaf_desktop.model.errors import AafError, at_place
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.rows import HypothesisRows, RowCollector
+from aaf_desktop.model.rows import HypothesisRows, RowCollector, check_score_count
 from aaf_desktop.model.words import shorten
 
 _LAYER = "translation"
 _LINE = re.compile(r"^[ \t]*\d+[ \t]*\|\|\|", re.MULTILINE)
 _ALIGNED = re.compile(r"\d+(-\d+)?[-=]\d[\d,=-]*|[\d.e-]+(,[\d.e-]+){2,}")
+_SPARSE = re.compile(r"=(?=[^\s=]+(\s|$))")  # as in `name=1`
 _PHRASE_SPAN = re.compile(r" \|\d+-\d+\|")
 
 
@@ -63,22 +65,25 @@ def _is_named(word: str) -> bool:
 
 
 def _features(field: str) -> dict[str, float]:
-    """A name with several numbers gives `tm_1`, `tm_2`. Sparse features read `name=1`."""
-    groups: dict[str, list[float]] = {}
-    name = "feature"
-    for word in field.split():
-        if word[-1] in ":=":
-            name = word[:-1] or name
-        elif "=" in word:
-            own, _, number = word.rpartition("=")
-            groups.setdefault(own, []).append(_number(number))
-        else:
-            groups.setdefault(name, []).append(_number(word))
-    return {
-        f"{name}_{position}" if len(numbers) > 1 else name: number
-        for name, numbers in groups.items()
-        for position, number in enumerate(numbers, 1)
-    }
+    words = _SPARSE.sub("= ", field).split()
+    labels = tuple([word if word[-1] in ":=" else "" for word in words])
+    numbers = [word for word, label in zip(words, labels, strict=True) if not label]
+    return dict(zip(_feature_names(labels), map(_number, numbers), strict=True))
+
+
+@lru_cache(maxsize=64)
+def _feature_names(labels: tuple[str, ...]) -> list[str]:
+    """A name for each "", which stands for a number. Several after `tm:` are `tm_1`, `tm_2`."""
+    check_score_count(labels.count(""))
+    owners, name = [], "feature"
+    for label in labels:
+        name = label[:-1] or name
+        if not label:
+            owners.append(name)
+    return [
+        f"{name}_{owners[: position + 1].count(name)}" if owners.count(name) > 1 else name
+        for position, name in enumerate(owners)
+    ]
 
 
 def _number(word: str) -> float:

@@ -63,6 +63,17 @@ def _recognise(path: Path, start: str) -> bool:
     )
 
 
+def fits_corrections(path: Path, options: ReadOptions) -> bool:
+    """Whether the user has named plain columns for the value and the layer, as our table has."""
+    named = {keyword(name): keyword(column) for name, column in options.columns.items()}
+    if not named:
+        return False
+    columns = first_columns(path, [*KNOWN_COLUMNS, *named.values()], options.sheet)
+    plain = {n for n, cells in columns.items() if not any(c[:1] in ("[", "{") for c in cells)}
+    needed = {named.get(name, name) for name in ("value", "layer")}
+    return needed <= plain or (named.get("value") in plain and plain == columns.keys())
+
+
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
     named = {keyword(name): keyword(column) for name, column in options.columns.items()}
     seen: set[int] = set()

@@ -27,6 +27,7 @@ _WORDS = ("text", *OTHER_NAMES["text"], "source", "prompt")
 _VALUES = (*VALUES, *LISTS, "pred", "top", "best", "asr", "guess")
 _KNOWN = (*_IDS, *_WORDS, *(f"{name}{mark}1" for name in _VALUES for mark in ("", "_")))
 _FIELDS = ("text_id", "text", "value", "confidence")
+_SUMS = ("total", "sum", "average", "mean")
 _NUMBERED = re.compile(r"(\D*?)[_.]?(\d{1,4})[_.]?(\D*)")
 _log = logging.getLogger(__name__)
 
@@ -106,7 +107,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
         for rank, column in series[layer].items():
             numbers = {name: own[rank][row] for name, own in scores.items() if rank in own}
             value, score = table.cells[column][row], numbers.get(confidence, math.nan)
-            if value or not math.isnan(score):  # a shorter list leaves both blank
+            # A shorter list leaves both blank, and a spreadsheet's row of sums the value.
+            if value or not (math.isnan(score) or keyword(text_id) in _SUMS):
                 named = {n: -v if is_cost(n) else v for n, v in numbers.items()}
                 found.add(text_id, layer, value, score, scores=named if len(scores) > 1 else None)
                 is_empty = False

@@ -159,8 +159,7 @@ class ImportDialog(Form):
             item = _add_row(self.tree.invisibleRootItem(), name)
             item.setFirstColumnSpanned(True)
             _add_children(item, tree)
-        if preview.trees:
-            self.tree.expandRecursively(self.tree.model().index(0, 0))
+        self.tree.expandAll()
         self.tree.setColumnHidden(_COLUMNS.index("Reference"), not preview.references)
         self._box.show_hint("" if preview.trees or not preview.error else _worded(preview.error))
         self._show_notices(preview.notices)

@@ -124,6 +124,23 @@ def test_an_empty_file_and_a_damaged_archive_are_called_so(tmp_path):
         read(tmp_path / "nbest.gz")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text,stage,hyp1,hyp2,p\nhi,asr,a,b,1\n",
+        json_lines({"text": "hi", "stage": "asr", "hyp1": "a", "p": 1, "tags": ["x"]}),
+    ],
+)
+def test_naming_a_rows_columns_makes_it_our_table_whatever_else_it_holds(tmp_path, text):
+    columns = {"layer": "stage", "value": "hyp1", "confidence": "p"}
+    rows = read(tmp_path / "table", text, columns=columns)
+    assert (list(rows.layers), list(rows.values)) == (["asr"], ["a"])
+
+
+def test_ids_like_fairseqs_leave_a_table_a_table(tmp_path):
+    assert list(read(tmp_path / "t.tsv", "id\tscore\tvalue\nH-1\t0.5\ta\n").values) == ["a"]
+
+
 def test_a_misspelt_format_gets_a_suggestion(tmp_path):
     with pytest.raises(AafError, match='Did you mean "moses"'):
         read(write_source(tmp_path, "moses"), format="mosse")

@@ -42,6 +42,8 @@ def test_a_moses_fault_names_its_line(tmp_path):
     [
         ("source.de", "ein Ha@@ us\n\ndrei\nvier\n"),
         ("topics.tsv", "2\tdrei\n0\tein Haus\n"),
+        ("queries.jsonl", '{"_id": "2", "text": "drei"}\n{"_id": "0", "text": "ein Haus"}\n'),
+        ("topics", "<top><num> Number: 002 <title> drei\n<desc> x</top><top><num>0<title>ein Haus"),
         ("texts.json", '{"2": "drei", "0": "ein Haus"}'),
     ],
 )
@@ -142,6 +144,11 @@ def test_a_wide_table_has_a_text_in_each_row(tmp_path, header):
     assert hypotheses(rows) == [("u", "hyp", "a", 0.6), ("u", "hyp", "", 0.4), ("v", "hyp", "c", 1)]
     assert (rows.words, rows.columns) == (["hi", "ho"], {"speaker": ["anna", "ben"]})
     assert rows.references.layers == {"hyp": {"u": {"a": 1}, "v": {"d": 1}}}
+
+
+def test_a_row_of_sums_below_a_wide_table_is_no_text(tmp_path, caplog):
+    assert read(tmp_path / "w.csv", "id,hyp1,p1,hyp2,p2\nu,a,1,b,0\nTotal,,1,,0\n").ids == ["u"]
+    assert "no hypotheses, and so no run: Total" in caplog.text
 
 
 def test_a_wide_table_with_two_series_of_words_asks_which(tmp_path):
