@@ -63,10 +63,10 @@ def diagnose(
     opened = open_dataset(data, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
     dataset = one_run_per_text(judged, strategy)
-    criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     chosen = None if rating is None or rating == "all" else as_rating(rating, dataset[0])
     if gains := covered_gains(dataset, [chosen] if chosen else [], seed=seed, progress=progress):
         raise OnlyGains(gains)
+    criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     check_gold(dataset, criterion)
     found = diagnose_dataset(dataset, criterion, chosen, by=by, seed=seed, progress=progress)
     if not found.texts:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from aaf_desktop.analysis.conclusion import Conclusion, cautions, conclusion
 from aaf_desktop.analysis.criterion import criterion_for, judged_depths
 from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose_dataset
-from aaf_desktop.analysis.gains import Gains, limiting_coverage, measure_gains
+from aaf_desktop.analysis.gains import Gains, limiting_coverage
 from aaf_desktop.analysis.ratings import Rating, default_rating
 from aaf_desktop.analysis.rediagnosis import rediagnose
 from aaf_desktop.analysis.text_lists import TextList, by_outcome
 from aaf_desktop.engine.diagnosing import spelling_caution
+from aaf_desktop.engine.short_studies import covered_gains
 from aaf_desktop.model.criterion_choice import CriterionChoice
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.judgments import Judgments
@@ -42,8 +43,8 @@ def find(
     dataset: Dataset, choice: CriterionChoice, rating: Rating, progress: Progress = quiet
 ) -> Findings:
     """The data set has one run per text. A chosen layer that it lacks gives way to the default."""
-    if coverage := limiting_coverage(dataset):
-        gains = measure_gains(dataset, coverage, progress=progress)
+    if limiting_coverage(dataset):
+        gains = covered_gains(dataset, progress=progress)
         bare = find(dataset.with_judgments(Judgments()), choice, rating, progress)
         return replace(bare, gains=gains, judged_depths=judged_depths(dataset))
     layer = choice.layer if choice.layer in dataset.layers else None
