@@ -22,11 +22,13 @@ from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import RESOURCES, log_path
 from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.theme import follow_system
+from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 
 _SWITCH_SECONDS = 0.0005  # painting takes the interpreter hundreds of times; each waits this long
 _WARM_UP_AFTER = 100  # milliseconds
+_MANY_TEXTS = 20_000
 _LATER = (
     "inspect.run_page",
     "explore.explore_dialog",
@@ -85,6 +87,7 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
 
     window = MainWindow()
     window.show()
+    window.workspace.diagnosis_changed.connect(partial(_set_many_texts_aside, window.workspace))
     warm_up = partial(
         window.jobs.start, "Getting ready", _warm_up, lambda _: window.pages.build_run_page()
     )
@@ -97,6 +100,15 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
         window.commands.memory.restore_last()
     window.commands.offer_to_resume()
     return window
+
+
+def _set_many_texts_aside(workspace: Workspace) -> None:
+    """A full garbage collection would look through all texts, and stall the window meanwhile.
+
+    They form no cycles, so they are freed without it.
+    """
+    if workspace.diagnosis and len(workspace.diagnosis.dataset) > _MANY_TEXTS:
+        gc.freeze()
 
 
 def _warm_up(progress: Progress) -> None:

@@ -64,7 +64,7 @@ class JobRow(QWidget):
         self.cancel.setToolTip("Cancel")
         self.cancel.setAccessibleName(f"Cancel: {job.title}")
         self.cancel.clicked.connect(job.cancel)
-        self.setLayout(row(self._message, self._bar, self.cancel))
+        self.setLayout(row(None, self._message, self._bar, self.cancel))
 
     def refresh(self) -> None:
         message = "Cancelling" if self._job.cancelled else self._job.state[0]

@@ -17,7 +17,7 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
 
-_WIDTH, _HEIGHT_WITH_RESULT = 700, 640
+_WIDTH, _HEIGHT_WITH_RESULT = 720, 580
 
 
 class JobDialog(Form):
@@ -37,6 +37,7 @@ class JobDialog(Form):
         self._result.setFrameShape(QFrame.Shape.NoFrame)
         self._result.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._below = panel(column(self.headline, self.detail, self._result, self.result_buttons))
+        self._below.setContentsMargins(0, 8, 0, 0)
         self._below.hide()
         self._intro = label(intro, "muted")
         self._leave = button("Cancel", self.reject)
@@ -60,14 +61,16 @@ class JobDialog(Form):
             self.windowTitle(), work, done, failed=self._fail, process=process, is_costly=True
         )
 
-    def show_result(self, headline: str, detail: str, *parts: Table | str) -> None:
+    def show_result(self, headline: str, detail: str, *parts: Table | tuple[str, str]) -> None:
+        """A part is a table, or a title with its text."""
         self.say("")
         self.headline.setText(headline)
         self.detail.setText(detail)
         body = column(margin=10)
         for part in parts:
-            if isinstance(part, str):
-                body.addWidget(label(part))
+            if not isinstance(part, Table):
+                body.addWidget(label(part[0], "strong"))
+                body.addWidget(label(part[1]))
                 continue
             view = TableView(part.title)
             view.setProperty("role", "bare")
@@ -75,6 +78,8 @@ class JobDialog(Form):
             view.setFixedHeight((len(part.rows) + 2) * view.verticalHeader().defaultSectionSize())
             body.addWidget(label(part.title, "strong"))
             body.addWidget(view)
+            if part.note:
+                body.addWidget(label(part.note, "muted"))
         body.addStretch(1)
         self._result.setWidget(panel(body, "card"))
         self._leave.setText("Close")

@@ -77,8 +77,8 @@ class LearnDialog(JobDialog):
 
     def _show(self, result: LearningResult, headline: str, detail: str) -> None:
         self.learnt = result
-        summary = "\n".join(["What did it learn?", *result.rating.summary])
-        self.show_result(headline, detail, result.table, result.table.note, summary)
+        summary = "What did it learn?", "\n".join(result.rating.summary)
+        self.show_result(headline, detail, result.table, summary)
         self.workspace.findings.note_held_out(result.rating.name, result.diagnosis)
         self.go.setProperty("primary", False)
         self.go.setText("Learn again")

@@ -147,17 +147,18 @@ class RatingsCard(Card):
             _rating_mark(found, name, figure, partial(self._use, findings, name), _USE)
             for name, figure in found.ratings.items()
         ]
+        current = next(mark for mark in marks if mark.is_current)
+        always_shown = [current]
         if learned := self.workspace.findings.held_out:
             name, own = learned
             listing = self.lister(text_lists.changed_by, own, name, own.choices.chosen.counts)
             hint = "Lists the texts that it changed when they were held out."
             marks.append(_rating_mark(found, f"{name} (held out)", own.chosen, listing, hint))
+            always_shown.append(marks[-1])
         direction = 1 if metric.higher_is_better else -1
         marks.sort(key=lambda mark: -direction * round(mark.value, 12))
-        current = next(mark for mark in marks if mark.is_current)
-        few = marks[:_RATINGS_SHOWN]
-        if current not in few:
-            few[-1] = current
+        foremost = sorted(marks, key=lambda mark: mark not in always_shown)[:_RATINGS_SHOWN]
+        few = [mark for mark in marks if mark in foremost]
         self.chart.titles = ("Rating", metric_heading(metric), "Against greedy")
         self.chart.show_marks(marks if self._shows_all else few)
         self.more.setVisible(len(few) < len(marks))

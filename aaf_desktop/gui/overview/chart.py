@@ -16,7 +16,7 @@ from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import tooltip
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ChartMark:
     """A bar, point or row. `text` is its `value` in writing, and `colour` a field of `Colours`.
 

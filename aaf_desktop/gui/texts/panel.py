@@ -166,7 +166,9 @@ class TextsPanel(QFrame):
             and variant.dataset.blocks is cells.dataset.blocks
             and found is not cells.diagnosis
         ):
-            lasting = (TextColumn.ID, TextColumn.WORDS)
+            lasting, earlier = [TextColumn.ID, TextColumn.WORDS], cells.diagnosis
+            if found and earlier and found.choices.chosen.value == earlier.choices.chosen.value:
+                lasting.append(TextColumn.CHOSEN)
             keys = {n: own for n, own in self._worked.keys.items() if n in lasting}
             self._worked = _Worked(self._worked.matches, keys)
             self._list(keeps_current=True)
