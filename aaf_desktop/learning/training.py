@@ -18,6 +18,7 @@ from aaf_desktop.analysis.diagnosis import Diagnosis, column_named, diagnose_dat
 from aaf_desktop.analysis.metrics import GRADE
 from aaf_desktop.analysis.path_counts import count_paths
 from aaf_desktop.analysis.ratings import Joint, Rating, default_rating, with_criterion
+from aaf_desktop.analysis.step_ratings import NamedScore
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
 from aaf_desktop.learning.fitting import FitSettings, FittedWeights, fit_weights
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
@@ -161,11 +162,11 @@ def train(
     texts = counted(len(examples), "text")
     rating = LearnedRating(
         name,
-        _weighted_layers(layers, examples, final),
+        _weighted_layers(layers, examples, final, plain),
         f"Learnt from {texts}, for {criterion.metric.title} in {held_out.layer}.",
         what_was_learnt(examples, dataset.layers, final, choices[-1], plain.name),
         "".join(marks) if final else "",
-        plain=None if final or isinstance(plain, Joint) else plain,
+        plain=None if final or isinstance(plain, Joint | NamedScore) else plain,
     )
     run_folds = np.full(len(dataset), -1)
     run_folds[judged.usable] = folds
@@ -173,13 +174,17 @@ def train(
 
 
 def _weighted_layers(
-    blank: Sequence[LayerWeights], examples: PathExamples, fitted: FittedWeights | None
+    blank: Sequence[LayerWeights],
+    examples: PathExamples,
+    fitted: FittedWeights | None,
+    plain: Rating,
 ) -> list[LayerWeights]:
-    """Without fitted weights, those of JOINT."""
+    """Without fitted weights, those of the plain rating, if it is JOINT or a named score."""
     layers = deepcopy(list(blank))
     if fitted is None:
-        for layer in layers:
-            layer["measures"][CONFIDENCE] = 1.0
+        summed = SCORE + plain.name if isinstance(plain, NamedScore) else CONFIDENCE
+        for layer in (own for own in layers if summed in own["lowest"]):
+            layer["measures"][summed] = 1.0
     else:
         for (depth, name), weight in zip(examples.measure_keys, fitted.measures, strict=True):
             if weight:

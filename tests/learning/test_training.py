@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from aaf_desktop import AafError, diagnose, find_rating, learn
+from aaf_desktop import AafError, Dataset, diagnose, find_rating, learn
 from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.learning import examples, selection, training
 from aaf_desktop.learning.selection import assign_folds
@@ -57,6 +57,14 @@ def test_where_nothing_beats_the_plain_rating_it_is_kept(tmp_path):
     found = learn(data, right)
     assert found.fell_back and found.held_out == found.plain
     assert found.rating.rate(data[0]) == pytest.approx(find_rating("JOINT").rate(data[0]))
+
+
+def test_a_named_score_that_is_the_runs_own_rating_is_kept_too(tmp_path):
+    texts = {f"t{n}": [("a", 0.6, {"lm": n}), ("b", 0.4, {"lm": n + 1})] for n in range(12)}
+    (block,) = open_lists(tmp_path, texts).blocks
+    data = Dataset([replace(block, provenance=replace(block.provenance, rating="lm"))])
+    saved = learn(data, dict.fromkeys(texts, "b")).save(tmp_path / "r.json")
+    assert find_rating(str(saved)).rate(data[3]).tolist() == [3, 4]
 
 
 def test_a_gain_within_chance_is_not_taken(tmp_path):
