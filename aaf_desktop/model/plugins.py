@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pkgutil import resolve_name
 from typing import Any, Literal
 
@@ -35,6 +36,8 @@ def load_plugin(group: Group, name: str) -> Any | None:
     points = entry_points(group=f"aaf.{group}", name=name)
     if not points and ":" not in name:
         return None
+    if not points and "" not in sys.path:
+        sys.path.append("")  # the user's module may stand in the working directory
     try:
         return points[name].load() if points else resolve_name(name)
     except (Exception, SystemExit) as error:

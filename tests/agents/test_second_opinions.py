@@ -61,6 +61,15 @@ def test_each_distinct_hypothesis_of_the_layer_is_scored_once(tmp_path):
     }
 
 
+def test_a_scorer_is_found_in_the_working_directory(tmp_path, monkeypatch):
+    (tmp_path / "my_opinions.py").write_text("def seven(value):\n    return 7\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    file = stored(tmp_path, {"t": [("abc", 1)]})
+    add_score(file, "my_opinions:seven")
+    assert scores_in(file, "seven") == {("t", "abc"): 7}
+
+
 def test_a_score_that_is_named_as_a_cost_counts_against(tmp_path):
     file = stored(tmp_path, {"t": [("abc", 1)]})
     add_score(file, len, name="distance")
