@@ -23,7 +23,7 @@ def check_workbook_size(data: bytes) -> None:
             raise AafError(f"unpacked, the workbook is larger than the limit of {limit}")
         for part in archive.infolist():
             extent = _open_document_extent if part.filename == "content.xml" else _excel_extent
-            rows, columns = extent(_stretches(archive, part))
+            rows, columns = extent(stretches_of(archive, part))
             if rows * columns > limits.SHEET_CELLS:
                 raise AafError(
                     f"a sheet spans {rows:,} rows and {columns:,} columns, "
@@ -32,7 +32,7 @@ def check_workbook_size(data: bytes) -> None:
                 )
 
 
-def _stretches(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+def stretches_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
     """The part's bytes, cut between tags. Reading it all also shows its declared size is true."""
     rest = b""
     with archive.open(part) as file:

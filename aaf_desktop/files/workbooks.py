@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from aaf_desktop.files.delimited import HEADER_WITHIN, checked_header, header_merits, rearmed
 from aaf_desktop.files.text import first_bytes, read_bytes, reading, suffix_of
-from aaf_desktop.files.workbook_sizes import check_workbook_size
+from aaf_desktop.files.workbook_sizes import check_workbook_size, stretches_of
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.words import keyword, listed, normal
+from aaf_desktop.model.words import counted, keyword, listed, normal
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -64,11 +64,26 @@ def read_sheet(
             cells = _unmerged(_texts(best), best)
         if others := listed([f'"{own.name}"' for own in sheets if own is not best]):
             _log.warning('The sheet "%s" of %s is read, and not %s.', best.name, path.name, others)
+        if errors := _error_cells(path):
+            cause = counted(errors, "cell holds", "cells hold")
+            _log.warning("In %s, %s an error such as #NAME?, read as blank.", path.name, cause)
         header = header_position(cells, names)[0]
         columns, has_header = checked_header(list(map(keyword, cells[header])), names, headless)
         first = header + 1 if has_header else header
         numbers = [n for n in range(first, len(cells)) if _is_data(cells[n], columns)]
         return SheetTable(best.name, columns, [cells[n] for n in numbers], [n + 1 for n in numbers])
+
+
+def _error_cells(path: Path) -> int:
+    """The library gives them as empty cells. A value that begins with "=" or "-" becomes one."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return sum(
+            stretch.count(b' t="e"') + stretch.count(b'value-type="error"')
+            for part in archive.infolist()
+            if part.filename == "content.xml" or part.filename.startswith("xl/worksheets/")
+            for stretch in stretches_of(archive, part)
+        )
+    return 0
 
 
 def header_position(rows: Sequence[Sequence[str]], names: Collection[str]) -> tuple[int, int]:

@@ -71,6 +71,15 @@ def test_the_lab_reads_questions_and_words_from_workbooks(tmp_path, suffix):
     assert list(read_word_list(words).words) == ["crane", "slate"]
 
 
+def test_a_cell_with_an_error_is_blank_with_a_notice(tmp_path, caplog):
+    cells = (
+        '<c r="A4"><v>1</v></c><c r="B4" t="str"><v>speech</v></c><c r="C4" t="e"><v>#NAME?</v></c>'
+    )
+    path = write_workbook(tmp_path / "b.xlsx", LISTS, further_rows=f'<row r="4">{cells}</row>')
+    assert hypotheses(read(path)) == [*READ, ("1", "speech", "", None)]
+    assert "1 cell holds an error" in caplog.text
+
+
 def test_a_merged_id_holds_for_all_its_rows(tmp_path):
     rows = [*LISTS[:2], ["", *LISTS[2][1:]]]
     assert hypotheses(read(write_workbook(tmp_path / "b.xlsx", rows, merged="A2:A3"))) == READ
