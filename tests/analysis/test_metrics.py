@@ -42,6 +42,15 @@ def test_several_references_are_alternatives():
     assert figure("accuracy", ["b", "c"], [["a", "b"], ["a", "b"]]) == 0.5
 
 
+def test_the_best_reachable_bleu_goes_by_each_sentences_own_score():
+    data = imported("text_id,value\nq,x y z\nq,a b c")
+    (row,) = diagnose(data, {"q": "a b c"}, metric="bleu").rows
+    assert (row["best_value"], row["best"]) == (
+        "a b c",
+        sacrebleu.sentence_bleu("a b c", ["a b c"]).score,
+    )
+
+
 def test_squads_metrics_ignore_case_punctuation_and_articles():
     values, references = ["The Eiffel tower!", "in old Paris"], ["eiffel tower", ["Rome", "Paris"]]
     assert figure("em", values, references) == 0.5

@@ -72,6 +72,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     merging.tabs.setCurrentWidget(merging.disputes)
     before = window.workspace.judgments
     press(merging, "3")  # a class that no participant gave
+    settle(window)
     merging.close()
     assert (
         load_judgments(tmp_path / "gold.json").texts

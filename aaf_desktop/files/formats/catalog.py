@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from aaf_desktop.files.formats import (
@@ -64,12 +66,18 @@ def formats() -> list[Format]:
     Those of other packages come first, since ours end with any JSON and any table.
     """
     added = []
-    for name in plugin_names("formats"):
+    for name in _added_names(*sys.path):
         try:
             added.append(_plugin(name))
         except AafError as error:
             _log.warning("A format is left out. %s", error)
     return [*added, *_BUILT_IN]
+
+
+@lru_cache(maxsize=1)
+def _added_names(*search_path: str) -> list[str]:
+    """Looking through every installed package takes longer than reading a small file."""
+    return plugin_names("formats")
 
 
 def _plugin(name: str) -> Format:

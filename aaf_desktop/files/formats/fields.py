@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from aaf_desktop.files.tables import Records
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.run import SCALES, Scale
-from aaf_desktop.model.words import keyword
+from aaf_desktop.model.words import keyword, listed
 
 _MAIN = ("text", "layer", "value", "confidence")
 FIELDS = (
@@ -97,7 +97,7 @@ def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[
     _require(columns, [matched.get("value") or "value"])
     _require(columns, [matched.get("text") or matched.get("text_id") or "text_id"])
     if taken:
-        _log.warning("Read the columns %s; --column FIELD=COLUMN changes that.", ", ".join(taken))
+        _log.warning("Read %s; --column FIELD=COLUMN changes that.", listed(taken))
     return {name: column for name, column in matched.items() if column}
 
 

@@ -25,7 +25,7 @@ from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.explore.fields import Form
 from aaf_desktop.gui.explore.import_fields import ImportFields
 from aaf_desktop.gui.jobs import Job, Work
-from aaf_desktop.gui.widgets import Hinted, column, label, row, tooltip
+from aaf_desktop.gui.widgets import Hinted, column, fit_to_screen, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import counted, listed, shorten
@@ -90,8 +90,7 @@ class ImportDialog(Form):
         body.setSpacing(12)
         whole = column(self.recognised, self.summary, body, self.footer(), margin=14, grow=body)
         self.setLayout(whole)
-        room = self.screen().availableSize()
-        self.resize(min(unit * 175, room.width() - 40), min(640, room.height() - 60))
+        fit_to_screen(self, unit * 175, 640)
 
     def take_file(self, path: Path) -> None:
         """Its name says whether it holds the texts or a collection; else it is the references."""
@@ -138,7 +137,9 @@ class ImportDialog(Form):
 
     def _start(self, title: str, work: Work, done: Callable[[Any], object]) -> None:
         self._stop()
-        self._job = self._workspace.jobs.start(title, work, done, failed=self._failed, process=True)
+        self._job = self._workspace.jobs.start(
+            title, work, done, failed=self._failed, process=True, brings_data=self._is_importing
+        )
         self._ticks.start()
         self._show_progress()
 
