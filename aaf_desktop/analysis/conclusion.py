@@ -202,7 +202,7 @@ def cautions(found: Diagnosis) -> list[str]:
     if seen := learnt_caution(found.chosen_rating, dataset, found.counted):
         said.append(seen)
     if dataset.judgments.model_labelled:
-        said.append("The gold includes model-labelled judgments.")
+        said.append("Some or all of the gold is model-labelled.")
     return said
 
 

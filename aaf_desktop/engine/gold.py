@@ -13,9 +13,11 @@ from statistics import fmean
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.reference_readers import UNNAMED, ReferenceColumns, read_reference_columns
 from aaf_desktop.files.runs import PathLike
+from aaf_desktop.files.tables import TABLE_SUFFIXES, leading_comment, names_a_model
+from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.judgments import Judgments, combined, joined_origins
 from aaf_desktop.model.references import References, RightValues, normalised_value
 from aaf_desktop.model.text_ids import TextId, text_key, words_of
 from aaf_desktop.model.words import counted, keyword, listed, normal, shorten
@@ -113,9 +115,25 @@ def with_references(
         replace(block, columns={**block.columns, **_cells(describing, block.ids)})
         for block in dataset.blocks
     ]
-    return replace(
-        dataset, blocks=blocks, references=dataset.references.updated(References(layers))
-    )
+    references = dataset.references.updated(References(layers))
+    judgments = _with_origin(dataset.judgments, _paths_in(given))
+    return replace(dataset, blocks=blocks, references=references, judgments=judgments)
+
+
+def _paths_in(given: GivenReferences) -> list[Path]:
+    if isinstance(given, Mapping | References):
+        return []
+    several = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    return list(map(Path, several))
+
+
+def _with_origin(judgments: Judgments, files: Sequence[Path]) -> Judgments:
+    """The judgments say how all the gold was made, so they take the references' comments."""
+    tables = [file for file in files if suffix_of(file) in TABLE_SUFFIXES]
+    origin = joined_origins(*map(leading_comment, tables))
+    if not origin:
+        return judgments
+    return combined([judgments, Judgments(origin=origin, model_labelled=names_a_model(origin))])
 
 
 def _read(given: GivenReferences, dataset: Dataset) -> tuple[ReferenceColumns, str | None]:
@@ -123,9 +141,8 @@ def _read(given: GivenReferences, dataset: Dataset) -> tuple[ReferenceColumns, s
         several = {str(key): [v] if isinstance(v, str | int) else v for key, v in given.items()}
         texts = {key: {normal(str(v)).strip(): 1.0 for v in own} for key, own in several.items()}
         return {UNNAMED: {key: values for key, values in texts.items() if values}}, None
-    assert not isinstance(given, References)
-    paths = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-    files = [read_reference_columns(Path(path), dataset) for path in paths]
+    paths = _paths_in(given)
+    files = [read_reference_columns(path, dataset) for path in paths]
     names = dict.fromkeys(name for file in files for name in file)
     united = {name: _united([file[name] for file in files if name in file]) for name in names}
     return united, ", ".join(map(str, paths))

@@ -7,11 +7,9 @@ from pathlib import Path
 from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.dataset_file import DatasetFile, is_dataset_file
 from aaf_desktop.files.places import SAMPLES, data_folder
-from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
 
 SPOKEN_SAMPLE = SAMPLES / "spoken-commands"
-_ORIGIN = "The commands were written by a language model, and their intents are model-labelled."
 
 
 def spoken_sample_file(progress: Progress = quiet) -> Path:
@@ -20,6 +18,5 @@ def spoken_sample_file(progress: Progress = quiet) -> Path:
     if not is_dataset_file(file):
         lists, references = SPOKEN_SAMPLE / "lists.csv", SPOKEN_SAMPLE / "references.csv"
         dataset = open_dataset(lists, references=references, progress=progress)
-        described = dataset.with_judgments(Judgments(origin=_ORIGIN, model_labelled=True))
-        DatasetFile(file).add(described, progress)
+        DatasetFile(file).add(dataset, progress)
     return file

@@ -244,3 +244,15 @@ def _disarmed(cell: Cell) -> Cell:
     if isinstance(cell, str):
         return f"'{cell}" if FORMULA.match(cell) else cell
     return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def leading_comment(path: Path) -> str:
+    """A first line that begins with "#" says where a table's gold comes from."""
+    if not is_delimited(path):
+        return ""
+    first = first_text(path).lstrip("\ufeff").partition("\n")[0].strip()
+    return first.lstrip("# ") if first.startswith("#") else ""
+
+
+def names_a_model(comment: str) -> bool:
+    return "model-labelled" in comment

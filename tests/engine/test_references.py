@@ -109,3 +109,13 @@ def test_lines_belong_to_numbered_sentences_even_if_they_begin_with_a_number(rea
 def test_references_that_do_not_fit_are_refused_with_the_cause(read, name, text, message):
     with pytest.raises(AafError, match=f"{name}.*{message}"):
         read(name, text)
+
+
+def test_a_comment_above_the_references_is_quoted_as_the_golds_origin(tmp_path):
+    (tmp_path / "r.csv").write_text("# These are model-labelled.\ntext_id,result\nu1,a\n")
+    lists = imported("text_id,value,correct\nu1,a,\nu2,b,yes")
+    judgments = with_references(lists, tmp_path / "r.csv").judgments
+    assert judgments.model_labelled
+    assert judgments.origin.endswith("These are model-labelled.")
+    own = judgments.with_origins(lists.blocks[0].keys[1])
+    assert [judgment.model_labelled for judgment in own.values()] == [False]

@@ -26,8 +26,14 @@ from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions
 from aaf_desktop.files.json_items import begins_as_json
 from aaf_desktop.files.judgments_file import FROM_COLUMN
 from aaf_desktop.files.table_headers import first_columns
-from aaf_desktop.files.tables import JSON_LINES, TABLE_SUFFIXES, has_decimal_comma, is_delimited
-from aaf_desktop.files.text import first_text, suffix_of
+from aaf_desktop.files.tables import (
+    JSON_LINES,
+    TABLE_SUFFIXES,
+    has_decimal_comma,
+    leading_comment,
+    names_a_model,
+)
+from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import Interner
@@ -86,9 +92,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
 
     known = [*KNOWN_COLUMNS, *filter(None, named.values())]
     table = read_columns(path, known, sheet=options.sheet, check=refuse_early, progress=progress)
-    title = first_text(path).lstrip("\ufeff").partition("\n")[0] if is_delimited(path) else ""
-    comment = title.strip().lstrip("# ") if title.strip().startswith("#") else ""
-    return table_rows(table, options, comment)
+    return table_rows(table, options, leading_comment(path))
 
 
 def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> HypothesisRows:
@@ -131,7 +135,7 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         refs=cells.get("id"),
         descriptions=cells.get("description"),
         mentions=mentions,
-        labels=_labels(cells.get("correct", ()), table, "model-labelled" in comment),
+        labels=_labels(cells.get("correct", ()), table, names_a_model(comment)),
         columns=columns,
         layers_are_named="layer" in cells,
         origin=f"{FROM_COLUMN} {comment}".strip(),
