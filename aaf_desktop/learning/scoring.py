@@ -151,20 +151,22 @@ class TextFeatures:
 
     def measures(self, n: int) -> dict[str, float]:
         """The numbers that describe a node."""
-        _, depth, value, _ = self.nodes[n]
+        parent, depth, value, _ = self.nodes[n]
         if (depth, value) not in self._value_measures:
             self._value_measures[depth, value] = self._measure_value(depth, value)
+        above = words_in(self.nodes[parent].value).distinct if parent >= 0 else {}
         return {
             **self.numbers[n],
             "rank": math.log1p(self._ranks[n]),
             "first": float(self._ranks[n] == 0),
+            "parent overlap": len(words_in(value).distinct.keys() & above.keys()) if above else 0,
             **self._value_measures[depth, value],
         }
 
     def _measure_value(self, depth: int, value: str) -> dict[str, float]:
         """Consensus counts a word for a value if most paths have it, and against it otherwise."""
         _, words, pairs = words_in(value)
-        vote = self._votes[depth][value]
+        vote, above = self._votes[depth][value], self._word_support[depth - 1] if depth else {}
         return {
             "step": 1.0,
             "length": len(value.split()),
@@ -176,6 +178,7 @@ class TextFeatures:
             "pair consensus": sum(map(self._pair_support[depth].__getitem__, pairs))
             - len(pairs) / 2,
             "text overlap": len(words.keys() & self._text_words.keys()),
+            "layer overlap": sum(above.get(word, 0.0) for word in words) if above else 0,
         }
 
     def words(self, n: int) -> Iterator[tuple[str, Mapping[str, float], Mapping[str, float]]]:

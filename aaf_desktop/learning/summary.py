@@ -28,8 +28,13 @@ _PREFERENCES = {  # with a positive weight, and with a negative one
     "vote": ("a larger vote", "a smaller vote"),
     "word consensus": ("words that most paths have", "words that few paths have"),
     "text overlap": ("words of the text", "words that the text lacks"),
+    "parent overlap": ("words of the layer above", "words that the layer above lacks"),
 }
-_SAID_AS = {"log vote": "vote", "pair consensus": "word consensus"}
+_SAID_AS = {
+    "log vote": "vote",
+    "pair consensus": "word consensus",
+    "layer overlap": "parent overlap",
+}
 
 
 def feature_kinds(settings: FitSettings | None) -> list[str]:
