@@ -193,7 +193,8 @@ def import_table(
     references = sum(map(len, dataset.references.layers.values()))
     counts = {"run": len(dataset), "judgment": len(dataset.judgments), "reference": references}
     saved = listed([counted(count, noun) for noun, count in counts.items() if count])
-    print(f"Saved {saved} in {output}, with the layers {', '.join(dataset.layers)}.")
+    layers = "layer" if len(dataset.layers) == 1 else "layers"
+    print(f"Saved {saved} in {output}, with the {layers} {', '.join(dataset.layers)}.")
 
 
 @app.command(rich_help_panel=GET)

@@ -1,4 +1,4 @@
-"""Plain lines about texts: each with a key before it, as Kaldi has them, or in the texts' order."""
+"""Plain lines about texts: with a key before or after each, or in the texts' order."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from aaf_desktop.files.text import read_lines, read_text
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import counted
 
+_ID = re.compile(r"\D\S*\d\S*|\S*\d[-_]\S*[-_]\S+")
+_TRN = re.compile(r"(.*)\(([^\s()]+)\)")
 _log = logging.getLogger(__name__)
 
 
@@ -37,6 +39,8 @@ def lines_by_id(path: Path, ids: Collection[str], noun: str) -> list[tuple[str, 
     pairs = [split_key(line) for line in lines if line.strip()]
     if not pairs:
         raise AafError("the file is empty")
+    if ending := _ending_in_ids(lines, ids):
+        return ending
     if _begin_with_ids(pairs, ids):
         return pairs
     if len(lines) > len(ids):
@@ -48,16 +52,30 @@ def lines_by_id(path: Path, ids: Collection[str], noun: str) -> list[tuple[str, 
     return list(zip(ordered, map(str.strip, lines), strict=True))
 
 
+def _ending_in_ids(lines: Sequence[str], ids: Collection[str]) -> list[tuple[str, str]]:
+    """sclite's `words (id)`, or nothing. Sentences may end in brackets too, but not all in ids."""
+    pairs = []
+    for line in filter(None, map(str.strip, lines)):
+        if not (parts := _TRN.fullmatch(line)):
+            return []
+        pairs.append((_without_speaker(parts[2], ids), parts[1].strip()))
+    keys = {key for key, _ in pairs}
+    are_other_ids = len(keys) > 1 and all(map(_ID.fullmatch, keys))
+    return pairs if are_other_ids or not keys.isdisjoint(ids) else []
+
+
+def _without_speaker(key: str, ids: Collection[str]) -> str:
+    """ESPnet writes `speaker-id` for sclite, and either part may hold hyphens."""
+    endings = (key.split("-", count)[-1] for count in range(min(key.count("-"), 9) + 1))
+    return next((ending for ending in endings if ending in ids), key)
+
+
 def _begin_with_ids(pairs: Sequence[tuple[str, str]], ids: Collection[str]) -> bool:
     """Sentences and answers may begin with a number too, so numbers must mostly be ids."""
     keys = {key for key, _ in pairs}
     known = keys.intersection(ids)
     if not known:  # the ids of other texts are still no first words
-        return (
-            len(pairs) > 1
-            and all(re.fullmatch(r"\D\S*\d\S*|\S*\d[-_]\S*[-_]\S+", key) for key in keys)
-            and any(rest for _, rest in pairs)
-        )
+        return len(pairs) > 1 and all(map(_ID.fullmatch, keys)) and any(rest for _, rest in pairs)
     if len(known) * 2 < min(len(pairs), len(ids)):
         return len(keys) == len(pairs) and not any(map(str.isdecimal, known))
     return sum(bool(rest) for _, rest in pairs) * 2 >= len(pairs)
@@ -73,7 +91,7 @@ def ids_in_order(count: int, known: Collection[str], noun: str) -> list[str]:
             return list(map(str, range(count)))
     if count != len(ids):
         raise AafError(
-            f"there are {counted(count, noun)} without ids for {counted(len(ids), 'text')}",
+            f"the file has {counted(count, noun)} without ids for {counted(len(ids), 'text')}",
             remedy=f'Give one per text, or begin each line with the id, such as "{ids[0]}".',
         )
     return ids

@@ -78,8 +78,8 @@ def _gathered(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, float]]:
 
 def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
     if is_squad_data(document):
-        questions = squad_questions(document)
-        document = {str(own.id): own.references for own in questions}
+        # To a question without an answer, the empty one is right.
+        document = {key: own.right_answers() or [""] for key, own in squad_questions(document)}
     if isinstance(document, list) and all(isinstance(item, dict) for item in document):
         return _from_objects(document, dataset)
     if isinstance(document, list):

@@ -1,4 +1,4 @@
-"""A SQuAD data file, as far as it gives the words and the references of other files' texts."""
+"""A SQuAD data file: articles, their paragraphs, and the questions about each."""
 
 from __future__ import annotations
 
@@ -6,33 +6,45 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aaf_desktop.files.json_files import typed
+from aaf_desktop.model.errors import AafError
 
 
 @dataclass(frozen=True)
 class _SquadAnswer:
-    text: str
+    text: str | int | float
 
 
 @dataclass(frozen=True)
 class SquadQuestion:
-    id: str | int
-    question: str = ""
-    answers: list[_SquadAnswer] = field(default_factory=list)
+    """A test set may withhold the `answers`, which is not the same as having none."""
 
-    @property
-    def references(self) -> list[str]:
-        """To a question without an answer, the empty one is right."""
-        return [answer.text for answer in self.answers] or [""]
+    question: str
+    answers: list[_SquadAnswer] | None = None
+    id: str | int | None = None
+    is_impossible: bool | None = False
+
+    def right_answers(self) -> list[str]:
+        if self.answers is None:
+            raise AafError(f'the question "{self.question.strip()}" has no "answers"')
+        texts = [] if self.is_impossible else [str(own.text).strip() for own in self.answers]
+        return [text for text in dict.fromkeys(texts) if text]
 
 
 @dataclass(frozen=True)
 class _SquadParagraph:
-    qas: list[SquadQuestion]
+    context: str
+    qas: list[SquadQuestion] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class _SquadArticle:
+class SquadArticle:
     paragraphs: list[_SquadParagraph]
+    title: str | int | None = None
+
+
+@dataclass(frozen=True)
+class _SquadFile:
+    data: list[SquadArticle]
 
 
 def is_squad_data(document: Any) -> bool:
@@ -41,6 +53,15 @@ def is_squad_data(document: Any) -> bool:
     return isinstance(first, dict) and "paragraphs" in first
 
 
-def squad_questions(document: Any) -> list[SquadQuestion]:
-    articles = typed(document["data"], list[_SquadArticle])
-    return [own for article in articles for part in article.paragraphs for own in part.qas]
+def squad_articles(document: Any) -> list[SquadArticle]:
+    return typed(document, _SquadFile).data
+
+
+def squad_questions(document: Any) -> list[tuple[str, SquadQuestion]]:
+    """Each with its id, or "" where it has none."""
+    return [
+        ("" if own.id is None else str(own.id).strip(), own)
+        for article in squad_articles(document)
+        for paragraph in article.paragraphs
+        for own in paragraph.qas
+    ]

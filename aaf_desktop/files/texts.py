@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aaf_desktop.files.formats.fields import OTHER_NAMES
+from aaf_desktop.files.formats.openai import batch_prompts, is_batch_input
 from aaf_desktop.files.json_files import parse_json
 from aaf_desktop.files.squad_data import is_squad_data, squad_questions
 from aaf_desktop.files.tables import (
@@ -16,7 +17,7 @@ from aaf_desktop.files.tables import (
     read_table,
     records_of,
 )
-from aaf_desktop.files.text import first_text, read_lines, read_text, reading, suffix_of
+from aaf_desktop.files.text import first_text, read_lines, read_text, reading, start_of, suffix_of
 from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.text_ids import text_id_for, unused_text_id
@@ -42,7 +43,9 @@ def read_texts(path: Path) -> list[Text]:
         if suffix_of(path) in _MARKUP or start.startswith("<?xml"):
             remedy = "Give one text per line, a table of id and text, or JSON."
             raise AafError("texts cannot be read from XML or HTML", remedy=remedy)
-        if _is_table(path):
+        if is_batch_input(start_of(path)):
+            rows = batch_prompts(path)
+        elif _is_table(path):
             rows = _from_records(read_table(path, known=_IDS + _TEXTS, headless=["id", "text"]))
         elif suffix_of(path) == ".json":
             rows = _from_json(read_text(path))
@@ -79,8 +82,7 @@ def _from_json(text: str) -> list[tuple[str, str, str]]:
     document = parse_json(text)
     if is_squad_data(document):
         return [
-            (f'id "{own.id}"', str(own.id), own.question.strip())
-            for own in squad_questions(document)
+            (f'id "{key}"', key, own.question.strip()) for key, own in squad_questions(document)
         ]
     if isinstance(document, list):
         items = [{"text": item} if isinstance(item, str) else item for item in document]

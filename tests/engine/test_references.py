@@ -34,6 +34,8 @@ def read(tmp_path):
         ("r.tsv", "u1\tplay some chess\nu2\tcall mum\n"),
         ("text", "u2 call mum\n\nu1  play some chess\n"),
         ("r.txt", "play some chess\ncall mum\n"),
+        ("ref.trn", "call mum (u2)\nplay some chess (u1)\n"),
+        ("ref.trn", "call mum\t(anna-1-u2)\nplay some chess\t(ben-u1)\n"),
         ("r.json", '{"u1": "play some chess", "u2": ["call mum"]}'),
         ("r.json", '["play some chess", "call mum"]'),
         (
@@ -86,6 +88,11 @@ def test_an_id_alone_on_its_line_is_an_empty_reference(read):
     assert read("text", "u1 play\nu2\n", layer="speech") == {"speech": {"u1": ["play"], "u2": [""]}}
 
 
+def test_sentences_that_end_in_brackets_keep_them(read):
+    found = read("r.txt", "play (laughs)\ncall (sic)\n", layer="speech")
+    assert found == {"speech": {"u1": ["play (laughs)"], "u2": ["call (sic)"]}}
+
+
 def test_lines_belong_to_numbered_sentences_even_if_they_begin_with_a_number(read):
     lists = "text_id,value\n0,a\n1,b\n2,c"
     assert read("r.txt", "1 apple\npear\nfig\nplum\n", lists)["result"]["0"] == ["1 apple"]
@@ -103,6 +110,7 @@ def test_lines_belong_to_numbered_sentences_even_if_they_begin_with_a_number(rea
             "no column is named like a layer.*--reference-column",
         ),
         ("r.json", '{"u1": [["a"]]}', 'id "u1": a reference must be a value'),
+        ("ref.trn", "play (x1)\ncall (x2)\n", 'for other texts: their ids read "x1"'),
         ("r.txt", "\n", "the file is empty"),
     ],
 )

@@ -1,16 +1,16 @@
-"""SQuAD 1.1 and 2.0: the file format, and whether a text holds an answer."""
+"""SQuAD 1.1 and 2.0 as a corpus, and whether a text holds an answer."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.qa.entries import Article, GoldAnswer, QaEntry, files_in, split_named
-from aaf_desktop.files.json_files import read_json, typed
+from aaf_desktop.files.json_files import read_json
+from aaf_desktop.files.squad_data import SquadArticle, SquadQuestion, squad_articles
 from aaf_desktop.files.text import reading, stem_of
 from aaf_desktop.model.errors import AafError
 
@@ -18,48 +18,19 @@ _OFFICIAL = re.compile(r"(train|dev)-v\d", re.IGNORECASE)
 _DEPTH = 9  # of an answer's fields in the document
 
 
-@dataclass
-class _SquadAnswer:
-    text: str | int | float
-
-
-@dataclass
-class _SquadQuestion:
-    question: str
-    answers: list[_SquadAnswer]
-    id: str | int | None = None
-    is_impossible: bool | None = False
-
-
-@dataclass
-class _SquadParagraph:
-    context: str
-    qas: list[_SquadQuestion] = field(default_factory=list)
-
-
-@dataclass
-class _SquadArticle:
-    paragraphs: list[_SquadParagraph]
-    title: str | int | None = None
-
-
-@dataclass
-class _SquadFile:
-    data: list[_SquadArticle]
-
-
 def read_squad(path: Path) -> Iterator[tuple[Article, list[QaEntry]]]:
     """Each paragraph of a file or folder, named `<title>_<index>`, with its questions."""
     seen: Counter[str] = Counter()
     for file in _squad_files(path):
         group = split_named(stem_of(file))
-        for topic in _read_document(file).data:
-            title = str(topic.title or "").strip()
-            for paragraph in topic.paragraphs:
-                name = f"{title or 'paragraph'}_{seen[title or 'paragraph']}"
-                seen[title or "paragraph"] += 1
-                entries = [_entry(asked, n, name, group) for n, asked in enumerate(paragraph.qas)]
-                yield Article(name, paragraph.context.strip(), title), entries
+        with reading(file):
+            for topic in _articles(file):
+                title = str(topic.title or "").strip()
+                for paragraph in topic.paragraphs:
+                    name = f"{title or 'paragraph'}_{seen[title or 'paragraph']}"
+                    seen[title or "paragraph"] += 1
+                    entries = [_entry(own, n, name, group) for n, own in enumerate(paragraph.qas)]
+                    yield Article(name, paragraph.context.strip(), title), entries
     if not seen:
         raise AafError("there are no paragraphs", file=path)
 
@@ -75,12 +46,11 @@ def _squad_files(path: Path) -> list[Path]:
     return list(official.values()) or files
 
 
-def _read_document(file: Path) -> _SquadFile:
-    with reading(file):
-        document = _lower_keys(read_json(file), _DEPTH)
-        if not isinstance(document, dict) or "data" not in document:
-            raise AafError('this is not a SQuAD file: it has no "data"')
-        return typed(document, _SquadFile)
+def _articles(file: Path) -> list[SquadArticle]:
+    document = _lower_keys(read_json(file), _DEPTH)
+    if not isinstance(document, dict) or "data" not in document:
+        raise AafError('this is not a SQuAD file: it has no "data"')
+    return squad_articles(document)
 
 
 def _lower_keys(value: Any, depth: int) -> Any:
@@ -91,9 +61,8 @@ def _lower_keys(value: Any, depth: int) -> Any:
     return value
 
 
-def _entry(asked: _SquadQuestion, position: int, article: str, group: str) -> QaEntry:
-    texts = [] if asked.is_impossible else [str(answer.text).strip() for answer in asked.answers]
-    answers = tuple(GoldAnswer(text) for text in dict.fromkeys(texts) if text)
+def _entry(asked: SquadQuestion, position: int, article: str, group: str) -> QaEntry:
+    answers = tuple(map(GoldAnswer, asked.right_answers()))
     return QaEntry(
         f"{article}-{position}" if asked.id is None else str(asked.id).strip(),
         asked.question.strip(),

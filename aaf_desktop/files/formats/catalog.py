@@ -141,8 +141,11 @@ def refusal(path: Path) -> AafError:
     """For a file that no format recognises. A damaged archive raises its own error."""
     cause = "this is in no format that can be read"
     try:
-        if not path.is_dir() and not first_text(path).strip("\ufeff \t\r\n"):
+        start = None if path.is_dir() else first_text(path).strip("\ufeff \t\r\n")
+        if start == "":
             return AafError("the file is empty", file=path)
+        if start and "\0" in start:
+            cause = "this holds NUL bytes, and is in no format that can be read"
     except NotText as error:
         cause = f"this is {error.kind}, and in no format that can be read"
     return AafError(cause, file=path, remedy=readable_formats())

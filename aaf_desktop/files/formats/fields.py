@@ -37,6 +37,7 @@ KNOWN_COLUMNS = (*FIELDS, *(name for names in OTHER_NAMES.values() for name in n
 
 _TOO_VAGUE = ("token", "mention", "gold")  # as often the tokens, or the reference, as ours
 _LOWER_IS_BETTER = re.compile(r"(^|_)(costs?|loss|distance|nll|perplexity|ppl)(_|$)")
+_NUMBER = re.compile(r"[\d_.,-]*\d")
 _SCALE_NAMES: dict[str, Scale] = {
     **{keyword(scale): scale for scale in SCALES},
     **dict.fromkeys(["logprob", "log_prob", "logprobability"], "log-probability"),
@@ -106,4 +107,6 @@ def _require(columns: Collection[str], wanted: Collection[str]) -> None:
         Records(list(columns), ()).require(wanted)
     except AafError as error:
         error.remedy = "Rename the column, or say which one holds it (--column FIELD=COLUMN)."
+        if set(columns).isdisjoint(KNOWN_COLUMNS) and any(map(_NUMBER.fullmatch, columns)):
+            error.remedy = "Add a first row that names the columns, such as text_id and value."
         raise

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from aaf_desktop.files.formats.fields import OTHER_NAMES, is_cost
+from aaf_desktop.files.tables import cell_text, parse_number
 from aaf_desktop.model.words import keyword
 
 KeyPath = tuple[str, ...]
@@ -118,5 +119,9 @@ def summed_logprobs(node: Mapping[str, Any]) -> float:
     if not isinstance(given, list):
         return math.nan
     numbers = [token.get("logprob") if isinstance(token, dict) else token for token in given]
-    known = [float(str(number)) for number in numbers if is_number(number)]
+    known = [  # a prompt's first token has none
+        number if isinstance(number, float) else parse_number(cell_text(number))
+        for number in numbers
+        if number is not None and not isinstance(number, dict | list)
+    ]
     return sum(known) if known else math.nan

@@ -18,7 +18,8 @@ from aaf_desktop.model.words import shorten
 
 _LAYER = "translation"
 _LINE = re.compile(r"^[ \t]*\d+[ \t]*\|\|\|", re.MULTILINE)
-_ALIGNED = re.compile(r"\d+(-\d+)?[-=]\d[\d,=-]*|[\d.e-]+(,[\d.e-]+){2,}")
+_SHARE = r"[01](\.\d+)?|\d(\.\d+)?e-\d+"  # of Marian's soft alignment, one for each source word
+_ALIGNED = re.compile(rf"\d+(-\d+)?[-=]\d[\d,=-]*|({_SHARE})(,({_SHARE}))+")
 _SPARSE = re.compile(r"=(?=[^\s=]+(\s|$))")  # as in `name=1`
 _PHRASE_SPAN = re.compile(r" \|\d+-\d+\|")
 

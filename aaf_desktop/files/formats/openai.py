@@ -10,9 +10,9 @@ from aaf_desktop.files.formats.json_keys import summed_logprobs, value_at
 from aaf_desktop.files.formats.json_records import PlacedRecord, json_records
 from aaf_desktop.files.formats.nested_json import nested_rows
 from aaf_desktop.files.formats.record import Format, ReadOptions
-from aaf_desktop.files.json_items import first_document
+from aaf_desktop.files.json_items import first_document, json_documents
 from aaf_desktop.files.tables import cell_text
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, at_place
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.rows import HypothesisRows
 
@@ -40,12 +40,17 @@ def _recognise(path: Path, start: str) -> bool:
     return isinstance(choice, dict) and not marks.isdisjoint(choice)
 
 
+def _content(message: Any) -> str:
+    content = value_at(message, ("content",))
+    if isinstance(content, list):
+        return "".join(cell_text(value_at(part, ("text",))) for part in content)
+    return cell_text(content)
+
+
 def _words(choice: Any) -> str:
     """A choice that refuses, or calls a tool, has no content."""
     message = value_at(choice, ("message",))
-    content = value_at(message, ("content",)) or value_at(choice, ("text",))
-    if isinstance(content, list):
-        content = "".join(cell_text(value_at(part, ("text",))) for part in content)
+    content = _content(message) or value_at(choice, ("text",))
     calls = value_at(message, ("tool_calls",))
     if not content and isinstance(calls, list):
         parts = (("function", "name"), ("function", "arguments"))
@@ -55,14 +60,20 @@ def _words(choice: Any) -> str:
 
 def _plain_records(path: Path) -> Iterator[PlacedRecord]:
     """A request that failed has no choices, and is named among the texts without hypotheses."""
+    has_choices = False
     for place, record in json_records(path):
         choices = _choices(record) or []
+        has_choices = has_choices or bool(choices)
         if not isinstance(choices, list) or not all(isinstance(own, dict) for own in choices):
             raise AafError('"choices" must be a list of objects', place=place)
         unused = _BOOKKEEPING | {"id"} if "custom_id" in record else _BOOKKEEPING
         kept = {key: value for key, value in record.items() if key not in unused}
-        plain = [{"text": _words(own), "logprob": summed_logprobs(own)} for own in choices]
+        with at_place(place):
+            plain = [{"text": _words(own), "logprob": summed_logprobs(own)} for own in choices]
         yield place, kept | {"choices": plain}
+    if not has_choices:
+        cause = 'no response has "choices": all requests failed, or none asked for a completion'
+        raise AafError(cause)
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
@@ -70,6 +81,26 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     return nested_rows(
         records, ReadOptions(columns={"layer": "choices"}), progress, says_choices=False
     )
+
+
+def is_batch_input(start: str) -> bool:
+    first = first_document(start)
+    return isinstance(first, dict) and {"custom_id", "body"} <= first.keys()
+
+
+def batch_prompts(path: Path) -> list[tuple[str, str, str]]:
+    """The place and id of each request in a batch's input, and what the user last said in it."""
+    prompts = []
+    for place, request in json_documents(path):
+        messages = value_at(request, ("body", "messages"))
+        asked = [
+            _content(message)
+            for message in (messages if isinstance(messages, list) else ())
+            if value_at(message, ("role",)) == "user"
+        ]
+        prompt = asked[-1] if asked else cell_text(value_at(request, ("body", "prompt")))
+        prompts.append((place, cell_text(value_at(request, ("custom_id",))), prompt))
+    return prompts
 
 
 FORMAT = Format("openai", "OpenAI's responses or batch output", _recognise, _read, can_be_cut=True)

@@ -10,6 +10,7 @@ from aaf_desktop.files.formats import nested_json, table
 from aaf_desktop.files.formats.catalog import recognised_format
 from aaf_desktop.files.formats.fields import KNOWN_COLUMNS, proposed_columns
 from aaf_desktop.files.formats.json_keys import LISTS, TEXT_IDS, key_name, singular
+from aaf_desktop.files.formats.openai import is_batch_input
 from aaf_desktop.files.json_items import first_document
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.qrels import are_qrels
@@ -35,6 +36,8 @@ def path_kind(path: Path) -> PathKind:
     if is_workbook(path) and path.stat().st_size > _QUICK_WORKBOOK:
         return "source"
     found, start = recognised_format(path), start_of(path)
+    if is_batch_input(start):
+        return "texts"
     if found is table.FORMAT:
         return _table_kind(first_columns(path, KNOWN_COLUMNS))
     if found is nested_json.FORMAT and _holds_references(first_document(start)):

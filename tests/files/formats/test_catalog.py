@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import json
+import lzma
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -49,6 +51,28 @@ def test_damage_ends_in_a_result_or_our_own_error(tmp_path, name, data):
     for options in ({}, {"format": name}):
         with suppress(AafError):
             assert all(run.path_count for run in open_dataset(path, **options))
+
+
+BESIDE = {
+    "ref.trn": "café (a-u)\n",
+    "lines": "u café\n",
+    "topics": "<top><num> Number: u <title> café\n<desc> x</top>",
+    "table.csv": "id,text,reference\nu,hi,café\n",
+    "map.json": '{"u": "café"}',
+    "batch.jsonl": '{"custom_id": "u", "body": {"messages": [{"role": "user", "content": "a"}]}}',
+    "dev.json": '{"data": [{"paragraphs": [{"context": "a", "qas": '
+    '[{"id": "u", "question": "a", "answers": [{"text": "café"}]}]}]}]}',
+}
+
+
+@pytest.mark.parametrize("name", BESIDE)
+@given(data=st.data())
+def test_damaged_references_and_texts_end_in_a_result_or_our_own_error(tmp_path, name, data):
+    source, file = write_source(tmp_path, "json"), tmp_path / name
+    file.write_bytes(data.draw(damaged(BESIDE[name].encode())))
+    for option in ("references", "texts"):
+        with suppress(AafError):
+            assert list(open_dataset(source, **{option: file}).ids) == ["u"]
 
 
 UNKNOWN = {
@@ -114,6 +138,21 @@ def test_a_dropped_workbook_is_told_by_its_header(tmp_path):
         path_kind(write_workbook(tmp_path / "r.xlsx", [["id", "intent"], [1, "a"]])) == "references"
     )
     assert path_kind(write_workbook(tmp_path / "h.ods", [["id", "hyp"], [1, "a"]])) == "source"
+
+
+@pytest.mark.parametrize(
+    ("pack", "named"),
+    [(lzma.compress, "an xz archive"), (bz2.compress, "a bzip2"), (b"\0%b".__mod__, "NUL bytes")],
+)
+def test_a_source_that_is_no_text_is_refused_as_what_it_is(tmp_path, pack, named):
+    (tmp_path / "nbest").write_bytes(pack(b"0 ||| a small house ||| ||| 1\n"))
+    with pytest.raises(AafError, match=named):
+        read(tmp_path / "nbest")
+
+
+def test_a_table_without_a_header_is_asked_for_one(tmp_path):
+    with pytest.raises(AafError, match="Add a first row that names the columns"):
+        read(tmp_path / "run.tsv", "1048585\t7187158\t1\n1048585\t7187157\t2\n")
 
 
 def test_an_empty_file_and_a_damaged_archive_are_called_so(tmp_path):

@@ -234,6 +234,23 @@ def test_a_batch_names_its_failed_requests_and_sums_logprobs(tmp_path, caplog):
     assert "1 text has no hypotheses, and so no run: q0" in caplog.text
 
 
+def test_a_batchs_input_gives_the_texts_their_words(tmp_path):
+    messages = [{"role": "system", "content": "Be brief"}, {"role": "user", "content": "Where?"}]
+    requests = tmp_path / "in.jsonl"
+    requests.write_text(json_lines({"custom_id": "q", "body": {"messages": messages}}))
+    assert read(write_source(tmp_path, "openai"), texts=requests).words == ["Where?"]
+
+
+def test_logprobs_count_where_they_are_written_as_text(tmp_path):
+    rows = read(tmp_path / "r.json", {"id": "c", "choices": [choice("a", "-1.5", -1)]})
+    assert hypotheses(rows) == [("c", "choice", "a", -2.5)]
+
+
+def test_a_batch_without_any_choice_is_refused_with_the_cause(tmp_path):
+    with pytest.raises(AafError, match="all requests failed"):
+        read(tmp_path / "b.jsonl", json_lines({"custom_id": "q", "response": None}))
+
+
 def test_responses_need_no_logprobs_and_may_be_plain_completions(tmp_path):
     refusal = {"message": {"content": None, "refusal": "no"}}
     response = {"id": "c1", "object": "chat.completion", "choices": [choice("a"), refusal]}

@@ -19,6 +19,7 @@ def test_each_moses_feature_is_a_named_score(tmp_path):
     [
         ("7 ||| a b ||| F0= -3 F1= -4 ||| -0.5", {"F0": [-3], "F1": [-4]}),
         ("7 ||| a b ||| 0-0 1-1 ||| WordScores= -1 -2 ||| F0= -3 ||| -0.5", {"F0": [-3]}),
+        ("7 ||| a b ||| 0.9,0.1 3e-05,1 ||| F0= -3 ||| -0.5", {"F0": [-3]}),
         ("7 ||| a |0-0| b |1-1| ||| LM0= -3 ||| -0.5 ||| 0=0 1=1 ||| 0-0", {"LM0": [-3]}),
         ("7 ||| a b ||| Glue=2 LM=-3.5 ||| -0.5", {"Glue": [2], "LM": [-3.5]}),
         ("7|||a b|||1 2|||-0.5", {"feature_1": [1], "feature_2": [2]}),
@@ -55,7 +56,7 @@ def test_texts_give_the_words_by_line_or_by_id(tmp_path, name, text):
 
 def test_too_few_lines_of_texts_are_refused(tmp_path):
     (tmp_path / "source").write_text("eins\n")
-    with pytest.raises(AafError, match="source: there are 1 line without ids for 2 texts"):
+    with pytest.raises(AafError, match="source: the file has 1 line without ids for 2 texts"):
         read(tmp_path / "n", "0 ||| a ||| ||| 1\n1 ||| c ||| ||| 1\n", texts=tmp_path / "source")
 
 
