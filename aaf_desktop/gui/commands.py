@@ -55,7 +55,12 @@ class Commands:
             "Open the sentences",
             other,
         )
-        self.workspace.leaving.connect(lambda: self.workspace.data and self.banner.withdraw(other))
+
+        def withdraw() -> None:
+            if self.workspace.data:  # else it is the sample itself that arrives
+                self.banner.withdraw(other)
+
+        self.workspace.leaving.connect(withdraw)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Each file goes where its kind belongs. Gold waits for the runs opened with it."""

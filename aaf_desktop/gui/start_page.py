@@ -94,7 +94,8 @@ class StartPage(QStackedWidget):
     def __init__(self, commands: StartCommands, jobs: JobRunner) -> None:
         super().__init__()
         self.explore = button("Explore a sentence", commands.explore)
-        self.explore.setHidden(IS_BUNDLE)
+        if IS_BUNDLE:
+            self.explore.hide()
         self.samples = _Links("Samples", commands.open_paths)
         self.recent = _Links("Recent files", commands.open_paths)
         for path, (title, detail) in SAMPLE_TITLES.items():

@@ -3,7 +3,8 @@
 import json
 import sys
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.gui.application import prepare
@@ -12,11 +13,27 @@ from aaf_desktop.gui.start_page import LANGUAGE
 from tests.gui.driving import settle
 
 
+class Strays(QObject):
+    """Notes each widget that is shown before it has a parent: it flashes up as a window."""
+
+    def __init__(self):
+        super().__init__()
+        self.names = []
+
+    def eventFilter(self, watched, event):
+        is_shown = event.type() == QEvent.Type.Show and isinstance(watched, QWidget)
+        if is_shown and watched.parent() is None and not isinstance(watched, MainWindow | QMenu):
+            self.names.append(f"{type(watched).__name__} {watched.accessibleName()}")
+        return False
+
+
 def main():
     faults, sizes = [], {}
     sys.excepthook = lambda kind, error, trace: faults.append(repr(error))
     app = QApplication([])
     prepare(app)
+    strays = Strays()
+    app.installEventFilter(strays)
     window = MainWindow()
     window.show()
 
@@ -52,7 +69,7 @@ def main():
     screen = window.screen().size().toTuple()
     window.jobs.shut_down()
     window.close()
-    print(json.dumps({"screen": screen, "sizes": sizes, "faults": faults}))
+    print(json.dumps({"screen": screen, "sizes": sizes, "faults": [*faults, *strays.names]}))
 
 
 if __name__ == "__main__":

@@ -36,7 +36,8 @@ class _Extend(Form):
         self._own = own_choice(self.run)
         self.pipeline_file = PathField("Pipeline file", filters="Pipelines (*.yaml *.yml)")
         self.agents = panel(column(label(_NO_AGENTS), self.pipeline_file, margin=8), "banner")
-        self.agents.setHidden(self._own is not None)
+        if self._own is not None:
+            self.agents.hide()
 
     def _explore(self) -> None:
         raise NotImplementedError

@@ -49,7 +49,8 @@ class TreeTab(QWidget):
         self.diagram, self.outline = Diagram(place), Outline(place)
         self.table, self.details = HypothesesTable(place), OfferDetails(place, workspace.jobs)
         self._what_if = _tool("What if: pick other hypotheses here", "source-branch", what_if)
-        self._what_if.setHidden(IS_BUNDLE)
+        if IS_BUNDLE:
+            self._what_if.hide()
         self._zooms = [
             _tool(
                 "Zoom out (−)", "magnify-minus-outline", partial(self.diagram.zoom, 1 / ZOOM_STEP)

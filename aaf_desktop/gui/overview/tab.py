@@ -74,7 +74,8 @@ class OverviewTab(QScrollArea):
                 button("Export the report…", commands.export_report),
             )
         )
-        self.learn.setHidden(IS_BUNDLE)
+        if IS_BUNDLE:
+            self.learn.hide()
         self._body = column(panel(top, "card"), self._grid, self._next_steps, None)
         self._body.setSpacing(8)
         self._body.setContentsMargins(0, 8, 0, 0)

@@ -103,7 +103,7 @@ class EvaluationTab(QWidget):
             self.pane.show_content(made[0], focus.method)
             self._show_sentence(made[1], focus)
             self.hinted.show_hint("")
-            if self.hasFocus():
+            if self.window().focusWidget() is self:  # also while another window is active
                 self._first_field.setFocus()
 
         self._workspace.jobs.start(

@@ -115,7 +115,9 @@ class TextsModel(QAbstractTableModel):
         self.endResetModel()
 
     def line_of(self, row: int | None) -> int | None:
-        lines = np.flatnonzero(self.rows == row) if row is not None else ()
+        if row is None:
+            return None
+        lines = np.flatnonzero(self.rows == row)
         return int(lines[0]) if len(lines) else None
 
     def rowCount(self, parent: Index = ROOT) -> int:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from aaf_desktop.gui.lab.page import LabWindow
+from aaf_desktop.gui.start_page import LANGUAGE
 from aaf_desktop.lab.inputs import ToolInput
 from aaf_desktop.lab.tool import Tool, ToolResult
 from aaf_desktop.lab.tools import TOOLS
@@ -221,7 +222,7 @@ def test_a_game_is_saved_once_and_opened_in_the_tree(opened, press, settle, work
 
 
 def test_a_game_opens_on_the_tree_whatever_tab_was_in_front(window, settle, press):
-    window.commands.open_samples()
+    window.commands.open_paths([LANGUAGE])
     settle(window.workspace.jobs)
     window.commands.show_tab("Paths")
     window.commands.lab("game")
@@ -231,8 +232,7 @@ def test_a_game_opens_on_the_tree_whatever_tab_was_in_front(window, settle, pres
     for action in (page.run_button, page.tree_button):
         action.click()
         settle(window.workspace.jobs)
-    tabs = window.show_runs().tabs
-    assert tabs.tabText(tabs.currentIndex()).replace("&", "") == "Tree"
+    assert window.pages.tab_name == "Tree"
 
 
 @pytest.mark.parametrize("maker", ["kybot", "baseline"])
