@@ -23,7 +23,8 @@ from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.engine.batch import explore_batch
 from aaf_desktop.files.compact import write_compact
-from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
+from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.texts import Text
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.model.progress import quiet

@@ -8,7 +8,7 @@ from aaf_desktop.analysis.scores import unjudged
 from aaf_desktop.engine.evaluating import evaluate
 from aaf_desktop.engine.gold import with_gold
 from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.model.builder import RunBuilder
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet

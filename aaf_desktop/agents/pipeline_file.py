@@ -20,11 +20,11 @@ from aaf_desktop.engine.strategy import Selector, Strategy
 from aaf_desktop.engine.time_limit import TimeLimited
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.text import read_bytes, reading, stem_of
-from aaf_desktop.files.writing import fingerprint
 from aaf_desktop.files.yaml_files import Setting, read_yaml
 from aaf_desktop.model.errors import AafError, Cancelled, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import SCALES
+from aaf_desktop.model.text_ids import fingerprint
 
 VERSION = 1
 

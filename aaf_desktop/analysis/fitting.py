@@ -34,7 +34,7 @@ Terms = tuple[Term, ...]
 
 
 @dataclass(frozen=True)
-class FittedWeights:
+class LayerWeightFit:
     """`rating` is fitted to all texts.
 
     `held_out` compares other ways of choosing a path, by name, with the weights of the folds,
@@ -65,7 +65,7 @@ def fit_rating(
     name: str = "fitted",
     layer: str | int | None = None,
     progress: Progress = quiet,
-) -> FittedWeights:
+) -> LayerWeightFit:
     """Raise the chosen path's F1 in a layer, by its name or depth, or its mean over the layers.
 
     The runs must have been evaluated under F1.
@@ -108,7 +108,7 @@ def fit_rating(
         compared[plain] = series_of(trials.f1((Term(),) * trials.layers))
     if pipeline.has_baseline:
         compared["no exploration"] = _mean_f1(*baseline_choice(pipeline, runs), goal)
-    return FittedWeights(
+    return LayerWeightFit(
         Weighted(name, search(folds), over),  # no text is in that fold
         runs.name,
         [pipeline.layers[number].name for number in goal],
@@ -124,7 +124,7 @@ def fit_to_run(
     layer: int | None = None,
     *,
     progress: Progress = quiet,
-) -> FittedWeights:
+) -> LayerWeightFit:
     """Fit to the strategy of the run at this position or, if that does not explore, the widest."""
     evaluation = evaluate_dataset(dataset, method, progress=step(progress, "Scoring", 0, 2))
     place = evaluation.find_run(position)

@@ -182,10 +182,10 @@ class _ScoredBlock:
         return spread.transpose(2, 0, 1)
 
 
-_Columns = TypeVar("_Columns", PathChoice, RatingMeasures, GoldMeasures)
+_Joinable = TypeVar("_Joinable", PathChoice, RatingMeasures, GoldMeasures)
 
 
-def joined_columns(parts: Sequence[_Columns | None], sizes: Sequence[int]) -> _Columns:
+def joined_columns(parts: Sequence[_Joinable | None], sizes: Sequence[int]) -> _Joinable:
     """The columns of several blocks, end to end. A missing part is all zeros."""
     model = next(part for part in parts if part is not None)
 

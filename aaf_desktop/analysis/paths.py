@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from aaf_desktop.analysis.ratings import Rating, best_first, default_rating
-from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.table import Table
@@ -93,44 +92,13 @@ def isolated(text: str) -> str:
     return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
 
 
+def with_arrows(steps: Sequence[str], arrow: str = "→") -> str:
+    return f" {arrow} ".join(map(isolated, steps))
+
+
 def names_its_word(word: str | None, value: str) -> bool:
     """Roughly, so that "sheet (paper)" names "sheets"."""
     return bool(word) and (word or "").casefold()[:3] in value.casefold()
-
-
-def values_text(sets: Sequence[HypothesisSet]) -> str:
-    """A value that does not name its word gets the word in front."""
-    return " · ".join(
-        isolated(f"{s.word}: {values}" if s.word and not names_its_word(s.word, values) else values)
-        for s in sets
-        if (values := ", ".join(h.value or EMPTY_VALUE for h in s.hypotheses))
-    )
-
-
-def branch_label(entry: Entry) -> str:
-    """What was chosen to get here; for the root, what it is about."""
-    parent = entry.parent
-    if parent is None:
-        words = ", ".join(dict.fromkeys(s.word for s in entry.sets if s.word))
-        return f"{entry.layer.title}: {words}" if words else entry.layer.title
-    if not entry.layer.recorded[entry.index]:
-        return f"{entry.layer.title} offers {values_text(entry.layer.baseline.of(entry.index))}"
-    chosen = entry.chosen
-    if chosen and all(s.word for s in chosen):
-        return values_text(chosen)
-    said = " → ".join(filter(None, [isolated(parent.note), values_text(chosen)]))
-    return f"{isolated(parent.layer.title)}: {said or 'nothing to choose'}"
-
-
-def row_label(entry: Entry) -> str:
-    """The branch's label and, at a leaf, what the path ends with."""
-    if entry.child_range:
-        return branch_label(entry)
-    if entry.run.closing is not None:
-        return f"{branch_label(entry)} ({entry.note})" if entry.note else branch_label(entry)
-    result = entry.run.path(entry.path_range[0]).result_sets[entry.depth]
-    ending = values_text(result) or isolated(entry.note) or "no hypotheses"
-    return f"{branch_label(entry)}  →  {ending}"
 
 
 def greedy_path(run: Run) -> int:

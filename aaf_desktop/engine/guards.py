@@ -16,9 +16,10 @@ from typing import Any
 from aaf_desktop.engine.agent import Agent, AgentWrapper, NoHypotheses, as_sets
 from aaf_desktop.engine.messages import reply, request, result_of
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
-from aaf_desktop.files.writing import file_stem, fingerprint, write_text
+from aaf_desktop.files.writing import file_stem, write_text
 from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.text_ids import fingerprint
 from aaf_desktop.model.words import counted
 
 _FIRST_PAUSE = 0.25  # seconds before the first retry; doubled each time

@@ -34,7 +34,7 @@ class BlockBytes(NamedTuple):
     content: bytes
 
 
-class _Head(msgspec.Struct):
+class _StoredTexts(msgspec.Struct):
     ids: list[str]
     words: list[str]
     columns: dict[str, list[str]]
@@ -44,7 +44,7 @@ class _Head(msgspec.Struct):
     is_baseline: bool
 
 
-class _Trees(msgspec.Struct):
+class _StoredTrees(msgspec.Struct):
     layers: list[LayerScale]
     columns: dict[str, bytes]
     values: list[str]
@@ -54,13 +54,13 @@ class _Trees(msgspec.Struct):
 
 
 def encode_block(block: Block) -> BlockBytes:
-    head = json_bytes({name: getattr(block, name) for name in _Head.__struct_fields__})
+    head = json_bytes({name: getattr(block, name) for name in _StoredTexts.__struct_fields__})
     content = block.load()
     if isinstance(content, Run):
         buffer = io.BytesIO()
         write_compact(content, buffer, quiet)
         return BlockBytes(zlib.compress(head), buffer.getvalue())
-    trees = _Trees(
+    trees = _StoredTrees(
         list(content.layers),
         {name: getattr(content, name).astype(kind).tobytes() for name, kind in _COLUMNS.items()},
         list(content.values),
@@ -74,7 +74,7 @@ def encode_block(block: Block) -> BlockBytes:
 def decode_block(stored: BlockBytes, file: Path) -> Block:
     """The content is decoded when it is asked for."""
     with _decoding(file):
-        head = msgspec.json.decode(_inflated(stored.head), type=_Head)
+        head = msgspec.json.decode(_inflated(stored.head), type=_StoredTexts)
         lengths = map(len, (head.ids, head.words, *head.columns.values()))
         if set(lengths) != {len(head.path_counts)}:
             raise ValueError("its texts do not fit together")
@@ -87,7 +87,7 @@ def _decode_content(data: bytes, count: int, file: Path) -> Trees | Run:
     with _decoding(file):
         if data.startswith(MAGIC):
             return read_compact(io.BytesIO(data), quiet)
-        stored = msgspec.msgpack.decode(_inflated(data), type=_Trees)
+        stored = msgspec.msgpack.decode(_inflated(data), type=_StoredTrees)
         trees = Trees(
             layers=stored.layers,
             values=stored.values,

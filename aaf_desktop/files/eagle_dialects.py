@@ -20,11 +20,11 @@ OF_SELECTION = "aafSelection"
 """Where a selection's unknown keys are kept, among those of its set."""
 
 
-class _Record(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=True):
+class _EagleObject(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=True):
     """Unknown keys fail, and come back in `extra` by way of `current_entry`."""
 
 
-class EagleHypothesis(_Record):
+class EagleHypothesis(_EagleObject):
     value: str
     pretty: str | None = field(default=None, name="prettyInformation")
     confidence: float | Literal["NaN", "Infinity", "-Infinity"] | None = None
@@ -34,7 +34,7 @@ class EagleHypothesis(_Record):
     extra: str = field(default="", name="aafExtra")
 
 
-class EagleSet(_Record):
+class EagleSet(_EagleObject):
     hypotheses: list[EagleHypothesis] | None = None
     only_one: bool = field(default=False, name="onlyOneHypothesisValid")
     reach: Literal["ELEMENT", "INPUT"] | None = field(default=None, name="hypothesesRange")
@@ -44,13 +44,13 @@ class EagleSet(_Record):
     extra: str = field(default="", name="aafExtra")
 
 
-class EagleSelection(_Record):
+class EagleSelection(_EagleObject):
     selected: list[EagleHypothesis] | None = field(default=None, name="selectedHypotheses")
     origin: EagleSet | None = field(default=None, name="allHypotheses")
     extra: str = field(default="", name="aafExtra")
 
 
-class EagleEntry(_Record):
+class EagleEntry(_EagleObject):
     id: str | None = None
     agent: str | None = None
     sets: list[EagleSet] | None = field(default=None, name="hypotheses")

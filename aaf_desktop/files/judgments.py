@@ -12,7 +12,6 @@ from typing import Any
 from aaf_desktop.files.classes import is_class, parse_label, parse_verdict
 from aaf_desktop.files.json_files import json_bytes, parse_json, read_json, typed, write_json
 from aaf_desktop.files.judgments_file import judgments_from
-from aaf_desktop.files.judgments_file import save_judgments as save_judgments
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, read_table, write_csv
 from aaf_desktop.files.text import reading, stream_lines, suffix_of

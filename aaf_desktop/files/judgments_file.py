@@ -54,7 +54,7 @@ class _Row(msgspec.Struct, omit_defaults=True, gc=False):
     grade: float | None = None
 
 
-class _Text(msgspec.Struct, omit_defaults=True, gc=False, kw_only=True):
+class _StoredText(msgspec.Struct, omit_defaults=True, gc=False, kw_only=True):
     """Its judgments stay undecoded, so that changing one text costs little in a large file."""
 
     text: str
@@ -94,9 +94,9 @@ def _judgments_in(rows: list[_Row]) -> dict[Subject, Judgment]:
     }
 
 
-def _texts_of(judgments: Judgments) -> dict[TextKey, _Text]:
+def _texts_of(judgments: Judgments) -> dict[TextKey, _StoredText]:
     return {
-        key: _Text(
+        key: _StoredText(
             text=key if isinstance(key, str) else key.words,
             id=None if isinstance(key, str) else key.id,
             judgments=msgspec.Raw(encode_text(given, judgments.model_labelled)),
@@ -125,7 +125,7 @@ class _Description(msgspec.Struct):
         return Judgments({}, **msgspec.structs.asdict(self))
 
 
-def _write(path: Path, judgments: Judgments, texts: Collection[_Text]) -> None:
+def _write(path: Path, judgments: Judgments, texts: Collection[_StoredText]) -> None:
     """A line for each text."""
     head = json_bytes(envelope("judgments", VERSION) | description_of(judgments), indent=True)
     lines = b",\n    ".join(map(msgspec.json.encode, texts))
@@ -174,7 +174,7 @@ def update_judgments_file(path: Path, texts: Collection[TextKey], update: Judgme
         _write(path, after, (stored | changed).values())
 
 
-def _decoded(text: _Text) -> dict[Subject, Judgment]:
+def _decoded(text: _StoredText) -> dict[Subject, Judgment]:
     try:
         return decode_text(text.judgments)
     except msgspec.MsgspecError as error:
@@ -183,11 +183,11 @@ def _decoded(text: _Text) -> dict[Subject, Judgment]:
         ) from None
 
 
-def _read_undecoded(path: Path) -> tuple[Judgments, dict[TextKey, _Text]]:
+def _read_undecoded(path: Path) -> tuple[Judgments, dict[TextKey, _StoredText]]:
     """A file of version 1, or one that was edited by hand, is decoded whole."""
     with suppress(msgspec.MsgspecError, UnicodeDecodeError):
         parts = msgspec.json.decode(read_bytes(path), type=dict[str, msgspec.Raw])
-        texts = msgspec.json.decode(parts.pop("texts", b"null"), type=list[_Text])
+        texts = msgspec.json.decode(parts.pop("texts", b"null"), type=list[_StoredText])
         head = {name: msgspec.json.decode(part) for name, part in parts.items()}
         stored = {text.key: text for text in texts}
         if check_envelope(head, "judgments", VERSION) == VERSION and len(stored) == len(texts):

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from aaf_desktop.files.locks import hold, is_abandoned
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.text_ids import fingerprint as fingerprint
+from aaf_desktop.model.text_ids import fingerprint
 
 draft_watchers: list[Callable[[Path], None]] = []
 """Told of each draft before it exists, so that a killed worker's drafts can be removed."""

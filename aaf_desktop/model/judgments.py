@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from aaf_desktop.model.coverage import GoldCoverage, joined_coverage
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.text_ids import TextId, TextKey, key_for, words_of
-from aaf_desktop.model.text_ids import text_key as text_key
+from aaf_desktop.model.text_ids import TextId, TextKey, key_for, text_key, words_of
 from aaf_desktop.model.words import normal
 
 if TYPE_CHECKING:

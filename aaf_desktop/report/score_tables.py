@@ -12,7 +12,7 @@ from aaf_desktop.analysis.conclusion import change_sentence
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.fitting import FittedWeights
+from aaf_desktop.analysis.fitting import LayerWeightFit
 from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.ratings import Weighted
 from aaf_desktop.analysis.scores import MAPPINGS
@@ -194,7 +194,7 @@ def comparison_table(focus: EvaluationFocus) -> Table:
     )
 
 
-def fit_table(fit: FittedWeights) -> Table:
+def fit_table(fit: LayerWeightFit) -> Table:
     rows: list[list[Cell]] = [[name, *found] for name, found in fit.held_out.items()]
     note = (
         f"Mean F1 of the chosen path over {', '.join(fit.goal)}, with undefined values as 0, under "
@@ -205,7 +205,7 @@ def fit_table(fit: FittedWeights) -> Table:
     return Table("fit", "Held-out gain", columns, rows, note)
 
 
-def fit_sentences(fit: FittedWeights) -> list[str]:
+def fit_sentences(fit: LayerWeightFit) -> list[str]:
     """The same as `fit_table`, for where a table would not fit."""
     return [
         f"Against {name}, held-out F1 goes from {F1.text(gain.before)} to {F1.text(gain.after)}. "

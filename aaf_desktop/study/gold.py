@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 
-from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.model.judgments import Judgment, Judgments, Subject, Verdict, judged_subject
 from aaf_desktop.model.table import Table

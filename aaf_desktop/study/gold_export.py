@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments, save_judgments_table
-from aaf_desktop.files.judgments_file import JUDGMENTS_FILE
+from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments_table
+from aaf_desktop.files.judgments_file import JUDGMENTS_FILE, save_judgments
 from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, marked_kind
 from aaf_desktop.files.tables import write_csv
 from aaf_desktop.files.text import suffix_of

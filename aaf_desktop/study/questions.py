@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from aaf_desktop.analysis.paths import with_arrows
 from aaf_desktop.model.words import counted, excerpt
 from aaf_desktop.study.media import Medium
 
@@ -79,7 +80,7 @@ class QuestionGroup:
     @property
     def topic(self) -> str:
         """What sets the screen apart from the text's others."""
-        return f"After {' → '.join(self.steps)}" if self.steps else self.prompt
+        return f"After {with_arrows(self.steps)}" if self.steps else self.prompt
 
 
 def practice_remark(question: CandidateQuestion, scale: AnswerChoices, value: int | None) -> str:

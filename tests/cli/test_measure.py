@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments
+from aaf_desktop.files.judgments import save_eagle_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import run_file_name, save_run
 from tests.judged import forked, judged, saved, spoken_lists, toy_runs
 

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import load_run, save_run
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.study.gathering import read_panel

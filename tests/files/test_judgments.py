@@ -11,9 +11,9 @@ from aaf_desktop.files.judgments import (
     judgments_path,
     load_judgments,
     save_eagle_judgments,
-    save_judgments,
     save_judgments_table,
 )
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.stores import store_judgments
 from aaf_desktop.model.dataset import Dataset, block_of

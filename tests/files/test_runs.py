@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop import open_dataset, rated_paths
-from aaf_desktop.analysis.paths import branch_label
+from aaf_desktop.analysis.explain import what_happened
+from aaf_desktop.analysis.rated import rate_run
+from aaf_desktop.analysis.rated_tree import prepared_tree
 from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.files import eagle_reader, runs
 from aaf_desktop.files.runs import load_run, run_file_name, save_run
@@ -37,7 +39,8 @@ def use(run):
     """Everything that the window does with a run it has opened."""
     for rating in STANDARD:
         list(rated_paths(run, rating, 2))
-    return [branch_label(entry) for entry in run.path(0).entries]
+    tree = prepared_tree(rate_run(run, STANDARD[0]))
+    return [what_happened(tree, None), *map(tree.labels, tree.branches(0))]
 
 
 def without_ours(value):
@@ -61,7 +64,9 @@ def test_every_variant_opens_except_the_truncated_one(reference, tmp_path):
                 load_run(path)
             continue
         run = load_run(path)
-        assert use(run)[0] == "WikiWSD: beer, table"
+        assert use(run)
+        assert run.layers[0].title == "WikiWSD"
+        assert [own.word for own in run.root.sets] == ["beer", "table"]
         assert content(load_run(through_both_formats(path, tmp_path))) == content(run)
         if path.stem in ("dialect-2020", "dialect-fig610"):
             assert [r.result for r in rated_paths(run)] == [

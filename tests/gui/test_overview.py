@@ -7,7 +7,7 @@ from aaf_desktop.agents.second_opinions.scorers import SCORERS, Scorer
 from aaf_desktop.analysis import rediagnosis
 from aaf_desktop.engine import findings
 from aaf_desktop.engine.saved_ratings import saved_ratings
-from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.next_steps import opinion
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.overview.chart import round_ticks

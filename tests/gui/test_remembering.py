@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from aaf_desktop import load_judgments, open_dataset, save_run
 from aaf_desktop.agents.batch_request import BatchRequest
 from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.application import first_window
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject

@@ -19,7 +19,8 @@ from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.short_studies import covered_gains
-from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import save_run
 from aaf_desktop.model.errors import AafError

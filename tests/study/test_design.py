@@ -8,7 +8,8 @@ from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.files.runs import load_run
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis
-from aaf_desktop.model.judgments import Judgments, Verdict, subject, text_key
+from aaf_desktop.model.judgments import Judgments, Verdict, subject
+from aaf_desktop.model.text_ids import text_key
 from aaf_desktop.study import pool as pooling
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.handout import Handout

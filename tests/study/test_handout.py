@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from aaf_desktop.agents.catalog import load_pipeline
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import load_run, save_run
 from aaf_desktop.model.judgments import Verdict

@@ -40,7 +40,7 @@ _NEEDED = 0.45
 _NEEDED_ALONE = 0.6
 
 
-class _Term(NamedTuple):
+class _OntologyTerm(NamedTuple):
     ontology: int
     words: tuple[str, ...]
     weight: float
@@ -68,12 +68,12 @@ class OntologyAgent:
         self._fit = dict(zip(subjects.keys, arrays["fit"], strict=True))
         self._summaries: list[str] = arrays["summaries"].tolist()
         self._centres: Vector = arrays["centres"]
-        self._terms: dict[str, list[_Term]] = {}
+        self._terms: dict[str, list[_OntologyTerm]] = {}
         columns = (arrays[column].tolist() for column in ("owners", "terms", "weights"))
         for owner, term, weight in zip(*columns, strict=True):
             words = tuple(plain_words(term))
             if words:
-                self._terms.setdefault(words[0], []).append(_Term(owner, words, weight))
+                self._terms.setdefault(words[0], []).append(_OntologyTerm(owner, words, weight))
         self._kinds: dict[str, list[int]] = {}
         for position, file in enumerate(files):
             self._kinds.setdefault(file.kind, []).append(position)

@@ -9,8 +9,9 @@ from aaf_desktop.agents.qa.entries import QaEntry
 from aaf_desktop.agents.qa.squad import holds_answer
 from aaf_desktop.analysis.metrics import exact_match, token_f1
 from aaf_desktop.model.hypothesis import Hypothesis
-from aaf_desktop.model.judgments import Verdict, Verdicts, subject, text_key
+from aaf_desktop.model.judgments import Verdict, Verdicts, subject
 from aaf_desktop.model.run import Run
+from aaf_desktop.model.text_ids import text_key
 
 
 class DatasetGold:

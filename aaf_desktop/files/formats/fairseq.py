@@ -22,7 +22,7 @@ _LINE = re.compile(r"([STHD])-(\d{1,12})(?:\s+(.*))?")
 
 
 @dataclass
-class _Sentence:
+class _SentenceLines:
     """`detokenised` are the `D-` lines. They are spelt as the references are, so they win."""
 
     line: int
@@ -40,11 +40,11 @@ def _recognise(path: Path, start: str) -> bool:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
-    sentences: dict[int, _Sentence] = {}
+    sentences: dict[int, _SentenceLines] = {}
     for number, line in numbered_lines(path, progress):
         if parts := _LINE.fullmatch(line):  # the rest is the log, and scores of single tokens
             with at_place(f"line {number}"):
-                sentence = sentences.setdefault(int(parts[2]), _Sentence(number))
+                sentence = sentences.setdefault(int(parts[2]), _SentenceLines(number))
                 _take_line(sentence, parts[1], parts[3] or "")
                 check_text_count(len(sentences))
     found = RowCollector()
@@ -66,7 +66,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     )
 
 
-def _take_line(sentence: _Sentence, kind: str, rest: str) -> None:
+def _take_line(sentence: _SentenceLines, kind: str, rest: str) -> None:
     if kind == "S":
         if sentence.source is not None:
             cause = f"a sentence with this number began in line {sentence.line} already"

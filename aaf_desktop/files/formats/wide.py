@@ -19,7 +19,7 @@ from aaf_desktop.model.references import References
 from aaf_desktop.model.rows import HypothesisRows, RowCollector
 from aaf_desktop.model.words import counted, keyword, listed
 
-Series = dict[str, dict[int, str]]
+NumberedColumns = dict[str, dict[int, str]]
 """For each name without its number, the columns by their numbers."""
 
 _IDS = ("text_id", *OTHER_NAMES["text_id"], "id", "key")
@@ -32,16 +32,16 @@ _NUMBERED = re.compile(r"(\D*?)[_.]?(\d{1,4})[_.]?(\D*)")
 _log = logging.getLogger(__name__)
 
 
-def _series(columns: Iterable[str]) -> Series:
+def _series(columns: Iterable[str]) -> NumberedColumns:
     """`hyp_2` belongs to "hyp", and `hyp2_score` to "hyp_score"."""
-    found: Series = {}
+    found: NumberedColumns = {}
     for column in columns:
         if (parts := _NUMBERED.fullmatch(column)) and (parts[1] or parts[3]):
             found.setdefault(f"{parts[1]}_{parts[3]}".strip("_"), {})[int(parts[2])] = column
     return {name: dict(sorted(own.items())) for name, own in found.items() if len(own) > 1}
 
 
-def _value_candidates(series: Series) -> list[str]:
+def _value_candidates(series: NumberedColumns) -> list[str]:
     worded = [
         name for name in series if name not in REFERENCE_NAMES and not is_named_as_score(name)
     ]
@@ -70,7 +70,7 @@ def _proposed(columns: Collection[str]) -> dict[str, str]:
     }
 
 
-def _matched(table: Columns, series: Series, options: ReadOptions) -> dict[str, str]:
+def _matched(table: Columns, series: NumberedColumns, options: ReadOptions) -> dict[str, str]:
     matched = _proposed(table.cells)
     for name, column in options.columns.items():
         if keyword(name) not in _FIELDS:
@@ -124,7 +124,9 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     return rows
 
 
-def _scores(table: Columns, series: Series, confidence: str) -> dict[str, dict[int, list[float]]]:
+def _scores(
+    table: Columns, series: NumberedColumns, confidence: str
+) -> dict[str, dict[int, list[float]]]:
     scores = {}
     for name in (name for name in series if name not in REFERENCE_NAMES):
         try:

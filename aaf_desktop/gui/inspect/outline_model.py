@@ -11,7 +11,7 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
 from aaf_desktop.analysis.branches import Branch
-from aaf_desktop.analysis.paths import confidence_text, isolated
+from aaf_desktop.analysis.paths import confidence_text, isolated, with_arrows
 from aaf_desktop.analysis.rated import path_marks
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.gui.inspect.judging import verdicts_colour, verdicts_text
@@ -49,7 +49,7 @@ def _columns(tree: RatedTree) -> list[OutlineColumn]:
         OutlineColumn("values", word, f"What the branch takes for “{word}”.", number)
         for number, word in tree.words.items()
     ]
-    layers = " › ".join(isolated(layer.title) for layer in tree.run.layers)
+    layers = with_arrows([layer.title for layer in tree.run.layers], "›")
     rating = "The rating of the best path through the branch. ★ is chosen, G is greedy."
     return [
         *(words or [OutlineColumn("values", layers, "What the branch takes.")]),

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.analysis.fitting import FittedWeights, fit_to_run
+from aaf_desktop.analysis.fitting import LayerWeightFit, fit_to_run
 from aaf_desktop.analysis.ratings import MEANINGS, Aggregate, Over, Rating, Term, Weighted
 from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
 from aaf_desktop.gui.dialogs import show_message
@@ -213,7 +213,7 @@ class WeightsPanel(QDockWidget):
         fitting = any(job.key == "fit" for job in self._workspace.jobs.running)
         self.fit_button.setText("Fitting…" if fitting else "Fit to &gold")
 
-    def _show_fit(self, fit: FittedWeights) -> None:
+    def _show_fit(self, fit: LayerWeightFit) -> None:
         self.gain.setText("\n\n".join(fit_sentences(fit)))
         self.gain.setToolTip(tooltip(fit_table(fit).note))
         self._workspace.set_rating(fit.rating)

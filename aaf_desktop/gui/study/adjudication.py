@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.analysis.paths import with_arrows
 from aaf_desktop.gui.study.review_page import ChoosingView
 from aaf_desktop.gui.table_view import TableModel
 from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
@@ -82,7 +83,7 @@ class AdjudicationPage(QWidget):
             votes = [f"{name}: {vote_text(vote)}" for name, vote in case.votes.items()]
             lines = [
                 shown_words(case.key[0]),
-                " → ".join(case.key[1].after),
+                with_arrows(case.key[1].after),
                 " – ".join(filter(None, [case.key[1].value, case.description])),
                 " · ".join(votes[:_NAMED]) + (" …" if len(votes) > _NAMED else ""),
                 " · ".join(f"Note by {name}: {note}" for name, note in case.notes.items()),

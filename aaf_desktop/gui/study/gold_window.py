@@ -12,7 +12,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget, QWidget
 from shiboken6 import isValid
 
-from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.outputs import Output
 from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.dialogs import (

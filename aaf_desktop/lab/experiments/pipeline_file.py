@@ -28,7 +28,7 @@ from aaf_desktop.lab.experiments.metrics import (
     RankingMetric,
 )
 from aaf_desktop.lab.experiments.settings import (
-    Fields,
+    NamedSettings,
     documents,
     existing_path,
     field_named,
@@ -72,7 +72,7 @@ def read_experiment(datasets: Path, pipeline: Path, data: Path | None = None) ->
     return Experiment(list(declared.used.values()), tasks)
 
 
-def _task(fields: Fields, data: Path | None) -> ExperimentTask:
+def _task(fields: NamedSettings, data: Path | None) -> ExperimentTask:
     """The task before it is given a dataset."""
     task_id, filled = number(fields["id"], int, -(2**31), 2**31), given(fields)
     names = TECHNIQUES | {alias: TECHNIQUES[name] for alias, name in ALIASES.items()}

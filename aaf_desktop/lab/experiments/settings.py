@@ -16,7 +16,7 @@ from aaf_desktop.model.words import keyword, normal
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
-Fields = Mapping[str, Setting]
+NamedSettings = Mapping[str, Setting]
 
 
 def documents(path: Path, key: str) -> Iterator[Setting]:
@@ -29,12 +29,12 @@ def documents(path: Path, key: str) -> Iterator[Setting]:
         yield document.fields([key])[key]
 
 
-def given(fields: Fields) -> dict[str, Setting]:
+def given(fields: NamedSettings) -> dict[str, Setting]:
     """Without the keys that were left empty."""
     return {name: setting for name, setting in fields.items() if not setting.is_null}
 
 
-def flag(fields: Fields, name: str) -> bool:
+def flag(fields: NamedSettings, name: str) -> bool:
     return name in given(fields) and fields[name].to(bool)
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from aaf_desktop.agents.language.assembly import LanguageAgents
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
-from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments, save_judgments
+from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.outputs import FOLDER, check_outputs, marked_kind
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.files.text import stem_of

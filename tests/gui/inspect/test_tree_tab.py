@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage, QTextLayout
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from aaf_desktop import Pipeline, Plan, agent, explore
-from aaf_desktop.analysis.paths import row_label
+from aaf_desktop.analysis.paths import with_arrows
 from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.stores import store_at
 from aaf_desktop.gui.inspect.judging import verdicts_text
@@ -258,9 +258,7 @@ def test_markup_in_texts_and_values_stays_text(window, tmp_path):
 
 
 def test_an_arrow_between_right_to_left_values_points_at_the_result(qapp):
-    first = agent(lambda text: ["שלום"], name="דיבור", provides="a")
-    second = agent(lambda a: ["ברכה"], name="b", provides="b")
-    text = row_label(explore("t", Pipeline([first, second]), Plan("full")).path(0).leaf)
+    text = with_arrows(["שלום", "ברכה"])
     layout = QTextLayout(text)
     layout.beginLayout()
     line = layout.createLine()

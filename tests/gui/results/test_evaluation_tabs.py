@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from aaf_desktop.analysis.ratings import Custom, Term
 from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.files.judgments import save_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.results.weights import WeightsPanel
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.report.views import DETAIL_VIEWS

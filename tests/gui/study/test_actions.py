@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
-from aaf_desktop.files.judgments import load_judgments, save_judgments
+from aaf_desktop.files.judgments import load_judgments
+from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import save_run
 from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
 from aaf_desktop.model.judgments import Judgment, Verdict, subject
