@@ -80,6 +80,13 @@ class StudyText:
     def key(self) -> TextKey:
         return key_from_file(self.id, self.text)
 
+    @property
+    def heading(self) -> str:
+        """What stands above the questions: the words, or else the name of what there is."""
+        if self.media and not self.text.strip():
+            return f"{self.media[0].noun.capitalize()} {self.id}".strip()
+        return shown_words(self.key) if self.id else self.text
+
     def kind_of(self, rivals: RivalValues) -> str:
         return rivals.kind or self.layers[rivals.layer]
 
@@ -131,7 +138,8 @@ def _question(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) 
 
 
 def _group(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) -> QuestionGroup:
-    hint = "Usually only one is right" if rivals.only_one else "Several may be right"
+    # A short study may not ask about the right one, so the hint must not promise that it is there.
+    hint = "Usually one is right, or none" if rivals.only_one else "Several may be right, or none"
     names = {
         s.name for s in text.sets if (s.layer, s.kind, s.word) == (rivals.layer, rivals.kind, None)
     }
@@ -139,7 +147,7 @@ def _group(text: StudyText, rivals: RivalValues, prompts: Mapping[str, str]) -> 
         hint = f"{shorten(rivals.name, 40)} · {hint}"
     key = text.key
     return QuestionGroup(
-        text.text if text.text.strip() else shown_words(key),
+        text.heading,
         filled(_question(text, rivals, prompts), rivals.word),
         tuple(
             CandidateQuestion(

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from aaf_desktop.model.errors import AafError
 
-MEDIA_COLUMNS = ("audio", "image")
-"""The columns of a text that may name a file."""
+MEDIA_NOUNS = {"audio": "recording", "image": "picture"}
+"""What participants call the file that each of these columns of a text names."""
 
 # No SVG, which can hold scripts and links.
 _TYPES = {
@@ -45,6 +45,10 @@ class Medium:
     @property
     def is_audio(self) -> bool:
         return self.type.startswith("audio/")
+
+    @property
+    def noun(self) -> str:
+        return MEDIA_NOUNS["audio" if self.is_audio else "image"]
 
     @property
     def suffix(self) -> str:

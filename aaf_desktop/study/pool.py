@@ -19,8 +19,8 @@ from aaf_desktop.model.sets import Head, Label, Sets
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import locate
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, id_of
-from aaf_desktop.study.media import MEDIA_COLUMNS, find_medium
-from aaf_desktop.study.wording import Wording, general_wording, supplied_wording
+from aaf_desktop.study.media import MEDIA_NOUNS, find_medium
+from aaf_desktop.study.wording import Wording, general_wording, step_wording, supplied_wording
 
 _EVIDENCE = re.compile("^Evidence:", re.MULTILINE)
 _BLOCK = 2**18  # sets looked at in one go, which bounds the memory needed
@@ -56,7 +56,7 @@ def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> HypothesisP
         progress("Collecting the hypotheses")
         key = key_of(run)
         texts.setdefault(key, _PooledText(run.text, id_of(key), prompts)).add_run(run)
-        if files := [run.columns[name] for name in MEDIA_COLUMNS if run.columns.get(name)]:
+        if files := [run.columns[name] for name in MEDIA_NOUNS if run.columns.get(name)]:
             media[key] = files
     return HypothesisPool([pooled.finish() for pooled in texts.values()], prompts, media)
 
@@ -97,9 +97,11 @@ def _wording(run: Run, depth: int, head: Head) -> tuple[str, Wording]:
     made, layer = run.provenance, run.layers[depth].title
     if supplied := supplied_wording(made.pipeline, made.questions, layer, head.name):
         return supplied
-    is_step = is_search_tree(run)
-    general = general_wording(layer, about_word=bool(head.word), is_step=is_step)
-    return _STEPS if is_step else layer, general
+    if is_search_tree(run):
+        return _STEPS, step_wording()
+    media = (noun for column, noun in MEDIA_NOUNS.items() if run.columns.get(column))
+    shown = "text" if run.text.strip() else next(media, "text")
+    return layer, general_wording(layer, about_word=bool(head.word), shown=shown)
 
 
 class _SetPlace(NamedTuple):

@@ -24,12 +24,14 @@ EAGLE = "EAGLE"
 class Wording:
     """`identifiers` says that the values are names for programs, such as `living_room`.
 
+    An identifier is known by its end: what follows the last slash or hash of an IRI, and `prefix`.
     A row of `practice` holds a candidate, its definition, the class that we would give, and why.
     """
 
     question: str
     labels: Mapping[str, str] = field(default_factory=dict)
     identifiers: bool = False
+    prefix: str = ""
     example: str = ""
     word: str | None = None
     steps: tuple[str, ...] = ()
@@ -39,8 +41,9 @@ class Wording:
         """How the value reads, or "" where it is shown as it is."""
         if value in self.labels or not self.identifiers:
             return self.labels.get(value, "")
-        name = re.split(r"[/#]", value.rstrip("/#"))[-1].replace("_", " ")
-        return "" if name == value else name
+        name = re.split(r"[/#]", value.rstrip("/#"))[-1].removeprefix(self.prefix)
+        label = self.labels.get(name, name.replace("_", " "))
+        return "" if label == value else label
 
     def practice_screen(self) -> QuestionGroup:
         questions = (
@@ -79,11 +82,14 @@ def supplied_wording(
     return next(found, None)
 
 
-def general_wording(layer: str, *, about_word: bool, is_step: bool = False) -> Wording:
-    """For a set whose pipeline supplies no question."""
-    if is_step:
-        return _known().kinds["step"]
-    return Wording(f"{layer}: is this right for {'“{word}”' if about_word else 'the text'}?")
+def step_wording() -> Wording:
+    return _known().kinds["step"]
+
+
+def general_wording(layer: str, *, about_word: bool, shown: str = "text") -> Wording:
+    """For a set whose pipeline supplies no question. `shown` is what participants judge by."""
+    about = "“{word}”" if about_word else f"the {shown}"
+    return Wording(f"{layer}: is this right for {about}?")
 
 
 def example_for(question: str) -> QuestionGroup | None:

@@ -113,8 +113,8 @@ def test_texts_without_words_stay_apart_from_source_to_gold(aaf, create, tmp_pat
     assert create(data=data).code == 0
     study = load_study(tmp_path / "out" / "s.aafstudy")
     groups = groups_of(study.texts, study.prompts)
-    assert [(g.text, g.media[0].content()) for g in groups] == [
-        (f"(text u{n})", b"RIFF") for n in (1, 2)
+    assert [(g.text, g.prompt, g.media[0].content()) for g in groups] == [
+        (f"Recording u{n}", "words: is this right for the recording?", b"RIFF") for n in (1, 2)
     ]
     results = results_file(study, tmp_path, "a", {"(nothing)": 2})
     aaf("study", "merge", results, "-o", tmp_path / "g.json")
@@ -140,7 +140,9 @@ def test_the_samples_get_a_plain_question_and_a_practice_screen_per_kind_of_set(
 def test_eagles_runs_get_the_same_questions_and_readable_names(reference):
     groups, _ = screens(load_run(reference / "eagle" / "test-explore.json"))
     assert groups[0].prompt == "What does “beer” mean here?"
-    assert "virtual assistent" in [question.title for question in groups[-2].questions]
+    own, _ = screens(load_run(SAMPLES / "language" / "10-toys.top-x.json"))
+    for eagles, ours in zip(groups[-2:], own[-2:], strict=True):
+        assert {q.title for q in eagles.questions} == {q.title for q in ours.questions}
 
 
 def test_a_layers_name_does_not_choose_its_question():
