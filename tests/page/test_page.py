@@ -208,3 +208,15 @@ def test_the_page_tells_no_confidence_rank_or_known_answer(tmp_path):
         run_offering(zip("abc", order, strict=True)) for order in ((1, 2, 3), (0.9, 0.1, 0.5))
     ]
     assert data(ranked[:1]) == data(ranked[1:])
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_review_changes_only_an_answer_that_is_in_view(visit, tmp_path, device):
+    runs = [run_offering("ab", f"text {n}") for n in range(12)]
+    visitor = visit(page_of(tmp_path, runs), device).sign_up()
+    visitor.press("Control+r")
+    visitor.page.locator("#answers button").last.scroll_into_view_if_needed()
+    visitor.press("1")
+    assert visitor.text("#counts").startswith("0 answered")
+    visitor.press("1")
+    assert visitor.text("#counts").startswith("1 answered")

@@ -91,6 +91,8 @@ class AdjudicationPage(QWidget):
             self.detail.setText("\n".join(shorten(line, 400) for line in lines if line))
 
     def _choose(self, number: int) -> None:
+        if self.table.reveal_current():  # nothing gets a class unseen
+            return
         at = self.table.currentIndex().row()
         verdict = list(Verdict)[number - 1] if number else None
         if at >= 0 and not self._tools.isHidden() and self._decide(self._cases[at].key, verdict):

@@ -89,6 +89,16 @@ class ChoosingView(RowsView):
         elif not self._held.repeats(event):
             self.digit_pressed.emit(digit)
 
+    def reveal_current(self) -> bool:
+        """Scroll to the current row if it is out of view, and say whether it was."""
+        self.executeDelayedItemsLayout()
+        current = self.currentIndex()
+        middle = self.visualRect(current).center().y()
+        is_hidden = current.isValid() and not 0 <= middle < self.viewport().height()
+        if is_hidden:
+            self.scrollTo(current, self.ScrollHint.PositionAtCenter)
+        return is_hidden
+
 
 class ReviewPage(QWidget):
     def __init__(
@@ -133,11 +143,12 @@ class ReviewPage(QWidget):
         self._hinted.show_hint("" if wanted else "Every question has an answer.")
         self.context.clear()
         self.context.setMinimumHeight(3 * self.context.fontMetrics().lineSpacing())
+        self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 10)
+        for number, share in enumerate((0.25, 0.22, 0.26, 0.17)):
+            self.table.setColumnWidth(number, int(self.width() * share))
         if wanted:
             self.table.selectRow(wanted.index(interview.noted) if interview.noted in wanted else 0)
-        self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 10)
-        for number, share in enumerate((0.25, 0.17, 0.28, 0.2)):
-            self.table.setColumnWidth(number, int(self.width() * share))
+            self.table.reveal_current()
 
     def refresh(self) -> None:
         interview = self._interview
@@ -162,6 +173,8 @@ class ReviewPage(QWidget):
         return current.isValid()
 
     def _choose(self, number: int) -> None:
+        if self.table.reveal_current():  # nothing gets a class unseen
+            return
         if 0 < number <= len(self._interview.scale) and self._go_to_current():
             self._act(partial(self._interview.answer, self._interview.scale[number - 1].value))
 

@@ -47,6 +47,13 @@ export class ReviewView {
     button.focus();
   }
 
+  isSelectedInView() {
+    const list = byId("answers").getBoundingClientRect();
+    const { top, height } = this.selected.getBoundingClientRect();
+    const middle = top + height / 2;
+    return Math.max(list.top, 0) <= middle && middle < Math.min(list.bottom, innerHeight);
+  }
+
   refresh() {
     const { interview } = this;
     for (const [question, button] of this.buttons) {
@@ -69,7 +76,9 @@ export class ReviewView {
     const at = listed.findIndex(([, button]) => button === this.selected);
     const digit = digitOf(event);
     const places = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: listed.length - 1 };
-    if (digit && at >= 0) {
+    if (digit && at >= 0 && !this.isSelectedInView()) {
+      this.selected.scrollIntoView({ block: "center" }); // nothing gets a class unseen
+    } else if (digit && at >= 0) {
       this.interview.goTo(listed[at][0].id);
       const { value } = this.interview.scale[digit - 1];
       if (!event.repeat) this.perform(() => this.interview.answer(value));

@@ -101,6 +101,19 @@ def test_the_review_names_a_text_once_and_the_selected_one_in_full(begin):
     assert text in wizard.review.context.text()
 
 
+def test_the_review_changes_only_an_answer_that_is_in_view(begin):
+    wizard = begin(*(screen(f"text {n}", "xyz") for n in range(30)))
+    type_text(wizard, "w" * 25)
+    press(wizard, Key.Key_R, Modifier.ControlModifier)
+    table = wizard.review.table
+    assert table.viewport().rect().contains(table.visualRect(table.currentIndex()))
+    table.scrollToTop()
+    press(wizard, "1")
+    assert "text 25x" not in wizard.interview.values()
+    press(wizard, "1")
+    assert wizard.interview.values()["text 25x"] == 2
+
+
 def test_practice_explains_a_mistake_and_records_nothing(begin):
     wizard = begin(screen("a", "xy"), practice=[example_for("What does “{word}” mean here?")])
     press(wizard, "w")
