@@ -325,6 +325,7 @@ def fit(
     """Fit a weight and a function per layer to the gold, and show the gain on held-out texts."""
     from aaf_desktop.analysis.evaluation_method import EvaluationMethod
     from aaf_desktop.analysis.fitting import fit_rating
+    from aaf_desktop.analysis.gains import require_coverage
     from aaf_desktop.analysis.ratings import rating_spec
     from aaf_desktop.engine.saved_ratings import RATING_FILE, save_rating
     from aaf_desktop.files.outputs import check_outputs
@@ -333,7 +334,9 @@ def fit(
     check_outputs([(output, RATING_FILE)], [*runs, *truth.files], force=force)
     strategies = (strategy,) if strategy else ()
     method = EvaluationMethod(mapping.value, strategies=strategies, over=_value(over), seed=seed)
-    evaluation = _evaluate(_open(runs, source, truth), method, None)
+    dataset = _open(runs, source, truth)
+    require_coverage(dataset, "all")  # evaluating would advise a study that is still too short
+    evaluation = _evaluate(dataset, method, None)
     name = save or (output.stem if output else "fitted")
     with progress_bar() as progress:
         found = fit_rating(*evaluation.main_runs(), name=name, layer=layer, progress=progress)

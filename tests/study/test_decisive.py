@@ -319,6 +319,7 @@ def test_what_the_gold_cannot_measure_is_refused_with_the_reason(
     output = ["-o", tmp_path / "rating.json"] if command != ["ranks"] and len(command) == 1 else []
     outcome = aaf(*command, *arguments, *output)
     assert (outcome.code, outcome.out) == (2, "") and "This gold judges only" in outcome.err
+    assert f"--ask {'ranks' if command == ['ranks'] else 'all'}" in outcome.err
 
 
 def test_a_study_of_ranks_gives_the_ranks_of_a_full_one(aaf, tmp_path):
