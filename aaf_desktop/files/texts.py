@@ -25,7 +25,7 @@ from aaf_desktop.model.words import keyword
 
 _MARKUP = (".xml", ".html", ".htm", ".xhtml", ".sgm", ".sgml", ".kaf")
 _IDS = ("id", "text_id", *OTHER_NAMES["text_id"], "_id")
-_TEXTS = ("text", *OTHER_NAMES["text"])
+_TEXTS = ("text", *OTHER_NAMES["text"], "transcript", "speech")
 
 
 class Text(NamedTuple):

@@ -46,6 +46,7 @@ def test_a_moses_fault_names_its_line(tmp_path):
         ("queries.jsonl", '{"_id": "2", "text": "drei"}\n{"_id": "0", "text": "ein Haus"}\n'),
         ("topics", "<top><num> Number: 002 <title> drei\n<desc> x</top><top><num>0<title>ein Haus"),
         ("texts.json", '{"2": "drei", "0": "ein Haus"}'),
+        ("said.csv", "text_id,speech,intent\n2,drei,count\n0,ein Haus,name\n"),
     ],
 )
 def test_texts_give_the_words_by_line_or_by_id(tmp_path, name, text):
