@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +32,8 @@ _SPELLINGS = {
 _CLASSES = {keyword(verdict.label): verdict for verdict in Verdict}
 _SKIPPED = "skipped"
 _MOST_LABELS = 1000  # more are free text, on which nobody agrees
+_MOST_NAMED = 6
+_IDLE_END = re.compile(r"\.0*$")
 
 
 class LabelRow(NamedTuple):
@@ -109,7 +113,13 @@ def workers_of(
         _participant(worker, list(files[worker]), own.values(), asked, nominal=bool(others))
         for worker, own in given.items()
     ]
-    notices = _spelling_notices(labels, others) if others else []
+    items = {item for own in given.values() for item in own}
+    notices = [*_near_spellings("workers", given), *_near_spellings("items", items)]
+    if others:
+        notices += _near_spellings("labels", labels)
+        if len(_CLASSES.keys() & set(map(keyword, labels))) > 1:
+            cause = f'"{others[0]}" is none of the four classes'
+            notices.append(f"{cause}, so all labels count as nominal.")
     if changed:
         times = counted(changed, "time")
         notices.append(f"{times}, a worker gave one item two labels. The later one counts.")
@@ -136,14 +146,12 @@ def _participant(
     return Participant(name, files, replies, nominal=labels)
 
 
-def _spelling_notices(labels: set[str], others: Sequence[str]) -> list[str]:
-    notices = []
-    spellings = Counter(map(keyword, labels))
-    if alike := sorted(label for label in labels if spellings[keyword(label)] > 1):
-        listed = ", ".join(f'"{label}"' for label in alike[:6])
-        notices.append(f"These are spelt nearly alike, but count as different labels: {listed}.")
-    if len(_CLASSES.keys() & spellings.keys()) > 1:
-        notices.append(
-            f'"{others[0]}" is none of the four classes, so all labels count as nominal.'
-        )
-    return notices
+def _near_spellings(what: str, names: Collection[str]) -> list[str]:
+    """Such as "Ada" and "ada.", or 1 and the 1.0 that another program made of it."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(names):
+        spellings[_IDLE_END.sub("", keyword(unicodedata.normalize("NFKC", name)))].append(name)
+    alike = [name for same in spellings.values() if len(same) > 1 for name in same]
+    listed = ", ".join(f'"{name}"' for name in alike[:_MOST_NAMED])
+    notice = f"These are spelt nearly alike, but count as different {what}: {listed}."
+    return [notice] if alike else []

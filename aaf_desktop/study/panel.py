@@ -124,9 +124,10 @@ class Panel:
 
 def questionnaire_table(panel: Panel) -> Table:
     rows = [
-        (participant.name, question, reply or None)
+        (participant.name, question, reply)
         for participant in panel.participants
         for question, reply in participant.questionnaire.items()
+        if reply
     ]
     return Table("questionnaire", "Questionnaire", ["Participant", "Question", "Reply"], rows)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
@@ -98,7 +98,7 @@ def _record(
 
 @dataclass(frozen=True)
 class Doubt:
-    """A sentence about one `participant` or, without one, about a layer."""
+    """A sentence about one `participant` or, without one, about their agreement."""
 
     sentence: str
     participant: str | None = None
@@ -107,11 +107,11 @@ class Doubt:
 def doubts_about(
     records: Sequence[ParticipantRecord], layers: Sequence[LayerAgreement]
 ) -> list[Doubt]:
-    """Those about layers first, then the participants with most answers."""
+    """Those about agreement first, then the participants with most answers."""
     kappas = [r.kappa_with_others for r in records if r.kappa_with_others is not None]
     # Between two people, or among people who all differ, nobody is the odd one out.
     others_agree = len(kappas) > 2 and median(kappas) >= _SOUND_KAPPA
-    doubts = [Doubt(sentence) for layer in layers if (sentence := _low_agreement(layer))]
+    doubts = [Doubt(sentence) for sentence in _low_agreement(layers)]
     for record in sorted(records, key=lambda record: -record.answered):
         if faults := _faults(record, others_agree=others_agree):
             sentence = f"{record.participant} {', and '.join(faults)}."
@@ -142,22 +142,30 @@ def _faults(record: ParticipantRecord, *, others_agree: bool) -> list[str]:
     return faults
 
 
-def _low_agreement(layer: LayerAgreement) -> str:
-    alpha = layer.alpha.value
-    if alpha is None or alpha >= _USABLE_ALPHA:
-        return ""
-    where = "" if layer.panel.bare_items else f" in {layer.name}"
-    figure = f"(alpha {alpha:.2f}; {_USABLE_ALPHA} is the usual minimum)"
-    votes = median(len(given) for given in layer.votes.values())
-    if alpha > 0 and votes >= _MANY_VOTES:
-        return (
-            f"Agreement{where} is too low to use anyone's answers alone {figure}. Merging about "
-            f"{votes:g} votes an item may make up for it: check a sample."
+def _low_agreement(layers: Sequence[LayerAgreement]) -> Iterator[str]:
+    """Layers that need the same advice share a sentence."""
+    many_votes, few_votes = [], []
+    for layer in layers:
+        alpha = layer.alpha.value
+        if alpha is not None and alpha < _USABLE_ALPHA:
+            votes = median(len(given) for given in layer.votes.values())
+            figure = f"alpha {alpha:.2f}" + ("" if layer.panel.bare_items else f" in {layer.name}")
+            if alpha > 0 and votes >= _MANY_VOTES:
+                many_votes.append(figure)
+            else:
+                few_votes.append(figure)
+    usual = f"{_USABLE_ALPHA} is the usual minimum"
+    if few_votes:
+        yield (
+            f"Agreement is too low to use ({', '.join(few_votes)}; {usual}). Leave out careless "
+            "participants, decide the disagreements yourself, or ask more people a clearer "
+            "question."
         )
-    return (
-        f"Agreement{where} is too low to use {figure}. Leave out careless participants, decide "
-        "the disagreements yourself, or ask more people a clearer question."
-    )
+    if many_votes:
+        yield (
+            f"Agreement is too low to use anyone's answers alone ({', '.join(many_votes)}; "
+            f"{usual}). Merging so many votes may make up for it: check a sample."
+        )
 
 
 def doubts_text(doubts: Sequence[Doubt], most: int = MOST_LISTED) -> str:

@@ -64,6 +64,21 @@ def test_our_class_names_merge_by_the_sum_where_no_class_leads(merge):
     assert merge(table)[0] == {"x": "rather correct"}
 
 
+@pytest.mark.parametrize(
+    ("row", "notice"),
+    [
+        ("ADA,2,1", 'workers: "ADA", "ada".'),
+        ("ada.,2,1", 'workers: "ada", "ada.".'),
+        ("ben,\uff117,1", 'items: "17", "\uff117".'),
+        ("ben,17,1.0", 'labels: "1", "1.0".'),
+    ],
+)
+def test_a_name_that_is_spelt_in_two_ways_is_pointed_out(merge, row, notice):
+    table = "worker,item,label\nada,17,1\nada,170,0\nada,1.7,10\n"
+    assert "nearly alike" not in merge(table)[1].err
+    assert f"count as different {notice}" in merge(table + row)[1].err
+
+
 def test_near_spellings_and_changed_labels_are_pointed_out(merge):
     labels, outcome = merge("worker,item,label\na,1,no\na,1,yes\na,2,Yes\n")
     assert labels == {"1": "yes", "2": "Yes"}
@@ -163,7 +178,9 @@ def test_haste_failed_checks_and_low_agreement_are_put_into_words(aaf, tmp_path)
     printed = aaf("study", "agreement", *files).out
     assert "brisk answered too fast to have read the questions (0.5 s an answer)." in printed
     assert "failed 1 of 2 attention checks, and disagrees with everyone" in printed
-    assert "Agreement in Senses is too low to use" in printed
+    (low,) = [line for line in printed.splitlines() if line.startswith("Agreement is too low")]
+    assert "in Senses" in low and "in Topics" in low
+    assert "field of study" in printed and "native language" not in printed
     merge = "study", "merge", *files, "-o", tmp_path / "g.json"
     assert "quick answered too fast" in aaf(*merge).err
     sound = aaf(*merge, "--without", "Quick", "--without", "brisk", "--json").json

@@ -126,7 +126,7 @@ class GoldWindow(QWidget):
         self.rule.addItem("Merge by majority", "majority")
         self.rule.addItem("Merge by Dawid-Skene", "dawid-skene")
         self.rule.currentIndexChanged.connect(lambda: self._read(self._files))
-        self.replies = _Titled("Questionnaire", "These files hold no questionnaire.")
+        self.replies = _Titled("Questionnaire", "")
         self.alpha = _Titled("Agreement per layer", "Nothing has been answered.")
         self.kappa = _Titled("Agreement per pair", _NO_PAIRS)
         self.disputes = AdjudicationPage(self._decide)
