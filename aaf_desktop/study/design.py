@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, zip_longest
@@ -19,7 +19,7 @@ from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Judgments, Verdict, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.text_ids import fingerprint
+from aaf_desktop.model.text_ids import TextKey, fingerprint
 from aaf_desktop.model.words import counted, keyword
 from aaf_desktop.study.material import HypothesisKey, StudyText, question_id, size_of
 from aaf_desktop.study.pool import HypothesisPool, pool_runs
@@ -159,6 +159,17 @@ class StudyDraft:
         if first.parts == 1 and self.longest_seconds > COMFORTABLE_MINUTES * 60:
             sentences.append("That is long: consider asking less, or sharing or splitting it.")
         return " ".join(sentences)
+
+    def blank_warning(self, getting_media: Container[TextKey] = ()) -> str:
+        """About texts with neither words nor media; those `getting_media` will yet have some."""
+        texts = (text for part in self.parts for text in part.texts)
+        blank = {text.key for text in texts if not text.text.strip() and not text.media}
+        if count := sum(key not in getting_media for key in blank):
+            return (
+                f"Participants have nothing to judge by in {counted(count, 'text')}. Import the "
+                'data with its words (--texts FILE), or with a column "audio" or "image".'
+            )
+        return ""
 
 
 def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:

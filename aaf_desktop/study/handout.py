@@ -14,7 +14,6 @@ from aaf_desktop.files.json_files import read_json
 from aaf_desktop.files.outputs import Output
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted
 from aaf_desktop.study.design import (
     ESTIMATE_NOTE,
     StudyDesign,
@@ -101,12 +100,8 @@ class Handout:
             save_question_table(draft.parts, self.questions)
         if stale:
             notices.append(_remove(stale))
-        texts = (text for part in draft.parts for text in part.texts)
-        if blank := len({text.key for text in texts if not text.text.strip() and not text.media}):
-            notices.append(
-                f"Participants have nothing to judge by in {counted(blank, 'text')}. Give the "
-                'words with --texts FILE, or a column "audio" or "image".'
-            )
+        if warning := draft.blank_warning():
+            notices.append(warning)
         if any(file.stat().st_size > _LARGE_ATTACHMENT for file in self.sent_files):
             notices.append("This is too large for most e-mail. Send a link, or split the study.")
         return notices

@@ -40,6 +40,7 @@ class EarlierAnswer:
 
     value: int
     by_model: bool = False
+    is_reference: bool = False
 
 
 class Interview:
@@ -109,7 +110,7 @@ class Interview:
             return ""
         if earlier.by_model:
             return f"model label: {self.label(GivenAnswer(earlier.value))}"
-        return "judged earlier"
+        return "from the references" if earlier.is_reference else "judged earlier"
 
     def values(self) -> dict[str, int]:
         """The chosen value by question id, without skipped and open questions."""

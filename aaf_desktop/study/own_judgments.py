@@ -15,6 +15,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import (
     Judgment,
     JudgmentChanges,
+    Judgments,
     Subject,
     Verdict,
     judged_subject,
@@ -48,12 +49,16 @@ def prepare_task(
     dataset: Dataset, *, only_unjudged: bool, progress: Progress = quiet
 ) -> ClassifyTask:
     journal = _journal_path(dataset)  # which refuses runs that have no place for judgments
-    gold: dict[TextKey, dict[Subject, Judgment]] = defaultdict(dict)
+    gold: dict[TextKey, dict[Subject, EarlierAnswer]] = defaultdict(dict)
+    references_by_model = _references_are_model_labelled(dataset.judgments)
 
     def noting_gold() -> Iterator[Run]:
         for run in dataset:
-            implied = {about: Judgment(v) for about, v in dataset.verdicts(run).items()}
-            gold[key_of(run)] |= implied | dataset.judgments.with_origins(key_of(run))
+            known = gold[key_of(run)]
+            for about, verdict in dataset.verdicts(run).items():
+                known[about] = EarlierAnswer(verdict, references_by_model, is_reference=True)
+            for about, judgment in dataset.judgments.with_origins(key_of(run)).items():
+                known[about] = EarlierAnswer(judgment.verdict, judgment.model_labelled)
             yield run
 
     pool = pool_runs(noting_gold(), progress=progress)
@@ -63,8 +68,7 @@ def prepare_task(
     for key in (key for text in pool.texts for key in text.asked()):
         keys[question_id(key)] = key
         if judged := judged_subject(gold[key[0]], key[1]):
-            judgment = gold[key[0]][judged]
-            earlier[question_id(key)] = EarlierAnswer(judgment.verdict, judgment.model_labelled)
+            earlier[question_id(key)] = gold[key[0]][judged]
     texts = pool.texts
     if only_unjudged:
         texts = [text.narrowed(lambda key: question_id(key) not in earlier) for text in texts]
@@ -77,6 +81,12 @@ def prepare_task(
     if not groups:
         raise AafError("every hypothesis of these runs is already judged")
     return ClassifyTask(dataset, groups, keys, earlier, journal)
+
+
+def _references_are_model_labelled(judgments: Judgments) -> bool:
+    """References have no origins, so they are meant by a mark that no judgment accounts for."""
+    origins = (own for text in judgments.by_text for own in judgments.with_origins(text).values())
+    return judgments.model_labelled and not any(own.model_labelled for own in origins)
 
 
 def _journal_path(dataset: Dataset) -> Path:

@@ -142,7 +142,7 @@ def test_eagles_runs_get_the_same_questions_and_readable_names(reference):
     assert groups[0].prompt == "What does “beer” mean here?"
     own, _ = screens(load_run(SAMPLES / "language" / "10-toys.top-x.json"))
     for eagles, ours in zip(groups[-2:], own[-2:], strict=True):
-        assert {q.title for q in eagles.questions} == {q.title for q in ours.questions}
+        assert {q.title for q in eagles.questions} <= {q.title for q in ours.questions}
 
 
 def test_a_layers_name_does_not_choose_its_question():

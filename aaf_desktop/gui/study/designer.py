@@ -74,12 +74,15 @@ class StudyDesigner(QDialog):
         self.tabs.addTab(self.consent, "Consent")
         self.tabs.addTab(self.instructions, "Instructions")
         self.summary = label("Collecting the hypotheses…", "heading")
+        self.warning = label(role="caution")
+        self.warning.hide()
         self.create_button = button("Create the &study…", self._choose_file, primary=True)
         self.create_button.setEnabled(False)
         note = label(ESTIMATE_NOTE, "muted")
         buttons = row(note, button("Cancel", self.reject), self.create_button, grow=note)
         self._pages = QStackedWidget()
-        self._pages.addWidget(panel(column(self.tabs, self.summary, buttons, grow=self.tabs)))
+        items = self.tabs, self.summary, self.warning, buttons
+        self._pages.addWidget(panel(column(*items, grow=self.tabs)))
         self.setLayout(column(self._pages, margin=12))
         fit_to_screen(self, 900, 560)
         self.basics.title.setFocus()
@@ -154,10 +157,18 @@ class StudyDesigner(QDialog):
     def _counted(self, counts: _Counts) -> None:
         sizes, draft = counts
         self.effort.show_sizes(sizes)
-        self.summary.setText(str(draft) if isinstance(draft, AafError) else draft.summary())
-        self.create_button.setEnabled(not isinstance(draft, AafError))
+        if isinstance(draft, AafError):
+            self._refuse(draft)
+            return
+        assert self._material
+        media = self._material.pool.media if self.effort.media.isChecked() else {}
+        self.summary.setText(draft.summary())
+        self.warning.setText(draft.blank_warning(media))
+        self.warning.setVisible(bool(self.warning.text()))
+        self.create_button.setEnabled(True)
 
     def _refuse(self, error: BaseException) -> None:
+        self.warning.hide()
         self.create_button.setEnabled(False)
         self.summary.setText(str(error))
         if not isinstance(error, AafError):

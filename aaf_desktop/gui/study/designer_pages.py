@@ -136,6 +136,7 @@ class EffortPage(QWidget):
         extras.setSpacing(24)
         self.show_sizes({})
         self.ratings.currentIndexChanged.connect(self.changed)
+        self.media.toggled.connect(self.changed)
         for spinner in (self.people, self.votes, self.minutes):
             spinner.valueChanged.connect(self.changed)
 

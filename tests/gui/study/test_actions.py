@@ -2,12 +2,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
+from aaf_desktop.engine.opening import open_dataset
+from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import save_run
 from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
-from aaf_desktop.model.judgments import Judgment, Verdict, subject
+from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject
 from aaf_desktop.study.study_file import QuestionnaireField, load_study
+from tests.gui.commands_data import write_lists, write_references
 from tests.gui.study.participant import (
     Key,
     Modifier,
@@ -150,6 +153,36 @@ def test_classify_opens_on_a_question_though_all_is_judged(parent, workspace, fo
     wizard.close()
     again = ready(classify(parent, workspace, workspace.dataset))
     assert again.questions.isVisible() and "judged earlier" in shown(again)
+
+
+@pytest.mark.parametrize(
+    ("by_model", "remark"), [(False, "from the references"), (True, "model label: wrong")]
+)
+def test_references_are_not_shown_as_ones_own_judgments(
+    parent, workspace, ready, tmp_path, by_model, remark
+):
+    data = open_dataset(write_lists(tmp_path), references=write_references(tmp_path))
+    file = tmp_path / "commands.aafset"
+    DatasetFile(file).add(
+        data.with_judgments(Judgments(origin="Made up.", model_labelled=by_model))
+    )
+    for _ in range(2):  # an answer of one's own changes nothing about the others
+        wizard = ready(classify(parent, workspace, open_dataset(file)))
+        go_to(wizard, "news")
+        press(wizard, Key.Key_Down)
+        assert remark in shown(wizard)
+        go_to(wizard, "lamp")
+        press(wizard, "2")
+        wizard.close()
+
+
+def test_the_designer_warns_of_texts_without_words_before_it_writes(
+    parent, workspace, ready, settle, tmp_path
+):
+    workspace.open([write_lists(tmp_path)])
+    settle(workspace.jobs)
+    designer = ready(new_study(parent, workspace))
+    wait_for(lambda: "nothing to judge by in 6 texts" in shown(designer))
 
 
 def test_answers_cut_off_by_a_crash_arrive_once(parent, workspace, folder, ready):
