@@ -21,7 +21,7 @@ from aaf_desktop.engine.time_limit import TimeLimited
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.text import read_bytes, reading, stem_of
 from aaf_desktop.files.yaml_files import Setting, read_yaml
-from aaf_desktop.model.errors import AafError, Cancelled, suggest
+from aaf_desktop.model.errors import AafError, Cancelled, described, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import SCALES
 from aaf_desktop.model.text_ids import fingerprint
@@ -82,7 +82,7 @@ def _at(setting: Setting) -> Iterator[None]:
     except (KeyboardInterrupt, Cancelled):
         raise
     except BaseException as error:
-        raise setting.error(f"{type(error).__name__}: {error}") from error
+        raise setting.error(described(error)) from error
 
 
 class _UserCode:

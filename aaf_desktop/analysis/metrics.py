@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from aaf_desktop.analysis import ranking_metrics
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, described, suggest
 from aaf_desktop.model.plugins import load_plugin
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.words import keyword, shorten
@@ -251,7 +251,7 @@ def own_metric(name: str, function: Callable[..., Any]) -> Metric:
             given = [list(references)] if takes_all else references
             figures = [float(function(value, reference)) for reference in given]
         except Exception as error:
-            reason = f"{type(error).__name__}: {error}"
+            reason = described(error)
             cause = f'the metric "{name}" failed on "{shorten(value)}" ({reason})'
             raise AafError(cause) from error
         if not all(map(math.isfinite, figures)):

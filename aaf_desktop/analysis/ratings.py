@@ -15,7 +15,7 @@ from aaf_desktop.analysis.agreement_ratings import AGREEMENT_RATINGS, Consensus,
 from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.step_ratings import STEP_RATINGS, NamedScore, only_choosable, step_shares
 from aaf_desktop.model.dataset import Block, Dataset
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, described, suggest
 from aaf_desktop.model.ragged import Flags, Floats, Ints, reduce_groups
 from aaf_desktop.model.run import Layer, Run, Scale
 from aaf_desktop.model.sets import Sets
@@ -287,7 +287,7 @@ class Custom:
         try:
             values = np.array(self.function(run), np.float64)
         except Exception as error:
-            cause = f'the rating "{self.name}" failed ({type(error).__name__}: {error})'
+            cause = f'the rating "{self.name}" failed ({described(error)})'
             raise AafError(cause) from error
         if values.shape != (run.path_count,):
             raise AafError(f'the rating "{self.name}" must give one number per path')

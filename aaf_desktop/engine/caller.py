@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from aaf_desktop.engine.agent import TEXT, Agent, Chosen, NoHypotheses, as_names, as_sets, is_plain
-from aaf_desktop.model.errors import AafError, Cancelled
+from aaf_desktop.model.errors import AafError, Cancelled, described
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.run import check_scale
 from aaf_desktop.model.words import shorten
@@ -104,7 +104,7 @@ class Caller:
                     ", ".join(value.values) if isinstance(value, Chosen) else reprlib.repr(value)
                 )
                 given.append(f"{name} = {shorten(shown, 120)}")
-        cause = str(error) if isinstance(error, AafError) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, AafError) else described(error)
         return AafError(f'the agent "{self.agent.name}" failed on {" with ".join(given)}: {cause}')
 
 

@@ -25,7 +25,7 @@ from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.learning.rating import LearnedRating
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.hypothesis import Selection
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Entry, Provenance, Run
@@ -251,7 +251,7 @@ class Explorer:
             raise
         except Exception as error:
             layer = self.pipeline.layers[node.depth]
-            cause = f'the strategy of "{layer}" failed ({type(error).__name__}: {error})'
+            cause = f'the strategy of "{layer}" failed ({described(error)})'
             raise AafError(cause) from error
 
     def _children(

@@ -47,6 +47,11 @@ class Cancelled(BaseException):
     """The user stopped the job. Like `KeyboardInterrupt`, it passes `except Exception`."""
 
 
+def described(error: BaseException) -> str:
+    """Another program's exception, by its kind and, if it has one, its message."""
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+
+
 def suggest(name: object, valid: Iterable[str]) -> str:
     """A remedy for an unknown name: the nearest valid one, or else all of them."""
     names = {option.casefold(): option for option in valid}

@@ -6,7 +6,7 @@ import sys
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 
 Group = Literal[
     "agents",
@@ -41,4 +41,4 @@ def load_plugin(group: Group, name: str) -> Any | None:
     try:
         return points[name].load() if points else resolve_name(name)
     except (Exception, SystemExit) as error:
-        raise AafError(f'"{name}" cannot be loaded ({type(error).__name__}: {error})') from error
+        raise AafError(f'"{name}" cannot be loaded ({described(error)})') from error

@@ -46,6 +46,7 @@ from aaf_desktop.report.table_files import save_table, saved_table_kind
 from aaf_desktop.report.text_tables import LinkedTable
 from aaf_desktop.report.views import RANK_VIEWS, VIEWS, EvaluationView, TitledPlot
 
+_PAGE = "report.html"
 _SECTIONS = ("Ranks", "Scores", "Strategies", "Texts")
 _MOST_ROWS = 500  # on the page and in LaTeX; the CSV file has all
 
@@ -78,7 +79,7 @@ def write_report(
     An earlier report in `folder` is replaced, and other files of the same names only with `force`.
     """
     folder = Path(folder)
-    check_outputs([(folder, FOLDER)])
+    check_outputs([(folder, FOLDER), (folder / _PAGE, REPORT_PAGE)], force=force)
     wanted = None if metric is None else find_metric(metric)
     method = EvaluationMethod(
         mapping=mapping,
@@ -234,7 +235,7 @@ class _Report:
             self._add_table("Method", replace(table, name=f"agreement-{number}"))
 
     def write(self, *, force: bool) -> Path:
-        page, document = self._folder / "report.html", self._folder / "tables.tex"
+        page, document = self._folder / _PAGE, self._folder / "tables.tex"
         table_files = {
             self._folder / "tables" / f"{table.name}{suffix}": (own, method)
             for table, method in self._tables

@@ -56,7 +56,7 @@ def test_an_agent_that_exits_or_is_cancelled_costs_only_its_text(explore):
     code, (exited, cancelled, fine) = explore(["exit", "cancel", "fine"], "--retries", 1)
     assert code == 2
     assert "the worker process ended (code 0)" in exited["error"]
-    assert "CancelledError" in cancelled["error"]
+    assert cancelled["error"].endswith(": CancelledError.")
     assert fine["paths"] == 2
 
 

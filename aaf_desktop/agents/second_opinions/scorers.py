@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, described, suggest
 from aaf_desktop.model.plugins import load_plugin
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.words import shorten
@@ -104,7 +104,7 @@ def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
         try:
             return float(function(*given))
         except Exception as error:
-            reason = f"{type(error).__name__}: {error}"
+            reason = described(error)
             cause = f'the scorer "{name}" failed on "{shorten(asked.value)}" ({reason})'
             raise AafError(cause) from error
 

@@ -10,7 +10,7 @@ from random import Random
 
 from aaf_desktop.lab.game.rules import Answerer, Guess, Letter, NewPlayer, Player, Question, Rules
 from aaf_desktop.lab.game.word_list import WordList
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import shorten
 
@@ -107,4 +107,4 @@ def _blaming(name: str) -> Iterator[None]:
     except AafError:
         raise
     except Exception as error:
-        raise AafError(f'the player "{name}" failed ({type(error).__name__}: {error})') from error
+        raise AafError(f'the player "{name}" failed ({described(error)})') from error
