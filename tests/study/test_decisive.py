@@ -156,6 +156,21 @@ def test_two_studies_together_cover_only_what_the_narrower_does():
     assert (both.coverage.asked, len(both.coverage.texts)) == ("decisive", 8)
 
 
+def test_two_decisive_studies_together_measure_the_ratings_of_both():
+    runs, names = uneven_runs(1), ["ADD-AVERAGE", "MUL-MIN"]
+    both = combined([study_gold(runs, "decisive", [name]) for name in names])
+    assert measured(runs, both).gains == measured(runs, study_gold(runs, "decisive", names)).gains
+
+
+def test_choosing_one_of_the_collected_ratings_asks_only_what_that_one_needs():
+    """The designer collects for all ratings once, and narrows as the researcher chooses."""
+    runs, names = uneven_runs(1), ["ADD-AVERAGE"]
+    every = collect_material(runs, ["all"])
+    narrowed = replace(every, ratings=names).texts_for("decisive")
+    assert narrowed == collect_material(runs, names).texts_for("decisive")
+    assert narrowed != every.texts_for("decisive")
+
+
 @pytest.mark.parametrize(
     ("ask", "allowed"), [("decisive", []), ("ranks", ["ranks"]), ("results", ["ranks", "all"])]
 )

@@ -116,6 +116,12 @@ def test_dawid_skene_outvotes_those_who_guess():
     assert dawid_skene([{"a": "x", "b": "y"}, {}]) == [None, None]
 
 
+def test_dawid_skene_gives_an_item_only_a_label_that_someone_gave_it():
+    agreed = {"a": "x", "b": "x", "c": "x"}
+    items = [agreed, {"c": "y"}, agreed, {"a": "y", "b": "y", "c": "x"}]
+    assert dawid_skene(items) == ["x", "y", "x", "y"]
+
+
 def test_the_crowd_gives_the_reference_figures_in_a_summary(aaf, reference, merge):
     crowd = reference / "nbest" / "crowd"
     (layer,) = aaf("study", "agreement", crowd / "answers.csv", "--json").json["layers"]
