@@ -33,6 +33,8 @@ def count_paths(dataset: Dataset, block: Block, criterion: Criterion) -> PathCou
         references = [own.references for own in gold]
         judged &= np.array(list(map(bool, references)))
         counts = count_values(trees.values_of(result), references, trees.path_tree, criterion)
+        if not metric.compares_words:  # it is all or nothing, and so says itself what is right
+            right = (counts[:, 0] > 0) & (result >= 0)
     elif metric is GRADE:
         counts = as_mean(classes.grade)
     elif metric is F1:
