@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from aaf_desktop.engine.gold import with_references
 from aaf_desktop.engine.importing import import_sources
 from aaf_desktop.engine.worker import held_notices
@@ -172,6 +174,8 @@ def _tree(dataset: Dataset, position: int) -> PreviewTree:
     def children_of(parent: int) -> tuple[list[PreviewNode], int]:
         nonlocal room
         own = below.get(parent, [])
+        # A run's file may list its documents in any order. Without confidences, the order stays.
+        own = [own[n] for n in np.argsort(-trees.confidence[own], kind="stable")]
         shown = own[: max(0, min(_CHILDREN, room))]
         room -= len(shown)
         return list(map(described, shown)), len(own) - len(shown)

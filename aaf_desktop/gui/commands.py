@@ -95,6 +95,7 @@ class Commands:
             for path in of("texts"):
                 self.explore(path)
         if of("runs"):
+            self.banner.forget_notices()
             self.memory.open(of("runs"), use_the_rest)
         else:
             use_the_rest()
@@ -105,7 +106,8 @@ class Commands:
     def _import(self, paths: Sequence[Path]) -> None:
         from aaf_desktop.gui.explore.import_dialog import import_paths
 
-        import_paths(self.window, self.workspace, paths)
+        self.banner.forget_notices()
+        import_paths(self.window, self.workspace, paths).noticed.connect(self.banner.note_as_said)
 
     def export_diagram(self) -> None:
         self.pages.show_tab("Tree").export()
@@ -114,6 +116,7 @@ class Commands:
         self.pages.show_tab("Tree").switch_view()
 
     def close_all(self) -> None:
+        self.banner.forget_notices()
         self.workspace.show_data(None)
 
     def explore(self, texts: Path | None = None) -> None:

@@ -194,10 +194,18 @@ class Workspace(QObject):
         if select:
             if data is loaded:
                 self._forget_choices()
+                self._suit_metric(data)
             self.show_data(data, data.first_position_of(loaded))
             self.arrived.emit(len(loaded.variants[0].dataset))
         elif data is not loaded:
             self.show_data(data, self.position)
+
+    def _suit_metric(self, data: OpenData) -> None:
+        """By accuracy, a translator's first Overview would say 0 % and nothing else."""
+        from aaf_desktop.analysis.usual_metric import usual_metric
+
+        if self.choice.metric is None:
+            self.choice = replace(self.choice, metric=usual_metric(data.variants[0].dataset))
 
     def restore(self, work: RestoredWork) -> None:
         self._forget_choices()
@@ -375,6 +383,8 @@ class Workspace(QObject):
     def _change_gold(self, data: OpenData | None) -> None:
         has_same_runs = data and self.dataset and len(data.dataset) == len(self.dataset)
         self.history = None
+        if data:
+            self._suit_metric(data)
         self.show_data(data, self.position if has_same_runs else None)
 
     def judge(self, subjects: Sequence[Subject], verdict: Verdict) -> None:

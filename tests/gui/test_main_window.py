@@ -22,6 +22,7 @@ from aaf_desktop.files.places import log_path
 from aaf_desktop.gui.application import catch_faults
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.settings import Settings
+from aaf_desktop.gui.start_page import LANGUAGE
 from aaf_desktop.gui.system import missing_library
 from aaf_desktop.gui.tab_names import TABS
 from aaf_desktop.gui.texts.model import TextColumn
@@ -133,6 +134,15 @@ def test_a_notice_is_shown_once(window):
     assert (window.banner.isVisible(), window.banner.text.text()) == (True, "No <b>model</b>.")
     window.banner.hide()
     logging.getLogger("aaf_desktop.agents").warning("No <b>model</b>.")
+    assert not window.banner.isVisible()
+
+
+def test_notices_gather_without_advice_about_options_until_other_data_is_opened(window):
+    for notice in ("Words are joined; --keep-subwords leaves them.", "Two ids are unknown."):
+        logging.getLogger("aaf_desktop.files").warning(notice)
+    assert window.banner.text.text() == "Words are joined.\nTwo ids are unknown."
+    window.commands.open_paths([LANGUAGE])
+    settle(window)
     assert not window.banner.isVisible()
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -25,6 +25,7 @@ from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.explore.fields import Form
 from aaf_desktop.gui.explore.import_fields import ImportFields
 from aaf_desktop.gui.jobs import Job, Work
+from aaf_desktop.gui.notices import without_option_advice
 from aaf_desktop.gui.widgets import Hinted, column, fit_to_screen, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
@@ -34,10 +35,9 @@ _PAUSE = 350  # milliseconds after a change, so that typing a path starts one pr
 _COLUMNS = ("Text and hypotheses", "Layer", "Confidence", "Reference")
 _TEXTS_NAME = re.compile(r"(?i)topic|quer|question|source|src|input")
 _COLLECTION_NAME = re.compile(r"(?i)collection|corpus")
-_OPTION_ADVICE = re.compile(r"; --[^;]*\.$")
 
 
-def import_paths(parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -> None:
+def import_paths(parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -> ImportDialog:
     """Ask how to import the sources among the paths. Files that came with them are filled in."""
     kinds = {path: path_kind(path) for path in paths}
     further = [path for path in paths if kinds[path] in ("texts", "references")]
@@ -47,10 +47,14 @@ def import_paths(parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -
     for path in further:
         dialog.take_file(path)
     dialog.open()
+    return dialog
 
 
 class ImportDialog(Form):
     """Reading runs in other processes, and Import need not wait for the preview."""
+
+    noticed = Signal(object)
+    """The notices that the preview shows."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, paths: Sequence[Path]) -> None:
         names = shorten(listed([path.name for path in paths], 3), 80)
@@ -173,8 +177,8 @@ class ImportDialog(Form):
             self.say("Enter imports it into your data folder, and opens it.")
 
     def _show_notices(self, notices: Sequence[str]) -> None:
-        """The fields at the left do what the notices' options do on the command line."""
-        self.notices.setText("\n".join(_OPTION_ADVICE.sub(".", own) for own in notices))
+        self.noticed.emit(notices)
+        self.notices.setText("\n".join(map(without_option_advice, notices)))
         needed = self.notices.heightForWidth(self._box.width())
         self._notices_area.setFixedHeight(max(0, min(needed, self.height() // 4)))
         self._notices_area.setVisible(bool(notices))

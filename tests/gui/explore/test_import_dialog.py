@@ -134,3 +134,19 @@ def test_a_large_source_is_previewed_from_its_first_lines(tmp_path, monkeypatch,
     assert (preview.error, preview.is_partial) == (None, is_partial)
     assert (preview.texts < 2000) == is_partial
     assert [tree.text_id for tree in preview.trees] == ["0", "1", "2", "3", "4"]
+
+
+def test_the_preview_shows_the_most_confident_first(tmp_path):
+    (tmp_path / "a.run").write_text("q Q0 low 2 1 a\nq Q0 high 1 2 a\n")
+    (tree,) = preview_import(ImportRequest([tmp_path / "a.run"])).trees
+    assert [node.value for node in tree.children] == ["high", "low"]
+
+
+def test_translations_open_under_bleu_and_notices_are_not_said_twice(window, tmp_path):
+    (tmp_path / "out").write_text("0 ||| so it go@@ es on and on ||| lm= -1 ||| -1\n")
+    (tmp_path / "right.txt").write_text("so it goes on and on\n")
+    drop(window, tmp_path / "out", tmp_path / "right.txt")
+    assert "Subwords are joined" in previewed().notices.text()
+    imported(window)
+    assert window.workspace.diagnosis.metric == "bleu"
+    assert not window.banner.isVisible()
