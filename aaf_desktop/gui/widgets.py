@@ -65,6 +65,11 @@ def tooltip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
+def unbroken(text: str) -> str:
+    """A line must not break between a figure and its per cent sign."""
+    return text.replace(" %", "\N{NO-BREAK SPACE}%")
+
+
 def menu_text(text: str) -> str:
     """In menus, buttons and tabs, a single "&" would mark a shortcut."""
     return text.replace("&", "&&")

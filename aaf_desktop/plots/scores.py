@@ -26,6 +26,8 @@ from aaf_desktop.plots.style import MARKERS, Palette
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_FEW_TEXTS = 50  # the points of more are drawn fainter, or they would hide the bar
+
 
 def score_bars(focus: EvaluationFocus, texts: Ints, figure: Figure, palette: Palette) -> None:
     """The baseline's, the chosen and the best path's figure, over these texts."""
@@ -54,7 +56,8 @@ def score_bars(focus: EvaluationFocus, texts: Ints, figure: Figure, palette: Pal
                 series.values[items] * times,
                 text_points(focus.evaluation.dataset, series, items, f"{name}, {heading}", times),
                 color=palette.text,
-                alpha=0.6,
+                alpha=0.6 if len(items) <= _FEW_TEXTS else 0.35,
+                s=16 if len(items) <= _FEW_TEXTS else 7,
                 clip_on=False,
                 label="One text; bar and figure are over all texts",
             )

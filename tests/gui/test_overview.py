@@ -11,6 +11,7 @@ from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.next_steps import opinion
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.overview.chart import round_ticks
+from aaf_desktop.gui.widgets import unbroken
 from aaf_desktop.model.coverage import GoldCoverage, text_mark
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.model.text_ids import TextId
@@ -93,7 +94,7 @@ def test_without_gold_it_says_what_is_overruled_and_takes_references(window, tmp
     press(window, "Ctrl+Shift+G")
     choose(write_references(tmp_path))
     settle(window)
-    assert "The trees hold 80.0 %" in overview.headline.text()
+    assert "The trees hold 80.0\N{NO-BREAK SPACE}%" in overview.headline.text()
 
 
 def test_a_judgment_measures_only_its_text_and_gives_what_measuring_all_would(
@@ -134,7 +135,7 @@ def test_a_learned_rating_is_shown_with_its_held_out_figure_and_can_be_used(wind
     form = job_dialog(window)
     press(form, "Return")
     settle(window)
-    assert "from 0.0 % to 100.0 %" in form.headline.text()
+    assert unbroken("from 0.0 % to 100.0 %") in form.headline.text()
     assert ("learned (held out)", "100.0") in [
         (m.name, m.text) for m in overview.ratings.chart.marks
     ]
@@ -181,7 +182,7 @@ def test_comparing_lists_the_texts_that_each_system_wins(window, tmp_path):
     form.other.set_path(write_lists(tmp_path / "b", always_alarm))
     press(form, "Return")
     settle(window)
-    assert "40.0 % for commands.aafset and 20.0 % for lists.csv" in form.headline.text()
+    assert unbroken("40.0 % for commands.aafset and 20.0 % for lists.csv") in form.headline.text()
     for lister, wanted in zip(form.listers, (["fixed", "fine"], ["t10"]), strict=True):
         click(lister)
         assert listed(window) == wanted

@@ -41,6 +41,7 @@ from aaf_desktop.model.words import counted, shorten
 
 RANK = 0
 _SAMPLED_ROWS = 12
+_RESULT_WIDTH, _NUMBER_WIDTH = 8, 3.5  # in lines of text
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class PathColumn:
     meaning: str
     numbers: Floats | Ints | None = None
     depth: int = 0
+    is_share: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColu
         columns.append(PathColumn(layer.title, f"The path's result in {layer.title}.", None, depth))
         if len(rated.shares) > 1:
             meaning = f"What {layer.title} contributes to the rating."
-            columns.append(PathColumn("Share", meaning, rated.shares[depth]))
+            columns.append(PathColumn("Share", meaning, rated.shares[depth], is_share=True))
         if scores:
             columns.append(
                 PathColumn("F1", f"The F1 of {layer.title} against gold.", scores[depth].f1)
@@ -283,7 +285,15 @@ class PathsTab(QWidget):
         first = range(min(self.rows.rowCount(), _SAMPLED_ROWS))
         results: dict[int, list[MarkedText]] = {}
         room = self.width() - 20
+        # Where not all fits, the results matter more than what each adds to the rating.
+        needed = sum(
+            _RESULT_WIDTH if shown.numbers is None else _NUMBER_WIDTH for shown in listing.columns
+        )
+        is_narrow = room < needed * self.fontMetrics().height()
         for position, shown in enumerate(listing.columns):
+            table.setColumnHidden(position, is_narrow and shown.is_share)
+            if table.isColumnHidden(position):
+                continue
             if shown.numbers is None:
                 table.setItemDelegateForColumn(position, self._values)
                 results[position] = [self.rows.index(n, position).data(MARKED) for n in first]

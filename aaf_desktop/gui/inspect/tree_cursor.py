@@ -72,7 +72,9 @@ class TreeCursor(QObject):
         self._assess()
 
     def _follow_criterion(self) -> None:
-        if self._workspace.criterion != self._assessed_by:
+        # When other data is opened, the diagnosis goes a moment before the old tree does.
+        is_current = self.tree is None or self.tree.run is self._workspace.run
+        if is_current and self._workspace.criterion != self._assessed_by:
             self._take_gold()
 
     def _assess(self) -> None:

@@ -12,7 +12,7 @@ from aaf_desktop.gui.explore.fields import Form
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.jobs_panel import JobWatch
 from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
+from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row, unbroken
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
@@ -55,6 +55,7 @@ class JobDialog(Form):
         raise NotImplementedError
 
     def run(self, work: Work, done: Callable[[Any], object], *, process: bool = False) -> None:
+        self.setFocus()  # or it would pass to Cancel, which a second Enter would press
         self.go.setEnabled(False)
         self.say("Starting…")
         self._job = self.workspace.jobs.start(
@@ -64,8 +65,8 @@ class JobDialog(Form):
     def show_result(self, headline: str, detail: str, *parts: Table | tuple[str, str]) -> None:
         """A part is a table, or a title with its text."""
         self.say("")
-        self.headline.setText(headline)
-        self.detail.setText(detail)
+        self.headline.setText(unbroken(headline))
+        self.detail.setText(unbroken(detail))
         body = column(margin=10)
         for part in parts:
             if not isinstance(part, Table):

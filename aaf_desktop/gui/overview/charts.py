@@ -33,9 +33,9 @@ class _RowChart(Chart):
         height = min(room / len(self.marks), self._MOST_ROW * self.line)
         return QRectF(0, self._ABOVE * self.line + number * height, self.width(), height)
 
-    def _write_names(self, painter: QPainter, share: float = 0.4) -> float:
+    def _write_names(self, painter: QPainter) -> float:
         """Returns where the names end."""
-        width = min(self.widest([mark.name for mark in self.marks]), share * self.width())
+        width = min(self.widest([mark.name for mark in self.marks]), self.width() / 2)
         for number, mark in enumerate(self.marks):
             place = self.place_of(number)
             self.write(painter, QRectF(_PAD, place.y(), width, place.height()), mark.name)
@@ -159,15 +159,20 @@ class CurveChart(Chart):
             _dot(painter, point, 0.24 * line, "accent")
             if (len(points) - 1 - number) % every == 0:
                 left = max(0, min(point.x() - width / 2, self.width() - width))
-                # Beside a steep rise, the text gives way to the line.
-                before, after = points[max(number - 1, 0)], points[min(number + 1, len(points) - 1)]
-                lean = (after.y() - before.y()) / max(after.x() - before.x(), 1)
-                aside = left + (math.copysign(width / 2, lean) if abs(lean) > 0.5 else 0)
-                aside = max(0, min(aside, self.width() - width))
-                above = QRectF(aside, point.y() - 1.5 * line, width, line)
+                top = _highest_near(points, number, width / 2) - 1.3 * line
+                above = QRectF(left, top, width, line)
                 self.write(painter, above, mark.text, _CENTRE)
                 self.write(
                     painter, QRectF(left, axis + 3, width, line), mark.name, _CENTRE, "muted"
                 )
         below = QRectF(0, self.height() - 1.2 * line, self.width(), 1.2 * line)
         self.write(painter, below, self.axis_title, _CENTRE, "muted")
+
+
+def _highest_near(points: list[QPointF], number: int, reach: float) -> float:
+    """The line's least y within `reach` of a point, so that a text above that is clear of it."""
+    point = points[number]
+    return min(
+        point.y() + (other.y() - point.y()) * min(1, reach / max(abs(other.x() - point.x()), 1))
+        for other in points[max(number - 1, 0) : number + 2]
+    )

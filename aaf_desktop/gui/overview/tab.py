@@ -19,7 +19,7 @@ from aaf_desktop.gui.overview.cards import (
     WidthCard,
 )
 from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import button, column, label, panel, row
+from aaf_desktop.gui.widgets import button, column, label, panel, row, unbroken
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.words import counted, listed
 
@@ -135,10 +135,10 @@ class OverviewTab(QScrollArea):
         self._arrange([self.overruled, self.get_gold])
 
     def _say(self, headline: str, detail: str, *cautions: str) -> None:
-        self.headline.setText(headline)
-        self.detail.setText(detail)
+        self.headline.setText(unbroken(headline))
+        self.detail.setText(unbroken(detail))
         self.detail.setVisible(bool(detail))
-        self.cautions.setText("\n".join(f"⚠ {caution}" for caution in cautions))
+        self.cautions.setText("\n".join(f"⚠ {unbroken(caution)}" for caution in cautions))
         self.cautions.setVisible(bool(cautions))
 
     def _arrange(self, cards: list[Card]) -> None:

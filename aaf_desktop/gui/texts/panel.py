@@ -25,6 +25,8 @@ from aaf_desktop.model.words import counted
 _PAUSE_MILLISECONDS = 250
 _SAMPLED_TEXTS = 50
 _BESIDE_IDS = 35  # characters that the other columns need, or the ids give way
+_BESIDE_FIGURES = 30  # and the same for the figures
+_SAID_BY_OUTCOME = ("accuracy", "em")
 _WIDE = 62  # characters; a wider table has room for all columns
 
 
@@ -236,8 +238,15 @@ class TextsPanel(QFrame):
         found = cells.diagnosis
         has_gold = bool(found and found.texts)
         widest_id = max(map(metrics.horizontalAdvance, [*ids, *cells.dataset.ids[-1:]]), default=0)
-        has_figures = bool(found and has_gold and found.metric != "accuracy")
-        beside_ids = metrics.averageCharWidth() * (_BESIDE_IDS + (6 if has_figures else 0))
+        figure_width = 22 + max(
+            map(metrics.horizontalAdvance, ("100.00", cells.title(TextColumn.FIGURE)))
+        )
+        beside_figures = self.width() - figure_width
+        has_figures = (
+            bool(found and has_gold and found.metric not in _SAID_BY_OUTCOME)
+            and beside_figures > _BESIDE_FIGURES * metrics.averageCharWidth()
+        )
+        beside_ids = metrics.averageCharWidth() * _BESIDE_IDS + (figure_width if has_figures else 0)
         has_room_for_ids = is_wide or widest_id + beside_ids < self.width()
         shown = {
             TextColumn.OUTCOME: has_gold,
@@ -250,8 +259,7 @@ class TextsPanel(QFrame):
         widths = {
             TextColumn.OUTCOME: metrics.height() + 12,
             TextColumn.ID: min(widest_id + 20, self.width() * 2 // 5),
-            TextColumn.FIGURE: 22
-            + max(map(metrics.horizontalAdvance, ("00.00", cells.title(TextColumn.FIGURE)))),
+            TextColumn.FIGURE: figure_width,
             TextColumn.PATHS: metrics.horizontalAdvance("000,000") + 20,
         }
         for number, is_shown in shown.items():

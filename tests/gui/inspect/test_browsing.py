@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from aaf_desktop import Pipeline, agent, explore
 from aaf_desktop.analysis.ratings import Term, Weighted
 from aaf_desktop.model.judgments import Verdict, subject
+from tests.gui.commands_data import open_commands
 from tests.gui.driving import cells, press, settle, type_text, wait_until
 from tests.gui.inspect.showing import show
 from tests.toy import toy_run
@@ -113,3 +114,22 @@ def test_the_paths_tab_opens_on_the_current_path_with_room_for_its_results(windo
     settle(window)
     assert page.paths.table.currentIndex().data() == "G 2"
     assert page.paths.table.horizontalHeader().length() > 0.9 * page.paths.width()
+
+
+def test_data_with_fewer_layers_opens_while_the_last_layer_is_selected(window, tmp_path):
+    page = open_commands(window, tmp_path)
+    press(window, "Ctrl+2", "Right")
+    assert page.tree.place.offer.entry.depth == 1
+    (tmp_path / "flat").mkdir()
+    open_commands(window, tmp_path / "flat", {"t": ["intent,1,,call,0.9"]}, {"t": "call"})
+    assert page.tree.place.offer.hypothesis.value == "call"
+
+
+def test_narrow_paths_give_up_the_shares_before_the_results(window, page):
+    press(window, "Ctrl+3")
+    settle(window)
+    table, columns = page.paths.table, page.paths.rows.listing.columns
+    shares = [n for n, own in enumerate(columns) if own.is_share]
+    assert shares and not any(map(table.isColumnHidden, shares))
+    page.paths.resize(400, page.paths.height())
+    assert [n for n in range(len(columns)) if table.isColumnHidden(n)] == shares
