@@ -94,9 +94,9 @@ def _count_edits(
 
     firsts = [split(own[0]) for own in references]
     texts = text.tolist()
-    edits = map(distance, map(split, values), map(firsts.__getitem__, texts))
     counts = np.empty((len(values), 2))
-    counts[:, 0] = np.fromiter(edits, np.float64, len(values))
+    # Not with `map`: a loop that runs wholly in C would stall the window for a whole block.
+    counts[:, 0] = [distance(split(v), firsts[n]) for v, n in zip(values, texts, strict=True)]
     counts[:, 1] = np.array(list(map(len, firsts)))[text]
     has_more = np.array([len(own) > 1 for own in references])
     for row in np.flatnonzero(has_more[text]).tolist():

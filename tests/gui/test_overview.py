@@ -42,7 +42,7 @@ def test_it_opens_with_the_conclusion_of_diagnose_and_its_cautions(window, tmp_p
     overview = open_commands(window, tmp_path).overview
     assert overview.isVisible()
     said = f"{overview.headline.text()} {overview.detail.text()}"
-    assert said == diagnose(tmp_path / "commands.aafset").data()["conclusion"]
+    assert said == unbroken(diagnose(tmp_path / "commands.aafset").data()["conclusion"])
     assert [mark.text for mark in overview.help.chart.marks] == ["40.0", "40.0", "80.0"]
     assert "1 text without gold: open" in overview.cautions.text()
 
