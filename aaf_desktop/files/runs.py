@@ -13,9 +13,8 @@ from aaf_desktop.files.compact import MAGIC, read_compact, write_compact
 from aaf_desktop.files.eagle_reader import read_json_run
 from aaf_desktop.files.eagle_writer import write_json_run
 from aaf_desktop.files.own_files import own_kind
-from aaf_desktop.files.text import read_bytes, reading, suffix_of
+from aaf_desktop.files.text import check_file_size, read_bytes, reading, suffix_of
 from aaf_desktop.files.writing import file_stem, writing
-from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
@@ -35,8 +34,7 @@ def load_run(path: PathLike, *, progress: Progress = quiet) -> Run:
     """Read a run from JSON in any of EAGLE's dialects, or from `*.aaf`."""
     path = Path(path)
     with reading(path):
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
+        check_file_size(path.stat().st_size)
         with path.open("rb") as file:
             if file.read(len(MAGIC)) == MAGIC:
                 return read_compact(file, progress)

@@ -163,6 +163,7 @@ def stream_chunks(path: Path) -> Iterator[list[str]]:
         try:
             while text := file.read(_CHUNK):
                 text += _rest_of_line(file)
+                check_file_size(source.tell())
                 if "\0" in text:
                     raise AafError("this is not a text file", remedy=_SAVE_AS)
                 lines = io.StringIO(text).readlines()
@@ -176,9 +177,18 @@ def stream_chunks(path: Path) -> Iterator[list[str]]:
 
 def _rest_of_line(file: io.TextIOBase) -> str:
     rest = file.readline(limits.LINE_CHARACTERS)
-    if len(rest) == limits.LINE_CHARACTERS:
-        raise AafError(f"a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters")
+    _check_line_length(len(rest))
     return rest
+
+
+def _check_line_length(length: int) -> None:
+    if length >= limits.LINE_CHARACTERS:
+        raise AafError(f"a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters")
+
+
+def check_file_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
 
 
 def numbered_lines(path: Path, progress: Progress = quiet) -> Iterator[tuple[int, str]]:
@@ -196,10 +206,12 @@ def _stream_encoding(source: io.BufferedIOBase) -> str:
     block = source.read(2**16)
     if evident := _evident_encoding(block):
         return evident
-    while block and block.isascii():
-        block = source.read(2**16)
-        if source.tell() > limits.FILE_BYTES:
-            raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
+    unbroken = 0
+    while block and block.isascii():  # this may unpack a whole archive, so the limits hold here too
+        unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
+        _check_line_length(unbroken)
+        check_file_size(source.tell())
+        block = source.read(2**20)
     try:
         (block + source.read(3)).decode()
     except UnicodeDecodeError as error:

@@ -202,6 +202,21 @@ def test_a_source_beyond_a_limit_is_refused(tmp_path, monkeypatch, limit, value,
         read(tmp_path / "source", text)
 
 
+@pytest.mark.parametrize("word", ["cave", "café"])
+def test_an_archive_is_held_to_the_limit_by_what_it_unpacks_to(tmp_path, monkeypatch, word):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2**16)
+    (tmp_path / "n.gz").write_bytes(gzip.compress(f"0 ||| {word} ||| ||| 1\n".encode() * 2**13))
+    with pytest.raises(AafError, match="larger than the limit"):
+        read(tmp_path / "n.gz")
+
+
+def test_an_endless_line_is_refused_before_the_archive_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 2**17)
+    (tmp_path / "n.gz").write_bytes(gzip.compress(b"0 ||| " + b"a" * 2**23)[:-9])
+    with pytest.raises(AafError, match="line is longer than"):
+        read(tmp_path / "n.gz")
+
+
 def test_a_recording_is_found_again_from_another_folder(aaf, tmp_path, monkeypatch):
     (tmp_path / "wav").mkdir()
     (tmp_path / "wav" / "u.wav").touch()
