@@ -14,6 +14,7 @@ from aaf_desktop.model.errors import AafError
 COMMANDS = (
     *("explore", "import", "convert", "info", "rate", "export", "study"),
     *("diagnose", "compare", "score", "ranks", "report", "fit", "evaluate", "lab"),
+    *("learn", "add-score"),
 )
 """Known here, so that the window need not wait for the command line's libraries."""
 

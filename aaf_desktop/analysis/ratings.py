@@ -56,6 +56,8 @@ MEANINGS = {
 
 @runtime_checkable
 class Rating(Protocol):
+    """Orders a run's paths without knowing the truth."""
+
     @property
     def name(self) -> str: ...
 

@@ -57,7 +57,7 @@ def test_convert_keeps_all_that_info_and_rate_say(aaf, run, tmp_path):
     [
         (["rate", "RUN", "--rating", "ADD-MINN"], 'Did you mean "ADD-MIN"?'),
         (["convert", "RUN", "r.txt"], "must end in .json or .aaf"),
-        (["info", SAMPLES], "this is a folder"),
+        (["explore", "--input", SAMPLES], "this is a folder"),
         (["explore"], "either a text or --input"),
         (["explore", "a", "--strategy", "bem"], 'Did you mean "beam"?'),
         (["explore", "a", "--pipeline", TOY, "--corpus", "."], 'no use for the option "corpus"'),

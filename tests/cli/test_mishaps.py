@@ -119,7 +119,7 @@ def converted():
 @pytest.mark.parametrize("swallow", [Finaliser, converted])
 def test_ctrl_c_stops_a_report_even_where_drawing_swallows_it(aaf, tmp_path, monkeypatch, swallow):
     draw = style.draw
-    monkeypatch.setattr(style, "draw", lambda plot: (swallow(), draw(plot))[1])
+    monkeypatch.setattr(style, "draw", lambda plot, **own: (swallow(), draw(plot, **own))[1])
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored in background jobs
     try:
         ended = aaf("report", RUN, "-o", tmp_path)
