@@ -1,9 +1,10 @@
 """Driving the main window as a user does: keys go to whichever widget has the focus."""
 
 import time
+import warnings
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
@@ -54,6 +55,16 @@ def click(widget, position=None):
 def click_item(view, index):
     view.scrollTo(index)
     click(view.viewport(), view.visualRect(index).center())
+
+
+def drop(widget, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    with warnings.catch_warnings(action="ignore"):  # Qt 6.8 takes only what later ones deprecate
+        entering = QDragEnterEvent(QPoint(9, 9), *how)
+    QApplication.sendEvent(widget, entering)
+    QApplication.sendEvent(widget, QDropEvent(QPointF(9, 9), *how))
 
 
 def choose(*paths):

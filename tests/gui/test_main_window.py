@@ -4,8 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractSpinBox,
@@ -31,6 +29,7 @@ from tests.gui.driving import (
     click_item,
     dialog,
     dismiss_message,
+    drop,
     press,
     settle,
     wait_until,
@@ -70,16 +69,7 @@ def test_a_large_json_file_is_opened_through_a_worker(window, run_file, monkeypa
 
 def test_a_dropped_folder_opens_and_the_list_switches_between_its_runs(window, run_file):
     save_run(toy_run("a bat"), run_file.with_name("b.aaf"))
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(run_file.parent))])
-    how = (
-        Qt.DropAction.CopyAction,
-        data,
-        Qt.MouseButton.LeftButton,
-        Qt.KeyboardModifier.NoModifier,
-    )
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *how))
-    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *how))
+    drop(window, run_file.parent)
     settle(window)
     texts = window.run_page.texts.table
     click_item(texts, texts.model().index(1, TextColumn.WORDS))

@@ -1,21 +1,11 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from aaf_desktop.engine import import_preview
 from aaf_desktop.engine.import_preview import ImportRequest, preview_import
 from aaf_desktop.files.places import SAMPLES, runs_folder
 from tests.files.formats.samples import write_source
-from tests.gui.driving import dialog, press, settle, type_text, wait_until
-
-
-def drop(widget, *paths):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(2, 2), *how))
-    QApplication.sendEvent(widget, QDropEvent(QPointF(2, 2), *how))
+from tests.gui.driving import dialog, drop, press, settle, type_text, wait_until
 
 
 def focused():
