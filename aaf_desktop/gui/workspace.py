@@ -65,6 +65,8 @@ class Workspace(QObject):
     """`diagnosis` and `criterion` have arrived, or are gone."""
     path_requested = Signal()
     """Bring the tree to the front."""
+    side_panel_changed = Signal(bool)
+    """Whether a panel takes room beside the tabs."""
     texts_requested = Signal(str, object)
     """List the texts in these rows, under this title."""
     classify_requested = Signal(object)

@@ -89,3 +89,17 @@ def test_of_several_runs_per_text_one_strategy_is_listed_and_measured(window, tm
 
 def test_the_model_keeps_qts_rules(window, tmp_path, qtmodeltester):
     qtmodeltester.check(open_commands(window, tmp_path).texts.model)
+
+
+def test_speech_without_words_is_listed_by_its_reference(window):
+    window.resize(1366, 768)
+    window.commands.open_demo()
+    settle(window)
+    texts, dataset = window.run_page.texts, window.workspace.dataset
+    said = [next(iter(dataset.references.of("speech", own))) for own in dataset.ids]
+    assert not texts.table.isColumnHidden(TextColumn.WORDS)
+    assert texts.model.cells.title(TextColumn.WORDS) == "Reference"
+    assert cells(texts.table, TextColumn.WORDS) == said
+    sort_by(window, TextColumn.WORDS)
+    settle(window)
+    assert cells(texts.table, TextColumn.WORDS)[0] == min(said, key=str.casefold)

@@ -25,6 +25,7 @@ _LATE_TABS = {
     "Details": "aaf_desktop.gui.results.details_tab:DetailsTab",
 }
 _OF_ONE_TEXT = ("Tree", "Paths")
+_WIDTH_FOR_THREE_PANELS = 75  # in lines of text
 
 
 class RunPageCommands(OverviewCommands, Protocol):
@@ -79,6 +80,7 @@ class RunPage(QWidget):
         self.search.arrived.connect(self.tree.show_match)
         self.texts.picked.connect(partial(self.show_one_text, takes_focus=False))
         self.texts.table.activated.connect(lambda: self.show_tab(self.tab_name))
+        workspace.side_panel_changed.connect(self._make_room)
         _KeysForTree(self.texts.table, self.tree)
 
     @property
@@ -105,10 +107,15 @@ class RunPage(QWidget):
                 self.texts.setFocus()
 
     def show_texts(self) -> None:
+        self.texts.show()
         beside = self.splitters["texts"]
         if not beside.sizes()[0]:
             beside.setSizes([2300, 7700])
         self.texts.setFocus()
+
+    def _make_room(self, has_side_panel: bool) -> None:
+        is_narrow = self.window().width() < _WIDTH_FOR_THREE_PANELS * self.fontMetrics().height()
+        self.texts.setVisible(not (has_side_panel and is_narrow))
 
     def begin_search(self) -> None:
         """In the current text where that is shown and has the focus, and else among the texts."""

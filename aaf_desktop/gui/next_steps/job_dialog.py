@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from aaf_desktop.gui.explore.fields import Form
@@ -50,6 +51,12 @@ class JobDialog(Form):
         workspace.jobs.changed.connect(self._notice_the_end)
         workspace.leaving.connect(self.reject)
         self.finished.connect(self._cancel)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Qt guesses the height for a narrower dialog, in which the intro has more lines."""
+        if self._below.isHidden():
+            self.resize(self.width(), self.heightForWidth(self.width()))
+        super().showEvent(event)
 
     def begin(self) -> None:
         raise NotImplementedError

@@ -105,6 +105,7 @@ class WeightsPanel(QDockWidget):
         self.setObjectName("weights")
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self._workspace = workspace
+        self.toggleViewAction().toggled.connect(workspace.side_panel_changed)
         self._layers: list[str] = []
         self._to_replace = ""
         self.editors: list[TermEditor] = []

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import tooltip
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.references import RightValues
 from aaf_desktop.model.words import shorten
 
 OUTCOME_MARKS = {
@@ -69,17 +71,25 @@ class TextCells:
         if column == TextColumn.PATHS:
             return f"{self.dataset.path_counts[row]:,}"
         if column != TextColumn.FIGURE:
-            cells = self._strings(column)
-            return shorten(cells[row][: 2 * _CELL_CHARACTERS], _CELL_CHARACTERS) if cells else ""
+            return shorten(self.string(row, column)[: 2 * _CELL_CHARACTERS], _CELL_CHARACTERS)
         if found is None or not found.counted[row]:
             return ""
         metric = found.criterion.metric
         return metric.number(metric.text_figures(found.choices.chosen.counts[row : row + 1])[0])
 
-    def _strings(self, column: int) -> Sequence[str]:
+    def string(self, row: int, column: int) -> str:
+        """An id, the words or the chosen result, in full."""
         if column == TextColumn.CHOSEN:
-            return self.diagnosis.choices.chosen.value if self.diagnosis else ()
-        return self.dataset.ids if column == TextColumn.ID else self.dataset.words
+            return self.diagnosis.choices.chosen.value[row] if self.diagnosis else ""
+        if column == TextColumn.ID:
+            return self.dataset.ids[row]
+        return self.dataset.words[row] or next(iter(self._said.get(self.dataset.ids[row], ())), "")
+
+    @cached_property
+    def _said(self) -> Mapping[str, RightValues]:
+        """Speech has no words. Its references tell texts apart better than their intents do."""
+        first, *later = self.dataset.layers or [""]
+        return self.dataset.references.layers.get(first, {}) if later else {}
 
     def sort_keys(self, column: int) -> Ints | Floats:
         """A number for each text."""
@@ -93,11 +103,13 @@ class TextCells:
             counts = found.choices.chosen.counts[found.counted]
             figures[found.counted] = found.criterion.metric.text_figures(counts)
             return figures
-        return alphabetical_places(self._strings(column) or self.dataset.ids)
+        return alphabetical_places([self.string(row, column) for row in range(len(self.dataset))])
 
     def title(self, column: int) -> str:
         if column == TextColumn.FIGURE and self.diagnosis:
             return metric_heading(self.diagnosis.criterion.metric).removesuffix(", %")
+        if column == TextColumn.WORDS and self._said and not self.dataset.words[0]:
+            return "Reference"
         return _TITLES.get(column, "")
 
 

@@ -232,7 +232,8 @@ class TextsPanel(QFrame):
     def _fit_columns(self) -> None:
         """A narrow table shows the words where they tell texts apart, and else what is chosen."""
         cells, metrics = self.model.cells, self.table.fontMetrics()
-        ids, words = cells.dataset.ids[:_SAMPLED_TEXTS], cells.dataset.words[:_SAMPLED_TEXTS]
+        ids = list(cells.dataset.ids[:_SAMPLED_TEXTS])
+        words = [cells.string(n, TextColumn.WORDS) for n in range(len(ids))]
         is_wide = self.width() > _WIDE * metrics.averageCharWidth()
         has_own_words = any(words) and len(set(words)) > 0.9 * len(words) and words != ids
         found = cells.diagnosis

@@ -281,3 +281,12 @@ def test_fit_to_gold_sets_the_weights_and_shows_the_held_out_gain(qtbot, weights
     qtbot.keyClick(weights.fit_button, Qt.Key_Space)
     calm()
     assert "No text is judged" in weights.gain.text()
+
+
+def test_in_a_narrow_window_the_texts_give_way_to_the_weights(qtbot, window, ranks, calm):
+    window.resize(960, 500)
+    qtbot.keyClick(ranks.weights_button, Qt.Key_Space)
+    calm()
+    assert not window.run_page.texts.isVisible()
+    qtbot.keyClick(window.findChild(WeightsPanel).editors[0].slider, Qt.Key_Escape)
+    assert window.run_page.texts.isVisible()
