@@ -94,13 +94,13 @@ class Merger:
         judgments |= self.panel.key.preclassified if self.panel.key else {}
         return Judgments(
             _by_text(judgments),
-            self.origin(overrides) + (" The answers are model-labelled." if by_model else ""),
+            self.origin(overrides, by_model=by_model),
             any(judgment.model_labelled for judgment in judgments.values()),
             tuple(table for table in self.agreement if table.rows),
             coverage=self.panel.coverage,
         )
 
-    def origin(self, overrides: Overrides) -> str:
+    def origin(self, overrides: Overrides, *, by_model: bool = False) -> str:
         panel = self.panel
         source = "a table of labels" if panel.bare_items else "EAGLE's label files"
         if panel.study:
@@ -112,6 +112,8 @@ class Merger:
             rule = "the single most frequent label wins"
         people = counted(len(panel.participants), "participant")
         origin = [f"Merged from the answers of {people} in {source}: {rule}."]
+        if by_model:
+            origin.append("The answers are model-labelled.")
         if panel.left_out:
             origin.append(f"The researcher left out {counted(len(panel.left_out), 'participant')}.")
         if overridden := sum(case.key in overrides for case in self.cases):

@@ -11,7 +11,8 @@ Pieces = list[str]
 """A text cut up so that every second piece, beginning with the second, is marked."""
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese: by character
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+# A closing mark stands alone, so that "please" and "please." do not differ as words.
+_WORD = re.compile(rf"[^\s{_UNSPACED}]*[^\s{_UNSPACED}.,!?]|\S")
 _FEWEST_WORDS = 4  # in shorter candidates, the difference is plain at a glance
 _LEAST_ALIKE = 0.6  # the share of words that near-twins have in common
 

@@ -175,4 +175,6 @@ def test_only_near_twins_have_their_differing_words_marked():
         [],
     ]
     assert ["".join(pieces) for pieces in differing_words(titles)] == titles
+    heard = differing_words(["Play BBC Ravel for please", "Play BBC Raven on for a please."])
+    assert [pieces[1::2] for pieces in heard] == [["Ravel"], ["Raven", "on", "a", "."]]
     assert differing_words(["打开客厅的灯", "打开客厅的门"])[0] == ["打开客厅的", "灯", ""]

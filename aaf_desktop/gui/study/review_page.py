@@ -161,10 +161,12 @@ class ReviewPage(QWidget):
         self.table.viewport().update()
 
     def _describe(self) -> None:
-        """The selected row's text and question in full, which its cells have no room for."""
+        """The selected row in full, which its cells have no room for."""
         if (current := self.table.currentIndex()).isValid():
-            screen = self._interview.screen_of(self.answers.questions[current.row()])
-            self.context.setText(f"{screen.excerpt}\n{shorten(screen.topic, 200)}")
+            question = self.answers.questions[current.row()]
+            screen = self._interview.screen_of(question)
+            lines = screen.excerpt, shorten(screen.topic, 200), shorten(question.title, 200)
+            self.context.setText("\n".join(lines))
 
     def _go_to_current(self) -> bool:
         current = self.table.currentIndex()

@@ -98,7 +98,7 @@ def test_the_review_names_a_text_once_and_the_selected_one_in_full(begin):
     press(wizard, Key.Key_Down)
     model = wizard.review.answers
     assert [model.index(row, 0).data() for row in range(4)] == [text, "", "", "b"]
-    assert text in wizard.review.context.text()
+    assert wizard.review.context.text().splitlines() == [text, "Is it?", "y"]
 
 
 def test_the_review_changes_only_an_answer_that_is_in_view(begin):
