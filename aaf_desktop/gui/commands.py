@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -238,9 +238,13 @@ class Commands:
         self.workspace.choose(normalise=not self.workspace.choice.normalise)
 
     def learn_rating(self) -> None:
-        from aaf_desktop.gui.next_steps.learning import LearnDialog
+        def show(_: object) -> None:
+            from aaf_desktop.gui.next_steps.learning import LearnDialog
 
-        LearnDialog(self.window, self.workspace).show()
+            if self.workspace.data:
+                LearnDialog(self.window, self.workspace).show()
+
+        self._load("Getting ready to learn", "aaf_desktop.engine.learning", show)
 
     def add_opinion(self) -> None:
         from aaf_desktop.gui.next_steps.opinion import OpinionDialog
@@ -273,12 +277,11 @@ class Commands:
             self._lab.show()
             self._lab.raise_()
 
-        self.workspace.jobs.start(
-            "Opening the Lab",
-            lambda progress: import_module("aaf_desktop.lab.tools"),
-            show,
-            key="lab",
-        )
+        self._load("Opening the Lab", "aaf_desktop.lab.tools", show)
+
+    def _load(self, title: str, module: str, then: Callable[[object], object]) -> None:
+        """For modules that take so long to import that the window would stand still."""
+        self.workspace.jobs.start(title, lambda progress: import_module(module), then, key=module)
 
     def show_tab(self, name: str) -> None:
         self.pages.show_tab(name)

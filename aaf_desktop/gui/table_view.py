@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import heapq
 import math
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import (
@@ -16,7 +19,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
+from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.widgets import tooltip
+from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import natural_key
 
@@ -25,6 +30,7 @@ ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ROWS_AT_ONCE = 2000
 
 
 class KeepsInterpreter:
@@ -71,8 +77,11 @@ class RowsView(KeepsInterpreter, QTableView):
 
 
 class TableModel(QAbstractTableModel):
-    def __init__(self) -> None:
+    """With `jobs`, a long table is sorted in the background."""
+
+    def __init__(self, jobs: JobRunner | None = None) -> None:
         super().__init__()
+        self._jobs = jobs
         self.table = Table("", "", [], [])
         self.order: list[int] = []
         self._numeric: list[bool] = []
@@ -80,7 +89,8 @@ class TableModel(QAbstractTableModel):
     def show_table(self, table: Table) -> None:
         self.beginResetModel()
         self.table, self.order = table, list(range(len(table.rows)))
-        self._numeric = [table.is_numeric(column) for column in range(len(table.columns))]
+        first = replace(table, rows=table.rows[:_ROWS_AT_ONCE])
+        self._numeric = [first.is_numeric(column) for column in range(len(table.columns))]
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -107,13 +117,33 @@ class TableModel(QAbstractTableModel):
         return text if role == Role.DisplayRole else tooltip(text)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        if 0 <= column < self.columnCount():
+        if not 0 <= column < self.columnCount():
+            return
+        falls = order == Qt.SortOrder.DescendingOrder
+        work = partial(_sorted_rows, self.table, self.order, column, falls)
+        show = partial(self._show_order, self.table)
+        if self._jobs and len(self.order) > _ROWS_AT_ONCE:
+            self._jobs.start("Sorting", work, show, key=f"sort {id(self)}")
+        else:
+            show(work())
+
+    def _show_order(self, table: Table, order: list[int]) -> None:
+        if table is self.table:
             self.beginResetModel()
-            self.order.sort(
-                key=lambda row: _sort_key(self.table.rows[row][column]),
-                reverse=order == Qt.SortOrder.DescendingOrder,
-            )
+            self.order = order
             self.endResetModel()
+
+
+def _sorted_rows(
+    table: Table, rows: list[int], column: int, falls: bool, progress: Progress = quiet
+) -> list[int]:
+    """In parts, since one long sort would keep the interpreter from the window."""
+    key = [_sort_key(cells[column]) for cells in table.rows].__getitem__
+    parts = []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        progress("Sorting")
+        parts.append(sorted(rows[start : start + _ROWS_AT_ONCE], key=key, reverse=falls))
+    return list(heapq.merge(*parts, key=key, reverse=falls))
 
 
 def _sort_key(cell: Cell) -> tuple[int, Any]:
@@ -128,9 +158,9 @@ class TableView(RowsView):
 
     _WIDEST = 420
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, jobs: JobRunner | None = None) -> None:
         super().__init__(name)
-        self.rows = TableModel()
+        self.rows = TableModel(jobs)
         self.setModel(self.rows)
         self.setSortingEnabled(True)
         self.activated.connect(self._activate)

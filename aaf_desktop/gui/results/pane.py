@@ -53,7 +53,7 @@ class ContentPane(QWidget):
         self.title = _Title()
         self.save_button = button("Save…", self._ask_where, symbol="content-save-outline")
         self.plot = PlotView("Plot")
-        self.table = TableView("Table")
+        self.table = TableView("Table", workspace.jobs)
         self.note = label(role="muted")
         self._forms = QStackedWidget()
         self._forms.addWidget(self.plot)
