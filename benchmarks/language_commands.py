@@ -42,6 +42,16 @@ OUTSIDE = (
     "Cyclists climbed the steepest hill of the race",
     "The museum bought a portrait by an unknown painter",
     "Workers poured concrete for the new bridge",
+    "The pilot lowered the landing gear over the runway",
+    "Farmers harvested the wheat before the frost",
+    "The senator proposed a law on pensions",
+    "Divers found the wreck of a ship on the reef",
+    "The teacher returned the essays to the students",
+    "A mechanic replaced the brakes of the lorry",
+    "Soldiers guarded the border through the night",
+    "The astronomer measured the distance to a galaxy",
+    "The cashier counted the coins at the supermarket checkout",
+    "Firefighters rescued a hiker from the ravine",
 )
 """No environment fits these. They were written after the thresholds for "none" had been set."""
 

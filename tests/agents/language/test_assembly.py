@@ -106,7 +106,7 @@ def test_a_courtroom_has_no_actor_and_no_environment(with_model):
 
 
 def test_sentences_from_outside_the_home_get_no_environment(language):
-    assert sum(best(text, language).result[2][1] == "none" for text in OUTSIDE) >= 8
+    assert sum(best(text, language).result[2][1] == "none" for text in OUTSIDE) >= 16
 
 
 def test_a_text_without_nouns_gives_an_explained_empty_result(language):
