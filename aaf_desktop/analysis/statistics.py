@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -69,12 +70,13 @@ def mean_interval(
     return mean - reach, mean + reach
 
 
+@lru_cache(maxsize=128)
 def _student(freedom: int) -> float:
-    """The 97.5 % point of Student's t. Its series spares large samples the wait for SciPy."""
-    if freedom < 100:
-        from scipy.special import stdtrit
-
-        return float(stdtrit(freedom, 0.975))
+    """The 97.5 % point of Student's t, without SciPy, which the bundle leaves out."""
+    if freedom < 100:  # the angle of t / sqrt(freedom) has the density cos ** (freedom - 1)
+        edges = np.linspace(0, math.pi / 2, 2**16)
+        mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
+        return math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, edges[1:]))
     z = NormalDist().inv_cdf(0.975)
     return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 

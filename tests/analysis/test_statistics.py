@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from aaf_desktop.analysis.statistics import bootstrap_interval, holm, paired_test
+from aaf_desktop.analysis.statistics import bootstrap_interval, holm, mean_interval, paired_test
 
 
 @pytest.mark.parametrize(("pairs", "tolerance"), [(8, 1e-12), (16, 0.02)])
@@ -39,3 +39,10 @@ def test_one_value_has_no_interval():
 def test_holm_keeps_the_order_and_passes_over_undefined_tests():
     corrected = holm([0.04, math.nan, 0.01, 0.03])
     assert corrected == pytest.approx([0.06, math.nan, 0.03, 0.06], nan_ok=True)
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 100, 101, 5000])
+def test_the_interval_of_a_mean_agrees_with_scipy(count):
+    values = np.random.default_rng(1).random(count)
+    expected = stats.t.interval(0.95, count - 1, values.mean(), stats.sem(values))
+    assert mean_interval(values) == pytest.approx(expected, rel=1e-6)

@@ -52,9 +52,13 @@ def test_the_window_comes_up_without_numpy():
     assert run_python("-c", code).strip() == "False"
 
 
-def test_the_bundle_shows_the_overview_without_plots_and_agents():
+@pytest.mark.parametrize(
+    ("few_texts", "headline"),
+    [([], "Keeping alternatives raises"), ([ROOT / "sample_runs/language"], "Rated by COHERENCE")],
+)
+def test_the_bundle_shows_the_overview_without_plots_and_agents(few_texts, headline):
     code = """
-import sys
+import pathlib, sys
 sys.frozen = True
 for name in ("matplotlib", "scipy", "sklearn", "aaf_desktop.plots", "aaf_desktop.gui.results",
              "aaf_desktop.agents.language", "aaf_desktop.lab"):
@@ -63,9 +67,9 @@ from PySide6.QtWidgets import QApplication
 from aaf_desktop.gui.application import first_window
 from tests.gui.driving import settle
 app = QApplication([])
-window = first_window([], demo=True)
+window = first_window([*map(pathlib.Path, sys.argv[1:])], demo=len(sys.argv) == 1)
 settle(window)
 print(window.run_page.tabs.count(), window.run_page.overview.headline.text())
 window.close()
 """
-    assert run_python("-c", code).startswith("3 Keeping alternatives raises accuracy")
+    assert run_python("-c", code, *few_texts).startswith(f"3 {headline}")
