@@ -28,7 +28,7 @@ CANDIDATES = (
     FitSettings(FeatureLevel.AGREEMENT, 10),
     FitSettings(FeatureLevel.WORDS, 1, 0.5),
     FitSettings(FeatureLevel.WORDS, 1, 5),
-    FitSettings(FeatureLevel.CONTEXT, 1, 0.5),
+    FitSettings(FeatureLevel.CONTEXT, 1, 1),
 )
 """From the simplest to the richest."""
 
