@@ -51,6 +51,10 @@ def test_the_best_reachable_bleu_goes_by_each_sentences_own_score():
     )
 
 
+def test_token_f1_counts_a_repeated_word_as_often_as_both_have_it():
+    assert figure("token-f1", ["bora bora bora"], ["bora bora"]) == pytest.approx(0.8)
+
+
 def test_squads_metrics_ignore_case_punctuation_and_articles():
     values, references = ["The Eiffel tower!", "in old Paris"], ["eiffel tower", ["Rome", "Paris"]]
     assert figure("em", values, references) == 0.5

@@ -146,6 +146,29 @@ def test_undoing_a_judgment_restores_the_label_with_its_origin(store):
     assert store.load().judgments.by_text == data.judgments.by_text
 
 
+def test_undoing_a_texts_only_judgment_leaves_it_unjudged(store):
+    store.add(imported("text_id,value\n1,other"))
+    undoing = store_judgments(store.load(), {0: {OTHER: BY_A_PERSON}})
+    store_judgments(store.load(), undoing)
+    assert not store.load().judgments
+
+
+def test_a_corrected_reference_replaces_the_earlier_one(store):
+    for reference in ("a", "other"):
+        store.add(open_dataset(imported("text_id,value\n1,other"), references={"1": reference}))
+    assert store.load().right_values("1", "result") == {"other": 1}
+
+
+def test_a_persons_judgment_holds_under_every_parent_that_an_import_labels(store):
+    table = "text_id,id,parent,value,correct\n1,a,,a,\n1,b,,b,\n1,,a,end,{}\n1,,b,end,{}"
+    end = subject(1, None, "end")
+    store.add(imported(table.format("", "")))
+    store_judgments(store.load(), {0: {end: BY_A_PERSON}})
+    store.add(imported(table.format("no", "yes")))
+    data = store.load()
+    assert data.verdicts(data[0]) == {end: Verdict.CORRECT}
+
+
 def judge_and_add(path, writer):
     store = store_at(path)
     for number in range(15):
