@@ -112,7 +112,13 @@ class LearnedRating:
         return step_shares(trees, per_node)
 
     def fits(self, run: Run) -> bool:
-        return fits(self.plain, run) if self.plain else self._misfit(trees_of(run)) is None
+        """The window asks this of every saved rating, so a large run's tree is built last."""
+        if self.plain:
+            return fits(self.plain, run)
+        if self.other_layers([layer.title for layer in run.layers], whole=False):
+            return False
+        has_scores = any(x.startswith(SCORE) for layer in self.layers for x in layer["measures"])
+        return not has_scores or self._misfit(trees_of(run)) is None
 
     def _check(self, trees: Trees) -> None:
         if error := self._misfit(trees):

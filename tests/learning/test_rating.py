@@ -229,3 +229,11 @@ def test_on_explored_runs_the_fallback_is_their_own_rating(tmp_path):
     assert rating.rate(runs[0]).tolist() == default_rating(runs[0]).rate(runs[0]).tolist()
     with pytest.raises(AafError, match="no weights to export"):
         found.export(tmp_path / "scorer.py")
+
+
+def test_whether_a_rating_without_scores_fits_is_told_without_building_the_tree(monkeypatch):
+    run = toy_run()
+    monkeypatch.delattr("aaf_desktop.learning.rating.trees_of")
+    own = [blank_layer(layer.title, "score") for layer in run.layers]
+    assert fits(LearnedRating("own", own), run)
+    assert not fits(every_feature([1.0] * 20), run)
