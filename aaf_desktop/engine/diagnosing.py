@@ -32,6 +32,7 @@ from aaf_desktop.model.words import listed
 
 _NOTABLE = 2.0  # points
 _SAMPLED_TEXTS = 2000
+_SQUAD_METRICS = ("em", "token-f1")  # they have a normal form of their own
 _log = logging.getLogger(__name__)
 
 
@@ -98,7 +99,8 @@ def spelling_caution(found: Diagnosis, option: str = "--normalise") -> str:
     texts = dataset.references.layers.get(
         dataset.layers[-1 if criterion.depth is None else criterion.depth]
     )
-    if criterion.normalise or not texts or not (metric.count or metric.name == "accuracy"):
+    is_literal = (metric.count or metric.name == "accuracy") and metric.name not in _SQUAD_METRICS
+    if criterion.normalise or not texts or not is_literal:
         return ""
     judged = [n for n in np.flatnonzero(found.counted).tolist() if dataset.ids[n] in texts]
     sample = judged[:: len(judged) // _SAMPLED_TEXTS + 1]

@@ -51,6 +51,13 @@ def test_the_best_reachable_bleu_goes_by_each_sentences_own_score():
     )
 
 
+def test_squads_metrics_get_no_advice_to_normalise(caplog):
+    assert figure("token-f1", ["well-known"], ["well known"]) == 0
+    assert "--normalise" not in caplog.text
+    figure("wer", ["well-known"], ["well known"])
+    assert "--normalise" in caplog.text
+
+
 def test_token_f1_counts_a_repeated_word_as_often_as_both_have_it():
     assert figure("token-f1", ["bora bora bora"], ["bora bora"]) == pytest.approx(0.8)
 
