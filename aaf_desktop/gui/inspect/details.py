@@ -14,12 +14,11 @@ from aaf_desktop.analysis.influence import Influence, influence
 from aaf_desktop.analysis.marking import condensed
 from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
 from aaf_desktop.gui.inspect.marked_text import marked_html
-from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.theme import colours
 
 _PAUSE_MILLISECONDS = 300  # so that walking through the tree starts no jobs
-_MOST_REFERENCES = 4
 _MOST_CHARACTERS = 8000
 
 
@@ -76,7 +75,8 @@ class OfferDetails(QTextBrowser):
             )
             remarks = [
                 offer.hypothesis.description,
-                *(f"Reference: {value or EMPTY_VALUE}" for value in references[:_MOST_REFERENCES]),
+                *(f"Reference: {value or EMPTY_VALUE}" for value in references[:MOST_REFERENCES]),
+                f"And {more:,} more." if (more := len(references) - MOST_REFERENCES) > 0 else "",
                 *remarks,
                 self._influence,
                 " · ".join(scores),

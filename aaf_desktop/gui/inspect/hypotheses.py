@@ -18,7 +18,7 @@ from aaf_desktop.analysis.rated_tree import Lead, RatedTree
 from aaf_desktop.gui.delegates import FILL, BarCell
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
 from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell
-from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import tooltip
@@ -112,7 +112,10 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         meaning, widest = "The set of rivals.", shorten(max(about, key=len), 26)
         columns.append(HypothesisColumn("set", "Set", meaning, _about, _about, widest, LEFT))
     title = f"Hypotheses in {isolated(shorten(layer.title, 40))}"
-    if references := cursor.references(source.depth):
+    references = cursor.references(source.depth)
+    if len(references) > MOST_REFERENCES:
+        title += f" · {len(references):,} references"
+    elif references:
         title += f" · reference: {isolated(shorten(references[0], 200)) or EMPTY_VALUE}"
     columns += [
         HypothesisColumn(
@@ -159,6 +162,10 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
     return columns
 
 
+def _most_confident_first(lead: Lead) -> tuple[int, float]:
+    return lead.offer.set_number, -(lead.offer.strength or 0)
+
+
 class HypothesesModel(QAbstractTableModel):
     def __init__(self, cursor: TreeCursor) -> None:
         super().__init__(cursor)
@@ -168,12 +175,14 @@ class HypothesesModel(QAbstractTableModel):
         self._label: Callable[[Lead], MarkedText] = lambda lead: lead.offer.label()
 
     def show_source(self, source: Entry | None, sort_by: str, descending: bool) -> None:
-        """Unsorted, the rows stand as the agent or the file gave them."""
+        """Unsorted, the rows stand as the agent gave them, and a file's by confidence."""
         tree = self._cursor.tree
         self.beginResetModel()
         self.leads, self.columns = [], []
         if tree and source:
             self.leads, self.columns = tree.leads(source), _columns(self._cursor, tree, source)
+            if tree.run.closing is not None:  # a TREC run may list its documents in any order
+                self.leads = sorted(self.leads, key=_most_confident_first)
             greedy = tree.greedy_at(source)
             self._label = cache(lambda lead: lead.offer.label(greedy))
         for column in self.columns:

@@ -14,6 +14,7 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdict, verdict_of
 from aaf_desktop.model.run import Entry
 
+MOST_REFERENCES = 4  # that are quoted; a query may have hundreds of relevant documents
 _PATHS_AT_ONCE = 50_000  # a larger tree is prepared in the background
 _ASSESSED_AT_ONCE = 200
 

@@ -23,7 +23,7 @@ from aaf_desktop.gui.inspect.diagram import ZOOM_STEP, Diagram
 from aaf_desktop.gui.inspect.diagram_painter import DIAGRAM
 from aaf_desktop.gui.inspect.hypotheses import HypothesesTable
 from aaf_desktop.gui.inspect.outline import Outline
-from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
 from aaf_desktop.gui.texts.model import OUTCOME_MARKS
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, highlighted, label, panel, row, tooltip
@@ -137,7 +137,7 @@ class TreeTab(QWidget):
         name, metrics = run.provenance.text_id or "A text without words", self.heading.fontMetrics()
         room = self.heading.width() - metrics.horizontalAdvance(f"{name} “”") - 24
         said = ""
-        if (references := self.place.references(0)) and room > 0:
+        if 0 < len(references := self.place.references(0)) <= MOST_REFERENCES and room > 0:
             fitted = metrics.elidedText(
                 shorten(references[0], 300), Qt.TextElideMode.ElideRight, room
             )

@@ -247,7 +247,9 @@ class TextsPanel(QFrame):
             bool(found and has_gold and found.metric not in _SAID_BY_OUTCOME)
             and beside_figures > _BESIDE_FIGURES * metrics.averageCharWidth()
         )
-        beside_ids = metrics.averageCharWidth() * _BESIDE_IDS + (figure_width if has_figures else 0)
+        beside_ids = metrics.averageCharWidth() * _BESIDE_IDS
+        if has_figures:
+            beside_ids = metrics.averageCharWidth() * _BESIDE_FIGURES + figure_width
         has_room_for_ids = is_wide or widest_id + beside_ids < self.width()
         shown = {
             TextColumn.OUTCOME: has_gold,

@@ -1,12 +1,13 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from aaf_desktop import Pipeline, agent, explore
+from aaf_desktop import Pipeline, agent, explore, open_dataset
 from aaf_desktop.analysis.ratings import Term, Weighted
+from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.model.judgments import Verdict, subject
 from tests.gui.commands_data import open_commands
 from tests.gui.driving import cells, press, settle, type_text, wait_until
-from tests.gui.inspect.showing import show
+from tests.gui.inspect.showing import open_tree, show
 from tests.toy import toy_run
 
 BEST = ["bass (fish)", "table (furniture)"]
@@ -133,3 +134,15 @@ def test_narrow_paths_give_up_the_shares_before_the_results(window, page):
     assert shares and not any(map(table.isColumnHidden, shares))
     page.paths.resize(400, page.paths.height())
     assert [n for n in range(len(columns)) if table.isColumnHidden(n)] == shares
+
+
+def test_a_ranking_is_listed_best_first_and_its_many_references_are_counted(window, tmp_path):
+    (tmp_path / "a.run").write_text("".join(f"q Q0 d{n} {3 - n} {n} a\n" for n in range(3)))
+    (tmp_path / "qrels").write_text("".join(f"q 0 d{n} 1\n" for n in range(1, 7)))
+    data = open_dataset(tmp_path / "a.run", references=tmp_path / "qrels")
+    DatasetFile(tmp_path / "a.aafset").add(data)
+    tree = open_tree(window, tmp_path / "a.aafset").tree
+    value = tree.table.position_of("value")
+    assert cells(tree.table, value) == ["d2", "d1", "d0"]
+    assert tree.table.rows.columns[value].title.endswith(" · 6 references")
+    assert tree.heading.text() == "q" and "And 2 more." in tree.details.toPlainText()
