@@ -128,3 +128,14 @@ def limit(folder: Path) -> Iterator[Line]:
         tenth, whole = in_turn([small[name], large[name]], rounds=1)
         work = f"`{name}`, a million lists ({whole.memory / 1e9:.1f} GB of memory)"
         yield timed(work, whole, tenth, "100,000", 12)
+
+
+def questions(folder: Path) -> Iterator[Line]:
+    """A batch that saves each question's gold with its run."""
+    data, runs = SHARED / "reference/qa/squad/xquad.en.json", folder / "answers"
+    batch = [*AAF, "evaluate", "answers", data, "--reader", "none", "--model", "none", "--runs"]
+    few, many = in_turn(
+        [[*batch, runs / str(count), "--limit", str(count)] for count in (100, 1000)],
+        before_round=lambda: shutil.rmtree(runs, ignore_errors=True),
+    )
+    yield timed("A batch of 1,000 questions, saved with their gold", many, few, "100", 12)

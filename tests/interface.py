@@ -20,6 +20,11 @@ from aaf_desktop.cli.app import app, run
 ROOT = Path(__file__).parents[1]
 TOY = ["--pipeline", "{root}/tests/toy.yaml"]
 LANGUAGE = "{root}/sample_runs/language"
+SPOKEN = [
+    "{root}/sample_runs/spoken-commands/lists.csv",
+    "--references",
+    "{root}/sample_runs/spoken-commands/references.csv",
+]
 JSON_COMMANDS = {
     "explore": ["explore", "bring the bass from the table", *TOY],
     "import": ["import", "{root}/sample_runs/voice-assistant.csv", "-o", "{scratch}/imported"],
@@ -31,8 +36,12 @@ JSON_COMMANDS = {
     "fit": ["fit", LANGUAGE],
     "report": ["report", f"{LANGUAGE}/01-court.none.json", "-o", "{scratch}/report"],
     "study create": ["study", "create", LANGUAGE, "-o", "{scratch}/a.aafstudy"],
+    "diagnose": ["diagnose", *SPOKEN],
+    "compare": ["compare", SPOKEN[0], *SPOKEN],
+    "learn": ["learn", *SPOKEN],
+    "info on a data set": ["info", "{root}/tests/frozen/dataset-1.aafset"],
 }
-_NAMED_BY_THE_DATA = {"options", "parameters", "held_out", "lost", "best_at"}
+_NAMED_BY_THE_DATA = {"options", "parameters", "held_out", "lost", "best_at", "ratings"}
 
 
 def parameters(function):

@@ -11,6 +11,7 @@ from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.metrics import Metric
 from aaf_desktop.analysis.ratings import Rating, TrainedRating
 from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.model.ragged import Flags
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted, listed
@@ -202,7 +203,7 @@ def cautions(found: Diagnosis) -> list[str]:
     if seen := learnt_caution(found.chosen_rating, dataset, found.counted):
         said.append(seen)
     if dataset.judgments.model_labelled:
-        said.append("Some or all of the gold is model-labelled.")
+        said.append(MODEL_LABELLED_CAUTION)
     return said
 
 

@@ -74,7 +74,7 @@ def _default_depth(dataset: Dataset) -> int | None:
         if (trees.depth[trees.leaves[trees.choosable]] <= judged[-1]).any():
             return None
     _log.warning(
-        'There is no gold for the last layer, so "%s" is judged.', dataset.layers[judged[-1]]
+        'While the last layer has no gold, "%s" is judged by default.', dataset.layers[judged[-1]]
     )
     return judged[-1]
 

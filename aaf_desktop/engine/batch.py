@@ -19,6 +19,7 @@ from aaf_desktop.engine.guards import GuardedSource
 from aaf_desktop.engine.pipeline import PipelineSource
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.tasks import BatchSettings, FinishedText, PackedRun, SplitText
+from aaf_desktop.files.dataset_folder import SizeAdviser
 from aaf_desktop.files.gold_writer import GoldWriter
 from aaf_desktop.files.tables import TABLE_SUFFIXES
 from aaf_desktop.files.text import suffix_of
@@ -94,12 +95,14 @@ class _Batch:
         self._latest: tuple[str, int, int] = ("Starting", 0, 0)
         self._destinations: dict[int, Destination] = {}
         self._gold: GoldWriter | None = None
+        self._adviser: SizeAdviser | None = None
 
     def run(self, target: Path | None, resume: bool) -> list[FinishedText | FailedText]:
         made, knows_gold = self._describe()
         if target is None:
             return self._explore_the_rest()
         output = BatchOutput(target, made.strategy)
+        self._adviser = None if is_one_file(target) else SizeAdviser(target)
         with GoldWriter(output.store, _FROM_DATA) as self._gold:
             for position, text in enumerate(self._texts):
                 self._destinations[position], earlier = output.place_of(text)
@@ -188,6 +191,8 @@ class _Batch:
             if finished := self._advance(_result(future), position, part):
                 self._save_gold(finished)
                 self._outcomes[position] = finished
+                if self._adviser and finished.path:
+                    self._adviser.count(finished.path)
         except AafError as error:
             if len(self._texts) > 1:
                 error.place = error.place or f'text "{shorten(text.id, 40)}"'

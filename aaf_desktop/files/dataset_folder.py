@@ -38,7 +38,7 @@ RunLoader = Callable[[Path, Progress], Run]
 ErrorHandler = Callable[[AafError], None]
 
 _KEPT_ROWS = 5_000_000  # hypotheses that stay in memory, about 100 MB; other runs are read again
-_LARGE_PATHS = 50_000
+_LARGE_BYTES = 10_000_000
 _log = logging.getLogger(__name__)
 
 
@@ -140,6 +140,24 @@ def save_run_as(run: Run, stem: Path, earlier: Iterable[Path], progress: Progres
     return path
 
 
+class SizeAdviser:
+    """Points to `*.aafset` once, as soon as the JSON runs saved in a folder take much room."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._bytes = folder, 0
+
+    def count(self, saved: Path) -> None:
+        if self._bytes > _LARGE_BYTES or saved.suffix != ".json":
+            return
+        with suppress(OSError):
+            self._bytes += saved.stat().st_size
+        if self._bytes > _LARGE_BYTES:
+            _log.warning(
+                "One file is far smaller and faster than a folder of this size: %s.aafset",
+                self._folder.resolve().name,
+            )
+
+
 class DatasetFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -150,18 +168,16 @@ class DatasetFolder:
     def add(
         self, dataset: Dataset, progress: Progress = quiet, *, is_import: bool = True
     ) -> list[Path]:
-        if is_import and len(dataset) > 1 and sum(dataset.path_counts) > _LARGE_PATHS:
-            _log.warning(
-                "One file is far smaller and faster than a folder of this size: -o %s.aafset",
-                self.path.name,
-            )
         remove_abandoned_drafts(self.path)
         names, paths, replacements = RunNames(self.path), list[Path](), []
+        adviser = SizeAdviser(self.path)
         for run in dataset:
             progress("Saving", len(paths), len(dataset))
             text_id = run.provenance.text_id or text_id_for(run.text)
             stem, earlier = names.claim(text_id, key_of(run), run.provenance.strategy)
             paths.append(save_run_as(run, self.path / stem, earlier))
+            if is_import:
+                adviser.count(paths[-1])
             replacements += [Replacement(text_id, old.text, run.text) for old in earlier.values()]
         displaced = displaced_texts(replacements)
         added = AddedJudgments(dataset.judgments, is_import, displaced)

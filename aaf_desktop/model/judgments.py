@@ -16,6 +16,8 @@ from aaf_desktop.model.words import normal
 if TYPE_CHECKING:
     from aaf_desktop.model.run import Entry, Run
 
+MODEL_LABELLED_CAUTION = "Some or all of the gold is model-labelled."
+
 
 class Verdict(IntEnum):
     """The four classes, with the values that merging adds up."""

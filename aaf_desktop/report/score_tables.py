@@ -26,6 +26,7 @@ from aaf_desktop.analysis.series import (
     tree_recall,
 )
 from aaf_desktop.analysis.statistics import holm
+from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted
 
@@ -37,7 +38,7 @@ NO_BASELINE = 'There is no baseline: explore the same texts with the preset "non
 def gold_note(evaluation: Evaluation) -> str:
     """References have no classes, so the mapping matters only for judgments."""
     mapping, judgments = evaluation.method.mapping, evaluation.dataset.judgments
-    caution = " The judgments are model-labelled." if judgments.model_labelled else ""
+    caution = f" {MODEL_LABELLED_CAUTION}" if judgments.model_labelled else ""
     if evaluation.limits:
         caution += " Only hypotheses that differ between paths were judged, and can be hits."
     return f"{mapping.capitalize()} mapping: {MAPPINGS[mapping]}.{caution}" if judgments else ""

@@ -12,6 +12,7 @@ import numpy as np
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.path_sample import sample_paths
 from aaf_desktop.analysis.series import baseline_choice, ranked_runs
+from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.plots.ranks import rank_boxes, rank_curves, rank_histograms
@@ -77,7 +78,7 @@ def _rank_plot(
         f"all paths; lower is better. {rank_tables.left_out_note(focus)}"
     )
     if focus.evaluation.dataset.judgments.model_labelled:
-        note += " The judgments are model-labelled."
+        note += f" {MODEL_LABELLED_CAUTION}"
     size = PAGE_SIZE[0], max(PAGE_SIZE[1], 1 + _ROW_INCHES * len(focus.runs.ratings))
     made = TitledPlot(name, focus.titled(title), partial(plot, focus), note, size)
     return why_no_ranks(focus) or made

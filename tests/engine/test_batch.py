@@ -14,6 +14,7 @@ from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.strategy import Strategy
 from aaf_desktop.engine.worker import Worker
+from aaf_desktop.files import dataset_folder
 from aaf_desktop.files.compact import write_compact
 from aaf_desktop.files.judgments import judgments_beside
 from aaf_desktop.files.runs import load_run
@@ -157,3 +158,17 @@ def test_resuming_keeps_the_runs_and_restores_gold_that_a_kill_cost(tmp_path, na
     outcomes = explore_batch(TEXTS, KNOWING, Plan("none"), tmp_path / name, workers=2)
     assert [outcome.kept for outcome in outcomes] == [True, True, False]
     assert gold_of(tmp_path / name) == {text.id: [text.id] for text in TEXTS}
+
+
+@pytest.mark.parametrize(
+    ("name", "large", "notices"),
+    [("runs", 100, 1), ("runs", 10**7, 0), ("runs.aafset", 100, 0)],
+)
+def test_a_folder_that_grows_large_points_to_one_file_once(
+    tmp_path, monkeypatch, caplog, name, large, notices
+):
+    monkeypatch.setattr(dataset_folder, "_LARGE_BYTES", large)
+    explore_batch(TEXTS, toy.PIPELINE, Plan("full"), tmp_path / name)
+    assert caplog.text.count("folder of this size: runs.aafset") == notices
+    dataset_folder.DatasetFolder(tmp_path / "copy").add(open_dataset(tmp_path / name))
+    assert caplog.text.count("folder of this size: copy.aafset") == (large == 100)

@@ -16,6 +16,7 @@ from aaf_desktop.gui.results.evaluation_tab import EvaluationTab
 from aaf_desktop.gui.results.view_list import ViewList
 from aaf_desktop.gui.widgets import button, column, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.report.views import DETAIL_VIEWS, EvaluationView
 
 _MAPPING_NAMES = {"strict": "Strict", "lenient": "Lenient", "half": "Half credit"}
@@ -62,7 +63,7 @@ class DetailsTab(EvaluationTab):
 
     def _sentence(self, focus: EvaluationFocus) -> str:
         by_model = focus.evaluation.dataset.judgments.model_labelled
-        caution = " The gold includes model-labelled judgments." if by_model else ""
+        caution = f" {MODEL_LABELLED_CAUTION}" if by_model else ""
         return focus.evaluation.coverage + caution
 
     def _show_sentence(self, sentence: str, focus: EvaluationFocus) -> None:
