@@ -1,4 +1,4 @@
-"""Data sets of 100,000 texts and more, against what a user would write. All whole processes."""
+"""Data sets of 100,000 texts and more, against what a user would write."""
 
 from __future__ import annotations
 
@@ -7,9 +7,14 @@ import math
 import random
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
+from aaf_desktop import open_dataset
+from aaf_desktop.engine.judging import JudgingHistory
+from aaf_desktop.model.judgments import Verdict, subject
 from benchmarks.measuring import AAF, MIB, SHARED, Command, Line, in_turn, module, run, timed
 
 _TEXTS = 100_000
@@ -139,3 +144,25 @@ def questions(folder: Path) -> Iterator[Line]:
         before_round=lambda: shutil.rmtree(runs, ignore_errors=True),
     )
     yield timed("A batch of 1,000 questions, saved with their gold", many, few, "100", 12)
+
+
+def _judgment_milliseconds(folder: Path, texts: int, suffix: str) -> float:
+    table, data = folder / f"labelled-{texts}.csv", folder / f"labelled-{texts}{suffix}"
+    rows = (f"t{n},word,v{n}-{k},{int(k == n % 6)}\n" for n in range(texts) for k in range(6))
+    table.write_text("text_id,layer,value,correct\n" + "".join(rows))
+    run([*AAF, "import", table, "-o", data])
+    dataset, history, times = open_dataset(data), JudgingHistory(), []
+    for position in range(21):
+        about = subject(0, None, f"v{dataset.ids[position][1:]}-0")
+        began = time.perf_counter()
+        history.judge(dataset, position, [about], Verdict.CORRECT).applied_to(dataset.judgments)
+        times.append(1000 * (time.perf_counter() - began))
+    return median(times)
+
+
+def judging(folder: Path) -> Iterator[Line]:
+    """Storing one judgment beside many others, which the window does on its own thread."""
+    for kind, suffix in (("`.aafset`", ".aafset"), ("folder", "")):
+        few, many = (_judgment_milliseconds(folder, texts, suffix) for texts in (1000, 20_000))
+        work, baseline = f"One judgment among 120,000, {kind}", f"6,000: {few:.1f} ms"
+        yield Line(work, f"{many / few:.1f} ×", baseline, many, 100, unit="ms")
