@@ -8,10 +8,10 @@ from aaf_desktop.analysis.assessment import TextAssessment
 from aaf_desktop.analysis.branches import Branch
 from aaf_desktop.analysis.diagnosis import TextOutcome
 from aaf_desktop.analysis.marking import quotable
-from aaf_desktop.analysis.paths import is_greedy, isolated, rating_text
+from aaf_desktop.analysis.paths import is_greedy, rating_text
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.analysis.rated_tree import RatedTree
-from aaf_desktop.model.words import shorten
+from aaf_desktop.model.words import isolated, shorten
 
 _NEGLIGIBLE = 0.01  # a layer's gap, as a share of the largest
 _NAMED = 2  # layers or values in one clause

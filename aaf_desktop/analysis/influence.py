@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from aaf_desktop.analysis.branches import Offer
-from aaf_desktop.analysis.paths import isolated, rating_text
+from aaf_desktop.analysis.paths import rating_text
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Flags, Floats, count_groups
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.words import counted, shorten
+from aaf_desktop.model.words import counted, isolated, shorten
 
 _NOTABLE = 0.05  # a change in how often a value results, as a share of the paths
 _SHOWN = 3

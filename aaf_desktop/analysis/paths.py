@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,17 +82,6 @@ def confidence_text(confidence: float) -> str:
     if 0 < size < 0.001 or size >= 1e6:
         return f"{confidence:.1e}"
     return f"{confidence + 0.0:.{0 if confidence.is_integer() else 2 if size >= 100 else 3}f}"
-
-
-def isolated(text: str) -> str:
-    """Keeps right-to-left words from turning round the arrows and values beside them."""
-    if text.isascii() or not any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
-        return text
-    return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
-
-
-def with_arrows(steps: Sequence[str], arrow: str = "→") -> str:
-    return f" {arrow} ".join(map(isolated, steps))
 
 
 def names_its_word(word: str | None, value: str) -> bool:

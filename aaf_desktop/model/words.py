@@ -61,3 +61,14 @@ def excerpt(
     before, after = "…" if start else "", "…" if start + width < len(text) else ""
     shift = len(before) - start
     return before + text[start : start + width] + after, span and (span[0] + shift, span[1] + shift)
+
+
+def isolated(text: str) -> str:
+    """Keeps right-to-left words from turning round the arrows and values beside them."""
+    if text.isascii() or not any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+        return text
+    return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
+
+
+def with_arrows(steps: Sequence[str], arrow: str = "→") -> str:
+    return f" {arrow} ".join(map(isolated, steps))

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView
 
 from aaf_desktop.analysis.marking import MarkedText
-from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text, isolated
+from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
 from aaf_desktop.analysis.rated_tree import Lead, RatedTree
 from aaf_desktop.gui.delegates import FILL, BarCell
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
@@ -23,7 +23,7 @@ from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import tooltip
 from aaf_desktop.model.run import Entry
-from aaf_desktop.model.words import natural_key, shorten
+from aaf_desktop.model.words import isolated, natural_key, shorten
 
 _MOST_SCORES = 2
 

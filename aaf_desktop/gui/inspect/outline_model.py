@@ -11,7 +11,7 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
 from aaf_desktop.analysis.branches import Branch
-from aaf_desktop.analysis.paths import confidence_text, isolated, with_arrows
+from aaf_desktop.analysis.paths import confidence_text
 from aaf_desktop.analysis.rated import path_marks
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.gui.inspect.judging import verdicts_colour, verdicts_text
@@ -20,6 +20,7 @@ from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
 from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import tooltip
 from aaf_desktop.model.ragged import Ints
+from aaf_desktop.model.words import isolated, with_arrows
 
 MOST_ROWS = 400
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
