@@ -10,6 +10,7 @@ from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.analysis.choices import chosen_paths
@@ -135,19 +136,23 @@ def train(
         progress,
     )
     reported = [*np.unique(folds).tolist(), None]
-    choices = list(map(chooser.choose, reported))
     ratings, example_paths = judged.plain_ratings.copy(), np.flatnonzero(judged.is_example)
     final = None
-    for done, (fold, settings) in enumerate(zip(reported, choices, strict=True)):
-        if settings is None:
-            continue
-        tick = partial(progress, "Learning", done, len(reported))
-        fitted = fit_weights(examples, judged.merit, np.flatnonzero(folds != fold), settings, tick)
-        if fold is None:
-            final = fitted
-        else:
-            _, rows = examples.rows_of(np.flatnonzero(folds == fold))
-            ratings[example_paths[rows]] = fitted.rate(examples, rows)
+    # The products are small: BLAS's threads would wait for each other, and double the time.
+    with threadpool_limits(1, user_api="blas"):
+        choices = list(map(chooser.choose, reported))
+        for done, (fold, settings) in enumerate(zip(reported, choices, strict=True)):
+            if settings is None:
+                continue
+            tick = partial(progress, "Learning", done, len(reported))
+            fitted = fit_weights(
+                examples, judged.merit, np.flatnonzero(folds != fold), settings, tick
+            )
+            if fold is None:
+                final = fitted
+            else:
+                _, rows = examples.rows_of(np.flatnonzero(folds == fold))
+                ratings[example_paths[rows]] = fitted.rate(examples, rows)
     cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
     by_block = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
     held_out = diagnose_dataset(
