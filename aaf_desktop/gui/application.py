@@ -10,7 +10,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
@@ -22,19 +21,13 @@ from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import RESOURCES, log_path
 from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.theme import follow_system
+from aaf_desktop.gui.warm_up import import_the_rest, make_qt_classes
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
 
 _SWITCH_SECONDS = 0.0005  # painting takes the interpreter hundreds of times; each waits this long
 _WARM_UP_AFTER = 100  # milliseconds
 _MANY_TEXTS = 20_000
-_LATER = (
-    "inspect.run_page",
-    "explore.explore_dialog",
-    "results.ranks_tab",
-    "study.actions",
-)
 
 
 class _Application(QApplication):
@@ -89,9 +82,9 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
     window.show()
     window.workspace.diagnosis_changed.connect(partial(_set_many_texts_aside, window.workspace))
     warm_up = partial(
-        window.jobs.start, "Getting ready", _warm_up, lambda _: window.pages.build_run_page()
+        window.jobs.start, "Getting ready", import_the_rest, lambda _: window.pages.build_run_page()
     )
-    QTimer.singleShot(_WARM_UP_AFTER, window, warm_up)
+    QTimer.singleShot(_WARM_UP_AFTER, window, partial(make_qt_classes, window, warm_up))
     if demo:
         window.commands.open_demo()
     if paths:
@@ -109,16 +102,6 @@ def _set_many_texts_aside(workspace: Workspace) -> None:
     """
     if workspace.diagnosis and len(workspace.diagnosis.dataset) > _MANY_TEXTS:
         gc.freeze()
-
-
-def _warm_up(progress: Progress) -> None:
-    """Import in the background what the first click would otherwise wait for."""
-    for name in _LATER:
-        progress("Loading")
-        with suppress(ImportError):  # the bundle leaves some out
-            import_module(f"aaf_desktop.gui.{name}")
-    # The modules stay for good. Each full collection would look through them all, and stall.
-    gc.freeze()
 
 
 def catch_faults() -> None:
