@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -20,6 +21,7 @@ COMMANDS = (
 
 DEMO = "--demo"
 _DEMO_TEXT = "The judge read the sentence and closed the case"
+_OBJECTS_PER_COLLECTION = 50_000  # Python's 700 spends a twentieth of a large command on collecting
 
 
 def main() -> None:
@@ -64,6 +66,7 @@ def _paths(arguments: Sequence[str]) -> list[Path]:
 
 
 def _command(arguments: Sequence[str]) -> int:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     from aaf_desktop.cli.app import run
 
     return run(arguments)

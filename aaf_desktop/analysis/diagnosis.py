@@ -79,7 +79,7 @@ class Diagnosis:
     by: str | None = None
     seed: int = 0
 
-    @property
+    @cached_property
     def texts(self) -> int:
         return int(self.counted.sum())
 

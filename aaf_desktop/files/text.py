@@ -157,6 +157,11 @@ def stream_lines(path: Path) -> Iterator[str]:
 
 def stream_chunks(path: Path) -> Iterator[list[str]]:
     """The lines of `stream_lines`, some thousand at a time."""
+    return (io.StringIO(text).readlines() or [""] for text in stream_text(path))
+
+
+def stream_text(path: Path) -> Iterator[str]:
+    """The chunks of `stream_chunks`, each as one string."""
     with _unpacked(path) as source:
         encoding = _stream_encoding(source)
     with _unpacked(path) as source, io.TextIOWrapper(source, encoding) as file:
@@ -166,11 +171,9 @@ def stream_chunks(path: Path) -> Iterator[list[str]]:
                 check_file_size(source.tell())
                 if "\0" in text:
                     raise AafError("this is not a text file", remedy=_SAVE_AS)
-                lines = io.StringIO(text).readlines()
                 if not text.isascii():
-                    lines = [normal(line).lstrip("\ufeff") for line in lines]
-                lines[-1] = lines[-1].removesuffix("\x1a")
-                yield lines
+                    text = "\n".join(normal(line).lstrip("\ufeff") for line in text.split("\n"))
+                yield text.removesuffix("\x1a")
         except UnicodeError:
             raise AafError(f"the text is not valid {encoding.upper()}", remedy=_SAVE_AS) from None
 

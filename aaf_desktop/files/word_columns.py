@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from aaf_desktop.files.text import stream_chunks, stream_lines
+from aaf_desktop.files.text import stream_lines, stream_text
 from aaf_desktop.model.errors import AafError
 
 WORD, NUMBER, UNUSED = "O", "f8", "U1"
@@ -29,8 +29,9 @@ def data_lines(start: str, most: int = 5) -> list[list[str]]:
 def stream_fields(path: Path, fields: Mapping[str, str]) -> Iterator[NDArray[np.void]]:
     """Some thousand lines at a time, as records. `fields` maps each name to one of the kinds."""
     line = 1
-    for lines in stream_chunks(path):
-        is_plain = lines[0].strip() and "#" not in "".join(lines)
+    for chunk in stream_text(path):
+        lines = chunk.removesuffix("\n").split("\n")
+        is_plain = lines[0].strip() and "#" not in chunk
         if data := lines if is_plain else list(filter(_is_data, lines)):
             try:
                 yield np.loadtxt(data, list(fields.items()), comments=None, ndmin=1)

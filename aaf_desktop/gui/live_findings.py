@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import time
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from aaf_desktop.gui.jobs import Job, JobRunner
 from aaf_desktop.model.criterion_choice import CriterionChoice
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.progress import Progress
 
 if TYPE_CHECKING:
     from aaf_desktop.analysis.diagnosis import Diagnosis
@@ -19,6 +21,14 @@ if TYPE_CHECKING:
     from aaf_desktop.model.dataset import Dataset
 
 _KEY = "findings"
+_MANY_TEXTS = 10_000
+_HEAD_START_SECONDS = 0.3
+
+
+def _after_first_tree(work: Callable[[Progress], Findings], progress: Progress) -> Findings:
+    """Showing new data takes the window twice as long while it shares the interpreter."""
+    time.sleep(_HEAD_START_SECONDS)
+    return work(progress)
 
 
 class LiveFindings(QObject):
@@ -68,7 +78,9 @@ class LiveFindings(QObject):
             from aaf_desktop.engine.findings import find
 
             self._is_amending = False
-            self._start(partial(find, *self._asked))
+            work = partial(find, *self._asked)
+            is_new_and_large = self.latest is None and len(self._asked[0]) > _MANY_TEXTS
+            self._start(partial(_after_first_tree, work) if is_new_and_large else work)
             self.changed.emit()
 
     def note_judged(self, dataset: Dataset, row: int, depths: Collection[int]) -> None:
