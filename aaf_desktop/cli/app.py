@@ -25,6 +25,7 @@ from aaf_desktop.cli import (
 from aaf_desktop.cli.console import CLASSIFY, LAB, MEASURE, say
 from aaf_desktop.cli.groups import CommandGroup, LabGroup
 from aaf_desktop.cli.interrupts import remembering_interrupts
+from aaf_desktop.cli.pipes import outlasting_readers
 from aaf_desktop.files.system_errors import system_error
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.version import __version__
@@ -113,9 +114,9 @@ def run(arguments: Sequence[str]) -> int:
     notices = _Notices()
     logging.getLogger("aaf_desktop").addHandler(notices)
     try:
-        with remembering_interrupts():
+        with outlasting_readers(), remembering_interrupts():
             code = _exit_code(arguments)
-        sys.stdout.flush()  # a full disk must show now, and not while Python ends
+            sys.stdout.flush()  # a full disk must show now, and not while Python ends
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

@@ -23,7 +23,7 @@ _SOURCE, _GOLD = "Reading a source file", "Gold"
 
 DataPaths = Annotated[
     list[Path],
-    Argument(metavar="DATA...", help="A data set, a folder or files of runs, or a source file."),
+    Argument(metavar="DATA", help="A data set, a folder or files of runs, or a source file."),
 ]
 LayerOption = Annotated[
     str | None,

@@ -18,7 +18,7 @@ def senses(
     key: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[KEY.txt]", help="Its right senses. By default NAME.gold.key.txt beside it."
+            metavar="KEY.txt", help="Its right senses. By default NAME.gold.key.txt beside it."
         ),
     ] = None,
     predictions: Annotated[

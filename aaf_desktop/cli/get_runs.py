@@ -161,9 +161,7 @@ def explore(
 @app.command("import", rich_help_panel=GET)
 @with_shared_options
 def import_table(
-    files: Annotated[
-        list[Path], Argument(metavar="SOURCE...", help="Your system's lists or trees.")
-    ],
+    files: Annotated[list[Path], Argument(metavar="SOURCE", help="Your system's lists or trees.")],
     output: Annotated[
         Path,
         Option("--output", "-o", metavar="NAME.aafset|DIR", help="One file, or a folder of runs."),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -9,24 +10,35 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+_PLAIN_TYPES = {"int": "N", "float": "NUMBER", "path": "PATH", "str": "TEXT"}
+
 
 class CommandGroup(TyperGroup):
-    """Its help, and that of its commands, gives a flag no type: typer would print "<bool>"."""
+    """Its help, and that of its commands, shows no "<bool>" or "<list[Path]>", as typer would."""
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        _untype_flags(self, ctx)
+        _hide_python_types(self, ctx)
         super().format_help(ctx, formatter)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if command := super().get_command(ctx, cmd_name):
-            _untype_flags(command, ctx)
+            _hide_python_types(command, ctx)
+            # Typer would keep a docstring's line ends, and wrap the lines again.
+            command.help = re.sub(r"(?<=\S)\n(?=\S)", " ", command.help or "")
         return command
 
 
-def _untype_flags(command: Any, context: Any) -> None:
+def _hide_python_types(command: Any, context: Any) -> None:
     for parameter in command.get_params(context):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
+        elif not hasattr(parameter, "display_type_rich"):
+            continue  # an older typer, which shows none
+        elif parameter.param_type_name == "argument":
+            parameter.display_type_rich = lambda ctx: None
+        elif parameter.metavar is None:
+            shown = parameter.display_type(context).strip("<>").removeprefix("list[").rstrip("]")
+            parameter.metavar = _PLAIN_TYPES.get(shown.removesuffix(" range").lower())
 
 
 class LabGroup(CommandGroup):

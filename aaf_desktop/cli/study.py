@@ -29,7 +29,7 @@ app = typer.Typer()
 AnswerFiles = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILES...",
+        metavar="FILES",
         help="Results files or folders of them, tables of labels, or EAGLE's *.eval.json.",
     ),
 ]

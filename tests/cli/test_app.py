@@ -33,10 +33,11 @@ def test_the_help_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize("command", [[], ["explore"], ["lab"], ["lab", "game"], ["study", "merge"]])
-def test_the_help_gives_flags_no_type(aaf, command):
+def test_the_help_shows_no_python_types(aaf, command):
     shown = aaf(*command, "--help").out
     assert "--help" in shown
     assert "bool" not in shown.lower()
+    assert not [name for name in ("<list", "<int", "<path", "<str>") if name in shown]
 
 
 @pytest.mark.parametrize("tool", TOOLS[1:], ids=lambda tool: tool.name)

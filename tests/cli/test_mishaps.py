@@ -127,3 +127,14 @@ def test_ctrl_c_stops_a_report_even_where_drawing_swallows_it(aaf, tmp_path, mon
         signal.signal(signal.SIGINT, before)
     assert (ended.code, ended.err) == (130, "")
     assert not (tmp_path / "report.html").exists()
+
+
+def test_a_command_saves_its_output_though_its_reader_has_left(tmp_path):
+    spoken = SAMPLES / "spoken-commands"
+    command = [sys.executable, "-m", "aaf_desktop", "diagnose", spoken / "lists.csv"]
+    command += ["--references", spoken / "references.csv", "-o", tmp_path / "texts.csv"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    code = subprocess.run(command, stdout=writer, stderr=writer).returncode
+    os.close(writer)
+    assert code == 0 and "c200" in (tmp_path / "texts.csv").read_text()
