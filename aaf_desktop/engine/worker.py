@@ -58,8 +58,9 @@ class Worker:
         if self._process is None:
             context = multiprocessing.get_context("spawn")
             self._pipe, far_end = context.Pipe()
-            self._process = context.Process(target=_serve, args=(far_end, self._one_thread))
-            self._process.start()
+            process = context.Process(target=_serve, args=(far_end, self._one_thread))
+            process.start()
+            self._process = process
             far_end.close()
         drafts: list[Path] = []
         try:

@@ -172,3 +172,12 @@ def test_a_folder_that_grows_large_points_to_one_file_once(
     assert caplog.text.count("folder of this size: runs.aafset") == notices
     dataset_folder.DatasetFolder(tmp_path / "copy").add(open_dataset(tmp_path / name))
     assert caplog.text.count("folder of this size: copy.aafset") == (large == 100)
+
+
+def test_a_worker_that_cannot_start_gives_the_systems_cause(monkeypatch):
+    def refuse(process):
+        raise OSError("too many processes")
+
+    monkeypatch.setattr("multiprocessing.process.BaseProcess.start", refuse)
+    with pytest.raises(OSError, match="too many processes"), Worker() as worker:
+        worker.call(print)
