@@ -12,6 +12,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks import learned_ratings, many_texts
@@ -93,7 +94,7 @@ def million(folder: Path) -> Iterator[Line]:
 
 
 def workers(folder: Path) -> Iterator[Line]:
-    from benchmarks.scaling import without_timing
+    from benchmarks.scaling import fingerprint_of_runs
 
     nouns = ["bass", "bat", "plate", "glass", "key", "ring", "board", "table"]
     texts = ["put the " + " the ".join((nouns * 2)[n : n + 7]) + " away" for n in range(4)]
@@ -114,7 +115,9 @@ def workers(folder: Path) -> Iterator[Line]:
             [[*command, "--workers", str(n), "-o", target] for n, target in enumerate(targets, 1)],
             2,
         )
-        assert without_timing(targets[0]) == without_timing(targets[1])
+        with ProcessPoolExecutor(1) as apart:  # later children would inherit our peak memory
+            first, second = apart.map(fingerprint_of_runs, targets)
+        assert first == second
         yield faster(f"{work} on two workers", two, one, "one worker", 1.6)
 
 

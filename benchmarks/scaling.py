@@ -6,6 +6,7 @@ Everything is timed inside one process, so that no fixed start-up cost flatters 
 from __future__ import annotations
 
 import gc
+import hashlib
 import io
 import json
 import random
@@ -50,12 +51,13 @@ GROWTH = {
 }
 
 
-def without_timing(folder: Path) -> list[bytes]:
+def fingerprint_of_runs(folder: Path) -> list[bytes]:
+    """Apart from their timing."""
     files = []
     for run in open_dataset(folder):
         buffer = io.BytesIO()
         write_compact(replace(run, provenance=replace(run.provenance, timing={})), buffer, quiet)
-        files.append(buffer.getvalue())
+        files.append(hashlib.sha256(buffer.getvalue()).digest())
     return files
 
 

@@ -11,12 +11,28 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from aaf_desktop.model.errors import Cancelled
+from aaf_desktop.model.progress import Progress
 
 Work = Callable[..., Any]
 """Called with the keyword `progress`."""
 
 _FIGURES = re.compile(r"[0-9][0-9,.]*")
 _STEPS_KEPT = 20
+_HEAD_START_SECONDS = 0.4
+MANY_PATHS = 20_000
+"""Measuring a run of more keeps the interpreter busy for long."""
+
+
+def after_painting(work: Work) -> Work:
+    """For long work in Python. Sharing the interpreter with it, the window would take twice as
+    long to show the change that started it."""
+
+    def delayed(progress: Progress) -> Any:
+        time.sleep(_HEAD_START_SECONDS)
+        progress("Starting")
+        return work(progress=progress)
+
+    return delayed
 
 
 class Job:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from aaf_desktop.gui.jobs import Job, JobRunner
+from aaf_desktop.gui.jobs import MANY_PATHS, Job, JobRunner, Work, after_painting
 from aaf_desktop.model.criterion_choice import CriterionChoice
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
 
 if TYPE_CHECKING:
     from aaf_desktop.analysis.diagnosis import Diagnosis
@@ -22,13 +20,6 @@ if TYPE_CHECKING:
 
 _KEY = "findings"
 _MANY_TEXTS = 10_000
-_HEAD_START_SECONDS = 0.3
-
-
-def _after_first_tree(work: Callable[[Progress], Findings], progress: Progress) -> Findings:
-    """Showing new data takes the window twice as long while it shares the interpreter."""
-    time.sleep(_HEAD_START_SECONDS)
-    return work(progress)
 
 
 class LiveFindings(QObject):
@@ -78,9 +69,7 @@ class LiveFindings(QObject):
             from aaf_desktop.engine.findings import find
 
             self._is_amending = False
-            work = partial(find, *self._asked)
-            is_new_and_large = self.latest is None and len(self._asked[0]) > _MANY_TEXTS
-            self._start(partial(_after_first_tree, work) if is_new_and_large else work)
+            self._start(partial(find, *self._asked))
             self.changed.emit()
 
     def note_judged(self, dataset: Dataset, row: int, depths: Collection[int]) -> None:
@@ -120,7 +109,13 @@ class LiveFindings(QObject):
         else:
             self.measure_again()
 
-    def _start(self, work: partial[Findings]) -> None:
+    def _start(self, work: Work) -> None:
+        assert self._asked
+        dataset = self._asked[0]
+        if len(dataset) > _MANY_TEXTS:
+            work = after_painting(work) if self.latest is None else work
+        elif max(dataset.path_counts, default=0) > MANY_PATHS:
+            work = after_painting(work)
         self._judged_rows, self._judged_depths, self.problem = set(), set(), ""
         self._job = None
         self._job = self._jobs.start("Measuring", work, self._arrive, failed=self._fail, key=_KEY)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -113,6 +114,8 @@ class _LayerNodes(NamedTuple):
 
 
 _known_trees: WeakKeyDictionary[Run, Trees] = WeakKeyDictionary()
+_locks: WeakKeyDictionary[Run, threading.Lock] = WeakKeyDictionary()
+"""Jobs that want the same large tree build it once."""
 
 
 def trees_of(run: Run) -> Trees:
@@ -121,7 +124,9 @@ def trees_of(run: Run) -> Trees:
     Each branch is a node. Unless the run is closed, so is the result of each leaf.
     """
     if run not in _known_trees:
-        _known_trees[run] = _build_trees(run)
+        with _locks.setdefault(run, threading.Lock()):
+            if run not in _known_trees:
+                _known_trees[run] = _build_trees(run)
     return _known_trees[run]
 
 

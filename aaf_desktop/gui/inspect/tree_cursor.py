@@ -10,6 +10,7 @@ from aaf_desktop.analysis.assessment import TextAssessment, assess_text, distanc
 from aaf_desktop.analysis.branches import Branch, Offer
 from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.rated_tree import Lead, RatedTree, prepared_tree
+from aaf_desktop.gui.jobs import MANY_PATHS, after_painting
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdict, verdict_of
 from aaf_desktop.model.run import Entry
@@ -88,7 +89,8 @@ class TreeCursor(QObject):
             return
         work = partial(assess_text, variant.dataset, self.tree.rated, criterion)
         if self.tree.run.path_count > _ASSESSED_AT_ONCE:
-            workspace.jobs.start("Measuring the text", work, self._set_assessment, key="assess")
+            job = after_painting(work) if self.tree.run.path_count > MANY_PATHS else work
+            workspace.jobs.start("Measuring the text", job, self._set_assessment, key="assess")
         else:
             self._set_assessment(work())
 
