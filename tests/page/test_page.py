@@ -2,6 +2,7 @@ import io
 import json
 import re
 import wave
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -115,10 +116,14 @@ def test_a_killed_browser_resumes(playwright, chromium, tmp_path):
             store.database.transaction("aaf-journals", "readwrite").oncomplete = () => done();
         })"""
     )
-    children = psutil.Process().children(recursive=True)
-    ours = [child for child in children if str(profile) in " ".join(child.cmdline())]
+    ours = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # Chromium's helpers also end by themselves
+            if str(profile) in " ".join(child.cmdline()):
+                ours.append(child)
     for process in ours:
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     psutil.wait_procs(ours, timeout=5)
     again = start()
     assert ours and "Continue as p1 (4 answers)" in again.text("#resume")
