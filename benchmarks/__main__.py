@@ -162,8 +162,8 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "texts": texts_in_the_window,
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
-_ONLY_BY_NAME = ("limit",)  # it takes 2 GB of disk and 5 GB of memory
-_NEED_NO_SHARED = ("start", "million", "workers", "scaling", "rankings", "judging")
+_ONLY_BY_NAME = ("limit",)  # it takes 3 GB of disk and 5 GB of memory
+_SELF_CONTAINED = ("start", "million", "workers", "scaling", "rankings", "judging")
 
 
 def main() -> None:
@@ -183,7 +183,7 @@ def main() -> None:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.parts or [name for name in PARTS if name not in _ONLY_BY_NAME]:
-            if name not in _NEED_NO_SHARED and not SHARED.is_dir():
+            if name not in _SELF_CONTAINED and not SHARED.is_dir():
                 print(f"Skipping {name}: it needs ../shared", file=sys.stderr)
                 continue
             for line in PARTS[name](folder):

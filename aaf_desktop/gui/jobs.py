@@ -20,7 +20,7 @@ _FIGURES = re.compile(r"[0-9][0-9,.]*")
 _STEPS_KEPT = 20
 _HEAD_START_SECONDS = 0.4
 MANY_PATHS = 20_000
-"""Measuring a run of more keeps the interpreter busy for long."""
+"""Measuring a run with more paths than this keeps the interpreter busy for long."""
 
 
 def after_painting(work: Work) -> Work:

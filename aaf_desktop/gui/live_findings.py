@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from aaf_desktop.model.dataset import Dataset
 
 _KEY = "findings"
-_MANY_TEXTS = 10_000
+_TEXTS_MEASURED_QUICKLY = 10_000
 
 
 class LiveFindings(QObject):
@@ -109,12 +109,16 @@ class LiveFindings(QObject):
         else:
             self.measure_again()
 
-    def _start(self, work: Work) -> None:
+    def _would_slow_painting(self) -> bool:
+        """Many texts do so while they are first shown, and a large run whenever it is measured."""
         assert self._asked
         dataset = self._asked[0]
-        if len(dataset) > _MANY_TEXTS:
-            work = after_painting(work) if self.latest is None else work
-        elif max(dataset.path_counts, default=0) > MANY_PATHS:
+        if len(dataset) > _TEXTS_MEASURED_QUICKLY:
+            return self.latest is None
+        return max(dataset.path_counts, default=0) > MANY_PATHS
+
+    def _start(self, work: Work) -> None:
+        if self._would_slow_painting():
             work = after_painting(work)
         self._judged_rows, self._judged_depths, self.problem = set(), set(), ""
         self._job = None

@@ -1,1 +1,1 @@
-"""The Results tab, and the dialog for weighted ratings."""
+"""The Ranks and Details tabs, the panel of weights, and exporting the report."""
