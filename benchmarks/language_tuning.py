@@ -18,7 +18,8 @@ from scipy.optimize import minimize
 
 from aaf_desktop.agents.language.assembly import LanguageAgents
 from aaf_desktop.agents.language.senses import SenseAgent, SenseWeights
-from aaf_desktop.analysis.ratings import Aggregate, Rating, Term, Weighted
+from aaf_desktop.analysis.layer_ratings import Aggregate, Term, Weighted
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.cli.console import print_tables
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.lab.senses.comparison import SenseComparison, compare

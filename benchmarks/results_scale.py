@@ -16,7 +16,7 @@ import numpy as np
 from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.ratings import STANDARD
+from aaf_desktop.analysis.layer_ratings import STANDARD
 from aaf_desktop.analysis.scores import score_run, unjudged
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts

@@ -20,7 +20,7 @@ from statistics import median
 from typing import Any
 
 from aaf_desktop import Pipeline, Plan, agent, open_dataset
-from aaf_desktop.analysis.ratings import STANDARD
+from aaf_desktop.analysis.layer_ratings import STANDARD
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.engine.batch import explore_batch
 from aaf_desktop.files.compact import write_compact

@@ -11,7 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
-from aaf_desktop.analysis.ratings import Custom, Rating, rating_from_spec
+from aaf_desktop.analysis.rating_catalog import rating_from_spec
+from aaf_desktop.analysis.ratings import Custom, Rating
 from aaf_desktop.engine.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
 from aaf_desktop.engine.child_agent import ChildAgent
 from aaf_desktop.engine.pipeline import Pipeline

@@ -12,7 +12,7 @@ from aaf_desktop.model.ragged import Floats
 
 UNDEFINED = {
     "zero": "every judged text counts, and an undefined value is 0",
-    "skip": "undefined values are skipped, and F1 is undefined without a hit, as in the thesis",
+    "skip": "undefined values are skipped, and F1 is undefined without a hit (Fuchß's thesis)",
 }
 
 

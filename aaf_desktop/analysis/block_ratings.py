@@ -9,20 +9,11 @@ import numpy as np
 
 from aaf_desktop.analysis.agreement_ratings import Consensus, Vote
 from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.layer_ratings import FLAT_LAYER, Aggregate, Term, Weighted, normalised
 from aaf_desktop.analysis.metrics import METRICS
 from aaf_desktop.analysis.ranks import lowest_equal
-from aaf_desktop.analysis.ratings import (
-    FLAT_LAYER,
-    Aggregate,
-    BlockRating,
-    Rating,
-    Term,
-    TreesRating,
-    Weighted,
-    normalised,
-    ratings_for,
-    with_criterion,
-)
+from aaf_desktop.analysis.rating_catalog import ratings_for, with_criterion
+from aaf_desktop.analysis.ratings import BlockRating, Rating, TreesRating
 from aaf_desktop.analysis.step_ratings import NamedScore
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.ragged import Floats, Ints, owners

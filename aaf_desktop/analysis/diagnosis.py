@@ -27,8 +27,10 @@ from aaf_desktop.analysis.comparison import (
     figure_of,
 )
 from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.layer_ratings import Aggregate
 from aaf_desktop.analysis.rankings import rank_in_block
-from aaf_desktop.analysis.ratings import Aggregate, Rating, with_criterion
+from aaf_desktop.analysis.rating_catalog import with_criterion
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.step_ratings import StepRating
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest

@@ -15,19 +15,12 @@ from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, distinct_names, judged_layers
 from aaf_desktop.analysis.gains import require_coverage
+from aaf_desktop.analysis.layer_ratings import Weighted, with_over
 from aaf_desktop.analysis.measures import RunMeasures, is_import, joined_columns, measure_block
 from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.path_figures import Coverage, coverage_of
-from aaf_desktop.analysis.ratings import (
-    Rating,
-    TrainedRating,
-    Weighted,
-    default_rating,
-    fits,
-    ratings_for,
-    with_criterion,
-    with_over,
-)
+from aaf_desktop.analysis.rating_catalog import default_rating, fits, ratings_for, with_criterion
+from aaf_desktop.analysis.ratings import Rating, TrainedRating
 from aaf_desktop.analysis.run_groups import (
     PipelineRuns,
     StrategyRuns,

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from aaf_desktop.analysis.averages import UNDEFINED
 from aaf_desktop.analysis.conclusion import metric_heading
 from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths
+from aaf_desktop.analysis.layer_ratings import Over
 from aaf_desktop.analysis.metrics import F1, GRADE, Metric
-from aaf_desktop.analysis.ratings import Over, Rating
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.scores import check_mapping
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest

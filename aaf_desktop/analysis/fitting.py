@@ -13,9 +13,16 @@ from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.evaluation import evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.gains import require_coverage
+from aaf_desktop.analysis.layer_ratings import (
+    FUNCTIONS,
+    Aggregate,
+    Over,
+    Term,
+    Weighted,
+    layer_values,
+)
 from aaf_desktop.analysis.measures import PathChoice
 from aaf_desktop.analysis.path_figures import path_figures, precision_recall_f1
-from aaf_desktop.analysis.ratings import FUNCTIONS, Aggregate, Over, Term, Weighted, layer_values
 from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
 from aaf_desktop.analysis.series import Series, baseline_choice, compare, per_text
 from aaf_desktop.model.dataset import Block, Dataset

@@ -23,7 +23,8 @@ from aaf_desktop.analysis.differences import (
     is_search_tree,
     path_result,
 )
-from aaf_desktop.analysis.ratings import Rating, default_rating, fits
+from aaf_desktop.analysis.rating_catalog import default_rating, fits
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.scores import unjudged
 from aaf_desktop.analysis.variants import strategy_name
 from aaf_desktop.model.coverage import GoldCoverage

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.ratings import Rating, best_first, default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
+from aaf_desktop.analysis.ratings import Rating, best_first
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.table import Table

@@ -11,7 +11,8 @@ import numpy as np
 from aaf_desktop.analysis.choices import choose_in_block, joined_choices
 from aaf_desktop.analysis.diagnosis import Diagnosis
 from aaf_desktop.analysis.rankings import rank_in_block
-from aaf_desktop.analysis.ratings import Rating, with_criterion
+from aaf_desktop.analysis.rating_catalog import with_criterion
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.model.dataset import Dataset
 
 

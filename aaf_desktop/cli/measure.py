@@ -54,7 +54,8 @@ class RatedHypotheses(StrEnum):
 UndefinedOption = Annotated[
     UndefinedValues,
     typer.Option(
-        case_sensitive=False, help="Average undefined values as 0, or skip them as the thesis did."
+        case_sensitive=False,
+        help="Average undefined values as 0, or skip them as Fuchß's thesis did.",
     ),
 ]
 OverOption = Annotated[
@@ -326,7 +327,7 @@ def fit(
     from aaf_desktop.analysis.evaluation_method import EvaluationMethod
     from aaf_desktop.analysis.fitting import fit_rating
     from aaf_desktop.analysis.gains import require_coverage
-    from aaf_desktop.analysis.ratings import rating_spec
+    from aaf_desktop.analysis.rating_catalog import rating_spec
     from aaf_desktop.engine.saved_ratings import RATING_FILE, save_rating
     from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.report.score_tables import fit_table

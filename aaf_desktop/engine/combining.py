@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aaf_desktop.analysis.ratings import Joint
+from aaf_desktop.analysis.layer_ratings import Joint
 from aaf_desktop.engine.agent import Chosen
 from aaf_desktop.engine.caller import CallResult
 from aaf_desktop.engine.explorer import Explorer, PendingEntry

@@ -12,9 +12,11 @@ from aaf_desktop.analysis.diagnosis import compared_ratings
 from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.gains import Gains, require_coverage
+from aaf_desktop.analysis.layer_ratings import STANDARD, with_over
 from aaf_desktop.analysis.measures import is_import
 from aaf_desktop.analysis.metrics import F1
-from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating, with_over
+from aaf_desktop.analysis.rating_catalog import default_rating
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.variants import pipelines_in, strategy_name
 from aaf_desktop.engine.diagnosing import check_gold
 from aaf_desktop.engine.saved_ratings import as_rating

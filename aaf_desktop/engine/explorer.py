@@ -15,7 +15,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from aaf_desktop.analysis.ratings import Joint, Rating, promise, rating_spec
+from aaf_desktop.analysis.layer_ratings import Joint, promise
+from aaf_desktop.analysis.rating_catalog import rating_spec
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.agent import Agent, Chosen
 from aaf_desktop.engine.caller import Caller, CallResult
 from aaf_desktop.engine.guiding import LearnedGuide

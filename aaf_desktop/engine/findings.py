@@ -9,7 +9,8 @@ from aaf_desktop.analysis.conclusion import Conclusion, cautions, conclusion
 from aaf_desktop.analysis.criterion import criterion_for, judged_depths
 from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose_dataset
 from aaf_desktop.analysis.gains import Gains, limiting_coverage
-from aaf_desktop.analysis.ratings import Rating, default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.rediagnosis import rediagnose
 from aaf_desktop.analysis.text_lists import TextList, by_outcome
 from aaf_desktop.engine.diagnosing import spelling_caution

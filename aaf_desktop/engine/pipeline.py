@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from aaf_desktop.analysis.ratings import Aggregate, Joint, Rating
+from aaf_desktop.analysis.layer_ratings import Aggregate, Joint
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.agent import TEXT, Agent, InputMode, as_names, is_plain
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.engine.strategy import Selector

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from aaf_desktop.analysis.ratings import Rating, rating_from_spec, rating_spec, with_over
+from aaf_desktop.analysis.layer_ratings import with_over
+from aaf_desktop.analysis.rating_catalog import rating_from_spec, rating_spec
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.open_data import OpenData, load_data
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.model.criterion_choice import CriterionChoice

@@ -6,21 +6,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.analysis.layer_ratings import STANDARD, Over, Weighted, with_over
 from aaf_desktop.analysis.paths import RatedPath, paths_best_first
-from aaf_desktop.analysis.ratings import (
-    STANDARD,
-    Custom,
-    Over,
-    Rating,
-    Weighted,
+from aaf_desktop.analysis.rating_catalog import (
     builtin_names,
     builtin_rating,
     default_rating,
     rating_from_spec,
     rating_spec,
     ratings_for,
-    with_over,
 )
+from aaf_desktop.analysis.ratings import Custom, Rating
 from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder

@@ -14,7 +14,7 @@ from typing import Any
 import orjson
 
 from aaf_desktop.analysis.paths import RatedPath, paths_best_first, paths_table
-from aaf_desktop.analysis.ratings import default_rating, rating_from_spec
+from aaf_desktop.analysis.rating_catalog import default_rating, rating_from_spec
 from aaf_desktop.engine.batch_output import Destination
 from aaf_desktop.engine.explorer import Explorer
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource

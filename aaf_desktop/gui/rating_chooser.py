@@ -12,7 +12,8 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.plugins import plugin_names
 
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.ratings import Over, Rating
+    from aaf_desktop.analysis.layer_ratings import Over
+    from aaf_desktop.analysis.ratings import Rating
 
 _OVER: dict[Over, str] = {
     "selected": "Count only the hypotheses that a path selects.",
@@ -38,7 +39,7 @@ class RatingChooser(QWidget):
     def _fill(self) -> None:
         """A plug-in is listed by name, and loaded only when it is chosen."""
         from aaf_desktop.analysis.agreement_ratings import Consensus, Vote
-        from aaf_desktop.analysis.ratings import fits, ratings_for
+        from aaf_desktop.analysis.rating_catalog import fits, ratings_for
         from aaf_desktop.engine.saved_ratings import saved_ratings
 
         current, in_force = self._workspace.run, self._workspace.rating
@@ -63,7 +64,7 @@ class RatingChooser(QWidget):
         self.over.setCurrentIndex(self.over.findData(getattr(in_force, "over", "selected")))
 
     def _choose(self) -> None:
-        from aaf_desktop.analysis.ratings import with_over
+        from aaf_desktop.analysis.layer_ratings import with_over
         from aaf_desktop.engine.saved_ratings import find_rating
 
         chosen = self._ratings[self.rating.currentIndex()]

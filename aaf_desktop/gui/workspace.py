@@ -146,13 +146,14 @@ class Workspace(QObject):
     @property
     def rating(self) -> Rating:
         """The one in force for the current run."""
-        from aaf_desktop.analysis.ratings import Aggregate
+        from aaf_desktop.analysis.layer_ratings import Aggregate
 
         return self.rating_of(self.run) if self.run else Aggregate()
 
     def rating_of(self, run: Run) -> Rating:
         """The chosen rating where it fits. Weights fit only the layers that they were set for."""
-        from aaf_desktop.analysis.ratings import Weighted, default_rating, fits
+        from aaf_desktop.analysis.layer_ratings import Weighted
+        from aaf_desktop.analysis.rating_catalog import default_rating, fits
 
         chosen = self.chosen_rating
         foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
@@ -301,7 +302,7 @@ class Workspace(QObject):
 
     def bound_rating_of(self, run: Run) -> Rating:
         """Some ratings, such as VOTE, depend on what is judged."""
-        from aaf_desktop.analysis.ratings import with_criterion
+        from aaf_desktop.analysis.rating_catalog import with_criterion
 
         rating = self.rating_of(run)
         return with_criterion(rating, self.criterion) if self.criterion else rating

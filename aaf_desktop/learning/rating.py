@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.ratings import Rating, fits, rating_from_spec, rating_spec
+from aaf_desktop.analysis.rating_catalog import fits, rating_from_spec, rating_spec
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.step_ratings import step_shares
 from aaf_desktop.files.json_files import json_bytes, typed
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE, features_of

@@ -16,9 +16,11 @@ from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.analysis.choices import chosen_paths
 from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.diagnosis import Diagnosis, column_named, diagnose_dataset
+from aaf_desktop.analysis.layer_ratings import Joint
 from aaf_desktop.analysis.metrics import GRADE
 from aaf_desktop.analysis.path_counts import count_paths
-from aaf_desktop.analysis.ratings import Joint, Rating, default_rating, with_criterion
+from aaf_desktop.analysis.rating_catalog import default_rating, with_criterion
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.step_ratings import NamedScore
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
 from aaf_desktop.learning.fitting import FitSettings, FittedWeights, fit_weights

@@ -44,7 +44,7 @@ def check_scale(scale: Scale | None, confidence: float) -> None:
 class Provenance:
     """How a run was made. EAGLE's files say nothing, so every field may be empty.
 
-    `rating` is the default rating, as `analysis.ratings.rating_from_spec` reads it.
+    `rating` is the default rating, as `rating_catalog.rating_from_spec` reads it.
     `questions` and `labels` are the agents' own wording for studies, as `Pipeline` has them.
     """
 

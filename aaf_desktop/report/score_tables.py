@@ -13,8 +13,8 @@ from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.fitting import LayerWeightFit
+from aaf_desktop.analysis.layer_ratings import Weighted
 from aaf_desktop.analysis.metrics import F1
-from aaf_desktop.analysis.ratings import Weighted
 from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.analysis.series import (
     Series,

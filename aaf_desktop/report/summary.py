@@ -8,8 +8,8 @@ from aaf_desktop.analysis.conclusion import metric_heading, p_text
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.diagnosis import Diagnosis, compared_ratings, diagnose_dataset
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.layer_ratings import with_over
 from aaf_desktop.analysis.metrics import Metric
-from aaf_desktop.analysis.ratings import with_over
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.table import Cell, Table

@@ -22,8 +22,9 @@ from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
 from aaf_desktop.analysis.gains import Gains
+from aaf_desktop.analysis.layer_ratings import Over
 from aaf_desktop.analysis.metrics import F1, Metric, find_metric
-from aaf_desktop.analysis.ratings import Over, Rating
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.diagnosing import spelling_caution
 from aaf_desktop.engine.evaluating import evaluate, evaluate_gains
 from aaf_desktop.engine.gold import GivenReferences, with_gold

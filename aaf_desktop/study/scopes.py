@@ -15,7 +15,9 @@ from aaf_desktop.analysis.differences import (
     is_search_tree,
     path_result,
 )
-from aaf_desktop.analysis.ratings import STANDARD, Rating, default_rating, fits
+from aaf_desktop.analysis.layer_ratings import STANDARD
+from aaf_desktop.analysis.rating_catalog import default_rating, fits
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.model.coverage import PartialScope
 from aaf_desktop.model.dataset import Block, Dataset

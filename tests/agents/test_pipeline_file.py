@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from aaf_desktop import AafError, Plan, explore, load_pipeline, load_run, rated_paths
-from aaf_desktop.analysis.ratings import default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine import guards
 from tests.mutations import damaged
 

@@ -7,7 +7,7 @@ from aaf_desktop.analysis.explain import what_happened
 from aaf_desktop.analysis.folding import Folding, Spacing
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import RatedTree
-from aaf_desktop.analysis.ratings import default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.model.judgments import subject

@@ -5,10 +5,10 @@ from aaf_desktop import Plan, Strategy, explore
 from aaf_desktop.analysis.branches import offers_of
 from aaf_desktop.analysis.explain import standing, why_chosen
 from aaf_desktop.analysis.influence import influence
+from aaf_desktop.analysis.layer_ratings import Aggregate
 from aaf_desktop.analysis.paths import greedy_path, is_greedy
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import RatedTree
-from aaf_desktop.analysis.ratings import Aggregate
 from tests.toy import PIPELINE, TEXT, toy_run
 
 

@@ -3,9 +3,9 @@ from itertools import pairwise
 import pytest
 
 from aaf_desktop.analysis.folding import Folding, Spacing, filling_paths, next_screenful
+from aaf_desktop.analysis.layer_ratings import Aggregate
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import RatedTree
-from aaf_desktop.analysis.ratings import Aggregate
 from tests.toy import toy_run
 
 SPACING = Spacing(lambda branch: 10 * len(branch.taken), gap=4, fold=6)

@@ -4,17 +4,9 @@ import math
 import numpy as np
 import pytest
 
-from aaf_desktop.analysis.ratings import (
-    STANDARD,
-    Aggregate,
-    Term,
-    Weighted,
-    best_first,
-    default_rating,
-    rating_from_spec,
-    rating_spec,
-    with_over,
-)
+from aaf_desktop.analysis.layer_ratings import STANDARD, Aggregate, Term, Weighted, with_over
+from aaf_desktop.analysis.rating_catalog import default_rating, rating_from_spec, rating_spec
+from aaf_desktop.analysis.ratings import best_first
 from aaf_desktop.engine.agent import agent
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline

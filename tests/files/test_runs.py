@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from aaf_desktop import open_dataset, rated_paths
 from aaf_desktop.analysis.explain import what_happened
+from aaf_desktop.analysis.layer_ratings import STANDARD
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import prepared_tree
-from aaf_desktop.analysis.ratings import STANDARD
 from aaf_desktop.files import eagle_reader, runs
 from aaf_desktop.files.runs import load_run, run_file_name, save_run
 from aaf_desktop.files.stores import store_at

@@ -21,7 +21,7 @@ from aaf_desktop import (
     load_pipeline,
 )
 from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.ratings import default_rating, fits
+from aaf_desktop.analysis.rating_catalog import default_rating, fits
 from aaf_desktop.engine.saved_ratings import saved_ratings
 from aaf_desktop.learning.rating import blank_layer, measure_names
 from tests.lists import noisy_lists, open_lists

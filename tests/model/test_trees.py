@@ -8,8 +8,8 @@ from hypothesis import given
 
 from aaf_desktop import find_rating, load_run, rated_paths, save_run
 from aaf_desktop.analysis.block_ratings import rate_block
+from aaf_desktop.analysis.layer_ratings import STANDARD, Term, Weighted
 from aaf_desktop.analysis.paths import greedy_path
-from aaf_desktop.analysis.ratings import STANDARD, Term, Weighted
 from aaf_desktop.model.tree_runs import trees_of
 from tests.given import imported, tree_rows
 from tests.toy import toy_run

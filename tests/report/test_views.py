@@ -3,7 +3,8 @@ import pytest
 from matplotlib.text import Text
 
 from aaf_desktop.analysis import path_sample
-from aaf_desktop.analysis.ratings import Custom, Term, Weighted
+from aaf_desktop.analysis.layer_ratings import Term, Weighted
+from aaf_desktop.analysis.ratings import Custom
 from aaf_desktop.analysis.statistics import holm
 from aaf_desktop.files import dataset_folder
 from aaf_desktop.plots import points

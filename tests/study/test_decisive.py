@@ -9,8 +9,9 @@ import pytest
 
 from aaf_desktop.analysis.differences import deciding
 from aaf_desktop.analysis.gains import limiting_coverage, require_coverage
+from aaf_desktop.analysis.layer_ratings import STANDARD
 from aaf_desktop.analysis.paths import greedy_path
-from aaf_desktop.analysis.ratings import STANDARD, default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.analysis.scores import score_run
 from aaf_desktop.engine.agent import NoHypotheses, agent
 from aaf_desktop.engine.diagnosing import diagnose

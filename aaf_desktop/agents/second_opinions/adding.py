@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.second_opinions.scorers import Scorer, ValueToScore, find_scorer
-from aaf_desktop.analysis.ratings import builtin_rating
+from aaf_desktop.analysis.rating_catalog import builtin_rating
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.formats.fields import is_cost
 from aaf_desktop.files.places import is_shipped

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.evaluation import Evaluation, MeasuresCache, evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
-from aaf_desktop.analysis.ratings import default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.gui.jobs import Job
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.criterion_choice import CriterionChoice

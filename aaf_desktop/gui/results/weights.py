@@ -21,7 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 from aaf_desktop.analysis.fitting import LayerWeightFit, fit_to_run
-from aaf_desktop.analysis.ratings import MEANINGS, Aggregate, Over, Rating, Term, Weighted
+from aaf_desktop.analysis.layer_ratings import MEANINGS, Aggregate, Over, Term, Weighted
+from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
 from aaf_desktop.gui.dialogs import show_message
 from aaf_desktop.gui.results.live_evaluation import method_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from aaf_desktop.agents.language import pipeline
-from aaf_desktop.analysis.ratings import default_rating
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine.agent import Chosen, as_sets
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from aaf_desktop import Pipeline, agent, explore, open_dataset
-from aaf_desktop.analysis.ratings import Term, Weighted
+from aaf_desktop.analysis.layer_ratings import Term, Weighted
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.model.judgments import Verdict, subject
 from tests.gui.commands_data import open_commands

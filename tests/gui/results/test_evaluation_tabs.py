@@ -3,7 +3,8 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from aaf_desktop.analysis.ratings import Custom, Term
+from aaf_desktop.analysis.layer_ratings import Term
+from aaf_desktop.analysis.ratings import Custom
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.results.weights import WeightsPanel
