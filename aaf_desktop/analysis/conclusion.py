@@ -36,10 +36,16 @@ class Conclusion(NamedTuple):
 def conclusion(found: Diagnosis) -> Conclusion:
     if not found.texts:
         share = f"{found.overruled:,} of {counted(len(found.dataset), 'text')}"
-        detail = "Without gold, nobody can tell which of the two is right."
+        question = "which of the two is right" if found.overruled else "whether both are right"
+        detail = f"Without gold, nobody can tell {question}."
         return Conclusion(f"{found.rating} overrules greedy in {share}.", detail)
     metric, gain = found.criterion.metric, found.gain
     greedy, chosen = metric.text(found.greedy), metric.text(found.chosen)
+    if found.best == found.chosen and max(found.dataset.path_counts) == 1:
+        return Conclusion(
+            f"Each text has a single path, so nothing is chosen: {metric.title} is {greedy}.",
+            "To learn whether alternatives help, let your system keep several hypotheses per text.",
+        )
     if not gain.change:
         first = f"Rated by {found.rating}, keeping alternatives leaves {metric.title} at {greedy}."
     elif is_clear(gain):

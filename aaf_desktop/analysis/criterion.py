@@ -38,6 +38,12 @@ class Criterion:
         return "last node" if dataset.is_search else dataset.layers[-1]
 
 
+def references_in(dataset: Dataset, text_id: str, depth: int | None) -> list[str]:
+    """A text's right values in one layer, or with None in the last."""
+    graded = dataset.right_values(text_id, dataset.layers[-1 if depth is None else depth]) or {}
+    return [value for value, grade in graded.items() if grade > 0]
+
+
 def criterion_for(
     dataset: Dataset,
     layer: str | int | None = None,

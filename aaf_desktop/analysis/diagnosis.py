@@ -26,7 +26,7 @@ from aaf_desktop.analysis.comparison import (
     estimate,
     figure_of,
 )
-from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.criterion import Criterion, references_in
 from aaf_desktop.analysis.layer_ratings import Aggregate
 from aaf_desktop.analysis.rankings import rank_in_block
 from aaf_desktop.analysis.rating_catalog import with_criterion
@@ -212,6 +212,11 @@ class Diagnosis:
         columns |= {
             name: dataset.column(name) for name in dataset.column_names if name not in columns
         }
+        if dataset.references and "reference" not in columns:
+            columns["reference"] = [
+                next(iter(references_in(dataset, text_id, self.criterion.depth)), None)
+                for text_id in dataset.ids
+            ]
         for cells in zip(*columns.values(), strict=True):
             yield dict(zip(columns, cells, strict=True))
 

@@ -61,6 +61,8 @@ def why_no_ranks(focus: EvaluationFocus) -> str | None:
     runs = focus.runs
     if not runs.judged.any():
         return f'No text of the strategy "{runs.label}" is judged yet.'
+    if not runs.branches and runs.dataset[0].closing is not None:
+        return "Each text has a single path, so there are no ranks. Import longer lists."
     if not runs.branches:
         return f'The runs of "{runs.label}" have one path each, so there are no ranks. {_EXPLORE}'
     if not any(ranked_runs(runs, layer).any() for layer in focus.layers):

@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 from hypothesis import given
 
-from aaf_desktop import AafError, Pipeline, agent, diagnose, explore, open_dataset
+from aaf_desktop import AafError, Pipeline, agent, diagnose, explore, open_dataset, write_report
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from tests.given import imported, tree_rows
+from tests.lists import open_lists
 
 TURNS = """
 text_id,layer,id,parent,value,confidence,speaker
@@ -202,3 +203,20 @@ def test_a_table_of_judgments_goes_by_id_unless_its_words_say_otherwise(tmp_path
     )
     rows = diagnose(data, gold=tmp_path / "gold.csv").rows
     assert [row["greedy"] for row in rows] == [1, None, None, 0]
+
+
+def test_a_row_ends_with_the_first_right_reference_of_the_judged_layer(tmp_path):
+    data = open_lists(tmp_path, {n: [("jazz", 0.6, [("music", 0.9)])] for n in "ab"})
+    (tmp_path / "r.csv").write_text("text_id,speech,intent\na,chess,game\na,chest,game\n")
+    for layer, reference in ((None, "game"), ("speech", "chess")):
+        rows = diagnose(data, tmp_path / "r.csv", layer=layer).rows
+        assert [row["reference"] for row in rows] == [reference, None]
+
+
+def test_lists_of_one_hypothesis_are_not_taken_for_alternatives_that_do_not_help(tmp_path):
+    data = open_lists(tmp_path, {"a": [("x", 0.6)], "b": [("y", 0.6)]})
+    assert str(diagnose(data, {"a": "x", "b": "x"})).startswith(
+        "Each text has a single path, so nothing is chosen: accuracy is 50.0 %."
+    )
+    page = write_report(data, tmp_path / "report", references={"a": "x"}).read_text("utf-8")
+    assert "no ranks. Import longer lists." in page and "preset" not in page
