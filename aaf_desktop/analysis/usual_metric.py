@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from itertools import islice
 from statistics import median
 
@@ -11,6 +12,7 @@ _BY_LAYER = {"speech": "wer", "translation": "bleu", "document": "ndcg@10"}
 """By the names that the formats give their one layer."""
 _SAMPLED_TEXTS = 50
 _WORDS_OF_A_SENTENCE = 4
+_log = logging.getLogger(__name__)
 
 
 def usual_metric(dataset: Dataset) -> str | None:
@@ -23,3 +25,13 @@ def usual_metric(dataset: Dataset) -> str | None:
     if not lengths:
         return None
     return _BY_LAYER.get(layer, "wer" if median(lengths) >= _WORDS_OF_A_SENTENCE else None)
+
+
+def suggest_metric(dataset: Dataset) -> None:
+    """For one who named no metric. The default is the same for all data, since programs read it."""
+    if usual := usual_metric(dataset):
+        _log.warning(
+            "By default, a result is either exactly right or wrong. "
+            "Such lists are usually measured with --metric %s.",
+            usual,
+        )

@@ -207,6 +207,7 @@ def ranks(
     from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
     from aaf_desktop.analysis.evaluation_method import EvaluationMethod
     from aaf_desktop.analysis.metrics import find_metric
+    from aaf_desktop.analysis.usual_metric import suggest_metric
     from aaf_desktop.engine.evaluating import means_all
     from aaf_desktop.report import rank_tables
 
@@ -220,6 +221,8 @@ def ranks(
         with_own_rating=any(map(means_all, ratings or ())),
     )
     evaluation = _evaluate(_open(runs, source, truth, layer), method, ratings)
+    if metric is None:
+        suggest_metric(evaluation.dataset)
     focuses = []
     for pipeline in evaluation.pipelines:
         for own in evaluation.compared(pipeline) if strategies else pipeline.strategies:

@@ -17,6 +17,7 @@ from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
 from aaf_desktop.analysis.metrics import Metric
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.systems import SystemComparison
+from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.diagnosing import check_gold
 from aaf_desktop.engine.gold import GivenReferences, with_gold
@@ -64,6 +65,8 @@ def compare(
     if not references and gold is None:
         given = [_with_gold_of(given[1], given[0]), _with_gold_of(given[0], given[1])]
     datasets = [one_run_per_text(own) for own in given]
+    if metric is None:
+        suggest_metric(datasets[0])
     found: list[Diagnosis] = []
     for side, (dataset, rating) in enumerate(zip(datasets, ratings, strict=True)):
         wanted = found[0].criterion.metric if found else metric

@@ -11,12 +11,13 @@ import numpy as np
 
 from aaf_desktop.analysis.comparison import figure_of
 from aaf_desktop.analysis.conclusion import cautions
-from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths
+from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths, references_in
 from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
 from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.metrics import Metric, as_mean
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.results import count_values
+from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.gold import GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
@@ -69,6 +70,8 @@ def diagnose(
         raise OnlyGains(gains)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     check_gold(dataset, criterion)
+    if metric is None:
+        suggest_metric(dataset)
     found = diagnose_dataset(dataset, criterion, chosen, by=by, seed=seed, progress=progress)
     if not found.texts:
         raise AafError(
@@ -84,7 +87,10 @@ def check_gold(dataset: Dataset, criterion: Criterion) -> None:
     require_coverage(dataset, "all")
     depths = judged_depths(dataset)
     if not depths:
-        remedy = 'Give --references FILE or --gold FILE, or classify in the window ("aaf DATA").'
+        remedy = (
+            'Give --references FILE or --gold FILE, classify in the window ("aaf DATA"), '
+            'or ask other people ("aaf study create").'
+        )
         raise AafError("there is no gold for these texts", remedy=remedy)
     if criterion.depth is not None and criterion.depth not in depths:
         remedy = f"There is gold for {listed([dataset.layers[depth] for depth in depths])}."
@@ -105,7 +111,7 @@ def spelling_caution(found: Diagnosis, option: str = "--normalise") -> str:
     judged = [n for n in np.flatnonzero(found.counted).tolist() if dataset.ids[n] in texts]
     sample = judged[:: len(judged) // _SAMPLED_TEXTS + 1]
     values = [found.choices.greedy.value[n] for n in sample]
-    references = [[v for v, grade in texts[dataset.ids[n]].items() if grade > 0] for n in sample]
+    references = [references_in(dataset, dataset.ids[n], criterion.depth) for n in sample]
     if not sample:
         return ""
     if metric.count:

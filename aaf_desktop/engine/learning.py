@@ -9,10 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.analysis.comparison import Comparison
-from aaf_desktop.analysis.conclusion import cautions, change_sentence, is_clear, metric_heading
+from aaf_desktop.analysis.conclusion import (
+    Conclusion,
+    cautions,
+    change_sentence,
+    is_clear,
+    metric_heading,
+)
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.diagnosis import Diagnosis
 from aaf_desktop.analysis.metrics import Metric
+from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.diagnosing import check_gold, spelling_caution
 from aaf_desktop.engine.gold import GivenReferences, with_gold
@@ -85,6 +92,10 @@ class LearningResult:
     def headline(self) -> str:
         metric, gain = self.diagnosis.criterion.metric, self.gain
         greedy, held_out = metric.text(self.greedy), metric.text(self.held_out)
+        hold = f"The trees hold {metric.text(self.best)}."
+        if self.fell_back:
+            stays = f"{metric.title} stays at {metric.text(self.plain)}"
+            return f"Learning finds nothing better than {self._training.plain}: {stays}. {hold}"
         if not gain.change:
             change = f"leaves {metric.title} at {greedy}"
         elif is_clear(gain):
@@ -92,11 +103,24 @@ class LearningResult:
             change = f"{verb} {metric.title} from {greedy} to {held_out}"
         else:
             change = f"moves {metric.title} from {greedy} to {held_out}, which could be chance"
-        return f"On held-out texts, learning {change}. The trees hold {metric.text(self.best)}."
+        return f"On held-out texts, learning {change}. {hold}"
 
     @property
     def detail(self) -> str:
-        return change_sentence(self.diagnosis.criterion.metric, self.gain, "repaired", "broken")
+        metric, training = self.diagnosis.criterion.metric, self._training
+        if not self.fell_back:
+            change = change_sentence(metric, self.gain, "repaired", "broken")
+            if self.plain == self.greedy:
+                return change
+            return f"{change} Without learning, {training.plain} gives {metric.text(self.plain)}."
+        advice = "More gold may help, or a second opinion such as a language model's score."
+        if self.held_out == self.plain:
+            return advice
+        weighted = sum(own is not None for own in training.fold_settings)
+        return (
+            f"In {weighted} of {len(training.fold_settings)} folds, learnt weights looked better, "
+            f"which makes the held-out figure {metric.text(self.held_out)}. {advice}"
+        )
 
     @property
     def table(self) -> Table:
@@ -143,7 +167,7 @@ class LearningResult:
 
     def __str__(self) -> str:
         summary = "\n  ".join(["What did it learn?", *self.rating.summary])
-        return f"{self.headline}\n{self.detail}\n\n{self.table}\n\n{summary}"
+        return f"{Conclusion(self.headline, self.detail)}\n\n{self.table}\n\n{summary}"
 
     __repr__ = __str__
 
@@ -177,6 +201,8 @@ def learn(
     dataset = one_run_per_text(judged, strategy)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     check_gold(dataset, criterion)
+    if metric is None:
+        suggest_metric(dataset)
     training = train(dataset, criterion, name, group, seed, progress)
     for caution in filter(
         None, [*cautions(training.held_out), spelling_caution(training.held_out)]

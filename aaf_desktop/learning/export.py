@@ -90,7 +90,8 @@ def export_scorer(rating: LearnedRating, dataset: Dataset, path: Path) -> None:
         "LAYERS": list(rating.layers),
     }
     data = "".join(f"\n{name} = {_literal(value)}\n" for name, value in constants.items())
-    write_text(path, _HEAD + source[source.index("from __future__") :] + _CALLS + data + _END)
+    head = _HEAD.replace("from scorer", f"from {path.stem}") if path.stem.isidentifier() else _HEAD
+    write_text(path, head + source[source.index("from __future__") :] + _CALLS + data + _END)
 
 
 def _literal(value: Any, indent: str = "") -> str:

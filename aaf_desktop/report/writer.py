@@ -25,6 +25,7 @@ from aaf_desktop.analysis.gains import Gains
 from aaf_desktop.analysis.layer_ratings import Over
 from aaf_desktop.analysis.metrics import F1, Metric, find_metric
 from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.engine.diagnosing import spelling_caution
 from aaf_desktop.engine.evaluating import evaluate, evaluate_gains
 from aaf_desktop.engine.gold import GivenReferences, with_gold
@@ -95,6 +96,8 @@ def write_report(
     )
     opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 4))
     dataset = with_gold(opened, references, gold, layer=layer)
+    if metric is None:
+        suggest_metric(dataset)
     report, measuring = _Report(folder), step(progress, "Measuring", 1, 4)
     if gains := evaluate_gains(dataset, method, ratings, progress=measuring):
         report.add_gains(gains, dataset.judgments)

@@ -100,3 +100,8 @@ def test_the_scorer_picks_the_products_path_on_every_turn_of_the_dialogue_data(r
     ]
     theirs = [choose(roots[turn], words[turn])[-1]["path"] for turn in data.ids]
     assert theirs == np.concatenate(ours).tolist()
+
+
+@pytest.mark.parametrize(("name", "module"), [("rescore.py", "rescore"), ("my-own.py", "scorer")])
+def test_the_example_imports_the_file_by_its_name_where_python_can(by_word, tmp_path, name, module):
+    assert f"from {module} import choose" in by_word.export(tmp_path / name).read_text("utf-8")

@@ -177,3 +177,25 @@ def test_too_little_gold_and_too_few_groups_are_refused(tmp_path):
         learn(data, references, group="speaker")
     with pytest.raises(AafError, match='no column "speakers"'):
         learn(data, references, group="speakers")
+
+
+def repaired_by_joint(folder):
+    """JOINT is right in all 20 texts, and greedy in none."""
+    tree = [("a", 0.6, [("wrong", 0.5)]), ("b", 0.4, [("right", 0.9)])]
+    texts = {f"t{n}": tree for n in range(20)}
+    return learn(open_lists(folder, texts), dict.fromkeys(texts, "right"))
+
+
+def test_the_gain_of_the_plain_rating_is_not_credited_to_learning(tmp_path):
+    found = repaired_by_joint(tmp_path)
+    assert (found.greedy, found.held_out) == (0, 1)
+    assert found.headline.startswith(
+        "Learning finds nothing better than JOINT: accuracy stays at 100"
+    )
+    assert found.detail.startswith("More gold may help")
+
+
+def test_a_held_out_figure_that_differs_from_the_kept_rating_is_explained(reference):
+    found = learn(reference / "nbest/search/game24.csv")
+    assert found.fell_back and found.held_out != found.plain
+    assert f"makes the held-out figure {100 * found.held_out:.1f} %" in found.detail
