@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.criterion import Criterion, references_in
 from aaf_desktop.analysis.diagnosis import TextOutcome, diagnose_dataset
 from aaf_desktop.analysis.gains import limiting_coverage
 from aaf_desktop.analysis.metrics import ACCURACY, Metric, find_metric
@@ -38,6 +38,7 @@ class TextAssessment:
     best_path: int
     needs_alternative: bool
     chosen_is_unjudged: bool
+    references: Sequence[str]
 
     @property
     def can_do_better(self) -> bool:
@@ -89,6 +90,7 @@ def assess_text(
         path,
         needs_alternative,
         bool(own.unjudged[rated.best]),
+        references_in(dataset, block.ids[0], criterion.depth),
     )
 
 

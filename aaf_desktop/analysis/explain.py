@@ -7,7 +7,7 @@ import math
 from aaf_desktop.analysis.assessment import TextAssessment
 from aaf_desktop.analysis.branches import Branch
 from aaf_desktop.analysis.diagnosis import TextOutcome
-from aaf_desktop.analysis.marking import quotable
+from aaf_desktop.analysis.marking import MarkedText, quotable
 from aaf_desktop.analysis.paths import is_greedy, rating_text
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.analysis.rated_tree import RatedTree
@@ -24,7 +24,17 @@ def what_happened(tree: RatedTree, assessed: TextAssessment | None) -> str:
     figures, better = _figures(assessed), _better_path(tree, assessed)
     if assessed.chosen_is_unjudged and not assessed.metric.compares_words:
         better = f"The chosen result counts as wrong until all of it is judged. {better}".strip()
-    return " ".join(filter(None, [why_chosen(tree, with_lead=not better), figures, better]))
+    why = why_chosen(tree, with_lead=not better)
+    return " ".join(filter(None, [why, figures, better, _missing_answer(tree, assessed)]))
+
+
+def _missing_answer(tree: RatedTree, assessed: TextAssessment) -> str:
+    """A tree opens at its first layer, where a later layer's reference is not in view."""
+    is_lost = assessed.outcome is TextOutcome.NEVER_OFFERED
+    if not (is_lost and assessed.references and len(tree.run.layers) > 1):
+        return ""
+    which = "The" if len(assessed.references) == 1 else "One"
+    return f"{which} reference is “{isolated(quotable(MarkedText(assessed.references[0])))}”."
 
 
 def _figures(assessed: TextAssessment) -> str:

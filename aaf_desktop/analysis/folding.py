@@ -10,6 +10,7 @@ from aaf_desktop.analysis.branches import Branch
 from aaf_desktop.analysis.rated_tree import RatedTree
 
 _FULL = 0.75
+_MOST_POSTPONED = 100
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,30 @@ def filling_paths(tree: RatedTree, spacing: Spacing, pinned: list[int], room: fl
     Where those leave much of it empty, one more follows, for the reader to scroll to.
     """
     paths, folding = list(pinned), Folding(tree, spacing, pinned)
-    for path in map(int, tree.rated.order):
+    for path in _repeats_last(tree):
         before = folding.height
         folding.add(path)
         if folding.height > max(room, before) and before >= _FULL * room:
             break
         paths.append(path)
     return paths
+
+
+def _repeats_last(tree: RatedTree) -> Iterator[int]:
+    """The paths, best first, except that one which reads just like a better one waits.
+
+    Moses lists a sentence once for each derivation, and a screenful of these shows nothing.
+    """
+    seen: set[tuple[frozenset[tuple[int, str]], ...]] = set()
+    postponed: list[int] = []
+    for path in map(int, tree.rated.order):
+        values = tuple(frozenset(offer.key for offer in own.taken) for own in tree.branches(path))
+        if values in seen and len(postponed) < _MOST_POSTPONED:
+            postponed.append(path)
+        else:
+            seen.add(values)
+            yield path
+    yield from postponed
 
 
 def next_screenful(

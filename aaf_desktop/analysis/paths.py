@@ -73,6 +73,7 @@ def rating_text(rating: float) -> str:
     """A path that ends before the last layer has no rating."""
     if math.isinf(rating):
         return "–"
+    rating = float(f"{rating:.11g}")  # a rating's last bits are cut, which could turn a final 5
     return f"{rating:.3f}" if rating == 0 or 0.01 <= abs(rating) < 1000 else f"{rating:.1e}"
 
 

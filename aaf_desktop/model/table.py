@@ -25,7 +25,7 @@ class Table:
         if cell is None or (isinstance(cell, float) and math.isnan(cell)):
             return "–"
         if isinstance(cell, float):
-            return f"{cell:,.{self.digits}f}"
+            return f"{cell:z,.{self.digits}f}"
         return f"{cell:,}" if isinstance(cell, int) else cell
 
     def __str__(self) -> str:

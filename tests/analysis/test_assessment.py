@@ -4,7 +4,8 @@ from aaf_desktop.analysis.assessment import assess_text, distances
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.diagnosis import diagnose_dataset
 from aaf_desktop.analysis.explain import what_happened
-from aaf_desktop.analysis.folding import Folding, Spacing
+from aaf_desktop.analysis.folding import Folding, Spacing, filling_paths
+from aaf_desktop.analysis.paths import confidence_text, rating_text
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.analysis.rating_catalog import default_rating
@@ -56,7 +57,7 @@ TRADE = (
     [
         ("game", "repaired", ""),
         ("music", "broken", ""),
-        ("x", "never offered", " No path does better."),
+        ("x", "never offered", " No path does better. The reference is “x”."),
     ],
 )
 def test_the_sentence_names_greedys_choice_and_each_layers_share(tmp_path, intent, outcome, more):
@@ -133,3 +134,18 @@ def test_each_spoken_command_is_assessed_as_the_whole_sample_diagnoses_it():
     assert [
         assess_text(dataset, tree_of(run).rated, criterion).outcome for run in dataset
     ] == outcomes
+
+
+def test_a_rating_of_one_step_is_rounded_as_its_confidence_is(tmp_path):
+    confidences = [-(34000 + 10 * n + 5) / 10000 for n in range(40)]
+    rows = "".join(f"a,v{n},{own},log-probability\n" for n, own in enumerate(confidences))
+    tree = tree_of(opened(tmp_path, f"text_id,value,confidence,scale\n{rows}")["a"])
+    assert list(map(rating_text, tree.rated.values)) == list(map(confidence_text, confidences))
+
+
+@pytest.mark.parametrize(("room", "shown"), [(35, "abc"), (55, "abcaa")])
+def test_paths_that_read_alike_are_drawn_only_where_room_is_left(tmp_path, room, shown):
+    rows = "".join(f"t,{value},{-n}\n" for n, value in enumerate("aaaabc"))
+    tree = tree_of(opened(tmp_path, f"text_id,value,confidence\n{rows}")["t"])
+    paths = filling_paths(tree, Spacing(lambda branch: 10, gap=0, fold=5), [], room)
+    assert "".join(tree.branches(n)[0].taken[0].hypothesis.value for n in paths) == shown
