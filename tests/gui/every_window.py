@@ -4,7 +4,7 @@ import json
 import sys
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QPushButton, QWidget
 
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.gui.application import prepare
@@ -45,6 +45,9 @@ def main():
                 if not isinstance(shown, QFileDialog):  # the system's own takes its place
                     size = shown.size().expandedTo(shown.minimumSizeHint())
                     sizes[f"{name}: {type(shown).__name__}"] = size.toTuple()
+                focused = shown.focusWidget()
+                if isinstance(focused, QPushButton) and focused.text() == "Cancel":
+                    faults.append(f"{name} opens with the focus on Cancel")
                 if shown is not window:
                     shown.close()
 

@@ -145,6 +145,22 @@ def test_a_learned_rating_is_shown_with_its_held_out_figure_and_can_be_used(wind
     assert "too good" in overview.cautions.text()
 
 
+def test_a_name_typed_after_learning_is_the_one_that_is_kept(window, tmp_path):
+    trees = {f"t{number}": TREES["t10"] for number in range(40)}
+    click(open_commands(window, tmp_path, trees, dict.fromkeys(trees, "alarm")).overview.learn)
+    form = job_dialog(window)
+    press(form, "Return")
+    settle(window)
+    form.name.setText("JOINT")
+    click(form.use)
+    assert "cannot be named" in form.status.text() and not saved_ratings()
+    form.name.setText("alarms")
+    click(form.use)
+    settle(window)
+    assert [rating.name for rating in saved_ratings()] == ["alarms"]
+    assert window.workspace.findings.held_out[0] == window.workspace.rating.name == "alarms"
+
+
 def test_too_little_gold_to_learn_from_is_said_in_the_dialog(window, tmp_path):
     click(open_commands(window, tmp_path).overview.learn)
     form = job_dialog(window)

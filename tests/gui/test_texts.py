@@ -103,3 +103,9 @@ def test_speech_without_words_is_listed_by_its_reference(window):
     sort_by(window, TextColumn.WORDS)
     settle(window)
     assert cells(texts.table, TextColumn.WORDS)[0] == min(said, key=str.casefold)
+
+
+def test_a_count_is_kept_apart_from_a_number_that_ends_its_title(window, tmp_path):
+    texts = open_commands(window, tmp_path).texts
+    window.workspace.texts_requested.emit("Lost in depth 1", [0, 1])
+    assert texts.filters.chips["Lost in depth 1"].text() == "Lost in depth 1: 2"

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from aaf_desktop.engine.learning import LearningResult, learn
-from aaf_desktop.engine.saved_ratings import RATING_FILE, check_rating_name, saved_ratings
+from aaf_desktop.engine.saved_ratings import (
+    RATING_FILE,
+    check_rating_name,
+    save_rating,
+    saved_ratings,
+)
 from aaf_desktop.files.outputs import OutputKind
 from aaf_desktop.gui.dialogs import choose_target
 from aaf_desktop.gui.explore.fields import named_box
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.widgets import button
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.learning.export import SCORER_FILE
+from aaf_desktop.learning.export import SCORER_FILE, export_scorer
+from aaf_desktop.learning.rating import LearnedRating
+from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 
 _INTRO = (
@@ -42,13 +50,14 @@ class LearnDialog(JobDialog):
         self.group = named_box("Column of texts that belong together", ["nothing", *columns])
         self.fields.addRow("&Name", self.name)
         self.fields.addRow("&Keep together by", self.group)
-        self.use = button("&Use this rating", self._use, primary=True)
+        self.use = button("&Use this rating", partial(self._with_named, self._use), primary=True)
         for made in (
-            button("&Save as a file…", self._save),
-            button("Export as &Python…", self._export),
+            button("&Save as a file…", partial(self._with_named, self._save)),
+            button("Export as &Python…", partial(self._with_named, self._export)),
             self.use,
         ):
             self.result_buttons.addWidget(made)
+        self.name.setFocus()
 
     def begin(self) -> None:
         variant, choice, name = (
@@ -86,26 +95,37 @@ class LearnDialog(JobDialog):
         self.use.setDefault(True)
         self.use.setFocus()
 
-    def _use(self) -> None:
+    def _with_named(self, do: Callable[[LearnedRating], None]) -> None:
+        """The name may have been changed since learning."""
+        assert self.learnt
+        name = self.name.text().strip()
+        try:
+            check_rating_name(name)
+            do(replace(self.learnt.rating, name=name))
+        except AafError as error:
+            self.say(error, error=True)
+
+    def _use(self, rating: LearnedRating) -> None:
         """It is kept among the user's ratings, so that it is there another day."""
         assert self.learnt
-        self.learnt.save()
-        self.workspace.set_rating(self.learnt.rating)
+        save_rating(rating)
+        self.workspace.findings.note_held_out(rating.name, self.learnt.diagnosis)
+        self.workspace.set_rating(rating)
         self.accept()
 
-    def _save(self) -> None:
-        assert self.learnt
-        self._write("rating.json", "Rating (*.json)", RATING_FILE, self.learnt.save)
+    def _save(self, rating: LearnedRating) -> None:
+        self._write("rating.json", "Rating (*.json)", RATING_FILE, partial(save_rating, rating))
 
-    def _export(self) -> None:
+    def _export(self, rating: LearnedRating) -> None:
         assert self.learnt
-        self._write("scorer.py", "Python (*.py)", SCORER_FILE, self.learnt.export)
+        export = partial(export_scorer, rating, self.learnt.diagnosis.dataset)
+        self._write("scorer.py", "Python (*.py)", SCORER_FILE, export)
 
     def _write(
-        self, name: str, filters: str, kind: OutputKind, write: Callable[[Path], Path]
+        self, name: str, filters: str, kind: OutputKind, write: Callable[[Path], object]
     ) -> None:
         def start(target: Path) -> None:
-            self.run(lambda progress: write(target), lambda path: self.say(f"Saved {path}"))
+            self.run(lambda progress: write(target), lambda _: self.say(f"Saved {target}"))
 
         inputs = self.workspace.data.files if self.workspace.data else []
         choose = partial(choose_target, self, "Save the rating", name, start, filters)

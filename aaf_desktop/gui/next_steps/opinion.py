@@ -50,6 +50,7 @@ class OpinionDialog(JobDialog):
         self.scorer.currentIndexChanged.connect(self._describe)
         self._describe()
         self.say("" if self._file else _COPY)
+        self.scorer.setFocus()
 
     def _describe(self) -> None:
         self._meaning.setText(SCORERS[self.scorer.currentText()].description)

@@ -49,6 +49,7 @@ class FilterChips(QWidget):
             gone.deleteLater()
         for title, chip in self.chips.items():
             name = menu_text(shorten(title, 30))
+            name += ":" if name[-1:].isdigit() else ""  # as in "Lost in depth 1: 26"
             chip.setText(f"{_SIGNS.get(title, '')} {name} {shown[title]:,}".strip())
             chip.setChecked(title == active)
         self._arrange()
