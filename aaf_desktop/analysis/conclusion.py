@@ -67,9 +67,17 @@ def conclusion(found: Diagnosis) -> Conclusion:
         if missed
         else ""
     )
+    if found.best != found.chosen and _counts_alternatives(found):
+        there += " Best reachable includes the last layer's rivals, which no rating can choose."
     return Conclusion(
         f"{first} {hold}", change_sentence(metric, gain, "repaired", "broken") + there
     )
+
+
+def _counts_alternatives(found: Diagnosis) -> bool:
+    """In an explored run, the last layer's hypotheses are no paths of their own."""
+    is_last = found.criterion.depth in (None, len(found.dataset.layers) - 1)
+    return is_last and found.dataset[0].closing is None
 
 
 def is_clear(gain: Comparison) -> bool:
@@ -161,7 +169,9 @@ def ratings_table(found: Diagnosis, shown: int | None = _RATINGS_SHOWN) -> Table
     ]
     rest = len(found.ratings) - len(rows)
     columns = ["", "Rating", metric_heading(metric), "Against greedy"]
-    note = f"{rest} more are in the report and in --json." if rest else ""
+    note = (
+        f"{rest} more {'is' if rest == 1 else 'are'} in the report and in --json." if rest else ""
+    )
     return _table(found, "ratings", "Which rating chooses best?", columns, rows, note)
 
 

@@ -83,7 +83,7 @@ def diagnose(
         if as_json:
             print_json(limited.diagnosis_data(layer))
         else:
-            print(limited.gains)
+            print(limited.in_layer(layer))
         return
     if found.dataset.blocks[0].file and (inferred := inferred_scales(found)):
         say(inferred)  # reading a source file has said so already

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from aaf_desktop.analysis.gains import Gains, limiting_coverage, measure_gains
@@ -54,16 +55,22 @@ class OnlyGains(AafError):
         super().__init__(gains.withheld, remedy=gains.conclusion)
         self.gains = gains
 
+    def in_layer(self, layer: str | None) -> Gains:
+        """The gains in one layer, or without a name all."""
+        gains = self.gains.gains
+        if not (gains and layer):
+            return self.gains
+        named = [gain for gain in gains if keyword(gain.layer) == keyword(layer)]
+        if not named:
+            remedy = suggest(layer, dict.fromkeys(gain.layer for gain in gains))
+            raise AafError(f'there is no layer "{layer}"', remedy=remedy)
+        return replace(self.gains, gains=named)
+
     def diagnosis_data(self, layer: str | None) -> dict[str, Any]:
         """The keys of a diagnosis, with null for all that is withheld."""
-        gains = self.gains.gains
+        gains = self.in_layer(layer).gains
         first = [gain for gain in gains if gain.rating == gains[0].rating]
-        named = [gain for gain in first if layer and keyword(gain.layer) == keyword(layer)]
-        if first and layer and not named:
-            raise AafError(
-                f'there is no layer "{layer}"', remedy=suggest(layer, (g.layer for g in first))
-            )
-        shown = (named or first)[-1].data() if first else {}
+        shown = first[-1].data() if first else {}
         known = {name: shown.get(name) for name in ("texts", "layer", "rating", "gain")}
         withheld = dict.fromkeys(("greedy", "chosen", "best", "lost", "best_at"))
         return known | withheld | self.gains.data()

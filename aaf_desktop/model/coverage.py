@@ -61,7 +61,7 @@ class GoldCoverage:
         ranks = ", ranks, other ratings" if self.asked == "decisive" else ""
         return (
             f"{opening} it measures {MEASURES[self.asked]}. Recall, F1, absolute figures{ranks} "
-            "and best reachable are withheld: they depend on what nobody was asked."
+            "and best reachable are withheld as long as any hypothesis is unjudged."
         )
 
 

@@ -199,7 +199,10 @@ class _Gathered:
             unknown = list({row.item: None for row in rows if asked and row.item not in asked})
             if unknown:
                 cause = f"the study does not ask {counted(len(unknown), 'item')} of this table"
-                remedy = "Keep the column of items as it was written, and format it as text."
+                remedy = (
+                    "Merge each study's tables apart. Keep the column of items as it was written, "
+                    "and format it as text."
+                )
                 errors.append(
                     AafError(f'{cause}, such as "{unknown[0]}"', file=path, remedy=remedy)
                 )

@@ -13,7 +13,7 @@ from aaf_desktop.files.tables import write_csv
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments
+from aaf_desktop.model.judgments import Judgments, Verdict
 from aaf_desktop.model.text_ids import TextKey, text_id_for, words_of
 from aaf_desktop.study.eagle_labels import labelled_layers
 from aaf_desktop.study.material import id_of
@@ -50,11 +50,11 @@ def gold_outputs(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> l
     if not panel.gives_judgments:
         if to != "csv":
             reason = "its labels are not our four classes"
+            classes = ", ".join(verdict.label.lower() for verdict in sorted(Verdict, reverse=True))
+            remedy = f"Write them as {classes}; or merge it into a *.csv file."
             if panel.bare_items:
                 reason = "its items are not those of a known study"
-            remedy = "Merge it into a *.csv file" + (
-                ", or give the study's *.aafstudy too." if panel.bare_items else "."
-            )
+                remedy = "Merge it into a *.csv file, or give the study's *.aafstudy too."
             raise AafError(f"this table cannot become judgments, since {reason}", remedy=remedy)
         return [(path, _LABELS)]
     files = list(_eagle_files(gold, path).values()) if to == "eagle" else [path]

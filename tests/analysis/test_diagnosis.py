@@ -156,6 +156,7 @@ def test_an_explored_runs_last_alternatives_are_reachable_but_no_paths(right, be
     found = diagnose(run, {"q": right}, metric=metric)
     assert (run.path_count, found.best, found.rows[0]["lost_in"]) == (2, best, lost)
     assert found.rows[0]["best_value"] == (right if best else "money")
+    assert ("which no rating can choose" in str(found)) == (found.best > found.chosen)
 
 
 def test_of_tied_last_hypotheses_the_first_is_the_result():

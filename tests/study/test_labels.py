@@ -148,6 +148,10 @@ def test_a_studys_questions_go_out_as_a_table_and_come_back_as_gold(aaf, tmp_pat
     assert len(gold) == len(asked) == 13
     assert gold[subject(0, "bass", "bass (fish)")] == Judgment(Verdict.CORRECT, "study", True)
 
+    (tmp_path / "no.csv").write_text(back.read_text().replace("wrong", "no"))
+    refused = aaf("study", "merge", tmp_path / "no.csv", "-o", tmp_path / "g.json")
+    assert "Write them as correct, rather correct, rather wrong, wrong" in refused.err
+
     back.write_text(back.read_text() + "\nm,1.23E+15,wrong")
     assert "does not ask 1 item" in aaf("study", "agreement", back).err
     (tmp_path / "q.csv").write_text(
