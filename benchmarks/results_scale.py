@@ -17,7 +17,7 @@ from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.scores import score_run, unjudged
+from aaf_desktop.analysis.scores import score_layers, unjudged
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts
 from aaf_desktop.model.run import Layer, Remark, Run
@@ -93,7 +93,7 @@ def main() -> None:
     print(f"{run.path_count:,} paths, {sum(len(sets.label) for sets in columns):,} rows")
     rating = _seconds(lambda: [rating.rate(run) for rating in STANDARD])
     print(f"ten ratings (the baseline): {rating:.2f} s")
-    scoring = _seconds(lambda: [layer.f1 for layer in score_run(run, verdicts)])
+    scoring = _seconds(lambda: [layer.f1 for layer in score_layers(run, verdicts)])
     print(f"scores of every path: {scoring:.2f} s, {scoring / rating:.2f} times the baseline")
     fresh = synthetic(333_334)
     whole = _seconds(partial(_evaluate, [fresh], verdicts))

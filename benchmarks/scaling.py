@@ -21,7 +21,7 @@ from typing import Any
 
 from aaf_desktop import Pipeline, Plan, agent, open_dataset
 from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.scores import score_run
+from aaf_desktop.analysis.scores import score_layers
 from aaf_desktop.engine.batch import explore_batch
 from aaf_desktop.files.compact import write_compact
 from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments
@@ -94,7 +94,7 @@ def _jobs(size: Size, folder: Path) -> dict[str, Callable[[], object]]:
     def score() -> None:
         judgments = load_judgments(runs / BESIDE_RUNS)
         for run in opened():
-            score_run(run, judgments.of(run.text))
+            score_layers(run, judgments.of(run.text))
 
     return {
         "explore": lambda: explore_batch(texts, _pipeline(size), Plan("full"), runs, resume=False),

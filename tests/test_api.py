@@ -1,22 +1,36 @@
 """The public functions accept what the user holds, and what they return can be named."""
 
+import ast
 import inspect
 import re
+from pathlib import Path
 
 import pytest
 
 import aaf_desktop
 from aaf_desktop import (
     AafError,
+    Format,
+    RowCollector,
+    add_score,
+    compare,
+    diagnose,
     explore,
+    find_rating,
     import_hypotheses,
+    learn,
+    load_judgments,
+    load_pipeline,
     load_run,
+    numbered_lines,
     open_dataset,
     rated_paths,
     score_run,
+    write_report,
 )
 from tests import toy
 from tests.given import rows_of
+from tests.lists import noisy_lists, open_lists
 from tests.test_interface import FILES
 
 TABLE = "text_id,text,value,confidence,lm,correct\nu1,hi,high,0.6,-5,no\nu1,hi,hi,0.4,-1,yes"
@@ -26,7 +40,8 @@ def test_a_run_is_scored_against_judgments_verdicts_or_a_data_set():
     imported = import_hypotheses(rows_of(TABLE))
     (run,) = imported.runs
     referenced = open_dataset(run, references={"u1": "hi"})
-    for gold in (imported.gold, imported.gold.of(run.text), imported.gold.texts["hi"], referenced):
+    verdicts = imported.gold.of(run.text), imported.gold.texts["hi"]
+    for gold in (imported, imported.gold, *verdicts, referenced, referenced.references):
         assert score_run(run, gold)[0].f1.tolist() == [0, 1]
 
 
@@ -64,11 +79,139 @@ def test_a_list_of_agents_is_a_pipeline():
     assert toy.content(explore(toy.TEXT, agents)) == toy.content(explore(toy.TEXT, toy.PIPELINE))
 
 
-def test_the_types_that_public_functions_return_are_exported():
-    functions = [
-        f for name in aaf_desktop.__all__ if inspect.isfunction(f := getattr(aaf_desktop, name))
+def test_one_agent_is_a_pipeline_too():
+    first = toy.PIPELINE.agents[0]
+    assert toy.content(explore(toy.TEXT, first)) == toy.content(explore(toy.TEXT, [first]))
+
+
+def test_an_agent_may_be_named_as_a_pipeline_and_another_function_may_not(tmp_path, monkeypatch):
+    (tmp_path / "lone_agent.py").write_text(
+        "from aaf_desktop import agent\n"
+        "def plain(text): return {text: 1}\n"
+        "speech = agent(name='speech')(lambda text: {text: 1})\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert load_pipeline("lone_agent:speech").layers == ["speech"]
+    with pytest.raises(AafError, match="is not a pipeline: missing a required argument: 'text'"):
+        load_pipeline("lone_agent:plain")
+
+
+def test_an_import_or_its_rows_are_measured_with_their_gold(tmp_path):
+    imported = import_hypotheses(rows_of(TABLE))
+    for data in (imported, [imported], rows_of(TABLE)):
+        assert (diagnose(data).greedy, diagnose(data).best) == (0, 1)
+    for gold in (
+        imported,
+        imported.dataset,
+        open_dataset(imported, references={"u1": "hi"}).references,
+    ):
+        assert diagnose(imported.runs, gold=gold, rating="lm").chosen == 1
+    assert compare(imported, imported, ratings="lm").data()["a"] == 1
+    assert compare(imported, imported, ratings=("JOINT", "lm")).gain.change == 1
+    assert "Chosen by lm" in write_report(imported, tmp_path, ratings="lm").read_text("utf-8")
+
+
+def test_files_stand_for_a_run_and_its_judgments(tmp_path):
+    imported = import_hypotheses(rows_of(TABLE))
+    (file,) = imported.save(tmp_path)
+    judgments = tmp_path / "judgments.json"
+    assert score_run(str(file), str(judgments))[0].f1.tolist() == [0, 1]
+    assert next(rated_paths(file, "lm")).result == [["hi"]]
+    for runs in (imported, imported.runs[0]):
+        assert len(load_judgments(judgments, runs)) == 2
+
+
+def test_a_rated_path_names_itself_in_its_run_and_in_the_scores():
+    imported = import_hypotheses(rows_of(TABLE))
+    (run,) = imported.runs
+    best, (scores,) = next(rated_paths(run, "lm")), score_run(run, imported)
+    assert run.path(best) == run.paths[1]
+    assert scores.of(best) == scores.of(best.leaf) == scores.of(1) == (1, 1, 1)
+
+
+def test_what_learn_returns_is_a_rating_and_so_is_its_file(tmp_path):
+    texts, right = noisy_lists(30)
+    data = open_lists(tmp_path, texts)
+    found = learn(data, right)
+    assert diagnose(data, right, rating=found).chosen_rating == found.rating
+    assert find_rating(found.save(tmp_path / "r.json")) == found.rating
+
+
+def test_an_open_data_set_stands_for_its_file_when_a_score_is_added(tmp_path):
+    imported = import_hypotheses(rows_of(TABLE))
+    (file,) = imported.save(tmp_path / "d.aafset")
+    add_score(open_dataset(file), lambda value: -len(value), name="brevity")
+    assert diagnose(file, rating="brevity").chosen == 1
+    with pytest.raises(AafError, match=r"Save the data as NAME\.aafset"):
+        add_score(imported.dataset, len)
+
+
+def test_a_format_is_given_as_an_object(tmp_path):
+    def read(path, options, progress):
+        found = RowCollector()
+        for number, line in numbered_lines(str(path)):
+            found.add(str(number), "line", line)
+        return found.finish()
+
+    (tmp_path / "a.txt").write_text("one\n\n three \n")
+    data = open_dataset(tmp_path / "a.txt", format=Format("lines", "", lambda *_: False, read))
+    assert [(run.provenance.text_id, run.path(0).result) for run in data] == [
+        ("1", [["one"]]),
+        ("3", [["three"]]),
     ]
-    named = {
-        name for f in functions for name in re.findall(r"[A-Z]\w+", f.__annotations__["return"])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda data: diagnose(7), "Data is needed here, and not this int"),
+        (lambda data: diagnose({"value": "hi"}), "not this dict. Give a file name"),
+        (lambda data: diagnose(data, gold=[1]), "Gold is needed here, and not this list"),
+        (lambda data: diagnose(data, rating=7), "A rating is needed here"),
+        (lambda data: rated_paths(data), r"Give one run, such as data\[text_id\]"),
+        (lambda data: compare(data, data, ratings=["lm"] * 3), "one rating for both systems"),
+        (lambda data: explore("hi", "language"), r"Give load_pipeline\('language'\)"),
+        (lambda data: load_run(FILES[0].with_name("dataset-1.aafset")), "a data set, and not one"),
+    ],
+)
+def test_a_wrong_argument_is_refused_with_what_would_do(call, message):
+    with pytest.raises(AafError, match=f"(?i){message}"):
+        call(import_hypotheses(rows_of(TABLE)).dataset)
+
+
+def test_eagles_judgments_ask_for_their_run(tmp_path):
+    (tmp_path / "a.eval.json").write_text('{"classificationPerLayer": [{"hi": "CORRECT"}]}')
+    with pytest.raises(AafError, match=r"name no text\. Give their run too"):
+        load_judgments(tmp_path / "a.eval.json")
+
+
+# What members hand out, but only to be passed on. docs/api.md says that these may change.
+STORAGE = {"Block", "Sets", "TextChoices", "LayerWeights", "Remark", "Mention"}
+CALLBACK_PARTS = {"Selector", "ColumnChoices", "Hits"}
+
+
+def returned_annotations(exported):
+    if not inspect.isclass(exported):
+        yield exported.__annotations__["return"]
+        return
+    for kind in (own for own in exported.__mro__ if own.__module__.startswith("aaf_desktop")):
+        fields = vars(kind).get("__annotations__", {})
+        yield from (str(own) for name, own in fields.items() if not name.startswith("_"))
+        for name, member in vars(kind).items():
+            function = getattr(member, "fget", None) or getattr(member, "func", member)
+            if inspect.isfunction(function) and not name.startswith("_"):
+                yield function.__annotations__.get("return", "")
+
+
+def test_the_types_that_public_functions_and_members_return_are_exported():
+    sources = Path(aaf_desktop.__file__).parent.rglob("*.py")
+    ours = {
+        node.name
+        for file in sources
+        for node in ast.parse(file.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef)
     }
-    assert named - {"Any", "Iterator", "None", "Path"} <= set(aaf_desktop.__all__)
+    exports = [getattr(aaf_desktop, name) for name in set(aaf_desktop.__all__) - {"Progress"}]
+    returned = " ".join(own for exported in exports for own in returned_annotations(exported))
+    named = set(re.findall(r"\w+", returned)) & ours
+    assert named - set(aaf_desktop.__all__) == STORAGE | CALLBACK_PARTS

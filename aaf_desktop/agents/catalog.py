@@ -10,7 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from aaf_desktop.engine.pipeline import Pipeline
+from aaf_desktop.engine.pipeline import Pipeline, is_agent
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.progress import Progress, quiet
@@ -54,6 +54,8 @@ class PipelineChoice:
         if found is None:
             remedy = suggest(self.name, [*BUILT_IN, *plugin_names("pipelines")])
             raise AafError(f'there is no pipeline "{self.name}"', remedy=remedy)
+        if is_agent(found) and not inspect.isclass(found):
+            found = Pipeline([found])
         return self._made(found if callable(found) else lambda: found, options, progress)
 
     def _made(
@@ -63,7 +65,13 @@ class PipelineChoice:
         for option in options:
             if option not in takes:
                 raise AafError(f'the pipeline "{self.name}" has no use for the option "{option}"')
-        made = make(**options, **({"progress": progress} if "progress" in takes else {}))
+        given = options | ({"progress": progress} if "progress" in takes else {})
+        try:
+            inspect.signature(make).bind(**given)
+        except TypeError as error:
+            remedy = "Name a Pipeline, a function that returns one, or a pipeline file."
+            raise AafError(f'"{self.name}" is not a pipeline: {error}', remedy=remedy) from None
+        made = make(**given)
         if not isinstance(made, Pipeline):
             raise AafError(f'"{self.name}" is not a pipeline')
         return made

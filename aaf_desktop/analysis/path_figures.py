@@ -12,7 +12,7 @@ from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.path_counts import count_paths
 from aaf_desktop.analysis.results import classify_nodes, gold_of_texts, result_nodes
-from aaf_desktop.analysis.scores import LayerScores, score_run, unjudged
+from aaf_desktop.analysis.scores import LayerScores, score_layers, unjudged
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.judgments import Subject, Verdicts
 from aaf_desktop.model.ragged import Flags, Floats, Ints, count_groups, offsets_of
@@ -63,7 +63,7 @@ def path_figures(
     if run is None:
         return [_f1_of_trees(dataset, block, criterion) for criterion in criteria]
     verdicts = dataset.verdicts(run, normalise=criteria[0].normalise)
-    scores = score_run(run, verdicts, criteria[0].mapping)
+    scores = score_layers(run, verdicts, criteria[0].mapping)
     return [_f1_of_run(dataset, block, run, scores, criterion) for criterion in criteria]
 
 

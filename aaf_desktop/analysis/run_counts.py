@@ -17,7 +17,7 @@ from aaf_desktop.analysis.results import (
 )
 from aaf_desktop.analysis.scores import (
     RATHER_WORTH,
-    score_run,
+    score_layers,
     subjects_in,
     verdict_worth,
 )
@@ -65,13 +65,13 @@ def _count_results(
     for depth in np.unique(trees.depth[result[result >= 0]]).tolist():
         paths = (result >= 0) & (trees.depth[result] == depth)
         own = {about: verdict for about, verdict in verdicts.items() if about.layer == depth}
-        scores = score_run(single, own, "lenient")[depth]
-        hits[paths] = score_run(single, own, criterion.mapping)[depth].hits[paths]
+        scores = score_layers(single, own, "lenient")[depth]
+        hits[paths] = score_layers(single, own, criterion.mapping)[depth].hits[paths]
         wrong[paths] = scores.wrong[paths]
         missing[paths] = _unjudged_in(single, depth, own)[paths]
         size[paths] = (scores.hits + scores.wrong + missing)[paths]
         if criterion.metric is F1:
-            f1[paths] = np.nan_to_num(score_run(run, own, criterion.mapping)[depth].f1[paths])
+            f1[paths] = np.nan_to_num(score_layers(run, own, criterion.mapping)[depth].f1[paths])
     least = RATHER_WORTH[criterion.mapping] or 1.0
     right = (wrong + missing == 0) & (size > 0) & (hits >= least * size)
     judged = gold.right is not None or bool(gold.judgments)
@@ -93,7 +93,7 @@ def _unjudged_in(run: Run, depth: int, verdicts: Verdicts) -> Floats:
     by_steps = {about.anywhere for about in verdicts if about.after}
     offered = subjects_in(run.layers[depth].offered, depth)
     missing = {own for own in offered - by_steps if judged_subject(verdicts, own) is None}
-    return score_run(run, dict.fromkeys(missing, Verdict.CORRECT))[depth].hits
+    return score_layers(run, dict.fromkeys(missing, Verdict.CORRECT))[depth].hits
 
 
 def _without_ties(run: Run) -> Run:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import (
-    Judgments,
     Subject,
     Verdict,
     Verdicts,
@@ -23,7 +21,7 @@ from aaf_desktop.model.judgments import (
     subject_at,
 )
 from aaf_desktop.model.ragged import Floats, Ints, owners
-from aaf_desktop.model.run import Run
+from aaf_desktop.model.run import PathName, Run
 from aaf_desktop.model.sets import Sets
 
 MAPPINGS = {
@@ -36,6 +34,8 @@ _BLOCK = 2**18  # rows handled at once, which bounds the memory and lets other t
 
 
 class Score(NamedTuple):
+    """One path's figures in one layer."""
+
     precision: float
     recall: float
     f1: float
@@ -52,6 +52,7 @@ class LayerScores:
     wrong: Floats
     correct: float
     found: float
+    _run: Run | None = field(default=None, repr=False)
 
     @cached_property
     def precision(self) -> Floats:
@@ -66,7 +67,11 @@ class LayerScores:
         # A single division, so that equal fractions give equal floats.
         return _quotient(2 * self.hits, self.hits + self.wrong + self.correct)
 
-    def of(self, path: int) -> Score:
+    def of(self, path: PathName) -> Score:
+        """One path's figures. It is named as in `Run.path`."""
+        if self._run is not None:
+            path = self._run.path(path).number
+        assert isinstance(path, int | np.integer)
         return Score(float(self.precision[path]), float(self.recall[path]), float(self.f1[path]))
 
 
@@ -80,27 +85,17 @@ def check_mapping(mapping: str) -> None:
         raise AafError(f'there is no mapping "{mapping}"', remedy=suggest(mapping, MAPPINGS))
 
 
-def score_run(
-    run: Run, verdicts: Verdicts | Judgments | Dataset, mapping: str = "strict"
-) -> list[LayerScores]:
-    """Score every path in every layer: against judgments, a data set, or a text's verdicts.
-
-    >>> score_run(run, imported.gold)[-1].of(0)
-    Score(precision=1.0, recall=0.5, f1=0.6666666666666666)
-
-    `mapping` is "strict", "lenient" or "half". Past its leaf, a short path finds nothing.
-    """
+def score_layers(run: Run, verdicts: Verdicts, mapping: str = "strict") -> list[LayerScores]:
+    """Every path's figures in every layer. Past its leaf, a short path finds nothing."""
     check_mapping(mapping)
-    if isinstance(verdicts, Judgments):
-        verdicts = verdicts.of_run(run)
-    elif isinstance(verdicts, Dataset):
-        verdicts = verdicts.verdicts(run)
     by_layer: list[dict[Subject, Verdict]] = [{} for _ in run.layers]
     for judged, verdict in verdicts.items():
         if 0 <= judged.layer < len(by_layer):
             by_layer[judged.layer][judged] = verdict
+    rather = RATHER_WORTH[mapping]
     return [
-        _score_layer(run, depth, own, RATHER_WORTH[mapping]) for depth, own in enumerate(by_layer)
+        replace(_score_layer(run, depth, own, rather), _run=run)
+        for depth, own in enumerate(by_layer)
     ]
 
 

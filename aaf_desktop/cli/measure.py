@@ -122,8 +122,7 @@ def score(
     from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
     from aaf_desktop.analysis.evaluation_method import EvaluationMethod
     from aaf_desktop.engine.evaluating import evaluate_gains
-    from aaf_desktop.engine.opening import is_source
-    from aaf_desktop.files.stores import names_dataset_file
+    from aaf_desktop.engine.opening import is_one_run
     from aaf_desktop.report import score_tables
 
     method = EvaluationMethod(
@@ -134,15 +133,14 @@ def score(
         seed=seed,
         normalise=normalise,
     )
-    dataset, first = _open(runs, source, truth), runs[0]
+    dataset = _open(runs, source, truth)
     if gains := evaluate_gains(dataset, method, ratings or ()):
         if json:
             print_json([replace(table := gains.table(), note=f"{table.note} {gains.withheld}")])
         else:
             print(gains)
         return
-    holds_many = first.is_dir() or names_dataset_file(first) or source.format or is_source(first)
-    if len(runs) == 1 and not holds_many:
+    if is_one_run(runs, source.read_options()):
         _score_paths(dataset, method, ratings, top, json)
         return
     evaluation = _evaluate(dataset, method, ratings)
@@ -162,7 +160,7 @@ def score(
 def _score_paths(
     dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None, top: int, json: bool
 ) -> None:
-    from aaf_desktop.analysis.scores import score_run, unjudged
+    from aaf_desktop.analysis.scores import score_layers, unjudged
     from aaf_desktop.engine.evaluating import require_gold
     from aaf_desktop.engine.saved_ratings import chosen_ratings
     from aaf_desktop.report.path_scores import layers_table, path_records, paths_table
@@ -172,7 +170,7 @@ def _score_paths(
     with progress_bar() as progress:
         progress("Scoring")
         verdicts = dataset.verdicts(run, normalise=method.normalise)
-        scores = score_run(run, verdicts, method.mapping)
+        scores = score_layers(run, verdicts, method.mapping)
     if json:
         print_json_list(path_records(run, scores, method.undefined))
         return

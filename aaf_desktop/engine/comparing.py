@@ -15,18 +15,16 @@ from aaf_desktop.analysis.conclusion import learnt_caution
 from aaf_desktop.analysis.criterion import criterion_for
 from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
 from aaf_desktop.analysis.metrics import Metric
-from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.systems import SystemComparison
 from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.diagnosing import check_gold
-from aaf_desktop.engine.gold import GivenReferences, with_gold
+from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
-from aaf_desktop.engine.saved_ratings import as_rating
-from aaf_desktop.files.runs import PathLike
+from aaf_desktop.engine.saved_ratings import GivenRating, as_rating, rating_list
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, combined
+from aaf_desktop.model.judgments import combined
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.references import References
 from aaf_desktop.model.words import counted, listed
@@ -39,10 +37,10 @@ def compare(
     b: Data,
     references: GivenReferences | None = None,
     *,
-    gold: PathLike | Judgments | None = None,
+    gold: GivenGold | None = None,
     layer: str | int | None = None,
     metric: str | Metric | Callable[..., Any] | None = None,
-    ratings: tuple[str | Rating | None, str | Rating | None] = (None, None),
+    ratings: GivenRating | tuple[GivenRating | None, GivenRating | None] | None = (None, None),
     normalise: bool = False,
     mapping: str = "strict",
     reference_columns: Mapping[str, str] | None = None,
@@ -54,10 +52,13 @@ def compare(
 
     >>> print(compare("bm25.run", "rerank.run", references="qrels.txt", metric="ndcg@10"))
 
-    Each chooses by its own rating, unless `ratings` names one for A and one for B. Without
-    `references` or `gold`, both are measured against the gold that either holds.
+    Each chooses by its own rating, unless `ratings` names one for both, or a pair for A and B.
+    Without `references` or `gold`, both are measured against the gold that either holds.
     """
     names = names or system_names(a, b)
+    pair = rating_list(ratings)
+    if len(pair) not in (1, 2):
+        raise AafError("give one rating for both systems, or two for A and B")
     opened = [open_dataset(own, progress=progress) for own in (a, b)]
     given = [
         with_gold(own, references, gold, layer=layer, columns=reference_columns) for own in opened
@@ -68,7 +69,7 @@ def compare(
     if metric is None:
         suggest_metric(datasets[0])
     found: list[Diagnosis] = []
-    for side, (dataset, rating) in enumerate(zip(datasets, ratings, strict=True)):
+    for side, (dataset, rating) in enumerate(zip(datasets, (pair[0], pair[-1]), strict=True)):
         wanted = found[0].criterion.metric if found else metric
         criterion = criterion_for(dataset, layer, wanted, normalise=normalise, mapping=mapping)
         check_gold(dataset, criterion)

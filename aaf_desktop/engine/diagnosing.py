@@ -15,18 +15,15 @@ from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_dept
 from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
 from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.metrics import Metric, as_mean
-from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.results import count_values
 from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
-from aaf_desktop.engine.gold import GivenReferences, with_gold
+from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
-from aaf_desktop.engine.saved_ratings import as_rating
+from aaf_desktop.engine.saved_ratings import GivenRating, as_rating
 from aaf_desktop.engine.short_studies import OnlyGains, covered_gains
-from aaf_desktop.files.runs import PathLike
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.references import normalised_value
 from aaf_desktop.model.words import listed
@@ -41,10 +38,10 @@ def diagnose(
     data: Data,
     references: GivenReferences | None = None,
     *,
-    gold: PathLike | Judgments | None = None,
+    gold: GivenGold | None = None,
     layer: str | int | None = None,
     metric: str | Metric | Callable[..., Any] | None = None,
-    rating: str | Rating | Callable[..., Any] | None = None,
+    rating: GivenRating | None = None,
     by: str | None = None,
     normalise: bool = False,
     strategy: str | None = None,

@@ -19,7 +19,7 @@ from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.variants import pipelines_in, strategy_name
 from aaf_desktop.engine.diagnosing import check_gold
-from aaf_desktop.engine.saved_ratings import as_rating
+from aaf_desktop.engine.saved_ratings import GivenRating, as_rating
 from aaf_desktop.engine.short_studies import covered_gains
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 def evaluate(
     dataset: Dataset,
     method: EvaluationMethod,
-    ratings: Sequence[str | Rating] = (),
+    ratings: Sequence[GivenRating] = (),
     *,
     progress: Progress = quiet,
 ) -> Evaluation:
@@ -58,7 +58,7 @@ def evaluate(
 def evaluate_gains(
     dataset: Dataset,
     method: EvaluationMethod,
-    ratings: Sequence[str | Rating] = (),
+    ratings: Sequence[GivenRating] = (),
     *,
     progress: Progress = quiet,
 ) -> Gains | None:
@@ -93,12 +93,12 @@ def require_gold(dataset: Dataset) -> None:
         raise AafError(f"there are no judgments for {wanted}", remedy=remedy)
 
 
-def means_all(rating: str | Rating) -> bool:
+def means_all(rating: GivenRating) -> bool:
     return isinstance(rating, str) and keyword(rating) == "all"
 
 
 def _looked_up(
-    ratings: Sequence[str | Rating], dataset: Dataset, method: EvaluationMethod
+    ratings: Sequence[GivenRating], dataset: Dataset, method: EvaluationMethod
 ) -> tuple[Rating, ...]:
     found: list[Rating] = []
     for rating in ratings:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import heapq
 import math
+import os
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -27,7 +28,7 @@ from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.learning.rating import LearnedRating
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder
-from aaf_desktop.model.errors import AafError, described
+from aaf_desktop.model.errors import AafError, described, wrong_type
 from aaf_desktop.model.hypothesis import Selection
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Entry, Provenance, Run
@@ -63,20 +64,23 @@ class PendingEntry:
 
 def explore(
     text: str,
-    pipeline: Pipeline | Iterable[Agent],
+    pipeline: Pipeline | Agent | Iterable[Agent],
     plan: Plan | str | None = None,
     *,
     text_id: str | None = None,
     progress: Progress = quiet,
 ) -> Run:
-    """Explore one text with a pipeline, or with a list of agents.
+    """Explore one text with a pipeline, or with one or several agents.
 
     >>> explore("play jazz", [speech, intent], "full").path_count
     2
 
     The plan may be a preset's name; by default, see `Plan`.
     """
-    pipeline = pipeline if isinstance(pipeline, Pipeline) else Pipeline(pipeline)
+    if isinstance(pipeline, str | os.PathLike):
+        raise wrong_type(pipeline, "a pipeline", f"load_pipeline({os.fspath(pipeline)!r})")
+    if not isinstance(pipeline, Pipeline):
+        pipeline = Pipeline(pipeline if isinstance(pipeline, Iterable) else [pipeline])
     plan = plan if isinstance(plan, Plan) else Plan(plan)
     return Explorer(text, pipeline, plan, progress).run(text_id)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,13 +11,14 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
+from aaf_desktop.engine.importing import Imported
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.reference_readers import UNNAMED, ReferenceColumns, read_reference_columns
 from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.tables import TABLE_SUFFIXES, leading_comment, names_a_model
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, suggest, wrong_type
 from aaf_desktop.model.judgments import Judgments, combined, joined_origins
 from aaf_desktop.model.references import References, RightValues, normalised_value
 from aaf_desktop.model.text_ids import TextId, text_key, words_of
@@ -24,6 +26,9 @@ from aaf_desktop.model.words import counted, keyword, listed, normal, shorten
 
 GivenReferences = PathLike | Sequence[PathLike] | Mapping[str, str | Iterable[str]] | References
 """One file, several files of alternatives, or a mapping from id to one or several values."""
+
+GivenGold = PathLike | Judgments | References | Dataset | Imported
+"""A file of judgments, gold itself, or data whose gold is meant."""
 
 _USUAL_NAMES = (
     UNNAMED,
@@ -45,7 +50,7 @@ _log = logging.getLogger(__name__)
 def with_gold(
     dataset: Dataset,
     references: GivenReferences | None = None,
-    gold: PathLike | Judgments | None = None,
+    gold: GivenGold | None = None,
     *,
     layer: str | int | None = None,
     columns: Mapping[str, str] | None = None,
@@ -58,6 +63,13 @@ def with_gold(
         return with_references(bare, references, layer=layer, columns=columns)
     if gold is None:
         return dataset
+    if isinstance(gold, References):
+        return replace(dataset, judgments=Judgments(), references=gold)
+    if isinstance(gold, Dataset | Imported):
+        owner = gold.dataset if isinstance(gold, Imported) else gold
+        return replace(dataset, judgments=owner.judgments, references=owner.references)
+    if not isinstance(gold, Judgments | str | os.PathLike):
+        raise wrong_type(gold, "gold", "judgments, references, a data set, or a file of judgments")
     judgments = gold if isinstance(gold, Judgments) else load_judgments(Path(gold), dataset)
     judgments = _about_these_texts(
         judgments, dataset, None if isinstance(gold, Judgments) else gold

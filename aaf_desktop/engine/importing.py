@@ -51,6 +51,9 @@ class Imported:
 
     dataset: Dataset
 
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self.runs)
+
     @cached_property
     def runs(self) -> list[Run]:
         return list(self.dataset)

@@ -22,7 +22,7 @@ from aaf_desktop.analysis.metrics import Metric
 from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.diagnosing import check_gold, spelling_caution
-from aaf_desktop.engine.gold import GivenReferences, with_gold
+from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.engine.saved_ratings import check_rating_name, save_rating
 from aaf_desktop.files.runs import PathLike
@@ -30,7 +30,6 @@ from aaf_desktop.learning.export import export_scorer
 from aaf_desktop.learning.rating import LearnedRating
 from aaf_desktop.learning.summary import feature_kinds
 from aaf_desktop.learning.training import Training, train
-from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.table import Cell, Table
 
@@ -176,7 +175,7 @@ def learn(
     data: Data,
     references: GivenReferences | None = None,
     *,
-    gold: PathLike | Judgments | None = None,
+    gold: GivenGold | None = None,
     layer: str | int | None = None,
     metric: str | Metric | Callable[..., Any] | None = None,
     group: str | None = None,

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.engine.gold import GivenReferences, with_references
-from aaf_desktop.engine.importing import import_source
+from aaf_desktop.engine.importing import Imported, import_hypotheses, import_source
 from aaf_desktop.engine.worker import Worker
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.dataset_folder import ErrorHandler, RunLoader, load_run_files, raise_error
@@ -22,12 +22,13 @@ from aaf_desktop.files.runs import PathLike, convert_run, load_run
 from aaf_desktop.files.stores import names_dataset_file
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.dataset import Dataset, dataset_of, joined_datasets
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, wrong_type
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 
-Data = Dataset | Run | PathLike | Iterable[Dataset | Run | PathLike]
-"""Whatever a user may hold."""
+_DataPart = Dataset | Imported | Run | PathLike
+Data = _DataPart | Iterable[_DataPart] | Iterable[Mapping[str, Any]]
+"""Whatever a user may hold. Mappings are rows, as `import_hypotheses` takes them."""
 
 _LARGE_JSON = 2**22  # bytes; parsing more would hold up every other thread noticeably
 
@@ -47,8 +48,7 @@ def open_dataset(
 
     The `options` say how to read a source: they are the fields of `ReadOptions`.
     """
-    is_one = isinstance(path, Dataset | Run | str | os.PathLike)
-    given: list[Any] = [path] if is_one else list(path)  # type: ignore[arg-type]
+    given = _parts_of(path)
     paths = [Path(own) for own in given if not isinstance(own, Dataset | Run)]
     parts = [own for own in given if isinstance(own, Dataset)]
     parts.append(dataset_of(own for own in given if isinstance(own, Run)))
@@ -56,6 +56,33 @@ def open_dataset(
     if not dataset:
         raise AafError("no runs were given")
     return with_references(dataset, references) if references else dataset
+
+
+def _parts_of(data: Data) -> list[Dataset | Run | PathLike]:
+    is_one = isinstance(data, Dataset | Imported | str | Mapping)
+    given: list[Any] = list(data) if isinstance(data, Iterable) and not is_one else [data]
+    if given and not is_one and all(isinstance(own, Mapping) for own in given):
+        given = [import_hypotheses(given)]
+    parts = [own.dataset if isinstance(own, Imported) else own for own in given]
+    for part in parts:
+        if not isinstance(part, Dataset | Run | str | os.PathLike):
+            raise wrong_type(part, "data", "a file name, a data set, runs, or a list of rows")
+    return parts
+
+
+def as_run(given: Run | PathLike) -> Run:
+    if isinstance(given, str | os.PathLike):
+        return load_run(given)
+    if not isinstance(given, Run):
+        raise wrong_type(given, "a run", "one run, such as data[text_id], or its file")
+    return given
+
+
+def is_one_run(paths: Sequence[Path], options: ReadOptions) -> bool:
+    """Whether they name a single run's file, and not what could hold many."""
+    first = paths[0]
+    holds_many = first.is_dir() or names_dataset_file(first) or options.format or is_source(first)
+    return len(paths) == 1 and not holds_many
 
 
 def is_source(path: Path) -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 
 from aaf_desktop.analysis.layer_ratings import Aggregate, Joint
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.agent import TEXT, Agent, InputMode, as_names, is_plain
-from aaf_desktop.engine.saved_ratings import find_rating
+from aaf_desktop.engine.saved_ratings import GivenRating, as_rating
 from aaf_desktop.engine.strategy import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
@@ -37,7 +37,7 @@ class Pipeline:
         *,
         name: str = "custom",
         strategies: Mapping[str, Selector] | None = None,
-        rating: Rating | str | None = None,
+        rating: GivenRating | None = None,
         model: str | None = None,
         options: Mapping[str, Any] | None = None,
         gold: Callable[[Run], Verdicts] | None = None,
@@ -46,8 +46,7 @@ class Pipeline:
         self.name = name
         self.strategies = dict(strategies or {})
         declared = all(getattr(a, "scale", None) or is_plain(a) for a in self.agents)
-        rating = find_rating(rating) if isinstance(rating, str) else rating
-        self.rating: Rating = rating or (Joint() if declared else Aggregate())
+        self.rating: Rating = as_rating(rating or (Joint() if declared else Aggregate()))
         self.model = model
         self.options = dict(options or {})
         self.gold = gold
@@ -121,10 +120,14 @@ def _in_order(agents: Sequence[Agent]) -> tuple[Agent, ...]:
         ) from None
 
 
+def is_agent(given: object) -> TypeGuard[Agent]:
+    return all(hasattr(given, key) for key in ("name", "requires", "provides", "__call__"))
+
+
 def _providers(agents: Sequence[Agent]) -> dict[str, int]:
     providers: dict[str, int] = {}
     for position, agent in enumerate(agents):
-        if not all(hasattr(agent, key) for key in ("name", "requires", "provides", "__call__")):
+        if not is_agent(agent):
             raise AafError(
                 f'"{getattr(agent, "__name__", type(agent).__name__)}" is not an agent',
                 remedy="Decorate it with @agent, or give it name, requires, provides and __call__.",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from aaf_desktop.analysis.layer_ratings import STANDARD, Over, Weighted, with_over
-from aaf_desktop.analysis.paths import RatedPath, paths_best_first
 from aaf_desktop.analysis.rating_catalog import (
     builtin_names,
     builtin_rating,
@@ -20,10 +20,11 @@ from aaf_desktop.analysis.ratings import Custom, Rating
 from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
+from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.learning.rating import LearnedRating, learned_from_spec
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.errors import AafError, suggest, wrong_type
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import keyword
@@ -31,6 +32,17 @@ from aaf_desktop.model.words import keyword
 VERSION = 2
 _WEIGHTED_VERSION = 1  # weighted ratings keep it, so that earlier releases read them
 RATING_FILE = json_kind("a rating", "rating")
+
+
+class _HasRating(Protocol):
+    """As what `learn` returns has."""
+
+    @property
+    def rating(self) -> Rating: ...
+
+
+GivenRating = PathLike | Rating | _HasRating | Callable[[Run], Any]
+"""A name, a file, a rating, or a function that gives one number per path of a run."""
 
 
 def _saved_path(name: str) -> Path:
@@ -82,8 +94,9 @@ def saved_ratings() -> list[Rating]:
     return ratings
 
 
-def find_rating(name: str, run: Run | None = None) -> Rating:
+def find_rating(name: PathLike, run: Run | None = None) -> Rating:
     """A built-in or saved rating, the run's own, a rating file, or a plug-in."""
+    name = os.fspath(name)
     if rating := builtin_rating(name):
         return rating
     if _saved_path(name).is_file():
@@ -100,24 +113,21 @@ def find_rating(name: str, run: Run | None = None) -> Rating:
     raise AafError(f'there is no rating "{name}"', remedy=remedy)
 
 
-def as_rating(given: str | Rating | Callable[[Run], Any], run: Run | None = None) -> Rating:
-    """From a name or a file, a rating, or a function that gives one number per path of a run."""
-    if isinstance(given, str | Path):
-        return find_rating(str(given), run)
-    return given if isinstance(given, Rating) else Custom(getattr(given, "__name__", "own"), given)
+def as_rating(given: GivenRating, run: Run | None = None) -> Rating:
+    if isinstance(given, str | os.PathLike):
+        return find_rating(given, run)
+    if isinstance(given, Rating):
+        return given
+    if isinstance(learnt := getattr(given, "rating", None), Rating):
+        return learnt
+    if not callable(given):
+        raise wrong_type(given, "a rating", "its name or file, or a function of a run")
+    return Custom(getattr(given, "__name__", "own"), given)
 
 
-def rated_paths(
-    run: Run, rating: str | Rating | Callable[[Run], Any] | None = None, top: int | None = None
-) -> Iterator[RatedPath]:
-    """The `top` paths, best first, under a rating or else the run's own.
-
-    >>> next(rated_paths(run, "LAST")).result
-    [['play chess'], ['start a game']]
-
-    The rating is a name, a file, a `Rating`, or a function that gives a number for each path.
-    """
-    return paths_best_first(run, as_rating(rating, run) if rating else default_rating(run), top)
+def rating_list(given: Any) -> list[Any]:
+    """Where several ratings may be given, one need not be wrapped in a list."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def chosen_ratings(name: str | None, run: Run, over: Over | None = None) -> list[Rating]:

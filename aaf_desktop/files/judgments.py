@@ -188,13 +188,14 @@ def _depth(row: Record, run: Run | None) -> int:
     raise AafError(f'there is no layer "{row["layer"]}"', remedy=remedy)
 
 
-def load_judgments(path: str | Path, runs: Sequence[Run] | Dataset = ()) -> Judgments:
+def load_judgments(path: str | Path, runs: Run | Iterable[Run] = ()) -> Judgments:
     """Read our own file, EAGLE's, or a table of text, layer, value and class.
 
     The last two need the `runs` that they are about: EAGLE's names no text, and a table names
     its layers.
     """
-    path, runs = Path(path), runs if isinstance(runs, Dataset) else dataset_of(runs)
+    path, runs = Path(path), [runs] if isinstance(runs, Run) else runs
+    runs = runs if isinstance(runs, Dataset) else dataset_of(runs)
     with reading(path):
         if suffix_of(path) in TABLE_SUFFIXES or not (
             suffix_of(path) == ".json" or _is_object(path)
@@ -205,6 +206,8 @@ def load_judgments(path: str | Path, runs: Sequence[Run] | Dataset = ()) -> Judg
             return _from_table(path, runs)
         if not is_eagle_judgments(document):
             return _named(judgments_from(document), runs)
+        if not runs:
+            raise AafError("EAGLE's judgments name no text", remedy="Give their run too.")
         verdicts = eagle_verdicts(document)
         return _imported(path, text_judged(verdicts, runs), verdicts)
 

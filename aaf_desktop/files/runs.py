@@ -34,6 +34,8 @@ def load_run(path: PathLike, *, progress: Progress = quiet) -> Run:
     """Read a run from JSON in any of EAGLE's dialects, or from `*.aaf`."""
     path = Path(path)
     with reading(path):
+        if path.suffix.lower() == ".aafset":
+            raise AafError("this is a data set, and not one run")
         check_file_size(path.stat().st_size)
         with path.open("rb") as file:
             if file.read(len(MAGIC)) == MAGIC:

@@ -194,9 +194,9 @@ def check_file_size(size: int) -> None:
         raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
 
 
-def numbered_lines(path: Path, progress: Progress = quiet) -> Iterator[tuple[int, str]]:
-    """The lines of `read_lines`, from a file of any size."""
-    before = 0
+def numbered_lines(path: str | Path, progress: Progress = quiet) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, stripped, with its number from 1. Large files are streamed."""
+    path, before = Path(path), 0
     for lines in stream_chunks(path):
         numbered = enumerate(map(str.strip, lines), before + 1)
         yield from ((number, line) for number, line in numbered if line)

@@ -59,3 +59,9 @@ def suggest(name: object, valid: Iterable[str]) -> str:
     if nearest:
         return f'Did you mean "{names[nearest[0]]}"?'
     return f"Choose from: {', '.join(names.values())}." if names else ""
+
+
+def wrong_type(given: object, needed: str, accepted: str) -> AafError:
+    """For a public function's argument: what is `needed` there, and what is `accepted` as that."""
+    cause = f"{needed} is needed here, and not this {type(given).__name__}"
+    return AafError(cause, remedy=f"Give {accepted}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 
@@ -32,6 +32,17 @@ STEP_SEPARATOR = "; "
 """Between the values of one step, where it chooses for several sets."""
 
 BASELINE_WIDTH = 3  # what a baseline takes from a set in which several may be right
+
+
+class _EndsAtLeaf(Protocol):
+    """As a `RatedPath` does."""
+
+    @property
+    def leaf(self) -> str: ...
+
+
+PathName = int | str | _EndsAtLeaf
+"""A path's number, its leaf's id, or what `rated_paths` gives."""
 
 
 def check_scale(scale: Scale | None, confidence: float) -> None:
@@ -204,14 +215,20 @@ class Run:
         for depth, layer in enumerate(self.layers):
             _ = layer.offered.bounds, list(self.path_groups(depth, "result"))
 
-    def path(self, number: int | str) -> RunPath:
-        """A path by its number, or by its leaf's id, which `rated_paths` gives as `leaf`."""
-        if isinstance(number, str):
-            if (found := self._path_ending_at(number)) is not None:
+    @property
+    def paths(self) -> list[RunPath]:
+        """In tree order, which is the order of a rating's numbers."""
+        return [RunPath(self, number) for number in range(self.path_count)]
+
+    def path(self, number: PathName) -> RunPath:
+        """A path by its number, by its leaf's id, or as `rated_paths` gives it."""
+        name: Any = getattr(number, "leaf", number)
+        if isinstance(name, str):
+            if (found := self._path_ending_at(name)) is not None:
                 return RunPath(self, found)
-            if not number.isdecimal():
-                raise AafError(f'no path ends at "{number}"')
-        return RunPath(self, int(number))
+            if not name.isdecimal():
+                raise AafError(f'no path ends at "{name}"')
+        return RunPath(self, int(name))
 
     def _path_ending_at(self, leaf: str) -> int | None:
         for depth, level in enumerate(self.levels):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,12 +24,12 @@ from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
 from aaf_desktop.analysis.gains import Gains
 from aaf_desktop.analysis.layer_ratings import Over
 from aaf_desktop.analysis.metrics import F1, Metric, find_metric
-from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.engine.diagnosing import spelling_caution
 from aaf_desktop.engine.evaluating import evaluate, evaluate_gains
-from aaf_desktop.engine.gold import GivenReferences, with_gold
+from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
+from aaf_desktop.engine.saved_ratings import GivenRating, rating_list
 from aaf_desktop.files.outputs import FOLDER, PLOT, Output, check_outputs
 from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.writing import file_stem, write_bytes, write_text
@@ -57,15 +57,15 @@ def write_report(
     runs: Data,
     folder: PathLike,
     *,
-    gold: Judgments | PathLike | None = None,
+    gold: GivenGold | None = None,
     references: GivenReferences | None = None,
     layer: str | int | None = None,
     metric: str | Metric | Callable[..., Any] | None = None,
     normalise: bool = False,
     mapping: str = "strict",
     undefined: str = "zero",
-    ratings: Sequence[str | Rating] = (),
-    strategies: Sequence[str] = (),
+    ratings: GivenRating | Iterable[GivenRating] = (),
+    strategies: str | Sequence[str] = (),
     over: Over | None = None,
     seed: int = 0,
     force: bool = False,
@@ -82,11 +82,12 @@ def write_report(
     """
     folder = Path(folder)
     check_outputs([(folder, FOLDER), (folder / _PAGE, REPORT_PAGE)], force=force)
+    ratings = rating_list(ratings)
     wanted = None if metric is None else find_metric(metric)
     method = EvaluationMethod(
         mapping=mapping,
         undefined=undefined,
-        strategies=tuple(strategies),
+        strategies=(strategies,) if isinstance(strategies, str) else tuple(strategies),
         over=over,
         seed=seed,
         metric=path_metric(wanted or F1),

@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aaf_desktop import diagnose, open_dataset
 from aaf_desktop.analysis import measures
@@ -20,6 +22,7 @@ from aaf_desktop.analysis.series import (
 )
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.errors import AafError
+from tests.given import imported, tree_rows
 from tests.judged import evaluated, judged, spoken_lists, toy_runs
 
 WER = find_metric("wer")
@@ -178,3 +181,15 @@ def test_real_data_gives_the_figures_of_the_diagnosis(reference, data, reference
     assert best_scores(runs, 0).summary().mean == pytest.approx(found.best)
     by_rating = {name: chosen_scores(runs, 0, rating=name).summary().mean for name in runs.ratings}
     assert by_rating == pytest.approx(found.ratings)
+
+
+@given(rows=tree_rows(named=True), data=st.data())
+def test_f1_is_that_of_the_diagnosis_in_every_layer(rows, data):
+    classes = st.sampled_from(["correct", "rather correct", "rather wrong", "wrong"])
+    dataset = imported([row | {"correct": data.draw(classes)} for row in rows])
+    for layer in dataset.layers:
+        found = diagnose(dataset, layer=layer, metric="f1", mapping="half")
+        pipeline, runs = evaluated(dataset, layer=layer, mapping="half").main_runs()
+        series = baseline_scores(pipeline, runs, 0), chosen_scores(runs, 0), best_scores(runs, 0)
+        figures = [own.summary().mean for own in series]
+        assert figures == pytest.approx([found.greedy, found.chosen, found.best])

@@ -12,7 +12,7 @@ from aaf_desktop.analysis.gains import limiting_coverage, require_coverage
 from aaf_desktop.analysis.layer_ratings import STANDARD
 from aaf_desktop.analysis.paths import greedy_path
 from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.analysis.scores import score_run
+from aaf_desktop.analysis.scores import score_layers
 from aaf_desktop.engine.agent import NoHypotheses, agent
 from aaf_desktop.engine.diagnosing import diagnose
 from aaf_desktop.engine.explorer import explore
@@ -73,7 +73,7 @@ def full_gains(runs, gold):
     """By strategy, rating and layer, from the scores of whole runs against complete gold."""
     changes = {}
     for run in (run for run in runs if run.provenance.strategy != "none"):
-        scores = score_run(run, gold.of_run(run), "lenient")
+        scores = score_layers(run, gold.of_run(run), "lenient")
         for rating in dict.fromkeys([default_rating(run), *STANDARD]):
             chosen = chosen_path(run, rating)
             for layer, own in zip(run.layers, scores, strict=True):
@@ -284,6 +284,15 @@ def test_diagnose_gives_the_gain_and_withholds_the_rest(aaf, short):
     printed = aaf("diagnose", *arguments).out
     assert f"{100 * gain:+.1f} points" in printed and "best reachable are withheld" in printed
     assert aaf("diagnose", *arguments, "--rating", "MUL-MIN", "--json").json["gain"] is None
+
+
+def test_diagnose_prints_the_gain_of_the_named_layer_alone(aaf, short):
+    arguments, _ = short()
+    first, *others = {
+        gain["layer"]: 0 for gain in aaf("diagnose", *arguments, "--json").json["gains"]
+    }
+    printed = aaf("diagnose", *arguments, "--layer", first).out
+    assert others and f"In {first}," in printed and f"In {others[-1]}," not in printed
 
 
 def test_score_gives_the_gain_that_it_gives_on_a_full_study(aaf, tmp_path):

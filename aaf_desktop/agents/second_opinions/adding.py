@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ class AddedScore:
 
 
 def add_score(
-    path: PathLike,
+    path: PathLike | Dataset,
     scorer: str | Callable[..., Any],
     *,
     layer: str | int | None = None,
@@ -61,15 +62,16 @@ def add_score(
     `scorer` is "language-model[:MODEL]", "cross-encoder[:MODEL]", "similarity", or a function of
     `(value)` or `(text, value)`, also as "module:function". Higher is better, unless the name
     says otherwise, as "cost" and "distance" do. Hypotheses that have the score keep it unless
-    `fresh` is set, so a stopped job goes on where it was.
+    `fresh` is set, so a stopped job goes on where it was. An open data set stands for its file:
+    open that again to see the score.
     """
-    file, found = _dataset_file(Path(path)), find_scorer(scorer)
+    file, found = _dataset_file(_file_of(path)), find_scorer(scorer)
     name = (found.name if name is None else name).strip()
     if not name or builtin_rating(name):
         raise AafError(f'a score cannot be named "{name}"', remedy="Give another --name.")
     dataset = file.load(progress)
     if not dataset:
-        raise AafError("the data set is empty", file=path)
+        raise AafError("the data set is empty", file=file.path)
     layer = dataset.layers[-1 if layer is None else dataset.depth_of(layer)]
     if found.needs_text and not any(map(str.strip, dataset.words)):
         cause = f"{found.name} compares each value with its text, and these texts have no words"
@@ -83,6 +85,16 @@ def add_score(
         waiting = _values_to_score(dataset, layer, name, fresh)
         _score_all(found, waiting, _BatchWriter(file, name, layer), (kept, total), progress)
     return AddedScore(name, layer, total - kept, kept)
+
+
+def _file_of(given: PathLike | Dataset) -> Path:
+    if isinstance(given, str | os.PathLike):
+        return Path(given)
+    files = {block.file for block in given.blocks} if isinstance(given, Dataset) else set()
+    if len(files) != 1 or not (file := files.pop()) or not names_dataset_file(file):
+        remedy = 'Save the data as NAME.aafset first, as "aaf import" does.'
+        raise AafError("scores are stored in a data set file", remedy=remedy)
+    return file
 
 
 def _dataset_file(path: Path) -> DatasetFile:

@@ -104,7 +104,7 @@ def _recognises(known: Format, path: Path, start: str) -> bool:
 def format_of(path: Path, options: ReadOptions) -> Format:
     """The format that the options name, or else the one that recognises the file."""
     if options.format:
-        return _named(options.format)
+        return options.format if isinstance(options.format, Format) else _named(options.format)
     with reading(path):
         path.stat()
         refuse_own_file(path)

@@ -22,7 +22,7 @@ class ReadOptions:
     `collection` has the words of a ranking's documents. `further_files` were given with the first.
     """
 
-    format: str | None = None
+    format: str | Format | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     scales: Mapping[str, str | None] = field(default_factory=dict)
     texts: str | os.PathLike[str] | None = None

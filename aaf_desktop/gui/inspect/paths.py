@@ -17,7 +17,7 @@ from aaf_desktop.analysis.marking import MarkedText, joined
 from aaf_desktop.analysis.paths import rating_text
 from aaf_desktop.analysis.rated import RatedRun, path_marks
 from aaf_desktop.analysis.rated_tree import RatedTree, prepared_tree
-from aaf_desktop.analysis.scores import score_run
+from aaf_desktop.analysis.scores import score_layers
 from aaf_desktop.analysis.search import SearchHits
 from aaf_desktop.gui.inspect.judging import MARKS
 from aaf_desktop.gui.inspect.marked_text import (
@@ -78,7 +78,7 @@ def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColu
     # Where each step is one hypothesis, its mark says all that an F1 would.
     # There is no mapping where the gold is from a study too short to give an F1.
     has_f1 = verdicts and mapping and not holds_single_choices(rated.run)
-    scores = score_run(rated.run, verdicts, mapping) if has_f1 else []
+    scores = score_layers(rated.run, verdicts, mapping) if has_f1 else []
     for depth, layer in enumerate(rated.run.layers):
         columns.append(PathColumn(layer.title, f"The path's result in {layer.title}.", None, depth))
         if len(rated.shares) > 1:
