@@ -21,7 +21,7 @@ from aaf_desktop.agents.language import pipeline
 from aaf_desktop.agents.language.ontology_files import NONE
 from aaf_desktop.analysis.ratings import best_first
 from aaf_desktop.cli.console import print_tables
-from aaf_desktop.engine.agent import Chosen
+from aaf_desktop.engine.agent import SelectedHypotheses
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.strategies import full, sliding_window
@@ -76,7 +76,9 @@ def accuracy(language: Pipeline, commands: Path) -> Table:
     return Table("commands", "Ontologies of the best path", ["Kind", "Label", "Right", "Of"], rows)
 
 
-def microseconds(call: Callable[[Chosen], object], inputs: list[Chosen]) -> float:
+def microseconds(
+    call: Callable[[SelectedHypotheses], object], inputs: list[SelectedHypotheses]
+) -> float:
     start = time.process_time()
     for given in inputs:
         call(given)
@@ -86,9 +88,9 @@ def microseconds(call: Callable[[Chosen], object], inputs: list[Chosen]) -> floa
 def speed(language: Pipeline) -> Table:
     senses, topics, ontologies = language.agents
     offered = senses(LONG)
-    selections = [Chosen.of(offered, s) for s in itertools.islice(full(offered), CALLS)]
+    selections = [SelectedHypotheses.of(offered, s) for s in itertools.islice(full(offered), CALLS)]
     windows = [
-        Chosen.of(sets, window)
+        SelectedHypotheses.of(sets, window)
         for sets in (topics(LONG, chosen) for chosen in selections)
         for window in sliding_window(sets)
     ]

@@ -21,7 +21,7 @@ from aaf_desktop.analysis.scores import score_layers, unjudged
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts
 from aaf_desktop.model.run import Layer, Remark, Run
-from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
 from aaf_desktop.report.views import VIEWS
 
 _VALUES = 40
@@ -36,8 +36,8 @@ def _sets(random: np.random.Generator, entries: int, words: int, width: int) -> 
         row_offsets=np.arange(sets + 1) * width,
         label=random.integers(_VALUES, size=sets * width, dtype=np.int32),
         confidence=random.random(sets * width),
-        heads=[Head(word=f"word {number}") for number in range(words)],
-        labels=[Label(f"value {number}") for number in range(_VALUES)],
+        heads=[BareSet(word=f"word {number}") for number in range(words)],
+        labels=[BareHypothesis(f"value {number}") for number in range(_VALUES)],
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from aaf_desktop.analysis.rating_catalog import rating_from_spec
-from aaf_desktop.analysis.ratings import Custom, Rating
+from aaf_desktop.analysis.ratings import FunctionRating, Rating
 from aaf_desktop.engine.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
 from aaf_desktop.engine.child_agent import ChildAgent
 from aaf_desktop.engine.pipeline import Pipeline
@@ -246,6 +246,6 @@ def _rating(setting: Setting, code: _UserCode) -> Rating:
             return rating_from_spec(setting.value())
         name = setting.to(str)
         if found := code.local(name):
-            return found if isinstance(found, Rating) else Custom(name, found)
+            return found if isinstance(found, Rating) else FunctionRating(name, found)
         beside = code.folder / name
         return find_rating(str(beside) if beside.is_file() else name)

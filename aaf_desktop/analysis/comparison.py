@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
     worse: int
 
     def gain(self) -> dict[str, float]:
-        """As the commands' JSON has it."""
+        """The change with its interval and test, under the keys of `--json`."""
         return {name: getattr(self, name) for name in self._fields[3:]}
 
 

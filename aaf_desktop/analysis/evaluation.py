@@ -18,7 +18,7 @@ from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.layer_ratings import Weighted, with_over
 from aaf_desktop.analysis.measures import RunMeasures, is_import, joined_columns, measure_block
 from aaf_desktop.analysis.metrics import F1
-from aaf_desktop.analysis.path_figures import Coverage, coverage_of
+from aaf_desktop.analysis.path_figures import JudgedCounts, judged_counts_of
 from aaf_desktop.analysis.rating_catalog import default_rating, fits, ratings_for, with_criterion
 from aaf_desktop.analysis.ratings import Rating, TrainedRating
 from aaf_desktop.analysis.run_groups import (
@@ -69,7 +69,7 @@ class Evaluation:
     limits: GoldCoverage | None = None
 
     @property
-    def coverage(self) -> str:
+    def judged_sentence(self) -> str:
         """How much is judged, in a sentence."""
         judged, missing = np.count_nonzero(self.judged), int(self.unjudged.sum())
         left = counted(missing, "hypothesis", "hypotheses") if missing else "no hypothesis"
@@ -129,7 +129,7 @@ class KeptMeasures(NamedTuple):
     """What was measured of a block, and the gold and criteria for which that holds."""
 
     basis: object
-    coverage: Coverage
+    judged_counts: JudgedCounts
     measures: RunMeasures
 
 
@@ -159,7 +159,9 @@ def evaluate_dataset(
             ]
             if any(runs.judged.any() for runs in strategies):
                 pipelines.append(PipelineRuns(name, part, layers, strategies))
-    return Evaluation(dataset, method, pipelines, measuring.texts, *measuring.coverage(), limits)
+    return Evaluation(
+        dataset, method, pipelines, measuring.texts, *measuring.judged_counts(), limits
+    )
 
 
 def _text_numbers(dataset: Dataset) -> Ints:
@@ -181,7 +183,7 @@ class _Measuring:
     ) -> None:
         self._dataset, self._method, self._cache, self._progress = dataset, method, cache, progress
         self._starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
-        self._coverage: dict[Block, Coverage] = {}
+        self._judged_counts: dict[Block, JudgedCounts] = {}
         self._done = 0
         self.texts = _text_numbers(dataset)
 
@@ -259,16 +261,18 @@ class _Measuring:
         measures = measure_block(
             pipeline, block, criteria, ratings, earlier=kept and kept.measures, progress=report
         )
-        self._coverage[block] = kept.coverage if kept else coverage_of(pipeline, block)
-        self._cache[block] = KeptMeasures(basis, self._coverage[block], measures)
+        self._judged_counts[block] = (
+            kept.judged_counts if kept else judged_counts_of(pipeline, block)
+        )
+        self._cache[block] = KeptMeasures(basis, self._judged_counts[block], measures)
         self._done += len(block)
         return measures
 
-    def coverage(self) -> tuple[Ints, Ints]:
+    def judged_counts(self) -> tuple[Ints, Ints]:
         judged, unjudged = np.zeros((2, self.texts.max(initial=-1) + 1), np.int64)
         subjects: dict[int, set[Subject]] = defaultdict(set)
         for block in self._dataset.blocks:
-            own = self._coverage.get(block) or coverage_of(self._dataset, block)
+            own = self._judged_counts.get(block) or judged_counts_of(self._dataset, block)
             texts = self.texts[self._positions(block)]
             np.maximum.at(judged, texts, own.judged)
             np.maximum.at(unjudged, texts, own.unjudged)

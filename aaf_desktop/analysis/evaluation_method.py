@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from aaf_desktop.analysis.averages import UNDEFINED
 from aaf_desktop.analysis.conclusion import metric_heading
 from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths
-from aaf_desktop.analysis.layer_ratings import Over
+from aaf_desktop.analysis.layer_ratings import RatedOver
 from aaf_desktop.analysis.metrics import F1, GRADE, Metric
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.scores import check_mapping
@@ -30,7 +30,7 @@ class EvaluationMethod:
     undefined: str = "zero"
     ratings: tuple[Rating, ...] = ()
     strategies: tuple[str, ...] = ()
-    over: Over | None = None
+    over: RatedOver | None = None
     seed: int = 0
     metric: Metric = F1
     layer: str | int | None = None

@@ -16,7 +16,7 @@ from aaf_desktop.analysis.gains import require_coverage
 from aaf_desktop.analysis.layer_ratings import (
     FUNCTIONS,
     Aggregate,
-    Over,
+    RatedOver,
     Term,
     Weighted,
     layer_values,
@@ -193,7 +193,7 @@ def _read_paths(
     return trials
 
 
-def _layer_values(block: Block, over: Over) -> dict[tuple[int, str], Floats]:
+def _layer_values(block: Block, over: RatedOver) -> dict[tuple[int, str], Floats]:
     """What each layer adds to each path under each function, at a weight of 1."""
     depths = range(len(block.layers))
     keys = list(product(depths, FUNCTIONS))

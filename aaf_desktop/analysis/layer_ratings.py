@@ -21,7 +21,7 @@ from aaf_desktop.model.tree_runs import trees_of
 from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import counted
 
-Over = Literal["selected", "offered"]
+RatedOver = Literal["selected", "offered"]
 
 EPSILON = 1e-8
 FLAT_LAYER = 0.5 - EPSILON
@@ -55,10 +55,12 @@ def normalised(confidences: Floats, low: float | Floats, high: float | Floats) -
     return np.clip(halved, EPSILON, 1 - EPSILON)
 
 
-_layer_values: WeakKeyDictionary[Run, dict[tuple[int, str, Over], Floats]] = WeakKeyDictionary()
+_layer_values: WeakKeyDictionary[Run, dict[tuple[int, str, RatedOver], Floats]] = (
+    WeakKeyDictionary()
+)
 
 
-def layer_values(run: Run, depth: int, function: str, over: Over = "selected") -> Floats:
+def layer_values(run: Run, depth: int, function: str, over: RatedOver = "selected") -> Floats:
     """Each path's normalised confidences in one layer, reduced; NaN where none is known."""
     known = _layer_values.setdefault(run, {})
     key = (depth, function, over)
@@ -106,7 +108,7 @@ class Aggregate:
 
     combine: str = "ADD"
     function: str = "AVERAGE"
-    over: Over = "selected"
+    over: RatedOver = "selected"
 
     @property
     def name(self) -> str:
@@ -140,7 +142,7 @@ class Weighted:
 
     name: str
     terms: tuple[Term, ...]
-    over: Over = "selected"
+    over: RatedOver = "selected"
 
     @property
     def description(self) -> str:
@@ -223,7 +225,7 @@ STANDARD = tuple(Aggregate(combine, name) for combine in ("ADD", "MUL") for name
 """EAGLE's ten."""
 
 
-def with_over(rating: Rating, over: Over | None) -> Rating:
+def with_over(rating: Rating, over: RatedOver | None) -> Rating:
     return (
         replace(rating, over=over) if over and isinstance(rating, Aggregate | Weighted) else rating
     )

@@ -127,7 +127,7 @@ def _f1_of_run(
     return _under_f1(*totals, hits, wrong, correct)
 
 
-class Coverage(NamedTuple):
+class JudgedCounts(NamedTuple):
     """For each text, how many classes its gold gives, and how many hypotheses have none.
 
     Of an explored run, `unjudged_subjects` names those, since its text may have other runs.
@@ -138,16 +138,16 @@ class Coverage(NamedTuple):
     unjudged_subjects: set[Subject] | None = None
 
 
-def coverage_of(dataset: Dataset, block: Block) -> Coverage:
+def judged_counts_of(dataset: Dataset, block: Block) -> JudgedCounts:
     run = general_run(block)
     if run is None:
-        return _coverage_of_trees(dataset, block)
+        return _judged_counts_of_trees(dataset, block)
     verdicts: Verdicts = dataset.verdicts(run)
     missing = unjudged(run, verdicts)
-    return Coverage(np.array([len(verdicts)]), np.array([len(missing)]), missing)
+    return JudgedCounts(np.array([len(verdicts)]), np.array([len(missing)]), missing)
 
 
-def _coverage_of_trees(dataset: Dataset, block: Block) -> Coverage:
+def _judged_counts_of_trees(dataset: Dataset, block: Block) -> JudgedCounts:
     trees = block.trees
     by_layer = [dataset.references.layers.get(name, {}) for name in dataset.layers]
     has_references = np.array([[text_id in own for text_id in block.ids] for own in by_layer])
@@ -162,4 +162,4 @@ def _coverage_of_trees(dataset: Dataset, block: Block) -> Coverage:
         missing -= {(text, about.layer, about.value) for about in subjects}
         judged[text] = max(judged[text], len(subjects))
     texts = np.array([text for text, _, _ in missing], np.int64)
-    return Coverage(judged, np.bincount(texts, minlength=len(block)))
+    return JudgedCounts(judged, np.bincount(texts, minlength=len(block)))

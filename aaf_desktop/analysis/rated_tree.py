@@ -28,7 +28,7 @@ _MOST_REMEMBERED = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Lead:
+class OfferWithBranch:
     """An offer, and the best branch that takes it, if any does."""
 
     offer: Offer
@@ -187,7 +187,7 @@ class RatedTree:
         return dict(enumerate(words)) if len(words) > 1 and all(words) else {}
 
     @_remembered
-    def leads(self, source: Entry) -> list[Lead]:
+    def leads(self, source: Entry) -> list[OfferWithBranch]:
         """All that an entry offers, in its own order."""
         offers, parent = offers_of(source), Branch(source)
         if not parent.child_count:
@@ -195,10 +195,12 @@ class RatedTree:
         best = self.child(parent, int(self.order(parent)[0]))
         if best.is_result or not best.entry.layer.recorded[best.entry.index]:
             taken = {offer.key for offer in best.taken}
-            return [Lead(offer, best if offer.key in taken else None) for offer in offers]
+            return [
+                OfferWithBranch(offer, best if offer.key in taken else None) for offer in offers
+            ]
         positions = _takers(offers, self._taken_rows(source), self.order(parent))
         return [
-            Lead(offer, None if position is None else self.child(parent, position))
+            OfferWithBranch(offer, None if position is None else self.child(parent, position))
             for offer, position in zip(offers, positions, strict=True)
         ]
 

@@ -64,7 +64,7 @@ class TrainedRating(Rating, Protocol):
 
 
 @dataclass(frozen=True)
-class Custom:
+class FunctionRating:
     """A user's function from a run to one number per path."""
 
     name: str

@@ -85,11 +85,11 @@ def print_tables(tables: Iterable[Table]) -> None:
             console.print(table.note, style="dim")
 
 
-def print_outcome(outcome: ToolResult, as_json: bool) -> None:
+def print_result(result: ToolResult, as_json: bool) -> None:
     if as_json:
-        print_json(outcome.data)
+        print_json(result.data)
     else:
-        print_tables(outcome.tables)
+        print_tables(result.tables)
 
 
 @contextmanager

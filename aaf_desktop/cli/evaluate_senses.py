@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, progress_bar
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_result, progress_bar
 
 app = typer.Typer()
 
@@ -47,7 +47,7 @@ def senses(
     from aaf_desktop.lab.senses.evaluation import evaluate_senses
 
     with progress_bar() as progress:
-        outcome = evaluate_senses(
+        result = evaluate_senses(
             corpus,
             key,
             predictions=predictions,
@@ -57,4 +57,4 @@ def senses(
             force=force,
             progress=progress,
         )
-    print_outcome(outcome, as_json)
+    print_result(result, as_json)

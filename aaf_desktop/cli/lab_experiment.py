@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, say
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_result, say
 from aaf_desktop.cli.lab_options import ToolValues, files_among, run_tool, with_inputs_of
 from aaf_desktop.files.outputs import check_outputs
 from aaf_desktop.lab.experiments.results import results_file
 from aaf_desktop.lab.experiments.tool import FROM_FILES, exported_files
-from aaf_desktop.lab.tool import export_outcome
+from aaf_desktop.lab.tool import export_result
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def experiment(
         inputs = [*files_among(FROM_FILES, values), earlier]
         check_outputs(exported_files(output), inputs, force=force)
     result = run_tool(FROM_FILES, values)
-    print_outcome(replace(result, tables=result.tables[:1]), as_json)
+    print_result(replace(result, tables=result.tables[:1]), as_json)
     if output:
-        export_outcome(result, output)
+        export_result(result, output)
         say(f"Wrote evaluation.csv, means.csv and the plot to {output}.")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, say
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_result, say
 from aaf_desktop.cli.lab_options import ToolValues, files_among, run_tool, with_inputs_of
 from aaf_desktop.files.outputs import PLOT, RUN, check_outputs
 from aaf_desktop.files.runs import check_run_name, save_run
@@ -37,7 +37,7 @@ def game(
         check_run_name(save)
     check_outputs([(save, RUN), (plot, PLOT)], files_among(GAME, values), force=force)
     result = run_tool(GAME, values)
-    print_outcome(result, as_json)
+    print_result(result, as_json)
     if save and result.run:
         save_run(result.run, save)
         say(f"Saved the game as {save}")

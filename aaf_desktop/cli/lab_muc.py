@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, say
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_result, say
 from aaf_desktop.cli.lab_options import ToolValues, files_among, run_tool, with_inputs_of
 from aaf_desktop.files.outputs import PLOT, check_outputs
 from aaf_desktop.lab.muc.tool import MUC
@@ -31,4 +31,4 @@ def muc(
     if plot and result.plot:
         save_plot(result.plot, plot)
         say(f"Saved the plot as {plot}")
-    print_outcome(result, as_json)
+    print_result(result, as_json)

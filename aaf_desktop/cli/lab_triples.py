@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_outcome, say
+from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_result, say
 from aaf_desktop.cli.lab_options import ToolValues, run_tool, with_inputs_of
 from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.lab.triples.tool import BASELINE, KYBOT, TRIPLES
@@ -48,7 +48,7 @@ def triples(
     result = run_tool(TRIPLES, values | {"gold": gold, "system": system})
     if not full:
         result = replace(result, tables=[_shortened(table) for table in result.tables])
-    print_outcome(result, as_json)
+    print_result(result, as_json)
 
 
 def _shortened(table: Table) -> Table:
@@ -71,6 +71,6 @@ def baseline(values: ToolValues, as_json: JsonFlag = False, force: ForceFlag = F
 
 
 def _print_saved(result: ToolResult, as_json: bool) -> None:
-    print_outcome(result, as_json)
+    print_result(result, as_json)
     if not as_json:
         say(f"To score them: aaf lab triples GOLD {shlex.quote(result.data['output'])}")

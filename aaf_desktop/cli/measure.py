@@ -93,7 +93,7 @@ def _evaluate(dataset: Dataset, method: EvaluationMethod, ratings: list[str] | N
 
     with progress_bar() as progress:
         evaluation = evaluate(dataset, method, ratings or (), progress=progress)
-    say(evaluation.limits.sentence if evaluation.limits else evaluation.coverage)
+    say(evaluation.limits.sentence if evaluation.limits else evaluation.judged_sentence)
     return evaluation
 
 

@@ -18,9 +18,9 @@ from aaf_desktop.model.words import counted
 if TYPE_CHECKING:
     from aaf_desktop.model.coverage import StudyScope
     from aaf_desktop.study.agreement import Coefficient
+    from aaf_desktop.study.gathered_answers import GatheredAnswers
     from aaf_desktop.study.handout import Handout
     from aaf_desktop.study.material import HypothesisKey
-    from aaf_desktop.study.panel import Panel
     from aaf_desktop.study.quality import Doubt
     from aaf_desktop.study.questions import StudySize
 
@@ -183,16 +183,18 @@ def _layer_question(given: str) -> tuple[str, str]:
     return layer.strip(), text
 
 
-def _panel(files: list[Path], runs: list[Path] | None, left_out: list[str] | None) -> Panel:
+def _panel(
+    files: list[Path], runs: list[Path] | None, left_out: list[str] | None
+) -> GatheredAnswers:
     from aaf_desktop.engine.opening import open_dataset
-    from aaf_desktop.study.gathering import read_panel
+    from aaf_desktop.study.gathering import read_answers
 
     with progress_bar() as progress:
         loaded = open_dataset(runs, progress=progress) if runs else ()
-        panel = read_panel(files, loaded, progress=progress)
-    for notice in panel.notices:
+        gathered = read_answers(files, loaded, progress=progress)
+    for notice in gathered.notices:
         say(notice)
-    return panel.without(left_out or ())
+    return gathered.without(left_out or ())
 
 
 def _figure(name: str, figure: Coefficient) -> dict[str, Any]:
@@ -209,16 +211,20 @@ def agreement(
     """Show how each participant worked, and how well they agree in each layer."""
     from aaf_desktop.study import quality
     from aaf_desktop.study.agreement import MOST_LISTED, agreement_of, agreement_tables
-    from aaf_desktop.study.panel import questionnaire_table
+    from aaf_desktop.study.gathered_answers import questionnaire_table
 
-    panel = _panel(files, runs, left_out)
-    layers, people = agreement_of(panel), quality.records_of(panel)
+    gathered = _panel(files, runs, left_out)
+    layers, people = agreement_of(gathered), quality.records_of(gathered)
     doubts = quality.doubts_about(people, layers)
     if not as_json:
         if doubts:
             print(f"{_doubts_text(doubts)}\n")
-        replies = [questionnaire_table(panel)] if len(people) <= MOST_LISTED else []
-        tables = [quality.participants_summary(people), *replies, *agreement_tables(panel, layers)]
+        replies = [questionnaire_table(gathered)] if len(people) <= MOST_LISTED else []
+        tables = [
+            quality.participants_summary(people),
+            *replies,
+            *agreement_tables(gathered, layers),
+        ]
         print_tables(table for table in tables if table.rows)
         return
     described = [
@@ -236,7 +242,7 @@ def agreement(
     ]
     print_json(
         {
-            "study": panel.study or None,
+            "study": gathered.study or None,
             "participants": people,
             "layers": described,
             "doubts": doubts,
@@ -292,25 +298,27 @@ def merge(
     """
     from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.study import gold, gold_export
-    from aaf_desktop.study.panel import ANSWERS_TABLE, save_answers
+    from aaf_desktop.study.gathered_answers import ANSWERS_TABLE, save_answers
 
-    panel = _panel(files, runs, left_out)
-    if overrides and not panel.gives_judgments:
+    gathered = _panel(files, runs, left_out)
+    if overrides and not gathered.gives_judgments:
         raise AafError("judgments cannot overrule these labels", remedy="Edit the merged table.")
-    merger = gold.Merger.of(panel, method.value)
-    decisions = gold.load_overrides(overrides, panel) if overrides else gold.kept_overrides(panel)
+    merger = gold.Merger.of(gathered, method.value)
+    decisions = (
+        gold.load_overrides(overrides, gathered) if overrides else gold.kept_overrides(gathered)
+    )
     merged = merger.gold(decisions, by_model=model_labelled)
     form = to.value if to else gold_export.format_of(output)
-    outputs = [*gold_export.gold_outputs(merged, panel, output, form), (answers, ANSWERS_TABLE)]
-    check_outputs(outputs, [*panel.files, *(runs or ()), overrides], force=force)
-    if panel.gives_judgments:
-        written = gold_export.export_gold(merged, panel, output, form)
+    outputs = [*gold_export.gold_outputs(merged, gathered, output, form), (answers, ANSWERS_TABLE)]
+    check_outputs(outputs, [*gathered.files, *(runs or ()), overrides], force=force)
+    if gathered.gives_judgments:
+        written = gold_export.export_gold(merged, gathered, output, form)
         count, noun = len(merged), "judgment"
     else:
         gold_export.export_labels(labels := merger.labels(decisions), output)
         written, count, noun = [output], len(labels), "label"
     if answers:
-        save_answers(panel, answers)
+        save_answers(gathered, answers)
     for remark in filter(
         None, [_doubts_text(merger.doubts), gold_export.export_notice(merged, form)]
     ):
@@ -326,7 +334,7 @@ def merge(
 
 def _undecided_json(key: HypothesisKey) -> dict[str, Any]:
     from aaf_desktop.model.text_ids import words_of
-    from aaf_desktop.study.panel import item_name
+    from aaf_desktop.study.gathered_answers import item_name
 
     text, about = key
     return {"text": words_of(text), **about.anywhere._asdict(), "item": item_name(key)}

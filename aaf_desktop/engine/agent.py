@@ -53,14 +53,14 @@ class NoHypotheses:
     reason: str
 
 
-class Chosen(tuple[Hypothesis, ...]):
+class SelectedHypotheses(tuple[Hypothesis, ...]):
     """What a branch selected from an earlier agent: the hypotheses of all its sets, in order."""
 
     _offered: Sequence[HypothesisSet]
     _selection: Selection
 
     @classmethod
-    def of(cls, offered: Sequence[HypothesisSet], selection: Selection) -> Chosen:
+    def of(cls, offered: Sequence[HypothesisSet], selection: Selection) -> SelectedHypotheses:
         chosen = cls(chain.from_iterable(selection))
         chosen._offered, chosen._selection = offered, selection
         return chosen

@@ -45,7 +45,7 @@ class Destination:
         return self.target
 
 
-class Place(NamedTuple):
+class TextDestination(NamedTuple):
     """A text's destination, and the runs that lie there already, by their files."""
 
     destination: Destination
@@ -57,16 +57,16 @@ class BatchOutput:
         self._target, self._strategy = target, strategy
         self.store: Store = store_at(target.parent if is_one_file(target) else target)
 
-    def place_of(self, text: Text) -> Place:
+    def place_of(self, text: Text) -> TextDestination:
         key = key_for(text.id, text.text)
         if is_one_file(self._target):
-            return Place(Destination(self._target), {})
+            return TextDestination(Destination(self._target), {})
         if names_dataset_file(self._target):
             position = self._positions.get(key)
             earlier = {} if position is None else {self._target: self._stored[position]}
-            return Place(Destination(self._target), earlier)
+            return TextDestination(Destination(self._target), earlier)
         stem, earlier = self._names.claim(text.id, key, self._strategy)
-        return Place(Destination(self._target, stem, tuple(earlier)), earlier)
+        return TextDestination(Destination(self._target, stem, tuple(earlier)), earlier)
 
     def has_gold(self, text: Text) -> bool:
         return bool(self._judgments.with_origins(key_for(text.id, text.text)))

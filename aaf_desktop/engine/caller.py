@@ -8,7 +8,15 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from aaf_desktop.engine.agent import TEXT, Agent, Chosen, NoHypotheses, as_names, as_sets, is_plain
+from aaf_desktop.engine.agent import (
+    TEXT,
+    Agent,
+    NoHypotheses,
+    SelectedHypotheses,
+    as_names,
+    as_sets,
+    is_plain,
+)
 from aaf_desktop.model.errors import AafError, Cancelled, described
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.run import check_scale
@@ -101,7 +109,9 @@ class Caller:
             value = inputs[slot]
             if slot:
                 shown = (
-                    ", ".join(value.values) if isinstance(value, Chosen) else reprlib.repr(value)
+                    ", ".join(value.values)
+                    if isinstance(value, SelectedHypotheses)
+                    else reprlib.repr(value)
                 )
                 given.append(f"{name} = {shorten(shown, 120)}")
         cause = str(error) if isinstance(error, AafError) else described(error)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from aaf_desktop.analysis.layer_ratings import Joint
-from aaf_desktop.engine.agent import Chosen
+from aaf_desktop.engine.agent import SelectedHypotheses
 from aaf_desktop.engine.caller import CallResult
 from aaf_desktop.engine.explorer import Explorer, PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline
@@ -22,7 +22,7 @@ from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, r
 from aaf_desktop.model.ragged import Flags
 from aaf_desktop.model.rows import HypothesisRows, Mention
 from aaf_desktop.model.run import Entry, Layer, Run
-from aaf_desktop.model.sets import Label, Sets
+from aaf_desktop.model.sets import BareHypothesis, Sets
 from aaf_desktop.model.tree_runs import scores_extra
 from aaf_desktop.model.trees import Ending, LayerScale
 
@@ -75,7 +75,7 @@ class Combiner:
     def finished(self, run: Run) -> Run:
         """With the rows' own ids and their named scores."""
 
-        def label(given: Label) -> Label:
+        def label(given: BareHypothesis) -> BareHypothesis:
             row, refs = int(given.ref), self.rows.refs
             scores = {name: float(score[row]) for name, score in self.rows.scores.items()}
             return given._replace(ref=refs[row] if refs else "", extra=scores_extra(scores))
@@ -137,7 +137,7 @@ class _Lookup:
             )
             yield HypothesisSet(hypotheses, word or self.name, word or None, span)
 
-    def __call__(self, *above: Chosen) -> tuple[HypothesisSet, ...]:
+    def __call__(self, *above: SelectedHypotheses) -> tuple[HypothesisSet, ...]:
         parents = ["-1", *(h.ref for chosen in above for h in chosen)]
         return tuple(found for parent in parents for found in self._sets.get(parent, ()))
 

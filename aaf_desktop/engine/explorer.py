@@ -19,7 +19,7 @@ from typing import Any
 from aaf_desktop.analysis.layer_ratings import Joint, promise
 from aaf_desktop.analysis.rating_catalog import rating_spec
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.engine.agent import Agent, Chosen
+from aaf_desktop.engine.agent import Agent, SelectedHypotheses
 from aaf_desktop.engine.caller import Caller, CallResult
 from aaf_desktop.engine.guiding import LearnedGuide
 from aaf_desktop.engine.pipeline import Pipeline
@@ -216,7 +216,7 @@ class Explorer:
     def _child(self, node: PendingEntry, selection: Selection) -> PendingEntry:
         answer = node.answer
         plain = self._callers[node.depth].plain
-        given = answer.result if plain else Chosen.of(answer.sets, selection)
+        given = answer.result if plain else SelectedHypotheses.of(answer.sets, selection)
         return PendingEntry(node, selection, (*node.inputs, given), node.depth + 1)
 
     def _visited(self, nodes: Iterable[PendingEntry], depth: int) -> Iterator[PendingEntry]:
@@ -238,7 +238,10 @@ class Explorer:
         if sources is not None and caller.by_input.is_on:
             return caller.cached(node.inputs, tuple([node.inputs[n + 1].key for n in sources]))
         if remember or self._first_answers:
-            key = (node.depth, *(given.key for given in node.inputs if type(given) is Chosen))
+            key = (
+                node.depth,
+                *(given.key for given in node.inputs if type(given) is SelectedHypotheses),
+            )
             if remember and key not in self._first_answers:
                 self._first_answers[key] = caller.call(node.inputs)
             if key in self._first_answers:

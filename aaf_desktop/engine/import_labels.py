@@ -11,13 +11,15 @@ from aaf_desktop.model.rows import HypothesisRows
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import counted
 
-Ways = Callable[[int], Iterable[tuple[str, ...]]]
+StepsBeforeRow = Callable[[int], Iterable[tuple[str, ...]]]
 """For a row, the steps before it on each way that leads there."""
 
 _log = logging.getLogger(__name__)
 
 
-def imported_judgments(rows: HypothesisRows, keys: Sequence[TextKey], ways: Ways) -> Judgments:
+def imported_judgments(
+    rows: HypothesisRows, keys: Sequence[TextKey], ways: StepsBeforeRow
+) -> Judgments:
     """A value has one class in its text, layer and word, unless it differs by the steps before."""
     if not rows.labels:
         return Judgments()

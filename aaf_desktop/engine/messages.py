@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from aaf_desktop.engine.agent import Chosen, NoHypotheses
+from aaf_desktop.engine.agent import NoHypotheses, SelectedHypotheses
 from aaf_desktop.files.eagle_dialects import confidence_json
 from aaf_desktop.model.hypothesis import HypothesisSet
 
@@ -18,7 +18,7 @@ def request(names: Sequence[str], inputs: Sequence[Any]) -> dict[str, Any]:
             for chosen in given.sets
             for hypothesis in chosen.hypotheses
         ]
-        if isinstance(given, Chosen)
+        if isinstance(given, SelectedHypotheses)
         else given
         for name, given in zip(names, inputs, strict=True)
     }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
-from aaf_desktop.analysis.layer_ratings import STANDARD, Over, Weighted, with_over
+from aaf_desktop.analysis.layer_ratings import STANDARD, RatedOver, Weighted, with_over
 from aaf_desktop.analysis.rating_catalog import (
     builtin_names,
     builtin_rating,
@@ -16,7 +16,7 @@ from aaf_desktop.analysis.rating_catalog import (
     rating_spec,
     ratings_for,
 )
-from aaf_desktop.analysis.ratings import Custom, Rating
+from aaf_desktop.analysis.ratings import FunctionRating, Rating
 from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
@@ -107,7 +107,7 @@ def find_rating(name: PathLike, run: Run | None = None) -> Rating:
     if name.lower().endswith((".json", ".json.gz")):
         return read_rating(Path(name))
     if plugin := load_plugin("ratings", name):
-        return plugin if isinstance(plugin, Rating) else Custom(name, plugin)
+        return plugin if isinstance(plugin, Rating) else FunctionRating(name, plugin)
     known = [*(rating.name for rating in (*own, *saved_ratings())), *builtin_names()]
     remedy = suggest(name, known + plugin_names("ratings"))
     raise AafError(f'there is no rating "{name}"', remedy=remedy)
@@ -122,7 +122,7 @@ def as_rating(given: GivenRating, run: Run | None = None) -> Rating:
         return learnt
     if not callable(given):
         raise wrong_type(given, "a rating", "its name or file, or a function of a run")
-    return Custom(getattr(given, "__name__", "own"), given)
+    return FunctionRating(getattr(given, "__name__", "own"), given)
 
 
 def rating_list(given: Any) -> list[Any]:
@@ -130,7 +130,7 @@ def rating_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def chosen_ratings(name: str | None, run: Run, over: Over | None = None) -> list[Rating]:
+def chosen_ratings(name: str | None, run: Run, over: RatedOver | None = None) -> list[Rating]:
     """What `--rating` means: no name is the run's own, and "all" is EAGLE's ten."""
     if name and name.lower() == "all":
         return [with_over(rating, over) for rating in STANDARD]

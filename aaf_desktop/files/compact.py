@@ -20,7 +20,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.run import Layer, Provenance, Remark, Run, Scale
-from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
 
 MAGIC = b"PK\x03\x04"
 
@@ -145,8 +145,8 @@ class _ArchiveReader:
 
     def _sets(self, prefix: str) -> Sets:
         return Sets(
-            heads=self._table(f"{prefix}/heads", Head),
-            labels=self._table(f"{prefix}/labels", Label),
+            heads=self._table(f"{prefix}/heads", BareSet),
+            labels=self._table(f"{prefix}/labels", BareHypothesis),
             **self._columns(prefix, _SET_COLUMNS),
         )
 

@@ -35,7 +35,7 @@ from aaf_desktop.model.builder import RunBuilder, Shape
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Provenance, Run, Scale
-from aaf_desktop.model.sets import Head, Label
+from aaf_desktop.model.sets import BareHypothesis, BareSet
 
 _SUBTREE_BYTES = 2**22  # a larger subtree is split into its children
 _Scalar = str | int | float | bool | None
@@ -92,7 +92,9 @@ def _from_bytes(data: bytes | mmap.mmap, progress: Progress) -> Run:
         raise AafError(cause, place=f"byte {at:,}") from None
 
 
-def _label(value: str, pretty: str | None, description: str | None, ref: str, *rest: Any) -> Label:
+def _label(
+    value: str, pretty: str | None, description: str | None, ref: str, *rest: Any
+) -> BareHypothesis:
     ontology, extra = rest
     kept = orjson.loads(extra) if extra else {}
     if ontology is not None:
@@ -102,7 +104,7 @@ def _label(value: str, pretty: str | None, description: str | None, ref: str, *r
         # Most agents print value and score there, which describes nothing and would bias a judge.
         if description is None and not re.search(r"\w ?\[.*=|\d\.\d", pretty or ""):
             description = pretty
-    return Label(value, description or "", ref, extra_json(kept))
+    return BareHypothesis(value, description or "", ref, extra_json(kept))
 
 
 def _head_key(
@@ -111,7 +113,7 @@ def _head_key(
     return (*_set_fields(found), source, foreign, outer)
 
 
-def _head(*key: Any) -> Head:
+def _head(*key: Any) -> BareSet:
     name, word, span, only_one, reach, extra, source, foreign, outer = key
     kept = orjson.loads(extra) if extra else {}
     if reach is not None and (reach == "ELEMENT") != (word is not None):
@@ -120,7 +122,7 @@ def _head(*key: Any) -> Head:
         kept["hypotheses"] = orjson.loads(foreign)
     if outer:
         kept[OF_SELECTION] = orjson.loads(outer)
-    return Head(name or "", word, span, only_one, source, extra_json(kept))
+    return BareSet(name or "", word, span, only_one, source, extra_json(kept))
 
 
 _set_fields = attrgetter("name", "word", "span", "only_one", "reach", "extra")

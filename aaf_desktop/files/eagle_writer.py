@@ -12,7 +12,7 @@ from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.run_versions import run_envelope
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Entry, Run
-from aaf_desktop.model.sets import Head, Label
+from aaf_desktop.model.sets import BareHypothesis, BareSet
 
 Json = dict[str, Any]
 _REPEATED = 10  # hypotheses
@@ -65,7 +65,10 @@ def _write_entry(
 
 
 def _selection(
-    head: Head, rows: Iterable[tuple[Label, float]], above: Sequence[Json], is_closed: bool
+    head: BareSet,
+    rows: Iterable[tuple[BareHypothesis, float]],
+    above: Sequence[Json],
+    is_closed: bool,
 ) -> Json:
     """EAGLE repeats the whole set in each selection from it, which would square a long list."""
     kept = _with_extra({}, head.extra)
@@ -79,7 +82,7 @@ def _selection(
     return {"selectedHypotheses": _hypotheses(rows), "allHypotheses": origin, **outer}
 
 
-def _set(head: Head, rows: Iterable[tuple[Label, float]]) -> Json:
+def _set(head: BareSet, rows: Iterable[tuple[BareHypothesis, float]]) -> Json:
     fields: Json = {
         "hypotheses": _hypotheses(rows),
         "onlyOneHypothesisValid": head.only_one,
@@ -92,7 +95,7 @@ def _set(head: Head, rows: Iterable[tuple[Label, float]]) -> Json:
     return _with_extra(fields, head.extra)
 
 
-def _hypotheses(rows: Iterable[tuple[Label, float]]) -> list[Json]:
+def _hypotheses(rows: Iterable[tuple[BareHypothesis, float]]) -> list[Json]:
     hypotheses = []
     for (value, description, ref, extra), confidence in rows:
         fields = {

@@ -12,10 +12,10 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.plugins import plugin_names
 
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.layer_ratings import Over
+    from aaf_desktop.analysis.layer_ratings import RatedOver
     from aaf_desktop.analysis.ratings import Rating
 
-_OVER: dict[Over, str] = {
+_OVER: dict[RatedOver, str] = {
     "selected": "Count only the hypotheses that a path selects.",
     "offered": "Count all the hypotheses that a path's entries offer.",
 }

@@ -58,7 +58,7 @@ class ToolResult:
 class Tool:
     """`run` takes the inputs and `progress` as keywords; `sample` holds inputs to try it with.
 
-    It runs in a worker process, so it and its outcome must be picklable.
+    It runs in a worker process, so it and its result must be picklable.
     """
 
     name: str
@@ -72,18 +72,18 @@ class Tool:
 def run_with_notices(
     tool: Tool, values: Mapping[str, Any], *, progress: Progress
 ) -> tuple[ToolResult, list[str]]:
-    """The outcome, and the warnings that were logged on the way to it."""
+    """The result, and the warnings that were logged on the way to it."""
     notices: list[str] = []
     with notices_to(notices.append):
         result = tool.run(**values, progress=progress)
     return result, list(dict.fromkeys(notices))
 
 
-def export_outcome(outcome: ToolResult, folder: Path) -> None:
+def export_result(result: ToolResult, folder: Path) -> None:
     """Write each table as CSV, the data as JSON, and the plot as PNG and SVG."""
-    for table in outcome.tables:
+    for table in result.tables:
         write_csv(folder / f"{table.name}.csv", table.columns, table.rows)
-    write_json(folder / "outcome.json", outcome.data)
-    if outcome.plot:
+    write_json(folder / "outcome.json", result.data)
+    if result.plot:
         for suffix in ("png", "svg"):
-            save_plot(outcome.plot, folder / f"plot.{suffix}")
+            save_plot(result.plot, folder / f"plot.{suffix}")

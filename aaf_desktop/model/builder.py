@@ -16,7 +16,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet, Selection
 from aaf_desktop.model.ragged import Ints, offsets_of
 from aaf_desktop.model.run import CLOSING, Layer, Provenance, Remark, Run, Scale
-from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
 from aaf_desktop.model.words import normal
 
 Interned = TypeVar("Interned", bound=Hashable)
@@ -46,8 +46,8 @@ class Shape:
 
     label_key: Callable[[Any], Hashable] = itemgetter(0, 2, 3)
     confidence: Callable[[Any], Any] = itemgetter(1)
-    label: Callable[..., Label] = Label
-    head: Callable[..., Head] = Head
+    label: Callable[..., BareHypothesis] = BareHypothesis
+    head: Callable[..., BareSet] = BareSet
 
 
 class SetsBuilder:
@@ -94,11 +94,11 @@ class SetsBuilder:
             label=np.asarray(self._label),
             confidence=np.asarray(self._confidence),
             heads=[_normal_head(self._shape.head(*key), text) for key in self.heads],
-            labels=[Label(*map(normal, self._shape.label(*key))) for key in self._labels],
+            labels=[BareHypothesis(*map(normal, self._shape.label(*key))) for key in self._labels],
         )
 
 
-def _normal_head(head: Head, text: str) -> Head:
+def _normal_head(head: BareSet, text: str) -> BareSet:
     """Composing accents shortens the text, so the span moves with it."""
     span = head.span
     if span and normal(text) != text:

@@ -74,7 +74,7 @@ class Provenance:
 
 
 class Remark(NamedTuple):
-    """`note` is a plain result, or why there are no hypotheses; `extra` is as in `Head`."""
+    """`note` is a plain result, or why there are no hypotheses; `extra` is as in `BareSet`."""
 
     note: str = ""
     extra: str = ""

@@ -21,7 +21,7 @@ from aaf_desktop.model.ragged import (
 )
 
 
-class Head(NamedTuple):
+class BareSet(NamedTuple):
     """A set without its hypotheses.
 
     In a selection, `source` is the position of the parent's set that it was taken from, or -1.
@@ -36,7 +36,7 @@ class Head(NamedTuple):
     extra: str = ""
 
 
-class Label(NamedTuple):
+class BareHypothesis(NamedTuple):
     """A hypothesis without its confidence."""
 
     value: str
@@ -57,8 +57,8 @@ class Sets:
     row_offsets: Ints
     label: Ints
     confidence: Floats
-    heads: Sequence[Head]
-    labels: Sequence[Label]
+    heads: Sequence[BareSet]
+    labels: Sequence[BareHypothesis]
 
     def __len__(self) -> int:
         return len(self.set_offsets) - 1
@@ -99,11 +99,11 @@ class Sets:
         values, value_of_label = self.values
         return np.fromiter(map(test, values), bool, len(values))[value_of_label][self.label]
 
-    def heads_of(self, entry: int) -> list[Head]:
+    def heads_of(self, entry: int) -> list[BareSet]:
         start, stop = self.set_offsets[entry : entry + 2]
         return [self.heads[head] for head in self.head[start:stop].tolist()]
 
-    def rows_of(self, entry: int) -> list[list[tuple[Label, float]]]:
+    def rows_of(self, entry: int) -> list[list[tuple[BareHypothesis, float]]]:
         """Label and confidence of each hypothesis, set by set."""
         first, last = self.set_offsets[entry : entry + 2].tolist()
         cuts = self.row_offsets[first : last + 1].tolist()

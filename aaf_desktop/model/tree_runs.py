@@ -14,7 +14,7 @@ import numpy as np
 
 from aaf_desktop.model.ragged import Floats, Ints, offsets_of, owners
 from aaf_desktop.model.run import CLOSING, STEP_SEPARATOR, Layer, Provenance, Remark, Run
-from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
 from aaf_desktop.model.trees import Ending, LayerScale, Trees, logarithms
 
 ENDING_REMARKS = [Remark(ending.note) for ending in Ending]
@@ -32,7 +32,7 @@ def scores_extra(scores: Mapping[str, float], extra: str = "") -> str:
     return json.dumps(kept | {_SCORES: _scores_in(extra) | known}, separators=(",", ":"))
 
 
-def scores_of(label: Label) -> dict[str, float]:
+def scores_of(label: BareHypothesis) -> dict[str, float]:
     """A hypothesis's named scores."""
     return _scores_in(label.extra)
 
@@ -50,7 +50,7 @@ def run_of(trees: Trees, tree: int, text: str, provenance: Provenance) -> Run:
     levels: list[Layer] = []
     entry_of = np.zeros(len(own.parent) + 1, np.int32)  # by node; the last is the root, as -1
     nothing = np.zeros(0, np.int64)
-    above, labels_above = np.array([-1]), list[Label]()
+    above, labels_above = np.array([-1]), list[BareHypothesis]()
     for depth in range(int(own.depth.max()) + 2):
         nodes = own.by_depth[depth] if depth < len(own.layers) else nothing
         nodes = nodes[np.argsort(entry_of[own.parent[nodes]], kind="stable")]
@@ -59,16 +59,16 @@ def run_of(trees: Trees, tree: int, text: str, provenance: Provenance) -> Run:
         labels = list(_labels(own, nodes))
         sizes = np.bincount(entry_of[own.parent[nodes]], minlength=len(above))
         if depth:
-            head = Head(own.layers[depth - 1].name, source=0)
+            head = BareSet(own.layers[depth - 1].name, source=0)
             chosen = _sets(np.ones_like(sizes), head, labels_above, own.confidence[above])
         else:
-            chosen = _sets(np.zeros_like(sizes), Head(), [], np.zeros(0))
+            chosen = _sets(np.zeros_like(sizes), BareSet(), [], np.zeros(0))
         ending = np.where(sizes == 0, own.ending[above], Ending.COMPLETE)
         levels.append(
             Layer(
                 name=name,
                 parent=entry_of[own.parent[above]] if depth else np.array([-1], np.int32),
-                offered=_sets(sizes, Head(name), labels, own.confidence[nodes]),
+                offered=_sets(sizes, BareSet(name), labels, own.confidence[nodes]),
                 chosen=chosen,
                 recorded=np.full(len(above), depth > 0),
                 remark=ending.astype(np.int32),
@@ -80,9 +80,9 @@ def run_of(trees: Trees, tree: int, text: str, provenance: Provenance) -> Run:
     return Run(text, levels[:-1], provenance, closing=levels[-1])
 
 
-def _labels(trees: Trees, nodes: Ints) -> Iterator[Label]:
+def _labels(trees: Trees, nodes: Ints) -> Iterator[BareHypothesis]:
     for node in nodes.tolist():
-        yield Label(
+        yield BareHypothesis(
             trees.values[node],
             trees.descriptions[node] if trees.descriptions else "",
             trees.refs[node] if trees.refs else "",
@@ -90,7 +90,7 @@ def _labels(trees: Trees, nodes: Ints) -> Iterator[Label]:
         )
 
 
-def _sets(sizes: Ints, head: Head, labels: list[Label], confidence: Floats) -> Sets:
+def _sets(sizes: Ints, head: BareSet, labels: list[BareHypothesis], confidence: Floats) -> Sets:
     """One set for each entry whose size is not 0, with a row for each label."""
     filled = sizes > 0
     return Sets(

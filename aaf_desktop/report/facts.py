@@ -40,7 +40,7 @@ def method_table(evaluation: Evaluation) -> Table:
     spelling = "without case and punctuation" if method.normalise else "as they are written"
     over = method.over or "selected"
     rows = [
-        ("Runs", f"{counted(len(evaluation.dataset), 'run')}; {evaluation.coverage}"),
+        ("Runs", f"{counted(len(evaluation.dataset), 'run')}; {evaluation.judged_sentence}"),
         ("Gold standard", " ".join(origins)),
         ("Metric", f"{method.metric.title}, with values compared {spelling}"),
         (

@@ -22,7 +22,7 @@ from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
 from aaf_desktop.analysis.gains import Gains
-from aaf_desktop.analysis.layer_ratings import Over
+from aaf_desktop.analysis.layer_ratings import RatedOver
 from aaf_desktop.analysis.metrics import F1, Metric, find_metric
 from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.engine.diagnosing import spelling_caution
@@ -66,7 +66,7 @@ def write_report(
     undefined: str = "zero",
     ratings: GivenRating | Iterable[GivenRating] = (),
     strategies: str | Sequence[str] = (),
-    over: Over | None = None,
+    over: RatedOver | None = None,
     seed: int = 0,
     force: bool = False,
     progress: Progress = quiet,
@@ -181,7 +181,7 @@ class _Report:
     def add_diagnosis(self, focus: EvaluationFocus, found: Diagnosis) -> None:
         evaluation = focus.evaluation
         headline, detail = conclusion(found)
-        facts = [evaluation.coverage, inferred_scales(found)]
+        facts = [evaluation.judged_sentence, inferred_scales(found)]
         if len(found.dataset) < len(evaluation.dataset):
             facts.insert(0, f'The diagnosis is of "{focus.runs.label}" in {focus.pipeline.name}.')
         if found.criterion.metric.rank:

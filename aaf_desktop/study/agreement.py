@@ -13,8 +13,8 @@ import numpy as np
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextKey
+from aaf_desktop.study.gathered_answers import GatheredAnswers, VotedLabel
 from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import Panel, VotedLabel
 
 MOST_LISTED = 12
 """With more participants than this, tables summarise them and list no pairs."""
@@ -76,9 +76,9 @@ class PairAgreement:
 
 @dataclass(frozen=True)
 class LayerAgreement:
-    """`votes` goes by hypothesis, and then by the participant's position in the panel."""
+    """`votes` goes by hypothesis, and then by the participant's position."""
 
-    panel: Panel
+    gathered: GatheredAnswers
     layer: int
     name: str
     votes: Mapping[HypothesisKey, Mapping[int, VotedLabel]]
@@ -89,7 +89,7 @@ class LayerAgreement:
 
     def pairs(self) -> list[PairAgreement]:
         """All but those who were given no text in common."""
-        people = self.panel.participants
+        people = self.gathered.participants
         readers: dict[TextKey, dict[int, None]] = defaultdict(dict)
         for number, person in enumerate(people):
             for text, _ in person.replies:
@@ -107,24 +107,26 @@ class LayerAgreement:
         ]
 
 
-def agreement_of(panel: Panel) -> list[LayerAgreement]:
+def agreement_of(gathered: GatheredAnswers) -> list[LayerAgreement]:
     layers: dict[tuple[int, str], dict[HypothesisKey, dict[int, VotedLabel]]] = defaultdict(dict)
-    for number, person in enumerate(panel.participants):
+    for number, person in enumerate(gathered.participants):
         votes = person.votes
         for key in person.replies:
-            given = layers[key[1].layer, panel.layer_name(key)].setdefault(key, {})
+            given = layers[key[1].layer, gathered.layer_name(key)].setdefault(key, {})
             if key in votes:
                 given[number] = votes[key]
-    return [LayerAgreement(panel, *layer, layers[layer]) for layer in sorted(layers)]
+    return [LayerAgreement(gathered, *layer, layers[layer]) for layer in sorted(layers)]
 
 
-def agreement_tables(panel: Panel, layers: Sequence[LayerAgreement]) -> tuple[Table, Table]:
+def agreement_tables(
+    gathered: GatheredAnswers, layers: Sequence[LayerAgreement]
+) -> tuple[Table, Table]:
     def cells(figure: Coefficient) -> tuple[float | None, int, str]:
         remark = f"undefined: {figure.undefined}" if figure.undefined else ""
         return figure.value, figure.overlap, remark
 
-    scale = "nominal labels" if panel.is_nominal else "the ordered four classes"
-    things = "Items" if panel.bare_items else "Hypotheses"
+    scale = "nominal labels" if gathered.is_nominal else "the ordered four classes"
+    things = "Items" if gathered.bare_items else "Hypotheses"
     alpha = Table(
         "agreement",
         "Agreement per layer",
@@ -133,7 +135,7 @@ def agreement_tables(panel: Panel, layers: Sequence[LayerAgreement]) -> tuple[Ta
         f"Krippendorff's alpha on {scale}: 1 is full agreement, and 0 is chance. Overlap counts "
         f"the {things.lower()} with two or more answers. A missing answer is left out.",
     )
-    listed = layers if len(panel.participants) <= MOST_LISTED else ()
+    listed = layers if len(gathered.participants) <= MOST_LISTED else ()
     kappa = Table(
         "agreement-pairs",
         "Agreement per pair of participants",

@@ -16,8 +16,8 @@ from aaf_desktop.model.judgments import Subject, Verdicts, key_of, likest_text
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.text_ids import TextKey, words_of
+from aaf_desktop.study.gathered_answers import UNNAMED, Participant
 from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import UNNAMED, Participant
 from aaf_desktop.study.pool import pool_runs
 from aaf_desktop.study.results import Reply
 

@@ -18,9 +18,9 @@ from aaf_desktop.model.run import Run
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import counted, natural_key
 from aaf_desktop.study.eagle_labels import EAGLE_SUFFIX, import_labels
+from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant
 from aaf_desktop.study.label_tables import LabelRow, asked_in, read_label_table, workers_of
 from aaf_desktop.study.material import key_from_file, question_id
-from aaf_desktop.study.panel import Panel, Participant
 from aaf_desktop.study.participation import participant_key
 from aaf_desktop.study.question_table import studies_near
 from aaf_desktop.study.results import StudyResults, results_from
@@ -39,34 +39,34 @@ _ITEM_LENGTH = 16  # of the names in our tables of questions
 
 def gather(
     paths: Sequence[Path], runs: Iterable[Run] = (), *, progress: Progress = quiet
-) -> tuple[Panel, list[AafError]]:
+) -> tuple[GatheredAnswers, list[AafError]]:
     """Read files and folders. A bad file costs only itself, and adds an error that names it.
 
     EAGLE's labels name no text. It is found among the results, the `runs`, and a run that lies
     beside the labels. A table's items are found in a study that is given, beside it, or kept.
     """
-    gathered, errors = _Gathered(), []
+    collected, errors = _AnswerFiles(), []
     files = list(_files(paths))
     for position, path in enumerate(files):
         progress(f"Reading {path.name}", position, len(files))
         try:
             with reading(path):
-                gathered.read(path)
+                collected.read(path)
         except AafError as error:
             errors.append(error)
-    return gathered.panel(runs, errors, progress), errors
+    return collected.answers(runs, errors, progress), errors
 
 
-def read_panel(
+def read_answers(
     paths: Sequence[Path], runs: Iterable[Run] = (), *, progress: Progress = quiet
-) -> Panel:
+) -> GatheredAnswers:
     """Like `gather`, but any bad file is an error."""
-    panel, errors = gather(paths, runs, progress=progress)
+    gathered, errors = gather(paths, runs, progress=progress)
     if errors:
         raise errors[0]
-    if not panel.participants:
+    if not gathered.participants:
         raise AafError("there are no results here", file=", ".join(map(str, paths)))
-    return panel
+    return gathered
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -88,7 +88,7 @@ def _is_table(path: Path) -> bool:
     return suffix_of(path) in JSON_LINES or not is_object
 
 
-class _Gathered:
+class _AnswerFiles:
     def __init__(self) -> None:
         self.results: dict[tuple[str, int, int], tuple[Path, StudyResults]] = {}
         self.labels: dict[Path, tuple[Path, Verdicts]] = {}
@@ -137,7 +137,9 @@ class _Gathered:
             )
         self.results[who] = path, results
 
-    def panel(self, runs: Iterable[Run], errors: list[AafError], progress: Progress) -> Panel:
+    def answers(
+        self, runs: Iterable[Run], errors: list[AafError], progress: Progress
+    ) -> GatheredAnswers:
         people: dict[str, Participant] = {}
         layers: dict[TextKey, Sequence[str]] = {}
         for (who, *_), (path, results) in self.results.items():
@@ -171,7 +173,7 @@ class _Gathered:
         ]
         key = self._key(study) if keyed else None
         files = [*(path for path, key in self.keys if study in ("", key.study)), *self.studies]
-        return Panel(
+        return GatheredAnswers(
             participants, study, title, layers, key, self.notices, files, coverage, bare_items
         )
 

@@ -16,9 +16,9 @@ from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextKey, fingerprint, words_of
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
+from aaf_desktop.study.gathered_answers import GatheredAnswers, VotedLabel, item_name
 from aaf_desktop.study.material import HypothesisKey, id_of
 from aaf_desktop.study.merge_rules import MergeRule, dawid_skene, majority
-from aaf_desktop.study.panel import Panel, VotedLabel, item_name
 from aaf_desktop.study.quality import Doubt, ParticipantRecord, doubts_about, records_of
 
 Overrides = Mapping[HypothesisKey, Verdict]
@@ -49,7 +49,7 @@ class VotedHypothesis:
 class Merger:
     """All that does not depend on the overrides, so that changing one is quick."""
 
-    panel: Panel
+    gathered: GatheredAnswers
     rule: MergeRule
     cases: Sequence[VotedHypothesis]
     agreement: tuple[Table, Table]
@@ -57,16 +57,16 @@ class Merger:
     doubts: Sequence[Doubt]
 
     @classmethod
-    def of(cls, panel: Panel, rule: MergeRule = "majority") -> Merger:
-        cases = _voted(panel)
+    def of(cls, gathered: GatheredAnswers, rule: MergeRule = "majority") -> Merger:
+        cases = _voted(gathered)
         if rule == "dawid-skene":
             merged = dawid_skene([case.votes for case in cases])
         else:
             merged = [majority(case.votes.values()) for case in cases]
         cases = [replace(case, merged=vote) for case, vote in zip(cases, merged, strict=True)]
-        layers, records = agreement_of(panel), records_of(panel)
-        tables = agreement_tables(panel, layers)
-        return cls(panel, rule, cases, tables, records, doubts_about(records, layers))
+        layers, records = agreement_of(gathered), records_of(gathered)
+        tables = agreement_tables(gathered, layers)
+        return cls(gathered, rule, cases, tables, records, doubts_about(records, layers))
 
     def disputes(self, overrides: Overrides) -> list[VotedHypothesis]:
         """The disagreements, worst first; then what has a note or an override."""
@@ -91,50 +91,52 @@ class Merger:
             for key, vote in self._decided(overrides).items()
             if isinstance(vote, Verdict)
         }
-        judgments |= self.panel.key.preclassified if self.panel.key else {}
+        judgments |= self.gathered.key.preclassified if self.gathered.key else {}
         return Judgments(
             _by_text(judgments),
             self.origin(overrides, by_model=by_model),
             any(judgment.model_labelled for judgment in judgments.values()),
             tuple(table for table in self.agreement if table.rows),
-            coverage=self.panel.coverage,
+            coverage=self.gathered.coverage,
         )
 
     def origin(self, overrides: Overrides, *, by_model: bool = False) -> str:
-        panel = self.panel
-        source = "a table of labels" if panel.bare_items else "EAGLE's label files"
-        if panel.study:
-            source = f'the study "{panel.title}"'
+        gathered = self.gathered
+        source = "a table of labels" if gathered.bare_items else "EAGLE's label files"
+        if gathered.study:
+            source = f'the study "{gathered.title}"'
         rule = "the single most frequent class wins, or else the sum of the values"
         if self.rule == "dawid-skene":
             rule = "Dawid-Skene weighs each vote by its participant's reliability"
-        elif panel.is_nominal:
+        elif gathered.is_nominal:
             rule = "the single most frequent label wins"
-        people = counted(len(panel.participants), "participant")
+        people = counted(len(gathered.participants), "participant")
         origin = [f"Merged from the answers of {people} in {source}: {rule}."]
         if by_model:
             origin.append("The answers are model-labelled.")
-        if panel.left_out:
-            origin.append(f"The researcher left out {counted(len(panel.left_out), 'participant')}.")
+        if gathered.left_out:
+            origin.append(
+                f"The researcher left out {counted(len(gathered.left_out), 'participant')}."
+            )
         if overridden := sum(case.key in overrides for case in self.cases):
             origin.append(f"The researcher decided {self._counted(overridden)}.")
         if undecided := len(self.undecided(overrides)):
             origin.append(f"Left out as undecided: {self._counted(undecided)}.")
-        if panel.key and (settled := len(panel.key.preclassified)):
-            origin.append(f"Pre-classified: {self._counted(settled)}. {panel.key.origin}")
+        if gathered.key and (settled := len(gathered.key.preclassified)):
+            origin.append(f"Pre-classified: {self._counted(settled)}. {gathered.key.origin}")
         return " ".join(origin).strip()
 
     def _counted(self, number: int) -> str:
-        if self.panel.bare_items:
+        if self.gathered.bare_items:
             return counted(number, "item")
         return counted(number, "hypothesis", "hypotheses")
 
 
-def _voted(panel: Panel) -> list[VotedHypothesis]:
+def _voted(gathered: GatheredAnswers) -> list[VotedHypothesis]:
     """In the study's order, without the attention checks that are pre-classified."""
-    settled = _by_text(panel.key.preclassified if panel.key else {})
+    settled = _by_text(gathered.key.preclassified if gathered.key else {})
     cases: dict[HypothesisKey, VotedHypothesis] = {}
-    for person in panel.participants:
+    for person in gathered.participants:
         votes = person.votes
         for key, reply in person.replies.items():
             if key[0] in settled and judged_subject(settled[key[0]], key[1]):
@@ -158,20 +160,20 @@ def _by_text(judgments: Mapping[HypothesisKey, Judgment]) -> dict[TextKey, dict[
     return texts
 
 
-def overrides_path(panel: Panel) -> Path:
+def overrides_path(gathered: GatheredAnswers) -> Path:
     """Where the researcher's decisions are kept: by study, or by text for labels from elsewhere."""
-    texts = {words_of(text) for person in panel.participants for text, _ in person.replies}
-    name = panel.study or "\n".join(sorted(texts))
-    if panel.participants and (not name or panel.bare_items):
-        first = panel.participants[0].files[0].resolve()
-        name = str(first if panel.bare_items else first.parent)
+    texts = {words_of(text) for person in gathered.participants for text, _ in person.replies}
+    name = gathered.study or "\n".join(sorted(texts))
+    if gathered.participants and (not name or gathered.bare_items):
+        first = gathered.participants[0].files[0].resolve()
+        name = str(first if gathered.bare_items else first.parent)
     return data_folder() / "studies" / f"{fingerprint(name, 12)}-overrides.json"
 
 
-def load_overrides(path: Path, panel: Panel) -> dict[HypothesisKey, Verdict]:
-    """The file may name the panel's texts by their words alone."""
+def load_overrides(path: Path, gathered: GatheredAnswers) -> dict[HypothesisKey, Verdict]:
+    """The file may name the study's texts by their words alone."""
     judgments = load_judgments(path)
-    texts = [*judgments.by_text, *(text for p in panel.participants for text, _ in p.replies)]
+    texts = [*judgments.by_text, *(text for p in gathered.participants for text, _ in p.replies)]
     return {
         (text, about): verdict
         for text in dict.fromkeys(texts)
@@ -179,12 +181,12 @@ def load_overrides(path: Path, panel: Panel) -> dict[HypothesisKey, Verdict]:
     }
 
 
-def kept_overrides(panel: Panel) -> dict[HypothesisKey, Verdict]:
-    path = overrides_path(panel)
-    return load_overrides(path, panel) if panel.gives_judgments and path.is_file() else {}
+def kept_overrides(gathered: GatheredAnswers) -> dict[HypothesisKey, Verdict]:
+    path = overrides_path(gathered)
+    return load_overrides(path, gathered) if gathered.gives_judgments and path.is_file() else {}
 
 
-def keep_overrides(panel: Panel, overrides: Overrides) -> None:
+def keep_overrides(gathered: GatheredAnswers, overrides: Overrides) -> None:
     decisions = {key: Judgment(verdict, "person") for key, verdict in overrides.items()}
     origin = "The researcher's decisions on disagreements."
-    save_judgments(Judgments(_by_text(decisions), origin), overrides_path(panel))
+    save_judgments(Judgments(_by_text(decisions), origin), overrides_path(gathered))

@@ -16,8 +16,8 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments, Verdict
 from aaf_desktop.model.text_ids import TextKey, text_id_for, words_of
 from aaf_desktop.study.eagle_labels import labelled_layers
+from aaf_desktop.study.gathered_answers import UNNAMED, GatheredAnswers, VotedLabel, vote_text
 from aaf_desktop.study.material import id_of
-from aaf_desktop.study.panel import UNNAMED, Panel, VotedLabel, vote_text
 
 GoldFormat = Literal["aaf", "eagle", "csv"]
 
@@ -45,14 +45,16 @@ def _eagle_files(gold: Judgments, path: Path) -> dict[TextKey, Path]:
     return {text: path / f"{file_stem(name)}.eval.json" for text, name in names.items()}
 
 
-def gold_outputs(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> list[Output]:
+def gold_outputs(
+    gold: Judgments, gathered: GatheredAnswers, path: Path, to: GoldFormat
+) -> list[Output]:
     """What `export_gold` or `export_labels` would write."""
-    if not panel.gives_judgments:
+    if not gathered.gives_judgments:
         if to != "csv":
             reason = "its labels are not our four classes"
             classes = ", ".join(verdict.label.lower() for verdict in sorted(Verdict, reverse=True))
             remedy = f"Write them as {classes}; or merge it into a *.csv file."
-            if panel.bare_items:
+            if gathered.bare_items:
                 reason = "its items are not those of a known study"
                 remedy = "Merge it into a *.csv file, or give the study's *.aafstudy too."
             raise AafError(f"this table cannot become judgments, since {reason}", remedy=remedy)
@@ -66,16 +68,20 @@ def export_labels(labels: Mapping[str, VotedLabel], path: Path) -> None:
     write_csv(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
 
 
-def export_gold(gold: Judgments, panel: Panel, path: Path, to: GoldFormat) -> list[Path]:
+def export_gold(
+    gold: Judgments, gathered: GatheredAnswers, path: Path, to: GoldFormat
+) -> list[Path]:
     if to == "aaf":
         save_judgments(gold, path)
     elif to == "csv":
-        layers = {words_of(text): names for text, names in panel.layers.items()}
+        layers = {words_of(text): names for text, names in gathered.layers.items()}
         save_judgments_table(gold, path, layers)
     else:
         files = _eagle_files(gold, path)
         for text, file in files.items():
-            count = len(panel.layers.get(text, ())) or labelled_layers(panel.participants, text)
+            count = len(gathered.layers.get(text, ())) or labelled_layers(
+                gathered.participants, text
+            )
             save_eagle_judgments(gold.of(text), file, layers=count)
         return list(files.values())
     return [path]

@@ -15,8 +15,8 @@ from aaf_desktop.files.tables import read_table
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.words import counted, keyword
+from aaf_desktop.study.gathered_answers import BARE_ITEM, Participant
 from aaf_desktop.study.material import HypothesisKey, question_id
-from aaf_desktop.study.panel import BARE_ITEM, Participant
 from aaf_desktop.study.results import Reply
 from aaf_desktop.study.study_file import Study
 

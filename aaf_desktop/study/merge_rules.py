@@ -10,7 +10,7 @@ import numpy as np
 
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.study.panel import VotedLabel
+from aaf_desktop.study.gathered_answers import VotedLabel
 
 MergeRule = Literal["majority", "dawid-skene"]
 

@@ -15,7 +15,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Subject, key_of, subject
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Entry, Run
-from aaf_desktop.model.sets import Head, Label, Sets
+from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
 from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import locate
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, id_of
@@ -61,7 +61,7 @@ def pool_runs(runs: Iterable[Run], *, progress: Progress = quiet) -> HypothesisP
     return HypothesisPool([pooled.finish() for pooled in texts.values()], prompts, media)
 
 
-def _hypotheses(run: Run, depth: int) -> Iterator[tuple[Head, Label, tuple[str, ...]]]:
+def _hypotheses(run: Run, depth: int) -> Iterator[tuple[BareSet, BareHypothesis, tuple[str, ...]]]:
     """All that a layer offers or selects, in a search tree with the steps before it."""
     layer = run.layers[depth]
     if is_search_tree(run):
@@ -74,7 +74,7 @@ def _hypotheses(run: Run, depth: int) -> Iterator[tuple[Head, Label, tuple[str, 
             yield from ((head, label, ()) for head, label in _distinct(sets))
 
 
-def _distinct(sets: Sets) -> Iterator[tuple[Head, Label]]:
+def _distinct(sets: Sets) -> Iterator[tuple[BareSet, BareHypothesis]]:
     """Each pair of head and label that occurs in the columns."""
     width, found = len(sets.labels), [np.empty(0, np.int64)]
     for first in range(0, len(sets.head), _BLOCK):
@@ -87,13 +87,13 @@ def _distinct(sets: Sets) -> Iterator[tuple[Head, Label]]:
         yield sets.heads[pair // width], sets.labels[pair % width]
 
 
-def _definition(label: Label) -> str:
+def _definition(label: BareHypothesis) -> str:
     """The description without the agent's reasons, which would tell its ranking."""
     definition = _EVIDENCE.split(label.description, maxsplit=1)[0].strip()
     return "" if definition == label.value else definition
 
 
-def _wording(run: Run, depth: int, head: Head) -> tuple[str, Wording]:
+def _wording(run: Run, depth: int, head: BareSet) -> tuple[str, Wording]:
     made, layer = run.provenance, run.layers[depth].title
     if supplied := supplied_wording(made.pipeline, made.questions, layer, head.name):
         return supplied
@@ -128,7 +128,7 @@ class _PooledText:
             for head, label, after in _hypotheses(run, depth):
                 self._add(run, subject(depth, head.word, label.value, after), head, label)
 
-    def _add(self, run: Run, found: Subject, head: Head, label: Label) -> None:
+    def _add(self, run: Run, found: Subject, head: BareSet, label: BareHypothesis) -> None:
         place, known = self.candidates.get(found, (None, None))
         if place is None:
             place = _SetPlace(found.layer, found.word, "" if found.word else head.name, found.after)

@@ -11,8 +11,8 @@ from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import MOST_LISTED, LayerAgreement, cohens_kappa
+from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant, VotedLabel
 from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.panel import Panel, Participant, VotedLabel
 
 # Rules of thumb. The first two are about a half and a fifth of the pace that estimates assume.
 _FAST_ANSWER = 0.7  # seconds, the median of single answers
@@ -54,13 +54,13 @@ def _side(vote: VotedLabel) -> Hashable:
     return vote > 0 if isinstance(vote, Verdict) else vote
 
 
-def records_of(panel: Panel) -> list[ParticipantRecord]:
+def records_of(gathered: GatheredAnswers) -> list[ParticipantRecord]:
     tallies: dict[HypothesisKey, Counter[Hashable]] = defaultdict(Counter)
-    for person in panel.participants:
+    for person in gathered.participants:
         for key, vote in person.votes.items():
             tallies[key][_side(vote)] += 1
-    checks = panel.key.checks if panel.key else {}
-    return [_record(person, checks, tallies) for person in panel.participants]
+    checks = gathered.key.checks if gathered.key else {}
+    return [_record(person, checks, tallies) for person in gathered.participants]
 
 
 def _record(
@@ -149,7 +149,9 @@ def _low_agreement(layers: Sequence[LayerAgreement]) -> Iterator[str]:
         alpha = layer.alpha.value
         if alpha is not None and alpha < _USABLE_ALPHA:
             votes = median(len(given) for given in layer.votes.values())
-            figure = f"alpha {alpha:.2f}" + ("" if layer.panel.bare_items else f" in {layer.name}")
+            figure = f"alpha {alpha:.2f}" + (
+                "" if layer.gathered.bare_items else f" in {layer.name}"
+            )
             if alpha > 0 and votes >= _MANY_VOTES:
                 many_votes.append(figure)
             else:

@@ -44,7 +44,7 @@ def spoken(tmp_path):
 
 def test_texts_with_equal_words_stay_apart(spoken):
     evaluation = evaluated(spoken)
-    assert evaluation.coverage == "3 of 3 texts judged; no hypothesis unjudged."
+    assert evaluation.judged_sentence == "3 of 3 texts judged; no hypothesis unjudged."
     assert chosen_scores(evaluation.main_runs()[1], 1).values.tolist() == [1, 0, 1]
 
 
@@ -156,7 +156,7 @@ def test_a_later_evaluation_scores_only_the_runs_whose_gold_changed(monkeypatch)
     gold = dataset.judgments.changed({text: dict.fromkeys(dataset.judgments.of(text))})
     later = evaluate_dataset(replace(dataset, judgments=gold), method, cache=cache)
     assert scored == [text]
-    assert later.coverage.startswith("3 of 4 texts judged")
+    assert later.judged_sentence.startswith("3 of 4 texts judged")
 
 
 def test_a_metric_of_whole_rankings_is_refused():

@@ -8,7 +8,7 @@ from aaf_desktop.files.runs import load_run
 from aaf_desktop.lab.game.coordinator import PlayedGames
 from aaf_desktop.lab.game.standings import standings
 from aaf_desktop.lab.game.tool import GAME
-from aaf_desktop.lab.tool import export_outcome
+from aaf_desktop.lab.tool import export_result
 from aaf_desktop.model import limits
 
 WORDS = RESOURCES / "game" / "words.txt"
@@ -112,6 +112,6 @@ def test_the_tool_runs_its_sample_as_the_lab_page_does(tmp_path):
     tool = GAME
     inputs = {each.name: each.default for each in tool.inputs} | {**tool.sample, "rounds": 20}
     outcome = pickle.loads(pickle.dumps(tool.run(**inputs)))
-    export_outcome(outcome, tmp_path)
+    export_result(outcome, tmp_path)
     assert {path.stem for path in tmp_path.glob("*.csv")} == {"players", "behind", "lengths"}
     assert outcome.run.path_count == 1

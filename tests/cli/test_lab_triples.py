@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.lab.tool import export_outcome
+from aaf_desktop.lab.tool import export_result
 from aaf_desktop.lab.triples import tool as tools
 from aaf_desktop.lab.triples.triple import Triple, write_triples
 
@@ -103,6 +103,6 @@ def test_each_tool_runs_its_sample_as_the_lab_page_does(tool, tmp_path):
     before = set(SAMPLES.iterdir())
     inputs = {each.name: each.default for each in tool.inputs} | dict(tool.sample)
     outcome = pickle.loads(pickle.dumps(tool.run(**inputs)))
-    export_outcome(outcome, tmp_path)
+    export_result(outcome, tmp_path)
     assert len(list(tmp_path.glob("*.csv"))) == len(outcome.tables) > 0
     assert set(SAMPLES.iterdir()) == before

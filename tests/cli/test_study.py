@@ -8,7 +8,7 @@ from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import load_run, save_run
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.study.gathering import read_panel
+from aaf_desktop.study.gathering import read_answers
 from aaf_desktop.study.gold import keep_overrides
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import save_results
@@ -91,7 +91,7 @@ def test_merge_leaves_ties_out_until_they_are_decided(aaf, results, tmp_path):
     merged = aaf("study", "merge", *results, "-o", gold, "--json").json
     assert [case["value"] for case in merged["undecided"]] == ["bass (fish)"]
     assert len(load_judgments(gold)) == 12 and load_judgments(gold).agreement
-    keep_overrides(read_panel(results), {(TEXT, FISH): Verdict.CORRECT})
+    keep_overrides(read_answers(results), {(TEXT, FISH): Verdict.CORRECT})
     assert "researcher decided 1" in aaf("study", "merge", *results, "-o", gold).out
     assert load_judgments(gold).of(TEXT)[FISH] == Verdict.CORRECT
     save_judgments(Judgments({TEXT: {FISH: Verdict.WRONG}}), tmp_path / "mine.json")

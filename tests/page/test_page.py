@@ -13,7 +13,7 @@ from aaf_desktop.engine.agent import agent
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.gathering import read_panel
+from aaf_desktop.study.gathering import read_answers
 from aaf_desktop.study.handout import Handout
 from tests.page.visitor import DESKTOP, FLAGS, PHONE, Visitor
 from tests.study.cases import KNOWN
@@ -36,7 +36,7 @@ def run_offering(values, text="a text"):
 
 
 def verdicts(path):
-    return list(read_panel([path]).participants[0].verdicts.values())
+    return list(read_answers([path]).participants[0].verdicts.values())
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -170,7 +170,7 @@ def test_users_text_stays_text(visit, tmp_path):
     assert [visitor.text(part) for part in ("#words", "#prompt", "#lines strong")] == [odd] * 3
     visitor.press("1", "w")
     assert visitor.page.locator("img, a").count() == 0
-    assert read_panel([visitor.finish()]).participants[0].name == odd
+    assert read_answers([visitor.finish()]).participants[0].name == odd
 
 
 def test_a_long_text_scrolls_to_its_word_and_differing_words_are_marked(visit, tmp_path):

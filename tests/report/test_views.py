@@ -4,7 +4,7 @@ from matplotlib.text import Text
 
 from aaf_desktop.analysis import path_sample
 from aaf_desktop.analysis.layer_ratings import Term, Weighted
-from aaf_desktop.analysis.ratings import Custom
+from aaf_desktop.analysis.ratings import FunctionRating
 from aaf_desktop.analysis.statistics import holm
 from aaf_desktop.files import dataset_folder
 from aaf_desktop.plots import points
@@ -58,7 +58,7 @@ def test_what_cannot_be_shown_says_what_to_do():
 
 def test_plots_survive_a_layer_without_hits_and_dollar_signs():
     runs = [forked("$a^$", [("x", 0.9, 0.5), ("y", 0.1, np.nan)], (r"$\first$", "Second"))]
-    rating = Custom(r"_$\odd$", lambda run: [np.nan, np.inf])
+    rating = FunctionRating(r"_$\odd$", lambda run: [np.nan, np.inf])
     views = shown(runs, judged(runs, {"$a^$": {"x"}}), [rating])
     charts = [content for content in views.values() if isinstance(content, TitledPlot)]
     assert len(charts) == 6

@@ -2,9 +2,9 @@
 
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant
 from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.handout import create_study
-from aaf_desktop.study.panel import Panel, Participant
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import Reply, save_results
 from tests.toy import TEXT, toy_run
@@ -49,4 +49,6 @@ def gold_from(draft, truth):
         if (asked := [key for text in part.texts for key in text.asked()])
     ]
     first = draft.parts[0]
-    return Merger.of(Panel(people, first.id, key=draft.key, coverage=first.coverage)).gold({})
+    return Merger.of(
+        GatheredAnswers(people, first.id, key=draft.key, coverage=first.coverage)
+    ).gold({})

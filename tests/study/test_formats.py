@@ -14,7 +14,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgment, Verdict
 from aaf_desktop.model.text_ids import TextId
 from aaf_desktop.model.words import normal
-from aaf_desktop.study.gathering import gather, read_panel
+from aaf_desktop.study.gathering import gather, read_answers
 from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.journal import read_journal
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, groups_of
@@ -32,10 +32,10 @@ KEY, JOURNAL = FROZEN / "key-1.aafkey", FROZEN / "journal-1.jsonl"
 def test_files_of_version_1_still_open_and_fit_together():
     study = load_study(STUDY)
     assert results_of(study, read_journal(JOURNAL)) == results_from(read_json(RESULTS))
-    panel = read_panel([RESULTS, KEY])
-    conduct = records_of(panel)[0]
+    gathered = read_answers([RESULTS, KEY])
+    conduct = records_of(gathered)[0]
     assert (conduct.answered, conduct.skipped, conduct.bulk, conduct.median_seconds) == (4, 1, 2, 2)
-    assert Judgment(Verdict.RATHER_CORRECT, "unknown", True) in panel.key.preclassified.values()
+    assert Judgment(Verdict.RATHER_CORRECT, "unknown", True) in gathered.key.preclassified.values()
 
 
 def test_files_are_known_by_content_whatever_their_name(tmp_path):
@@ -49,7 +49,7 @@ def test_files_open_however_they_were_saved_again(tmp_path, way):
     for source in (STUDY, RESULTS):
         (tmp_path / source.name).write_bytes(SAVED_AS[way](source.read_text("utf-8")))
     assert load_study(tmp_path / STUDY.name) == load_study(STUDY)
-    again, clean = (read_panel([path]).participants[0] for path in (tmp_path, RESULTS))
+    again, clean = (read_answers([path]).participants[0] for path in (tmp_path, RESULTS))
     assert again.replies == clean.replies
 
 
@@ -85,9 +85,9 @@ def test_a_damaged_study_opens_or_gives_our_error(tmp_path, data):
 @given(damaged(RESULTS.read_bytes()) | damaged(KEY.read_bytes()))
 def test_damaged_results_and_keys_merge_or_give_our_error(tmp_path, data):
     (tmp_path / "r").write_bytes(data)
-    panel, errors = gather([tmp_path / "r"])
-    assert len(panel.files) + len(errors) == 1
-    assert len(records_of(panel)) <= 1 and len(Merger.of(panel).gold({})) < 20
+    gathered, errors = gather([tmp_path / "r"])
+    assert len(gathered.files) + len(errors) == 1
+    assert len(records_of(gathered)) <= 1 and len(Merger.of(gathered).gold({})) < 20
 
 
 @pytest.mark.parametrize("change", [{"layer": 7}, {"layer": -1}, {"span": [3, 900]}])
@@ -116,10 +116,10 @@ def test_files_of_version_2_keep_ids_steps_media_shares_origins_and_coverage():
     study = load_study(FROZEN / "study-2.aafstudy")
     (text,) = study.texts
     assert (text.id, text.media[0].content(), study.ending) == ("a", b"RIFF", "-person2")
-    panel = read_panel([FROZEN / "results-2.aafresults", FROZEN / "key-2.aafkey"])
-    assert list(panel.participants[0].replies) == list(text.asked())
+    gathered = read_answers([FROZEN / "results-2.aafresults", FROZEN / "key-2.aafkey"])
+    assert list(gathered.participants[0].replies) == list(text.asked())
     gold = load_judgments(FROZEN / "judgments-2-coverage.json")
-    assert gold.by_text == Merger.of(panel).gold({}).by_text
+    assert gold.by_text == Merger.of(gathered).gold({}).by_text
     ends = {s.after: own for s, own in gold.with_origins(text.key).items() if s.value == "end"}
     assert ends == {("left",): (-2, "study", False, None), ("right",): (2, "import", True, 3.0)}
     assert gold.coverage == study.coverage and gold.coverage.has_text(TextId("b"))

@@ -8,7 +8,7 @@ from aaf_desktop.files.judgments import load_judgments, save_eagle_judgments
 from aaf_desktop.files.runs import save_run
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict, subject
-from aaf_desktop.study.gathering import gather, read_panel
+from aaf_desktop.study.gathering import gather, read_answers
 from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.gold_export import export_gold
 from aaf_desktop.study.merge_rules import majority
@@ -55,7 +55,7 @@ def test_disagreements_come_worst_first_and_overrides_decide_them(study, tmp_pat
         ),
         results_file(study, tmp_path, "b", {"food": 1, "home": 1, "sport": 1}),
     ]
-    merger = Merger.of(read_panel(files))
+    merger = Merger.of(read_answers(files))
     assert [case.key[1].value for case in merger.disputes({})] == ["bass (fish)", "home", "food"]
     plain = merger.gold({})
     assert FISH not in plain.of(TEXT) and "undecided: 2 hypotheses" in plain.origin
@@ -74,8 +74,8 @@ def test_another_study_and_a_second_import_are_caught_and_cost_only_themselves(s
         shutil.copy(results_file(study, tmp_path / "later", " Ada", {}), tmp_path / "renamed.json"),
         results_file(study, tmp_path, "cy", {}),
     ]
-    panel, errors = gather(files)
-    assert [person.name for person in panel.participants] == ["ada", "cy"]
+    gathered, errors = gather(files)
+    assert [person.name for person in gathered.participants] == ["ada", "cy"]
     assert [error.file for error in errors] == [str(files[1]), str(files[2])]
     assert "another study" in errors[0].cause
     assert all(words in errors[1].cause for words in ("twice", "with 12", "with 13"))
@@ -85,7 +85,7 @@ def test_one_person_may_answer_several_parts(tmp_path):
     parts = toy_study(tmp_path / "s.aafstudy", [TEXT, OTHER_TEXT], part_minutes=0.1).parts
     for part in parts:
         results_file(part, tmp_path / "back", "ada", {})
-    (ada,) = read_panel([tmp_path / "back"]).participants
+    (ada,) = read_answers([tmp_path / "back"]).participants
     assert (len(ada.files), len(ada.verdicts)) == (2, 26)
 
 
@@ -94,17 +94,17 @@ def test_checks_and_preclassified_answers_come_from_the_key(tmp_path):
     back = tmp_path / "back"
     results_file(study, back, "careful", {"bass (fish)": 1, "home": None, "music": "open"})
     results_file(study, back, "lazy", {})
-    panel = read_panel([back])
-    careful, lazy = records_of(panel)
+    gathered = read_answers([back])
+    careful, lazy = records_of(gathered)
     assert [(c.checks_passed, c.checks_answered) for c in (careful, lazy)] == [(2, 2), (1, 2)]
     assert (careful.completion, careful.skipped, lazy.completion) == (10 / 12, 1, 1)
     assert "testing" in careful.questionnaire.values()
-    gold = Merger.of(panel).gold({})
+    gold = Merger.of(gathered).gold({})
     assert KNOWN.of(TEXT).items() <= gold.of(TEXT).items() and gold.model_labelled
 
     kept_key_path(study.id).unlink()
-    assert "was not found" in read_panel([back]).notices[0]
-    assert read_panel([back, tmp_path / "s.aafkey"]).key == panel.key
+    assert "was not found" in read_answers([back]).notices[0]
+    assert read_answers([back, tmp_path / "s.aafkey"]).key == gathered.key
 
 
 def eagle_file(path, **classes):
@@ -115,10 +115,10 @@ def eagle_file(path, **classes):
 
 def test_eagles_labels_meet_the_results_under_their_words(study, tmp_path):
     results = results_file(study, tmp_path, "a", {"bass (fish)": 2})
-    merger = Merger.of(read_panel([eagle_file(tmp_path / "b.eval.json", fish=1), results]))
+    merger = Merger.of(read_answers([eagle_file(tmp_path / "b.eval.json", fish=1), results]))
     assert [(case.key[1], case.votes) for case in merger.disputes({})] == [(FISH, {"a": 2, "b": 1})]
     with pytest.raises(AafError, match="not in this study"):
-        read_panel([results, eagle_file(tmp_path / "c.eval.json", voice=1)])
+        read_answers([results, eagle_file(tmp_path / "c.eval.json", voice=1)])
 
 
 def test_the_evaluators_folders_tell_text_and_participant(tmp_path):
@@ -126,29 +126,29 @@ def test_the_evaluators_folders_tell_text_and_participant(tmp_path):
     for name, (number, text) in product(["ada", "bob"], enumerate(texts)):
         save_run(toy_run(text), tmp_path / name / f"{number}.json")
         eagle_file(tmp_path / name / f"{number}.json.eval.json", fish=number + 1)
-    panel = read_panel([tmp_path])
-    assert [person.name for person in panel.participants] == ["ada", "bob"]
-    gold = Merger.of(panel).gold({})
+    gathered = read_answers([tmp_path])
+    assert [person.name for person in gathered.participants] == ["ada", "bob"]
+    gold = Merger.of(gathered).gold({})
     assert [list(gold.of(text).values()) for text in texts] == [[1], [2]]
 
 
 def test_labels_with_nothing_in_common_are_not_mixed_in_silence(tmp_path):
     files = [eagle_file(tmp_path / "a.eval.json", fish=2), eagle_file(tmp_path / "b.json", voice=2)]
-    assert "same text" in read_panel(files).notices[0]
+    assert "same text" in read_answers(files).notices[0]
     with pytest.raises(AafError, match="twice"):
-        read_panel([files[0], files[0]])
+        read_answers([files[0], files[0]])
 
 
 @pytest.mark.parametrize(("to", "name"), [("aaf", "g.json"), ("csv", "g.csv"), ("eagle", "g")])
 def test_every_export_is_read_back(tmp_path, to, name):
     study = toy_study(tmp_path / "s.aafstudy", [TEXT, OTHER_TEXT]).parts[0]
-    panel = read_panel([results_file(study, tmp_path, "a", {"bass (fish)": 2, "home": 1})])
-    gold, runs = Merger.of(panel).gold({}), [toy_run(TEXT), toy_run(OTHER_TEXT)]
+    gathered = read_answers([results_file(study, tmp_path, "a", {"bass (fish)": 2, "home": 1})])
+    gold, runs = Merger.of(gathered).gold({}), [toy_run(TEXT), toy_run(OTHER_TEXT)]
 
     def facts(judgments):
         texts = judgments.texts.items()
         return {(t, s.layer, s.value, v) for t, verdicts in texts for s, v in verdicts.items()}
 
-    files = export_gold(gold, panel, tmp_path / name, to)
+    files = export_gold(gold, gathered, tmp_path / name, to)
     assert len(files) == (2 if to == "eagle" else 1)
     assert set().union(*(facts(load_judgments(file, runs)) for file in files)) == facts(gold)

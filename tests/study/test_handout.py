@@ -16,7 +16,7 @@ from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import load_run, save_run
 from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.study.gathering import read_panel
+from aaf_desktop.study.gathering import read_answers
 from aaf_desktop.study.marking import differing_words
 from aaf_desktop.study.material import groups_of, practice_for
 from aaf_desktop.study.pool import pool_runs
@@ -65,7 +65,7 @@ def test_shares_come_back_as_one_study_with_so_many_votes(create, tmp_path):
     for number, part in enumerate(made["parts"]):
         study = load_study(tmp_path / part["file"])
         results_file(study, tmp_path / "back", f"p{number}", {})
-    people = read_panel([tmp_path / "back"]).participants
+    people = read_answers([tmp_path / "back"]).participants
     assert set(Counter(key for person in people for key in person.verdicts).values()) == {2}
     assert "cannot give 3 votes" in create("--people", 2, "--votes", 3).err
     assert "too few texts" in create("--people", 7).err
@@ -81,7 +81,7 @@ def test_a_smaller_study_under_an_old_name_removes_the_old_parts_and_says_so(cre
     kept = ["s-part8.html", "s-part9.aafstudy", "s.aafkey"]
     assert written(tmp_path) == ["s-part1.aafstudy", "s-part2.aafstudy", *kept]
     assert "s-part6.aafstudy" in outcome.err and "s.aafkey, is replaced" in outcome.err
-    assert read_panel([results]).key.checks
+    assert read_answers([results]).key.checks
     assert "s.aafkey, is removed" in create().err
     assert written(tmp_path) == [*kept[:2], "s.aafstudy"] and create().err == ""
 

@@ -54,9 +54,9 @@ def test_a_table_is_read_however_it_was_saved(merge, way):
 @given(damaged(TABLE.encode()))
 def test_a_damaged_table_merges_or_gives_our_error(tmp_path, data):
     (tmp_path / "t.csv").write_bytes(data)
-    panel, errors = gather([tmp_path / "t.csv"])
-    assert len(panel.files) + len(errors) == 1
-    assert len(Merger.of(panel, "dawid-skene").labels({})) < 20
+    gathered, errors = gather([tmp_path / "t.csv"])
+    assert len(gathered.files) + len(errors) == 1
+    assert len(Merger.of(gathered, "dawid-skene").labels({})) < 20
 
 
 def test_our_class_names_merge_by_the_sum_where_no_class_leads(merge):

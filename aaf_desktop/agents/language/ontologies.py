@@ -23,7 +23,7 @@ from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.subjects import PossibleTopics
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of
 from aaf_desktop.agents.language.words import forms_of, plain_words, readings_of
-from aaf_desktop.engine.agent import TEXT, Chosen, NoHypotheses
+from aaf_desktop.engine.agent import TEXT, NoHypotheses, SelectedHypotheses
 from aaf_desktop.files.text import read_bytes
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
@@ -80,7 +80,9 @@ class OntologyAgent:
         self._read = lru_cache(2**4)(self._read_text)
         self._offer = lru_cache(2**14)(self._make_offer)
 
-    def __call__(self, text: str, topics: Chosen) -> tuple[HypothesisSet, ...] | NoHypotheses:
+    def __call__(
+        self, text: str, topics: SelectedHypotheses
+    ) -> tuple[HypothesisSet, ...] | NoHypotheses:
         if not topics:
             return NoHypotheses("There are no topics to choose ontologies by.")
         return self._offer(text, *sorted([topic.ref for topic in topics]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from aaf_desktop.agents.encoder import Vector, unit
 from aaf_desktop.agents.language.subjects import PossibleTopics
-from aaf_desktop.engine.agent import TEXT, Chosen, NoHypotheses
+from aaf_desktop.engine.agent import TEXT, NoHypotheses, SelectedHypotheses
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 
@@ -42,7 +42,9 @@ class TopicAgent:
         self._with_text = lru_cache(2**13)(self._text_agreement)
         self._description = lru_cache(2**15)(self._describe)
 
-    def __call__(self, text: str, senses: Chosen) -> tuple[HypothesisSet, ...] | NoHypotheses:
+    def __call__(
+        self, text: str, senses: SelectedHypotheses
+    ) -> tuple[HypothesisSet, ...] | NoHypotheses:
         if not senses:
             return NoHypotheses("There are no senses to draw topics from.")
         names = {sense.ref: sense.value for sense in senses}

@@ -19,7 +19,7 @@ from aaf_desktop.agents.qa.reader import AnswerSpan
 from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around, sentence_spans
 from aaf_desktop.analysis.metrics import answer_tokens
-from aaf_desktop.engine.agent import Agent, Chosen, NoHypotheses, agent
+from aaf_desktop.engine.agent import Agent, NoHypotheses, SelectedHypotheses, agent
 from aaf_desktop.model.hypothesis import Hypothesis, ranked
 
 TYPE, PASSAGE, ANSWER, REPLY = range(4)
@@ -100,7 +100,9 @@ def qa_agents(
             for (n, _), share in zip(hits, odds, strict=True)
         ]
 
-    def answer(text: str, answer_type: Chosen, passage: Chosen) -> Hypotheses:
+    def answer(
+        text: str, answer_type: SelectedHypotheses, passage: SelectedHypotheses
+    ) -> Hypotheses:
         found = []
         for source in passage:
             body = articles[int(source.ref)].text
@@ -118,7 +120,7 @@ def qa_agents(
             best.setdefault(tuple(answer_tokens(candidate.value)), candidate)
         return list(best.values())[:ANSWERS] or NoHypotheses("There is no passage to answer from.")
 
-    def reply(text: str, answer: Chosen) -> Hypotheses:
+    def reply(text: str, answer: SelectedHypotheses) -> Hypotheses:
         replies = []
         for given in answer:
             article, sentence = articles[int(given.ref)], given.description or given.value

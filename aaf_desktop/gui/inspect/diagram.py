@@ -26,7 +26,7 @@ from aaf_desktop.gui.inspect.diagram_layout import (
     DiagramColumns,
     DiagramFold,
     DiagramLayout,
-    Measures,
+    DiagramLengths,
     comfortable_width,
 )
 from aaf_desktop.gui.inspect.diagram_painter import DiagramPainter, Highlight
@@ -78,7 +78,7 @@ class Diagram(QAbstractScrollArea):
             self._place()
 
     def _show_gold(self) -> None:
-        if self.placed and self.placed.measures.judged_layers != self._cursor.judged_layers:
+        if self.placed and self.placed.lengths.judged_layers != self._cursor.judged_layers:
             self._refill()  # the boxes need room for the marks
             self._follow()
         self.viewport().update()
@@ -98,10 +98,10 @@ class Diagram(QAbstractScrollArea):
     def _fill(self) -> None:
         if (tree := self._cursor.tree) is None:
             return
-        measures = Measures(self.font(), self._cursor.judged_layers)
-        fitting = self._room.width() * self.scale / comfortable_width(tree, measures)
+        lengths = DiagramLengths(self.font(), self._cursor.judged_layers)
+        fitting = self._room.width() * self.scale / comfortable_width(tree, lengths)
         self.scale = self._zoom or min(1.0, max(fitting, _READABLE_ZOOM))
-        self._columns = DiagramColumns(tree, measures, self._room.width())
+        self._columns = DiagramColumns(tree, lengths, self._room.width())
         pinned = [tree.rated.best, tree.rated.greedy]
         if self._cursor.best_reachable is not None:
             pinned.append(self._cursor.best_reachable)
@@ -141,8 +141,8 @@ class Diagram(QAbstractScrollArea):
 
     def _reveal(self, rect: QRectF) -> None:
         assert self.placed
-        measures, area = self.placed.measures, self._area
-        rect = rect.adjusted(-measures.line, -measures.header - 8, measures.line, measures.line)
+        lengths, area = self.placed.lengths, self._area
+        rect = rect.adjusted(-lengths.line, -lengths.header - 8, lengths.line, lengths.line)
         for bar, before, after in (
             (self.horizontalScrollBar(), rect.left() - area.left(), rect.right() - area.right()),
             (self.verticalScrollBar(), rect.top() - area.top(), rect.bottom() - area.bottom()),
@@ -268,7 +268,7 @@ class Diagram(QAbstractScrollArea):
 
     def _box_at(self, point: QPoint) -> tuple[DiagramBox, Offer | None] | None:
         spot = self._to_diagram(point)
-        if self.placed is None or point.y() < (self.placed.measures.header - 4) * self.scale:
+        if self.placed is None or point.y() < (self.placed.lengths.header - 4) * self.scale:
             return None
         for box in self.placed.boxes.values():
             if box.rect.contains(spot):

@@ -19,7 +19,7 @@ MOST_OFFERS = 12  # in one box; the table lists the rest
 _SAMPLED_PATHS = 12  # whose values decide the columns' widths
 
 
-class Measures:
+class DiagramLengths:
     """All lengths follow the font, so that the diagram grows with the user's text size."""
 
     def __init__(self, font: QFont, judged_layers: set[int]) -> None:
@@ -62,21 +62,21 @@ class Measures:
         )
 
 
-def wanted_widths(tree: RatedTree, measures: Measures) -> list[float]:
+def wanted_widths(tree: RatedTree, lengths: DiagramLengths) -> list[float]:
     """Per layer, the width at which the best paths' values need one line each."""
-    widths: list[float] = [measures.least_box] * len(tree.run.layers)
+    widths: list[float] = [lengths.least_box] * len(tree.run.layers)
     for path in [tree.rated.greedy, *tree.rated.order[:_SAMPLED_PATHS].tolist()]:
         for depth, branch in enumerate(tree.branches(path)):
             labels = tree.labels(branch)[:MOST_OFFERS]
-            text = max((measures.advance(label.text[:150]) for label in labels), default=0)
-            widths[depth] = max(widths[depth], text + measures.margins(branch) + 4)
+            text = max((lengths.advance(label.text[:150]) for label in labels), default=0)
+            widths[depth] = max(widths[depth], text + lengths.margins(branch) + 4)
     return widths
 
 
-def comfortable_width(tree: RatedTree, measures: Measures) -> float:
+def comfortable_width(tree: RatedTree, lengths: DiagramLengths) -> float:
     """Below it, short values would have to be broken. Long ones are, at any width."""
-    widths = wanted_widths(tree, measures)
-    return measures.width_around([min(width, 16 * measures.line) for width in widths])
+    widths = wanted_widths(tree, lengths)
+    return lengths.width_around([min(width, 16 * lengths.line) for width in widths])
 
 
 @dataclass(frozen=True)
@@ -122,16 +122,16 @@ class DiagramFold:
 class DiagramColumns:
     """The columns for one width, and the contents of boxes in them."""
 
-    def __init__(self, tree: RatedTree, measures: Measures, width: float) -> None:
-        self.tree, self.measures = tree, measures
+    def __init__(self, tree: RatedTree, lengths: DiagramLengths, width: float) -> None:
+        self.tree, self.lengths = tree, lengths
         layers = len(tree.run.layers)
-        self.width = max(width, measures.width_around([measures.least_box] * layers))
-        room = self.width - measures.root - measures.ratings
-        wanted = wanted_widths(tree, measures)
-        gap = min(max((room - sum(wanted)) / layers, measures.least_gap), measures.widest_gap)
+        self.width = max(width, lengths.width_around([lengths.least_box] * layers))
+        room = self.width - lengths.root - lengths.ratings
+        wanted = wanted_widths(tree, lengths)
+        gap = min(max((room - sum(wanted)) / layers, lengths.least_gap), lengths.widest_gap)
         self.widths = shared_out(wanted, room - layers * gap)
         self.lefts = [
-            measures.root + (depth + 1) * gap + sum(self.widths[:depth]) for depth in range(layers)
+            lengths.root + (depth + 1) * gap + sum(self.widths[:depth]) for depth in range(layers)
         ]
         self._contents: dict[Branch, BoxContent] = {}
 
@@ -141,42 +141,42 @@ class DiagramColumns:
         return self._contents[branch]
 
     def spacing(self, wider: float = 0) -> Spacing:
-        gap = 0.6 * self.measures.line + wider
-        return Spacing(lambda branch: self.content(branch).height, gap, self.measures.line)
+        gap = 0.6 * self.lengths.line + wider
+        return Spacing(lambda branch: self.content(branch).height, gap, self.lengths.line)
 
     def _content(self, branch: Branch) -> BoxContent:
-        measures, labels = self.measures, self.tree.labels(branch)
+        lengths, labels = self.lengths, self.tree.labels(branch)
         entries: list[tuple[Offer | None, MarkedText]] = [*zip(branch.taken, labels, strict=True)]
         if len(entries) > MOST_OFFERS:
             marked_first = sorted(range(len(labels)), key=lambda n: not labels[n].marks)
             entries = [entries[n] for n in sorted(marked_first[: MOST_OFFERS - 1])]
             entries.append((None, MarkedText(f"and {len(labels) - len(entries):,} more")))
-        width = self.widths[branch.source.depth] - measures.margins(branch)
-        lines, top = [], float(measures.pad)
+        width = self.widths[branch.source.depth] - lengths.margins(branch)
+        lines, top = [], float(lengths.pad)
         for offer, text in entries or [(None, MarkedText(branch.placeholder))]:
-            block = TextBlock(text, measures.font, width, 2 if len(labels) > 1 else 3)
+            block = TextBlock(text, lengths.font, width, 2 if len(labels) > 1 else 3)
             lines.append(BoxLine(offer, block, top))
             top += block.height
         has_bar = len(labels) == 1 and branch.taken[0].strength is not None
-        return BoxContent(lines, top + (measures.line if has_bar else measures.pad), has_bar)
+        return BoxContent(lines, top + (lengths.line if has_bar else lengths.pad), has_bar)
 
     def filling(self, pinned: list[int], height: float) -> list[int]:
-        return filling_paths(self.tree, self.spacing(), pinned, height - self.measures.header)
+        return filling_paths(self.tree, self.spacing(), pinned, height - self.lengths.header)
 
 
 class DiagramLayout:
     """These paths, spread over the height where they leave some of it free."""
 
     def __init__(self, columns: DiagramColumns, paths: Iterable[int], height: float) -> None:
-        self.columns, self.tree, self.measures = columns, columns.tree, columns.measures
-        shown, header = set(paths), self.measures.header
+        self.columns, self.tree, self.lengths = columns, columns.tree, columns.lengths
+        shown, header = set(paths), self.lengths.header
         spare = height - header - Folding(self.tree, columns.spacing(), shown).height
-        wider = min(max(spare / len(shown), 0), 1.5 * self.measures.line)
+        wider = min(max(spare / len(shown), 0), 1.5 * self.lengths.line)
         folding = Folding(self.tree, columns.spacing(wider), shown)
         top = header + max(0, (height - header - folding.height) / 3)
         root = folding.place(top)
         self.size = QSizeF(columns.width, top + folding.height)
-        self.root = QPointF(self.measures.root, root.middle)
+        self.root = QPointF(self.lengths.root, root.middle)
         self.boxes: dict[Branch, DiagramBox] = {}
         self.folds: dict[Branch, DiagramFold] = {}
         for placed in root.walk():
@@ -185,7 +185,7 @@ class DiagramLayout:
             if placed.folded:
                 last = placed.children[-1]
                 below = last.middle + columns.content(last.branch).height / 2 + 2
-                rect = self._in_column(last, below, self.measures.line)
+                rect = self._in_column(last, below, self.lengths.line)
                 self.folds[placed.branch] = DiagramFold(placed, rect)
 
     def _in_column(self, placed: PlacedBranch, top: float, height: float) -> QRectF:

@@ -75,7 +75,7 @@ class DiagramPainter:
             if highlight and highlight.has_focus and highlight.branch.parent == fold.parent.branch:
                 text += "  (Enter)"
             rect = fold.rect.adjusted(2 * _STRIPE, 0, 0, 0)
-            self._text(painter, rect, text, self.theme.accent, self.layout.measures.small)
+            self._text(painter, rect, text, self.theme.accent, self.layout.lengths.small)
         self._titles(painter, area)
 
     def _text(
@@ -95,15 +95,15 @@ class DiagramPainter:
         painter.drawText(rect, side | Qt.TextFlag.TextSingleLine, fitted)
 
     def _titles(self, painter: QPainter, area: QRectF) -> None:
-        columns, measures, tree = self.layout.columns, self.layout.measures, self.layout.tree
-        band = QRectF(area.x(), area.y(), area.width(), measures.header - 4)
+        columns, lengths, tree = self.layout.columns, self.layout.lengths, self.layout.tree
+        band = QRectF(area.x(), area.y(), area.width(), lengths.header - 4)
         painter.fillRect(band, QColor(self.theme.base))
         for layer, left, width in zip(tree.run.layers, columns.lefts, columns.widths, strict=True):
             rect = QRectF(left, band.y() + 3, width, band.height() - 3)
-            self._text(painter, rect, layer.title, self.theme.muted, measures.font)
-        width = 1.3 * measures.ratings
+            self._text(painter, rect, layer.title, self.theme.muted, lengths.font)
+        width = 1.3 * lengths.ratings
         rect = QRectF(columns.width - width - 10, band.y() + 3, width, band.height() - 3)
-        self._text(painter, rect, tree.rated.rating.name, self.theme.muted, measures.font, RIGHT)
+        self._text(painter, rect, tree.rated.rating.name, self.theme.muted, lengths.font, RIGHT)
 
     def _edge(self, painter: QPainter, box: DiagramBox, area: QRectF) -> None:
         above = self.layout.boxes.get(box.branch.parent)
@@ -127,10 +127,10 @@ class DiagramPainter:
             painter.strokePath(curve, dashed)
 
     def _rating(self, painter: QPainter, box: DiagramBox) -> None:
-        measures, rated, theme = self.layout.measures, self.layout.tree.rated, self.theme
+        lengths, rated, theme = self.layout.lengths, self.layout.tree.rated, self.theme
         path, middle = box.branch.paths[0], box.rect.center().y()
-        left = self.layout.columns.width - measures.ratings
-        if left - box.rect.right() > measures.least_gap:
+        left = self.layout.columns.width - lengths.ratings
+        if left - box.rect.right() > lengths.least_gap:
             dotted = QPen(QColor(theme.line), 1, Qt.PenStyle.DotLine)
             painter.setPen(dotted)
             painter.drawLine(QPointF(box.rect.right() + 6, middle), QPointF(left, middle))
@@ -142,14 +142,14 @@ class DiagramPainter:
         if path == self.best_reachable and not roles:
             roles.append("best reachable")
         text = self.layout.tree.rating_text(box.branch)
-        top = middle - (measures.line if roles else measures.line / 2)
-        rect = QRectF(left, top, measures.ratings - 10, measures.line)
+        top = middle - (lengths.line if roles else lengths.line / 2)
+        rect = QRectF(left, top, lengths.ratings - 10, lengths.line)
         colour = theme.text if math.isfinite(rating) else theme.muted
-        font = measures.bold if roles else measures.font
+        font = lengths.bold if roles else lengths.font
         self._text(painter, rect, f"★ {text}" if is_chosen else text, colour, font, RIGHT)
-        rect.translate(0, measures.line)
+        rect.translate(0, lengths.line)
         colour = theme.accent if is_chosen else theme.muted
-        self._text(painter, rect, ", ".join(roles), colour, measures.small, RIGHT)
+        self._text(painter, rect, ", ".join(roles), colour, lengths.small, RIGHT)
 
     def _box(self, painter: QPainter, box: DiagramBox) -> None:
         theme, highlight = self.theme, self.highlight
@@ -180,7 +180,7 @@ class DiagramPainter:
     def _line(
         self, painter: QPainter, box: DiagramBox, line: BoxLine, outline: QPainterPath, lit: bool
     ) -> None:
-        theme, measures, rect = self.theme, self.layout.measures, box.line_rect(line)
+        theme, lengths, rect = self.theme, self.layout.lengths, box.line_rect(line)
         band = QRectF(rect)
         if line is box.content.lines[0]:
             band.setTop(box.rect.top())
@@ -188,33 +188,33 @@ class DiagramPainter:
             band.setBottom(box.rect.bottom())
         if lit:
             _fill_within(painter, outline, band, QColor(theme.selection))
-        gutter = measures.gutter(box.branch)
-        first = QRectF(rect.x(), rect.y(), rect.width() - measures.pad - 3, measures.line)
+        gutter = lengths.gutter(box.branch)
+        first = QRectF(rect.x(), rect.y(), rect.width() - lengths.pad - 3, lengths.line)
         if verdict := line.offer and self.verdict(line.offer):
             colour = verdicts_colour([verdict], theme)
             band.setWidth(_STRIPE + 1)
             _fill_within(painter, outline, band, colour)
-            mark = QRectF(rect.x() + _STRIPE, rect.y(), gutter - _STRIPE, measures.line)
+            mark = QRectF(rect.x() + _STRIPE, rect.y(), gutter - _STRIPE, lengths.line)
             centred = Qt.AlignmentFlag.AlignCenter
-            self._text(painter, mark, MARKS[verdict], colour, measures.font, centred)
+            self._text(painter, mark, MARKS[verdict], colour, lengths.font, centred)
         painter.setPen(QColor(theme.text if line.offer else theme.muted))
         line.text.paint(painter, QPointF(rect.x() + gutter, rect.y()), theme.mark)
         if line.offer and len(box.content.lines) == line.text.lines == 1:
             rest = first.adjusted(gutter + line.text.width, 0, 0, 0)
-            paint_aside(painter, rest, line.offer.aside, measures.font, theme.muted)
+            paint_aside(painter, rest, line.offer.aside, lengths.font, theme.muted)
         if line.offer is None or line.offer.strength is None:
             return
         if box.content.has_bar:
             first.moveBottom(box.rect.bottom() - 1)
-            width = rect.width() - gutter - measures.numbers([line.offer]) - measures.pad
+            width = rect.width() - gutter - lengths.numbers([line.offer]) - lengths.pad
             track = QRectF(rect.x() + gutter, first.center().y() - 2, width, 4)
             paint_bar(painter, track, line.offer.strength, theme)
         number = confidence_text(line.offer.confidence)
-        self._text(painter, first, number, theme.muted, measures.small, RIGHT)
+        self._text(painter, first, number, theme.muted, lengths.small, RIGHT)
 
     def _tag(self, painter: QPainter, box: DiagramBox, text: str) -> None:
         """On the box's upper edge, so that judging moves nothing."""
-        small = self.layout.measures.small
+        small = self.layout.lengths.small
         painter.setFont(small)
         metrics = painter.fontMetrics()
         width, height = metrics.horizontalAdvance(text) + 12, metrics.height()

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView
 
 from aaf_desktop.analysis.marking import MarkedText
 from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
-from aaf_desktop.analysis.rated_tree import Lead, RatedTree
+from aaf_desktop.analysis.rated_tree import OfferWithBranch, RatedTree
 from aaf_desktop.gui.delegates import FILL, BarCell
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
 from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell
@@ -35,22 +35,22 @@ class HypothesisColumn:
     name: str
     title: str
     meaning: str
-    text: Callable[[Lead], str]
-    key: Callable[[Lead], Any]
+    text: Callable[[OfferWithBranch], str]
+    key: Callable[[OfferWithBranch], Any]
     sample: str = ""
     side: Qt.AlignmentFlag = RIGHT
 
 
-def _about(lead: Lead) -> str:
+def _about(lead: OfferWithBranch) -> str:
     return lead.offer.within.word or lead.offer.within.name
 
 
-def _score_columns(leads: list[Lead]) -> list[HypothesisColumn]:
+def _score_columns(leads: list[OfferWithBranch]) -> list[HypothesisColumn]:
     """Of many named scores none, since they would crowd the values; the details list them."""
     names = dict.fromkeys(name for lead in leads for name in lead.offer.scores)
 
     def column(name: str) -> HypothesisColumn:
-        def score(lead: Lead) -> float:
+        def score(lead: OfferWithBranch) -> float:
             return lead.offer.scores.get(name, math.nan)
 
         return HypothesisColumn(
@@ -69,7 +69,7 @@ def _score_columns(leads: list[Lead]) -> list[HypothesisColumn]:
 
 
 def _distance_columns(
-    cursor: TreeCursor, leads: list[Lead], source: Entry
+    cursor: TreeCursor, leads: list[OfferWithBranch], source: Entry
 ) -> list[HypothesisColumn]:
     if (found := cursor.distances(source)) is None:
         return []
@@ -90,10 +90,10 @@ def _distance_columns(
 def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[HypothesisColumn]:
     leads, layer = tree.leads(source), source.layer
 
-    def rating(lead: Lead) -> float:
+    def rating(lead: OfferWithBranch) -> float:
         return tree.rating(lead.branch) if lead.branch else math.nan
 
-    def best_path(lead: Lead) -> str:
+    def best_path(lead: OfferWithBranch) -> str:
         return tree.rating_text(lead.branch) if lead.branch else "no path"
 
     columns = [
@@ -162,7 +162,7 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
     return columns
 
 
-def _most_confident_first(lead: Lead) -> tuple[int, float]:
+def _most_confident_first(lead: OfferWithBranch) -> tuple[int, float]:
     return lead.offer.set_number, -(lead.offer.strength or 0)
 
 
@@ -170,9 +170,9 @@ class HypothesesModel(QAbstractTableModel):
     def __init__(self, cursor: TreeCursor) -> None:
         super().__init__(cursor)
         self._cursor = cursor
-        self.leads: list[Lead] = []
+        self.leads: list[OfferWithBranch] = []
         self.columns: list[HypothesisColumn] = []
-        self._label: Callable[[Lead], MarkedText] = lambda lead: lead.offer.label()
+        self._label: Callable[[OfferWithBranch], MarkedText] = lambda lead: lead.offer.label()
 
     def show_source(self, source: Entry | None, sort_by: str, descending: bool) -> None:
         """Unsorted, the rows stand as the agent gave them, and a file's by confidence."""
@@ -231,7 +231,7 @@ class HypothesesModel(QAbstractTableModel):
             return lead.offer.aside
         return tooltip(lead.offer.full_text) if role == Role.ToolTipRole else None
 
-    def _colour(self, lead: Lead, column: str) -> QColor | None:
+    def _colour(self, lead: OfferWithBranch, column: str) -> QColor | None:
         if column == "gold":
             return verdicts_colour([self._cursor.verdict(lead.offer)], colours())
         if column == "set" or (column == "rating" and lead.branch is None):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from aaf_desktop.analysis.assessment import TextAssessment, assess_text, distances, references_of
 from aaf_desktop.analysis.branches import Branch, Offer
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.rated_tree import Lead, RatedTree, prepared_tree
+from aaf_desktop.analysis.rated_tree import OfferWithBranch, RatedTree, prepared_tree
 from aaf_desktop.gui.jobs import MANY_PATHS, after_painting
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdict, verdict_of
@@ -139,12 +139,12 @@ class TreeCursor(QObject):
             finally:
                 self._wanted = None
 
-    def select_lead(self, lead: Lead) -> None:
+    def select_lead(self, lead: OfferWithBranch) -> None:
         if self.branch:
             stays = lead.branch is None or self.takes(lead)
             self.select(self.branch if stays else lead.branch or self.branch, lead.offer)
 
-    def takes(self, lead: Lead) -> bool:
+    def takes(self, lead: OfferWithBranch) -> bool:
         """Whether the selected branch takes this very row, and not just an equal value."""
         taken = self.branch.taken if self.branch else []
         if len(taken) == 1 and lead.branch and len(lead.branch.taken) == 1:

@@ -1,4 +1,4 @@
-"""One tool: its form, its background job, and what can be done with the outcome."""
+"""One tool: its form, its background job, and what can be done with the result."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.dialogs import choose_folder, offer_to_overwrite, show_error
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.lab.form import ToolForm
-from aaf_desktop.gui.lab.outcome_view import ResultView
+from aaf_desktop.gui.lab.result_view import ResultView
 from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.lab.tool import Tool, ToolQuestions, ToolResult, export_outcome, run_with_notices
+from aaf_desktop.lab.tool import Tool, ToolQuestions, ToolResult, export_result, run_with_notices
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.run import Run
@@ -34,10 +34,10 @@ _FORM_WIDTH = 26  # ems
 _NOTICES = 3
 
 
-def _export(outcome: ToolResult, folder: Path, *, progress: Progress) -> Path:
+def _export(result: ToolResult, folder: Path, *, progress: Progress) -> Path:
     progress("Exporting")
     folder = unused_path(folder)
-    export_outcome(outcome, folder)
+    export_result(result, folder)
     return folder
 
 
@@ -48,7 +48,7 @@ def _keep(run: Run, *, progress: Progress) -> Path:
 
 
 class ToolPage(QWidget):
-    """Does one job at a time. The last outcome stays until a new one arrives."""
+    """Does one job at a time. The last result stays until a new one arrives."""
 
     run_opened = Signal()
     handed_over = Signal(object)
@@ -57,7 +57,7 @@ class ToolPage(QWidget):
     def __init__(self, tool: Tool, workspace: Workspace) -> None:
         super().__init__()
         self.tool, self._workspace = tool, workspace
-        self.outcome: ToolResult | None = None
+        self.result: ToolResult | None = None
         self.wizard: Wizard | None = None
         self._job: Job | None = None
         self._kept: Path | None = None
@@ -121,8 +121,8 @@ class ToolPage(QWidget):
         self.run()
 
     def _hand_over(self) -> None:
-        if self.outcome and self.outcome.next_tool:
-            self.handed_over.emit(self.outcome.next_tool)
+        if self.result and self.result.next_tool:
+            self.handed_over.emit(self.result.next_tool)
 
     def _run_with(self, more: dict[str, Any]) -> None:
         self.cancel()
@@ -140,21 +140,21 @@ class ToolPage(QWidget):
             self._show_progress()
 
     def export(self, folder: Path) -> None:
-        """Write the outcome to a new folder within `folder`."""
-        if self.outcome:
-            work = partial(_export, self.outcome, folder / f"{self.tool.name}-results")
+        """Write the result to a new folder within `folder`."""
+        if self.result:
+            work = partial(_export, self.result, folder / f"{self.tool.name}-results")
             self._start("Exporting", work, lambda path: self._say(f"Exported to {path}"))
 
     def open_run(self) -> None:
-        """Save the outcome's run among the user's own, once, and open it."""
+        """Save the result's run among the user's own, once, and open it."""
         if self._kept and self._kept.is_file():
             self._open(self._kept)
-        elif self.outcome and self.outcome.run:
-            self._start("Saving the run", partial(_keep, self.outcome.run), self._open)
+        elif self.result and self.result.run:
+            self._start("Saving the run", partial(_keep, self.result.run), self._open)
 
     def ask(self) -> None:
-        """Put the outcome's questions in the wizard, and run again when that closes."""
-        inquiry = self.outcome.inquiry if self.outcome else None
+        """Put the result's questions in the wizard, and run again when that closes."""
+        inquiry = self.result.inquiry if self.result else None
         if inquiry and not self.wizard:
             try:
                 interview = Interview(inquiry.groups, inquiry.scale, Journal(inquiry.journal))
@@ -214,7 +214,7 @@ class ToolPage(QWidget):
         self._refresh()
 
     def _fail(self, error: BaseException) -> None:
-        self._end("These are the earlier results." if self.outcome else "")
+        self._end("These are the earlier results." if self.result else "")
         if isinstance(error, WouldOverwrite):
             offer_to_overwrite(self, error, lambda: self._run_with({"force": True}))
         elif isinstance(error, AafError):
@@ -222,18 +222,18 @@ class ToolPage(QWidget):
         else:
             show_error(self, error)
 
-    def _show(self, result: tuple[ToolResult, list[str]]) -> None:
-        self.outcome, notices = result
+    def _show(self, finished: tuple[ToolResult, list[str]]) -> None:
+        self.result, notices = finished
         self._kept = None
         if len(notices) > _NOTICES:
             notices = [*notices[:_NOTICES], f"And {len(notices) - _NOTICES:,} more."]
         self._tell("\n".join(notices))
         self._content.show_hint("")
-        self.view.show_outcome(self.outcome)
-        if self.outcome.inquiry:
-            self.ask_button.setText(f"&{menu_text(self.outcome.inquiry.title)}…")
-        if self.outcome.next_tool:
-            self.next_button.setText(menu_text(self.outcome.next_tool.label))
+        self.view.show_result(self.result)
+        if self.result.inquiry:
+            self.ask_button.setText(f"&{menu_text(self.result.inquiry.title)}…")
+        if self.result.next_tool:
+            self.next_button.setText(menu_text(self.result.next_tool.label))
         self._say("Done.")
         self._refresh()
 
@@ -257,16 +257,16 @@ class ToolPage(QWidget):
         self._banner.setVisible(bool(message))
 
     def _refresh(self) -> None:
-        busy, outcome = self._job is not None, self.outcome
+        busy, result = self._job is not None, self.result
         if not busy and self.cancel_button.hasFocus():
             self.run_button.setFocus()
         self._bar.setVisible(busy)
         self.cancel_button.setVisible(busy)
-        self.ask_button.setVisible(bool(outcome and outcome.inquiry))
-        self.tree_button.setVisible(bool(outcome and outcome.run))
-        self.next_button.setVisible(bool(outcome and outcome.next_tool))
+        self.ask_button.setVisible(bool(result and result.inquiry))
+        self.tree_button.setVisible(bool(result and result.run))
+        self.next_button.setVisible(bool(result and result.next_tool))
         for action in (self.ask_button, self.tree_button, self.next_button, self.export_button):
-            action.setEnabled(outcome is not None and not busy)
+            action.setEnabled(result is not None and not busy)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused = QApplication.focusWidget()

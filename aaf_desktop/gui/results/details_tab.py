@@ -44,12 +44,12 @@ class DetailsTab(EvaluationTab):
         self.mapping.currentIndexChanged.connect(self._set_mapping)
         self.undefined = _choice("Undefined values", _UNDEFINED_NAMES, UNDEFINED)
         self.undefined.currentIndexChanged.connect(self._set_undefined)
-        self.coverage = label(role="muted")
+        self.judged_note = label(role="muted")
         self.classify_button = button("Classify the unjudged…", self.classify_unjudged)
         export = button("Export report…", self.export_report, primary=True)
         choices = column(self.views, self.all_layers, self.mapping, self.undefined, grow=self.views)
         body = row(choices, self.pane, grow=self.pane)
-        footer = row(self.coverage, self.classify_button, export, grow=self.coverage)
+        footer = row(self.judged_note, self.classify_button, export, grow=self.judged_note)
         self._lay_out(column(body, footer, margin=8, grow=body), self.views)
         within = (self.pane.plot, self.pane.table, self.pane.save_button)
         rest = (self.all_layers, self.mapping, self.undefined, self.classify_button, export)
@@ -64,12 +64,12 @@ class DetailsTab(EvaluationTab):
     def _sentence(self, focus: EvaluationFocus) -> str:
         by_model = focus.evaluation.dataset.judgments.model_labelled
         caution = f" {MODEL_LABELLED_CAUTION}" if by_model else ""
-        return focus.evaluation.coverage + caution
+        return focus.evaluation.judged_sentence + caution
 
     def _show_sentence(self, sentence: str, focus: EvaluationFocus) -> None:
         judgments, method = focus.evaluation.dataset.judgments, focus.method
-        self.coverage.setText(sentence)
-        self.coverage.setToolTip(tooltip(judgments.origin))
+        self.judged_note.setText(sentence)
+        self.judged_note.setToolTip(tooltip(judgments.origin))
         self.classify_button.setEnabled(bool(focus.evaluation.unjudged.any()))
         with QSignalBlocker(self.mapping):
             self.mapping.setCurrentIndex(self.mapping.findData(method.mapping))

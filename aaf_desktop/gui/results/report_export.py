@@ -9,7 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.analysis.ratings import Custom
+from aaf_desktop.analysis.ratings import FunctionRating
 from aaf_desktop.files.outputs import WouldOverwrite
 from aaf_desktop.gui.dialogs import choose_target, offer_to_overwrite, show_error, show_message
 from aaf_desktop.gui.results.live_evaluation import NO_GOLD, NO_RUNS, method_of
@@ -47,7 +47,7 @@ def _write(
         mapping=method.mapping,
         undefined=undefined,
         # A plug-in's function cannot be sent to another process, but its name can.
-        ratings=[own.name if isinstance(own, Custom) else own for own in method.ratings],
+        ratings=[own.name if isinstance(own, FunctionRating) else own for own in method.ratings],
         over=method.over,
         force=force,
     )

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from aaf_desktop.analysis.fitting import LayerWeightFit, fit_to_run
-from aaf_desktop.analysis.layer_ratings import MEANINGS, Aggregate, Over, Term, Weighted
+from aaf_desktop.analysis.layer_ratings import MEANINGS, Aggregate, RatedOver, Term, Weighted
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
 from aaf_desktop.gui.dialogs import show_message
@@ -188,7 +188,7 @@ class WeightsPanel(QDockWidget):
                 last = field
 
     def _rating(self, name: str) -> Weighted:
-        over: Over = getattr(self._workspace.rating, "over", "selected")
+        over: RatedOver = getattr(self._workspace.rating, "over", "selected")
         return Weighted(name, tuple(editor.term() for editor in self.editors), over)
 
     def _apply(self) -> None:

@@ -14,9 +14,9 @@ from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import shorten, with_arrows
+from aaf_desktop.study.gathered_answers import VotedLabel, vote_text
 from aaf_desktop.study.gold import Merger, VotedHypothesis
 from aaf_desktop.study.material import HypothesisKey, shown_words
-from aaf_desktop.study.panel import VotedLabel, vote_text
 
 _COLUMNS = {
     "Text": 210,
@@ -56,11 +56,11 @@ class AdjudicationPage(QWidget):
 
     def show_cases(self, merger: Merger, overrides: Mapping[HypothesisKey, Verdict]) -> None:
         self._cases = merger.disputes(overrides)
-        self._tools.setVisible(merger.panel.gives_judgments)
+        self._tools.setVisible(merger.gathered.gives_judgments)
         self._rows = [
             [
                 shown_words(case.key[0]),
-                case.key[1].word or merger.panel.layer_name(case.key),
+                case.key[1].word or merger.gathered.layer_name(case.key),
                 case.key[1].value,
                 _tally(list(case.votes.values())),
                 vote_text(case.merged) if case.merged else "undecided",
@@ -72,7 +72,7 @@ class AdjudicationPage(QWidget):
         for number, width in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(number, width)
         self.table.selectRow(0)
-        few = len(merger.panel.participants) < 2
+        few = len(merger.gathered.participants) < 2
         hint = "Disagreements need two participants." if few else "The participants agree."
         self._hinted.show_hint("" if self._cases else hint)
 

@@ -35,16 +35,16 @@ from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted, shorten
 from aaf_desktop.study import gold, gold_export
 from aaf_desktop.study.agreement import MOST_LISTED
-from aaf_desktop.study.gathering import gather
-from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.merge_rules import MergeRule
-from aaf_desktop.study.panel import (
+from aaf_desktop.study.gathered_answers import (
     ANSWERS_TABLE,
     UNNAMED,
-    Panel,
+    GatheredAnswers,
     questionnaire_table,
     save_answers,
 )
+from aaf_desktop.study.gathering import gather
+from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.study.merge_rules import MergeRule
 from aaf_desktop.study.quality import participants_table
 from aaf_desktop.study.study_file import KEY_SUFFIX, RESULTS_SUFFIX, STUDY_SUFFIX
 
@@ -113,7 +113,7 @@ class GoldWindow(QWidget):
         self._workspace, self._job_key = workspace, f"gold-{id(self)}"
         self._files: list[Path] = []
         self._saved_gold: Path | None = None
-        self.merger = gold.Merger.of(Panel())
+        self.merger = gold.Merger.of(GatheredAnswers())
         self.overrides: dict[HypothesisKey, Verdict] = {}
 
         self._left_out: list[str] = []
@@ -177,7 +177,7 @@ class GoldWindow(QWidget):
 
     def _leave_out_selected(self) -> None:
         if (number := self.people.view.current_row()) is not None:
-            self.leave_out(self.merger.panel.participants[number].name)
+            self.leave_out(self.merger.gathered.participants[number].name)
 
     def _take_back(self) -> None:
         self._left_out.clear()
@@ -185,7 +185,7 @@ class GoldWindow(QWidget):
 
     def _remove(self) -> None:
         if (number := self.people.view.current_row()) is not None:
-            theirs = self.merger.panel.participants[number].files
+            theirs = self.merger.gathered.participants[number].files
             self._read([file for file in self._files if file not in theirs])
 
     def _read(self, files: list[Path]) -> None:
@@ -198,8 +198,8 @@ class GoldWindow(QWidget):
         )
 
     def _fail(self, error: BaseException) -> None:
-        self._files = list(self.merger.panel.files)
-        self._left_out = list(self.merger.panel.left_out)
+        self._files = list(self.merger.gathered.files)
+        self._left_out = list(self.merger.gathered.left_out)
         with QSignalBlocker(self.rule):
             self.rule.setCurrentIndex(self.rule.findData(self.merger.rule))
         self._summarise()
@@ -207,7 +207,7 @@ class GoldWindow(QWidget):
 
     def _show(self, loaded: _Loaded) -> None:
         self.merger, self.overrides = loaded.merger, loaded.overrides
-        found = self.merger.panel
+        found = self.merger.gathered
         self._files = list(found.files)
         problems = [f"Not imported: {error}" for error in loaded.errors[:_SHOWN_PROBLEMS]]
         if more := len(loaded.errors[_SHOWN_PROBLEMS:]):
@@ -230,24 +230,24 @@ class GoldWindow(QWidget):
         self._banner.setVisible(bool(message))
 
     def _summarise(self) -> None:
-        people, cases = self.merger.panel.participants, self.merger.cases
+        people, cases = self.merger.gathered.participants, self.merger.cases
         facts = [
             counted(len(people), "participant"),
             counted(sum(bool(case.spread) for case in cases), "disagreement"),
             f"{len(self.merger.undecided(self.overrides)):,} undecided",
             f"{sum(case.key in self.overrides for case in cases):,} decided by you",
         ]
-        if left_out := self.merger.panel.left_out:
+        if left_out := self.merger.gathered.left_out:
             facts.append(f"left out: {shorten(', '.join(left_out), 40)}")
         self.take_back.setVisible(bool(left_out))
         self.summary.setText(" · ".join(facts) if people else "")
         self._export.setEnabled(bool(people))
-        self.use_button.setEnabled(bool(people) and self.merger.panel.gives_judgments)
+        self.use_button.setEnabled(bool(people) and self.merger.gathered.gives_judgments)
 
     def _decide(self, key: HypothesisKey, verdict: Verdict | None) -> bool:
         changed = {other: v for other, v in (self.overrides | {key: verdict}).items() if v}
         try:
-            gold.keep_overrides(self.merger.panel, changed)
+            gold.keep_overrides(self.merger.gathered, changed)
         except AafError as error:
             show_error(self, error)
             return False
@@ -283,7 +283,7 @@ class GoldWindow(QWidget):
             choose_target(self, "Export", name, export, filters)
 
     def export(self, to: gold_export.GoldFormat, path: Path) -> None:
-        merged, found = self.merger.gold(self.overrides), self.merger.panel
+        merged, found = self.merger.gold(self.overrides), self.merger.gathered
         try:
             outputs = gold_export.gold_outputs(merged, found, path, to)
         except AafError as error:
@@ -295,7 +295,9 @@ class GoldWindow(QWidget):
         self._confirm(outputs, path, write, gold_export.export_notice(merged, to))
 
     def _export_answers(self, path: Path) -> None:
-        self._confirm([(path, ANSWERS_TABLE)], path, partial(save_answers, self.merger.panel, path))
+        self._confirm(
+            [(path, ANSWERS_TABLE)], path, partial(save_answers, self.merger.gathered, path)
+        )
 
     def _confirm(
         self, outputs: list[Output], path: Path, write: Callable[[], object], notice: str = ""

@@ -71,7 +71,7 @@ def from_files(
     progress: Progress = quiet,
 ) -> ToolResult:
     files = datasets or _SAMPLE_FILES["datasets"], pipeline or _SAMPLE_FILES["pipeline"]
-    return _outcome(read_experiment(*files, data), compare, progress)
+    return _result(read_experiment(*files, data), compare, progress)
 
 
 def from_choices(
@@ -91,10 +91,10 @@ def from_choices(
     paths = [*files, folder] if folder else [*files]
     splitter = Splitter(_SPLITS[split], folds)
     experiment = chosen_experiment(samples, paths, tasks, splitter, language.lower())
-    return _outcome(experiment, compare, progress)
+    return _result(experiment, compare, progress)
 
 
-def _outcome(experiment: Experiment, compare: Path | None, progress: Progress) -> ToolResult:
+def _result(experiment: Experiment, compare: Path | None, progress: Progress) -> ToolResult:
     earlier = means_of(read_results(compare)) if compare else []
     results = run_experiment(experiment, progress)
     if not results:

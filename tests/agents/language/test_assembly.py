@@ -8,7 +8,7 @@ import pytest
 
 from aaf_desktop.agents.language import pipeline
 from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.engine.agent import Chosen, as_sets
+from aaf_desktop.engine.agent import SelectedHypotheses, as_sets
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.model.errors import AafError
@@ -71,7 +71,7 @@ def test_senses_that_agree_give_stronger_topics(language):
 
     def strength(is_fish):
         pick = next(h for h in bass.hypotheses if ("fish" in h.value) == is_fish)
-        (found,) = topics(text, Chosen.of(offered, (trout.hypotheses[:1], (pick,))))
+        (found,) = topics(text, SelectedHypotheses.of(offered, (trout.hypotheses[:1], (pick,))))
         return found.hypotheses[0].confidence
 
     assert strength(is_fish=True) > strength(is_fish=False)
@@ -120,7 +120,7 @@ def test_results_need_no_conversion_by_the_engine(wordnet_only):
     for agent in wordnet_only.agents:
         sets = agent(text, *given)
         assert as_sets(sets, agent.name) is sets
-        given = (Chosen.of(sets, tuple(s.hypotheses[:1] for s in sets)),)
+        given = (SelectedHypotheses.of(sets, tuple(s.hypotheses[:1] for s in sets)),)
 
 
 def test_another_process_gives_the_same_confidences(language):

@@ -84,7 +84,7 @@ def test_the_form_is_filled_and_run_from_the_keyboard(page, press, settle, jobs)
     press("Ada", Key.Key_Tab, Key.Key_Tab, "0,5", Key.Key_Tab, Key.Key_Space, Key.Key_Tab, "a.txt")
     press(Key.Key_Return)
     settle(jobs)
-    assert page.outcome.data == {
+    assert page.result.data == {
         "name": "Ada",
         "count": 3,
         "share": 0.5,
@@ -109,13 +109,13 @@ def test_a_wrong_field_is_named_and_takes_the_focus(page, press, jobs):
     assert not jobs.running
 
 
-def test_an_error_keeps_the_earlier_outcome(page, press, settle, jobs):
+def test_an_error_keeps_the_earlier_result(page, press, settle, jobs):
     for name in ("Ada", "wrong"):
         page.form.fill({"name": name})
         press(Key.Key_Return)
         settle(jobs)
     assert page.message.text() == "<b>that</b> will not do."
-    assert page.outcome.data["name"] == "Ada"
+    assert page.result.data["name"] == "Ada"
     assert page.export_button.isEnabled()
 
 
@@ -131,7 +131,7 @@ def test_a_job_shows_progress_and_can_be_cancelled(page, press, qtbot, settle, j
         jobs.running[0].cancel()
     settle(jobs)
     qtbot.waitUntil(lambda: page.status.text() == "Cancelled.")
-    assert page.outcome is None
+    assert page.result is None
 
 
 @pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # Qt 6.8 has only the deprecated form
@@ -188,11 +188,11 @@ def test_near_misses_are_judged_in_the_wizard_then_scored_and_exported(
         press("1" if page.wizard.interview.question else "w")
     page.wizard.close()
     settle(jobs)
-    assert page.outcome.data[0]["rows"]["ALL TEMPLATES"]["icr"] == 1
+    assert page.result.data[0]["rows"]["ALL TEMPLATES"]["icr"] == 1
 
     values = page.form.values()
     files = (values["key"], *values["responses"], "--judgments", *values["judgments"])
-    assert aaf("lab", "muc", *files, "--json").json == page.outcome.data
+    assert aaf("lab", "muc", *files, "--json").json == page.result.data
 
     (tmp_path / "muc-results").mkdir()
     page.export(tmp_path)
@@ -246,5 +246,5 @@ def test_made_triples_are_scored_with_one_more_key(opened, press, settle, jobs, 
     settle(jobs)
     scorer = page.window().pages["triples"]
     assert scorer.isVisible()
-    assert scorer.form.values()["system"] == Path(page.outcome.data["output"])
-    assert scorer.outcome.tables[0].rows
+    assert scorer.form.values()["system"] == Path(page.result.data["output"])
+    assert scorer.result.tables[0].rows

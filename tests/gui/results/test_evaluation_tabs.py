@@ -4,7 +4,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from aaf_desktop.analysis.layer_ratings import Term
-from aaf_desktop.analysis.ratings import Custom
+from aaf_desktop.analysis.ratings import FunctionRating
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.results.weights import WeightsPanel
@@ -148,7 +148,7 @@ def test_without_gold_it_says_what_to_do_until_gold_is_opened(window, show, calm
     window.workspace.use_gold(tmp_path / "gold.json")
     calm()
     assert not tab.hinted.hint.text()
-    assert tab.coverage.text() == "4 of 4 texts judged; no hypothesis unjudged."
+    assert tab.judged_note.text() == "4 of 4 texts judged; no hypothesis unjudged."
 
 
 def test_nothing_is_computed_while_the_tab_is_hidden(details, workspace, show, calm):
@@ -191,7 +191,7 @@ def test_the_unjudged_are_counted_and_can_be_classified(qtbot, details, workspac
     text, gold = RUNS[0].text, workspace.judgments
     workspace.set_judgments(gold.changed({text: {next(iter(gold.of(text))): None}}))
     calm()
-    assert "1 hypothesis unjudged" in details.coverage.text()
+    assert "1 hypothesis unjudged" in details.judged_note.text()
     workspace.classify_requested.disconnect()
     with qtbot.waitSignal(workspace.classify_requested) as signal:
         qtbot.keyClick(details.classify_button, Qt.Key_Space)
@@ -237,7 +237,7 @@ def test_a_cancelled_evaluation_leaves_no_stale_figures(ranks, workspace, calm):
 def test_a_failing_rating_is_explained(ranks, workspace, calm):
     current = workspace.run
     workspace.set_rating(
-        Custom("mine", lambda run: [0] * run.path_count if run is current else 1 / 0)
+        FunctionRating("mine", lambda run: [0] * run.path_count if run is current else 1 / 0)
     )
     calm()
     assert 'rating "mine" failed' in ranks.hinted.hint.text()

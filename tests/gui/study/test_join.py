@@ -14,7 +14,7 @@ from aaf_desktop.gui.study.join import join_study
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.model.judgments import Verdict, verdict_of
 from aaf_desktop.study import interview as interviews
-from aaf_desktop.study.gathering import read_panel
+from aaf_desktop.study.gathering import read_answers
 from aaf_desktop.study.handout import create_study
 from aaf_desktop.study.journal import read_journal
 from aaf_desktop.study.material import question_id
@@ -81,12 +81,12 @@ def test_the_42_dialogs_of_the_original_take_at_most_8_screens(reference, join, 
     sign_up(wizard := join(tmp_path / "e.aafstudy"), "p1")
     pressed = answer_all(wizard, lambda screen, question: keys[question.id])
     assert len(wanted) == 42 and len(pressed) <= 8
-    assert read_panel([finish(wizard)]).participants[0].verdicts == wanted
+    assert read_answers([finish(wizard)]).participants[0].verdicts == wanted
 
 
 def test_a_screen_that_is_all_wrong_takes_one_key(wizard):
     assert list(answer_all(wizard, lambda *_: 4).values()) == [["w"]] * 4
-    replies = read_panel([finish(wizard)]).participants[0].replies.values()
+    replies = read_answers([finish(wizard)]).participants[0].replies.values()
     assert [(reply.verdict, reply.bulk) for reply in replies] == [(Verdict.WRONG, True)] * 13
     assert str(wizard.results_path) in shown(wizard) and "ada@example.org" in shown(wizard)
 
@@ -109,7 +109,7 @@ def test_an_id_is_needed_and_the_questionnaire_reaches_the_results(join):
     press(wizard, Key.Key_Return)
     press(wizard, Key.Key_Escape)
     answer_all(wizard, first_is_correct)
-    (person,) = read_panel([finish(wizard)]).participants
+    (person,) = read_answers([finish(wizard)]).participants
     assert list(person.questionnaire.values()) == ["law", "not at all", "", ""]
 
 
@@ -186,7 +186,7 @@ def test_a_note_and_partial_results_are_saved(wizard, tmp_path):
     chooser = wizard.findChild(QFileDialog)
     chooser.fileSelected.emit(str(tmp_path / "so far.aafresults"))
     chooser.close()
-    replies = read_panel([tmp_path / "so far.aafresults"]).participants[0].replies.values()
+    replies = read_answers([tmp_path / "so far.aafresults"]).participants[0].replies.values()
     assert [(r.verdict, r.note) for r in replies if r.verdict or r.note] == [(1, "odd 1")]
 
 
@@ -203,7 +203,7 @@ def test_the_review_changes_any_answer_even_after_finishing(wizard, qtmodelteste
     press(wizard, Key.Key_Return)
     assert wizard.questions.isVisible() and wizard.interview.question == changed
     wizard.close()
-    verdicts = read_panel([results]).participants[0].verdicts
+    verdicts = read_answers([results]).participants[0].verdicts
     assert [key[1].value for key, verdict in verdicts.items() if verdict > 0] == [changed.title]
 
 
@@ -265,8 +265,8 @@ def test_a_break_is_suggested_and_the_instructions_are_at_hand(wizard, monkeypat
 
 def test_three_people_share_a_computer(join, path):
     files = [take_part(join(), name) for name in ("a", "b", "c")]
-    assert [len(person.verdicts) for person in read_panel(files).participants] == [13] * 3
-    assert load_study(path).id == read_panel(files).study
+    assert [len(person.verdicts) for person in read_answers(files).participants] == [13] * 3
+    assert load_study(path).id == read_answers(files).study
 
 
 def test_a_studys_text_loads_nothing_and_markup_stays_text(join, tmp_path):
@@ -302,7 +302,8 @@ from aaf_desktop.study import design, gathering, gold, handout
 material = design.collect_material(SAMPLES / "language", ["all"])
 draft = design.draft_study(material, design.StudyDesign(ask="decisive"))
 handout.Handout(draft, pathlib.Path(sys.argv[1], "s.aafstudy"), pages=True).save()
-print(gold.Merger.of(gathering.read_panel([pathlib.Path(sys.argv[2])]), "dawid-skene").labels({{}}))
+gathered = gathering.read_answers([pathlib.Path(sys.argv[2])])
+print(gold.Merger.of(gathered, "dawid-skene").labels({{}}))
 """
     (tmp_path / "t.csv").write_text("worker,item,label\na,1,x\nb,1,x\na,2,y\n")
     command = [sys.executable, "-c", code, tmp_path, tmp_path / "t.csv"]

@@ -68,7 +68,7 @@ class Participant:
 
 
 @dataclass(frozen=True)
-class Panel:
+class GatheredAnswers:
     """`study` is the study's id, or empty for labels from elsewhere. `layers` go by text.
 
     With `bare_items`, the labels are about items that belong to no known hypothesis.
@@ -107,7 +107,7 @@ class Panel:
         names, depth = self.layers.get(key[0], ()), key[1].layer
         return names[depth] if depth < len(names) else f"Layer {depth + 1}"
 
-    def without(self, names: Collection[str]) -> Panel:
+    def without(self, names: Collection[str]) -> GatheredAnswers:
         known = [person.name for person in self.participants]
         gone: set[str] = set()
         for name in names:
@@ -122,17 +122,17 @@ class Panel:
         return replace(self, participants=kept, other_files=self.files, left_out=left_out)
 
 
-def questionnaire_table(panel: Panel) -> Table:
+def questionnaire_table(gathered: GatheredAnswers) -> Table:
     rows = [
         (participant.name, question, reply)
-        for participant in panel.participants
+        for participant in gathered.participants
         for question, reply in participant.questionnaire.items()
         if reply
     ]
     return Table("questionnaire", "Questionnaire", ["Participant", "Question", "Reply"], rows)
 
 
-def save_answers(panel: Panel, path: Path) -> None:
+def save_answers(gathered: GatheredAnswers, path: Path) -> None:
     """Every participant's every answer, as CSV."""
 
     def class_of(participant: Participant, key: HypothesisKey) -> str | None:
@@ -142,11 +142,17 @@ def save_answers(panel: Panel, path: Path) -> None:
 
     rows = (
         (
-            *(participant.name, words_of(key[0]), panel.layer_name(key), reply.word, reply.value),
+            *(
+                participant.name,
+                words_of(key[0]),
+                gathered.layer_name(key),
+                reply.word,
+                reply.value,
+            ),
             *(class_of(participant, key), "yes" if reply.bulk else "no", reply.seconds, reply.note),
             *(id_of(key[0]), "\n".join(key[1].after), item_name(key)),
         )
-        for participant in panel.participants
+        for participant in gathered.participants
         for key, reply in participant.replies.items()
     )
     write_csv(path, _ANSWER_COLUMNS, rows)

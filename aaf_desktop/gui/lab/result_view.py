@@ -44,17 +44,17 @@ class ResultView(QSplitter):
         self.addWidget(self.plot)
         self.with_plot.toggled.connect(self.plot.setVisible)
 
-    def show_outcome(self, outcome: ToolResult) -> None:
-        """The table that was shown stays, if the new outcome has it too."""
+    def show_result(self, result: ToolResult) -> None:
+        """The table that was shown stays, if the new result has it too."""
         shown = self.chooser.currentText()
-        self._tables = outcome.tables
+        self._tables = result.tables
         self.chooser.clear()
-        self.chooser.addItems([table.title for table in outcome.tables])
+        self.chooser.addItems([table.title for table in result.tables])
         self.chooser.setCurrentIndex(max(0, self.chooser.findText(shown)))
-        self.with_plot.setVisible(outcome.plot is not None)
-        self.plot.setVisible(outcome.plot is not None and self.with_plot.isChecked())
-        if outcome.plot:
-            self.plot.show_plot(outcome.plot)
+        self.with_plot.setVisible(result.plot is not None)
+        self.plot.setVisible(result.plot is not None and self.with_plot.isChecked())
+        if result.plot:
+            self.plot.show_plot(result.plot)
             is_short = self.table.rows.rowCount() <= _SHORT_TABLE
             self.setSizes([850, 1150] if is_short else [1100, 900])  # only the ratio counts
 
