@@ -111,6 +111,12 @@ def test_an_import_or_its_rows_are_measured_with_their_gold(tmp_path):
     assert "Chosen by lm" in write_report(imported, tmp_path, ratings="lm").read_text("utf-8")
 
 
+def test_systems_without_names_are_called_by_their_letters_once():
+    imported = import_hypotheses(rows_of(TABLE))
+    figures = compare(imported, imported).tables()[0]
+    assert [row[0] for row in figures.rows] == ["A", "B"]
+
+
 def test_files_stand_for_a_run_and_its_judgments(tmp_path):
     imported = import_hypotheses(rows_of(TABLE))
     (file,) = imported.save(tmp_path)

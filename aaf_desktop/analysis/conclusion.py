@@ -58,7 +58,7 @@ def conclusion(found: Diagnosis) -> Conclusion:
     hold = (
         "The trees hold nothing better."
         if found.best == found.chosen
-        else f"The trees hold {metric.text(found.best)}."
+        else best_reachable_sentence(metric, found.best)
     )
     choices = found.choices
     missed = int((found.counted & ~choices.chosen.right & (choices.lost_in != NEVER_OFFERED)).sum())
@@ -72,6 +72,12 @@ def conclusion(found: Diagnosis) -> Conclusion:
     return Conclusion(
         f"{first} {hold}", change_sentence(metric, gain, "repaired", "broken") + there
     )
+
+
+def best_reachable_sentence(metric: Metric, best: float) -> str:
+    if metric.higher_is_better:
+        return f"The trees hold {metric.text(best)}."
+    return f"The best paths bring it down to {metric.text(best)}."
 
 
 def _counts_alternatives(found: Diagnosis) -> bool:

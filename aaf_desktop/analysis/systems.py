@@ -99,7 +99,7 @@ class SystemComparison:
     def tables(self) -> list[Table]:
         metric, times = self._metric, self._metric.shown_times
         figures: list[list[Cell]] = [
-            [f"{side}: {name}", found.rating, figure * times, wins]
+            [side if name == side else f"{side}: {name}", found.rating, figure * times, wins]
             for side, name, found, figure, wins in zip(
                 "AB",
                 self.names,

@@ -11,6 +11,7 @@ from typing import Any
 from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.conclusion import (
     Conclusion,
+    best_reachable_sentence,
     cautions,
     change_sentence,
     is_clear,
@@ -91,7 +92,7 @@ class LearningResult:
     def headline(self) -> str:
         metric, gain = self.diagnosis.criterion.metric, self.gain
         greedy, held_out = metric.text(self.greedy), metric.text(self.held_out)
-        hold = f"The trees hold {metric.text(self.best)}."
+        hold = best_reachable_sentence(metric, self.best)
         if self.fell_back:
             stays = f"{metric.title} stays at {metric.text(self.plain)}"
             return f"Learning finds nothing better than {self._training.plain}: {stays}. {hold}"

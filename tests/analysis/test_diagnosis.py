@@ -117,6 +117,12 @@ def test_a_rating_that_does_harm_is_said_to():
     assert (found.gain.worse, list(found.ratings)[-1]) == (12, "length")
 
 
+def test_the_best_paths_bring_an_error_rate_down():
+    found = diagnose(imported(TURNS), dict.fromkeys(MUSIC, "pay"), layer="speech", metric="wer")
+    assert (found.chosen, found.best) == (0.75, 0.5)
+    assert "The best paths bring it down to 50.00 %." in str(found)
+
+
 def test_an_unjudged_result_is_wrong_and_is_reported(caplog):
     found = diagnose(imported("text_id,value,confidence,correct\nq,a,0.6,\nq,b,0.4,yes"))
     assert (found.greedy, found.best) == (0, 1)
