@@ -79,13 +79,18 @@ def write_json(path: Path, value: Any) -> None:
     write_bytes(path, json_bytes(value, indent=True) + b"\n")
 
 
-def typed(value: Any, kind: type[T]) -> T:
-    """Check parsed JSON against a dataclass or other type; numbers may come as text."""
+def typed(value: Any, kind: type[T], *, at: str = "") -> T:
+    """Check parsed JSON against a dataclass or other type; numbers may come as text.
+
+    `at` is the value's place in its file, such as "$.texts[3]", for the error to name.
+    """
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at ")
-        raise AafError(cause.replace("`", '"'), place=place.strip("`") or None) from None
+        cause, _, inner = str(error).partition(" - at ")
+        inner = inner.strip("`")
+        place = at + inner.removeprefix("$") if at else inner
+        raise AafError(cause.replace("`", '"'), place=place or None) from None
 
 
 def envelope(kind: str, version: int) -> dict[str, Any]:
@@ -104,7 +109,7 @@ def check_envelope(document: Any, kind: str, newest: int) -> int:
     found = kind_of(document)
     if found != kind:
         raise AafError(f"this is not a {kind} file" + (f", but a {found} file" if found else ""))
-    version = typed(document.get("version"), int)
+    version = typed(document.get("version"), int, at="$.version")
     if version > newest:
         raise AafError(
             f"this {kind} file has format version {version}, and this program reads up to {newest}",

@@ -141,13 +141,14 @@ def judgments_from(document: Any) -> Judgments:
     version = check_envelope(document, "judgments", VERSION)
     whole = described(document)
     texts: dict[TextKey, dict[Subject, Judgment]] = {}
-    for text in typed(document.get("texts"), list[dict[str, Any]]):
-        words, text_id = typed([text.get("text"), text.get("id")], tuple[str, str | None])
-        given = typed(text.get("judgments"), list[dict[str, Any]])
-        implied = {"word": None} | (_origin_in_version_1(whole) if version == 1 else {})
-        rows = typed(
-            [implied | row | {"class": str(row.get("class"))} for row in given], list[_Row]
-        )
+    implied = {"word": None} | (_origin_in_version_1(whole) if version == 1 else {})
+    for index, text in enumerate(typed(document.get("texts"), list[dict[str, Any]], at="$.texts")):
+        place = f"$.texts[{index}]"
+        words = typed(text.get("text"), str, at=f"{place}.text")
+        text_id = None if text.get("id") is None else typed(text["id"], str, at=f"{place}.id")
+        given = typed(text.get("judgments"), list[dict[str, Any]], at=f"{place}.judgments")
+        completed = [implied | row | {"class": str(row.get("class"))} for row in given]
+        rows = typed(completed, list[_Row], at=f"{place}.judgments")
         key = TextId(text_id, words) if text_id else text_key(words)
         texts.setdefault(key, {}).update(_judgments_in(rows))
     return replace(whole, by_text=texts)

@@ -25,4 +25,7 @@ def load_references(path: Path) -> References:
     with reading(path):
         document = read_json(path)
         check_envelope(document, "references", VERSION)
-        return References(typed(document.get("layers"), dict[str, dict[str, dict[str, float]]]))
+        layers = typed(
+            document.get("layers"), dict[str, dict[str, dict[str, float]]], at="$.layers"
+        )
+        return References(layers)

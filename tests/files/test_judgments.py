@@ -1,3 +1,4 @@
+import json
 from contextlib import suppress
 from pathlib import Path
 
@@ -109,3 +110,23 @@ def test_a_table_may_capitalise_a_value_and_rows_about_other_texts_are_pointed_o
         subject(1, None, "food")
     ]
     assert 'no given run has, such as "oops" in line 3' in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("damage", "place"),
+    [
+        ({"text": None}, "$.texts[1].text"),
+        ({"id": ["u2"]}, "$.texts[1].id"),
+        ({"judgments": None}, "$.texts[1].judgments"),
+        ({"judgments": [{"layer": "N/A", "value": "a"}]}, "$.texts[1].judgments[0].layer"),
+    ],
+)
+def test_a_damaged_file_names_the_text_and_the_field(tmp_path, damage, place):
+    path = tmp_path / "judgments.json"
+    save_judgments(Judgments({"first": VERDICTS, "second": VERDICTS}), path)
+    document = json.loads(path.read_text("utf-8"))
+    document["texts"][1] |= damage
+    path.write_text(json.dumps(document), "utf-8")
+    with pytest.raises(AafError) as refused:
+        load_judgments(path)
+    assert refused.value.place == place
