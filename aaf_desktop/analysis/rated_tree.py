@@ -187,7 +187,7 @@ class RatedTree:
         return dict(enumerate(words)) if len(words) > 1 and all(words) else {}
 
     @_remembered
-    def leads(self, source: Entry) -> list[OfferWithBranch]:
+    def offers_with_branches(self, source: Entry) -> list[OfferWithBranch]:
         """All that an entry offers, in its own order."""
         offers, parent = offers_of(source), Branch(source)
         if not parent.child_count:
@@ -248,7 +248,7 @@ class RatedTree:
 def prepared_tree(rated: RatedRun, *, progress: Progress = quiet) -> RatedTree:
     """With the work done that a root with a great many branches would cost at first sight."""
     tree = RatedTree(rated)
-    for step in (tree.greedy_at, tree.leads):
+    for step in (tree.greedy_at, tree.offers_with_branches):
         progress("Sorting the branches")
         step(tree.run.root)
     return tree

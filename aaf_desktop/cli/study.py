@@ -183,7 +183,7 @@ def _layer_question(given: str) -> tuple[str, str]:
     return layer.strip(), text
 
 
-def _panel(
+def _gathered_answers(
     files: list[Path], runs: list[Path] | None, left_out: list[str] | None
 ) -> GatheredAnswers:
     from aaf_desktop.engine.opening import open_dataset
@@ -213,7 +213,7 @@ def agreement(
     from aaf_desktop.study.agreement import MOST_LISTED, agreement_of, agreement_tables
     from aaf_desktop.study.gathered_answers import questionnaire_table
 
-    gathered = _panel(files, runs, left_out)
+    gathered = _gathered_answers(files, runs, left_out)
     layers, people = agreement_of(gathered), quality.records_of(gathered)
     doubts = quality.doubts_about(people, layers)
     if not as_json:
@@ -300,7 +300,7 @@ def merge(
     from aaf_desktop.study import gold, gold_export
     from aaf_desktop.study.gathered_answers import ANSWERS_TABLE, save_answers
 
-    gathered = _panel(files, runs, left_out)
+    gathered = _gathered_answers(files, runs, left_out)
     if overrides and not gathered.gives_judgments:
         raise AafError("judgments cannot overrule these labels", remedy="Edit the merged table.")
     merger = gold.Merger.of(gathered, method.value)

@@ -105,7 +105,7 @@ class _Batch:
         self._adviser = None if is_one_file(target) else SizeAdviser(target)
         with GoldWriter(output.store, _FROM_DATA) as self._gold:
             for position, text in enumerate(self._texts):
-                self._destinations[position], earlier = output.place_of(text)
+                self._destinations[position], earlier = output.destination_of(text)
                 for path, run in earlier.items() if resume else ():
                     same = tasks.settings_of(run.provenance) == tasks.settings_of(made)
                     if same and run.text == text.text:

@@ -57,7 +57,7 @@ class BatchOutput:
         self._target, self._strategy = target, strategy
         self.store: Store = store_at(target.parent if is_one_file(target) else target)
 
-    def place_of(self, text: Text) -> TextDestination:
+    def destination_of(self, text: Text) -> TextDestination:
         key = key_for(text.id, text.text)
         if is_one_file(self._target):
             return TextDestination(Destination(self._target), {})

@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 
 def imported_judgments(
-    rows: HypothesisRows, keys: Sequence[TextKey], ways: StepsBeforeRow
+    rows: HypothesisRows, keys: Sequence[TextKey], steps_before: StepsBeforeRow
 ) -> Judgments:
     """A value has one class in its text, layer and word, unless it differs by the steps before."""
     if not rows.labels:
@@ -35,7 +35,7 @@ def imported_judgments(
     for (row, label), about in zip(rows.labels.items(), subjects, strict=True):
         if disputed and (text[row], about) in disputed:
             texts[text[row]].pop(about, None)
-            for steps in ways(row):
+            for steps in steps_before(row):
                 by_way[text[row], subject(*about, steps)].append(label)
     for (number, about), labels in by_way.items():
         texts[number][about] = max(labels, key=_merit)

@@ -122,7 +122,8 @@ def test_a_step_of_a_search_is_judged_after_its_steps_and_an_intent_anywhere(tmp
 def test_equal_values_in_one_list_each_lead_to_their_own_branch(tmp_path):
     lists = "text_id,layer,value,confidence\n" + "".join(f"a,l,x,{c}\n" for c in (-2, -1, -2, -3))
     tree = tree_of(opened(tmp_path, lists)["a"])
-    assert [lead.branch.paths[0] for lead in tree.leads(tree.run.root)] == [0, 1, 2, 3]
+    rows = tree.offers_with_branches(tree.run.root)
+    assert [row.branch.paths[0] for row in rows] == [0, 1, 2, 3]
 
 
 def test_each_spoken_command_is_assessed_as_the_whole_sample_diagnoses_it():

@@ -23,12 +23,12 @@ def test_a_paths_branches_take_its_result_in_every_layer(tree):
 
 
 def test_each_hypothesis_leads_to_the_best_path_that_takes_it(tree):
-    leads = tree.leads(tree.run.root)
-    assert len(leads) == 8
-    for lead in leads:
-        value = lead.offer.hypothesis.value
+    rows = tree.offers_with_branches(tree.run.root)
+    assert len(rows) == 8
+    for row in rows:
+        value = row.offer.hypothesis.value
         best = next(n for n in tree.rated.order if value in tree.run.path(n).result[0])
-        assert tree.best_path(lead.branch) == best
+        assert tree.best_path(row.branch) == best
 
 
 def test_a_folded_tree_accounts_for_every_branch_in_order_and_without_overlap(tree):

@@ -41,39 +41,39 @@ class HypothesisColumn:
     side: Qt.AlignmentFlag = RIGHT
 
 
-def _about(lead: OfferWithBranch) -> str:
-    return lead.offer.within.word or lead.offer.within.name
+def _about(row: OfferWithBranch) -> str:
+    return row.offer.within.word or row.offer.within.name
 
 
-def _score_columns(leads: list[OfferWithBranch]) -> list[HypothesisColumn]:
+def _score_columns(rows: list[OfferWithBranch]) -> list[HypothesisColumn]:
     """Of many named scores none, since they would crowd the values; the details list them."""
-    names = dict.fromkeys(name for lead in leads for name in lead.offer.scores)
+    names = dict.fromkeys(name for row in rows for name in row.offer.scores)
 
     def column(name: str) -> HypothesisColumn:
-        def score(lead: OfferWithBranch) -> float:
-            return lead.offer.scores.get(name, math.nan)
+        def score(row: OfferWithBranch) -> float:
+            return row.offer.scores.get(name, math.nan)
 
         return HypothesisColumn(
             f"score {name}",
             shorten(name, 16),
             f"The score “{name}”.",
-            lambda lead: confidence_text(score(lead)),
+            lambda row: confidence_text(score(row)),
             score,
             "-000.000",
         )
 
     news = [
-        name for name in names if any(x.offer.scores.get(name) != x.offer.confidence for x in leads)
+        name for name in names if any(x.offer.scores.get(name) != x.offer.confidence for x in rows)
     ]
     return list(map(column, news)) if len(news) <= _MOST_SCORES else []
 
 
 def _distance_columns(
-    cursor: TreeCursor, leads: list[OfferWithBranch], source: Entry
+    cursor: TreeCursor, rows: list[OfferWithBranch], source: Entry
 ) -> list[HypothesisColumn]:
     if (found := cursor.distances(source)) is None:
         return []
-    texts = dict(zip(leads, found[1], strict=True))
+    texts = dict(zip(rows, found[1], strict=True))
     meaning = "Measured against this layer’s reference."
     return [
         HypothesisColumn(
@@ -81,34 +81,34 @@ def _distance_columns(
             found[0],
             meaning,
             texts.__getitem__,
-            lambda lead: natural_key(texts[lead]),
+            lambda row: natural_key(texts[row]),
             "100.00",
         )
     ]
 
 
 def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[HypothesisColumn]:
-    leads, layer = tree.leads(source), source.layer
+    rows, layer = tree.offers_with_branches(source), source.layer
 
-    def rating(lead: OfferWithBranch) -> float:
-        return tree.rating(lead.branch) if lead.branch else math.nan
+    def rating(row: OfferWithBranch) -> float:
+        return tree.rating(row.branch) if row.branch else math.nan
 
-    def best_path(lead: OfferWithBranch) -> str:
-        return tree.rating_text(lead.branch) if lead.branch else "no path"
+    def best_path(row: OfferWithBranch) -> str:
+        return tree.rating_text(row.branch) if row.branch else "no path"
 
     columns = [
         HypothesisColumn(
             "taken",
             "",
             "● marks what the selected branch takes.",
-            lambda lead: "●" if cursor.takes(lead) else "",
-            lambda lead: not cursor.takes(lead),
+            lambda row: "●" if cursor.takes(row) else "",
+            lambda row: not cursor.takes(row),
             "●",
             LEFT,
         )
     ]
-    about = set(map(_about, leads))
-    if len(about) > 1 and not all(lead.offer.within.word for lead in leads):
+    about = set(map(_about, rows))
+    if len(about) > 1 and not all(row.offer.within.word for row in rows):
         meaning, widest = "The set of rivals.", shorten(max(about, key=len), 26)
         columns.append(HypothesisColumn("set", "Set", meaning, _about, _about, widest, LEFT))
     title = f"Hypotheses in {isolated(shorten(layer.title, 40))}"
@@ -122,25 +122,23 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
             "value",
             title,
             "Marked words differ from what greedy takes here.",
-            lambda lead: lead.offer.label().text,
-            lambda lead: natural_key(lead.offer.hypothesis.value),
+            lambda row: row.offer.label().text,
+            lambda row: natural_key(row.offer.hypothesis.value),
             side=LEFT,
         ),
         HypothesisColumn(
             "confidence",
             "Cost" if layer.scale == "cost" else "Confidence",
             "The bar compares it with the others in this layer.",
-            lambda lead: confidence_text(lead.offer.confidence),
-            lambda lead: lead.offer.confidence,
+            lambda row: confidence_text(row.offer.confidence),
+            lambda row: row.offer.confidence,
             "a bar -000.000",
         ),
-        *_score_columns(leads),
-        *_distance_columns(cursor, leads, source),
+        *_score_columns(rows),
+        *_distance_columns(cursor, rows, source),
     ]
     numbers = [column for column in columns if column.name.startswith(("confidence", "score"))]
-    if not any(
-        all(math.isclose(rating(x), c.key(x), abs_tol=1e-6) for x in leads) for c in numbers
-    ):
+    if not any(all(math.isclose(rating(x), c.key(x), abs_tol=1e-6) for x in rows) for c in numbers):
         meaning = "The rating of the best path that takes it."
         sample = "not expanded" if tree.has_unrated_paths else "-000.000"
         columns.append(HypothesisColumn("rating", "Best path", meaning, best_path, rating, sample))
@@ -150,10 +148,10 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
                 "gold",
                 "Gold",
                 "Keys 1 to 4: correct, rather correct, rather wrong, wrong.",
-                lambda lead: verdicts_text([cursor.verdict(lead.offer)]),
-                lambda lead: cursor.verdict(lead.offer) or 0,
+                lambda row: verdicts_text([cursor.verdict(row.offer)]),
+                lambda row: cursor.verdict(row.offer) or 0,
                 max(
-                    ("✓ correct", *(verdicts_text([cursor.verdict(x.offer)]) for x in leads)),
+                    ("✓ correct", *(verdicts_text([cursor.verdict(x.offer)]) for x in rows)),
                     key=len,
                 ),
                 LEFT,
@@ -162,39 +160,42 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
     return columns
 
 
-def _most_confident_first(lead: OfferWithBranch) -> tuple[int, float]:
-    return lead.offer.set_number, -(lead.offer.strength or 0)
+def _most_confident_first(row: OfferWithBranch) -> tuple[int, float]:
+    return row.offer.set_number, -(row.offer.strength or 0)
 
 
 class HypothesesModel(QAbstractTableModel):
     def __init__(self, cursor: TreeCursor) -> None:
         super().__init__(cursor)
         self._cursor = cursor
-        self.leads: list[OfferWithBranch] = []
+        self.listed: list[OfferWithBranch] = []
         self.columns: list[HypothesisColumn] = []
-        self._label: Callable[[OfferWithBranch], MarkedText] = lambda lead: lead.offer.label()
+        self._label: Callable[[OfferWithBranch], MarkedText] = lambda row: row.offer.label()
 
     def show_source(self, source: Entry | None, sort_by: str, descending: bool) -> None:
         """Unsorted, the rows stand as the agent gave them, and a file's by confidence."""
         tree = self._cursor.tree
         self.beginResetModel()
-        self.leads, self.columns = [], []
+        self.listed, self.columns = [], []
         if tree and source:
-            self.leads, self.columns = tree.leads(source), _columns(self._cursor, tree, source)
+            self.listed, self.columns = (
+                tree.offers_with_branches(source),
+                _columns(self._cursor, tree, source),
+            )
             if tree.run.closing is not None:  # a TREC run may list its documents in any order
-                self.leads = sorted(self.leads, key=_most_confident_first)
+                self.listed = sorted(self.listed, key=_most_confident_first)
             greedy = tree.greedy_at(source)
-            self._label = cache(lambda lead: lead.offer.label(greedy))
+            self._label = cache(lambda row: row.offer.label(greedy))
         for column in self.columns:
             if column.name == sort_by:
-                keys = {lead: column.key(lead) for lead in self.leads}
-                known = [lead for lead, key in keys.items() if key == key]
-                unknown = [lead for lead, key in keys.items() if key != key]
-                self.leads = sorted(known, key=keys.__getitem__, reverse=descending) + unknown
+                keys = {row: column.key(row) for row in self.listed}
+                known = [row for row, key in keys.items() if key == key]
+                unknown = [row for row, key in keys.items() if key != key]
+                self.listed = sorted(known, key=keys.__getitem__, reverse=descending) + unknown
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.leads)
+        return 0 if parent.isValid() else len(self.listed)
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
@@ -212,29 +213,29 @@ class HypothesesModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if not index.isValid():
             return None
-        lead, column = self.leads[index.row()], self.columns[index.column()]
+        row, column = self.listed[index.row()], self.columns[index.column()]
         if role == Role.DisplayRole:
-            return column.text(lead)
+            return column.text(row)
         if role == Role.TextAlignmentRole:
             return column.side
-        if role == Role.BackgroundRole and lead.offer.set_number % 2:
+        if role == Role.BackgroundRole and row.offer.set_number % 2:
             return QColor(colours().window)
         if role == Role.ForegroundRole:
-            return self._colour(lead, column.name)
+            return self._colour(row, column.name)
         if role == FILL:
-            return lead.offer.strength
+            return row.offer.strength
         if column.name != "value":
             return None
         if role == MARKED:
-            return self._label(lead)
+            return self._label(row)
         if role == ASIDE:
-            return lead.offer.aside
-        return tooltip(lead.offer.full_text) if role == Role.ToolTipRole else None
+            return row.offer.aside
+        return tooltip(row.offer.full_text) if role == Role.ToolTipRole else None
 
-    def _colour(self, lead: OfferWithBranch, column: str) -> QColor | None:
+    def _colour(self, row: OfferWithBranch, column: str) -> QColor | None:
         if column == "gold":
-            return verdicts_colour([self._cursor.verdict(lead.offer)], colours())
-        if column == "set" or (column == "rating" and lead.branch is None):
+            return verdicts_colour([self._cursor.verdict(row.offer)], colours())
+        if column == "set" or (column == "rating" and row.branch is None):
             return QColor(colours().muted)
         return QColor(colours().accent) if column == "taken" else None
 
@@ -288,11 +289,11 @@ class HypothesesTable(RowsView):
             self.rows.show_source(source, self._sort_by, self._descending)
             self._set_columns()
         wanted = cursor.offer.key if cursor.offer else None
-        equal = [n for n, lead in enumerate(self.rows.leads) if lead.offer.key == wanted]
+        equal = [n for n, row in enumerate(self.rows.listed) if row.offer.key == wanted]
         if equal:
-            leads = self.rows.leads
+            rows = self.rows.listed
             self.selectRow(
-                max(equal, key=lambda n: (leads[n].offer is cursor.offer, cursor.takes(leads[n])))
+                max(equal, key=lambda n: (rows[n].offer is cursor.offer, cursor.takes(rows[n])))
             )
         else:
             self.clearSelection()
@@ -314,7 +315,7 @@ class HypothesesTable(RowsView):
 
     def _select(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:
-            self._cursor.select_lead(self.rows.leads[index.row()])
+            self._cursor.select_offer(self.rows.listed[index.row()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._keys.take(event):

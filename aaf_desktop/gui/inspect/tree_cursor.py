@@ -139,17 +139,17 @@ class TreeCursor(QObject):
             finally:
                 self._wanted = None
 
-    def select_lead(self, lead: OfferWithBranch) -> None:
+    def select_offer(self, row: OfferWithBranch) -> None:
         if self.branch:
-            stays = lead.branch is None or self.takes(lead)
-            self.select(self.branch if stays else lead.branch or self.branch, lead.offer)
+            stays = row.branch is None or self.takes(row)
+            self.select(self.branch if stays else row.branch or self.branch, row.offer)
 
-    def takes(self, lead: OfferWithBranch) -> bool:
+    def takes(self, row: OfferWithBranch) -> bool:
         """Whether the selected branch takes this very row, and not just an equal value."""
         taken = self.branch.taken if self.branch else []
-        if len(taken) == 1 and lead.branch and len(lead.branch.taken) == 1:
-            return lead.branch.entry == self.branch.entry if self.branch else False
-        return any(offer.key == lead.offer.key for offer in taken)
+        if len(taken) == 1 and row.branch and len(row.branch.taken) == 1:
+            return row.branch.entry == self.branch.entry if self.branch else False
+        return any(offer.key == row.offer.key for offer in taken)
 
     @property
     def offer_position(self) -> int | None:

@@ -157,8 +157,12 @@ class TreeTab(QWidget):
         """Highlight one of the current entry's hypotheses that hold the query."""
         tree, entry, matches = self.place.tree, self._workspace.entry, matcher(query)
         if tree and entry and entry.run is tree.run:
-            leads = [lead for lead in tree.leads(entry) if matches(lead.offer.hypothesis.value)]
-            self.place.select_lead(leads[number])
+            rows = [
+                row
+                for row in tree.offers_with_branches(entry)
+                if matches(row.offer.hypothesis.value)
+            ]
+            self.place.select_offer(rows[number])
 
     def export(self) -> None:
         if tree := self.place.tree:
