@@ -12,6 +12,8 @@ from PySide6.QtGui import QKeySequence
 from aaf_desktop.gui import help_pages
 from aaf_desktop.gui.commands import Commands
 from aaf_desktop.gui.dialogs import show_message
+from aaf_desktop.gui.judgment_edits import redo_judgment, undo_judgment
+from aaf_desktop.gui.loading import open_own_gold
 from aaf_desktop.gui.tab_names import TABS
 from aaf_desktop.model.table import Table
 
@@ -65,14 +67,14 @@ def action_table(c: Commands) -> list[MenuAction]:
         explore("&Previous match", partial(c.next_match, -1), "Shift+F3", "run"),
         study("&Classify this run", c.classify_run, "Ctrl+K", "run", "check-all", "Classify"),
         study("Classify &all open runs", c.classify_all, "Ctrl+Shift+K", "run"),
-        study("&Undo a judgment", c.workspace.undo, "Ctrl+Z", "undo"),
-        study("&Redo a judgment", c.workspace.redo, "Ctrl+Shift+Z", "redo"),
+        study("&Undo a judgment", partial(undo_judgment, c.workspace), "Ctrl+Z", "undo"),
+        study("&Redo a judgment", partial(redo_judgment, c.workspace), "Ctrl+Shift+Z", "redo"),
         study("&New study…", c.new_study, "Ctrl+N", "run", starts_group=True),
         study("&Join a study…", c.join_study, "Ctrl+J"),
         study("&Merge results into gold…", c.gold_standard, "Ctrl+M"),
         results("Use re&ferences from a file…", c.choose_references, "Ctrl+Shift+G", "run"),
         results("Use jud&gments from a file…", c.choose_gold, "Ctrl+G", "run"),
-        results("Use the data's &own gold", c.workspace.use_own_gold, "", "other gold"),
+        results("Use the data's &own gold", partial(open_own_gold, c.workspace), "", "other gold"),
         results(
             "&Ignore case and punctuation",
             c.toggle_normalising,

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui import dialogs
+from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.notices import NoticeBanner
 from aaf_desktop.gui.pages import Pages
 from aaf_desktop.gui.save_commands import SaveCommands
@@ -79,7 +80,7 @@ class Commands:
 
         def use_the_rest() -> None:
             for path in of("judgments") if of("source") else [*of("judgments"), *references]:
-                self.workspace.use_gold(path, is_references=path in references)
+                open_gold(self.workspace, path, is_references=path in references)
             for path in of("rating"):
                 from aaf_desktop.engine.saved_ratings import read_rating
 
@@ -228,10 +229,12 @@ class Commands:
 
     def choose_gold(self) -> None:
         filters = "Judgments (*.json *.csv *.tsv *.jsonl)"
-        dialogs.choose_file(self.window, "Use judgments", self.workspace.use_gold, filters)
+        dialogs.choose_file(
+            self.window, "Use judgments", partial(open_gold, self.workspace), filters
+        )
 
     def choose_references(self) -> None:
-        use = partial(self.workspace.use_gold, is_references=True)
+        use = partial(open_gold, self.workspace, is_references=True)
         dialogs.choose_file(self.window, "Use references", use)
 
     def toggle_normalising(self) -> None:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
+from aaf_desktop.gui.loading import open_runs, opening_title
 from aaf_desktop.gui.pages import Pages
 from aaf_desktop.gui.settings import Settings
-from aaf_desktop.gui.workspace import Workspace, opening_title
+from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.remembered_work import RememberedWork
 
@@ -70,7 +71,7 @@ class WorkMemory(QObject):
         if work and not joins and all(path.exists() for path in paths):
             self._restore(work, is_asked_for=True, then=then)
         else:
-            self._workspace.open(paths, then)
+            open_runs(self._workspace, paths, then)
 
     def _restore(
         self, work: RememberedWork, *, is_asked_for: bool, then: Callable[[], object] | None = None

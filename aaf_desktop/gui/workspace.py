@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.live_findings import LiveFindings
 from aaf_desktop.model.criterion_choice import CriterionChoice
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, as_judgment
+from aaf_desktop.model.judgments import Judgments, Verdicts
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import counted
 
 # Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
 if TYPE_CHECKING:
@@ -34,10 +30,6 @@ if TYPE_CHECKING:
 
 def _layers(run: Run) -> list[str]:
     return [layer.name for layer in run.layers]
-
-
-def opening_title(paths: Sequence[Path]) -> str:
-    return f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}"
 
 
 class Workspace(QObject):
@@ -159,40 +151,8 @@ class Workspace(QObject):
         foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
         return chosen if chosen and not foreign and fits(chosen, run) else default_rating(run)
 
-    def open(
-        self,
-        paths: Sequence[Path],
-        then: Callable[[], object] | None = None,
-        *,
-        select: bool = True,
-    ) -> None:
-        """Open data sets, run files and folders. A failure leaves open what was open.
-
-        Without `select`, the runs only join those that are open, and the current one stays.
-        """
-        errors: list[AafError] = []
-
-        def load(progress: Progress) -> OpenData | None:
-            from aaf_desktop.engine.open_data import load_data
-
-            return load_data(paths, progress, on_error=errors.append)
-
-        def add(loaded: OpenData | None) -> None:
-            if loaded:
-                self._add(loaded, select)
-                if select:
-                    self.opened.emit(list(paths))
-                if then:
-                    then()
-            if errors:
-                first, more = errors[0], len(errors) - 1
-                if more:
-                    first.remedy = f"{first.remedy or ''} {counted(more, 'other file')} failed too."
-                self.jobs.failed.emit(first)
-
-        self.jobs.start(opening_title(paths), load, add, brings_data=True)
-
-    def _add(self, loaded: OpenData, select: bool) -> None:
+    def add_data(self, loaded: OpenData, *, select: bool) -> None:
+        """Join these runs to the open ones. With `select`, their first becomes current."""
         data = self.data.joined(loaded) if self.data else loaded
         if select:
             if data is loaded:
@@ -362,53 +322,16 @@ class Workspace(QObject):
             self._measure()
             self.judgments_changed.emit()
 
-    def use_gold(self, file: Path, *, is_references: bool = False) -> None:
-        """Take the judgments, or the references, in a file in place of the data's own gold."""
-        if (data := self.data) is None:
-            remedy = "Open the runs that it was made for, and then this file."
-            raise AafError("this is gold, but no runs are open", file=file, remedy=remedy)
-
-        self.jobs.start(
-            f"Opening {file.name}",
-            lambda progress: data.with_gold_from(file, is_references=is_references),
-            self._change_gold,
-            key="gold",
-        )
-
-    def use_own_gold(self) -> None:
-        """Go back from gold in a file to the gold that is stored with the runs."""
-        from aaf_desktop.engine.open_data import load_data
-
-        if self.data:
-            load = partial(load_data, self.data.sources)
-            self.jobs.start(opening_title(self.data.sources), load, self._change_gold, key="gold")
-
-    def _change_gold(self, data: OpenData | None) -> None:
+    def change_gold(self, data: OpenData | None) -> None:
+        """Show the open runs with other gold, which ends what could be undone."""
         has_same_runs = data and self.dataset and len(data.dataset) == len(self.dataset)
         self.history = None
         if data:
             self._suit_metric(data)
         self.show_data(data, self.position if has_same_runs else None)
 
-    def judge(self, subjects: Sequence[Subject], verdict: Verdict) -> None:
-        """Give hypotheses of the current text a class, and store it with the run."""
-        from aaf_desktop.engine.judging import JudgingHistory
-
-        if self.dataset and self.position is not None and subjects:
-            self.history = self.history or JudgingHistory()
-            self._follow(
-                self.history.judge(self.dataset, self.position, subjects, verdict), "Saved"
-            )
-
-    def undo(self) -> None:
-        if self.history and self.history.can_undo:
-            self._follow(self.history.undo(self.judgments), "Undone")
-
-    def redo(self) -> None:
-        if self.history and self.history.can_redo:
-            self._follow(self.history.redo(self.judgments), "Redone")
-
-    def _follow(self, step: JudgingStep, verb: str) -> None:
+    def apply_step(self, step: JudgingStep) -> None:
+        """Follow a judgment that was stored, or its undoing."""
         assert self.data
         self.data, self._verdicts = self.data.with_judgments(step.applied_to(self.judgments)), None
         listed = self.data.variants[self._variant_number].dataset
@@ -416,8 +339,3 @@ class Workspace(QObject):
             self.findings.note_judged(listed, row, {about.layer for about in step.in_use})
         self.judgments_changed.emit()
         self.history_changed.emit()
-        now = (
-            f'"{about.value}" is {as_judgment(given).verdict.label if given else "not judged"}'
-            for about, given in step.in_use.items()
-        )
-        self.said.emit(f"{verb}: {', '.join(now)}.")

@@ -9,6 +9,7 @@ from aaf_desktop.agents.batch_request import BatchRequest
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.application import first_window
+from aaf_desktop.gui.loading import open_own_gold
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject
 from aaf_desktop.model.text_ids import TextId
@@ -63,7 +64,7 @@ def test_gold_from_a_file_comes_back_with_what_was_judged_on_top(window, tmp_pat
         NEWS: Judgment(Verdict.CORRECT, "unknown", True),
     }
     assert load_judgments(tmp_path / "gold.json").of(TextId("fixed"))[LAMP] == Verdict.WRONG
-    again.workspace.use_own_gold()
+    open_own_gold(again.workspace)
     settle(again)
     assert again.workspace.dataset.references and not again.workspace.judgments.model_labelled
 

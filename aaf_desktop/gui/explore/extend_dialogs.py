@@ -14,6 +14,7 @@ from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.places import is_shipped, runs_folder
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
+from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.widgets import check_box, column, label, panel, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model import limits
@@ -53,7 +54,7 @@ class _Extend(Form):
         folder = runs_folder() if is_shipped(path) else path.parent
 
         def show(saved: Path) -> None:
-            workspace.open([saved], then)
+            open_runs(workspace, [saved], then)
             workspace.said.emit(f"Saved in {saved}")
 
         work = partial(extend_file, path, source, change, folder)

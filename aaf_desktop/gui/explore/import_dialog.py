@@ -25,6 +25,7 @@ from aaf_desktop.gui.dialogs import show_error
 from aaf_desktop.gui.explore.fields import Form
 from aaf_desktop.gui.explore.import_fields import ImportFields
 from aaf_desktop.gui.jobs import Job, Work
+from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.notices import without_option_advice
 from aaf_desktop.gui.widgets import Hinted, column, fit_to_screen, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -196,7 +197,7 @@ class ImportDialog(Form):
 
     def _imported(self, path: Path) -> None:
         self.accept()
-        self._workspace.open([path])
+        open_runs(self._workspace, [path])
 
     def _failed(self, error: BaseException) -> None:
         """The dialog stays, so that the cause can be corrected."""

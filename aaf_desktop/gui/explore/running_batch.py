@@ -13,6 +13,7 @@ from aaf_desktop.agents.batch_request import BatchRequest
 from aaf_desktop.engine.batch import FailedText, explore_batch
 from aaf_desktop.engine.tasks import FinishedText
 from aaf_desktop.files.runs import runs_saved_since
+from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
@@ -63,7 +64,7 @@ class RunningBatch(QObject):
             self._open(new)
 
     def _open(self, files: Sequence[Path]) -> None:
-        self._workspace.open(files, select=not self._shown)
+        open_runs(self._workspace, files, select=not self._shown)
         self._shown.update(files)
 
     def _show_outcomes(self, outcomes: Sequence[FinishedText | FailedText]) -> None:

@@ -11,6 +11,7 @@ from aaf_desktop.analysis.branches import Branch, Offer
 from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.rated_tree import OfferWithBranch, RatedTree, prepared_tree
 from aaf_desktop.gui.jobs import MANY_PATHS, after_painting
+from aaf_desktop.gui.judgment_edits import judge_current_text
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.judgments import Verdict, verdict_of
 from aaf_desktop.model.run import Entry
@@ -184,4 +185,6 @@ class TreeCursor(QObject):
 
     def judge(self, verdict: Verdict) -> None:
         if self.offer:
-            self._workspace.judge([self.offer.subject_to_judge(self._verdicts)], verdict)
+            judge_current_text(
+                self._workspace, [self.offer.subject_to_judge(self._verdicts)], verdict
+            )

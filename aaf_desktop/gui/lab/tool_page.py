@@ -19,6 +19,7 @@ from aaf_desktop.gui.dialogs import choose_folder, offer_to_overwrite, show_erro
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.lab.form import ToolForm
 from aaf_desktop.gui.lab.result_view import ResultView
+from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
@@ -240,7 +241,7 @@ class ToolPage(QWidget):
     def _open(self, path: Path) -> None:
         self._kept = path
         self._say(f"Saved as {path.name}, and opened in the main window.")
-        self._workspace.open([path], self._raise_main_window)
+        open_runs(self._workspace, [path], self._raise_main_window)
 
     def _raise_main_window(self) -> None:
         self.run_opened.emit()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtGui import QFocusEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.series import PathLink
 from aaf_desktop.gui.dialogs import choose_file
+from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.results.live_evaluation import NO_GOLD, LiveEvaluation
 from aaf_desktop.gui.results.pane import ContentPane
 from aaf_desktop.gui.results.report_export import export_report
@@ -123,13 +126,13 @@ class EvaluationTab(QWidget):
         self._workspace.classify_requested.emit(positions)
 
     def _choose_gold(self) -> None:
-        choose_file(self, "Open judgments", self._workspace.use_gold, _GOLD_FILTERS)
+        choose_file(self, "Open judgments", partial(open_gold, self._workspace), _GOLD_FILTERS)
 
     def _choose_references(self) -> None:
         choose_file(
             self,
             "Open references",
-            lambda file: self._workspace.use_gold(file, is_references=True),
+            lambda file: open_gold(self._workspace, file, is_references=True),
             "All files (*)",
         )
 

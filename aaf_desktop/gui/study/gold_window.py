@@ -22,6 +22,7 @@ from aaf_desktop.gui.dialogs import (
     confirm_outputs,
     show_error,
 )
+from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.study.adjudication import AdjudicationPage
 from aaf_desktop.gui.study.doubts import DoubtsPanel
 from aaf_desktop.gui.table_view import TableView
@@ -267,7 +268,7 @@ class GoldWindow(QWidget):
         first = self._saved_gold is None
         self._saved_gold = self._saved_gold or unused_path(self._files[0].with_name("gold.json"))
         save_judgments(merged, self._saved_gold)
-        self._workspace.use_gold(self._saved_gold)
+        open_gold(self._workspace, self._saved_gold)
         if first:
             self._workspace.opened.emit([self._saved_gold])
         self._tell(

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from aaf_desktop import Pipeline, agent, explore, open_dataset
 from aaf_desktop.analysis.layer_ratings import Term, Weighted
 from aaf_desktop.files.dataset_file import DatasetFile
+from aaf_desktop.gui.judgment_edits import judge_current_text
 from aaf_desktop.model.judgments import Verdict, subject
 from tests.gui.commands_data import open_commands
 from tests.gui.driving import cells, press, settle, type_text, wait_until
@@ -37,7 +38,7 @@ def test_the_paths_tab_ranks_follows_the_rating_and_jumps_to_the_tree(window, pa
 
 
 def test_gold_adds_f1_columns_that_sort(window, page):
-    window.workspace.judge([subject(0, "bass", "bass (guitar)")], Verdict.CORRECT)
+    judge_current_text(window.workspace, [subject(0, "bass", "bass (guitar)")], Verdict.CORRECT)
     press(window, "Ctrl+3")
     settle(window)
     assert page.paths.rows.listing.columns[4].title == "F1"

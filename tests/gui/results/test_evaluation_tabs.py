@@ -7,6 +7,7 @@ from aaf_desktop.analysis.layer_ratings import Term
 from aaf_desktop.analysis.ratings import FunctionRating
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.files.judgments_file import save_judgments
+from aaf_desktop.gui.loading import open_gold, open_runs
 from aaf_desktop.gui.results.weights import WeightsPanel
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.report.views import DETAIL_VIEWS
@@ -44,7 +45,7 @@ def show(window, calm):
 
 @pytest.fixture
 def opened(workspace, calm, tmp_path):
-    workspace.open([saved(tmp_path / "runs", RUNS, judged(RUNS, model_labelled=True))])
+    open_runs(workspace, [saved(tmp_path / "runs", RUNS, judged(RUNS, model_labelled=True))])
     calm()
     workspace.choose(metric="f1")
 
@@ -99,9 +100,9 @@ def test_a_rank_distribution_comes_first_and_a_click_opens_its_path(qtbot, windo
 
 def test_the_ranks_follow_the_layer_and_the_metric(qtbot, workspace, show, calm, tmp_path):
     lists, references = spoken_lists(tmp_path)
-    workspace.open([lists])
+    open_runs(workspace, [lists])
     calm()
-    workspace.use_gold(references, is_references=True)
+    open_gold(workspace, references, is_references=True)
     ranks = show("Ranks")
     assert ranks.sentence.text().startswith("In intent, ")
     assert "the best accuracy" in ranks.sentence.text()
@@ -137,7 +138,7 @@ def test_tab_leads_from_the_list_to_the_plot(qtbot, window, details):
 
 
 def test_without_gold_it_says_what_to_do_until_gold_is_opened(window, show, calm, tmp_path):
-    window.workspace.open([saved(tmp_path / "runs", RUNS)])
+    open_runs(window.workspace, [saved(tmp_path / "runs", RUNS)])
     calm()
     tab = show("Details")
     assert "Classify" in tab.hinted.hint.text()
@@ -145,7 +146,7 @@ def test_without_gold_it_says_what_to_do_until_gold_is_opened(window, show, calm
     assert "Classify" in window.findChild(QMessageBox).text()
     window.findChild(QMessageBox).close()
     save_judgments(judged(RUNS), tmp_path / "gold.json")
-    window.workspace.use_gold(tmp_path / "gold.json")
+    open_gold(window.workspace, tmp_path / "gold.json")
     calm()
     assert not tab.hinted.hint.text()
     assert tab.judged_note.text() == "4 of 4 texts judged; no hypothesis unjudged."
@@ -216,7 +217,7 @@ def test_the_report_is_exported_and_shown(window, workspace, show, calm, tmp_pat
     shown = []
     monkeypatch.setattr(QDesktopServices, "openUrl", shown.append)
     runs = toy_runs("none")
-    workspace.open([saved(tmp_path / "runs", runs)])
+    open_runs(workspace, [saved(tmp_path / "runs", runs)])
     calm()
     workspace.set_judgments(judged(runs))
     workspace.choose(mapping="half")

@@ -7,6 +7,8 @@ from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import save_run
+from aaf_desktop.gui.judgment_edits import judge_current_text
+from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
 from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject
 from aaf_desktop.study.study_file import QuestionnaireField, load_study
@@ -40,7 +42,7 @@ def folder(tmp_path, workspace, settle):
     for name, text in (("a", TEXT), ("b", OTHER_TEXT)):
         save_run(toy_run(text), tmp_path / "runs" / f"{name}.json")
     save_judgments(KNOWN, tmp_path / "runs" / "judgments.json")
-    workspace.open([tmp_path / "runs"])
+    open_runs(workspace, [tmp_path / "runs"])
     settle(workspace.jobs)
     return tmp_path / "runs"
 
@@ -179,7 +181,7 @@ def test_references_are_not_shown_as_ones_own_judgments(
 def test_the_designer_warns_of_texts_without_words_before_it_writes(
     parent, workspace, ready, settle, tmp_path
 ):
-    workspace.open([write_lists(tmp_path)])
+    open_runs(workspace, [write_lists(tmp_path)])
     settle(workspace.jobs)
     designer = ready(new_study(parent, workspace))
     wait_for(lambda: "nothing to judge by in 6 texts" in shown(designer))
@@ -194,7 +196,7 @@ def test_answers_cut_off_by_a_crash_arrive_once(parent, workspace, folder, ready
     assert GUITAR not in load_judgments(folder / "judgments.json").of(TEXT)
     ready(classify(parent, workspace, workspace.dataset)).close()
     assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.CORRECT
-    workspace.judge([GUITAR], Verdict.WRONG)
+    judge_current_text(workspace, [GUITAR], Verdict.WRONG)
     ready(classify(parent, workspace, workspace.dataset)).close()
     assert load_judgments(folder / "judgments.json").of(TEXT)[GUITAR] == Verdict.WRONG
 
