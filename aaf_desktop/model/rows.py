@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,9 @@ class HypothesisRows:
     `parent` (-1 for none) are positions. `final` is 1 for yes, -1 for no and 0 if unsaid.
     `place` says where a row stands in the file, and `origin` where the labels come from.
     `rating` is the runs' own: a built-in one, or one of the `scores`.
+
+    With `ids_are_numbered`, the source has no ids, and we counted its texts from 1. Without
+    `order_is_reliable`, the texts' order says nothing, as in a batch's output.
     """
 
     ids: Sequence[str]
@@ -53,9 +56,23 @@ class HypothesisRows:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     references: References = field(default_factory=References)
     layers_are_named: bool = True
+    ids_are_numbered: bool = False
+    order_is_reliable: bool = True
     origin: str = ""
     rating: str = "JOINT"
     place: Callable[[int], str] = lambda row: f"hypothesis {row + 1}"
+
+
+def with_texts_ordered(rows: HypothesisRows, order: Sequence[int]) -> HypothesisRows:
+    """`order` lists the texts' present positions, as they are to follow each other."""
+    return replace(
+        rows,
+        ids=[rows.ids[text] for text in order],
+        words=[rows.words[text] for text in order],
+        columns={name: [cells[text] for text in order] for name, cells in rows.columns.items()},
+        text=np.argsort(order).astype(np.int32)[rows.text],
+        order_is_reliable=True,
+    )
 
 
 def depth_name(depth: int) -> str:

@@ -246,7 +246,12 @@ class _RecordReader:
             texts = counted(len(self._empty), "text has", "texts have")
             _log.warning("%s no hypotheses, and so no run: %s.", texts, listed(self._empty))
         references = {list(rows.layers)[-1]: self._references} if self._references else {}
-        return replace(rows, references=References(references), origin=FROM_COLUMN)
+        return replace(
+            rows,
+            references=References(references),
+            origin=FROM_COLUMN,
+            ids_are_numbered=self._keys.id is None,
+        )
 
 
 def _score(item: Node, path: KeyPath) -> float:

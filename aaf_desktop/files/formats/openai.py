@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -77,10 +78,10 @@ def _plain_records(path: Path) -> Iterator[PlacedRecord]:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
-    records = _plain_records(path)
-    return nested_rows(
-        records, ReadOptions(columns={"layer": "choices"}), progress, says_choices=False
-    )
+    keys = ReadOptions(columns={"layer": "choices"})
+    rows = nested_rows(_plain_records(path), keys, progress, says_choices=False)
+    is_batch = "custom_id" in next(json_records(path))[1]
+    return replace(rows, order_is_reliable=not is_batch)
 
 
 def is_batch_input(start: str) -> bool:

@@ -13,7 +13,7 @@ from aaf_desktop.files.keyed_lines import lines_by_id
 from aaf_desktop.files.text import read_text, reading, start_of
 from aaf_desktop.files.texts import has_named_texts, read_texts
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.rows import HypothesisRows
+from aaf_desktop.model.rows import HypothesisRows, with_texts_ordered
 from aaf_desktop.model.words import counted, listed, shorten
 
 MEDIA_COLUMNS = ("audio", "image")
@@ -36,7 +36,11 @@ def with_texts(rows: HypothesisRows, path: Path) -> HypothesisRows:
             )
     if missing:
         _log.warning("%s lacks %s: %s.", path.name, counted(len(missing), "text"), listed(missing))
-    return replace(rows, words=list(map(words.get, rows.ids, rows.words)))
+    rows = replace(rows, words=list(map(words.get, rows.ids, rows.words)))
+    if rows.order_is_reliable or missing:
+        return rows
+    positions = {text_id: position for position, text_id in enumerate(rows.ids)}
+    return with_texts_ordered(rows, [positions[key] for key in words if key in positions])
 
 
 def _words_by_id(path: Path, ids: Collection[str]) -> dict[str, str]:

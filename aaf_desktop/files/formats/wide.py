@@ -6,6 +6,7 @@ import logging
 import math
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from aaf_desktop.files.columns import Columns, read_columns
@@ -121,7 +122,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
         References({layer: references} if references else {}),
     )
     _say_choices(matched | {"confidence": confidence}, right, empty)
-    return rows
+    return replace(rows, ids_are_numbered=not matched["text_id"])
 
 
 def _scores(
