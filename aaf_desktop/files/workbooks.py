@@ -6,6 +6,7 @@ import datetime
 import io
 import logging
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,14 +14,15 @@ from typing import Any, NamedTuple
 
 from aaf_desktop.files.delimited import HEADER_WITHIN, checked_header, header_merits, rearmed
 from aaf_desktop.files.text import first_bytes, read_bytes, reading, suffix_of
-from aaf_desktop.files.workbook_sizes import check_workbook_size, stretches_of
-from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.files.workbook_xml import check_formulas, check_workbook_size
+from aaf_desktop.model.errors import AafError, described, suggest
 from aaf_desktop.model.words import counted, keyword, listed, normal
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument.spreadsheet"
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _log = logging.getLogger(__name__)
 
 
@@ -43,7 +45,7 @@ def is_workbook(path: Path) -> bool:
         if start.startswith((_ZIP, _OLD_EXCEL)) and suffix_of(path) in WORKBOOK_SUFFIXES:
             return True
         if start.startswith(_ZIP):
-            with suppress(Exception), zipfile.ZipFile(path) as archive:
+            with suppress(OSError, *_ZIP_ERRORS), zipfile.ZipFile(path) as archive:
                 return _OPEN_DOCUMENT in start or "xl/workbook.xml" in archive.namelist()
     return False
 
@@ -56,34 +58,27 @@ def read_sheet(
     sheet: str | None = None,
 ) -> SheetTable:
     """The table on `sheet`, or else on the first visible sheet with most of the `names`."""
+    from python_calamine import CellError
+
     with reading(path):
         with _filled_sheets(path, sheet) as sheets:
             best = max(
                 sheets, key=lambda own: header_position(_texts(own, HEADER_WITHIN), names)[1]
             )
             cells = _unmerged(_texts(best), best)
-        if others := listed([f'"{own.name}"' for own in sheets if own is not best]):
-            _log.warning('The sheet "%s" of %s is read, and not %s.', best.name, path.name, others)
-        if errors := _error_cells(path):
+            check_formulas(read_bytes(path), best.name)
+            rows = best.iter_rows(preserve_errors=True)
+            errors = sum(type(cell) is CellError for row in rows for cell in row)
+        if errors:
             cause = counted(errors, "cell holds", "cells hold")
             _log.warning("In %s, %s an error such as #NAME?, read as blank.", path.name, cause)
+        if others := listed([f'"{own.name}"' for own in sheets if own is not best]):
+            _log.warning('The sheet "%s" of %s is read, and not %s.', best.name, path.name, others)
         header = header_position(cells, names)[0]
         columns, has_header = checked_header(list(map(keyword, cells[header])), names, headless)
         first = header + 1 if has_header else header
         numbers = [n for n in range(first, len(cells)) if _is_data(cells[n], columns)]
         return SheetTable(best.name, columns, [cells[n] for n in numbers], [n + 1 for n in numbers])
-
-
-def _error_cells(path: Path) -> int:
-    """The library gives them as empty cells. A value that begins with "=" or "-" becomes one."""
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return sum(
-            stretch.count(b' t="e"') + stretch.count(b'value-type="error"')
-            for part in archive.infolist()
-            if part.filename == "content.xml" or part.filename.startswith("xl/worksheets/")
-            for stretch in stretches_of(archive, part)
-        )
-    return 0
 
 
 def header_position(rows: Sequence[Sequence[str]], names: Collection[str]) -> tuple[int, int]:
@@ -116,18 +111,20 @@ def _is_data(row: Sequence[str], columns: Sequence[str]) -> bool:
 
 @contextmanager
 def _library_errors() -> Iterator[None]:
-    from python_calamine import PasswordError
+    from python_calamine import CalamineError, PasswordError
 
+    unreadable = (CalamineError, *_ZIP_ERRORS)
     try:
         yield
     except PasswordError:
         raise AafError("the workbook has a password", remedy="Save a copy without one.") from None
     except BaseException as error:  # a panic in the library's Rust is no `Exception`
-        is_damage = isinstance(error, Exception) or type(error).__name__ == "PanicException"
-        if isinstance(error, AafError) or not is_damage:
+        if not isinstance(error, unreadable) and type(error).__name__ != "PanicException":
             raise
-        remedy = "Open it in a spreadsheet program, and save it again."
-        raise AafError("the workbook is damaged or cut short", remedy=remedy) from None
+        raise AafError(
+            f"the workbook cannot be read ({described(error)})",
+            remedy="If a spreadsheet program opens it, save it again, or as CSV.",
+        ) from error
 
 
 @contextmanager
@@ -147,12 +144,21 @@ def _filled_sheets(path: Path, wanted: str | None) -> Iterator[list[Any]]:
                 if not titles:
                     remedy = suggest(wanted, book.sheet_names)
                     raise AafError(f'there is no sheet "{wanted}"', remedy=remedy)
-            sheets = map(book.get_sheet_by_name, titles)
+            sheets = (_sheet(book, title) for title in titles)
             filled = [own for own in sheets if any(map(any, _texts(own, HEADER_WITHIN)))]
             if not filled:
                 what = f'the sheet "{wanted}"' if wanted else "every sheet"
                 raise AafError(f"the first {HEADER_WITHIN} rows of {what} are empty")
             yield filled
+
+
+def _sheet(book: Any, title: str) -> Any:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in OpenDocument
+        return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _texts(sheet: Any, most: int | None = None) -> list[list[str]]:
@@ -171,8 +177,11 @@ def _text(cell: object) -> str:
 
 def _unmerged(cells: list[list[str]], sheet: Any) -> list[list[str]]:
     """People and pandas merge a text's id over all of its rows."""
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in cells[top + 1 : bottom + 1]:
-            if left < len(row) and any(row):
-                row[left] = cells[top][left]
+    from python_calamine import MergedCellsNotSupported
+
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            for row in cells[top + 1 : bottom + 1]:
+                if left < len(row) and any(row):
+                    row[left] = cells[top][left]
     return cells

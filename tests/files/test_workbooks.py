@@ -80,6 +80,29 @@ def test_a_cell_with_an_error_is_blank_with_a_notice(tmp_path, caplog):
     assert "1 cell holds an error" in caplog.text
 
 
+@pytest.mark.parametrize("stored", ["<v/>", "<v></v>", ""])
+def test_a_formula_without_a_result_is_refused_with_its_cell(tmp_path, stored):
+    row = f'<row r="4"><c r="A4"><v>1</v></c><c r="D4"><f>EXP(-1)</f>{stored}</c></row>'
+    with pytest.raises(AafError, match='sheet "Sheet1", cell D4: the cell holds a formula'):
+        read(write_workbook(tmp_path / "b.xlsx", LISTS, further_rows=row))
+
+
+def test_a_formula_that_a_spreadsheet_computed_is_its_result(tmp_path):
+    cells = (
+        '<c r="A4"><v>1</v></c><c r="B4" t="str"><f>B3</f><v>speech</v></c>'
+        '<c r="C4" t="str"><f>""</f><v></v></c><c r="D4"><f t="shared" si="0"/><v>0</v></c>'
+    )
+    path = write_workbook(tmp_path / "b.xlsx", LISTS, further_rows=f'<row r="4">{cells}</row>')
+    assert hypotheses(read(path)) == [*READ, ("1", "speech", "", 0)]
+
+
+def test_an_unreadable_workbook_is_refused_with_the_real_cause(tmp_path):
+    path = write_workbook(tmp_path / "b.xlsx", LISTS)
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(AafError, match=r"cannot be read \(BadZipFile: File is not a zip file"):
+        read(path)
+
+
 def test_a_merged_id_holds_for_all_its_rows(tmp_path):
     rows = [*LISTS[:2], ["", *LISTS[2][1:]]]
     assert hypotheses(read(write_workbook(tmp_path / "b.xlsx", rows, merged="A2:A3"))) == READ

@@ -1,4 +1,4 @@
-"""Refusing a workbook that is small as a file, but too large to be unpacked or held."""
+"""What only a workbook's XML shows: that it is too large to hold, or was never computed."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from xml.etree import ElementTree
 
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
@@ -13,6 +14,42 @@ from aaf_desktop.model.errors import AafError
 _EXCEL_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
 _OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*|/)?>")
 _REPEATED = re.compile(rb"""-repeated=["'](\d{1,12})""")
+_FORMULA_CELL = re.compile(
+    rb"""<c\s[^<>]*?r="(\w+)"[^<>]*><f(?:[^<>]*/>|[^<>]*>[^<>]*</f>)(?:<v>([^<>]+)</v>)?"""
+)
+
+
+def check_formulas(data: bytes, sheet: str) -> None:
+    """A library that writes a formula cannot compute it. openpyxl stores no result, XlsxWriter
+    stores 0, and both ask the spreadsheet program to compute everything on loading."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if not (part := _part_of_sheet(archive, sheet)):
+            return
+        is_pending = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+        for stretch in _stretches(archive, part):
+            for cell in _FORMULA_CELL.finditer(stretch) if b"<f" in stretch else ():
+                is_empty_text = b't="str"' in cell[0] and not is_pending
+                if (cell[2] is None and not is_empty_text) or (cell[2] == b"0" and is_pending):
+                    raise AafError(
+                        "the cell holds a formula whose result was never computed",
+                        place=f'sheet "{sheet}", cell {cell[1].decode()}',
+                        remedy="Open the workbook in a spreadsheet program, recalculate, and save.",
+                    )
+
+
+def _part_of_sheet(archive: zipfile.ZipFile, sheet: str) -> zipfile.ZipInfo | None:
+    """None in OpenDocument."""
+    try:
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        entries = {entry.get("name"): entry for entry in book.iterfind(".//{*}sheet")}
+        ids = [value for key, value in entries[sheet].items() if key.endswith("}id")]
+        target = {link.get("Id"): link.get("Target", "") for link in links}[ids[0]]
+        return archive.getinfo(target[1:] if target.startswith("/") else f"xl/{target}")
+    except (LookupError, ElementTree.ParseError):
+        return None
 
 
 def check_workbook_size(data: bytes) -> None:
@@ -23,7 +60,7 @@ def check_workbook_size(data: bytes) -> None:
             raise AafError(f"unpacked, the workbook is larger than the limit of {limit}")
         for part in archive.infolist():
             extent = _open_document_extent if part.filename == "content.xml" else _excel_extent
-            rows, columns = extent(stretches_of(archive, part))
+            rows, columns = extent(_stretches(archive, part))
             if rows * columns > limits.SHEET_CELLS:
                 raise AafError(
                     f"a sheet spans {rows:,} rows and {columns:,} columns, "
@@ -32,12 +69,13 @@ def check_workbook_size(data: bytes) -> None:
                 )
 
 
-def stretches_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
-    """The part's bytes, cut between tags. Reading it all also shows its declared size is true."""
+def _stretches(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+    """The part's bytes, cut between cells. Reading it all also shows its declared size is true."""
     rest = b""
     with archive.open(part) as file:
         while block := file.read(2**22):
-            whole, mark, tail = (rest + block).rpartition(b"<")
+            text = rest + block
+            whole, mark, tail = text.rpartition(b"<c " if b"<c " in text[-(2**16) :] else b"<")
             rest = (mark + tail)[: 2**16]
             yield whole
     yield rest
