@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.comparing import compare as compare
     from aaf_desktop.engine.diagnosing import diagnose as diagnose
     from aaf_desktop.engine.explorer import explore as explore
-    from aaf_desktop.engine.importing import Imported as Imported
     from aaf_desktop.engine.importing import import_hypotheses as import_hypotheses
     from aaf_desktop.engine.learning import LearningResult as LearningResult
     from aaf_desktop.engine.learning import learn as learn
@@ -86,7 +85,6 @@ _HOMES = {
     "Hypothesis": "model.hypothesis",
     "HypothesisRows": "model.rows",
     "HypothesisSet": "model.hypothesis",
-    "Imported": "engine.importing",
     "Judgment": "model.judgments",
     "Judgments": "model.judgments",
     "Layer": "model.run",

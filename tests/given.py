@@ -15,7 +15,7 @@ def rows_of(table):
 
 def imported(table, **options):
     """A data set from CSV text, or from dicts."""
-    return import_hypotheses(rows_of(table) if isinstance(table, str) else table, **options).dataset
+    return import_hypotheses(rows_of(table) if isinstance(table, str) else table, **options)
 
 
 @st.composite

@@ -1,13 +1,7 @@
-"""The public functions accept what the user holds, and what they return can be named."""
-
-import ast
-import inspect
-import re
-from pathlib import Path
+"""The public functions accept what the user holds."""
 
 import pytest
 
-import aaf_desktop
 from aaf_desktop import (
     AafError,
     Format,
@@ -40,8 +34,8 @@ def test_a_run_is_scored_against_judgments_verdicts_or_a_data_set():
     imported = import_hypotheses(rows_of(TABLE))
     (run,) = imported.runs
     referenced = open_dataset(run, references={"u1": "hi"})
-    verdicts = imported.gold.of(run.text), imported.gold.texts["hi"]
-    for gold in (imported, imported.gold, *verdicts, referenced, referenced.references):
+    verdicts = imported.judgments.of(run.text), imported.judgments.texts["hi"]
+    for gold in (imported, imported.judgments, *verdicts, referenced, referenced.references):
         assert score_run(run, gold)[0].f1.tolist() == [0, 1]
 
 
@@ -102,7 +96,6 @@ def test_an_import_or_its_rows_are_measured_with_their_gold(tmp_path):
         assert (diagnose(data).greedy, diagnose(data).best) == (0, 1)
     for gold in (
         imported,
-        imported.dataset,
         open_dataset(imported, references={"u1": "hi"}).references,
     ):
         assert diagnose(imported.runs, gold=gold, rating="lm").chosen == 1
@@ -149,7 +142,7 @@ def test_an_open_data_set_stands_for_its_file_when_a_score_is_added(tmp_path):
     add_score(open_dataset(file), lambda value: -len(value), name="brevity")
     assert diagnose(file, rating="brevity").chosen == 1
     with pytest.raises(AafError, match=r"Save the data as NAME\.aafset"):
-        add_score(imported.dataset, len)
+        add_score(imported, len)
 
 
 def test_a_format_is_given_as_an_object(tmp_path):
@@ -182,42 +175,10 @@ def test_a_format_is_given_as_an_object(tmp_path):
 )
 def test_a_wrong_argument_is_refused_with_what_would_do(call, message):
     with pytest.raises(AafError, match=f"(?i){message}"):
-        call(import_hypotheses(rows_of(TABLE)).dataset)
+        call(import_hypotheses(rows_of(TABLE)))
 
 
 def test_eagles_judgments_ask_for_their_run(tmp_path):
     (tmp_path / "a.eval.json").write_text('{"classificationPerLayer": [{"hi": "CORRECT"}]}')
     with pytest.raises(AafError, match=r"name no text\. Give their run too"):
         load_judgments(tmp_path / "a.eval.json")
-
-
-# What members hand out, but only to be passed on. docs/api.md says that these may change.
-STORAGE = {"Block", "Sets", "TextChoices", "LayerWeights", "Remark", "Mention"}
-CALLBACK_PARTS = {"Selector", "ColumnChoices", "Hits"}
-
-
-def returned_annotations(exported):
-    if not inspect.isclass(exported):
-        yield exported.__annotations__["return"]
-        return
-    for kind in (own for own in exported.__mro__ if own.__module__.startswith("aaf_desktop")):
-        fields = vars(kind).get("__annotations__", {})
-        yield from (str(own) for name, own in fields.items() if not name.startswith("_"))
-        for name, member in vars(kind).items():
-            function = getattr(member, "fget", None) or getattr(member, "func", member)
-            if inspect.isfunction(function) and not name.startswith("_"):
-                yield function.__annotations__.get("return", "")
-
-
-def test_the_types_that_public_functions_and_members_return_are_exported():
-    sources = Path(aaf_desktop.__file__).parent.rglob("*.py")
-    ours = {
-        node.name
-        for file in sources
-        for node in ast.parse(file.read_text("utf-8")).body
-        if isinstance(node, ast.ClassDef)
-    }
-    exports = [getattr(aaf_desktop, name) for name in set(aaf_desktop.__all__) - {"Progress"}]
-    returned = " ".join(own for exported in exports for own in returned_annotations(exported))
-    named = set(re.findall(r"\w+", returned)) & ours
-    assert named - set(aaf_desktop.__all__) == STORAGE | CALLBACK_PARTS

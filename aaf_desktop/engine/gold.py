@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
-from aaf_desktop.engine.importing import Imported
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.reference_readers import UNNAMED, ReferenceColumns, read_reference_columns
 from aaf_desktop.files.runs import PathLike
@@ -27,7 +26,7 @@ from aaf_desktop.model.words import counted, keyword, listed, normal, shorten
 GivenReferences = PathLike | Sequence[PathLike] | Mapping[str, str | Iterable[str]] | References
 """One file, several files of alternatives, or a mapping from id to one or several values."""
 
-GivenGold = PathLike | Judgments | References | Dataset | Imported
+GivenGold = PathLike | Judgments | References | Dataset
 """A file of judgments, gold itself, or data whose gold is meant."""
 
 _USUAL_NAMES = (
@@ -65,9 +64,8 @@ def with_gold(
         return dataset
     if isinstance(gold, References):
         return replace(dataset, judgments=Judgments(), references=gold)
-    if isinstance(gold, Dataset | Imported):
-        owner = gold.dataset if isinstance(gold, Imported) else gold
-        return replace(dataset, judgments=owner.judgments, references=owner.references)
+    if isinstance(gold, Dataset):
+        return replace(dataset, judgments=gold.judgments, references=gold.references)
     if not isinstance(gold, Judgments | str | os.PathLike):
         raise wrong_type(gold, "gold", "judgments, references, a data set, or a file of judgments")
     judgments = gold if isinstance(gold, Judgments) else load_judgments(Path(gold), dataset)

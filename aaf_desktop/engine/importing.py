@@ -6,7 +6,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,13 +23,11 @@ from aaf_desktop.files.formats.fields import parse_scale
 from aaf_desktop.files.formats.record import ReadOptions
 from aaf_desktop.files.formats.table import table_rows
 from aaf_desktop.files.runs import PathLike
-from aaf_desktop.files.stores import store_at
 from aaf_desktop.files.tables import records_of
 from aaf_desktop.files.text import reading
 from aaf_desktop.model import limits
 from aaf_desktop.model.dataset import Block, Dataset, block_of, joined_datasets
 from aaf_desktop.model.errors import AafError, at_place, suggest
-from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Ints, offsets_of
 from aaf_desktop.model.rows import HypothesisRows
@@ -45,28 +43,6 @@ BLOCK_NODES = 20_000
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Imported:
-    """One run per text, and the gold that the `correct` column gave."""
-
-    dataset: Dataset
-
-    def __iter__(self) -> Iterator[Run]:
-        return iter(self.runs)
-
-    @cached_property
-    def runs(self) -> list[Run]:
-        return list(self.dataset)
-
-    @property
-    def gold(self) -> Judgments:
-        return self.dataset.judgments
-
-    def save(self, folder: PathLike, *, progress: Progress = quiet) -> list[Path]:
-        """Write the runs and their gold to a folder or `*.aafset`, and return each run's file."""
-        return store_at(Path(folder)).add(self.dataset, progress)
-
-
 def import_hypotheses(
     source: PathLike | Iterable[Mapping[str, Any]],
     *,
@@ -75,7 +51,7 @@ def import_hypotheses(
     preset: str | None = None,
     budget: int | None = None,
     progress: Progress = quiet,
-) -> Imported:
+) -> Dataset:
     """Make runs from a file in any format that is read, or from dicts with one row per hypothesis.
 
     >>> rows = [{"text": "hi", "layer": "asr", "value": "hi", "confidence": 0.6}]
@@ -88,9 +64,9 @@ def import_hypotheses(
     """
     options = ReadOptions(columns=columns or {}, scales=scales or {})
     if isinstance(source, str | os.PathLike):
-        return Imported(import_source(Path(source), options, preset, budget, progress))
+        return import_source(Path(source), options, preset, budget, progress)
     rows = table_rows(columns_of(records_of(source)), options)
-    return Imported(dataset_from_rows(rows, options.scales, preset, budget, progress))
+    return dataset_from_rows(rows, options.scales, preset, budget, progress)
 
 
 def import_sources(
@@ -139,7 +115,13 @@ def dataset_from_rows(
         progress("Building trees", texts.start, len(rows.ids))
         blocks.append(builder.block(texts))
     keys = [key for block in blocks for key in block.keys] if rows.labels else []
-    dataset = Dataset(blocks, imported_judgments(rows, keys, builder.ways_to), rows.references)
+    dataset = Dataset(
+        blocks,
+        imported_judgments(rows, keys, builder.ways_to),
+        rows.references,
+        order_is_reliable=rows.order_is_reliable,
+        numbered_ids=frozenset(rows.ids if rows.ids_are_numbered else ()),
+    )
     builder.give_notices()
     return dataset
 

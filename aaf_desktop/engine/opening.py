@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.engine.gold import GivenReferences, with_references
-from aaf_desktop.engine.importing import Imported, import_hypotheses, import_source
+from aaf_desktop.engine.importing import import_hypotheses, import_source
 from aaf_desktop.engine.worker import Worker
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.dataset_folder import ErrorHandler, RunLoader, load_run_files, raise_error
@@ -26,7 +26,7 @@ from aaf_desktop.model.errors import AafError, wrong_type
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 
-_DataPart = Dataset | Imported | Run | PathLike
+_DataPart = Dataset | Run | PathLike
 Data = _DataPart | Iterable[_DataPart] | Iterable[Mapping[str, Any]]
 """Whatever a user may hold. Mappings are rows, as `import_hypotheses` takes them."""
 
@@ -59,15 +59,14 @@ def open_dataset(
 
 
 def _parts_of(data: Data) -> list[Dataset | Run | PathLike]:
-    is_one = isinstance(data, Dataset | Imported | str | Mapping)
+    is_one = isinstance(data, Dataset | str | Mapping)
     given: list[Any] = list(data) if isinstance(data, Iterable) and not is_one else [data]
     if given and not is_one and all(isinstance(own, Mapping) for own in given):
-        given = [import_hypotheses(given)]
-    parts = [own.dataset if isinstance(own, Imported) else own for own in given]
-    for part in parts:
+        return [import_hypotheses(given)]
+    for part in given:
         if not isinstance(part, Dataset | Run | str | os.PathLike):
             raise wrong_type(part, "data", "a file name, a data set, runs, or a list of rows")
-    return parts
+    return given
 
 
 def as_run(given: Run | PathLike) -> Run:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, combined, subject
+from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.references import References, RightValues, normalised_value
 from aaf_desktop.model.rows import depth_name
 from aaf_desktop.model.run import Provenance, Run
@@ -90,6 +93,15 @@ def block_of(run: Run, file: Path | None = None) -> Block:
     )
 
 
+class ScoreOrigin(NamedTuple):
+    """The scorer that added a named score. Its `fingerprint` is empty if that was not recorded."""
+
+    layer: str
+    name: str
+    fingerprint: Mapping[str, str]
+    reads_text: bool = True
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """The runs of many texts, with their gold. A `Run` is built when it is asked for.
@@ -100,11 +112,18 @@ class Dataset:
 
     `ids`, `words` and `column(name)` have an item for each run. A text that was explored with
     several strategies has several runs.
+
+    Only with `order_is_reliable` may lines be paired with the texts by position. `numbered_ids`
+    are those that we counted out for a source without any; once stored, they are ids like others.
+    `score_origins` names the scores that were added later, and is None where nothing records that.
     """
 
     blocks: Sequence[Block] = ()
     judgments: Judgments = field(default_factory=Judgments)
     references: References = field(default_factory=References)
+    order_is_reliable: bool = True
+    numbered_ids: frozenset[str] = frozenset()
+    score_origins: Sequence[ScoreOrigin] | None = ()
 
     def __len__(self) -> int:
         return self.starts[-1]
@@ -121,6 +140,17 @@ class Dataset:
     def __getitem__(self, which: int | str) -> Run:
         block, number = self.locate(self.position_of(which) if isinstance(which, str) else which)
         return block.run(number)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """All runs at once. Iterating over a large data set needs less memory."""
+        return list(self)
+
+    def save(self, path: str | os.PathLike[str], *, progress: Progress = quiet) -> list[Path]:
+        """Add the runs and their gold to a folder or `*.aafset`, and return each run's file."""
+        from aaf_desktop.files.stores import store_at
+
+        return store_at(Path(path)).add(self, progress)
 
     def position_of(self, text_id: str) -> int:
         if text_id not in self.positions:
@@ -259,4 +289,12 @@ def joined_datasets(parts: Sequence[Dataset]) -> Dataset:
     for part in parts:
         references = references.updated(part.references)
     blocks = [block for part in parts for block in part.blocks]
-    return Dataset(blocks, combined([part.judgments for part in parts]), references)
+    origins = [origin for part in parts for origin in part.score_origins or ()]
+    return Dataset(
+        blocks,
+        combined([part.judgments for part in parts]),
+        references,
+        order_is_reliable=all(part.order_is_reliable for part in parts),
+        numbered_ids=frozenset(chain.from_iterable(part.numbered_ids for part in parts)),
+        score_origins=None if any(part.score_origins is None for part in parts) else origins,
+    )

@@ -128,7 +128,7 @@ def test_one_value_may_be_right_under_one_parent_and_wrong_under_another(word):
     )
     assert figures(table) == (0, 0, 1)
     both = import_hypotheses(rows_of(table))
-    assert score_run(both.runs[0], both.gold)[1].f1.tolist() == [1, 0]
+    assert score_run(both.runs[0], both)[1].f1.tolist() == [1, 0]
 
 
 @pytest.mark.parametrize("labels", [("yes", "no"), ("no", "yes")])

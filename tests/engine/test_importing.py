@@ -44,8 +44,8 @@ def test_each_row_is_a_branch_and_declared_layers_give_the_joint_rating(read):
     assert (run.path_count, run.provenance.strategy) == (4, "imported")
     assert (best.function, best.result) == ("JOINT", [["play chess"], ["game"], ["start game"]])
     assert math.exp(best.rating) == pytest.approx(0.3 * 0.9 * 0.8)
-    assert imported.gold.of("café")[subject(1, "chess", "game")] == Verdict.CORRECT
-    assert len(imported.gold) == 6
+    assert imported.judgments.of("café")[subject(1, "chess", "game")] == Verdict.CORRECT
+    assert len(imported.judgments) == 6
 
 
 def test_without_parents_a_preset_combines_the_layers():
