@@ -9,9 +9,13 @@ sixth ESPnet utterance from the fourth on. The last columns leave those texts ou
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterator
+import csv
+import time
+import timeit
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -30,7 +34,33 @@ def speed(folder: Path) -> Iterator[Line]:
     ours, base = in_turn(
         [[*AAF, "learn", *given, "--group", "call"], [*AAF, "diagnose", *given]], 1
     )
-    yield timed("`learn` on the 1,911 dialogue turns", ours, base, "`diagnose`", 30)
+    yield timed("`learn` on the 1,911 dialogue turns", ours, base, "`diagnose`", 6)
+    deep, shallow = (_seconds_to_learn(search_trees(folder, depth)) for depth in (200, 20))
+    times = f"{deep:.2f} s", f"depth 20: {shallow:.2f} s"
+    yield Line("`learn` on 20 search trees of depth 200", *times, deep / shallow, 10)
+
+
+def search_trees(folder: Path, depth: int) -> Dataset:
+    """At each depth there are three steps, of which one goes on. Its word says so."""
+    random, path = Random(0), folder / f"search-{depth}.csv"
+    rows: list[Sequence[object]] = [("text_id", "id", "parent", "value", "confidence", "correct")]
+    for text in range(20):
+        parent = ""
+        for step in range(depth):
+            onward = random.randrange(3)
+            for n in range(3):
+                value = f"{'add' if n == onward else 'drop'} {random.randrange(50)}"
+                is_right = n == onward and step == depth - 1
+                rows.append((text, f"{step}.{n}", parent, value, random.random(), int(is_right)))
+            parent = f"{step}.{onward}"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return open_dataset(path)
+
+
+def _seconds_to_learn(dataset: Dataset) -> float:
+    """Without the start of Python, which would flatter the ratio."""
+    return min(timeit.repeat(lambda: learn(dataset), timer=time.process_time, number=1, repeat=2))
 
 
 def _opened(files: tuple[Path, Path]) -> Dataset:

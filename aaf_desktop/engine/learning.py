@@ -143,7 +143,7 @@ class LearningResult:
 
     def export(self, path: PathLike) -> Path:
         """Write the rating as one Python file that needs only the standard library."""
-        export_scorer(self.rating, self.diagnosis.dataset, Path(path))
+        export_scorer(self.rating, Path(path))
         return Path(path)
 
     def data(self) -> dict[str, Any]:

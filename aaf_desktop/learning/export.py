@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import inspect
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from pprint import pformat
+from random import Random
 from typing import Any
 
 from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.files.writing import write_text
 from aaf_desktop.learning import scoring
-from aaf_desktop.learning.nodes import CONFIDENCE, SCORE, features_of
+from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
 from aaf_desktop.learning.rating import LearnedRating
-from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 
 SCORER_FILE = marked_kind("a scorer", rb'\A"""A rating that AAF Desktop learnt')
 
-_VECTORS, _SEARCHED_TEXTS, _MOST_PATHS = 3, 200, 8
+_VECTORS = 3
+_BRANCHING = (3, 2)  # of a test vector's first layers; below, it does not branch
+_WORDS = ("red", "green", "blue", "round", "square")
 
 _HEAD = '''"""A rating that AAF Desktop learnt. It needs Python 3.9 or later, and nothing else.
 
@@ -41,7 +42,7 @@ _HEAD = '''"""A rating that AAF Desktop learnt. It needs Python 3.9 or later, an
 
 Give the first layer's hypotheses, each with those of the next layer as its "children", and with
 confidences and named "scores" as in the data that was learnt from. "final": False marks a path
-that was cut off and must not be chosen. TEST_VECTORS holds real inputs, and running this file
+that was cut off and must not be chosen. TEST_VECTORS holds made-up inputs, and running this file
 checks them. ABOUT says what was learnt, and LAYERS holds the weights.
 """
 
@@ -74,8 +75,8 @@ if __name__ == "__main__":
 """
 
 
-def export_scorer(rating: LearnedRating, dataset: Dataset, path: Path) -> None:
-    """The test vectors come from the data set. Whatever stems from it is written by `repr`."""
+def export_scorer(rating: LearnedRating, path: Path) -> None:
+    """It holds no word that the rating does not. Whatever stems from data is written by `repr`."""
     if rating.plain:
         cause = f"nothing beat {rating.plain.name}, so there are no weights to export"
         raise AafError(cause, remedy='"aaf export" chooses by that rating.')
@@ -86,7 +87,7 @@ def export_scorer(rating: LearnedRating, dataset: Dataset, path: Path) -> None:
         raise AafError("this copy of the program cannot export a scorer", remedy=remedy) from None
     constants = {
         "ABOUT": [rating.name, rating.description, *rating.summary],
-        "TEST_VECTORS": _test_vectors(rating, dataset),
+        "TEST_VECTORS": [_test_vector(rating.layers, Random(n)) for n in range(_VECTORS)],
         "LAYERS": list(rating.layers),
     }
     data = "".join(f"\n{name} = {_literal(value)}\n" for name, value in constants.items())
@@ -105,42 +106,28 @@ def _literal(value: Any, indent: str = "") -> str:
     return "".join(["{\n", *items, indent, "}"])
 
 
-def _test_vectors(rating: LearnedRating, dataset: Dataset) -> list[dict[str, Any]]:
-    """Preferably texts in which the rating overrules the first path."""
-    vectors = []
-    for text, hypotheses in islice(_inputs(rating, dataset), _SEARCHED_TEXTS):
-        rated = scoring.rate_hypotheses(rating.layers, hypotheses, text)
-        best, path = max(rated, key=lambda own: own[0])
-        chosen = [hypothesis["value"] for hypothesis in path]
-        vector = {"text": text, "hypotheses": hypotheses, "chosen": chosen, "rating": best}
-        vectors.append((best == rated[0][0], vector))
-    return [vector for _, vector in sorted(vectors, key=lambda own: own[0])[:_VECTORS]]
+def _test_vector(layers: Sequence[scoring.LayerWeights], random: Random) -> dict[str, Any]:
+    """A made-up input. It draws on the words that have weights, so that these are tested too."""
 
+    def phrase(weighted: Iterable[str]) -> str:
+        return " ".join(random.sample([*islice(weighted, len(_WORDS)), *_WORDS], 3))
 
-def _inputs(
-    rating: LearnedRating, dataset: Dataset
-) -> Iterator[tuple[str, list[Mapping[str, Any]]]]:
-    """Each text with its first few paths, as a user would pass them."""
-    for block in dataset.blocks:
-        for text, features in zip(
-            block.words, features_of(rating.layers, block.trees, block.words), strict=True
-        ):
-            given: dict[int, dict[str, Any]] = {-1: {}}
-            for n in (n for path in features.paths[:_MOST_PATHS] for n in path if n not in given):
-                given[n] = _as_given(features.nodes[n], features.layers[n])
-                given[features.nodes[n].parent].setdefault("children", []).append(given[n])
-            if features.paths:
-                yield text, given[-1]["children"]
+    def hypotheses(depth: int) -> list[dict[str, Any]]:
+        layer = layers[depth]
+        scores = [name.removeprefix(SCORE) for name in layer["lowest"] if name != CONFIDENCE]
+        return [
+            {
+                "value": phrase(layer["words"].get("word", {})),
+                "confidence": random.randint(1, 99) / 100,
+                "scores": {name: random.randint(-99, 99) / 10 for name in scores},
+                "children": hypotheses(depth + 1) if depth + 1 < len(layers) else [],
+            }
+            for _ in range(_BRANCHING[depth] if depth < len(_BRANCHING) else 1)
+        ]
 
-
-def _as_given(node: scoring.ScoredNode, layer: scoring.LayerWeights) -> dict[str, Any]:
-    """The reverse of `scoring.numbers_of`."""
-    given: dict[str, Any] = {"value": node.value}
-    if (confidence := node.numbers.get(CONFIDENCE)) is not None:
-        if layer["scale"] == "probability":
-            confidence = float(f"{math.exp(confidence):.12g}")
-        given["confidence"] = -confidence if layer["scale"] == "cost" else confidence
-    scores = {n.removeprefix(SCORE): x for n, x in node.numbers.items() if n != CONFIDENCE}
-    if scores:
-        given["scores"] = {n: -x if n in layer["negated"] else x for n, x in scores.items()}
-    return given
+    crossed = (layer["words"].get("word with text", {}) for layer in layers)
+    text = phrase(word for family in crossed for beside in family.values() for word in beside)
+    given = hypotheses(0)
+    best, path = max(scoring.rate_hypotheses(layers, given, text), key=lambda rated: rated[0])
+    chosen = [hypothesis["value"] for hypothesis in path]
+    return {"text": text, "hypotheses": given, "chosen": chosen, "rating": best}

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
-from aaf_desktop.learning.examples import PathExamples
+from aaf_desktop.learning.examples import PathExamples, common_words
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
-from aaf_desktop.model.ragged import Floats, Ints, owners
+from aaf_desktop.model.ragged import Flags, Floats, Ints, owners
 
 MOST_WORD_WEIGHTS = 5000
-_FEWEST_TEXTS = 2  # in which a word feature must tell paths apart
 _JOINT_PENALTY = 0.1
 _FARTHEST = 50.0  # spreads; a stand-in such as -1e30 for "impossible" must not steer the fit
-_ITERATIONS = 60
+_ITERATIONS = 20
 
 
 class FeatureLevel(IntEnum):
@@ -52,13 +52,16 @@ class FittedWeights:
     word_columns: Ints
     words: Floats
 
-    def rate(self, examples: PathExamples, rows: Ints) -> Floats:
+    def rate(self, examples: PathExamples, texts: Ints) -> Floats:
+        """Each path of these texts, against its text's first."""
+        offsets, rows = examples.rows_of(texts)
         ratings: Floats = examples.measures[rows] @ self.measures
-        if not len(self.words):
-            return ratings
-        weights = np.zeros(len(examples.word_keys))
-        weights[self.word_columns] = self.words
-        ratings += examples.mentions[rows] @ (examples.contexts @ weights)
+        if len(self.words):
+            weights = np.zeros(len(examples.word_keys))
+            weights[self.word_columns] = self.words
+            sums = np.cumsum(examples.changes[rows] @ (examples.contexts @ weights))
+            # Rounded, so that paths with the same words tie however they were added up.
+            ratings += (sums - sums[offsets[owners(offsets)]]).round(8)
         return ratings
 
 
@@ -114,67 +117,105 @@ def _measure_basis(examples: PathExamples, spreads: Floats, level: FeatureLevel)
     return np.column_stack([joint, np.eye(len(names))[:, used] / spreads[used]])
 
 
-def _word_matrices(
-    examples: PathExamples, offsets: Ints, rows: Ints, level: FeatureLevel
-) -> tuple[Any, Any, Ints]:
-    """The mentions and contexts of these rows alone, and the word features that remain."""
-    if level < FeatureLevel.WORDS:
-        return sparse.csr_matrix((len(rows), 0)), sparse.csr_matrix((0, 0)), np.zeros(0, np.int64)
-    mentions = examples.mentions[rows]
-    present = np.flatnonzero(mentions.getnnz(axis=0))
-    mentions, contexts = mentions[:, present], examples.contexts[present]
-    if level < FeatureLevel.CONTEXT:
-        allowed = np.flatnonzero(~examples.is_crossed())
-    else:
-        allowed = np.arange(contexts.shape[1])
-    by_text = sparse.csr_matrix((np.ones(len(rows)), np.arange(len(rows)), offsets))
-    texts = (by_text @ abs(mentions) @ contexts[:, allowed]).getnnz(axis=0)
-    columns = allowed[texts >= _FEWEST_TEXTS]
-    contexts = contexts[:, columns]
-    useful = np.flatnonzero(contexts.getnnz(axis=1))
-    return mentions[:, useful], contexts[useful], columns
+class _WordMatrices(NamedTuple):
+    """As in `PathExamples`, for the word features with the numbers `columns`."""
+
+    changes: Any
+    contexts: Any
+    columns: Ints
+    curvature: Floats
 
 
-def fit_weights(
-    examples: PathExamples,
-    merit: Floats,
-    texts: Ints,
-    settings: FitSettings,
-    tick: Callable[[], None] = lambda: None,
-) -> FittedWeights:
-    """Learn from these texts alone. `merit` has an item for each row of the examples."""
-    offsets, rows = examples.rows_of(texts)
-    highest, lowest = (f.reduceat(merit[rows], offsets[:-1]) for f in (np.maximum, np.minimum))
-    offsets, rows = examples.rows_of(texts[highest > lowest])  # the others have nothing to teach
-    if not len(rows):
-        nothing = np.zeros(len(examples.measure_keys))
-        return FittedWeights(nothing, nothing, np.zeros(0, np.int64), np.zeros(0))
-    softmax, measures = SoftmaxLoss(offsets, merit[rows]), examples.measures[rows]
-    spreads = _spreads(measures, offsets)
-    basis = _measure_basis(examples, spreads, settings.level)
-    measures = np.clip(measures, -_FARTHEST * spreads, _FARTHEST * spreads) @ basis
-    mentions, contexts, columns = _word_matrices(examples, offsets, rows, settings.level)
-    cut = basis.shape[1]
-    penalties = np.repeat(
-        [_JOINT_PENALTY, settings.penalty, settings.word_penalty], [1, cut - 1, len(columns)]
-    )
-    # Common and rare words differ in curvature a thousandfold; evened out, few steps are needed.
-    evenly = np.repeat(0.3 / softmax.sizes, softmax.sizes)
-    curvature = [evenly @ measures**2, contexts.power(2).T @ (mentions.power(2).T @ evenly)]
-    units = (np.concatenate(curvature) + penalties) ** -0.5
-    to_mentions, to_words = mentions.T, contexts.T
+class Fitter:
+    """Learns from these texts alone. `merit` has an item for each row of the examples."""
 
-    def objective(point: Floats) -> tuple[float, Floats]:
-        tick()
-        weights = point * units
-        losses, slope = softmax(measures @ weights[:cut] + mentions @ (contexts @ weights[cut:]))
-        gradient = np.concatenate([slope @ measures, to_words @ (to_mentions @ slope)])
-        return losses.sum() + penalties @ weights**2 / 2, (gradient + penalties * weights) * units
+    def __init__(self, examples: PathExamples, merit: Floats, texts: Ints) -> None:
+        offsets, rows = examples.rows_of(texts)
+        highest, lowest = (f.reduceat(merit[rows], offsets[:-1]) for f in (np.maximum, np.minimum))
+        self._examples = examples
+        self._texts = texts[highest > lowest]  # the others have nothing to teach
+        offsets, self._rows = examples.rows_of(self._texts)
+        self._words: dict[FeatureLevel, _WordMatrices] = {}
+        if not len(self._rows):
+            return
+        self._loss = SoftmaxLoss(offsets, merit[self._rows])
+        measures = examples.measures[self._rows]
+        self._spreads = _spreads(measures, offsets)
+        measures = np.clip(measures, -_FARTHEST * self._spreads, _FARTHEST * self._spreads)
+        sizes = self._loss.sizes
+        means = np.add.reduceat(measures, offsets[:-1]) / sizes[:, None]
+        self._measures = measures - means[owners(offsets)]
+        self._evenly = np.repeat(0.3 / sizes, sizes)  # about each path's share of the curvature
+        self._curvature = self._measures.T @ (self._measures * self._evenly[:, None])
 
-    options = {"maxiter": _ITERATIONS, "ftol": 1e-5, "maxcor": 6}
-    start = np.zeros(len(units))
-    weights = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x * units
-    words = weights[cut:].round(4)
-    kept = np.argsort(-abs(words), kind="stable")[: min(np.count_nonzero(words), MOST_WORD_WEIGHTS)]
-    rounded = np.array([float(f"{weight:.6g}") for weight in basis @ weights[:cut]])
-    return FittedWeights(rounded, spreads, columns[kept], words[kept])
+    @cached_property
+    def _is_common(self) -> Flags:
+        examples = self._examples
+        return common_words(examples.occurrences[self._texts], examples.groups[self._texts])
+
+    def _word_matrices(self, level: FeatureLevel) -> _WordMatrices:
+        if level < FeatureLevel.WORDS:
+            changes, contexts = sparse.csr_matrix((len(self._rows), 0)), sparse.csr_matrix((0, 0))
+            return _WordMatrices(changes, contexts, np.zeros(0, np.int64), np.zeros(0))
+        allowed = (level >= FeatureLevel.CONTEXT) | ~self._examples.is_crossed()
+        columns = np.flatnonzero(self._is_common & allowed)
+        changes, contexts = self._examples.changes[self._rows], self._examples.contexts[:, columns]
+        useful = np.flatnonzero(changes.getnnz(axis=0) * contexts.getnnz(axis=1))
+        changes, contexts = changes[:, useful], contexts[useful]
+        curvature = _squared(contexts).T @ (_squared(changes).T @ self._evenly)
+        return _WordMatrices(changes, contexts, columns, curvature)
+
+    def fit(
+        self, settings: FitSettings, tick: Callable[[], None], start: FittedWeights | None = None
+    ) -> FittedWeights:
+        """`start` saves steps. It must not have been learnt from texts that will test this fit."""
+        if not len(self._rows):
+            nothing = np.zeros(len(self._examples.measure_keys))
+            return FittedWeights(nothing, nothing, np.zeros(0, np.int64), np.zeros(0))
+        if settings.level not in self._words:
+            self._words[settings.level] = self._word_matrices(settings.level)
+        changes, contexts, columns, word_curvature = self._words[settings.level]
+        to_changes, to_words = changes.T, contexts.T
+        basis = _measure_basis(self._examples, self._spreads, settings.level)
+        cut = basis.shape[1]
+        penalties = np.repeat([_JOINT_PENALTY, settings.penalty], [1, cut - 1])
+        # Measures go together, and common and rare words differ in curvature a thousandfold. In
+        # units that even both out, few steps are needed.
+        root = np.linalg.cholesky(basis.T @ self._curvature @ basis + np.diag(penalties)).T
+        units, word_units = np.linalg.inv(root), (word_curvature + settings.word_penalty) ** -0.5
+        measures = np.asfortranarray(self._measures @ (basis @ units))
+        penalty = units.T @ (penalties[:, None] * units)
+
+        def objective(point: Floats) -> tuple[float, Floats]:
+            tick()
+            head, words = point[:cut], point[cut:] * word_units
+            ratings, word_slope = measures @ head, settings.word_penalty * words
+            if len(words):  # what the sum carries over from earlier texts shifts a text as a whole
+                ratings += np.cumsum(changes @ (contexts @ words))
+            losses, slope = self._loss(ratings)
+            loss = losses.sum() + (head @ penalty @ head + words @ word_slope) / 2
+            if len(words):
+                word_slope += to_words @ (to_changes @ np.cumsum(slope[::-1])[::-1])
+            return loss, np.concatenate(
+                [slope @ measures + penalty @ head, word_slope * word_units]
+            )
+
+        point = np.zeros(cut + len(columns))
+        if start:
+            # Of the numbers that give these weights, those with the least penalty.
+            scaled = basis * self._spreads[:, None] * penalties**-0.5
+            least = np.linalg.lstsq(scaled, start.measures * self._spreads)[0] * penalties**-0.5
+            by_column = np.zeros(len(self._examples.word_keys))
+            by_column[start.word_columns] = start.words
+            point = np.concatenate([root @ least, by_column[columns] / word_units])
+        options = {"maxiter": _ITERATIONS, "ftol": 1e-4, "maxcor": 6}
+        point = minimize(objective, point, jac=True, method="L-BFGS-B", options=options).x
+        words = (point[cut:] * word_units).round(4)
+        kept = np.argsort(-abs(words), kind="stable")[: np.count_nonzero(words)][:MOST_WORD_WEIGHTS]
+        rounded = np.array([float(f"{weight:.6g}") for weight in basis @ units @ point[:cut]])
+        return FittedWeights(rounded, self._spreads, columns[kept], words[kept])
+
+
+def _squared(matrix: Any) -> Any:
+    """As `power(2)`, which would first sort each row."""
+    return sparse.csr_matrix((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)

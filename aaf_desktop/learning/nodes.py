@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -31,10 +30,9 @@ def features_of(
     parents = np.where(trees.parent < 0, -1, trees.parent - trees.offsets[trees.tree])
     for number, own in enumerate(trees.node_ranges()):
         rows = slice(own.start, own.stop)
-        numbers = [
-            {name: x for name, x in zip(names, row, strict=True) if not math.isnan(x)}
-            for row in table[rows].tolist()
-        ]
+        numbers = [dict(zip(names, row, strict=True)) for row in table[rows].tolist()]
+        for node, column in np.argwhere(np.isnan(table[rows])).tolist():
+            del numbers[node][names[column]]
         shape = parents[rows].tolist(), trees.depth[rows].tolist(), trees.values[rows]
         nodes = list(map(ScoredNode, *shape, numbers))
         paths = slice(*trees.path_offsets[number : number + 2])

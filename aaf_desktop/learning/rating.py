@@ -29,6 +29,9 @@ from aaf_desktop.model.tree_runs import trees_of
 from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import counted, keyword, listed
 
+MOST_LAYERS = 8
+"""With weights of their own. Deeper ones share the last of them, as a search's steps do."""
+
 _MARK_BYTES = 6
 _MARK_LENGTH = 8  # in base 64
 _log = logging.getLogger(__name__)
@@ -154,7 +157,8 @@ class LearnedRating:
         own = [layer["name"] for layer in self.layers]
         same_start = all(keyword(a) == keyword(b) for a, b in zip(own, names, strict=False))
         may_differ = own[-1].startswith("depth ") or (len(names) < len(own) and not whole)
-        if same_start and (len(names) == len(own) or may_differ):
+        shares_weights = len(names) > len(own) >= MOST_LAYERS
+        if same_start and (len(names) == len(own) or may_differ or shares_weights):
             return None
         return AafError(
             f'the rating "{self.name}" was learnt for {counted(len(own), "layer")} '

@@ -87,9 +87,9 @@ class TextFeatures:
         nodes: Sequence[ScoredNode],
         ends: Sequence[int],
     ) -> None:
-        self.nodes = nodes
+        self.nodes, self.ends = nodes, ends
         self.layers = [layers[min(node.depth, len(layers) - 1)] for node in nodes]
-        self.paths = [self._path_to(end) for end in ends]
+        self.used = self._used_nodes()
         self.numbers = [
             {**self.layers[n]["lowest"], **node.numbers} for n, node in enumerate(nodes)
         ]
@@ -106,11 +106,30 @@ class TextFeatures:
         self._value_bags: dict[str, Mapping[str, float]] = {}
         self._value_measures: dict[tuple[int, str], dict[str, float]] = {}
 
-    def _path_to(self, node: int) -> list[int]:
+    def path_to(self, node: int) -> list[int]:
         path = [node]
         while self.nodes[path[-1]].parent >= 0:
             path.append(self.nodes[path[-1]].parent)
         return path[::-1]
+
+    def _used_nodes(self) -> list[int]:
+        """The nodes on the paths, each after its parent."""
+        used, seen = [], {-1}
+        for n in self.ends:
+            new = []
+            while n not in seen:
+                seen.add(n)
+                new.append(n)
+                n = self.nodes[n].parent
+            used += new[::-1]
+        return used
+
+    def _path_sums(self, by_node: Mapping[int, float]) -> list[float]:
+        """Each node is added once, however many paths share it."""
+        sums = {-1: 0.0}
+        for n in self.used:
+            sums[n] = sums[self.nodes[n].parent] + by_node[n]
+        return [sums[end] for end in self.ends]
 
     def _sibling_ranks(self) -> list[int]:
         falling = [-node.numbers.get("confidence", -math.inf) for node in self.nodes]
@@ -122,15 +141,20 @@ class TextFeatures:
 
     def _count_votes(self) -> list[dict[str, float]]:
         """Per layer, each value's share of the probability of all paths."""
-        joint = [sum(self.numbers[n]["confidence"] for n in path) for path in self.paths]
+        joint = self._path_sums({n: self.numbers[n]["confidence"] for n in self.used})
         highest = max(joint, default=0.0)
-        weights = [math.exp(own - highest) for own in joint]
-        total = sum(weights)
-        votes: list[dict[str, float]] = [{} for _ in range(max(map(len, self.paths), default=0))]
-        for path, weight in zip(self.paths, weights):  # noqa: B905
-            for depth, n in enumerate(path):
-                value = self.nodes[n].value
-                votes[depth][value] = votes[depth].get(value, 0.0) + weight / total
+        weights = [math.exp(rating - highest) for rating in joint]
+        total, shares = sum(weights), dict.fromkeys([-1, *self.used], 0.0)
+        for end, weight in zip(self.ends, weights):  # noqa: B905
+            shares[end] += weight / total
+        for n in reversed(self.used):
+            shares[self.nodes[n].parent] += shares[n]
+        votes: list[dict[str, float]] = []
+        for n in self.used:
+            _, depth, value, _ = self.nodes[n]
+            if depth == len(votes):
+                votes.append({})
+            votes[depth][value] = votes[depth].get(value, 0.0) + shares[n]
         return votes
 
     def _support(self) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
@@ -145,9 +169,6 @@ class TextFeatures:
                 for pair in words_in(value).pairs:
                     pairs[pair] = pairs.get(pair, 0.0) + vote
         return of_words, of_pairs
-
-    def used_nodes(self) -> list[int]:
-        return sorted({n for path in self.paths for n in path})
 
     def measures(self, n: int) -> dict[str, float]:
         """The numbers that describe a node."""
@@ -182,7 +203,10 @@ class TextFeatures:
         }
 
     def words(self, n: int) -> Iterator[tuple[str, Mapping[str, float], Mapping[str, float]]]:
-        """Each family of word features: its name, the node's words, and their context."""
+        """Each family of word features: its name, the node's words, and their context.
+
+        Within a family, the words depend on the node's value alone.
+        """
         parent, depth, value, _ = self.nodes[n]
         counts, distinct, pairs = words_in(value)
         yield "word", counts, self.NO_CONTEXT
@@ -202,7 +226,7 @@ class TextFeatures:
     def node_ratings(self) -> dict[int, float]:
         """What each node adds to the paths through it."""
         ratings = {}
-        for n in self.used_nodes():
+        for n in self.used:
             layer, measures = self.layers[n], self.measures(n)
             rating = sum(weight * measures[name] for name, weight in layer["measures"].items())
             for family, words, context in self.words(n) if layer["words"] else ():
@@ -215,8 +239,7 @@ class TextFeatures:
 
     def path_ratings(self) -> list[float]:
         """Rounded to ten digits, so that equal sums tie however they were added up."""
-        ratings = self.node_ratings()
-        return [float(f"{sum(ratings[n] for n in path):.9e}") for path in self.paths]
+        return [float(f"{rating:.9e}") for rating in self._path_sums(self.node_ratings())]
 
 
 def numbers_of(layer: LayerWeights, hypothesis: Mapping[str, Any]) -> dict[str, float]:
@@ -260,5 +283,5 @@ def rate_hypotheses(
             if not any(f"score {name}" in numbers for numbers in own):
                 raise ValueError(f"the hypotheses of {layer['name']!r} lack the score {name!r}")
     features = TextFeatures(layers, unicodedata.normalize("NFC", text), nodes, ends)
-    paths = ([given[n] for n in path] for path in features.paths)
+    paths = ([given[n] for n in features.path_to(end)] for end in ends)
     return list(zip(features.path_ratings(), paths))  # noqa: B905

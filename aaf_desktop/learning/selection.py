@@ -16,7 +16,13 @@ from aaf_desktop.analysis.block_ratings import first_best
 from aaf_desktop.analysis.comparison import compare_counts
 from aaf_desktop.analysis.metrics import Metric
 from aaf_desktop.learning.examples import PathExamples
-from aaf_desktop.learning.fitting import FeatureLevel, FitSettings, SoftmaxLoss, fit_weights
+from aaf_desktop.learning.fitting import (
+    FeatureLevel,
+    FitSettings,
+    FittedWeights,
+    Fitter,
+    SoftmaxLoss,
+)
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
 
@@ -26,8 +32,8 @@ CANDIDATES = (
     FitSettings(FeatureLevel.SCORES, 10),
     FitSettings(FeatureLevel.AGREEMENT, 1),
     FitSettings(FeatureLevel.AGREEMENT, 10),
-    FitSettings(FeatureLevel.WORDS, 1, 0.5),
     FitSettings(FeatureLevel.WORDS, 1, 5),
+    FitSettings(FeatureLevel.WORDS, 1, 0.5),
     FitSettings(FeatureLevel.CONTEXT, 1, 1),
 )
 """From the simplest to the richest."""
@@ -61,13 +67,20 @@ class _Tested(NamedTuple):
     counts: Floats
 
 
+class _Trial(NamedTuple):
+    """A fit without two folds, and how it does on each of them."""
+
+    fitted: FittedWeights
+    tested: dict[int, _Tested]
+
+
 @dataclass(eq=False)
 class SettingsChooser:
     """Chooses among the `CANDIDATES` without a look at the fold that is to be reported.
 
     `counts` and `merit` have a row for each path, and `plain_counts` one for each text. The other
     folds serve as inner folds. A fit without folds 1 and 2 then tests fold 2 for the choice for
-    fold 1, and the reverse, which halves the work.
+    fold 1, and the reverse. The same fits serve the choice for all texts.
     """
 
     examples: PathExamples
@@ -78,9 +91,7 @@ class SettingsChooser:
     folds: Ints
     sample: Ints
     progress: Progress
-    _fits: dict[tuple[FitSettings, frozenset[int]], dict[int, _Tested]] = field(
-        default_factory=dict
-    )
+    _trials: dict[frozenset[int], dict[FitSettings, _Trial]] = field(default_factory=dict)
 
     def choose(self, reported: int | None) -> FitSettings | None:
         """None unless the best candidate beats the plain rating by a standard error.
@@ -103,6 +114,11 @@ class SettingsChooser:
         change = gain.change if self.metric.higher_is_better else -gain.change
         return best if change > (gain.high - gain.low) / _INTERVAL_IN_ERRORS else None
 
+    def start_for(self, settings: FitSettings, reported: int | None) -> FittedWeights:
+        """Weights that are near those to be fitted, and owe nothing to the reported fold."""
+        fold = next(fold for fold in self._texts if fold != reported)
+        return self._trial(settings, fold, reported).fitted
+
     @cached_property
     def _texts(self) -> dict[int, Ints]:
         """The sample's texts in each fold."""
@@ -117,23 +133,32 @@ class SettingsChooser:
     def _cross_validated(
         self, settings: FitSettings, inner: Sequence[int], reported: int | None
     ) -> _Tested:
-        parts = []
-        for fold in inner:
-            left_out = frozenset({fold} if reported is None else {fold, reported})
-            if (settings, left_out) not in self._fits:
-                self._fits[settings, left_out] = self._test_on(settings, left_out)
-            parts.append(self._fits[settings, left_out][fold])
+        parts = [self._trial(settings, fold, reported).tested[fold] for fold in inner]
         return _Tested(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _test_on(self, settings: FitSettings, left_out: frozenset[int]) -> dict[int, _Tested]:
-        """One fit without these folds, and how it does on each."""
-        fits = len(self._candidates) * math.comb(len(self._texts) + 1, 2)
-        tick = partial(self.progress, "Choosing the features", len(self._fits), fits)
+    def _trial(self, settings: FitSettings, fold: int, reported: int | None) -> _Trial:
+        if reported is None:
+            folds = list(self._texts)
+            reported = folds[folds.index(fold) - 1]
+        left_out = frozenset({fold, reported})
+        if left_out not in self._trials:
+            self._trials[left_out] = self._try_without(left_out)
+        return self._trials[left_out][settings]
+
+    def _try_without(self, left_out: frozenset[int]) -> dict[FitSettings, _Trial]:
+        """Each candidate starts from the weights of the one before."""
+        pairs = math.comb(len(self._texts), 2)
+        tick = partial(self.progress, "Choosing the features", len(self._trials), pairs)
         texts = self.sample[~np.isin(self.folds[self.sample], list(left_out))]
-        fitted, tested = fit_weights(self.examples, self.merit, texts, settings, tick), {}
-        for fold in left_out & self._texts.keys():
-            offsets, rows = self.examples.rows_of(self._texts[fold])
-            ratings = fitted.rate(self.examples, rows)
-            losses, _ = SoftmaxLoss(offsets, self.merit[rows])(ratings)
-            tested[fold] = _Tested(losses, self.counts[rows[first_best(offsets, ratings)]])
-        return tested
+        fitter, fitted, trials = Fitter(self.examples, self.merit, texts), None, {}
+        for settings in self._candidates:
+            fitted = fitter.fit(settings, tick, start=fitted)
+            tested = {fold: self._test(fitted, fold) for fold in left_out & self._texts.keys()}
+            trials[settings] = _Trial(fitted, tested)
+        return trials
+
+    def _test(self, fitted: FittedWeights, fold: int) -> _Tested:
+        offsets, rows = self.examples.rows_of(self._texts[fold])
+        ratings = fitted.rate(self.examples, self._texts[fold])
+        losses, _ = SoftmaxLoss(offsets, self.merit[rows])(ratings)
+        return _Tested(losses, self.counts[rows[first_best(offsets, ratings)]])

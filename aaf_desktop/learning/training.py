@@ -23,7 +23,7 @@ from aaf_desktop.analysis.rating_catalog import default_rating, with_criterion
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.analysis.step_ratings import NamedScore
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
-from aaf_desktop.learning.fitting import FitSettings, FittedWeights, fit_weights
+from aaf_desktop.learning.fitting import FitSettings, FittedWeights, Fitter
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
 from aaf_desktop.learning.rating import LearnedRating, text_marks
 from aaf_desktop.learning.scoring import LayerWeights
@@ -96,7 +96,8 @@ def _judge_paths(
     return _JudgedPaths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _folds(dataset: Dataset, usable: Flags, group: str | None, seed: int) -> Ints:
+def _groups(dataset: Dataset, usable: Flags, group: str | None) -> list[str]:
+    """Without a column to group by, each text is a group."""
     if (texts := int(usable.sum())) < FEWEST_TEXTS:
         cause = f"learning needs gold for at least {FEWEST_TEXTS} texts, and there is gold for"
         raise AafError(f"{cause} {texts}", remedy="Give more references, or classify more texts.")
@@ -108,7 +109,7 @@ def _folds(dataset: Dataset, usable: Flags, group: str | None, seed: int) -> Int
             f"fitting and testing on different groups needs {FEWEST_GROUPS}",
             remedy="Group by another column, or by none.",
         )
-    return assign_folds(groups, seed)
+    return groups
 
 
 def train(
@@ -124,9 +125,10 @@ def train(
     # A ranking's metric says nothing of one path, so its paths are worth their grades.
     per_path = replace(criterion, metric=GRADE) if criterion.metric.rank else criterion
     judged = _judge_paths(dataset, per_path, plain, progress)
-    folds = _folds(dataset, judged.usable, group, seed)
+    groups = _groups(dataset, judged.usable, group)
+    folds = assign_folds(groups, seed)
     layers = survey_layers(dataset)
-    examples = gather_examples(dataset, layers, judged.usable, progress)
+    examples = gather_examples(dataset, layers, judged.usable, groups, progress)
     chooser = SettingsChooser(
         examples,
         per_path.metric,
@@ -147,14 +149,13 @@ def train(
             if settings is None:
                 continue
             tick = partial(progress, "Learning", done, len(reported))
-            fitted = fit_weights(
-                examples, judged.merit, np.flatnonzero(folds != fold), settings, tick
-            )
+            fitter = Fitter(examples, judged.merit, np.flatnonzero(folds != fold))
+            fitted = fitter.fit(settings, tick, start=chooser.start_for(settings, fold))
             if fold is None:
                 final = fitted
             else:
-                _, rows = examples.rows_of(np.flatnonzero(folds == fold))
-                ratings[example_paths[rows]] = fitted.rate(examples, rows)
+                tested = np.flatnonzero(folds == fold)
+                ratings[example_paths[examples.rows_of(tested)[1]]] = fitted.rate(examples, tested)
     cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
     by_block = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
     held_out = diagnose_dataset(
@@ -167,11 +168,14 @@ def train(
     )
     marks = compress(chain.from_iterable(map(text_marks, dataset.blocks)), judged.usable)
     texts = counted(len(examples), "text")
+    titles = [layer["name"] for layer in layers]
+    if len(layers) < len(dataset.layers):
+        titles[-1] += " and below"
     rating = LearnedRating(
         name,
         _weighted_layers(layers, examples, final, plain),
         f"Learnt from {texts}, for {criterion.metric.title} in {held_out.layer}.",
-        what_was_learnt(examples, dataset.layers, final, choices[-1], plain.name),
+        what_was_learnt(examples, titles, final, choices[-1], plain.name),
         "".join(marks) if final else "",
         plain=None if final or isinstance(plain, Joint | NamedScore) else plain,
     )

@@ -1,9 +1,11 @@
 import ast
 import csv
 import gzip
+import re
 import runpy
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,7 +15,8 @@ from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.analysis.choices import chosen_paths
 from aaf_desktop.learning.export import export_scorer
 from aaf_desktop.learning.rating import blank_layer
-from tests.lists import noisy_lists, open_lists
+from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
+from tests.lists import noisy_lists, open_lists, write_references
 
 
 def as_given(hypotheses):
@@ -67,11 +70,31 @@ def test_a_path_that_was_cut_off_is_never_chosen(by_word, tmp_path):
     assert (choose([cut, other]), choose([cut]), choose([])) == ([other], [], [])
 
 
+def test_neither_file_holds_a_text_or_a_word_of_few_texts_or_of_few_groups(tmp_path):
+    texts, right, words, speakers = {}, {}, {}, {}
+    for n in range(120):
+        name = f"Few{n % 40}x Pair{n % 10 // 2}x"  # in three texts; in those of two speakers
+        values = [f"call {name} please", "call peas"][:: (-1) ** (n % 3)]
+        texts[f"t{n}"] = [(values[0], 0.6), (values[1], 0.4)]
+        right[f"t{n}"], words[f"t{n}"] = f"call {name} please", f"I am {name} at Secret{n}"
+        speakers[f"t{n}"] = f"s{n % 10}"
+    data = open_lists(tmp_path, texts, words=words)
+    references = write_references(tmp_path / "r.csv", "speech", right, speakers)
+
+    def written(group):
+        with patch.object(SettingsChooser, "choose", return_value=CANDIDATES[-1]):
+            learnt = learn(data, references, group=group)
+        files = learnt.save(tmp_path / "rating.json"), learnt.export(tmp_path / "scorer.py")
+        return "".join(file.read_text("utf-8") for file in files).lower()
+
+    assert set(re.findall(r"(please|few\d+x|pair\dx|secret)", written("speaker"))) == {"please"}
+    assert "pair0x" in written(None) and "few0x" not in written(None)
+
+
 def test_words_stay_data(tmp_path):
     odd = '"""\'\'\'\\ {x} \u202e\nraise SystemExit("ran") # é'
     layer = blank_layer(odd) | {"words": {"value": {odd: {"": 1.0}}}}
-    data = open_lists(tmp_path, {"t": [("a", 0.6), (odd, 0.4)]}, words={"t": odd})
-    export_scorer(LearnedRating(odd, [layer], odd, [odd]), data, tmp_path / "scorer.py")
+    export_scorer(LearnedRating(odd, [layer], odd, [odd]), tmp_path / "scorer.py")
     scorer = runpy.run_path(tmp_path / "scorer.py", run_name="__main__")
     assert scorer["ABOUT"] == [odd] * 3
     assert scorer["choose"]([{"value": "a"}, {"value": odd}]) == [{"value": odd}]

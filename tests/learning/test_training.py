@@ -6,7 +6,8 @@ import pytest
 
 from aaf_desktop import AafError, Dataset, diagnose, find_rating, learn
 from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.learning import examples, selection, training
+from aaf_desktop.learning import examples, selection
+from aaf_desktop.learning.fitting import Fitter
 from aaf_desktop.learning.selection import assign_folds
 from tests.lists import noisy_lists, open_lists, write_references
 
@@ -124,15 +125,15 @@ def test_choosing_for_a_fold_neither_fits_nor_tests_on_it(tmp_path, monkeypatch)
 
 
 def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
-    fits, fit = [], training.fit_weights
+    fits, fit = [], Fitter.fit
 
-    def remember(given, *arguments):
-        fits.append((given, fit(given, *arguments)))
+    def remember(fitter, *arguments, **keywords):
+        fits.append((fitter._examples, fit(fitter, *arguments, **keywords)))
         return fits[-1][1]
 
     richest = selection.CANDIDATES[-1]
     monkeypatch.setattr(selection.SettingsChooser, "choose", lambda *_: richest)
-    monkeypatch.setattr(training, "fit_weights", remember)
+    monkeypatch.setattr(Fitter, "fit", remember)
     monkeypatch.setattr(examples, "_NODES_AT_ONCE", 50)
     texts, right = noisy_lists(30)
     data = open_lists(tmp_path, texts, words={n: f"play it {n[-1]}" for n in texts})
@@ -140,8 +141,24 @@ def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
     assert len(rating.layers[1]["words"]) == 6
     given, fitted = fits[-1]
     ratings = rate_block(data.blocks[0], rating).reshape(30, 6)
-    expected = fitted.rate(given, np.arange(180)).reshape(30, 6)
+    expected = fitted.rate(given, np.arange(30)).reshape(30, 6)
     assert ratings - ratings[:, :1] == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("names", ["depth {}", "stage {}"])
+def test_the_deep_layers_of_a_tree_share_their_weights(tmp_path, names):
+    random, texts = Random(0), {}
+    for n in range(20):
+        below = list(zip(random.sample(["right", "wrong"], 2), (0.6, 0.4), strict=True))
+        for _ in range(29):
+            below = [("on", 0.9, below)]
+        texts[f"t{n}"] = below
+    data = open_lists(tmp_path, texts, layers=[names.format(n + 1) for n in range(30)])
+    right = dict.fromkeys(texts, "right")
+    learnt = learn(data, right)
+    assert len(learnt.rating.layers) == 8
+    assert f'"right" in {names.format(8)} and below' in learnt.rating.summary[-2]
+    assert learnt.held_out == diagnose(data, right, rating=learnt.rating).chosen == 1
 
 
 def test_large_data_chooses_on_a_sample_and_reports_on_all(tmp_path, monkeypatch):

@@ -118,7 +118,7 @@ class LearnDialog(JobDialog):
 
     def _export(self, rating: LearnedRating) -> None:
         assert self.learnt
-        export = partial(export_scorer, rating, self.learnt.diagnosis.dataset)
+        export = partial(export_scorer, rating)
         self._write("scorer.py", "Python (*.py)", SCORER_FILE, export)
 
     def _write(
