@@ -30,7 +30,8 @@ from aaf_desktop.files.texts import Text
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.model.progress import quiet
 from aaf_desktop.report.writer import write_report
-from aaf_desktop.study.handout import create_study
+from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.handout import Handout
 from benchmarks.measuring import Line
 
 
@@ -102,7 +103,9 @@ def _jobs(size: Size, folder: Path) -> dict[str, Callable[[], object]]:
         "rate": lambda: [rating.rate(run) for run in opened() for rating in STANDARD],
         "score": score,
         "report": lambda: write_report([runs], folder / "report"),
-        "study": lambda: create_study(opened(), folder / "s.aafstudy"),
+        "study": lambda: Handout(
+            draft_study(collect_material(opened()), StudyDesign()), folder / "s.aafstudy"
+        ).save(),
     }
 
 

@@ -11,8 +11,8 @@ from aaf_desktop.files.judgments import BESIDE_RUNS
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import run_stem
 from aaf_desktop.files.texts import read_texts
-from aaf_desktop.study.design import StudyDesign
-from aaf_desktop.study.handout import create_study
+from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.handout import Handout
 
 FOLDER = SAMPLES / "language"
 FORMATS = {"beam": ".aaf", "none": ".json", "top-x": ".json"}  # beam as JSON would take 10 MB
@@ -32,7 +32,8 @@ def main() -> None:
             save_run(runs[-1], FOLDER / (run_stem(text.id, preset) + suffix))
     design = StudyDesign(title="A sample study", contact="nobody, since this is only a sample")
     asked = [run for run in runs if run.provenance.text_id in STUDY_TEXTS]
-    study = create_study(asked, SAMPLES / "sample.aafstudy", design)
+    study = draft_study(collect_material(asked), design)
+    Handout(study, SAMPLES / "sample.aafstudy").save()
     gold = load_judgments(FOLDER / BESIDE_RUNS)
     missing = {(run.text, key) for run in runs for key in unjudged(run, gold.of(run.text))}
     print(f"{len(runs)} runs, and a study of {study.size.seconds / 60:.1f} minutes.")

@@ -70,11 +70,8 @@ def create(
         typer.Option(metavar="LAYER=TEXT", help="A layer's question; {word} is the word."),
     ] = None,
     ask: Annotated[
-        ScopeOption | None,
-        typer.Option(
-            case_sensitive=False, help="Which hypotheses to ask about.", show_default="all"
-        ),
-    ] = None,
+        ScopeOption, typer.Option(case_sensitive=False, help="Which hypotheses to ask about.")
+    ] = ScopeOption.all,
     ratings: Annotated[
         list[str] | None,
         typer.Option(
@@ -83,9 +80,6 @@ def create(
             "several. By default, the runs' own.",
         ),
     ] = None,
-    only_results: Annotated[
-        bool, typer.Option("--only-results", help="The same as --ask results.")
-    ] = False,
     preclassify: Annotated[Path | None, _file("Judgments that need not be asked again.")] = None,
     checks_from: Annotated[Path | None, _file("Judgments to take attention checks from.")] = None,
     checks: Annotated[
@@ -118,8 +112,6 @@ def create(
 
     if checks and not (checks_from := checks_from or preclassify):
         raise AafError("attention checks need known answers", remedy="Add --checks-from FILE.")
-    if only_results and ask not in (None, ScopeOption.results):
-        raise AafError(f"--only-results contradicts --ask {ask}", remedy="Give one of the two.")
     if ratings and ask != ScopeOption.decisive:
         raise AafError("only a decisive study compares ratings", remedy="Add --ask decisive.")
     usual = designing.StudyDesign()
@@ -130,7 +122,7 @@ def create(
         read_text(instructions) if instructions else usual.instructions,
         dict(map(_layer_question, question or [])),
         read_questionnaire(questionnaire) if questionnaire else usual.questionnaire,
-        "results" if only_results else (ask or ScopeOption.all).value,
+        ask.value,
         checks=checks or usual.checks,
         part_minutes=part_minutes,
         people=people,
@@ -315,7 +307,7 @@ def merge(
         written = gold_export.export_gold(merged, gathered, output, form)
         count, noun = len(merged), "judgment"
     else:
-        gold_export.export_labels(labels := merger.labels(decisions), output)
+        gold_export.export_labels(labels := merger.labels(decisions), output, merged.low_agreement)
         written, count, noun = [output], len(labels), "label"
     if answers:
         save_answers(gathered, answers)

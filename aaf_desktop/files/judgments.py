@@ -14,16 +14,19 @@ from aaf_desktop.files.json_files import json_bytes, parse_json, read_json, type
 from aaf_desktop.files.judgments_file import judgments_from
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, read_table, write_csv
-from aaf_desktop.files.text import reading, stream_lines, suffix_of
+from aaf_desktop.files.text import read_text, reading, stream_lines, suffix_of
+from aaf_desktop.files.writing import write_text
 from aaf_desktop.model.dataset import Dataset, dataset_of
 from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.judgments import (
+    LOW_AGREEMENT,
     Judgment,
     Judgments,
     Subject,
     Verdict,
     Verdicts,
     combined,
+    joined_origins,
     likest_text,
     subject,
     verdicts_in,
@@ -66,6 +69,23 @@ def eagle_verdicts(document: Any) -> dict[Subject, Verdict]:
     return verdicts
 
 
+def _caution_file(labels: Path) -> Path:
+    return labels.with_suffix(".caution.txt")
+
+
+def _low_agreement_beside(labels: Path) -> str:
+    caution = read_text(_caution_file(labels)).strip() if _caution_file(labels).is_file() else ""
+    return caution if caution.startswith(LOW_AGREEMENT) else ""
+
+
+def keep_caution_beside(labels: Path, low_agreement: str) -> None:
+    """For a file that has no room for it: EAGLE's Evaluator, for one, rejects unknown keys."""
+    if low_agreement:
+        write_text(_caution_file(labels), f"{low_agreement}\n")
+    elif _low_agreement_beside(labels):
+        _caution_file(labels).unlink()
+
+
 def save_eagle_judgments(verdicts: Verdicts, path: Path, *, layers: int = 0) -> None:
     """EAGLE knows no words, so a value judged under several gets the best of its classes."""
     best: dict[tuple[int, str], Verdict] = {}
@@ -84,7 +104,8 @@ def save_judgments_table(
 ) -> None:
     """CSV that `load_judgments` reads again. `layer_names` is keyed by the texts' words.
 
-    The columns `text_id` and `after` are there where some judgment needs them.
+    The columns `text_id`, `after` and `caution` are there where needed. The caution stands in
+    every row, so that it survives sorting and filtering.
     """
 
     def layer(words: str, depth: int) -> str | int:
@@ -100,11 +121,12 @@ def save_judgments_table(
             "class": verdict.label,
             "text_id": key.id if isinstance(key, TextId) else None,
             "after": json_bytes(about.after).decode() if about.after else None,
+            "caution": judgments.low_agreement,
         }
         for key, given in judgments.by_text.items()
         for about, verdict in verdicts_in(given).items()
     ]
-    optional = [name for name in ("text_id", "after") if any(row[name] for row in rows)]
+    optional = [name for name in ("text_id", "after", "caution") if any(row[name] for row in rows)]
     columns = ["text", "layer", "word", "value", "class", *optional]
     write_csv(path, columns, ([row[name] for name in columns] for row in rows))
 
@@ -142,7 +164,9 @@ def _from_table(path: Path, dataset: Dataset) -> Judgments:
             shorten(strays[0]["text"] or strays[0]["text_id"]),
             strays[0].place,
         )
-    return Judgments(texts, f"Labels read from {path.name}.")
+    cautions = (row["caution"] for row in records.rows if row["caution"].startswith(LOW_AGREEMENT))
+    origin = f"Labels read from {path.name}."
+    return Judgments(texts, origin, low_agreement=joined_origins(*cautions))
 
 
 def _text_finder(
@@ -209,7 +233,8 @@ def load_judgments(path: str | Path, runs: Run | Iterable[Run] = ()) -> Judgment
         if not runs:
             raise AafError("EAGLE's judgments name no text", remedy="Give their run too.")
         verdicts = eagle_verdicts(document)
-        return _imported(path, text_judged(verdicts, runs), verdicts)
+        origin = f"Labels imported from EAGLE ({path.name})."
+        return _imported(path, text_judged(verdicts, runs), verdicts, origin)
 
 
 def _is_object(path: Path) -> bool:
@@ -226,8 +251,8 @@ def _named(judgments: Judgments, runs: Dataset) -> Judgments:
     return replace(judgments, by_text={words: given, **texts})
 
 
-def _imported(path: Path, text: str, verdicts: Verdicts) -> Judgments:
-    return Judgments({text_key(text): verdicts}, f"Labels imported from EAGLE ({path.name}).")
+def _imported(path: Path, text: str, verdicts: Verdicts, origin: str) -> Judgments:
+    return Judgments({text_key(text): verdicts}, origin, low_agreement=_low_agreement_beside(path))
 
 
 def text_judged(verdicts: Verdicts, runs: Sequence[Run] | Dataset) -> str:
@@ -268,6 +293,6 @@ def judgments_beside(runs: Iterable[tuple[Path, str]]) -> Judgments:
                     if not is_eagle_judgments(document):
                         raise AafError(f'it has no "{_EAGLE_KEY}"')
                     verdicts = eagle_verdicts(document)
-                parts.append(Judgments({text_key(text): verdicts}, "Labels imported from EAGLE."))
+                parts.append(_imported(eagle, text, verdicts, "Labels imported from EAGLE."))
         ours |= dict.fromkeys([folder / BESIDE_RUNS, judgments_path(path).resolve()])
     return combined(parts + [load_judgments(path) for path in ours if path.is_file()])

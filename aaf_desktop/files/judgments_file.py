@@ -1,7 +1,7 @@
 """Our own file of judgments.
 
 Version 2 adds `coverage`, a text's `id`, and a judgment's `after`, `made_by`, `model_labelled`
-and `grade`.
+and `grade`. Version 3 adds `low_agreement`.
 """
 
 from __future__ import annotations
@@ -30,12 +30,13 @@ from aaf_desktop.model.judgments import (
     TextJudgments,
     Verdict,
     as_judgment,
+    low_agreement_in,
     subject,
 )
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextId, TextKey, text_key
 
-VERSION = 2
+VERSION = 3
 JUDGMENTS_FILE = json_kind("a file of judgments", "judgments")
 FROM_COLUMN = 'Labels come from the "correct" column of the imported table.'
 _BY_PEOPLE = ("in the window", "in the wizard")  # how version 1's origin says that people judged
@@ -120,9 +121,12 @@ class _Description(msgspec.Struct):
     model_labelled: bool = False
     agreement: tuple[Table, ...] = ()
     coverage: GoldCoverage | None = None
+    low_agreement: str = ""
 
     def judgments(self) -> Judgments:
-        return Judgments({}, **msgspec.structs.asdict(self))
+        """Before version 3, only the tables told of low agreement."""
+        low_agreement = self.low_agreement or low_agreement_in(self.agreement)
+        return Judgments({}, **msgspec.structs.asdict(self) | {"low_agreement": low_agreement})
 
 
 def _write(path: Path, judgments: Judgments, texts: Collection[_StoredText]) -> None:
@@ -191,7 +195,7 @@ def _read_undecoded(path: Path) -> tuple[Judgments, dict[TextKey, _StoredText]]:
         texts = msgspec.json.decode(parts.pop("texts", b"null"), type=list[_StoredText])
         head = {name: msgspec.json.decode(part) for name, part in parts.items()}
         stored = {text.key: text for text in texts}
-        if check_envelope(head, "judgments", VERSION) == VERSION and len(stored) == len(texts):
+        if check_envelope(head, "judgments", VERSION) > 1 and len(stored) == len(texts):
             return described(head), stored
     judgments = judgments_from(read_json(path))
     return judgments, _texts_of(judgments)

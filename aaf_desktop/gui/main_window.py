@@ -137,8 +137,9 @@ class MainWindow(QMainWindow):
             kinds.append(counted(len(judgments), "judgment"))
         source = f" from {shorten(data.gold_file.name, 30)}" if data and data.gold_file else ""
         marked = ", including model-labelled ones" if judgments.model_labelled else ""
+        marked += "; agreement is too low" if judgments.low_agreement else ""
         self.gold_label.setText(f"Gold{source}: {' and '.join(kinds)}{marked} " if kinds else "")
-        self.gold_label.setToolTip(tooltip(judgments.origin))
+        self.gold_label.setToolTip(tooltip(f"{judgments.origin} {judgments.low_agreement}".strip()))
 
     def _list_recent(self, paths: list[Path]) -> None:
         if paths:

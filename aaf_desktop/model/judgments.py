@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from aaf_desktop.model.run import Entry, Run
 
 MODEL_LABELLED_CAUTION = "Some or all of the gold is model-labelled."
+LOW_AGREEMENT = "Agreement is too low"
+USABLE_ALPHA = 0.667  # Krippendorff's bound for tentative conclusions
 
 
 class Verdict(IntEnum):
@@ -146,7 +148,8 @@ class Judgments:
 
     `origin` says in a sentence how they were made, and `agreement` how well the participants
     agreed; reports quote both. `model_labelled` says that a model made at least some. With
-    `coverage`, they come from a study that asked about only some hypotheses.
+    `coverage`, they come from a study that asked about only some hypotheses. `low_agreement` is a
+    sentence if its participants agreed too little.
     """
 
     by_text: Mapping[TextKey, TextJudgments] = field(default_factory=dict)
@@ -154,6 +157,13 @@ class Judgments:
     model_labelled: bool = False
     agreement: tuple[Table, ...] = ()
     coverage: GoldCoverage | None = None
+    low_agreement: str = ""
+
+    @property
+    def cautions(self) -> list[str]:
+        """The sentences that belong beside every figure measured against this gold."""
+        by_model = MODEL_LABELLED_CAUTION if self.model_labelled else ""
+        return [sentence for sentence in (self.low_agreement, by_model) if sentence]
 
     def __len__(self) -> int:
         return sum(map(len, self.by_text.values()))
@@ -187,11 +197,6 @@ class Judgments:
                 found.setdefault(words_of(key), []).append(key)
         return found
 
-    @cached_property
-    def texts(self) -> Mapping[str, Verdicts]:
-        """The verdicts by the texts' words. Texts with equal words merge here: prefer `by_text`."""
-        return {words: self.of(words) for words in dict.fromkeys(map(words_of, self.by_text))}
-
     def changed(self, changes: JudgmentChanges) -> Judgments:
         texts = dict(self.by_text)
         for text, judgments in changes.items():
@@ -201,6 +206,23 @@ class Judgments:
             if not texts[key]:
                 del texts[key]
         return replace(self, by_text=texts)
+
+
+def low_agreement_in(agreement: Iterable[Table]) -> str:
+    """The caution that a study's table of alphas calls for, or ""."""
+    low = [
+        f"alpha {alpha:.2f} in {row[0]}"
+        for table in agreement
+        for row in table.rows
+        if isinstance(alpha := dict(zip(table.columns, row, strict=False)).get("Alpha"), float)
+        and alpha < USABLE_ALPHA
+    ]
+    if not low:
+        return ""
+    return (
+        f"{LOW_AGREEMENT} among those who gave this gold ({', '.join(low)}; {USABLE_ALPHA} is the "
+        "usual minimum), so other people may arrive at other figures."
+    )
 
 
 def joined_origins(*origins: str) -> str:
@@ -224,4 +246,5 @@ def combined(parts: Sequence[Judgments]) -> Judgments:
         agreement += [table for table in part.agreement if table not in agreement]
     origin = joined_origins(*(part.origin for part in parts))
     coverage = joined_coverage([part.coverage for part in parts])
-    return Judgments(texts, origin, by_model, tuple(agreement), coverage)
+    low_agreement = joined_origins(*(part.low_agreement for part in parts))
+    return Judgments(texts, origin, by_model, tuple(agreement), coverage, low_agreement)

@@ -16,7 +16,7 @@ from aaf_desktop.files.text import read_text
 from aaf_desktop.model.coverage import ASKS, MEASURES, GoldCoverage, StudyScope, text_mark
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.judgments import Judgments, Verdict, verdict_of
+from aaf_desktop.model.judgments import Judgments, Verdict, joined_origins, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextKey, fingerprint
@@ -225,7 +225,9 @@ def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
         replace(common, texts=own, person=person, part=number, parts=count)
         for person, number, count, own in handed
     ]
-    key = AnswerKey(study_id, checks, preclassified, before.origin)
+    key = AnswerKey(
+        study_id, checks, preclassified, joined_origins(before.origin, before.low_agreement)
+    )
     return StudyDraft(studies, key if keyed else None)
 
 

@@ -11,7 +11,15 @@ from pathlib import Path
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.model.judgments import Judgment, Judgments, Subject, Verdict, judged_subject
+from aaf_desktop.model.judgments import (
+    Judgment,
+    Judgments,
+    Subject,
+    Verdict,
+    joined_origins,
+    judged_subject,
+    low_agreement_in,
+)
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.text_ids import TextKey, fingerprint, words_of
 from aaf_desktop.model.words import counted
@@ -92,12 +100,14 @@ class Merger:
             if isinstance(vote, Verdict)
         }
         judgments |= self.gathered.key.preclassified if self.gathered.key else {}
+        inherited = self.gathered.key.low_agreement if self.gathered.key else ""
         return Judgments(
             _by_text(judgments),
             self.origin(overrides, by_model=by_model),
             any(judgment.model_labelled for judgment in judgments.values()),
             tuple(table for table in self.agreement if table.rows),
             coverage=self.gathered.coverage,
+            low_agreement=joined_origins(low_agreement_in(self.agreement), inherited),
         )
 
     def origin(self, overrides: Overrides, *, by_model: bool = False) -> str:

@@ -6,7 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from aaf_desktop.files.judgments import save_eagle_judgments, save_judgments_table
+from aaf_desktop.files.judgments import (
+    keep_caution_beside,
+    save_eagle_judgments,
+    save_judgments_table,
+)
 from aaf_desktop.files.judgments_file import JUDGMENTS_FILE, save_judgments
 from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, marked_kind
 from aaf_desktop.files.tables import write_csv
@@ -64,8 +68,9 @@ def gold_outputs(
     return [*folder, *((file, _KINDS[to]) for file in files)]
 
 
-def export_labels(labels: Mapping[str, VotedLabel], path: Path) -> None:
+def export_labels(labels: Mapping[str, VotedLabel], path: Path, low_agreement: str) -> None:
     write_csv(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
+    keep_caution_beside(path, low_agreement)
 
 
 def export_gold(
@@ -83,6 +88,7 @@ def export_gold(
                 gathered.participants, text
             )
             save_eagle_judgments(gold.of(text), file, layers=count)
+            keep_caution_beside(file, gold.low_agreement)
         return list(files.values())
     return [path]
 

@@ -9,18 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from aaf_desktop.engine.opening import Data
 from aaf_desktop.files.json_files import read_json
 from aaf_desktop.files.outputs import Output
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.table import Table
 from aaf_desktop.study.design import (
     ESTIMATE_NOTE,
-    StudyDesign,
     StudyDraft,
-    collect_material,
     default_text,
-    draft_study,
 )
 from aaf_desktop.study.material import size_of
 from aaf_desktop.study.page import PAGE, PAGE_SUFFIX, page_ending, save_page
@@ -185,10 +181,3 @@ def _remove(files: Sequence[Path]) -> str:
             cause = f"this file of an earlier study cannot be removed: {error.strerror}"
             raise AafError(cause, file=file, remedy="Remove it, and do not send it.") from None
     return f"Removed what an earlier study of this name left: {', '.join(f.name for f in files)}."
-
-
-def create_study(data: Data, path: Path, design: StudyDesign | None = None) -> StudyDraft:
-    """Write a study of these runs: one file for each part, and a key if it needs one."""
-    draft = draft_study(collect_material(data), design or StudyDesign())
-    Handout(draft, path).save()
-    return draft

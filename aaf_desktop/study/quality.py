@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.model.judgments import LOW_AGREEMENT, USABLE_ALPHA, Verdict
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import MOST_LISTED, LayerAgreement, cohens_kappa
@@ -21,7 +21,6 @@ _FEWEST_TIMED = 3
 _CHECKS_TO_PASS = 0.75
 _CHANCE_KAPPA, _SOUND_KAPPA = 0.1, 0.3
 _FEWEST_COMPARED = 10
-_USABLE_ALPHA = 0.667  # Krippendorff's bound for tentative conclusions
 _MANY_VOTES = 5
 
 
@@ -147,7 +146,7 @@ def _low_agreement(layers: Sequence[LayerAgreement]) -> Iterator[str]:
     many_votes, few_votes = [], []
     for layer in layers:
         alpha = layer.alpha.value
-        if alpha is not None and alpha < _USABLE_ALPHA:
+        if alpha is not None and alpha < USABLE_ALPHA:
             votes = median(len(given) for given in layer.votes.values())
             figure = f"alpha {alpha:.2f}" + (
                 "" if layer.gathered.bare_items else f" in {layer.name}"
@@ -156,16 +155,16 @@ def _low_agreement(layers: Sequence[LayerAgreement]) -> Iterator[str]:
                 many_votes.append(figure)
             else:
                 few_votes.append(figure)
-    usual = f"{_USABLE_ALPHA} is the usual minimum"
+    usual = f"{USABLE_ALPHA} is the usual minimum"
     if few_votes:
         yield (
-            f"Agreement is too low to use ({', '.join(few_votes)}; {usual}). Leave out careless "
+            f"{LOW_AGREEMENT} to use ({', '.join(few_votes)}; {usual}). Leave out careless "
             "participants, decide the disagreements yourself, or ask more people a clearer "
             "question."
         )
     if many_votes:
         yield (
-            f"Agreement is too low to use anyone's answers alone ({', '.join(many_votes)}; "
+            f"{LOW_AGREEMENT} to use anyone's answers alone ({', '.join(many_votes)}; "
             f"{usual}). Merging so many votes may make up for it: check a sample."
         )
 

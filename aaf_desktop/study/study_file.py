@@ -22,7 +22,7 @@ from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.model.coverage import GoldCoverage
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgment, Maker, Verdict, subject
+from aaf_desktop.model.judgments import LOW_AGREEMENT, Judgment, Maker, Verdict, subject
 from aaf_desktop.model.text_ids import words_of
 from aaf_desktop.study.material import HypothesisKey, StudyText, id_of, key_from_file
 
@@ -132,6 +132,11 @@ class AnswerKey:
     checks: Mapping[HypothesisKey, Verdict] = field(default_factory=dict)
     preclassified: Mapping[HypothesisKey, Judgment] = field(default_factory=dict)
     origin: str = ""
+
+    @property
+    def low_agreement(self) -> str:
+        """The caution about the pre-classified hypotheses, with which their `origin` ends."""
+        return "".join(self.origin.partition(LOW_AGREEMENT)[1:])
 
 
 @dataclass(frozen=True)

@@ -121,8 +121,7 @@ def test_eagles_labels_alone_merge_and_go_back_to_eagle(aaf, reference, tmp_path
     runs = [load_run(reference / "eagle" / "test-explore.json")]
     for to in ("eagle", "aaf"):
         assert aaf("study", "merge", *files, "-o", tmp_path / f"{to}.json", "--to", to).code == 0
-        assert (
-            load_judgments(tmp_path / f"{to}.json", runs).texts
-            == load_judgments(source, runs).texts
-        )
+        assert load_judgments(tmp_path / f"{to}.json", runs).of_run(runs[0]) == load_judgments(
+            source, runs
+        ).of_run(runs[0])
     assert json.loads((tmp_path / "eagle.json").read_text()).keys() == {"classificationPerLayer"}

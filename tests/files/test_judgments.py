@@ -57,8 +57,9 @@ subjects = st.builds(subject, st.integers(0, 3), st.none() | words, words)
 def test_judgments_survive_our_file_and_a_table(tmp_path, texts):
     save_judgments(Judgments(texts), tmp_path / "gold")
     save_judgments_table(Judgments(texts), tmp_path / "gold.csv")
-    assert load_judgments(tmp_path / "gold").texts == texts
-    assert load_judgments(tmp_path / "gold.csv").texts == texts
+    for name in ("gold", "gold.csv"):
+        loaded = load_judgments(tmp_path / name)
+        assert {text: loaded.of(text) for text in loaded.by_text} == texts
 
 
 @given(data=damaged((FROZEN / "judgments-1.json").read_bytes()))

@@ -75,11 +75,11 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     settle(window)
     merging.close()
     assert (
-        load_judgments(tmp_path / "gold.json").texts
-        == window.workspace.judgments.texts
+        load_judgments(tmp_path / "gold.json").by_text
+        == window.workspace.judgments.by_text
         != before.texts
     )
-    assert len(window.workspace.judgments.texts) == 3
+    assert len(window.workspace.judgments.by_text) == 3
 
     press(window, "Ctrl+4")
     tab = window.run_page.show_tab("Ranks")

@@ -1,10 +1,10 @@
 """Small studies, and test participants who answer them without a window."""
 
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant
 from aaf_desktop.study.gold import Merger
-from aaf_desktop.study.handout import create_study
+from aaf_desktop.study.handout import Handout
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import Reply, save_results
 from tests.toy import TEXT, toy_run
@@ -24,8 +24,14 @@ KNOWN = Judgments(
 )
 
 
+def saved_study(data, path, **choices):
+    draft = draft_study(collect_material(data), StudyDesign(**choices))
+    Handout(draft, path).save()
+    return draft
+
+
 def toy_study(path, texts=(TEXT,), **choices):
-    return create_study([toy_run(text) for text in texts], path, StudyDesign(**choices))
+    return saved_study([toy_run(text) for text in texts], path, **choices)
 
 
 def results_file(study, folder, participant, values, usual=-2):

@@ -27,11 +27,11 @@ from aaf_desktop.files.runs import save_run
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.judgments import Verdict, combined
+from aaf_desktop.model.text_ids import words_of
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.handout import create_study
 from aaf_desktop.study.material import question_id
 from aaf_desktop.study.study_file import load_study
-from tests.study.cases import gold_from, results_file
+from tests.study.cases import gold_from, results_file, saved_study
 
 
 def anyhow(key):
@@ -184,7 +184,7 @@ def test_a_job_is_refused_unless_the_gold_covers_what_it_needs(ask, allowed):
 
 
 def test_coverage_travels_from_the_study_through_the_results_to_the_gold(aaf, tmp_path):
-    draft = create_study(uneven_runs(5), tmp_path / "s.aafstudy", StudyDesign(ask="decisive"))
+    draft = saved_study(uneven_runs(5), tmp_path / "s.aafstudy", ask="decisive")
     results = results_file(load_study(tmp_path / "s.aafstudy"), tmp_path, "a", {})
     assert "are withheld" in aaf("study", "merge", results, "-o", tmp_path / "g.json").err
     assert load_judgments(tmp_path / "g.json").coverage == draft.parts[0].coverage
@@ -323,7 +323,7 @@ def test_score_and_report_show_only_the_gain_and_say_why(aaf, short, tmp_path):
     arguments, gain = short()
     assert aaf("report", *arguments, "-o", tmp_path / "report").code == 0
     page = (tmp_path / "report" / "report.html").read_text("utf-8")
-    judged = next(iter(load_judgments(arguments[2]).texts)).removeprefix("text ")
+    judged = words_of(next(iter(load_judgments(arguments[2]).by_text))).removeprefix("text ")
     one_run = aaf("score", arguments[0] / f"{judged}.json", *arguments[1:]).out
     for shown in (page, aaf("score", *arguments).out):
         assert f"{100 * gain:+.1f} points" in shown

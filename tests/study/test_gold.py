@@ -146,7 +146,7 @@ def test_every_export_is_read_back(tmp_path, to, name):
     gold, runs = Merger.of(gathered).gold({}), [toy_run(TEXT), toy_run(OTHER_TEXT)]
 
     def facts(judgments):
-        texts = judgments.texts.items()
+        texts = [(t, judgments.of(t)) for t in (TEXT, OTHER_TEXT)]
         return {(t, s.layer, s.value, v) for t, verdicts in texts for s, v in verdicts.items()}
 
     files = export_gold(gold, gathered, tmp_path / name, to)

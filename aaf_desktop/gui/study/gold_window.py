@@ -292,7 +292,8 @@ class GoldWindow(QWidget):
             return
         write: Callable[[], object] = partial(gold_export.export_gold, merged, found, path, to)
         if not found.gives_judgments:
-            write = partial(gold_export.export_labels, self.merger.labels(self.overrides), path)
+            labels = self.merger.labels(self.overrides)
+            write = partial(gold_export.export_labels, labels, path, merged.low_agreement)
         self._confirm(outputs, path, write, gold_export.export_notice(merged, to))
 
     def _export_answers(self, path: Path) -> None:

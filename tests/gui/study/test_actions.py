@@ -223,7 +223,7 @@ def test_results_become_gold_with_decisions_that_are_kept(
     assert workspace.verdicts[FISH] == Verdict.RATHER_CORRECT and workspace.judgments.agreement
     window.export("aaf", tmp_path / "gold.json")
     ready(window)
-    assert load_judgments(tmp_path / "gold.json").texts == workspace.judgments.texts
+    assert load_judgments(tmp_path / "gold.json").by_text == workspace.judgments.by_text
     press(window, Key.Key_L, Modifier.AltModifier)
     wait_for(lambda: "1 participant " in window.summary.text())
 

@@ -15,7 +15,6 @@ from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.model.judgments import Verdict, verdict_of
 from aaf_desktop.study import interview as interviews
 from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.handout import create_study
 from aaf_desktop.study.journal import read_journal
 from aaf_desktop.study.material import question_id
 from aaf_desktop.study.study_file import load_study
@@ -33,7 +32,7 @@ from tests.gui.study.participant import (
     type_text,
     wait_for,
 )
-from tests.study.cases import toy_study
+from tests.study.cases import saved_study, toy_study
 
 CONTROL = Modifier.ControlModifier
 
@@ -75,7 +74,7 @@ def shown(wizard):
 def test_the_42_dialogs_of_the_original_take_at_most_8_screens(reference, join, tmp_path):
     run = load_run(reference / "eagle" / "test-explore.json")
     labels = load_judgments(reference / "eagle" / "test-explore.json.eval.json", [run]).of(run.text)
-    (text,) = create_study([run], tmp_path / "e.aafstudy").parts[0].texts
+    (text,) = saved_study([run], tmp_path / "e.aafstudy").parts[0].texts
     wanted = {key: verdict_of(labels, key[1]) for key in text.asked()}
     keys = {question_id(key): list(Verdict).index(v) + 1 for key, v in wanted.items()}
     sign_up(wizard := join(tmp_path / "e.aafstudy"), "p1")
