@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions
 from aaf_desktop.files.places import runs_folder
 from aaf_desktop.files.reference_readers import read_reference_columns
 from aaf_desktop.files.stores import store_at
-from aaf_desktop.files.text import stem_of, stream_chunks
+from aaf_desktop.files.text import stem_of, stream_text
 from aaf_desktop.files.workbooks import is_workbook, sheet_titles
 from aaf_desktop.files.writing import file_stem, unused_path
 from aaf_desktop.model.dataset import Dataset
@@ -157,7 +156,7 @@ def _beginning(request: ImportRequest, found: Format, progress: Progress) -> Dat
         copies = [Path(folder, str(n), path.name) for n, path in enumerate(request.paths)]
         for path, copy in zip(request.paths, copies, strict=True):
             copy.parent.mkdir()
-            copy.write_text("".join(map("".join, islice(stream_chunks(path), 1))), "utf-8")
+            copy.write_text(next(stream_text(path), ""), "utf-8")
         return _imported(replace(request, paths=copies, options=options), progress)
     return None
 

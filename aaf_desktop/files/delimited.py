@@ -9,11 +9,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aaf_desktop.files.text import stream_lines
+from aaf_desktop.files.text import lines_of, stream_lines, stream_text
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import keyword
@@ -26,6 +26,9 @@ HEADER_WITHIN = 30
 
 _DELIMITERS = ",;\t|"
 _CLOSED_QUOTE = re.compile(r'"(?:[^"]|"")*"')
+_DISARMED = re.compile(r"'[=+\-@\t\r]")
+_SLOW_BATCH = 5000  # rows
+_SAMPLED = 200  # cells that show whether a column repeats itself
 _log = logging.getLogger(__name__)
 
 csv.field_size_limit(limits.TEXT_FILE_BYTES)
@@ -129,7 +132,94 @@ def _reader(lines: Iterable[str], delimiter: str, quoting: bool) -> Any:
     return csv.reader(lines, delimiter=delimiter, quoting=style, skipinitialspace=True)
 
 
-def numbered_rows(
+class Stretch(NamedTuple):
+    """Some rows: the number of each one's line, and their cells by column."""
+
+    lines: Sequence[int]
+    columns: list[list[str]]
+
+
+def stream_stretches(path: Path, layout: Layout) -> Iterator[Stretch]:
+    """Each chunk of lines is split at once if it is plain, and otherwise row by row."""
+    chunks, line = stream_text(path), 1
+    for text in chunks:
+        while text and line < layout.first_line:
+            text, line = text.partition("\n")[2], line + 1
+        if layout.quoting and '"' in text and text.count('"') % 2:
+            text += next(chunks, "")  # a quoted cell may go on there
+        try:
+            columns = _split_at_once(text, layout)
+        except csv.Error:
+            rest = chain.from_iterable(map(lines_of, chain([text], chunks)))
+            yield from _row_by_row(rest, line, layout)
+            return
+        if columns:
+            yield Stretch(range(line, line + len(columns[0])), columns)
+        else:
+            yield from _row_by_row(lines_of(text), line, layout)
+        line += len(columns[0]) if columns else text.count("\n")
+
+
+def _split_at_once(text: str, layout: Layout) -> list[list[str]] | None:
+    """None unless every line is one whole row of data."""
+    is_quoted = layout.quoting and '"' in text
+    untrimmed = _split_quoted(text, layout) if is_quoted else _split_plain(text, layout)
+    columns = list(map(_trimmed, untrimmed))
+    if not columns or not _has_only_data(columns, layout):
+        return None
+    if _DISARMED.search(text):
+        return [list(map(rearmed, column)) for column in columns]
+    return columns
+
+
+def _split_plain(text: str, layout: Layout) -> list[list[str]]:
+    """Each line's end becomes a cell, so that one split also shows whether the rows are whole."""
+    width, mark = len(layout.columns), layout.delimiter
+    ended = text if text.endswith("\n") else f"{text}\n"
+    marked = ended.replace("\n", f"{mark}\n{mark}")
+    cells, rows = marked.split(mark), (len(marked) - len(ended)) // 2
+    cells.pop()
+    if len(cells) != rows * (width + 1) or cells[width :: width + 1].count("\n") != rows:
+        return []
+    return [cells[column :: width + 1] for column in range(width)]
+
+
+def _split_quoted(text: str, layout: Layout) -> list[list[str]]:
+    lines = lines_of(text)
+    rows = list(csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True))
+    if len(rows) != len(lines) or set(map(len, rows)) != {len(layout.columns)}:
+        return []
+    return list(map(list, zip(*rows, strict=True)))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    """Equal cells become one object, which saves most of the memory of ids and layers."""
+    if cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+        return [cells[0].strip()] * len(cells)
+    trimmed = list(map(str.strip, cells))
+    if len(set(trimmed[:_SAMPLED])) * 2 > _SAMPLED:
+        return trimmed
+    first: dict[str, str] = {}
+    return list(map(first.setdefault, trimmed, trimmed))
+
+
+def _has_only_data(columns: Sequence[Sequence[str]], layout: Layout) -> bool:
+    """No blank row, and no header that is repeated."""
+    first, name = set(columns[0]), layout.columns[0]
+    if "" in first and not all(map(any, zip(*columns, strict=True))):
+        return False
+    initials = (name[:1], name[:1].upper())
+    return not any(cell[:1] in initials and keyword(cell) == name for cell in first)
+
+
+def _row_by_row(lines: Iterable[str], first_line: int, layout: Layout) -> Iterator[Stretch]:
+    rows = _data_rows(_numbered_rows(lines, layout.delimiter, layout.quoting, first_line), layout)
+    while batch := list(islice(rows, _SLOW_BATCH)):
+        by_column = zip(*(cells for _, cells in batch), strict=True)
+        yield Stretch([line for line, _ in batch], [_trimmed(list(cells)) for cells in by_column])
+
+
+def _numbered_rows(
     lines: Iterable[str], delimiter: str, quoting: bool, first_line: int
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with its first line. Only an open quote mark makes a row outlast the lines."""
@@ -171,7 +261,7 @@ def _has_loose_quotes(lines: Sequence[str], delimiter: str) -> bool:
     return False
 
 
-def table_cells(
+def _data_rows(
     rows: Iterable[tuple[int, list[str]]], layout: Layout
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows with a trimmed cell for every column, without blank ones and repeated headers."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.json_files import parse_json, read_json_lines
-from aaf_desktop.files.text import read_text, reading, stream_lines
+from aaf_desktop.files.text import LineTooLong, leading_lines, read_text, reading
 from aaf_desktop.model.errors import AafError
 
 _JSON_START = re.compile(r'[\ufeff\s]*(\[\s*)*(\{\s*("(\\.|[^"\\])*"\s*:|\})|\[\s*["\]])')
@@ -43,8 +43,11 @@ def json_documents(path: Path) -> Iterator[tuple[str, Any]]:
 
 def _is_json_lines(path: Path) -> bool:
     """Whether the first line is a whole value, and others follow."""
+    try:
+        first = leading_lines(path, 2)
+    except LineTooLong:
+        return False
     with suppress(AafError):
-        first = list(islice(filter(str.strip, stream_lines(path)), 2))
         return len(first) == 2 and isinstance(parse_json(first[0]), dict | list)
     return False
 

@@ -15,7 +15,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.files.delimited import FORMULA, find_layout, numbered_rows, table_cells
+from aaf_desktop.files.delimited import FORMULA, find_layout, stream_stretches
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.json_items import begins_as_json, json_documents
 from aaf_desktop.files.text import first_text, reading, stream_lines, suffix_of
@@ -213,12 +213,11 @@ def _parse_delimited(
     path: Path, names: Collection[str], quoting: bool, headless: Sequence[str] = ()
 ) -> tuple[list[str], Iterator[Record]]:
     layout = find_layout(path, names, quoting=quoting, headless=headless)
-    lines = islice(stream_lines(path), layout.first_line - 1, None)
-    rows = numbered_rows(lines, layout.delimiter, layout.quoting, layout.first_line)
     comma_columns = layout.columns if layout.delimiter == ";" else ()
     return layout.columns, (
         Record(f"line {line}", dict(zip(layout.columns, cells, strict=True)), comma_columns)
-        for line, cells in table_cells(rows, layout)
+        for stretch in stream_stretches(path, layout)
+        for line, *cells in zip(stretch.lines, *stretch.columns, strict=True)
     )
 
 

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
+
+from isal import igzip, isal_zlib
 
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import counted, normal
 
-_CHUNK = 2**19  # characters
+_CHUNK = 2**17  # bytes
+_MOST_PACKING = 1032  # the greatest ratio that gzip can reach
 _GZIP = b"\x1f\x8b"
 _MARKS = (  # UTF-32 first, because its little-endian mark begins like that of UTF-16
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -51,6 +53,10 @@ class NotText(AafError):
         return NotText, (self.kind,), vars(self)
 
 
+class LineTooLong(AafError):
+    """The file cannot be read line by line, though it may be one JSON document."""
+
+
 def suffix_of(path: Path) -> str:
     """The extension that tells the format, in lower case: "A.CSV.gz" gives ".csv"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -78,44 +84,85 @@ def reading(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _unpacked(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+def _unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
+    """ISA-L unpacks several times as fast as zlib, which pays for measuring an archive first."""
     with reading(path), path.open("rb") as file:
         try:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise AafError("the gzip archive is damaged or cut short") from None
+            yield igzip.IGzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
+            raise AafError(f"the gzip archive is damaged or cut short ({error})") from None
+
+
+def _check_unpacked_size(path: Path, limit: int) -> None:
+    """Refuse a file that is larger than `limit` bytes, or unpacks to more, without holding it."""
+    status = path.stat()
+    size = status.st_size
+    if size <= limit < size * _MOST_PACKING and path.is_file():
+        size = _unpacked_size(path, limit, size, status.st_mtime_ns)
+    check_file_size(size, limit)
+
+
+def check_file_size(size: int, limit: int | None = None) -> None:
+    limit = limit or limits.FILE_BYTES
+    if size > limit:
+        amount = f"{limit >> 30} GiB" if limit >> 30 else f"{limit >> 20} MiB"
+        raise AafError(f"the file is larger than the limit of {amount}")
+
+
+@lru_cache(maxsize=8)
+def _unpacked_size(path: Path, limit: int, size: int, changed: int) -> int:
+    """Counting stops beyond the limit. A reader may open its file several times."""
+    with _unpacked(path) as source:
+        return source.seek(limit + 1) if isinstance(source, igzip.IGzipFile) else size
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is gzip, whatever its name."""
-    limit = limits.TEXT_FILE_BYTES
-    too_large = AafError(f"the file is larger than the limit of {limit // 2**20:,} MiB")
     with _unpacked(path) as source:
-        if path.stat().st_size > limit:
-            raise too_large
-        blocks, size = [], 0
-        while block := source.read(2**24):
-            blocks.append(block)
-            size += len(block)
-            if size > limit:
-                raise too_large
-        return b"".join(blocks)
+        _check_unpacked_size(path, limits.TEXT_FILE_BYTES)
+        data = source.read(-1 if path.is_file() else limits.TEXT_FILE_BYTES)
+        if source.read(1):  # a pipe or a device has no size to check
+            raise AafError(f"the file is larger than the limit of {len(data) >> 20:,} MiB")
+        return data
 
 
 def decode(data: bytes, *, declared: str | None = None) -> str:
     """Decode by byte-order mark, or as UTF-16, UTF-8, the `declared` encoding or Windows-1252."""
-    encoding = _evident_encoding(data)
+    encoding = _evident_encoding(data) or _encoding_of_bytes(data, legacy=declared)
+    with _decoding(encoding):
+        return _checked(data.decode(encoding)).lstrip("\ufeff")
+
+
+def _encoding_of_bytes(data: bytes, *, legacy: str | None = None) -> str:
+    """The first character beyond ASCII decides, since valid UTF-8 does not happen by chance.
+
+    A file that goes wrong after one is damaged, and must not be read as Windows text.
+    """
     try:
-        text = data.decode(encoding or "utf-8")
+        if not data.isascii():
+            data.decode()
     except UnicodeDecodeError as error:
-        # Valid UTF-8 beyond ASCII does not happen by chance: such a file is damaged, not legacy.
-        if encoding or not (declared or data[: error.start].isascii()):
-            cause = f"the text is not valid {error.encoding.upper()}"
-            raise AafError(cause, place=f"byte {error.start:,}", remedy=_SAVE_AS) from None
-        text = _decode_legacy(data, declared)
+        if legacy or data[: error.start].isascii():
+            return legacy or "cp1252"
+    return "utf-8"
+
+
+@contextmanager
+def _decoding(encoding: str, offset: int = 0) -> Iterator[None]:
+    try:
+        yield
+    except (UnicodeError, LookupError) as error:
+        cause = "the text's encoding is not recognised"
+        if encoding.startswith("utf"):
+            cause = f"the text is not valid {encoding.removesuffix('-sig').upper()}"
+        place = f"byte {offset + error.start:,}" if isinstance(error, UnicodeDecodeError) else None
+        raise AafError(cause, place=place, remedy=_SAVE_AS) from None
+
+
+def _checked(text: str) -> str:
     if "\0" in text:
         raise AafError("this is not a text file", remedy=_SAVE_AS)
-    return text.lstrip("\ufeff")
+    return text
 
 
 def _evident_encoding(data: bytes) -> str | None:
@@ -133,13 +180,6 @@ def _unmarked_utf16(start: bytes) -> str | None:
     return "utf-16-le" if odd > even else "utf-16-be"
 
 
-def _decode_legacy(data: bytes, declared: str | None) -> str:
-    try:
-        return data.decode(declared or "cp1252")
-    except (UnicodeError, LookupError):
-        raise AafError("the text's encoding is not recognised", remedy=_SAVE_AS) from None
-
-
 def read_text(path: Path, *, compose: bool = True) -> str:
     """The file's text with "\\n" line ends.
 
@@ -152,75 +192,83 @@ def read_text(path: Path, *, compose: bool = True) -> str:
 
 def stream_lines(path: Path) -> Iterator[str]:
     """The lines of `read_text` with their ends, from a file of any size."""
-    return chain.from_iterable(stream_chunks(path))
+    return chain.from_iterable(map(lines_of, stream_text(path)))
 
 
-def stream_chunks(path: Path) -> Iterator[list[str]]:
-    """The lines of `stream_lines`, some thousand at a time."""
-    return (io.StringIO(text).readlines() or [""] for text in stream_text(path))
+def lines_of(text: str) -> list[str]:
+    """With their ends. Unlike `str.splitlines`, this breaks at nothing but "\\n"."""
+    return io.StringIO(text).readlines()
 
 
 def stream_text(path: Path) -> Iterator[str]:
-    """The chunks of `stream_chunks`, each as one string."""
+    """The text of `read_text`, some thousand whole lines at a time."""
+    with reading(path):
+        chunks = _whole_lines(_decoded_blocks(path))
+        yield from islice(chunks, 1)  # what is no text at all is refused before it is measured
+        _check_unpacked_size(path, limits.FILE_BYTES)
+        yield from chunks
+
+
+def leading_lines(path: Path, count: int) -> list[str]:
+    """The first lines that are not blank, whatever the file's size."""
+    with reading(path):
+        lines = chain.from_iterable(map(lines_of, _whole_lines(_decoded_blocks(path))))
+        return list(islice(filter(str.strip, lines), count))
+
+
+def _decoded_blocks(path: Path) -> Iterator[str]:
+    """As `decode` gives the text. While it is ASCII, the encoding can stay open."""
     with _unpacked(path) as source:
-        encoding = _stream_encoding(source)
-    with _unpacked(path) as source, io.TextIOWrapper(source, encoding) as file:
-        try:
-            while text := file.read(_CHUNK):
-                text += _rest_of_line(file)
-                check_file_size(source.tell())
-                if "\0" in text:
-                    raise AafError("this is not a text file", remedy=_SAVE_AS)
-                if not text.isascii():
-                    text = "\n".join(normal(line).lstrip("\ufeff") for line in text.split("\n"))
-                yield text.removesuffix("\x1a")
-        except UnicodeError:
-            raise AafError(f"the text is not valid {encoding.upper()}", remedy=_SAVE_AS) from None
+        block = source.read(max(_CHUNK, 4096))
+        encoding, offset = _evident_encoding(block), 0
+        while block and not encoding and block.isascii():
+            yield _checked(block.decode())
+            offset += len(block)
+            block = source.read(_CHUNK)
+        if not encoding:
+            block += source.read(3)  # the rest of a character that the block's end has cut
+            encoding = _encoding_of_bytes(block)
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for data in chain([block], iter(lambda: source.read(_CHUNK), b""), [b""]):
+            with _decoding(encoding, offset):
+                text = decoder.decode(data, final=not data)
+            yield _checked(text)
+            offset += len(data)
 
 
-def _rest_of_line(file: io.TextIOBase) -> str:
-    rest = file.readline(limits.LINE_CHARACTERS)
-    _check_line_length(len(rest))
-    return rest
+def _whole_lines(blocks: Iterator[str]) -> Iterator[str]:
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    begun: list[str] = []
+    length = 0
+    for block in blocks:
+        is_plain = "\r" not in block and not newlines.getstate()[1]
+        text = block if is_plain else newlines.decode(block)
+        if end := text.rfind("\n") + 1:
+            yield _composed("".join([*begun, text[:end]]))
+            begun, length = [], 0
+        elif (length := length + len(text)) >= limits.LINE_CHARACTERS:
+            most = limits.LINE_CHARACTERS
+            raise LineTooLong(f"a line is longer than the limit of {most:,} characters")
+        begun.append(text[end:])
+    if last := "".join(begun).removesuffix("\x1a") + newlines.decode("", final=True):
+        yield _composed(last)
 
 
-def _check_line_length(length: int) -> None:
-    if length >= limits.LINE_CHARACTERS:
-        raise AafError(f"a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters")
-
-
-def check_file_size(size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise AafError(f"the file is larger than the limit of {limits.FILE_BYTES >> 30} GiB")
+def _composed(text: str) -> str:
+    """Files that were joined end to end have byte-order marks within."""
+    if text.isascii():
+        return text
+    return "\n".join(normal(line).lstrip("\ufeff") for line in text.split("\n"))
 
 
 def numbered_lines(path: str | Path, progress: Progress = quiet) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, stripped, with its number from 1. Large files are streamed."""
     path, before = Path(path), 0
-    for lines in stream_chunks(path):
+    for lines in map(lines_of, stream_text(path)):
         numbered = enumerate(map(str.strip, lines), before + 1)
         yield from ((number, line) for number, line in numbered if line)
         before += len(lines)
         progress(f"Reading {path.name}: {counted(before, 'line')}")
-
-
-def _stream_encoding(source: io.BufferedIOBase) -> str:
-    """As in `decode`, the first byte beyond ASCII decides."""
-    block = source.read(2**16)
-    if evident := _evident_encoding(block):
-        return evident
-    unbroken = 0
-    while block and block.isascii():  # this may unpack a whole archive, so the limits hold here too
-        unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
-        _check_line_length(unbroken)
-        check_file_size(source.tell())
-        block = source.read(2**20)
-    try:
-        (block + source.read(3)).decode()
-    except UnicodeDecodeError as error:
-        if error.start < len(block) and block[: error.start].isascii():
-            return "cp1252"
-    return "utf-8"
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:
@@ -232,7 +280,7 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 def first_text(path: Path, size: int = 4096) -> str:
     """The start of a file, roughly decoded: enough to tell what it is."""
     start = first_bytes(path, size)
-    return start.decode(_evident_encoding(start) or "utf-8", "replace")
+    return start.decode(_evident_encoding(start) or _encoding_of_bytes(start), "replace")
 
 
 def start_of(path: Path) -> str:
@@ -251,4 +299,4 @@ def first_bytes(path: Path, size: int) -> bytes:
 
 def file_or_gzip(path: Path) -> Path | None:
     """The file, or its packed copy `NAME.gz`, if there is either."""
-    return next((own for own in (path, path.with_name(f"{path.name}.gz")) if own.is_file()), None)
+    return next(filter(Path.is_file, (path, path.with_name(f"{path.name}.gz"))), None)

@@ -3,8 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aaf_desktop import AafError
+from aaf_desktop.files import delimited
 from aaf_desktop.files.columns import read_columns
 from aaf_desktop.files.tables import read_table
+from aaf_desktop.files.text import read_text
 
 NAMES = ["text", "value"]
 cells = st.sampled_from(
@@ -41,7 +43,7 @@ def outcome(read):
 @given(
     rows=rows,
     mark=st.sampled_from(",;\t"),
-    title=st.sampled_from(["", "Results\n\n"]),
+    title=st.sampled_from(["", "Results\n\n", "x" * 4090 + "\r\n"]),
     chunk=st.sampled_from([1, 12, 2**19]),
     end=st.sampled_from(["", "\n", "\r\n"]),
 )
@@ -53,7 +55,10 @@ def test_the_fast_path_reads_exactly_what_the_slow_one_does(
     path.write_bytes((title + "\n".join(map(mark.join, [NAMES, *rows])) + end).encode())
 
     def slow():
-        return [(row.place, dict(row.cells)) for row in read_table(path, known=NAMES).rows]
+        with monkeypatch.context() as patch:
+            patch.setattr(delimited, "stream_text", lambda path: iter([read_text(path)]))
+            patch.setattr(delimited, "_split_at_once", lambda text, layout: None)
+            return [(row.place, dict(row.cells)) for row in read_table(path, known=NAMES).rows]
 
     def fast():
         table = read_columns(path, NAMES)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.files.tables import parse_number, read_table, write_csv
-from aaf_desktop.files.text import read_text
+from aaf_desktop.files.text import read_text, stream_lines
 from aaf_desktop.files.texts import read_texts
 from aaf_desktop.files.xml_files import read_xml
 from aaf_desktop.files.yaml_files import read_yaml
@@ -130,3 +130,19 @@ def test_quote_marks_that_quote_no_cell_are_text(tmp_path, name):
 def test_yaml_reads_an_exponent_as_a_number(tmp_path):
     (tmp_path / "t.yaml").write_text("rate: 1e-3")
     assert read_yaml(tmp_path / "t.yaml")[0].value() == {"rate": 0.001}
+
+
+@given(
+    text=st.text(st.sampled_from("aé€\n\r"), max_size=12),
+    padding=st.integers(4090, 4096),
+    chunk=st.integers(1, 5),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]),
+)
+def test_a_streamed_file_reads_as_the_whole_one_wherever_its_blocks_end(
+    tmp_path, monkeypatch, text, padding, chunk, encoding
+):
+    monkeypatch.setattr("aaf_desktop.files.text._CHUNK", chunk)
+    whole = "x" * padding + text + "."
+    (tmp_path / "t.txt").write_bytes(whole.encode(encoding))
+    lines = whole.replace("\r\n", "\n").replace("\r", "\n")
+    assert "".join(stream_lines(tmp_path / "t.txt")) == read_text(tmp_path / "t.txt") == lines

@@ -26,7 +26,7 @@ from aaf_desktop.files.formats.record import Format, ReadOptions, UnknownFormat
 from aaf_desktop.files.formats.source_texts import with_media_found, with_texts
 from aaf_desktop.files.formats.subwords import with_subwords_joined
 from aaf_desktop.files.own_files import own_kind
-from aaf_desktop.files.text import NotText, check_file_size, first_text, reading, start_of
+from aaf_desktop.files.text import NotText, first_text, reading, start_of
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.progress import Progress, quiet
@@ -170,7 +170,6 @@ def grouped_sources(paths: Sequence[Path], options: ReadOptions) -> list[tuple[P
 def read_source(path: Path, options: ReadOptions, progress: Progress = quiet) -> HypothesisRows:
     chosen = format_of(path, options)
     with reading(path):
-        check_file_size(path.stat().st_size)
         if options.columns and not chosen.choices:
             _log.warning('The format "%s" has no columns, so --column is not used.', chosen.name)
         try:

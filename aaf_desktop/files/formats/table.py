@@ -82,12 +82,12 @@ def fits_corrections(path: Path, options: ReadOptions) -> bool:
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
     named = {keyword(name): keyword(column) for name, column in options.columns.items()}
-    seen: set[int] = set()
+    seen: set[str] = set()
 
     def refuse_early(cells: Mapping[str, Sequence[str]]) -> None:
         if not (named.get("value") or proposed_columns(cells)["value"]):
             matched_columns(cells, options.columns)
-        seen.update(map(hash, cells.get(named.get("text_id", "text_id"), ())))
+        seen.update(cells.get(named.get("text_id", "text_id"), ()))
         check_text_count(len(seen))
 
     known = [*KNOWN_COLUMNS, *filter(None, named.values())]
@@ -145,6 +145,8 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
 
 def _numbered(cells: Sequence[str]) -> tuple[list[str], Ints]:
     """The distinct cells in order of first appearance, and each row's position among them."""
+    if cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+        return [cells[0]], np.zeros(len(cells), np.int32)
     numbers: Interner[str] = Interner()
     column = np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells))
     return list(numbers), column
