@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -26,8 +25,9 @@ from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.tables import records_of
 from aaf_desktop.files.text import reading
 from aaf_desktop.model import limits
-from aaf_desktop.model.dataset import Block, Dataset, block_of, joined_datasets
+from aaf_desktop.model.dataset import Block, Dataset, block_of
 from aaf_desktop.model.errors import AafError, at_place, suggest
+from aaf_desktop.model.numbering import joined_shards
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Ints, offsets_of
 from aaf_desktop.model.rows import HypothesisRows
@@ -78,12 +78,7 @@ def import_sources(
 ) -> Dataset:
     """Several files make one data set, so no text may be in two of them."""
     groups = grouped_sources(list(dict.fromkeys(paths)), options)
-    dataset = joined_datasets([import_source(*own, preset, budget, progress) for own in groups])
-    if len(groups) > 1 and len(dataset.positions) < len(dataset):
-        ((twice, _),) = Counter(dataset.ids).most_common(1)
-        remedy = 'Import them apart; "aaf compare" compares two systems.'
-        raise AafError(f'the text "{twice}" is in two of these files', remedy=remedy)
-    return dataset
+    return joined_shards([import_source(*group, preset, budget, progress) for group in groups])
 
 
 def import_source(

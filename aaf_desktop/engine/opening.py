@@ -23,6 +23,7 @@ from aaf_desktop.files.stores import names_dataset_file
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model.dataset import Dataset, dataset_of, joined_datasets
 from aaf_desktop.model.errors import AafError, wrong_type
+from aaf_desktop.model.numbering import joined_shards
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
 
@@ -52,7 +53,7 @@ def open_dataset(
     paths = [Path(own) for own in given if not isinstance(own, Dataset | Run)]
     parts = [own for own in given if isinstance(own, Dataset)]
     parts.append(dataset_of(own for own in given if isinstance(own, Run)))
-    dataset = joined_datasets([*parts, open_paths(paths, ReadOptions(**options), progress)])
+    dataset = _joined([*parts, open_paths(paths, ReadOptions(**options), progress)])
     if not dataset:
         raise AafError("no runs were given")
     return with_references(dataset, references) if references else dataset
@@ -117,15 +118,26 @@ def open_paths(
                 run_paths.append(path)
         except AafError as error:
             on_error(error)
-    for path, own in grouped_sources(sources, options):
+    shards = []
+    for path, source_options in grouped_sources(sources, options):
         try:
-            parts.append(import_source(path, own, progress=progress))
+            shards.append(import_source(path, source_options, progress=progress))
         except AafError as error:
             on_error(error)
+    try:
+        parts.append(joined_shards(shards))
+    except AafError as error:
+        on_error(error)
     if run_paths:
         loaders: dict[str, RunLoader] = {"load": _load_aside} if responsive else {}
         parts.append(load_run_files(run_paths, progress, on_error=on_error, **loaders))
-    return joined_datasets(parts)
+    return _joined(parts)
+
+
+def _joined(parts: Sequence[Dataset]) -> Dataset:
+    """Runs may share a text, as two strategies do. Numbers that we gave must not make them."""
+    is_numbered = any(part.numbered_ids for part in parts)
+    return (joined_shards if is_numbered else joined_datasets)([part for part in parts if part])
 
 
 def _load_aside(file: Path, progress: Progress) -> Run:
