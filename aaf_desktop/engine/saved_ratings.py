@@ -29,8 +29,7 @@ from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import keyword
 
-VERSION = 2
-_WEIGHTED_VERSION = 1  # weighted ratings keep it, so that earlier releases read them
+VERSION = 3  # 1 held weights and 2 a learned rating; 3 holds either
 RATING_FILE = json_kind("a rating", "rating")
 
 
@@ -68,18 +67,16 @@ def save_rating(rating: Weighted | LearnedRating, path: Path | None = None) -> P
     """Without a path, save it among the user's ratings, where its name finds it."""
     check_rating_name(rating.name)
     path = path or _saved_path(rating.name)
-    if isinstance(rating, LearnedRating):
-        write_json(path, envelope("rating", VERSION) | rating.spec())
-    else:
-        write_json(path, envelope("rating", _WEIGHTED_VERSION) | rating_spec(rating))
+    spec = rating.spec() if isinstance(rating, LearnedRating) else rating_spec(rating)
+    write_json(path, envelope("rating", VERSION) | spec)
     return path
 
 
 def read_rating(path: Path) -> Rating:
     with reading(path):
         document = read_json(path)
-        version = check_envelope(document, "rating", VERSION)
-        is_learned = version > _WEIGHTED_VERSION
+        check_envelope(document, "rating", VERSION)
+        is_learned = document.get("kind") == "learned"
         return learned_from_spec(document) if is_learned else rating_from_spec(document)
 
 

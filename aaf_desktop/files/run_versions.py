@@ -1,8 +1,7 @@
 """The versions of a run's file, which both of its formats share.
 
 Version 2 adds closed runs, the scale "score", the text's columns and the agents' wording for
-studies. A run that needs none of these is still written as version 1,
-which older releases can read.
+studies.
 """
 
 from __future__ import annotations
@@ -26,13 +25,6 @@ class _Additions:
 
 def run_envelope(run: Run) -> dict[str, Any]:
     additions = _Additions(run.closing is not None, dict(run.columns))
-    is_worded = run.provenance.questions or run.provenance.labels
-    if (
-        additions == _Additions()
-        and not is_worded
-        and all(layer.scale != "score" for layer in run.layers)
-    ):
-        return envelope("run", 1)
     return envelope("run", VERSION) | vars(additions)
 
 

@@ -22,7 +22,7 @@ from aaf_desktop import (
 )
 from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.analysis.rating_catalog import default_rating, fits
-from aaf_desktop.engine.saved_ratings import saved_ratings
+from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
 from aaf_desktop.learning.rating import blank_layer, measure_names
 from tests.lists import noisy_lists, open_lists
 from tests.toy import toy_run
@@ -99,6 +99,12 @@ def test_a_saved_rating_is_found_by_its_file_and_by_its_name(by_word, tmp_path):
     assert (
         find_rating("Learned") == saved_ratings()[0] == pickle.loads(pickle.dumps(by_word.rating))
     )
+
+
+def test_weights_of_version_1_are_saved_as_the_frozen_version_3(tmp_path):
+    old, new = (FROZEN.with_name(f"rating-{version}.json") for version in (1, 3))
+    saved = save_rating(find_rating(old), tmp_path / "mine.json")
+    assert (saved.read_bytes(), find_rating(new)) == (new.read_bytes(), find_rating(old))
 
 
 def test_the_frozen_rating_file_rates_as_it_did(tmp_path):
