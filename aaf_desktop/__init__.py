@@ -39,9 +39,9 @@ if TYPE_CHECKING:
     from aaf_desktop.engine.pipeline import Pipeline as Pipeline
     from aaf_desktop.engine.plan import Plan as Plan
     from aaf_desktop.engine.saved_ratings import find_rating as find_rating
+    from aaf_desktop.engine.selector import Strategy as Strategy
     from aaf_desktop.engine.single_runs import rated_paths as rated_paths
     from aaf_desktop.engine.single_runs import score_run as score_run
-    from aaf_desktop.engine.strategy import Strategy as Strategy
     from aaf_desktop.files.formats.record import Format as Format
     from aaf_desktop.files.formats.record import ReadOptions as ReadOptions
     from aaf_desktop.files.judgments import load_judgments as load_judgments
@@ -105,7 +105,7 @@ _HOMES = {
     "Run": "model.run",
     "RunPath": "model.run",
     "Score": "analysis.scores",
-    "Strategy": "engine.strategy",
+    "Strategy": "engine.selector",
     "Subject": "model.judgments",
     "SystemComparison": "analysis.systems",
     "Table": "model.table",

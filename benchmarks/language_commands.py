@@ -22,9 +22,9 @@ from aaf_desktop.agents.language.ontology_files import NONE
 from aaf_desktop.analysis.ratings import best_first
 from aaf_desktop.cli.console import print_tables
 from aaf_desktop.engine.agent import SelectedHypotheses
+from aaf_desktop.engine.builtin_strategies import full, sliding_window
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.strategies import full, sliding_window
 from aaf_desktop.files.text import read_text
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.table import Cell, Table

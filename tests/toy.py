@@ -44,9 +44,10 @@ def topics(senses):
 
 @agent(name="Places")
 def places(topics):
-    return {
+    scores = {
         name: sum(h.confidence for h in topics if h.value in fit) for name, fit in PLACES.items()
     }
+    return HypothesisSet(scores, "Places", only_one=False)
 
 
 PIPELINE = Pipeline([senses, topics, places], name="toy")

@@ -12,7 +12,7 @@ from aaf_desktop.engine.agent import InputMode
 from aaf_desktop.engine.guards import guarded
 from aaf_desktop.engine.pipeline import PipelineSource
 from aaf_desktop.engine.plan import Plan
-from aaf_desktop.engine.strategy import Strategy
+from aaf_desktop.engine.selector import Strategy
 from aaf_desktop.files.places import cache_folder
 from aaf_desktop.files.texts import Text, read_texts, text_of
 from aaf_desktop.model import limits

@@ -17,7 +17,7 @@ from aaf_desktop.engine.agent import MODES, TEXT, Agent, AgentWrapper, agent, as
 from aaf_desktop.engine.child_agent import ChildAgent
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.engine.strategy import Selector, Strategy
+from aaf_desktop.engine.selector import Selector, Strategy
 from aaf_desktop.engine.time_limit import TimeLimited
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.text import read_bytes, reading, stem_of

@@ -103,8 +103,8 @@ def explore(
     """Explore a text, or a file of texts, and print the best paths."""
     from aaf_desktop.agents.catalog import PipelineChoice
     from aaf_desktop.engine.batch import FailedText, explore_batch
+    from aaf_desktop.engine.beam import RatedSource
     from aaf_desktop.engine.guards import guarded
-    from aaf_desktop.engine.guiding import RatedSource
     from aaf_desktop.engine.plan import Plan
     from aaf_desktop.engine.saved_ratings import find_rating
     from aaf_desktop.files.outputs import RUN, check_outputs

@@ -6,18 +6,18 @@ Each layer becomes an agent that looks its rows up, and the explorer combines th
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from aaf_desktop.analysis.layer_ratings import Joint
-from aaf_desktop.engine.agent import SelectedHypotheses
-from aaf_desktop.engine.caller import CallResult
-from aaf_desktop.engine.explorer import Explorer, PendingEntry
+from aaf_desktop.engine.agent import Agent, SelectedHypotheses
+from aaf_desktop.engine.calls import Calls
+from aaf_desktop.engine.explorer import Explorer
+from aaf_desktop.engine.frontier import CallResult, PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan, preset_selector
-from aaf_desktop.engine.strategy import Selector, Strategy
-from aaf_desktop.model.builder import closed
+from aaf_desktop.engine.selector import Selector, Strategy
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, ranked
 from aaf_desktop.model.ragged import Flags
 from aaf_desktop.model.rows import HypothesisRows, Mention
@@ -53,22 +53,22 @@ class Combiner:
         layers = self.layers[: max(rows.depth[row] for row in own) + 1]
         lookups = [
             _Lookup(layer, depth, [row for row in own if rows.depth[row] == depth], rows)
-            for depth, layer in enumerate([*layers, LayerScale("\0closing")])
+            for depth, layer in enumerate(layers)
         ]
         preset = self.preset or ("full" if parents else "beam")
         by_preset = replace(preset_selector(preset).one, same_word=False)
         selectors: dict[str, Selector] = {layer.name: by_preset for layer in layers}
-        if self.preset is None and lookups[-2].has_several_sets:
+        if self.preset is None and lookups[-1].has_several_sets:
             selectors[layers[-1].name] = Strategy("best-first", {"count": DEFAULT_BUDGET})
         keeps = self.preset in KEEPING_PRESETS
         if keeps:
             selectors |= {layers[depth].name: _EachRow(parents) for depth in branching}
         is_given = keeps and bool(parents) and len(branching) == len(layers) - 1
-        if is_given and not lookups[-2].has_several_sets:
+        if is_given and not lookups[-1].has_several_sets:
             selectors[layers[-1].name] = Strategy("full")
         budget = self.budget or (DEFAULT_BUDGET if preset == "beam" and not is_given else None)
         pipeline = Pipeline(lookups, name=IMPORTED, rating=Joint())
-        run = closed(_RowExplorer(self, pipeline, Plan(preset, selectors, budget), parents).run())
+        run = _RowExplorer(self, pipeline, Plan(preset, selectors, budget), parents).run()
         made = replace(run.provenance, strategy=IMPORTED if is_given else preset, timing={})
         return replace(run, provenance=made)
 
@@ -172,25 +172,46 @@ class _Ended(CallResult):
     """The answer at a leaf, which offers nothing."""
 
 
-class _RowExplorer(Explorer):
+class _RowCalls(Calls):
     """Ends a path where no later layer has rows for it, or where `final` says so."""
+
+    def __init__(
+        self,
+        lookups: Sequence[Agent],
+        report: Callable[[], None],
+        combiner: Combiner,
+        parents: set[str],
+    ) -> None:
+        super().__init__(lookups, report)
+        self._lookups, self._combiner, self._parents = lookups, combiner, parents
+
+    def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
+        rows, inputs = self._combiner.rows, entry.inputs[1:]
+        last = [h.ref for taken in entry.selection for h in taken]
+        is_said = rows.final is not None and self._parents.isdisjoint(last)
+        is_final = is_said and rows.final is not None and any(rows.final[int(n)] for n in last)
+        later = self._lookups[entry.depth :]
+        if not entry.depth or (not is_final and any(lookup(*inputs) for lookup in later)):
+            answer = super()._answer(entry, keep)
+            return answer if answer.sets else CallResult()
+        if any(self._combiner.pruned[int(h.ref)] for chosen in inputs for h in chosen):
+            return _Ended(note=Ending.PRUNED.note)
+        is_complete = is_final or not rows.layers_are_named or entry.depth == len(rows.layers)
+        return _Ended(note="" if is_complete else Ending.NOT_EXPANDED.note)
+
+
+class _RowExplorer(Explorer):
+    """The rows say where a path ends, and it passes over a layer that has none for it."""
 
     def __init__(self, combiner: Combiner, pipeline: Pipeline, plan: Plan, parents: set[str]):
         super().__init__("-", pipeline, plan)  # the rows were made from the text; it is not needed
-        self._combiner, self._parents = combiner, parents
+        self._calls = _RowCalls(pipeline.agents, self._report, combiner, parents)
+        self._live, self._last_branches = set(range(len(pipeline.agents))), True
 
-    def _answer(self, node: PendingEntry, remember: bool) -> CallResult:
-        rows, inputs = self._combiner.rows, node.inputs[1:]
-        last = [h.ref for taken in node.selection for h in taken]
-        is_said = rows.final is not None and self._parents.isdisjoint(last)
-        is_final = is_said and rows.final is not None and any(rows.final[int(n)] for n in last)
-        later = self.pipeline.agents[node.depth :]
-        if not node.depth or (not is_final and any(lookup(*inputs) for lookup in later)):
-            return super()._answer(node, remember)
-        if any(self._combiner.pruned[int(h.ref)] for chosen in inputs for h in chosen):
-            return _Ended(note=Ending.PRUNED.note)
-        is_complete = is_final or not rows.layers_are_named or node.depth == len(rows.layers)
-        return _Ended(note="" if is_complete else Ending.NOT_EXPANDED.note)
+    def _stays_whole(self, entry: PendingEntry) -> bool:
+        return False
 
-    def _selections(self, node: PendingEntry, selector: Selector) -> Iterator[Selection]:
-        return iter(()) if isinstance(node.answer, _Ended) else super()._selections(node, selector)
+    def _selections(self, entry: PendingEntry, selector: Selector) -> Iterator[Selection]:
+        if entry.answer.sets:
+            return super()._selections(entry, selector)
+        return iter(() if isinstance(entry.answer, _Ended) else [()])

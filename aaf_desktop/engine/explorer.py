@@ -1,65 +1,40 @@
 """The explorer: turns a text and a pipeline into a run.
 
-Each layer is a lazy stage over the one before it, so without a budget only one path is held
-as objects at a time. An entry goes into the columns when a path through it is complete, which
-leaves no trace of the branches that a budget pruned.
+Layer by layer, `Calls` answers the frontier, and a strategy expands it into the next one. Both
+are lazy, so without a budget only one path is held as objects at a time. An entry goes into the
+columns when a path through it has ended, which leaves no trace of what a budget pruned.
 """
 
 from __future__ import annotations
 
-import heapq
 import math
 import os
-import time
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
 
-from aaf_desktop.analysis.layer_ratings import Joint, promise
 from aaf_desktop.analysis.rating_catalog import rating_spec
-from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.engine.agent import Agent, SelectedHypotheses
-from aaf_desktop.engine.caller import Caller, CallResult
-from aaf_desktop.engine.guiding import LearnedGuide
+from aaf_desktop.engine.agent import Agent, SelectedHypotheses, is_plain
+from aaf_desktop.engine.beam import Beam
+from aaf_desktop.engine.calls import Calls
+from aaf_desktop.engine.frontier import CallResult, PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import PRESETS, Plan
-from aaf_desktop.engine.strategy import Selector
-from aaf_desktop.learning.rating import LearnedRating
+from aaf_desktop.engine.selector import Selector
 from aaf_desktop.model import limits
-from aaf_desktop.model.builder import RunBuilder
+from aaf_desktop.model.builder import RunBuilder, closed
 from aaf_desktop.model.errors import AafError, described, wrong_type
 from aaf_desktop.model.hypothesis import Selection
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Entry, Provenance, Run
+from aaf_desktop.model.run import CLOSING, Provenance, Run
 from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import normal
 
-_REPORT_EVERY = 0.1  # seconds
-_UNASKED = CallResult()
+NONE_SELECTED = "The strategy selected none of these."
+_TRIED = 10  # entries of a layer, among which the estimate looks for one that goes on
 
-
-class PendingEntry:
-    """An entry in the making. `known` is the same entry in a run that is being extended."""
-
-    __slots__ = ("answer", "depth", "index", "inputs", "known", "parent", "promise", "selection")
-
-    def __init__(
-        self, parent: PendingEntry | None, selection: Selection, inputs: tuple[Any, ...], depth: int
-    ) -> None:
-        self.parent = parent
-        self.selection = selection
-        self.inputs = inputs
-        self.depth = depth
-        self.answer = _UNASKED
-        self.index = -1
-        self.promise = 0.0
-        self.known: Entry | None = None
-
-    @property
-    def selections(self) -> list[Selection]:
-        """What was chosen in each layer above."""
-        return [*self.parent.selections, self.selection] if self.parent else []
+Frontier = Iterator[PendingEntry]
+"""In tree order. A path that has ended stays in it, to keep its place."""
 
 
 def explore(
@@ -73,7 +48,7 @@ def explore(
     """Explore one text with a pipeline, or with one or several agents.
 
     >>> explore("play jazz", [speech, intent], "full").path_count
-    2
+    4
 
     The plan may be a preset's name; by default, see `Plan`.
     """
@@ -103,60 +78,49 @@ class Explorer:
         self._progress = progress
         self._selectors = plan.selectors(pipeline)
         self._budget = plan.path_budget(pipeline)
-        self._callers = [Caller(pipeline.agents, depth) for depth in range(len(pipeline.agents))]
-        self._sources = self._find_sources()
-        self._promising: Rating = pipeline.rating
-        self._guide: LearnedGuide | None = None
-        if isinstance(pipeline.rating, LearnedRating):
-            self._promising = pipeline.rating.plain or Joint()
-            if not pipeline.rating.plain:
-                scales = [caller.scale for caller in self._callers]
-                self._guide = LearnedGuide(pipeline.rating, pipeline.layers, scales)
-        self._started = time.perf_counter()
-        self._next_report = 0.0
+        self._beam = Beam(self.text, pipeline)
+        self._calls = Calls(pipeline.agents, self._report)
+        self._plain = [is_plain(agent) for agent in pipeline.agents]
+        self._last = len(pipeline.agents) - 1
         self._paths = self._expected = 0
-        self._first_answers: dict[Hashable, CallResult] = {}
+        # Two facts about the whole tree, found by looking ahead unless they are known before:
+        # the layers in which some entry goes on, and whether the last layer branches.
+        self._live = {depth for depth, plain in enumerate(self._plain) if plain}
+        self._last_branches = False if self._plain[-1] else None
 
-    def _find_sources(self) -> list[list[int] | None]:
-        """Per agent, the branching layers that its inputs stem from.
+    def _first_counts(self, plan: Plan) -> list[int]:
+        """Per layer, the branches of its first entry that has any; 0 where it does not branch.
 
-        None where that is all of them: no two of its entries have the same inputs then.
+        The list stops where the first few entries say too little about their layer.
         """
-        sources: list[set[int]] = []
-        for caller in self._callers:
-            above = [slot - 1 for slot in caller.slots if slot]
-            sources.append(
-                {
-                    n
-                    for depth in above
-                    for n in (sources[depth] if self._callers[depth].plain else [depth])
-                }
-            )
-        return [
-            None if len(found) == sum(not c.plain for c in self._callers[:depth]) else sorted(found)
-            for depth, found in enumerate(sources)
-        ]
-
-    def first_path(
-        self, selectors: Sequence[Selector] | None = None
-    ) -> list[tuple[PendingEntry, int]]:
-        """The entries along the first branches, each with its number of children."""
-        node, path = self._root(), []
-        for selector in (selectors or self._selectors)[:-1]:
-            self._visit(node, remember=True)
-            first = next(self._selections(node, selector), None)
-            if first is None:
+        frontier, counts = [self._root()], list[int]()
+        for depth, selector in enumerate(plan.selectors(self.pipeline)):
+            if depth == self._last and self._last_branches is False:
+                return [*counts, 0]
+            answered = self._calls.answered(frontier, depth, keep=True)
+            first = next((entry for entry in answered if self._goes_on(entry, selector)), None)
+            if first is None and len(frontier) < math.prod(filter(None, counts)):
                 break
-            sets = node.answer.sets
-            path.append((node, selector.count(sets) if any(first) else 1))
-            node = self._child(node, first)
-        return path
+            if first is None or self._plain[depth] or self._stays_whole(first):
+                counts.append(0)
+                children = self._children(frontier[0], [frontier[0].empty_selection])
+            else:
+                counts.append(selector.count(first.answer.sets))
+                children = self._children(first, self._selections(first, selector))
+            frontier = list(islice(children, min(_TRIED, self._budget or _TRIED)))
+        return counts
 
     def estimate(self, plan: Plan | None = None) -> int:
         """The number of paths, if every entry of a layer branches like the first."""
         plan = plan or self.plan
-        paths = math.prod(count for _, count in self.first_path(plan.selectors(self.pipeline)))
+        paths = math.prod(filter(None, self._first_counts(plan)))
         return min(paths, plan.path_budget(self.pipeline) or paths)
+
+    def branching(self) -> list[str]:
+        """The layers that a strategy applies to."""
+        counts = self._first_counts(self.plan)
+        last = self.pipeline.layers[-1:] if any(counts[self._last :]) else []
+        return [*self.pipeline.branching, *last]
 
     def check_limit(self) -> int:
         """The estimate, if it is within the plan's limit."""
@@ -170,31 +134,39 @@ class Explorer:
             remedy=f"These presets fit: {fitting}. Or raise the limit.",
         )
 
+    def fork(self, least: int) -> tuple[int, int] | None:
+        """Where a tree of at least so many paths can be cut into parts: a depth, and its branches.
+
+        A part cannot see the others, so the first path must tell which layers go on.
+        """
+        if self._budget or self.check_limit() < least:
+            return None
+        counts = self._first_counts(self.plan)
+        forks = ((depth, count) for depth, count in enumerate(counts) if count > 1)
+        return next(forks, None) if len(counts) > self._last else None
+
     def run(self, text_id: str | None = None, *, part: tuple[int, range] | None = None) -> Run:
         """Call this once. `part` restricts the layer of that depth to a range of its branches."""
         self._expected = self.check_limit()
+        if part:
+            counts = self._first_counts(self.plan)
+            self._live |= {depth for depth, count in enumerate(counts) if count}
+            self._last_branches = counts[-1] > 0
         builder = RunBuilder(self.text)
-        for caller in self._callers:
-            builder.add_layer(caller.agent.name, caller.scale)
-        nodes: Iterable[PendingEntry] = [self._root()]
-        for depth in range(len(self._callers) - 1):
-            nodes = self._visited(nodes, depth)
-            if self._budget:
-                nodes = self._pruned(nodes, depth)
-            else:
-                nodes = self._branched(nodes, depth, part[1] if part and part[0] == depth else None)
-        for leaf in self._visited(nodes, len(self._callers) - 1):
+        frontier = iter([self._root()])
+        for depth, agent in enumerate(self.pipeline.agents):
+            builder.add_layer(agent.name, getattr(agent, "scale", None))
+            branches = part[1] if part and part[0] == depth else None
+            frontier = self._expanded(self._calls.answered(frontier, depth), depth, branches)
+        if self._last_branches:
+            builder.add_layer(CLOSING)
+            frontier = self._calls.answered(frontier, self._last + 1)
+        for self._paths, leaf in enumerate(self._within_limit(frontier), 1):  # noqa: B020
             self._record(leaf, builder)
-            self._paths += 1
-            self._first_answers.clear()
-            if self._paths > self.plan.limit:
-                cause = f"the exploration has passed the limit of {self.plan.limit:,} paths"
-                raise AafError(cause, remedy="Use beam, or raise the limit.")
-        run = builder.finish()
-        return replace(run, provenance=self.provenance(text_id))
+        run = replace(builder.finish(), provenance=self.provenance(text_id))
+        return closed(run) if self._last_branches else run
 
     def provenance(self, text_id: str | None) -> Provenance:
-        calls = sum(caller.calls for caller in self._callers)
         return Provenance(
             text_id=text_id,
             pipeline=self.pipeline.name,
@@ -203,147 +175,127 @@ class Explorer:
             parameters=self.plan.parameters(self.pipeline),
             seed=self.plan.seed,
             model=self.pipeline.model,
-            timing={"seconds": round(time.perf_counter() - self._started, 4), "calls": calls},
+            timing=self._calls.spending(),
             rating=rating_spec(self.pipeline.rating),
             product_version=__version__,
             questions=self.pipeline.questions,
             labels=self.pipeline.labels,
         )
 
+    def _report(self) -> None:
+        self._progress("Exploring", self._paths, max(self._expected, self._paths))
+
+    def _within_limit(self, frontier: Frontier) -> Frontier:
+        yield from islice(frontier, self.plan.limit)
+        if next(frontier, None):
+            cause = f"the exploration has passed the limit of {self.plan.limit:,} paths"
+            raise AafError(cause, remedy="Use beam, or raise the limit.")
+
     def _root(self) -> PendingEntry:
         return PendingEntry(None, (), (self.text,), 0)
 
-    def _child(self, node: PendingEntry, selection: Selection) -> PendingEntry:
-        answer = node.answer
-        plain = self._callers[node.depth].plain
-        given = answer.result if plain else SelectedHypotheses.of(answer.sets, selection)
-        return PendingEntry(node, selection, (*node.inputs, given), node.depth + 1)
+    def _expanded(self, frontier: Frontier, depth: int, part: range | None) -> Frontier:
+        """The next frontier, from one whose entries at this depth have their answers."""
+        if self._last_branches is None if depth == self._last else depth not in self._live:
+            frontier = self._looked_ahead(frontier, depth)
+        if depth == self._last and not self._last_branches:
+            return frontier
+        if self._budget:
+            return self._pruned(list(frontier), depth, self._budget)
+        return self._branched(frontier, depth, part)
 
-    def _visited(self, nodes: Iterable[PendingEntry], depth: int) -> Iterator[PendingEntry]:
-        """Paths that ended above `depth` pass through every stage, to keep their place."""
-        for node in nodes:
-            if node.depth == depth:
-                self._visit(node)
-            yield node
+    def _looked_ahead(self, frontier: Frontier, depth: int) -> Frontier:
+        """The same frontier, after reading it up to the first entry that goes on."""
+        seen = []
+        for entry in self._within_limit(frontier):
+            seen.append(entry)
+            if entry.depth == depth and self._goes_on(entry, self._selectors[depth]):
+                self._live.add(depth)
+                if depth == self._last:
+                    self._last_branches = not self._stays_whole(entry)
+                break
+        return chain(seen, frontier)
 
-    def _visit(self, node: PendingEntry, *, remember: bool = False) -> None:
-        if (now := time.monotonic()) > self._next_report:
-            self._next_report = now + _REPORT_EVERY
-            self._progress("Exploring", self._paths, max(self._expected, self._paths))
-        node.answer = self._answer(node, remember)
+    def _stays_whole(self, entry: PendingEntry) -> bool:
+        """The last layer branches only if it is one set about the whole text, with one right."""
+        kinds = [(offered.word, offered.only_one) for offered in entry.answer.sets]
+        return entry.depth == self._last and bool(kinds) and kinds != [(None, True)]
 
-    def _answer(self, node: PendingEntry, remember: bool) -> CallResult:
-        """The calls along the first path are remembered, since the estimate has made them."""
-        sources, caller = self._sources[node.depth], self._callers[node.depth]
-        if sources is not None and caller.by_input.is_on:
-            return caller.cached(node.inputs, tuple([node.inputs[n + 1].key for n in sources]))
-        if remember or self._first_answers:
-            key = (
-                node.depth,
-                *(given.key for given in node.inputs if type(given) is SelectedHypotheses),
-            )
-            if remember and key not in self._first_answers:
-                self._first_answers[key] = caller.call(node.inputs)
-            if key in self._first_answers:
-                return self._first_answers[key] if remember else self._first_answers.pop(key)
-        return caller.call(node.inputs)
+    def _goes_on(self, entry: PendingEntry, selector: Selector) -> bool:
+        return self._stays_whole(entry) or next(self._selections(entry, selector), None) is not None
 
-    def _selections(self, node: PendingEntry, selector: Selector) -> Iterator[Selection]:
-        """An entry without hypotheses has nothing to decide, and goes on in one branch."""
-        sets = node.answer.sets
-        if not any(s.hypotheses for s in sets):
-            yield ((),) * len(sets)
-            return
-        try:
-            yield from selector.select(sets)
-        except AafError:
-            raise
-        except Exception as error:
-            layer = self.pipeline.layers[node.depth]
-            cause = f'the strategy of "{layer}" failed ({described(error)})'
-            raise AafError(cause) from error
+    def _selections(self, entry: PendingEntry, selector: Selector) -> Iterator[Selection]:
+        """A selection of nothing is no branch: its layer would be free under every rating."""
+        if self._plain[entry.depth]:
+            yield ()
+        elif entry.answer.sets:
+            try:
+                yield from filter(any, selector.select(entry.answer.sets))
+            except AafError:
+                raise
+            except Exception as error:
+                layer = self.pipeline.layers[entry.depth]
+                raise AafError(f'the strategy of "{layer}" failed ({described(error)})') from error
 
-    def _children(
-        self, node: PendingEntry, selections: Iterable[Selection]
-    ) -> Iterable[PendingEntry]:
-        return (self._child(node, selection) for selection in selections)
+    def _branches(self, entry: PendingEntry, depth: int) -> Iterator[Selection]:
+        """Where no entry of a layer has anything, all go on with nothing."""
+        if entry.depth < depth:
+            return iter(())
+        if depth in self._live:
+            return self._selections(entry, self._selectors[depth])
+        return iter([entry.empty_selection])
 
-    def _branched(
-        self, nodes: Iterable[PendingEntry], depth: int, part: range | None
-    ) -> Iterator[PendingEntry]:
-        for node in nodes:
-            last = node
-            if node.depth == depth:
-                selections = self._selections(node, self._selectors[depth])
+    def _children(self, entry: PendingEntry, selections: Iterable[Selection]) -> Frontier:
+        answer, plain, depth = entry.answer, self._plain[entry.depth], entry.depth + 1
+        for selection in selections:
+            given = answer.result if plain else SelectedHypotheses.of(answer.sets, selection)
+            yield PendingEntry(entry, selection, (*entry.inputs, given), depth)
+
+    def _branched(self, frontier: Frontier, depth: int, part: range | None) -> Frontier:
+        for entry in frontier:
+            child = None
+            if entry.depth == depth:
+                selections = self._branches(entry, depth)
                 if part:
                     selections = islice(selections, part.start, part.stop)
-                for last in self._children(node, selections):
-                    yield last
-            if last is node:
-                yield node
+                for child in self._children(entry, selections):
+                    yield child
+            if child is None:
+                yield _ended(entry)
 
-    def _pruned(self, stream: Iterable[PendingEntry], depth: int) -> Iterator[PendingEntry]:
-        """Keep the most promising branches of the whole layer, and always the first.
-
-        Strategies yield their best first, so each entry needs only its next branch in the heap.
-        """
-        nodes = list(stream)
-        offers = [
-            self._selections(node, self._selectors[depth]) if node.depth == depth else iter(())
-            for node in nodes
-        ]
-        offered = [h.confidence for node in nodes for s in node.answer.sets for h in s.hypotheses]
-        finite = [confidence for confidence in offered if math.isfinite(confidence)] or [0.0]
-        bounds, scale = (min(finite), max(finite)), self._callers[depth].scale
-        heap: list[tuple[bool, float, int, Selection]] = []
-
-        def offer(position: int, *, first: bool = False) -> bool:
-            selection = next(offers[position], None)
-            if selection is not None:
-                confidences = [h.confidence for taken in selection for h in taken]
-                gain = promise(self._promising, depth, confidences, bounds, scale)
-                hope = nodes[position].promise + gain
-                heapq.heappush(heap, (not first, -hope, position, selection))
-            return selection is not None
-
-        ended = [not offer(position, first=position == 0) for position in range(len(nodes))]
-        finished = sum(end and not node.known for end, node in zip(ended, nodes, strict=True))
-        room = max((self._budget or 0) - finished, 0)
-        seen = self._guide.branches_seen(room) if self._guide and room else room
-        branches: list[tuple[int, Selection, float]] = []
-        while heap and len(branches) < seen:
-            _, hope, position, selection = heapq.heappop(heap)
-            branches.append((position, selection, -hope))
-            offer(position)
-        if self._guide and len(branches) > room:
-            paths = [[*nodes[n].selections, selection] for n, selection, _ in branches]
-            ratings = self._guide.rate(self.text, paths)
-            others = sorted(range(1, len(branches)), key=lambda n: -ratings[n])
-            branches = [branches[n] for n in sorted([0, *others[: room - 1]])]
-        kept: list[dict[Selection, float]] = [{} for _ in nodes]
-        for position, selection, hope in branches:
-            kept[position][selection] = hope
-        for node, promises, has_ended in zip(nodes, kept, ended, strict=True):
-            children = list(self._children(node, promises)) if node.depth == depth else []
+    def _pruned(self, frontier: list[PendingEntry], depth: int, budget: int) -> Frontier:
+        offers = [self._branches(entry, depth) for entry in frontier]
+        kept = self._beam.kept(frontier, offers, depth, budget)
+        for entry, branches in zip(frontier, kept, strict=True):
+            promises = dict(branches or ())
+            selections = [selection for selection, _ in branches or ()]
+            children = list(self._children(entry, selections)) if entry.depth == depth else []
             for child in children:
                 child.promise = promises.get(child.selection, -math.inf)
-            yield from children or ([node] if has_ended or node.known else [])
+            yield from children or ([_ended(entry)] if branches is None or entry.known else [])
 
-    def _record(self, node: PendingEntry, builder: RunBuilder) -> None:
-        parent = node.parent
+    def _record(self, entry: PendingEntry, builder: RunBuilder) -> None:
+        parent = entry.parent
         if parent and parent.index < 0:
             self._record(parent, builder)
-        layer, answer = builder.layers[node.depth], node.answer
+        layer, answer = builder.layers[entry.depth], entry.answer
         if answer.stored is None:
             answer.stored = layer.offer(answer.sets)
-        node.index = layer.add(
+        entry.index = layer.add(
             parent.index if parent else -1,
             answer.stored,
             parent.answer.sets if parent else (),
-            node.selection,
+            entry.selection,
             answer.note,
-            node.known.id if node.known else None,
+            entry.known.id if entry.known else None,
         )
+
+
+def _ended(entry: PendingEntry) -> PendingEntry:
+    """A leaf's note keeps its path from being chosen. One without sets has its note already."""
+    if entry.answer.sets:
+        entry.answer = CallResult(entry.answer.sets, NONE_SELECTED)
+    return entry
 
 
 def rounded(paths: int) -> str:

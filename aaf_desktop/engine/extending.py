@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from aaf_desktop.engine.caller import CallResult
-from aaf_desktop.engine.explorer import Explorer, PendingEntry
+from aaf_desktop.engine.agent import Agent
+from aaf_desktop.engine.calls import Calls
+from aaf_desktop.engine.explorer import NONE_SELECTED, Explorer, Frontier
+from aaf_desktop.engine.frontier import CallResult, PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.engine.plan import PRESETS, Plan
-from aaf_desktop.engine.strategy import Selector
+from aaf_desktop.engine.selector import Selector
 from aaf_desktop.files.runs import load_run, run_file_name, save_run
 from aaf_desktop.files.writing import unused_path
 from aaf_desktop.model.errors import AafError
@@ -35,7 +38,7 @@ def what_if(
 ) -> Run:
     """The entry's run with one more branch there, explored on with the run's own preset."""
     made = entry.run.provenance
-    if entry.depth + 1 >= len(pipeline.agents):
+    if entry.depth + 1 >= max(len(pipeline.agents), len(entry.run.levels)):
         raise AafError("no agent follows the last layer, so another choice there changes nothing")
     preset = (made.strategy or "").partition("+")[0]
     mode: Any = made.parameters.get("mode", "written")
@@ -82,11 +85,45 @@ def _values(selection: Selection) -> tuple[frozenset[str], ...]:
     return tuple(frozenset(h.value for h in taken) for taken in selection)
 
 
+def _identity(selection: Selection) -> Hashable:
+    """One set may offer a value twice. Across sets, `same_word` changes the confidences."""
+    if len(selection) > 1:
+        return _values(selection)
+    return frozenset((h.value, repr(h.confidence)) for taken in selection for h in taken)
+
+
 @dataclass(frozen=True)
 class _Unstored:
     """A plain agent's result, of which a run keeps only a note. It is computed if it is needed."""
 
-    node: PendingEntry
+    entry: PendingEntry
+
+
+class _RecordedCalls(Calls):
+    """An entry that the run has is answered from there."""
+
+    def __init__(self, agents: Sequence[Agent], report: Callable[[], None]) -> None:
+        super().__init__(agents, report)
+        self._plain_results: dict[Entry | None, Any] = {}
+
+    def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
+        if known := entry.known:
+            note = "" if known.note == NONE_SELECTED else known.note
+            return CallResult(known.sets, note, _Unstored(entry))
+        if entry.depth < len(self._callers):
+            self._resolve(entry)
+        return super()._answer(entry, keep)
+
+    def _resolve(self, entry: PendingEntry) -> None:
+        inputs = list(entry.inputs)
+        for slot in self._callers[entry.depth].slots:
+            if isinstance(given := inputs[slot], _Unstored):
+                if given.entry.known not in self._plain_results:
+                    self._resolve(given.entry)
+                    answer = super()._answer(given.entry, False)
+                    self._plain_results[given.entry.known] = answer.result
+                inputs[slot] = self._plain_results[given.entry.known]
+        entry.inputs = tuple(inputs)
 
 
 class _Extender(Explorer):
@@ -113,7 +150,10 @@ class _Extender(Explorer):
             )
         super().__init__(run.text, pipeline, plan, progress)
         self._known, self._forced = run, forced
-        self._plain_results: dict[Entry | None, Any] = {}
+        self._calls = _RecordedCalls(pipeline.agents, self._report)
+        self._live |= {depth for depth, x in enumerate(run.layers) if len(x.offered.label)}
+        if self._last in self._live:  # a stored run keeps its paths
+            self._last_branches = len(run.levels) > len(pipeline.agents)
 
     def extended(self, addition: str) -> Run:
         before = self._known.provenance
@@ -131,43 +171,28 @@ class _Extender(Explorer):
         root.known = self._known.root
         return root
 
-    def _child(self, node: PendingEntry, selection: Selection) -> PendingEntry:
-        """Only the estimate comes here for a known entry; `_children` looks up all at once."""
-        child = super()._child(node, selection)
-        child.known = child_with(node.known, selection) if node.known else None
-        return child
-
-    def _children(
-        self, node: PendingEntry, selections: Iterable[Selection]
-    ) -> Iterator[PendingEntry]:
-        seen = set()
-        for known in node.known.children if node.known else ():
-            child = super()._child(node, known.selection)
-            child.known = known
-            seen.add(_values(child.selection))
+    def _children(self, entry: PendingEntry, selections: Iterable[Selection]) -> Frontier:
+        """The known ones, and then those that are new."""
+        known = [] if not entry.known or self._is_dead_end(entry) else entry.known.children
+        children = super()._children(entry, (child.selection for child in known))
+        # A leaf that closed the run holds no answer of an agent that was added since.
+        is_answered = entry.depth + 1 < len(self._known.layers) or entry.depth == self._last
+        present: Counter[Hashable] = Counter()
+        for child, known_child in zip(children, known, strict=True):
+            child.known = known_child if is_answered else None
+            present[_identity(child.selection)] += 1
             yield child
-        for selection in selections:
-            if _values(selection) not in seen:
-                yield super()._child(node, selection)
+        for child in super()._children(entry, selections):
+            present[identity := _identity(child.selection)] -= 1
+            if present[identity] < 0:
+                yield child
 
-    def _selections(self, node: PendingEntry, selector: Selector) -> Iterator[Selection]:
-        if self._forced is None or node.known is None:
-            return super()._selections(node, selector)
-        return iter([self._forced[1]] if node.known == self._forced[0] else [])
+    def _is_dead_end(self, entry: PendingEntry) -> bool:
+        """It may have gone on with nothing, but no longer does once another entry has anything."""
+        is_empty = bool(entry.answer.note) and not self._plain[entry.depth]
+        return is_empty and not entry.answer.sets and entry.depth in self._live
 
-    def _answer(self, node: PendingEntry, remember: bool) -> CallResult:
-        if node.known:
-            return CallResult(node.known.sets, node.known.note, _Unstored(node))
-        self._resolve(node)
-        return super()._answer(node, remember)
-
-    def _resolve(self, node: PendingEntry) -> None:
-        inputs = list(node.inputs)
-        for slot in self._callers[node.depth].slots:
-            if isinstance(given := inputs[slot], _Unstored):
-                if given.node.known not in self._plain_results:
-                    self._resolve(given.node)
-                    answer = super()._answer(given.node, False)
-                    self._plain_results[given.node.known] = answer.result
-                inputs[slot] = self._plain_results[given.node.known]
-        node.inputs = tuple(inputs)
+    def _selections(self, entry: PendingEntry, selector: Selector) -> Iterator[Selection]:
+        if self._forced is None or entry.known is None:
+            return super()._selections(entry, selector)
+        return iter([self._forced[1]] if entry.known == self._forced[0] else [])

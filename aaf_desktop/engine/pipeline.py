@@ -9,7 +9,7 @@ from aaf_desktop.analysis.layer_ratings import Aggregate, Joint
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.agent import TEXT, Agent, InputMode, as_names, is_plain
 from aaf_desktop.engine.saved_ratings import GivenRating, as_rating
-from aaf_desktop.engine.strategy import Selector
+from aaf_desktop.engine.selector import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Verdicts
@@ -74,7 +74,7 @@ class Pipeline:
 
     @property
     def branching(self) -> list[str]:
-        """The layers that a strategy applies to."""
+        """The layers before the last that branch. Whether the last does, only its answers tell."""
         return [agent.name for agent in self.agents[:-1] if not is_plain(agent)]
 
     def load(self, progress: Progress = quiet) -> Pipeline:

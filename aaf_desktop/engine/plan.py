@@ -8,7 +8,7 @@ from typing import Any
 
 from aaf_desktop.engine.agent import InputMode
 from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.strategy import ByKind, Selector, Strategy
+from aaf_desktop.engine.selector import ByKind, Selector, Strategy
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
 
@@ -62,25 +62,30 @@ class Plan:
         if self.budget is not None and self.budget < 1:
             raise AafError("the budget must be at least one path")
 
-    def _own(self, pipeline: Pipeline) -> dict[str, Selector]:
+    def _per_layer(self, pipeline: Pipeline) -> dict[str, Selector]:
         pipeline.check_layers(self.layers)
-        own = {**({} if self.preset else pipeline.strategies), **self.layers}
-        named = {layer: Strategy(s) if isinstance(s, str) else s for layer, s in own.items()}
+        given = {**({} if self.preset else pipeline.strategies), **self.layers}
+        named = {layer: Strategy(s) if isinstance(s, str) else s for layer, s in given.items()}
         return {n: s.seeded(self.seed) if isinstance(s, Strategy) else s for n, s in named.items()}
 
     def name(self, pipeline: Pipeline) -> str:
-        return "custom" if self._own(pipeline) else self.preset or "beam"
+        return "custom" if self._per_layer(pipeline) else self.preset or "beam"
 
     def selectors(self, pipeline: Pipeline) -> list[Selector]:
-        own, preset = self._own(pipeline), preset_selector(self.preset or "beam", self.seed)
-        return [own.get(layer, preset) for layer in pipeline.layers]
+        chosen, preset = (
+            self._per_layer(pipeline),
+            preset_selector(self.preset or "beam", self.seed),
+        )
+        return [chosen.get(layer, preset) for layer in pipeline.layers]
 
     def path_budget(self, pipeline: Pipeline) -> int | None:
-        own = self._own(pipeline)
-        beams = self.preset in (None, "beam") and any(n not in own for n in pipeline.branching)
+        chosen = self._per_layer(pipeline)
+        # Branches of the last layer cost no calls, so alone they bring no budget on the others.
+        deciding = pipeline.branching or pipeline.layers[-1:]
+        beams = self.preset in (None, "beam") and any(layer not in chosen for layer in deciding)
         return self.budget or (DEFAULT_BUDGET if beams else None)
 
     def parameters(self, pipeline: Pipeline) -> dict[str, Any]:
-        selectors = zip(pipeline.layers[:-1], self.selectors(pipeline), strict=False)
+        selectors = zip(pipeline.layers, self.selectors(pipeline), strict=True)
         layers = {layer: selector.spec() for layer, selector in selectors}
         return {"budget": self.path_budget(pipeline), "mode": self.mode, "layers": layers}

@@ -116,9 +116,11 @@ def estimate(order: BatchSettings, texts: Sequence[Text], *, progress: Progress)
     """The paths of all texts together, judged from an even sample of them."""
     pipeline = order.pipeline(progress)
     sample = texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]
-    counts = [Explorer(text.text, pipeline, order.plan, progress).estimate() for text in sample]
+    explorers = [Explorer(text.text, pipeline, order.plan, progress) for text in sample]
+    counts = [explorer.estimate() for explorer in explorers]
+    branching = max((e.branching() for e in explorers), key=len, default=pipeline.branching)
     return PathEstimate(
-        pipeline.branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
+        branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
     )
 
 
@@ -136,8 +138,8 @@ def explore_text(
     pipeline = order.pipeline(progress)
     explorer = Explorer(text.text, pipeline, order.plan, progress)
     least = SPLIT_FROM if is_last else _SPLIT_ANYWAY
-    if workers > 1 and not order.plan.path_budget(pipeline) and explorer.check_limit() >= least:
-        depth, count = next((n.depth, count) for n, count in explorer.first_path() if count > 1)
+    if workers > 1 and (fork := explorer.fork(least)):
+        depth, count = fork
         parts = min(count, workers)
         cuts = [count * n // parts for n in range(parts + 1)]
         return SplitText(depth, [range(start, stop) for start, stop in pairwise(cuts)])

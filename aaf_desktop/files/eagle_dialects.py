@@ -19,6 +19,9 @@ OURS = "aaf"
 OF_SELECTION = "aafSelection"
 """Where a selection's unknown keys are kept, among those of its set."""
 
+FILLER = "Not a result: it only gives the first path the length that EAGLE needs."
+"""The note of entries that are written for EAGLE, and left out when read."""
+
 
 class _EagleObject(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=True):
     """Unknown keys fail, and come back in `extra` by way of `current_entry`."""

@@ -18,6 +18,7 @@ import msgspec
 import orjson
 
 from aaf_desktop.files.eagle_dialects import (
+    FILLER,
     OF_SELECTION,
     OURS,
     EagleEntry,
@@ -190,6 +191,8 @@ class _JsonRunReader:
             self._progress("Reading", self._done, self._size)
 
     def _add(self, entry: EagleEntry, depth: int, parent: int, above: Sequence[EagleSet]) -> int:
+        if entry.note == FILLER:
+            return -1
         if depth == len(self._builder.layers):
             self._builder.add_layer(entry.agent or f"Layer {depth + 1}")
         layer, sets = self._builder.layers[depth], entry.sets or ()

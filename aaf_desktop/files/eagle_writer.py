@@ -7,11 +7,11 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from aaf_desktop.files.eagle_dialects import OF_SELECTION, OURS, confidence_json
+from aaf_desktop.files.eagle_dialects import FILLER, OF_SELECTION, OURS, confidence_json
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.run_versions import run_envelope
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.run import Entry, Run
+from aaf_desktop.model.run import Entry, Layer, Run
 from aaf_desktop.model.sets import BareHypothesis, BareSet
 
 Json = dict[str, Any]
@@ -42,8 +42,9 @@ def _write_entry(
     layer, index = entry.layer, entry.index
     offered = zip(layer.offered.heads_of(index), layer.offered.rows_of(index), strict=True)
     sets = [_set(head, rows) for head, rows in offered]
+    is_brief = entry.depth == len(entry.run.layers) or entry.run.provenance.pipeline == "imported"
     selections = [
-        _selection(head, rows, above, entry.run.closing is not None)
+        _selection(head, rows, above, is_brief)
         for head, rows in zip(
             layer.chosen.heads_of(index), layer.chosen.rows_of(index), strict=True
         )
@@ -61,21 +62,32 @@ def _write_entry(
     for position, child in enumerate(entry.child_range):
         file.write(b",\n" if position else b"\n")
         _write_entry(Entry(entry.run, entry.depth + 1, child), sets, file, write)
+    if index == 0 and not entry.child_range and entry.path_range[0] == 0:
+        file.write(_fillers(entry.run.layers[entry.depth + 1 :]))
     file.write(b"]}")
+
+
+def _fillers(layers: Sequence[Layer]) -> bytes:
+    """EAGLE counts the layers along the first path, and crashes if another path has more."""
+    below: list[Json] = []
+    for layer in reversed(layers):
+        filler = {"id": f"{layer.name}-filler", "agent": layer.name, "note": FILLER}
+        below = [filler | {"hypotheses": [], "selectionsFromBefore": [], "children": below}]
+    return orjson.dumps(below[0]) if below else b""
 
 
 def _selection(
     head: BareSet,
     rows: Iterable[tuple[BareHypothesis, float]],
     above: Sequence[Json],
-    is_closed: bool,
+    is_brief: bool,
 ) -> Json:
     """EAGLE repeats the whole set in each selection from it, which would square a long list."""
     kept = _with_extra({}, head.extra)
     outer = kept.pop(OF_SELECTION, {})
     if 0 <= head.source < len(above) and "hypotheses" not in kept:
         origin = above[head.source]
-        if is_closed and len(origin["hypotheses"]) > _REPEATED:
+        if is_brief and len(origin["hypotheses"]) > _REPEATED:
             origin = origin | {"hypotheses": None}
     else:
         origin = _set(head._replace(extra=""), []) | kept

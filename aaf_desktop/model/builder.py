@@ -213,19 +213,20 @@ def closed(run: Run) -> Run:
 
 def join_parts(parts: Sequence[Run], fork: int) -> Run:
     """Join runs that share their entries down to layer `fork` and split its branches in order."""
-    layers = list(parts[0].layers[: fork + 1])
-    for depth in range(fork + 1, max(len(part.layers) for part in parts)):
+    deepest = max(parts, key=lambda part: len(part.levels))
+    levels = list(deepest.levels[: fork + 1])
+    for depth in range(fork + 1, len(deepest.levels)):
         pieces, parents, above = [], [], 0
         for part in parts:
-            if depth < len(part.layers):
-                pieces.append(part.layers[depth])
-                parents.append(part.layers[depth].parent + np.int32(above))
-            if fork < depth - 1 < len(part.layers):
-                above += len(part.layers[depth - 1])
+            if depth < len(part.levels):
+                pieces.append(part.levels[depth])
+                parents.append(part.levels[depth].parent + np.int32(above))
+            if fork < depth - 1 < len(part.levels):
+                above += len(part.levels[depth - 1])
         remark, remarks = _join_tables([(piece.remark, piece.remarks) for piece in pieces])
-        layers.append(
+        levels.append(
             replace(
-                pieces[0],
+                deepest.levels[depth],
                 parent=np.concatenate(parents),
                 offered=_join_sets([piece.offered for piece in pieces]),
                 chosen=_join_sets([piece.chosen for piece in pieces]),
@@ -236,7 +237,8 @@ def join_parts(parts: Sequence[Run], fork: int) -> Run:
         )
     made = [part.provenance for part in parts]
     timing = {key: sum(each.timing[key] for each in made) for key in made[0].timing}
-    return replace(parts[0], layers=layers, provenance=replace(made[0], timing=timing))
+    run = Run(deepest.text, levels, replace(made[0], timing=timing))
+    return closed(run) if len(levels) > len(deepest.layers) else run
 
 
 def _join_sets(pieces: Sequence[Sets]) -> Sets:

@@ -157,18 +157,18 @@ def intent(speech):
     ],
 )
 @pytest.mark.parametrize("metric", ["accuracy", "em"])
-def test_an_explored_runs_last_alternatives_are_reachable_but_no_paths(right, best, lost, metric):
+def test_an_explored_runs_last_alternatives_are_paths(right, best, lost, metric):
     run = explore("hello", Pipeline([speech, intent]), text_id="q")
     found = diagnose(run, {"q": right}, metric=metric)
-    assert (run.path_count, found.best, found.rows[0]["lost_in"]) == (2, best, lost)
+    assert (run.path_count, found.best, found.rows[0]["lost_in"]) == (4, best, lost)
     assert found.rows[0]["best_value"] == (right if best else "money")
-    assert ("which no rating can choose" in str(found)) == (found.best > found.chosen)
+    assert "which no rating can choose" not in str(found)
 
 
 def test_of_tied_last_hypotheses_the_first_is_the_result():
     run = explore("hello", Pipeline([speech, intent]), text_id="q")
     for right, chosen in (("games", 1), ("news", 0)):
-        assert diagnose(run, {"q": right}, rating=lambda run: [0, 1]).chosen == chosen
+        assert diagnose(run, {"q": right}, rating=lambda run: [0, 0, 1, 1]).chosen == chosen
 
 
 def test_of_several_strategies_the_widest_is_taken_and_f1_where_several_may_be_right(caplog):

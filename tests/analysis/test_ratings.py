@@ -13,15 +13,17 @@ from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.runs import load_run
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import HypothesisSet
 from tests.toy import toy_run
 
 SELECTORS = {"USE_SELECTION_FROM_BEFORE": "selected", "USE_HYPOTHESES": "offered"}
 
 
 def two_layers(first, second, **scale):
+    """The last set is about a word, so that it does not branch."""
     agents = [
         agent(lambda text: first, name="a", provides="a", **scale),
-        agent(lambda a: second[a.value], name="b", provides="b", **scale),
+        agent(lambda a: HypothesisSet(second[a.value], word="x"), name="b", provides="b", **scale),
     ]
     return explore("x", Pipeline(agents), Plan("full"))
 

@@ -12,7 +12,7 @@ from aaf_desktop.engine.batch import FailedText, explore_batch
 from aaf_desktop.engine.executors import InProcess
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
-from aaf_desktop.engine.strategy import Strategy
+from aaf_desktop.engine.selector import Strategy
 from aaf_desktop.engine.worker import Worker
 from aaf_desktop.files import dataset_folder
 from aaf_desktop.files.compact import write_compact

@@ -10,7 +10,7 @@ from aaf_desktop.engine.explorer import Explorer, explore
 from aaf_desktop.engine.extending import what_if, widen
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
-from aaf_desktop.engine.strategy import Strategy
+from aaf_desktop.engine.selector import Strategy
 from aaf_desktop.model.errors import AafError
 from tests.toy import PIPELINE, TEXT, content, places, senses, topics, toy_run
 
@@ -134,7 +134,7 @@ def test_too_many_paths_are_refused_at_once_with_the_presets_that_fit():
         AafError, match=r"about 54 paths.*fit: none \(1\), top-x \(9\), random \(12\)"
     ):
         explore("bass bat table", pipeline, Plan("full", limit=20))
-    assert calls["Places"] == 0
+    assert calls["Places"] == 1  # to see whether the last layer branches
 
 
 @pytest.mark.parametrize(

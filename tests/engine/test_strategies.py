@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop.engine.builtin_strategies import STRATEGIES
 from aaf_desktop.engine.plan import PRESETS, preset_selector
-from aaf_desktop.engine.strategies import STRATEGIES
-from aaf_desktop.engine.strategy import Strategy
+from aaf_desktop.engine.selector import Strategy
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 

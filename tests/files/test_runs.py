@@ -85,7 +85,8 @@ def test_a_baseline_is_recognised_by_its_content(reference):
 @pytest.mark.parametrize("name", ["run-1.json", "run-1.aaf"])
 def test_a_run_of_format_version_1_opens_whole(name):
     run = load_run(FROZEN / name)
-    assert content(run) == content(toy_run())
+    places = "name='Places', word=None, span=None, only_one="  # only one was right then
+    assert repr(content(run)) == repr(content(toy_run())).replace(f"{places}False", f"{places}True")
     assert (run.provenance.text_id, run.provenance.strategy) == ("frozen", "full")
 
 

@@ -85,10 +85,10 @@ class WhatIfDialog(_Extend):
         super().__init__(parent, "What if", workspace)
         assert workspace.entry and workspace.path is not None
         entry = workspace.entry
-        if entry.parent and not entry.sets:  # the end of an imported path offers nothing
+        if entry.parent and not entry.sets:  # the end of a path offers nothing
             entry = entry.parent
         self._entry = (
-            entry.parent if entry.parent and entry.depth + 1 == len(self.run.layers) else entry
+            entry.parent if entry.parent and entry.depth + 1 == len(self.run.levels) else entry
         )
         below = self.run.path(workspace.path).entries[self._entry.depth + 1 :]
         sets = self._entry.sets

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aaf_desktop.engine.builtin_strategies import STRATEGIES
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, PRESETS
-from aaf_desktop.engine.strategies import STRATEGIES
-from aaf_desktop.engine.strategy import Strategy, strategy_parameters
+from aaf_desktop.engine.selector import Strategy, strategy_parameters
 from aaf_desktop.files.tables import parse_number
 from aaf_desktop.gui.widgets import button, check_box, column, label, row
 from aaf_desktop.model import limits

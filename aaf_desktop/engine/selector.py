@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Protocol
 
-from aaf_desktop.engine.strategies import COUNTS, STRATEGIES, Select
+from aaf_desktop.engine.builtin_strategies import COUNTS, STRATEGIES, Select
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, ranked
 from aaf_desktop.model.plugins import load_plugin, plugin_names
