@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks import learned_ratings, many_texts
+from benchmarks import learned_ratings, many_texts, oversized
 from benchmarks.measuring import (
     AAF,
     LONG_TEXT,
@@ -156,14 +156,15 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "growth": many_texts.growth,
     "learn": learned_ratings.speed,
     "limit": many_texts.limit,
+    "oversized": oversized.refusals,
     "questions": many_texts.questions,
     "judging": many_texts.judging,
     "window": window,
     "texts": texts_in_the_window,
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
-_ONLY_BY_NAME = ("limit",)  # it takes 3 GB of disk and 5 GB of memory
-_SELF_CONTAINED = ("start", "million", "workers", "scaling", "rankings", "judging")
+_ONLY_BY_NAME = ("limit", "oversized")  # they take 3 GB of disk and 5 GB of memory
+_SELF_CONTAINED = ("start", "million", "workers", "scaling", "rankings", "judging", "oversized")
 
 
 def main() -> None:

@@ -82,7 +82,7 @@ class SourceOptions:
         list[str] | None,
         Option(
             metavar="FIELD=COLUMN",
-            help="A column or JSON key with another name.",
+            help="The column or JSON key of a field, such as confidence, rank or reference.",
             rich_help_panel=_SOURCE,
         ),
     ] = None
@@ -118,6 +118,15 @@ class SourceOptions:
             metavar="FILE", help="The words of a TREC run's documents.", rich_help_panel=_SOURCE
         ),
     ] = None
+    lines_per_text: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=1,
+            help="Read plain lines as hypotheses, N for each text.",
+            rich_help_panel=_SOURCE,
+        ),
+    ] = None
 
     @property
     def files(self) -> list[Path | None]:
@@ -133,6 +142,7 @@ class SourceOptions:
             scales=pairs(self.scale, "LAYER=SCALE"),
             texts=self.texts,
             sheet=self.sheet,
+            lines_per_text=self.lines_per_text,
             keep_subwords=self.keep_subwords,
         )
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import logging
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
+from aaf_desktop.files.formats.fields import OWN_REFERENCES
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.reference_readers import UNNAMED, ReferenceColumns, read_reference_columns
 from aaf_desktop.files.runs import PathLike
@@ -114,6 +116,8 @@ def with_references(
     found, file = _read(given, dataset)
     try:
         _check_ids(found, dataset)
+        if file:
+            found = _without_hypotheses(found, dataset, columns or {})
         sources = _match_layers(found, dataset, layer, columns or {})
     except AafError as error:
         error.file = error.file or file
@@ -187,6 +191,53 @@ def _check_ids(found: ReferenceColumns, dataset: Dataset) -> None:
         )
 
 
+def _without_hypotheses(
+    columns: ReferenceColumns, dataset: Dataset, named: Mapping[str, str]
+) -> ReferenceColumns:
+    """A source may be given as its own references, but then only a name can show which they are."""
+    series: dict[str, list[str]] = {}
+    for column in columns:
+        series.setdefault(_without_number(column), []).append(column)
+    copies = [
+        column
+        for names in series.values()
+        if _are_the_hypotheses([columns[name] for name in names], dataset)
+        for column in names
+    ]
+    if not copies:
+        return columns
+    rest = {name: texts for name, texts in columns.items() if name not in copies}
+    wanted = set(map(keyword, named.values()))
+    usual = {*_USUAL_NAMES, *map(keyword, dataset.layers)}
+    if wanted.isdisjoint(copies) and (wanted or not usual.isdisjoint(map(_without_number, rest))):
+        return rest
+    options = [shlex.quote(f"{dataset.layers[-1]}={name}") for name in rest]
+    choice = " or ".join(f"--reference-column {option}" for option in options[:6])
+    raise AafError(
+        OWN_REFERENCES.format(copies[0]),
+        remedy=f"If another column holds the right values, say which: {choice}." if rest else None,
+    )
+
+
+def _without_number(column: str) -> str:
+    return re.sub(r"_?\d+$", "", column)
+
+
+def _are_the_hypotheses(columns: Sequence[Mapping[str, RightValues]], dataset: Dataset) -> bool:
+    """Whether the columns together call all of a layer's rivals right, in text after text."""
+    layers, with_rivals, compared = set(dataset.layers), 0, 0
+    for text_id in islice(filter(dataset.positions.__contains__, columns[0]), _SAMPLED_TEXTS):
+        right = {v: grade for texts in columns for v, grade in texts.get(text_id, {}).items()}
+        if len(right) > 1:
+            offered = {x.title: x.offered.values[0] for x in dataset[text_id].layers}
+            layers = {x for x in layers if right == dict.fromkeys(offered.get(x, ()), 1.0)}
+            if not layers:
+                return False
+            with_rivals += 1
+        compared += 1
+    return with_rivals * 2 > compared
+
+
 def _match_layers(
     found: ReferenceColumns, dataset: Dataset, layer: str | int | None, named: Mapping[str, str]
 ) -> dict[str, list[str]]:
@@ -201,7 +252,7 @@ def _match_layers(
     groups: dict[str, list[str]] = {}
     for column in found:
         if [column] not in sources.values() and (column != "text" or len(found) == 1):
-            stem = re.sub(r"_?\d+$", "", column)
+            stem = _without_number(column)
             is_series = stem in _USUAL_NAMES or stem in map(keyword, layers)
             groups.setdefault(stem if is_series else column, []).append(column)
     sources |= {

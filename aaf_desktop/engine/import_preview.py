@@ -86,6 +86,12 @@ class ImportPreview:
     notices: Sequence[str] = ()
     error: AafError | None = None
 
+    @property
+    def takes_collection(self) -> bool:
+        """A ranking in JSON looks like any map from id to scored values."""
+        is_map = self.format == "json" and [layer.name for layer in self.layers] == ["result"]
+        return self.format == "trec" or is_map
+
 
 def import_to_data_folder(request: ImportRequest, *, progress: Progress = quiet) -> Path:
     """Write a new data set file among the user's runs, and return it."""

@@ -19,6 +19,7 @@ from aaf_desktop.engine.tree_shapes import RowNodes, TreeShape, product_nodes, t
 from aaf_desktop.files.columns import columns_of
 from aaf_desktop.files.formats.catalog import grouped_sources, read_source
 from aaf_desktop.files.formats.fields import parse_scale
+from aaf_desktop.files.formats.ranks import in_rank_order
 from aaf_desktop.files.formats.record import ReadOptions
 from aaf_desktop.files.formats.table import table_rows
 from aaf_desktop.files.runs import PathLike
@@ -104,6 +105,8 @@ def dataset_from_rows(
     layers = layer_scales(rows, scales or {})
     costs = np.array([layer.scale == "cost" for layer in layers])[rows.depth]
     rows = replace(rows, confidence=np.where(costs, -rows.confidence, rows.confidence))
+    rows, by_rank_alone = in_rank_order(rows)
+    layers = [LayerScale(x.name) if x.name in by_rank_alone else x for x in layers]
     builder = _Builder(rows, layers, Plan(preset, budget=budget).preset, budget)
     blocks = []
     for texts in builder.stretches():

@@ -33,7 +33,9 @@ def read_keyed_lines(path: Path) -> dict[str, tuple[int, str]]:
     return found
 
 
-def lines_by_id(path: Path, ids: Collection[str], noun: str) -> list[tuple[str, str]]:
+def lines_by_id(
+    path: Path, ids: Collection[str], noun: str, *, are_in_order: bool
+) -> list[tuple[str, str]]:
     """Each line with the id of its text. The `ids` tell a file with ids from one without."""
     lines = read_text(path).removesuffix("\n").split("\n")
     pairs = [split_key(line) for line in lines if line.strip()]
@@ -45,7 +47,7 @@ def lines_by_id(path: Path, ids: Collection[str], noun: str) -> list[tuple[str, 
         return pairs
     if len(lines) > len(ids):
         lines = "\n".join(lines).rstrip().split("\n")
-    ordered = ids_in_order(len(lines), ids, noun)
+    ordered = ids_in_order(len(lines), ids, noun, are_in_order=are_in_order)
     _log.warning(
         '%s has no ids, so each line belongs to one text, the first to "%s".', path.name, ordered[0]
     )
@@ -81,7 +83,7 @@ def _begin_with_ids(pairs: Sequence[tuple[str, str]], ids: Collection[str]) -> b
     return sum(bool(rest) for _, rest in pairs) * 2 >= len(pairs)
 
 
-def ids_in_order(count: int, known: Collection[str], noun: str) -> list[str]:
+def ids_in_order(count: int, known: Collection[str], noun: str, *, are_in_order: bool) -> list[str]:
     """The ids of `count` items without any. Moses and fairseq number sentences by line, from 0."""
     ids = list(known)
     if all(text_id.isdecimal() and len(text_id) < 10 for text_id in ids):
@@ -93,5 +95,11 @@ def ids_in_order(count: int, known: Collection[str], noun: str) -> list[str]:
         raise AafError(
             f"the file has {counted(count, noun)} without ids for {counted(len(ids), 'text')}",
             remedy=f'Give one per text, or begin each line with the id, such as "{ids[0]}".',
+        )
+    if not are_in_order and count > 1:
+        raise AafError(
+            f"the {noun}s have no ids, and the order of the texts is not known",
+            remedy=f'Begin each line with the id, such as "{ids[0]}", or import the source again; '
+            "a batch's output needs its input: --texts FILE.",
         )
     return ids

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.files.columns import Columns, columns_of, read_columns
-from aaf_desktop.files.formats.fields import OTHER_NAMES
+from aaf_desktop.files.formats.fields import OTHER_NAMES, REFERENCE_NAMES
+from aaf_desktop.files.formats.json_keys import answer_texts, is_number
 from aaf_desktop.files.formats.source_texts import MEDIA_COLUMNS, full_media_path
 from aaf_desktop.files.json_files import parse_json
 from aaf_desktop.files.json_items import json_documents
@@ -60,7 +61,8 @@ def _read(path: Path, dataset: Dataset) -> ReferenceColumns:
     if suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or _has_header(start):
         known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
         return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
-    return {UNNAMED: _gathered(lines_by_id(path, dataset.positions, "reference"))}
+    ids, are_in_order = dataset.positions, dataset.order_is_reliable
+    return {UNNAMED: _gathered(lines_by_id(path, ids, "reference", are_in_order=are_in_order))}
 
 
 def _has_header(start: str) -> bool:
@@ -83,14 +85,44 @@ def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
     if isinstance(document, list) and all(isinstance(item, dict) for item in document):
         return _from_objects(document, dataset)
     if isinstance(document, list):
-        ids = ids_in_order(len(document), dataset.positions, "reference")
+        ids = ids_in_order(
+            len(document), dataset.positions, "reference", are_in_order=dataset.order_is_reliable
+        )
         document = dict(zip(ids, document, strict=True))
     if not isinstance(document, dict):
         raise AafError('the JSON must map each id to its references, as in {"u1": ["a", "b"]}')
+    if _are_grades(document, dataset):
+        return {
+            UNNAMED: {
+                key.strip(): {normal(name).strip(): float(grade) for name, grade in grades.items()}
+                for key, grades in document.items()
+            }
+        }
     if document and all(isinstance(item, dict) for item in document.values()):
         return _from_objects([item | {"text_id": key} for key, item in document.items()], dataset)
     pairs = ((key.strip(), v) for key, item in document.items() for v in _values(item, key))
     return {UNNAMED: _gathered(pairs)}
+
+
+def _are_grades(document: Mapping[str, Any], dataset: Dataset) -> bool:
+    """Qrels as ranx, BEIR and pytrec_eval hold them: {"q1": {"d2": 1}}.
+
+    In {"q1": {"answer": 42}}, the inner key is a column: all have it, and no hypothesis does.
+    """
+    items = document.values()
+    if not all(isinstance(item, dict) and all(map(_is_grade, item.values())) for item in items):
+        return False
+    if not any(items):
+        return False
+    shared = set.intersection(*map(set, items))
+    columns = {*REFERENCE_NAMES, "answer", "label", *map(keyword, dataset.layers)}
+    if any(keyword(name) in columns for item in items for name in item):
+        return False
+    return not shared or not shared.isdisjoint(dataset.blocks[0].trees.values)
+
+
+def _is_grade(value: Any) -> bool:
+    return is_number(value) and abs(value) < 1e300
 
 
 def _values(item: Any, text_id: str) -> list[str]:
@@ -102,7 +134,7 @@ def _values(item: Any, text_id: str) -> list[str]:
 
 def _from_objects(objects: Sequence[Any], dataset: Dataset) -> ReferenceColumns:
     """A list of plain values in an object's field holds several references."""
-    objects = [{key: _answer_texts(value) for key, value in item.items()} for item in objects]
+    objects = [{key: answer_texts(value) for key, value in item.items()} for item in objects]
     columns = _from_table(columns_of(records_of(objects)), dataset)
     listed = {keyword(str(n)) for item in objects for n, v in item.items() if isinstance(v, list)}
     for name in listed & columns.keys():
@@ -113,15 +145,6 @@ def _from_objects(objects: Sequence[Any], dataset: Dataset) -> ReferenceColumns:
             for value in _listed_values(cell)
         )
     return columns
-
-
-def _answer_texts(value: Any) -> Any:
-    """SQuAD's answers read [{"text": "a"}] or, from Hugging Face, {"text": ["a"]}."""
-    if isinstance(value, dict) and isinstance(value.get("text"), list):
-        return value["text"] or [""]
-    if isinstance(value, list) and all(isinstance(own, dict) and "text" in own for own in value):
-        return [own["text"] for own in value]
-    return value
 
 
 def _listed_values(cell: str) -> list[str]:

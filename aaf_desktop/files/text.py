@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from isal import igzip, isal_zlib
 
@@ -21,6 +22,7 @@ from aaf_desktop.model.words import counted, normal
 _CHUNK = 2**17  # bytes
 _MOST_PACKING = 1032  # the greatest ratio that gzip can reach
 _GZIP = b"\x1f\x8b"
+_DAMAGED_GZIP: Any = (EOFError, isal_zlib.error, igzip.BadGzipFile)  # its stubs mistype `error`
 _MARKS = (  # UTF-32 first, because its little-endian mark begins like that of UTF-16
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -88,8 +90,8 @@ def _unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
     """ISA-L unpacks several times as fast as zlib, which pays for measuring an archive first."""
     with reading(path), path.open("rb") as file:
         try:
-            yield igzip.IGzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
+            yield igzip.open(file) if file.peek(2).startswith(_GZIP) else file  # type: ignore[no-untyped-call]
+        except _DAMAGED_GZIP as error:
             raise AafError(f"the gzip archive is damaged or cut short ({error})") from None
 
 
@@ -113,7 +115,7 @@ def check_file_size(size: int, limit: int | None = None) -> None:
 def _unpacked_size(path: Path, limit: int, size: int, changed: int) -> int:
     """Counting stops beyond the limit. A reader may open its file several times."""
     with _unpacked(path) as source:
-        return source.seek(limit + 1) if isinstance(source, igzip.IGzipFile) else size
+        return size if isinstance(source, io.BufferedReader) else source.seek(limit + 1)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -56,7 +56,7 @@ def read_texts(path: Path) -> list[Text]:
 
 def has_named_texts(path: Path) -> bool:
     """Whether the file is a table or JSON, and not plain lines."""
-    return suffix_of(path) == ".json" or _is_table(path)
+    return suffix_of(path) == ".json" or _is_table(path) or is_batch_input(start_of(path))
 
 
 def _is_table(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -26,17 +26,31 @@ def data_lines(start: str, most: int = 5) -> list[list[str]]:
     return [line.split() for line in islice(filter(_is_data, whole), most)]
 
 
-def stream_fields(path: Path, fields: Mapping[str, str]) -> Iterator[NDArray[np.void]]:
-    """Some thousand lines at a time, as records. `fields` maps each name to one of the kinds."""
+def stream_fields(
+    path: Path, fields: Mapping[str, str], mended: Callable[[str], str] = str
+) -> Iterator[NDArray[np.void]]:
+    """Some thousand lines at a time, as records. `fields` maps each name to one of the kinds.
+
+    Where lines do not fit, `mended` may make them.
+    """
+
+    def load(lines: list[str]) -> NDArray[np.void]:
+        return np.loadtxt(lines, list(fields.items()), comments=None, ndmin=1)
+
     line = 1
     for chunk in stream_text(path):
         lines = chunk.removesuffix("\n").split("\n")
         is_plain = lines[0].strip() and "#" not in chunk
         if data := lines if is_plain else list(filter(_is_data, lines)):
             try:
-                yield np.loadtxt(data, list(fields.items()), comments=None, ndmin=1)
-            except ValueError as error:
-                raise _mistake(lines, line, fields) or AafError(str(error)) from None
+                records = load(data)
+            except ValueError:
+                try:
+                    records = load(list(map(mended, data)))
+                except ValueError as error:
+                    mistake = _mistake(list(map(mended, lines)), line, fields)
+                    raise mistake or AafError(str(error)) from None
+            yield records
         line += len(lines)
 
 

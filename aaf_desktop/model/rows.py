@@ -32,6 +32,7 @@ class HypothesisRows:
     `ids`, `words` and `columns` have an item per text. `layers` maps each layer's name to its
     declared scale; without `layers_are_named`, the names only say the depth. `text`, `depth` and
     `parent` (-1 for none) are positions. `final` is 1 for yes, -1 for no and 0 if unsaid.
+    `rank` is the file's own order among rivals, the least first.
     `place` says where a row stands in the file, and `origin` where the labels come from.
     `rating` is the runs' own: a built-in one, or one of the `scores`.
 
@@ -47,6 +48,7 @@ class HypothesisRows:
     parent: Ints
     values: Sequence[str]
     confidence: Floats
+    rank: Floats | None = None
     final: Ints | None = None
     scores: Mapping[str, Floats] = field(default_factory=dict)
     refs: Sequence[str] | None = None
@@ -94,10 +96,10 @@ def check_score_count(count: int) -> None:
 class RowCollector:
     """Builds `HypothesisRows` one hypothesis at a time, for the reader of a format.
 
-    >>> found = RowCollector()
-    >>> speech = found.add("u1", "speech", "play chess", -0.9)
-    >>> intent = found.add("u1", "intent", "start a game", 0.95, parent=speech)
-    >>> rows = found.finish({"speech": "log-probability"})
+    >>> collector = RowCollector()
+    >>> speech = collector.add("u1", "speech", "play chess", -0.9)
+    >>> intent = collector.add("u1", "intent", "start a game", 0.95, parent=speech)
+    >>> rows = collector.finish({"speech": "log-probability"})
     """
 
     def __init__(self) -> None:
@@ -108,6 +110,7 @@ class RowCollector:
         self._rows: list[tuple[int, int, int, int]] = []
         self._values: list[str] = []
         self._confidence: list[float] = []
+        self._ranks: dict[int, float] = {}
         self._scores: dict[str, tuple[array[int], array[float]]] = {}
         self._descriptions: dict[int, str] = {}
         self._labels: dict[int, Judgment] = {}
@@ -129,6 +132,7 @@ class RowCollector:
         confidence: float = math.nan,
         *,
         parent: int = -1,
+        rank: float | None = None,
         scores: Mapping[str, float] | None = None,
         description: str = "",
         final: bool | None = None,
@@ -152,6 +156,8 @@ class RowCollector:
             rows, numbers = self._scores.get(name) or self._new_score(name)
             rows.append(row)
             numbers.append(score)
+        if rank is not None:
+            self._ranks[row] = rank
         if description:
             self._descriptions[row] = description
         if label:
@@ -174,6 +180,8 @@ class RowCollector:
         scores = {name: np.full(count, np.nan) for name in self._scores}
         for name, (rows, numbers) in self._scores.items():
             scores[name][np.asarray(rows)] = numbers
+        rank = np.full(count, np.nan)
+        rank[list(self._ranks)] = list(self._ranks.values())
         return HypothesisRows(
             ids=list(self._texts),
             words=[self._words.get(text_id, "") for text_id in self._texts],
@@ -183,6 +191,7 @@ class RowCollector:
             parent=parent,
             values=self._values,
             confidence=np.array(self._confidence, np.float64),
+            rank=rank if self._ranks else None,
             final=final,
             scores=scores,
             descriptions=[described.get(row, "") for row in range(count)] if described else None,

@@ -14,6 +14,7 @@ from aaf_desktop.files.formats import (
     espnet,
     fairseq,
     kaldi,
+    lines,
     moses,
     nested_json,
     openai,
@@ -23,7 +24,7 @@ from aaf_desktop.files.formats import (
     wide,
 )
 from aaf_desktop.files.formats.record import Format, ReadOptions, UnknownFormat
-from aaf_desktop.files.formats.source_texts import with_media_found, with_texts
+from aaf_desktop.files.formats.source_texts import with_collection, with_media_found, with_texts
 from aaf_desktop.files.formats.subwords import with_subwords_joined
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.text import NotText, first_text, reading, start_of
@@ -44,6 +45,7 @@ _BUILT_IN = (
     nested_json.FORMAT,
     wide.FORMAT,
     table.FORMAT,
+    lines.FORMAT,
 )
 _OTHER_NAMES = {"marian": "moses", "jsonl": "json", "csv": "table", "tsv": "table"}
 _OWN_FILES = {
@@ -108,11 +110,17 @@ def format_of(path: Path, options: ReadOptions) -> Format:
     with reading(path):
         path.stat()
         refuse_own_file(path)
-        found = recognised_format(path)
-        if found in (wide.FORMAT, nested_json.FORMAT) and table.fits_corrections(path, options):
+        if options.lines_per_text is not None:
+            return lines.FORMAT
+        recognised = recognised_format(path)
+        if recognised in (wide.FORMAT, nested_json.FORMAT) and table.fits_corrections(
+            path, options
+        ):
             return table.FORMAT
-        if found:
-            return found
+        if recognised is table.FORMAT and table.corrections_mean_lists(path, options):
+            return nested_json.FORMAT
+        if recognised:
+            return recognised
         if options.columns and start_of(path):
             return table.FORMAT
         raise refusal(path)
@@ -145,6 +153,8 @@ def refusal(path: Path) -> AafError:
             return AafError("the file is empty", file=path)
         if start and "\0" in start:
             cause = "this holds NUL bytes, and is in no format that can be read"
+        elif start and start[0] not in "<[{":
+            return AafError(cause, file=path, remedy=f"{readable_formats()} {lines.HINT}")
     except NotText as error:
         cause = f"this is {error.kind}, and in no format that can be read"
     return AafError(cause, file=path, remedy=readable_formats())
@@ -179,6 +189,8 @@ def read_source(path: Path, options: ReadOptions, progress: Progress = quiet) ->
             raise
     if options.texts:
         rows = with_texts(rows, Path(options.texts))
+    if options.collection:
+        rows = with_collection(rows, Path(options.collection))
     if chosen.has_subwords and not options.keep_subwords:
         rows = with_subwords_joined(rows)
     return with_media_found(rows, path)

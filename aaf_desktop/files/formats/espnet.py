@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from aaf_desktop.files.formats.record import Format, ReadOptions
 from aaf_desktop.files.keyed_lines import read_keyed_lines
@@ -17,49 +18,68 @@ from aaf_desktop.model.words import natural_key
 
 _LAYER = "speech"
 _RANK = re.compile(r"(\d{1,6})best_recog")
+_SPEAKER = re.compile(r"text(_spk\d+)(\.gz)?")
 _TENSOR = re.compile(r"tensor\(\s*([^,)]*).*\)")
 
 
-def _ranks(folder: Path) -> Iterator[tuple[int, Path]]:
-    """The folders of the ranks, from a shard, from `logdir`, or from the folder above that."""
+class _RankFile(NamedTuple):
+    """The hypotheses of one rank. `speaker` is "", or as in `text_spk2` where speakers overlap."""
+
+    shard: Path
+    speaker: str
+    rank: int
+    text: Path
+
+
+def _rank_files(folder: Path) -> list[_RankFile]:
+    """From a shard, from `logdir`, or from the folder above that."""
     for pattern in ("*best_recog", "*/*best_recog", "logdir/*/*best_recog"):
-        found = [(_RANK.fullmatch(path.name), path) for path in folder.glob(pattern)]
-        if ranked := [
-            (int(rank[1]), path) for rank, path in found if rank and file_or_gzip(path / "text")
-        ]:
-            yield from sorted(ranked, key=lambda own: (natural_key(own[1].parent.name), own[0]))
-            return
+        if files := [file for path in folder.glob(pattern) for file in _files_of_rank(path)]:
+            return sorted(files, key=lambda file: (natural_key(file.shard.name), *file[1:3]))
+    return []
+
+
+def _files_of_rank(folder: Path) -> Iterator[_RankFile]:
+    """`text` begins with tokens such as `<eng><asr>` where there is a `text_nospecial`."""
+    if not (rank := _RANK.fullmatch(folder.name)):
+        return
+    if text := file_or_gzip(folder / "text_nospecial") or file_or_gzip(folder / "text"):
+        yield _RankFile(folder.parent, "", int(rank[1]), text)
+        return
+    for text in folder.glob("text_spk*"):
+        if speaker := _SPEAKER.fullmatch(text.name):
+            yield _RankFile(folder.parent, speaker[1], int(rank[1]), text)
 
 
 def _recognise(path: Path, start: str) -> bool:
-    return path.is_dir() and any(_ranks(path))
+    return path.is_dir() and bool(_rank_files(path))
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
-    ranks = list(_ranks(path))
-    if not ranks:
+    files = _rank_files(path)
+    if not files:
         raise AafError('there is no "1best_recog/text" in this folder or its shards')
-    found = RowCollector()
+    collector = RowCollector()
     shard_of: dict[str, Path] = {}
-    for done, (_, folder) in enumerate(ranks):
-        progress(f"Reading {folder.parent.name}", done, len(ranks))
-        scores, text = _scores(folder), file_or_gzip(folder / "text") or folder
-        for text_id, (line, words) in read_keyed_lines(text).items():
+    for done, (shard, speaker, rank, text) in enumerate(files):
+        progress(f"Reading {shard.name}", done, len(files))
+        scores = _scores(text.with_name(f"score{speaker}"))
+        for key, (line, words) in read_keyed_lines(text).items():
             place = f"line {line}"
-            if shard_of.setdefault(text_id, folder.parent) != folder.parent:
-                cause = f'"{text_id}" is in {shard_of[text_id].name} too'
+            if shard_of.setdefault(key, shard) != shard:
+                cause = f'"{key}" is in {shard_of[key].name} too'
                 raise AafError(cause, file=text, place=place, remedy="Give one decoding's folder.")
-            if scores is not None and text_id not in scores:
-                raise AafError(
-                    f'the file "score" beside it lacks "{text_id}"', file=text, place=place
-                )
-            found.add(text_id, _LAYER, words, math.nan if scores is None else scores[text_id])
-    return found.finish({_LAYER: "log-probability"})
+            if scores is not None and key not in scores:
+                cause = f'the file "score{speaker}" beside it lacks "{key}"'
+                raise AafError(cause, file=text, place=place)
+            score = math.nan if scores is None else scores[key]
+            collector.add(key + speaker, _LAYER, words, score, rank=rank)
+    return collector.finish({_LAYER: "log-probability"})
 
 
-def _scores(folder: Path) -> dict[str, float] | None:
+def _scores(path: Path) -> dict[str, float] | None:
     """They read `-4.06`, `tensor(-4.06)` or `tensor(-4.06, device='cuda:0')`."""
-    file = file_or_gzip(folder / "score")
+    file = file_or_gzip(path)
     if file is None:
         return None
     scores = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -76,8 +77,8 @@ def _take_line(sentence: _SentenceLines, kind: str, rest: str) -> None:
         sentence.references[rest] = 1.0
     else:
         score, words = split_key(rest)
-        own = sentence.hypotheses if kind == "H" else sentence.detokenised
-        own.append((parse_number(score), words))
+        lines = sentence.hypotheses if kind == "H" else sentence.detokenised
+        lines.append((parse_number(score) * math.log(2), words))  # it prints logarithms to base 2
 
 
 FORMAT = Format(

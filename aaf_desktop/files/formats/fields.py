@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+import shlex
+from collections.abc import Collection, Iterable, Mapping
 
 from aaf_desktop.files.tables import Records
 from aaf_desktop.model.errors import AafError, suggest
@@ -15,17 +16,17 @@ _MAIN = ("text", "layer", "value", "confidence")
 FIELDS = (
     *_MAIN,
     *("text_id", "id", "parent", "word", "start", "end"),
-    *("description", "correct", "final", "scale"),
+    *("description", "correct", "final", "scale", "rank", "reference"),
 )
 OTHER_NAMES = {
     "text": ("sentence", "utterance", "input", "question", "query"),
     "layer": ("stage", "step", "agent", "component"),
     "value": ("hypothesis", "hyp", "candidate", "prediction", "output", "docid", "doc_id"),
-    "confidence": ("score", "probability", "prob", "logprob", "conf", "cost"),
+    "confidence": ("score", "total", "probability", "prob", "logprob", "conf", "cost"),
     "text_id": ("utterance_id", "utt_id", "sentence_id", "utt", "qid", "query_id", "question_id"),
     "parent": ("parent_id",),
     "word": ("token", "mention"),
-    "correct": ("is_correct", "gold"),
+    "correct": ("is_correct",),
 }
 """What such columns are often called."""
 REFERENCE_NAMES = (
@@ -33,10 +34,12 @@ REFERENCE_NAMES = (
     *("truth", "ground_truth"),
 )
 """What a source that has a record per text calls the right values."""
-KNOWN_COLUMNS = (*FIELDS, *(name for names in OTHER_NAMES.values() for name in names))
+KNOWN_COLUMNS = (*FIELDS, "gold", *(name for names in OTHER_NAMES.values() for name in names))
 
-_TOO_VAGUE = ("token", "mention", "gold")  # as often the tokens, or the reference, as ours
-_LOWER_IS_BETTER = re.compile(r"(^|_)(costs?|loss|distance|nll|perplexity|ppl)(_|$)")
+OWN_REFERENCES = '"{}" holds the hypotheses, which cannot be their own references'
+
+_TOO_VAGUE = ("token", "mention")  # as often the tokens as ours
+_LOWER_IS_BETTER = re.compile(r"(^|_)(costs?|loss|distance|nll|perplexity|ppl|rank)(_|$)")
 _NUMBER = re.compile(r"[\d_.,-]*\d")
 _SCALE_NAMES: dict[str, Scale] = {
     **{keyword(scale): scale for scale in SCALES},
@@ -55,6 +58,12 @@ def parse_scale(name: str) -> Scale:
 def is_cost(name: str) -> bool:
     """Whether a score's name says that lower is better."""
     return bool(_LOWER_IS_BETTER.search(keyword(name)))
+
+
+def one_of(field: str, columns: Iterable[str]) -> str:
+    """The options between which a refusal asks the user to choose, ready to be pasted."""
+    options = [f"--column {shlex.quote(f'{field}={column}')}" for column in columns]
+    return " or ".join(options[:6])
 
 
 def proposed_columns(columns: Collection[str]) -> dict[str, str]:
@@ -79,8 +88,8 @@ def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[
         if name not in FIELDS:
             raise AafError(f'there is no field "{name}"', remedy=suggest(name, FIELDS))
     _require(columns, [*filter(None, named.values())])
-    own = {name: name for name in FIELDS if name in columns and name not in named.values()}
-    matched = own | named
+    ours = {name: name for name in FIELDS if name in columns and name not in named.values()}
+    matched = ours | named
     is_ours = all(name in matched for name in _MAIN)
     taken = []
     for name, column in proposed_columns(columns).items():
@@ -95,8 +104,11 @@ def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[
         else:
             matched[name] = column
             taken.append(f'"{column}" as {name}')
-    _require(columns, [matched.get("value") or "value"])
-    _require(columns, [matched.get("text") or matched.get("text_id") or "text_id"])
+    if matched.get("reference") == matched.get("value", proposed_columns(columns)["value"]) != "":
+        raise AafError(OWN_REFERENCES.format(matched["reference"]))
+    for name, other in (("value", "value"), ("text_id", "text")):
+        if not (matched.get(name) or matched.get(other)):
+            _require([column for column in columns if column != name], [name])
     if taken:
         _log.warning("Read %s; --column FIELD=COLUMN changes that.", listed(taken))
     return {name: column for name, column in matched.items() if column}

@@ -30,6 +30,7 @@ LISTS = (
 CHILDREN = ("children", "branches", "nodes")
 LABELS = ("correct", "is_correct")
 FINALS = ("final", "is_final")
+RANKS = ("rank", "ranks")
 
 _NEVER_LISTS = re.compile(
     r"(^|_)(token|logprob|word|timestamp|message|embedding|reference|ref|gold|target|usage|logit)"
@@ -37,8 +38,9 @@ _NEVER_LISTS = re.compile(
 )
 _SCORES = re.compile(r"score|prob|conf|logit|likelihood|reward|similarity|^p$|^logp$")
 _NEVER_SCORES = re.compile(
-    r"(^|_)(index|idx|rank|position|pos|start|end|begin|offset|depth|level|length|len|count|seed"
-    r"|tokens?|time|ms|seconds|duration|latency|created|timestamp|step|page|year|parent|visits)$|^n$|^num_"
+    r"(^|_)(index|idx|ranks?|wer|cer|position|pos|start|end|begin|offset|depth|level|length|len|count|seed"
+    r"|tokens?|time|ms|seconds|duration|latency|created|timestamp|step|page|year|parent|visits)$"
+    r"|^n$|^num_"
 )
 _IRREGULAR = {
     "children": "child",
@@ -81,7 +83,8 @@ def may_hold_hypotheses(path: KeyPath) -> bool:
 
 
 def is_named_as_score(key: str) -> bool:
-    return bool(_SCORES.search(key_name(key))) or is_cost(key_name(key))
+    name = key_name(key)
+    return bool(_SCORES.search(name)) or (is_cost(name) and not _NEVER_SCORES.search(name))
 
 
 def may_be_score(path: KeyPath) -> bool:
@@ -109,6 +112,15 @@ def value_at(node: Any, path: KeyPath | None) -> Any:
     for key in path:
         node = node.get(key) if isinstance(node, dict) else None
     return node
+
+
+def answer_texts(value: Any) -> Any:
+    """SQuAD's answers read [{"text": "a"}] or, from Hugging Face, {"text": ["a"]}."""
+    if isinstance(value, dict) and isinstance(value.get("text"), list):
+        return value["text"] or [""]
+    if isinstance(value, list) and all(isinstance(x, dict) and "text" in x for x in value):
+        return [answer["text"] for answer in value]
+    return value
 
 
 def summed_logprobs(node: Mapping[str, Any]) -> float:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from aaf_desktop.files.formats import json_keys
+from aaf_desktop.files.formats.fields import one_of
 from aaf_desktop.files.formats.json_keys import KeyPath, key_name, singular
 from aaf_desktop.files.formats.json_lists import (
     Fields,
@@ -17,12 +19,16 @@ from aaf_desktop.files.formats.json_lists import (
     has_scores,
     lists_in,
 )
+from aaf_desktop.files.formats.json_shapes import KnownKeys
+from aaf_desktop.files.formats.ranks import overall_score
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.words import keyword, listed
 
 TOKEN_SUM: KeyPath = ("logprobs", "sum")
 """Stands for the sum of a hypothesis's token logprobs."""
+
+LAYER_FIELDS = ("value", "confidence", "rank", "correct")
 
 _PLAIN_RIVALS = ("answer", "label", "response", "transcript", "translation")
 _SAMPLED = 3000  # hypotheses of a layer that show its keys
@@ -33,6 +39,7 @@ class JsonLayer:
     """`source` is the list within a text's record, or within a hypothesis of the layer above.
 
     In a tree, `deeper` is the list in which a node has its children, with the same keys as itself.
+    Unless it `is_settled`, only the numbers can show which score is the confidence.
     """
 
     name: str
@@ -43,6 +50,8 @@ class JsonLayer:
     confidence: str | None
     label: KeyPath | None
     final: KeyPath | None
+    rank: KeyPath | None
+    is_settled: bool
     below: list[JsonLayer] = field(default_factory=list)
     deeper: JsonList | None = None
 
@@ -87,42 +96,62 @@ def quoted_keys(paths: Iterable[KeyPath | JsonList]) -> str:
 
 
 class LayerFinder:
-    """`given` holds the user's corrections: `layer`, and `value` or `confidence` of all layers
-    or, as `passage.value`, of one."""
+    """`given` holds the user's corrections: `layer`, and each of the `LAYER_FIELDS` for all
+    layers or, as `passage.value`, for one."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
-        self._given = given
+        self._given = dict(given)
         self._wanted = [name.strip() for name in given.get("layer", "").split(",") if name.strip()]
         self._names: list[str] = []
         self._met: set[str] = set()
         self.passed_over: list[JsonList] = []
         self.keys: dict[str, None] = {}
 
-    def layers(self, records: Sequence[Node]) -> list[JsonLayer]:
-        found = self._below(records, fields_of(records), is_top=True)
+    def layers(self, records: Sequence[Node], fields: Fields) -> list[JsonLayer]:
+        lists = [candidate.path for candidate in self._lists(records, fields)]
+        if not self._wanted and named_key(lists, self._given.get("value") or "."):
+            self._wanted = [self._given.pop("value")]
+        layers = self._below(records, fields, above=())
         for name in self._wanted:
             if name not in self._met:
                 cause = f'there is no list "{name}" in a record, or in a list that is named with it'
                 raise AafError(cause, remedy=suggest(name, map(str, self.passed_over)))
-        for name, key in self._given.items() if found else ():
-            layer, _, own_field = name.rpartition(".")
+        for name, key in self._given.items() if layers else ():
+            layer, _, field_name = name.rpartition(".")
             if layer and layer not in self._names:
                 raise AafError(f'there is no layer "{layer}"', remedy=suggest(layer, self._names))
-            if key and own_field in ("value", "confidence") and name not in self._met:
-                raise AafError(f'no hypothesis has the key "{key}"', remedy=suggest(key, self.keys))
-        return found
+            if key and field_name in LAYER_FIELDS and name not in self._met:
+                remedy = suggest(key, self.keys)
+                if field_name == "correct" and named_key(fields, key):
+                    remedy = f"If it is the right value, give {one_of('reference', [key])}."
+                raise AafError(f'no hypothesis has the key "{key}"', remedy=remedy)
+        return layers
 
-    def _below(self, nodes: Sequence[Node], fields: Fields, *, is_top: bool) -> list[JsonLayer]:
-        lists = lists_in(nodes, fields)
-        chosen = self._named_lists(lists) if self._wanted else _likeliest(lists, nodes, is_top)
-        self.passed_over += [
-            own
-            for own in lists
-            if own not in chosen and (self._wanted or json_keys.may_hold_hypotheses(own.path))
+    def _lists(self, nodes: Sequence[Node], fields: Fields) -> list[JsonList]:
+        """A list that the user names as the grades, say, runs beside the hypotheses."""
+        marks = [
+            named_key(fields, key)
+            for name, key in self._given.items()
+            if key and name.rpartition(".")[2] in ("confidence", "rank", "correct")
         ]
-        if len(chosen) > 1 and not is_top:
+        return lists_in(nodes, fields, beside=list(filter(None, marks)))
+
+    def _below(
+        self, nodes: Sequence[Node], fields: Fields, *, above: Sequence[JsonList]
+    ) -> list[JsonLayer]:
+        lists = self._lists(nodes, fields)
+        chosen = self._named_lists(lists) if self._wanted else _likeliest(lists, nodes, above)
+        if not self._wanted:
+            _refuse_ties(chosen, nodes, above)
+        self.passed_over += [
+            candidate
+            for candidate in lists
+            if candidate not in chosen
+            and (self._wanted or json_keys.may_hold_hypotheses(candidate.path))
+        ]
+        if len(chosen) > 1 and above:
             raise AafError(f"only one of {quoted_keys(chosen)} can be the layer below a hypothesis")
-        return [self._layer(own, _items(own, nodes)) for own in chosen]
+        return [self._layer(source, _items(source, nodes), above) for source in chosen]
 
     def _named_lists(self, lists: Sequence[JsonList]) -> list[JsonList]:
         by_path = {own.path: own for own in lists}
@@ -134,7 +163,7 @@ class LayerFinder:
                 chosen.append(by_path[path])
         return chosen
 
-    def _layer(self, source: JsonList, nodes: list[Node]) -> JsonLayer:
+    def _layer(self, source: JsonList, nodes: list[Node], above: Sequence[JsonList]) -> JsonLayer:
         if len(self._names) == limits.LAYERS:
             raise AafError(f"the tree is deeper than the limit of {limits.LAYERS} layers")
         name = singular(source.path[-1]) or "result"
@@ -143,71 +172,123 @@ class LayerFinder:
         deeper = _children_list(source, nodes)
         nodes = _with_descendants(nodes, deeper) if deeper else nodes
         fields = fields_of(nodes)
-        below = [] if deeper else self._below(nodes, fields, is_top=False)
+        below = [] if deeper else self._below(nodes, fields, above=[*above, source])
         inner = [path for own in below for path in (own.source.path, *own.source.parallel)]
         keys = [path for path in plain_keys(fields) if not any(path[: len(p)] == p for p in inner)]
         self.keys |= dict.fromkeys(map(".".join, keys))
-        value = self._corrected(name, "value", keys) or _value_key(name, source, keys, fields)
-        label, final = usual_key(keys, json_keys.LABELS), usual_key(keys, json_keys.FINALS)
-        scores = _score_keys([own for own in keys if own not in (value, label, final)], fields)
+        rank = self._key(name, "rank", keys, usual_key(keys, json_keys.RANKS))
+        label = self._key(name, "correct", keys, usual_key(keys, json_keys.LABELS))
+        final = usual_key(keys, json_keys.FINALS)
+        unmarked = [path for path in keys if path not in (rank, label, final)]
+        value = self._key(name, "value", keys, None) or _value_key(name, source, unmarked, fields)
+        scores = _score_keys([path for path in unmarked if path != value], fields)
         has_tokens = not any("logprobs" in path for path in inner) and not all(
             math.isnan(json_keys.summed_logprobs(node)) for node in nodes
         )
         if has_tokens:
             scores = {"logprobs": TOKEN_SUM} | scores
-        confidence = next(reversed(scores), None)
-        if source.path[-1] == "choices" and has_tokens:
-            confidence = "logprobs"
-        if corrected := self._corrected(name, "confidence", keys):
-            confidence = next((n for n in scores if scores[n] == corrected), corrected[-1])
-            scores.setdefault(confidence, corrected)
-        elif self._given.get(f"{keyword(name)}.confidence", self._given.get("confidence")) == "":
-            confidence = None
+        by_name = overall_score(sorted(scores, key=lambda score: len(scores[score])))
+        if not by_name and source.path[-1] == "choices" and has_tokens:
+            by_name = "logprobs"
+        usual = scores[by_name or [*scores][-1]] if scores else None
+        confidence = None
+        if path := self._key(name, "confidence", keys, usual):
+            confidence = next((score for score in scores if scores[score] == path), path[-1])
+            scores.setdefault(confidence, path)
+        is_said = self._key(name, "confidence", keys, None) is not None
         ids = [path for path in keys if json_keys.is_id(path[-1]) and path != value]
-        description = usual_key(keys, ["description"]) or next(iter(ids), None)
         return JsonLayer(
-            name, source, value, description, scores, confidence, label, final, below, deeper
+            name=name,
+            source=source,
+            value=value,
+            description=usual_key(keys, ["description"]) or next(iter(ids), None),
+            scores=scores,
+            confidence=confidence,
+            label=label,
+            final=final,
+            rank=rank,
+            is_settled=bool(by_name) or is_said or not confidence or len(scores) == 1,
+            below=below,
+            deeper=deeper,
         )
 
-    def _corrected(self, layer: str, own_field: str, keys: Sequence[KeyPath]) -> KeyPath | None:
+    def _key(
+        self, layer: str, field_name: str, keys: Sequence[KeyPath], usual: KeyPath | None
+    ) -> KeyPath | None:
         """A correction that names no layer holds for each layer that has the key."""
-        found = None
-        for name in (own_field, f"{keyword(layer)}.{own_field}"):
-            if self._given.get(name) and (path := named_key(keys, self._given[name])):
+        chosen = usual
+        for name in (field_name, f"{keyword(layer)}.{field_name}"):
+            if self._given.get(name) == "":
+                chosen = None
+            elif name in self._given and (path := named_key(keys, self._given[name])):
                 self._met.add(name)
-                found = path
-        return found
+                chosen = path
+        return chosen
 
 
 def _items(source: JsonList, nodes: Sequence[Node]) -> list[Node]:
-    """Some of every record's, so that a rare key is seen. Faults are left to the reading."""
+    """Some of every record's, and all with a rare key. Faults are left to the reading."""
     items: list[Node] = []
     for node in nodes:
         try:
             items += source.items(node)
         except AafError:
             items += JsonList(source.path).items(node)
-    return items[:: 1 + len(items) // _SAMPLED]
+    known, stride = KnownKeys(), 1 + len(items) // _SAMPLED
+    return [item for n, item in enumerate(items) if known.learns_from(item) or n % stride == 0]
 
 
-def _likeliest(lists: Sequence[JsonList], nodes: Sequence[Node], is_top: bool) -> list[JsonList]:
+def _likeliest(
+    lists: Sequence[JsonList], nodes: Sequence[Node], above: Sequence[JsonList]
+) -> list[JsonList]:
     """Scores speak most for a list, then a usual name. It takes one of them below the top."""
     merits = {
-        own: _merit(own, _items(own, nodes))
-        for own in lists
-        if json_keys.may_hold_hypotheses(own.path)
+        source: _merit(source, _items(source, nodes))
+        for source in lists
+        if json_keys.may_hold_hypotheses(source.path) and not (above and _are_words(source, nodes))
     }
     best = max(merits.values(), default=0)
-    chosen = [own for own, merit in merits.items() if merit == best and (best or is_top)]
-    if len(chosen) > 1:
-        both = ", or name several with commas" if is_top else ""
+    return [source for source, merit in merits.items() if merit == best and (best or not above)]
+
+
+def _refuse_ties(
+    lists: Sequence[JsonList], nodes: Sequence[Node], above: Sequence[JsonList]
+) -> None:
+    if len(lists) > 1:
+        ways = (",".join(map(str, way)) for way in islice(_ways(lists, nodes, above), 6))
+        both = "" if above else " Lists that are named together are combined."
         raise AafError(
-            f"the hypotheses could be in {quoted_keys(chosen)}",
-            remedy=f"Say which: --column layer={chosen[0]}{both}."
-            if is_top
-            else "Name the list of each layer: --column layer=KEY,KEY.",
+            f"the hypotheses could be in {quoted_keys(lists)}",
+            remedy=f"Say which: {one_of('layer', ways)}.{both}",
         )
-    return chosen
+
+
+def _ways(
+    lists: Sequence[JsonList], nodes: Sequence[Node], above: Sequence[JsonList]
+) -> Iterator[list[JsonList]]:
+    """`--column layer=` reads no list but those it names, so it needs those above and below."""
+    for source in lists:
+        way, items = [*above, source], _items(source, nodes)
+        ends = _children_list(source, items) or len(way) >= limits.LAYERS
+        below = [] if ends else _likeliest(lists_in(items, fields_of(items)), items, way)
+        yield from _ways(below, items, way) if below else [way]
+
+
+def _are_words(source: JsonList, nodes: Sequence[Node]) -> bool:
+    """Whether the items spell out the hypothesis that holds them, as Amazon Transcribe's do."""
+
+    def letters(value: object) -> str:
+        return "".join(filter(str.isalnum, value)) if isinstance(value, str) else ""
+
+    if singular(source.path[-1]) != "item":
+        return False
+    spelt = []
+    for node in nodes[:100]:
+        if items := JsonList(source.path).items(node):
+            wholes = set(map(letters, node.values())) - {""}
+            joined = ("".join(letters(item.get(key)) for item in items) for key in items[0])
+            spelt.append(not wholes.isdisjoint(joined))
+    return sum(spelt) * 2 > len(spelt)
 
 
 def _merit(source: JsonList, items: Sequence[Node]) -> int:
@@ -258,10 +339,11 @@ def _value_key(layer: str, source: JsonList, keys: Sequence[KeyPath], fields: Fi
     candidates = others or ids or [path for path in keys if path == ("value",)]
     if len(candidates) == 1:
         return candidates[0]
+    options = one_of(f"{keyword(layer)}.value", map(".".join, candidates or keys))
     raise AafError(
         f'it is unclear which key in "{source}" holds the value '
         f"(found: {quoted_keys(candidates or keys)})",
-        remedy=f"Say which: --column {keyword(layer)}.value=KEY.",
+        remedy=f"Say which: {options}.",
     )
 
 

@@ -74,12 +74,19 @@ def fields_of(nodes: Sequence[Node]) -> Fields:
     return fields
 
 
-def lists_in(nodes: Sequence[Node], fields: Fields) -> list[JsonList]:
-    """Whatever has the shape of rival hypotheses, in the order of the keys."""
+def lists_in(
+    nodes: Sequence[Node], fields: Fields, beside: Sequence[KeyPath] = ()
+) -> list[JsonList]:
+    """Whatever has the shape of rival hypotheses, in the order of the keys.
+
+    The lists `beside` are known to say something about each item of another.
+    """
     objects, plain, numbers = [], [], []
     for path, values in fields.items():
         items = [i for value in values if isinstance(value, list) for i in value if i is not None]
-        if items and all(isinstance(item, dict) or _is_pair(item) for item in items):
+        if items and path in beside:
+            numbers.append(path)
+        elif items and all(isinstance(item, dict) or _is_pair(item) for item in items):
             objects.append(path)
         elif items and singular(path[-1]) in _LISTS_OF_VALUES and not isinstance(items[0], list):
             plain.append(path)
@@ -93,9 +100,9 @@ def lists_in(nodes: Sequence[Node], fields: Fields) -> list[JsonList]:
     ids = [path for path in plain + numbers if json_keys.is_id(path[-1])]
     # `text` goes before an id as the value, and the ids then run beside it.
     heads = objects + worded + [own for own in ids if not _heads_beside(own, worded, nodes)]
-    beside = [path for path in ids + numbers if path not in heads]
+    others = [path for path in ids + numbers if path not in heads]
     return [
-        JsonList(head, _parallel_lists(head, heads, beside, nodes))
+        JsonList(head, _parallel_lists(head, heads, others, nodes))
         for head in sorted(heads, key=list(fields).index)
     ]
 

@@ -53,6 +53,8 @@ def _wrapped(document: Node) -> Any:
     """As in {"model": "x", "data": [...]}, where the data are records and not hypotheses."""
     names = set(map(key_name, document))
     is_record = not names.isdisjoint([*json_keys.TEXT_IDS, *json_keys.TEXT_WORDS])
+    if {"transcripts", "items"} <= names:  # Amazon Transcribe, whose `items` are single words
+        return document.get("segments") or [{"transcripts": document.get("transcripts")}]
     has_one_list = sum(isinstance(value, list) for value in document.values()) == 1
     for key, value in document.items():
         if not isinstance(value, list | dict):

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from aaf_desktop.files.classes import parse_label, parse_yes_or_no
 from aaf_desktop.files.formats import json_keys
-from aaf_desktop.files.formats.fields import OTHER_NAMES, REFERENCE_NAMES, is_cost
+from aaf_desktop.files.formats.fields import OTHER_NAMES, OWN_REFERENCES, REFERENCE_NAMES, is_cost
 from aaf_desktop.files.formats.json_keys import KeyPath, key_name, singular, value_at
 from aaf_desktop.files.formats.json_layers import (
+    LAYER_FIELDS,
     TOKEN_SUM,
     JsonLayer,
     LayerFinder,
@@ -33,6 +38,8 @@ from aaf_desktop.files.formats.json_lists import (
     lists_in,
 )
 from aaf_desktop.files.formats.json_records import OWN_KEY, PlacedRecord, json_records
+from aaf_desktop.files.formats.json_shapes import KnownKeys
+from aaf_desktop.files.formats.ranks import settled_confidence
 from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions, UnknownFormat
 from aaf_desktop.files.json_items import (
     begins_as_json,
@@ -46,11 +53,12 @@ from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, at_place, suggest
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.references import References
-from aaf_desktop.model.rows import HypothesisRows, RowCollector
+from aaf_desktop.model.rows import HypothesisRows, RowCollector, check_text_count
 from aaf_desktop.model.run import Scale
 from aaf_desktop.model.words import counted, keyword, listed
 
-_FIELDS = ("text_id", "text", "layer", "value", "confidence")
+_TEXT_FIELDS = ("text_id", "text", "reference")
+_FIELDS = (*_TEXT_FIELDS, "layer", *LAYER_FIELDS)
 _SAMPLED = 1000  # records that show the file's keys
 _log = logging.getLogger(__name__)
 
@@ -97,9 +105,16 @@ class _TextKeys:
         return ", ".join(found if self.id else ["the records as the texts 1, 2, …", *found])
 
 
-def _text_keys(fields: Fields, layers: Sequence[JsonLayer], given: Mapping[str, str]) -> _TextKeys:
+def _named_reference(fields: Fields, given: Mapping[str, str]) -> KeyPath | None:
+    return named_key(fields, given["reference"]) if given.get("reference") else None
+
+
+def _text_keys(
+    fields: Fields, layers: Sequence[JsonLayer], given: Mapping[str, str], reference: KeyPath | None
+) -> _TextKeys:
     lists = [path for own in layers for path in (own.source.path, *own.source.parallel)]
     keys = [path for path in plain_keys(fields) if not any(path[: len(p)] == p for p in lists)]
+    keys = [path for path in keys if path != reference]
     ids = [path for path in keys if len(path) == 1 and json_keys.is_id(path[0])]
     distinct = [path for path in keys if len(set(fields[path])) == len(fields[path])]
     found = {
@@ -112,12 +127,11 @@ def _text_keys(fields: Fields, layers: Sequence[JsonLayer], given: Mapping[str, 
         found["text_id"] = usual_key(distinct, ["utt", "audio", "file", "path"])
     for name in found.keys() & given.keys():
         found[name] = named_key(keys, given[name]) if given[name] else None
-        if given[name] and not found[name]:
-            remedy = suggest(given[name], map(".".join, keys))
-            raise AafError(f'no record has the key "{given[name]}"', remedy=remedy)
     # Which of several layers they belong to is for `--references` to find.
-    own = [path for path in fields if len(path) == 1 and path not in lists]
-    references = usual_key(own, REFERENCE_NAMES) if len(all_layers(layers)) == 1 else None
+    unused = [path for path in fields if len(path) == 1 and path not in lists]
+    references = usual_key(unused, REFERENCE_NAMES) if len(all_layers(layers)) == 1 else None
+    if "reference" in given:
+        references = reference
     taken = [path for path in (*found.values(), references) if path and path != ("audio",)]
     described = [path for path in keys if path not in taken and len(path) <= 2]
     columns = {key_name(path[-1]): path for path in sorted(described, key=len, reverse=True)}
@@ -127,55 +141,88 @@ def _text_keys(fields: Fields, layers: Sequence[JsonLayer], given: Mapping[str, 
 def _corrections(options: ReadOptions) -> dict[str, str]:
     given = {keyword(name): key.strip() for name, key in options.columns.items()}
     for name in given:
-        if name not in _FIELDS and not name.endswith((".value", ".confidence")):
+        if name not in _FIELDS and name.rpartition(".")[2] not in LAYER_FIELDS:
             remedy = suggest(name, [*_FIELDS, "LAYER.value", "LAYER.confidence"])
             raise AafError(f'nested JSON has no field "{name}"', remedy=remedy)
     return given
 
 
 def nested_rows(
-    records: Iterable[PlacedRecord],
+    records: Callable[[], Iterable[PlacedRecord]],
     options: ReadOptions,
     progress: Progress,
     *,
     says_choices: bool = True,
 ) -> HypothesisRows:
-    """The first records show the keys, and all are then read by them."""
-    given, later = _corrections(options), iter(records)
+    """The first records show the keys. If later ones have further keys, all are read again."""
+    given, known, later = _corrections(options), KnownKeys(), iter(records())
     first = list(islice(later, _SAMPLED))
     sample = [record for _, record in first]
-    finder, fields = LayerFinder(given), fields_of(sample)
-    layers = finder.layers(sample)
-    if not layers:
-        keys = quoted_keys(path for path in fields if len(path) == 1)
-        raise UnknownFormat(
-            f"this JSON is neither a run nor lists of hypotheses (its keys: {keys})"
-        )
-    keys_of_text = _text_keys(fields, layers, given)
-    reader = _RecordReader(keys_of_text, layers)
-    for number, (place, record) in enumerate(chain(first, later), 1):
-        with at_place(place):
-            reader.add(record, number, place)
-        if number % 200 == 0:
-            progress(f"Reading: {counted(number, 'text')}")
+    for record in sample:
+        known.learns_from(record)
+    further: list[Node] = []
+
+    def until_further_keys() -> Iterator[PlacedRecord]:
+        yield from first
+        for number, (place, record) in enumerate(later, len(first) + 1):
+            check_text_count(number)
+            if known.learns_from(record):
+                further.append(record)
+            if not further:
+                yield place, record
+            elif number % 200 == 0:
+                progress(f"Looking for keys: {counted(number, 'text')}")
+
+    try:
+        reader = _RecordReader(sample, given)
+    except AafError:  # a key that the user has named may be among the later ones
+        further = [record for _, record in later if known.learns_from(record)]
+        if not further:
+            raise
+    else:
+        reader.read(until_further_keys(), progress)
+    if further:
+        reader = _RecordReader(sample + further, given)
+        reader.read(records(), progress)
     rows = reader.finish()
     if says_choices:
-        chosen = ", ".join(map(str, [keys_of_text, *all_layers(layers)]))
-        unused = f", but not {quoted_keys(finder.passed_over)}" if finder.passed_over else ""
-        _log.warning("Read %s%s; --column FIELD=KEY changes that.", chosen, unused)
+        _log.warning("Read %s; --column FIELD=KEY changes that.", reader)
     return rows
 
 
 class _RecordReader:
-    def __init__(self, keys: _TextKeys, layers: Sequence[JsonLayer]) -> None:
-        self._keys, self._layers = keys, layers
-        self._is_tree = any(layer.deeper for layer in all_layers(layers))
-        self._found = RowCollector()
+    def __init__(self, sample: Sequence[Node], given: Mapping[str, str]) -> None:
+        self._fields, finder = fields_of(sample), LayerFinder(given)
+        self._reference = _named_reference(self._fields, given)
+        skipped = self._reference or ("",)
+        rest = {path: x for path, x in self._fields.items() if path[: len(skipped)] != skipped}
+        self._layers = finder.layers(sample, rest)
+        self._passed_over = finder.passed_over
+        self._keys = _text_keys(self._fields, self._layers, given, self._reference)
+        named = zip(_TEXT_FIELDS, (self._keys.id, self._keys.words, self._reference), strict=True)
+        for key in (given[name] for name, path in named if given.get(name) and not path):
+            remedy = suggest(key, map(".".join, self._fields))
+            raise AafError(f'no record has the key "{key}"', remedy=remedy)
+        self._is_tree = any(layer.deeper for layer in all_layers(self._layers))
+        self._collector = RowCollector()
+        self._rows_of: dict[str, list[int]] = defaultdict(list)
         self._places: dict[str, str] = {}
         self._references: dict[str, dict[str, float]] = {}
         self._empty: list[str] = []
 
-    def add(self, record: Node, number: int, place: str) -> None:
+    def __str__(self) -> str:
+        chosen = ", ".join(map(str, [self._keys, *all_layers(self._layers)]))
+        return chosen + (f", but not {quoted_keys(self._passed_over)}" * bool(self._passed_over))
+
+    def read(self, records: Iterable[PlacedRecord], progress: Progress) -> None:
+        for number, (place, record) in enumerate(records, 1):
+            if self._layers:
+                with at_place(place):
+                    self._add(record, number, place)
+            if number % 200 == 0:
+                progress(f"Reading: {counted(number, 'text')}")
+
+    def _add(self, record: Node, number: int, place: str) -> None:
         keys = self._keys
         text_id = cell_text(value_at(record, keys.id)) if keys.id else str(number)
         if not text_id:
@@ -183,14 +230,15 @@ class _RecordReader:
         if text_id in self._places:
             raise AafError(
                 f'the id "{text_id}" was given in {self._places[text_id]} already',
-                remedy="Name another key with --column text_id=KEY, or none to number the texts.",
+                remedy="Give a text's hypotheses in one record. If these are different texts, "
+                "--column text_id= numbers them.",
             )
         self._places[text_id] = place
         columns = {name: cell_text(value_at(record, path)) for name, path in keys.columns.items()}
-        self._found.describe(text_id, cell_text(value_at(record, keys.words)), columns)
-        if not sum(self._add_list(text_id, own, own.source, record) for own in self._layers):
+        self._collector.describe(text_id, cell_text(value_at(record, keys.words)), columns)
+        if not sum(self._add_list(text_id, layer, layer.source, record) for layer in self._layers):
             self._empty.append(text_id)
-        elif (given := value_at(record, keys.references)) is not None:
+        elif (given := json_keys.answer_texts(value_at(record, keys.references))) is not None:
             several = given if isinstance(given, list) else [given]
             self._references[text_id] = dict.fromkeys(map(cell_text, several), 1.0)
 
@@ -221,37 +269,64 @@ class _RecordReader:
             cause = f'a hypothesis in "{layer.source}" has no "{".".join(layer.value)}"'
             raise AafError(f"{cause} (found: {quoted_keys((key,) for key in item)})")
         numbers = {name: _score(item, path) for name, path in layer.scores.items()}
-        confidence = numbers[layer.confidence] if layer.confidence else math.nan
-        # The scale negates a layer's costs, but the depths of a tree have no declared scale.
-        if self._is_tree and is_cost(layer.confidence or ""):
-            confidence = -confidence
+        label = layer.label and cell_text(value_at(item, layer.label))
+        final = layer.final and cell_text(value_at(item, layer.final))
         is_kept = len(numbers) > 1 or not layer.confidence
-        label, final = (cell_text(value_at(item, path)) for path in (layer.label, layer.final))
-        return self._found.add(
+        row = self._collector.add(
             text_id,
             None if self._is_tree else layer.name,
             cell_text(holder[layer.value[-1]]),
-            confidence,
+            numbers[layer.confidence] if layer.confidence else math.nan,
             parent=parent,
-            scores={n: -v if is_cost(n) else v for n, v in numbers.items()} if is_kept else None,
-            description=cell_text(value_at(item, layer.description)),
+            rank=_score(item, layer.rank) if layer.rank else None,
+            scores=numbers if is_kept else None,
+            description=cell_text(value_at(item, layer.description)) if layer.description else "",
             final=parse_yes_or_no(final) > 0 if final else None,
             label=parse_label(label) if label else None,
         )
+        self._rows_of[layer.name].append(row)
+        return row
 
     def finish(self) -> HypothesisRows:
-        scales = {layer.name: _scale(layer.confidence) for layer in all_layers(self._layers)}
-        rows = self._found.finish(scales)
+        if not self._layers:
+            if self._reference and isinstance(self._fields[self._reference][0], list):
+                raise AafError(OWN_REFERENCES.format(".".join(self._reference)))
+            keys = quoted_keys(path for path in self._fields if len(path) == 1)
+            raise UnknownFormat(
+                f"this JSON is neither a run nor lists of hypotheses (its keys: {keys})"
+            )
+        rows = self._collector.finish()
+        rows = replace(rows, scores={n: -x if is_cost(n) else x for n, x in rows.scores.items()})
+        scales = dict(rows.layers)
+        for layer in all_layers(self._layers):
+            self._settle_confidence(layer, rows)
+            if layer.name in scales:
+                scales[layer.name] = _scale(layer.confidence)
         if self._empty:
             texts = counted(len(self._empty), "text has", "texts have")
             _log.warning("%s no hypotheses, and so no run: %s.", texts, listed(self._empty))
         references = {list(rows.layers)[-1]: self._references} if self._references else {}
         return replace(
             rows,
+            layers=scales,
             references=References(references),
             origin=FROM_COLUMN,
             ids_are_numbered=self._keys.id is None,
         )
+
+    def _settle_confidence(self, layer: JsonLayer, rows: HypothesisRows) -> None:
+        in_layer = np.zeros(len(rows.values), bool)
+        in_layer[self._rows_of[layer.name]] = True
+        if not layer.is_settled and in_layer.any():
+            scores = {name: rows.scores[name] for name in layer.scores}
+            is_alone = len(all_layers(self._layers)) == 1
+            field = "confidence" if is_alone else f"{keyword(layer.name)}.confidence"
+            layer.confidence = name = settled_confidence(rows, in_layer, scores, field)
+            sign = -1 if is_cost(name or "") else 1
+            rows.confidence[in_layer] = sign * scores[name][in_layer] if name else np.nan
+        # The scale negates a layer's costs, but the depths of a tree have no declared scale.
+        if self._is_tree and is_cost(layer.confidence or ""):
+            rows.confidence[in_layer] *= -1
 
 
 def _score(item: Node, path: KeyPath) -> float:
@@ -274,7 +349,7 @@ def _scale(confidence: str | None) -> Scale | None:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
-    return nested_rows(json_records(path), options, progress)
+    return nested_rows(partial(json_records, path), options, progress)
 
 
 def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:

@@ -10,9 +10,10 @@ from typing import Any
 from aaf_desktop.files.formats.json_keys import summed_logprobs, value_at
 from aaf_desktop.files.formats.json_records import PlacedRecord, json_records
 from aaf_desktop.files.formats.nested_json import nested_rows
-from aaf_desktop.files.formats.record import Format, ReadOptions
+from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions
 from aaf_desktop.files.json_items import first_document, json_documents
 from aaf_desktop.files.tables import cell_text
+from aaf_desktop.files.text import start_of
 from aaf_desktop.model.errors import AafError, at_place
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.rows import HypothesisRows
@@ -78,10 +79,9 @@ def _plain_records(path: Path) -> Iterator[PlacedRecord]:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
-    keys = ReadOptions(columns={"layer": "choices"})
-    rows = nested_rows(_plain_records(path), keys, progress, says_choices=False)
-    is_batch = "custom_id" in next(json_records(path))[1]
-    return replace(rows, order_is_reliable=not is_batch)
+    keys = ReadOptions(columns={**options.columns, "layer": "choices"})
+    rows = nested_rows(lambda: _plain_records(path), keys, progress, says_choices=False)
+    return replace(rows, order_is_reliable='"custom_id"' not in start_of(path))
 
 
 def is_batch_input(start: str) -> bool:
@@ -104,4 +104,12 @@ def batch_prompts(path: Path) -> list[tuple[str, str, str]]:
     return prompts
 
 
-FORMAT = Format("openai", "OpenAI's responses or batch output", _recognise, _read, can_be_cut=True)
+def _key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
+    first = next(json_records(path), ("", {}))[1]
+    names = [key for key in first if key not in _BOOKKEEPING]
+    return ColumnChoices(names, dict.fromkeys(["text_id", "text", "reference"]))
+
+
+FORMAT = Format(
+    "openai", "OpenAI's responses or batch output", _recognise, _read, _key_choices, can_be_cut=True
+)

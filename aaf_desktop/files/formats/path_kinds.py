@@ -63,9 +63,16 @@ def _table_kind(columns: Mapping[str, Sequence[str]]) -> PathKind:
 
 
 def _holds_references(document: Any) -> bool:
-    """From id to one or several plain values, or a SQuAD data file."""
+    """From id to one or several plain values, qrels, or a SQuAD data file."""
     if is_squad_data(document) or not isinstance(document, dict):
         return is_squad_data(document)
-    several = (own if isinstance(own, list) else [own] for own in document.values())
+    if document and all(_are_grades(item) for item in document.values()):
+        return True
+    several = (item if isinstance(item, list) else [item] for item in document.values())
     is_record = any(key_name(key) in TEXT_IDS or singular(key) in LISTS for key in document)
-    return not is_record and all(isinstance(value, str) for own in several for value in own)
+    return not is_record and all(isinstance(value, str) for item in several for value in item)
+
+
+def _are_grades(item: Any) -> bool:
+    """A run in JSON has the shape of its qrels, but its scores are no small whole numbers."""
+    return isinstance(item, dict) and all(type(x) is int and x <= 4 for x in item.values())

@@ -20,6 +20,7 @@ class ReadOptions:
 
     `texts` is a file with the texts' words. It is applied after any reader, and so are `scales`.
     `collection` has the words of a ranking's documents. `further_files` were given with the first.
+    With `lines_per_text`, the file is plain lines, and each is a hypothesis.
     """
 
     format: str | Format | None = None
@@ -30,6 +31,7 @@ class ReadOptions:
     keep_subwords: bool = False
     collection: str | os.PathLike[str] | None = None
     further_files: Sequence[Path] = ()
+    lines_per_text: int | None = None
 
 
 class ColumnChoices(NamedTuple):

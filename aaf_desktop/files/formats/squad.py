@@ -26,8 +26,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     document = read_json(path)
     if not isinstance(document, dict):
         raise UnknownFormat("the JSON must map each question's id to a list of answers")
-    records = ((f'id "{key}"', {"id": key, "answers": own}) for key, own in document.items())
-    return nested_rows(records, _KEYS, progress, says_choices=False)
+    records = [(f'id "{key}"', {"id": key, "answers": spans}) for key, spans in document.items()]
+    return nested_rows(lambda: records, _KEYS, progress, says_choices=False)
 
 
 FORMAT = Format("squad", "SQuAD's nbest_predictions.json", _recognise, _read)

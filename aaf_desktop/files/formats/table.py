@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations, compress
+from itertools import combinations, compress, count
 from operator import ne
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +16,7 @@ from aaf_desktop.files.classes import parse_label, parse_yes_or_no
 from aaf_desktop.files.columns import Columns, read_columns
 from aaf_desktop.files.formats.fields import (
     KNOWN_COLUMNS,
+    REFERENCE_NAMES,
     is_cost,
     matched_columns,
     parse_scale,
@@ -23,6 +24,7 @@ from aaf_desktop.files.formats.fields import (
 )
 from aaf_desktop.files.formats.mentions import read_mentions
 from aaf_desktop.files.formats.record import ColumnChoices, Format, ReadOptions
+from aaf_desktop.files.formats.wide import numbered_columns
 from aaf_desktop.files.json_items import begins_as_json
 from aaf_desktop.files.judgments_file import FROM_COLUMN
 from aaf_desktop.files.table_headers import first_columns
@@ -33,7 +35,7 @@ from aaf_desktop.files.tables import (
     leading_comment,
     names_a_model,
 )
-from aaf_desktop.files.text import suffix_of
+from aaf_desktop.files.text import start_of, suffix_of
 from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import Interner
@@ -41,6 +43,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgment
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.model.references import References
 from aaf_desktop.model.rows import HypothesisRows, Mention, check_text_count, depth_name
 from aaf_desktop.model.run import Scale
 from aaf_desktop.model.text_ids import unused_text_id
@@ -77,7 +80,22 @@ def fits_corrections(path: Path, options: ReadOptions) -> bool:
     columns = first_columns(path, [*KNOWN_COLUMNS, *named.values()], options.sheet)
     plain = {n for n, cells in columns.items() if not any(c[:1] in ("[", "{") for c in cells)}
     needed = {named.get(name, name) for name in ("value", "layer")}
+    if named.get("value") in numbered_columns(columns):
+        return False
     return needed <= plain or (named.get("value") in plain and plain == columns.keys())
+
+
+def corrections_mean_lists(path: Path, options: ReadOptions) -> bool:
+    """Whether the user's columns leave only a list in each JSON record to be its hypotheses."""
+    named = {keyword(name): keyword(column) for name, column in options.columns.items()}
+    if not named or not begins_as_json(start_of(path)):
+        return False
+    columns = first_columns(path, ())
+    lists = {name for name, cells in columns.items() if any(c[:1] == "[" for c in cells)}
+    if named.get("layer", "layer") in columns.keys() - lists:
+        return False
+    value = named.get("value") or proposed_columns(columns.keys() - set(named.values()))["value"]
+    return bool(lists) and (not value or value in lists or named.get("layer") in lists)
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
@@ -119,6 +137,11 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         starts, ends = numbers["start"].tolist(), numbers["end"].tolist()
         mentions = read_mentions(texts, about, starts, ends, table.place)
     final = _parsed(cells.get("final", ()), parse_yes_or_no, table.place, "final")
+    # Which of several layers a column "reference" belongs to is for the user to say.
+    is_named = "reference" in map(keyword, options.columns)
+    if not is_named and (len(names) > 1 or "correct" in source):
+        source.pop("reference", None)
+    right = _references(ids, text, cells["reference"]) if "reference" in source else {}
     others = [name for name in table.cells if name not in source.values()]
     columns, scores = _further_columns(table, others, text)
     return HypothesisRows(
@@ -130,6 +153,7 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         parent=parent,
         values=cells["value"],
         confidence=numbers["confidence"],
+        rank=_ranks(table, source["rank"]) if "rank" in source else None,
         final=np.array([final.get(cell, 0) for cell in cells["final"]], np.int8) if final else None,
         scores=scores,
         refs=cells.get("id"),
@@ -137,10 +161,30 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         mentions=mentions,
         labels=_labels(cells.get("correct", ()), table, names_a_model(comment)),
         columns=columns,
+        references=References({names[-1]: right} if right else {}),
         layers_are_named="layer" in cells,
         origin=f"{FROM_COLUMN} {comment}".strip(),
         place=table.place,
     )
+
+
+def _ranks(table: Columns, column: str) -> Floats:
+    try:
+        return table.numbers(column)
+    except AafError as error:
+        error.remedy = "If it is not the hypotheses' rank, give --column rank= and nothing more."
+        raise
+
+
+def _references(
+    ids: Sequence[str], text: Ints, cells: Sequence[str]
+) -> dict[str, dict[str, float]]:
+    """A text's reference may stand in all of its rows or in one. Different ones are all right."""
+    references: dict[str, dict[str, float]] = {}
+    for number, cell in dict.fromkeys(zip(text.tolist(), cells, strict=True)):
+        if cell:
+            references.setdefault(ids[number], {})[cell] = 1.0
+    return references
 
 
 def _numbered(cells: Sequence[str]) -> tuple[list[str], Ints]:
@@ -180,12 +224,13 @@ def _texts(
             raise AafError(
                 "the row has neither a text nor a text_id", place=place(keys.index("\n"))
             )
-    distinct, text = _numbered(keys)
+    numbers: Interner[str] = Interner()
+    text, distinct = numbers.numbers(keys), list(numbers)
     check_text_count(len(distinct))
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(text), prepend=-1))
     text_words = [words[row] for row in first_rows.tolist()]
-    differs = map(ne, words, map(text_words.__getitem__, text.tolist()))
-    for row in compress(range(len(words)), list(differs)):
+    expected = np.array(text_words, object)[text].tolist()
+    for row in compress(count(), () if expected == words else map(ne, words, expected)):
         text_words[text[row]] = known = text_words[text[row]] or words[row]
         if words[row] not in ("", known):
             cause = f'the text id "{keys[row]}" belongs to "{shorten(known)}" already'
@@ -331,8 +376,15 @@ def _further_columns(
         is_constant = (of_text[text[filled]] == spelling[filled]).all()
         if name in _ROW_NUMBERS or not len(filled):
             continue
+        if name in REFERENCE_NAMES and name != "reference":
+            field = "reference" if is_constant else "correct"
+            _log.warning(
+                'The column "%s" is not taken as gold; --column %s=%s does.', name, field, name
+            )
         if is_constant:
             columns[name] = [spellings[n] for n in of_text.tolist()]
+        elif name in REFERENCE_NAMES:  # as a score, it would let a rating know the truth
+            continue
         elif numbers is not None:
             scores[name] = -numbers if is_cost(name) else numbers
         elif name not in KNOWN_COLUMNS:  # those were pointed out when the columns were matched

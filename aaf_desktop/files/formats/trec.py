@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from aaf_desktop.files.formats.record import Format, ReadOptions
-from aaf_desktop.files.json_files import read_json_lines
-from aaf_desktop.files.keyed_lines import split_key
-from aaf_desktop.files.text import first_text, reading, stem_of, stream_lines
+from aaf_desktop.files.text import reading, stem_of
 from aaf_desktop.files.word_columns import (
     NUMBER,
     UNUSED,
@@ -28,9 +25,9 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints, offsets_of
 from aaf_desktop.model.rows import HypothesisRows, check_text_count
-from aaf_desktop.model.words import counted, listed
+from aaf_desktop.model.words import counted
 
-_LAYER = "document"
+LAYER = "document"
 _FIELDS = {
     "query": WORD,
     "Q0": UNUSED,
@@ -39,8 +36,6 @@ _FIELDS = {
     "score": NUMBER,
     "run": UNUSED,
 }
-_ID_KEYS = ("_id", "id", "docid", "doc_id", "pid")
-_TEXT_KEYS = ("text", "contents", "passage", "title")
 _log = logging.getLogger(__name__)
 
 
@@ -52,18 +47,30 @@ class _Ranking(NamedTuple):
 
 def _recognise(path: Path, start: str) -> bool:
     first = next(iter(data_lines(start, 1)), [])
+    if len(first) > len(_FIELDS) and first[1] not in ("Q0", "q0", "0"):
+        return False
     return (
-        len(first) == len(_FIELDS)
+        len(first) >= len(_FIELDS)
         and bool(re.fullmatch(r"[Qq]?\d+", first[1]) and first[3].isdecimal())
-        and bool(re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", first[4]))
+        and bool(re.fullmatch(r"(?i)[-+]?([\d.]+(e[-+]?\d+)?|inf(inity)?)", first[4]))
     )
+
+
+def _without_remarks(line: str) -> str:
+    """trec_eval ignores what follows the run's name.
+
+    A line is left to be refused if a space in an id has shifted it, or the next one is joined on.
+    """
+    fields = line.split()
+    is_whole = len(fields) > len(_FIELDS) and fields[3].isdecimal() and fields[1] not in fields[6:]
+    return " ".join(fields[: len(_FIELDS)]) if is_whole else line
 
 
 def _read_run(path: Path, queries: Interner[str], progress: Progress) -> _Ranking:
     numbers, scores = [], []
     documents: list[str] = []
     with reading(path):
-        for fields in stream_fields(path, _FIELDS):
+        for fields in stream_fields(path, _FIELDS, _without_remarks):
             progress(f"Reading {path.name}: {counted(len(documents), 'line')}")
             numbers.append(queries.numbers(fields["query"].tolist()))
             scores.append(fields["score"].copy())
@@ -121,10 +128,10 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
             next(iter(scores)),
             [*scores][-1],
         )
-    found = HypothesisRows(
+    return HypothesisRows(
         ids=list(queries),
         words=[""] * len(queries),
-        layers={_LAYER: "score"},
+        layers={LAYER: "score"},
         text=first.query,
         depth=np.zeros(len(first.query), np.int32),
         parent=np.full(len(first.query), -1, np.int32),
@@ -133,37 +140,6 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
         scores=scores,
         rating=[*scores][-1] if scores else "JOINT",
     )
-    if options.collection is None:
-        return found
-    words = _words_by_id(Path(options.collection), dict.fromkeys(first.documents))
-    return replace(found, descriptions=[words.get(document, "") for document in first.documents])
-
-
-def _words_by_id(path: Path, wanted: Collection[str]) -> dict[str, str]:
-    """Only the wanted ones are kept, since a collection may hold millions."""
-    with reading(path):
-        found = {key: " ".join(words.split()) for key, words in _keyed_words(path) if key in wanted}
-    if missing := [key for key in wanted if key not in found]:
-        some = counted(len(missing), "document")
-        _log.warning("%s has no words for %s: %s.", path.name, some, listed(missing))
-    return found
-
-
-def _keyed_words(path: Path) -> Iterator[tuple[str, str]]:
-    """From `id words` lines, or JSON Lines as BEIR and Pyserini have them."""
-    start = first_text(path).lstrip("\ufeff \r\n")
-    if start.startswith("{"):
-        for line, item in read_json_lines(path):
-            fields = item if isinstance(item, dict) else {}
-            key, words = (
-                next((fields[k] for k in keys if k in fields), None)
-                for keys in (_ID_KEYS, _TEXT_KEYS)
-            )
-            if key is None or words is None:
-                raise AafError('a line needs an "id" and a "text"', place=f"line {line}")
-            yield str(key), str(words)
-    else:
-        yield from map(split_key, stream_lines(path))
 
 
 FORMAT = Format("trec", "a TREC run", _recognise, _read, takes_further_files=True, can_be_cut=True)

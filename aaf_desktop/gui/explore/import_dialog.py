@@ -34,6 +34,14 @@ from aaf_desktop.model.words import counted, listed, shorten
 
 _PAUSE = 350  # milliseconds after a change, so that typing a path starts one preview
 _COLUMNS = ("Text and hypotheses", "Layer", "Confidence", "Reference")
+_ADVICE = {
+    "--column text_id= ": 'If these are different texts, choose "(none)" for text_id at the left.',
+    "--column": "Choose it at the left.",
+    "--reference-column": "Choose it at the left.",
+    "--lines-per-text": "If each line is a hypothesis, say at the left how many a text has.",
+    "--texts": "Begin each line with its id, or give the batch's input as Texts.",
+}
+"""What takes the place of a remedy that names an option; the first that fits."""
 _TEXTS_NAME = re.compile(r"(?i)topic|quer|question|source|src|input")
 _COLLECTION_NAME = re.compile(r"(?i)collection|corpus")
 
@@ -218,8 +226,9 @@ class ImportDialog(Form):
 def _worded(error: AafError) -> str:
     """With the file's name alone, and without advice about the command line."""
     remedy = error.remedy or ""
-    if "--column" in remedy or "--reference-column" in remedy:
-        remedy = "Choose it at the left."
+    for option, advice in _ADVICE.items():
+        if option in remedy:
+            remedy = advice
     file = error.file and Path(error.file).name
     return str(AafError(error.cause, file=file, place=error.place, remedy=remedy))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSpinBox, QWidget
 
 from aaf_desktop.engine.import_preview import ImportPreview, ImportRequest
 from aaf_desktop.files.formats.record import ReadOptions
@@ -20,7 +20,7 @@ from aaf_desktop.model.words import shorten
 
 _AUTOMATIC = "automatic"
 _MOST_LAYERS = 12  # that get a row each
-_FIRST_FIELDS = ("value", "confidence", "text_id", "text", "layer")
+_FIRST_FIELDS = ("value", "confidence", "text_id", "text", "layer", "rank", "reference", "correct")
 _COMBINING = "Rows with children are the branches; without parents, beam combines the layers."
 
 
@@ -98,6 +98,14 @@ class ImportFields(QWidget):
         self.sheet = _Choices("Which sheet holds the table", "{}")
         self.columns = _Choices("Which column or key holds what", "Column for {}")
         self.joins_subwords = check_box("Join subwords, such as sh@@ ing", True)
+        self.lines_per_text = QSpinBox(maximum=1_000_000)
+        self.lines_per_text.setSpecialValueText("not given")
+        self.lines_per_text.setAccessibleName("Lines per text")
+        self._lines = QWidget()
+        lines = QFormLayout()
+        lines.addRow(title := _row_title("&Lines per text"), self.lines_per_text)
+        title.setBuddy(self.lines_per_text)
+        self._lines.setLayout(column(label("If each line is a hypothesis", "strong"), lines))
         self.preset = PresetField((_AUTOMATIC, _COMBINING))
         self._files = QFormLayout()
         for name, field in zip(
@@ -113,6 +121,7 @@ class ImportFields(QWidget):
             label("Further files, all optional", "strong"),
             self._files,
             *self._groups,
+            self._lines,
             self.joins_subwords,
             self._combining,
             None,
@@ -122,6 +131,8 @@ class ImportFields(QWidget):
         self.setLayout(layout)
         self.joins_subwords.hide()
         self._combining.hide()
+        self._lines.hide()
+        self.lines_per_text.valueChanged.connect(self.changed)
         signals = [own.changed for own in self.file_fields] + [own.changed for own in self._groups]
         for signal in (*signals, self.preset.changed, self.joins_subwords.toggled):
             signal.connect(self.changed)
@@ -149,6 +160,7 @@ class ImportFields(QWidget):
             sheet=self.sheet.chosen().get("Sheet"),
             keep_subwords=not self.joins_subwords.isChecked(),
             collection=self.collection.path(),
+            lines_per_text=self.lines_per_text.value() or None,
         )
         preset, budget = self.preset.preset, self.preset.budget
         return ImportRequest(
@@ -173,12 +185,15 @@ class ImportFields(QWidget):
             self.gold.offer({x.name: "" for x in layers} if len(columns) > 1 else {}, columns)
         self.joins_subwords.setVisible(preview.has_subwords)
         self._combining.setVisible(len(preview.layers) > 1 or bool(self.preset.preset))
-        has_collection = preview.format == "trec" or bool(self.collection.path())
+        has_collection = preview.takes_collection or bool(self.collection.path())
         self._files.setRowVisible(self.collection, has_collection)
+        self._lines.setVisible(preview.format in ("", "lines") or self.lines_per_text.value() > 0)
         self._order_tabs()
 
     def _order_tabs(self) -> None:
         """Boxes that are made later would otherwise come after the buttons."""
         boxes = [box for group in self._groups for box in group.boxes.values()]
-        for first, second in pairwise([self.collection, *boxes, self.joins_subwords]):
+        for first, second in pairwise(
+            [self.collection, *boxes, self.lines_per_text, self.joins_subwords]
+        ):
             QWidget.setTabOrder(first, second)

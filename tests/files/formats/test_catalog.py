@@ -190,7 +190,7 @@ def test_a_misspelt_format_gets_a_suggestion(tmp_path):
     [
         ("FILE_BYTES", 10, "0 ||| a ||| ||| 1\n", "larger than the limit"),
         ("LINE_CHARACTERS", 100, f"0 ||| {'a' * 2**20} ||| ||| 1\n", "line is longer than"),
-        ("NAMED_SCORES", 2, "0 ||| a ||| x= 1 2 3 ||| 1\n", "line 1: there are more named scores"),
+        ("NAMED_SCORES", 2, "0 ||| a ||| x= 1 2 3 ||| 1\n", "more named scores"),
         ("TEXTS", 1, "0 ||| a ||| ||| 1\n1 ||| a ||| ||| 1\n", "more texts than the limit"),
         ("JSON_DEPTH", 1024, '{"a":' * 5000 + "1" + "}" * 5000, "1,024 levels"),
     ],

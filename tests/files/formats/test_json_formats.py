@@ -86,7 +86,7 @@ TRACE = {
 }
 
 
-def test_nested_lists_are_layers_and_the_last_score_is_the_confidence(tmp_path, caplog):
+def test_nested_lists_are_layers_and_a_rerankers_score_is_the_confidence(tmp_path, caplog):
     rows = read(tmp_path / "t.jsonl", json_lines(TRACE))
     assert hypotheses(rows) == [
         ("q", "query", "x", None),
@@ -149,7 +149,7 @@ def test_a_faulty_record_is_refused_with_its_line(tmp_path, second, message):
 
 
 def test_two_likely_values_are_named_and_not_guessed_between(tmp_path):
-    with pytest.raises(AafError, match=r'found: "de" and "en".*--column hyp.value=KEY'):
+    with pytest.raises(AafError, match=r'found: "de" and "en".*--column hyp.value=de'):
         read(tmp_path / "l.jsonl", json_lines({"hyps": [{"de": "a", "en": "b", "score": 1}]}))
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from aaf_desktop import AafError, open_dataset
@@ -78,7 +79,7 @@ Generate test with beam=2: BLEU4 = 1.00
 def test_fairseq_gives_sources_references_and_joined_hypotheses(tmp_path, caplog):
     rows = read(tmp_path / "generate-test.txt", GENERATED)
     assert [own[::2] for own in hypotheses(rows)] == [("0", "one"), ("1", "too"), ("1", "")]
-    assert rows.confidence.tolist() == [-0.25, -0.5, -0.75]
+    assert np.exp(rows.confidence) == pytest.approx([2**-0.25, 2**-0.5, 2**-0.75])
     assert rows.words == ["eins", "zwei"]
     assert rows.references.layers == {"translation": {"0": {"one": 1}, "1": {"two": 1}}}
     assert '"o@@ ne" reads "one"' in caplog.text
@@ -155,7 +156,7 @@ def test_a_row_of_sums_below_a_wide_table_is_no_text(tmp_path, caplog):
 
 def test_a_wide_table_with_two_series_of_words_asks_which(tmp_path):
     text = "id,de1,en1,score1,de2,en2,score2\nu,a,b,1,c,d,0\n"
-    with pytest.raises(AafError, match=r"numbered: de, en and score.*--column value=NAME"):
+    with pytest.raises(AafError, match=r"numbered: de, en and score.*--column value=de"):
         read(tmp_path / "w.csv", text)
     assert read(tmp_path / "w.csv", columns={"value": "en"}).values == ["b", "d"]
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication
 from aaf_desktop.engine import import_preview
 from aaf_desktop.engine.import_preview import ImportRequest, preview_import
 from aaf_desktop.files.places import SAMPLES, runs_folder
+from aaf_desktop.gui.explore.import_dialog import import_paths
 from tests.files.formats.samples import write_source
 from tests.gui.driving import dialog, drop, press, settle, type_text, wait_until
 
@@ -140,3 +141,24 @@ def test_translations_open_under_bleu_and_notices_are_not_said_twice(window, tmp
     imported(window)
     assert window.workspace.diagnosis.metric == "bleu"
     assert not window.banner.isVisible()
+
+
+def test_plain_lines_are_shared_out_from_the_keyboard(window, tmp_path):
+    (tmp_path / "out.hyp").write_text("red bat\nred boat\nblue sky\nblew sky\n")
+    import_paths(window, window.workspace, [tmp_path / "out.hyp"])
+    form = previewed()
+    assert not form.go.isEnabled()
+    press(window, "Tab", "Tab", "Tab", "Tab", "Tab")
+    assert form.fields.lines_per_text.hasFocus()
+    type_text("2")
+    assert [row[0] for row in shown(previewed())] == ["red bat", "red boat"]
+    assert imported(window).path_counts == [2, 2]
+
+
+def test_a_records_own_reference_is_chosen_from_the_keyboard(window, tmp_path):
+    (tmp_path / "l.jsonl").write_text('{"id": "u", "hyps": ["a", "b"], "solution": "b"}\n')
+    window.commands.open_paths([tmp_path / "l.jsonl"])
+    previewed().fields.columns.boxes["reference"].setFocus()
+    type_text("solution")
+    assert [row[3] for row in shown(previewed())] == ["", "✓ equal"]
+    assert imported(window).references.layers == {"hyp": {"u": {"b": 1}}}
