@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aaf_desktop.agents.hub import hub_file
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.agents.hub import ModelFiles, hub_file, reason_for
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import normal, shorten
 
@@ -53,6 +53,7 @@ class Encoder:
         from tokenizers import Tokenizer
 
         self.name = name
+        self.depends_on = {"the model": ModelFiles((model, tokenizer))}
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # workers use the cores
         options.log_severity_level = 4
@@ -66,8 +67,9 @@ class Encoder:
             self._inputs = [given.name for given in self._session.get_inputs()]
             probe = self.embed("probe")
         except Exception as error:  # both libraries raise plain exceptions
-            cause = f"the model or its tokenizer cannot be used ({shorten(str(error), 120)})"
-            raise AafError(cause, file=model, remedy="Download both again.") from None
+            cause = f"the model or its tokenizer cannot be used ({shorten(described(error), 200)})"
+            remedy = "If either is damaged, download both again."
+            raise AafError(cause, file=model, remedy=remedy) from error
         self.size = len(probe)
         self.fingerprint = hashlib.sha256(probe.tobytes()).hexdigest()[:12]
         """Differs between models, so that stored vectors are never mixed."""
@@ -110,8 +112,7 @@ def load_encoder(folder: Path | None = None, *, progress: Progress = quiet) -> E
         )
         return Encoder(REPOSITORY, model, tokenizer)
     except Exception as error:  # the hub's client has no common base for its errors
-        _log.debug("no sentence model", exc_info=True)
-        reason = str(error).rstrip(".") if isinstance(error, AafError) else "the download failed"
+        reason = str(error).rstrip(".") if isinstance(error, AafError) else reason_for(error)
         _log.warning(
             f"The sentence model {REPOSITORY} is not available ({reason}), so results are less "
             "accurate. Go online once, or name a folder that holds it in AAF_MODEL."

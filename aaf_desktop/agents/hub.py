@@ -2,21 +2,45 @@
 
 from __future__ import annotations
 
+import hashlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
+from aaf_desktop.files.text import reading
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.words import shorten
 
 T = TypeVar("T")
 
 _ANSWER_SECONDS = 8.0
 _STALL_SECONDS = 120.0  # the hub's client reports every 10 MB, which a slow line needs time for
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    """Stands for a model in a fingerprint. Its files are read only if one is asked for."""
+
+    files: Sequence[Path]
+
+    @cached_property
+    def depends_on(self) -> dict[str, list[str]]:
+        return {"the model": list(map(_content_digest, self.files))}
+
+
+def _content_digest(path: Path) -> str:
+    stored = path.resolve()
+    if stored.parent.name == "blobs" and len(stored.name) == 64:  # the hub names it by its SHA-256
+        return stored.name
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def hub_file(repository: str, name: str, progress: Progress, title: str) -> Path:
@@ -37,6 +61,11 @@ def hub_file(repository: str, name: str, progress: Progress, title: str) -> Path
             raise
     fetch = partial(hub.hf_hub_download, repository, name, tqdm_class=download.bar())
     return Path(download.watch(fetch, _STALL_SECONDS))
+
+
+def reason_for(error: Exception) -> str:
+    """Why a download failed, in a few words."""
+    return error.cause if isinstance(error, AafError) else shorten(described(error), 160)
 
 
 class _Download:
@@ -82,5 +111,5 @@ class _Download:
             if self.done != seen:
                 seen, since = self.done, time.monotonic()
             elif time.monotonic() - since > patience:
-                raise TimeoutError
+                raise TimeoutError(f"the hub sent nothing for {patience:g} s")
         return outcome.result()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import importlib.util
 import inspect
+import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -15,6 +16,7 @@ from aaf_desktop.analysis.rating_catalog import rating_from_spec
 from aaf_desktop.analysis.ratings import FunctionRating, Rating
 from aaf_desktop.engine.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
 from aaf_desktop.engine.child_agent import ChildAgent
+from aaf_desktop.engine.fingerprints import PARAMETERS, SETTINGS
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.engine.selector import Selector, Strategy
@@ -30,6 +32,7 @@ from aaf_desktop.model.text_ids import fingerprint
 VERSION = 1
 
 _SCRIPT_BYTES = 2**24  # a larger file in a command is data, and not worth reading for changes
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".sh", ".R", ".jl", ".lua")
 
 _DECLARATIONS: dict[str, Callable[[Setting], Any]] = {
     "name": lambda s: s.to(str),
@@ -67,7 +70,6 @@ def read_pipeline(path: Path) -> Pipeline:
             name=fields["name"].to(str) if "name" in fields else stem_of(path),
             strategies=strategies,
             rating=_rating(fields["rating"], code) if "rating" in fields else None,
-            options={"fingerprint": fingerprint(repr([document.value(), code.sources]), 12)},
         )
 
 
@@ -87,11 +89,10 @@ def _at(setting: Setting) -> Iterator[None]:
 
 
 class _UserCode:
-    """Loads "module:name" from beside the pipeline file, and remembers what it read."""
+    """Loads "module:name" from beside the pipeline file."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.sources: list[bytes] = []
         self._modules: dict[Path, Any] = {}
 
     def local(self, reference: str) -> Any | None:
@@ -111,21 +112,11 @@ class _UserCode:
             raise AafError(f'{path.name} has no "{attribute}"', remedy=remedy)
         return names[attribute]
 
-    def note(self, found: Any) -> None:
-        """Remember the module of something that was imported by name."""
-        with suppress(TypeError):
-            file = inspect.getsourcefile(
-                found if inspect.isroutine(found) or inspect.isclass(found) else type(found)
-            )
-            if file and Path(file).is_file():
-                self.sources.append(read_bytes(Path(file)))
-
     def _imported(self, path: Path) -> Any:
-        self.sources.append(read_bytes(path))
         spec = importlib.util.spec_from_file_location(f"{path.stem}_{fingerprint(str(path))}", path)
         assert spec
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        exec(compile(self.sources[-1], path, "exec"), vars(module))
+        exec(compile(read_bytes(path), path, "exec"), vars(module))
         return module
 
 
@@ -139,7 +130,7 @@ class _ConfiguredAgent(AgentWrapper):
         self, inner: Agent, parameters: dict[str, Any], declared: Mapping[str, Any], is_built: bool
     ):
         super().__init__(inner)
-        self.parameters = parameters
+        self.depends_on = {SETTINGS: inner, PARAMETERS: parameters}
         self._passed = {} if is_built else parameters
         vars(self).update(declared)
 
@@ -167,7 +158,6 @@ def _python_agent(step: Mapping[str, Setting], code: _UserCode) -> Agent:
             remedy = f'Name it as "module:function". {suggest(reference, plugin_names("agents"))}'
             raise AafError(f'there is no agent "{reference}"', remedy=remedy)
         parameters, declared = _parameters(step, found), _declared(step)
-        code.note(found)
         if is_built := inspect.isclass(found):
             found = found(**parameters)
         elif inspect.isfunction(found) and not hasattr(found, "provides"):
@@ -200,19 +190,45 @@ def _child_agent(step: Mapping[str, Setting], code: _UserCode) -> Agent:
         parameters = _parameters(step)
         json_bytes(parameters)
         beside = {n: code.folder / w for n, w in enumerate(words) if _is_within(code.folder, w)}
-        scripts = [
-            read_bytes(script)
-            for script in beside.values()
-            if script.stat().st_size < _SCRIPT_BYTES
-        ]
-        code.sources += scripts
+        scripts = _with_mentioned(beside.values(), code.folder)
+        depends_on = {
+            "the command": [_program(words[0]), *words[1:]],
+            PARAMETERS: parameters,
+            **scripts,
+        }
         if 0 in beside:  # Windows would look for it in our folder
             words[0] = str(beside[0])
     name = declared.get("name") or declared["provides"]
     timeout = _seconds(step["timeout"]) if "timeout" in step else ChildAgent.timeout
     declared = {"name": name, "provides": name, "requires": (TEXT,)} | declared
     settings: dict[str, Any] = {"timeout": timeout, "folder": code.folder, "parameters": parameters}
-    return ChildAgent(words, revision=fingerprint(repr(scripts)), **settings, **declared)
+    return ChildAgent(words, depends_on=depends_on, **settings, **declared)
+
+
+def _with_mentioned(files: Iterable[Path], folder: Path) -> dict[str, bytes]:
+    """These files' contents, and those of the scripts beside them that they name, as by importing.
+
+    That works in any language. Data files are not followed, since a program may write to them.
+    """
+    contents: dict[str, bytes] = {}
+    for file in (waiting := list(files)):
+        name = file.relative_to(folder).as_posix()
+        if name in contents or file.stat().st_size >= _SCRIPT_BYTES:
+            continue
+        contents[name] = read_bytes(file)
+        if file.suffix in _SCRIPT_SUFFIXES:
+            words = set(re.findall(r"[\w-]+", contents[name].decode(errors="replace")))
+            beside = [*file.parent.iterdir()]
+            packages = [path for path in beside if path.is_dir() and path.name in words]
+            named = [path for path in beside if path.stem in words]
+            named += (path for package in packages for path in package.iterdir())
+            waiting += (path for path in named if path.suffix == file.suffix and path.is_file())
+    return contents
+
+
+def _program(word: str) -> str:
+    """Without its folder, since each checkout may have a Python of its own."""
+    return Path(word).name if Path(word).name.startswith("python") else word
 
 
 def _words(line: str) -> list[str]:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import logging
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
 
 from aaf_desktop.agents import hub
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_VOCABULARIES = ({"tokenizer.json"}, {"vocab.txt"}, {"vocab.json", "merges.txt"})
-_TOKENIZER_FILES = (
-    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
-    *("vocab.txt", "vocab.json", "merges.txt"),
+_INDEX = ".index.json"  # ends the name of the file that lists the shards of such weights
+_VOCABULARIES = (
+    *({"tokenizer.json"}, {"vocab.txt"}, {"vocab.json", "merges.txt"}),
+    *({"tokenizer.model"}, {"spiece.model"}, {"spm.model"}, {"sentencepiece.bpe.model"}),
 )
-
-_log = logging.getLogger(__name__)
+_TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
 
 
 def missing_extra(what: str) -> AafError:
@@ -35,6 +34,34 @@ def find_model(name: str, role: str, progress: Progress) -> tuple[Path, str]:
     if local.is_dir():
         return local, local.resolve().name
     return downloaded(name, role, progress), name
+
+
+def files_of(folder: Path) -> hub.ModelFiles:
+    """Those that decide what the model says, and not what other programs have fetched beside."""
+    vocabulary = next((names for names in _VOCABULARIES if _has(folder, names)), set())
+    names = ["config.json", *_TOKENIZER_FILES, *sorted(vocabulary), *_weights_in(folder)]
+    return hub.ModelFiles([folder / name for name in names if _has(folder, [name])])
+
+
+def _has(folder: Path, names: Iterable[str]) -> bool:
+    return all((folder / name).is_file() for name in names)
+
+
+def _weights_in(folder: Path) -> list[str]:
+    """One file, or all its shards. Empty if any is missing."""
+    for name in _WEIGHTS:
+        index = folder / (name + _INDEX)
+        files = _shards(index) if index.is_file() and not _has(folder, [name]) else [name]
+        if _has(folder, files):
+            return files
+    return []
+
+
+def _shards(index: Path) -> list[str]:
+    try:
+        return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise AafError(f"this lists no shards ({described(error)})", file=index) from error
 
 
 @contextmanager
@@ -64,16 +91,12 @@ def downloaded(name: str, role: str, progress: Progress) -> Path:
         folders = _fetch_files(name, role, progress)
         if len(set(folders)) > 1:  # the model has a newer revision than the part that was cached
             folders = _fetch_files(name, role, progress)
-        if folders:
-            return folders[-1]
-    except Exception:  # the hub's client has no common base for its errors
-        _log.debug("no model", exc_info=True)
-    if cached:  # not every model has a tokenizer_config.json
-        return cached
-    raise AafError(
-        f'the {role} "{name}" could not be downloaded',
-        remedy="Go online once, or check the name.",
-    )
+        return folders[-1]
+    except Exception as error:  # the hub's client has no common base for its errors
+        if cached:  # not every model has a tokenizer_config.json
+            return cached
+        cause = f'the {role} "{name}" could not be downloaded ({hub.reason_for(error)})'
+        raise AafError(cause, remedy="Go online once, or check the name.") from error
 
 
 def _cached_folder(name: str) -> Path | None:
@@ -83,26 +106,30 @@ def _cached_folder(name: str) -> Path | None:
     with suppress(ValueError):  # a name that the hub would not accept
         if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
             folder = Path(config).parent
-            files = {file.name for file in folder.iterdir() if file.is_file()}
-            if files.intersection(_WEIGHTS) and any(needed <= files for needed in _VOCABULARIES):
+            if _weights_in(folder) and any(_has(folder, names) for names in _VOCABULARIES):
                 return folder
     return None
 
 
 def _fetch_files(name: str, role: str, progress: Progress) -> list[Path]:
-    """The folder that each of the model's files is in; none if the hub has no such model."""
+    """The folder that each of the model's files is in."""
     from huggingface_hub.errors import HfHubHTTPError
 
-    def fetch(file: str) -> Path | None:
-        try:
-            return hub.hub_file(name, file, progress, f"Downloading the {role}").parent
-        except HfHubHTTPError as error:
-            if error.response.status_code == HTTPStatus.NOT_FOUND:
-                return None
-            raise
+    def fetch(file: str) -> Path:
+        return hub.hub_file(name, file, progress, f"Downloading the {role}")
 
-    if not (config := fetch("config.json")):
-        return []
-    tokenizer = [folder for folder in map(fetch, _TOKENIZER_FILES) if folder]
-    weights = next(filter(None, map(fetch, _WEIGHTS)), None)
-    return [config, *tokenizer, weights] if weights else []
+    def those_there(files: Iterable[str]) -> Iterator[Path]:
+        for file in files:
+            try:
+                yield fetch(file)
+            except HfHubHTTPError as error:
+                if error.response.status_code != HTTPStatus.NOT_FOUND:
+                    raise
+
+    vocabularies = sorted(set().union(*_VOCABULARIES))
+    files = [fetch("config.json"), *those_there([*_TOKENIZER_FILES, *vocabularies])]
+    weights = next(those_there(file + end for file in _WEIGHTS for end in ("", _INDEX)), None)
+    if weights is None:
+        raise AafError("it has no weights for PyTorch")
+    shards = _shards(weights) if weights.name.endswith(_INDEX) else []
+    return [file.parent for file in (*files, weights, *map(fetch, shards))]

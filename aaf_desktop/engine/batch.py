@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from aaf_desktop.engine.batch_output import BatchOutput, Destination, is_one_fil
 from aaf_desktop.engine.executors import BatchWork, Executor, open_executor
 from aaf_desktop.engine.guards import GuardedSource
 from aaf_desktop.engine.pipeline import PipelineSource
+from aaf_desktop.engine.pipeline_fingerprints import changes
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.engine.tasks import BatchSettings, FinishedText, PackedRun, SplitText
 from aaf_desktop.files.dataset_folder import SizeAdviser
@@ -29,10 +32,11 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.text_ids import key_for
-from aaf_desktop.model.words import shorten
+from aaf_desktop.model.words import counted, listed, shorten
 
 _FROM_DATA = "Labels come from the dataset's answers, not from people's judgments of the runs."
 _WAIT = 0.05  # seconds
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def explore_batch(
 ) -> list[FinishedText | FailedText]:
     """Explore each text into a run in `target`: a folder, `*.aafset`, or one run's file.
 
-    With `resume`, a run that lies there already and was made with the same settings is kept.
+    With `resume`, a run that lies there already and has the same settings and fingerprint is kept.
     With `isolated`, agents never run in this process, so one that ends its own costs one text.
     """
     order = BatchSettings(source, plan, top)
@@ -104,14 +108,20 @@ class _Batch:
         output = BatchOutput(target, made.strategy)
         self._adviser = None if is_one_file(target) else SizeAdviser(target)
         with GoldWriter(output.store, _FROM_DATA) as self._gold:
+            outdated: list[list[str]] = []
             for position, text in enumerate(self._texts):
                 self._destinations[position], earlier = output.destination_of(text)
                 for path, run in earlier.items() if resume else ():
-                    same = tasks.settings_of(run.provenance) == tasks.settings_of(made)
-                    if same and run.text == text.text:
+                    if changed := changes(run.provenance, made):
+                        outdated.append(changed)
+                    elif run.text == text.text:
                         lacks_gold = knows_gold and not output.has_gold(text)
                         self._outcomes[position] = self._keep(text, run, path, lacks_gold)
                 self._report()
+            if outdated:
+                parts = listed(list(dict.fromkeys(chain.from_iterable(outdated))))
+                runs = counted(len(outdated), "run")
+                _log.warning("Redoing %s from before a change in %s.", runs, parts)
             return self._explore_the_rest()
 
     def _explore_the_rest(self) -> list[FinishedText | FailedText]:

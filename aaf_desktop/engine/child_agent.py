@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,7 +31,7 @@ _GRACE = 0.5  # seconds
 class ChildAgent:
     """The process starts at the first call and serves them all.
 
-    `timeout` is seconds per call. `revision` changes with the program, and so ends its cache.
+    `timeout` is seconds per call. `depends_on` is what its fingerprint holds.
     """
 
     command: Sequence[str]
@@ -44,7 +44,7 @@ class ChildAgent:
     mode: InputMode | None = None
     scale: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
-    revision: str = ""
+    depends_on: Mapping[str, object] | None = None
     study_question: str | dict[str, str] | None = None
     study_labels: dict[str, str] | None = None
     _child: _Child | None = field(default=None, init=False, repr=False)

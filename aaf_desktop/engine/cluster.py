@@ -65,7 +65,7 @@ class Cluster:
                 self._check_workers()
             failure, result, notices = remote.result()
         finally:
-            with suppress(Exception):  # the scheduler may be gone
+            with suppress(Exception):  # a lost scheduler must not hide the work's own outcome
                 remote.cancel()
                 begun.clear()
         for notice in notices:

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import copy
-import hashlib
-import inspect
-import json
-import pickle
 import time
-from contextlib import suppress
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.engine.agent import Agent, AgentWrapper, NoHypotheses, as_sets
-from aaf_desktop.engine.messages import reply, request, result_of
+from aaf_desktop.engine.answer_cache import AnswerCache, CachedAnswer
+from aaf_desktop.engine.fingerprints import SETTINGS
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
-from aaf_desktop.files.writing import file_stem, write_text
+from aaf_desktop.engine.pipeline_fingerprints import agent_fingerprint
 from aaf_desktop.model.errors import AafError, Cancelled
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.text_ids import fingerprint
 from aaf_desktop.model.words import counted
 
 _FIRST_PAUSE = 0.25  # seconds before the first retry; doubled each time
@@ -28,29 +24,50 @@ _LONGEST_PAUSE = 30.0
 
 @dataclass(frozen=True)
 class GuardedSource:
-    """A pipeline whose calls are guarded. `max_calls` counts retries, but no cached answers."""
+    """A pipeline whose calls are guarded. `max_calls` counts retries, but no cached answers.
+
+    `fresh_batch` marks a batch that takes only its own answers from the cache.
+    """
 
     source: PipelineSource
     cache: Path | None = None
     retries: int = 0
     max_calls: int | None = None
+    fresh_batch: str | None = None
 
     def load(self, progress: Progress = quiet) -> Pipeline:
         pipeline = copy.copy(self.source.load(progress))
-        meter = _CallCounter(self.max_calls)
-        # Without the fingerprint of the whole pipeline: one changed agent spares the others.
-        context = [pipeline.model, {**pipeline.options, "fingerprint": None}]
-        pipeline.agents = tuple(_GuardedAgent(a, self, meter, context) for a in pipeline.agents)
+        counter = _CallCounter(self.max_calls)
+        pipeline.agents = tuple(
+            _GuardedAgent(agent, self._cache_of(agent, pipeline), self.retries, counter)
+            for agent in pipeline.agents
+        )
         return pipeline
+
+    def _cache_of(self, agent: Agent, pipeline: Pipeline) -> AnswerCache | None:
+        """Under a fingerprint of its own, so that a changed agent spares the others."""
+        if self.cache is None:
+            return None
+        return AnswerCache(self.cache, agent, agent_fingerprint(agent, pipeline), self.fresh_batch)
 
 
 def guarded(
-    source: PipelineSource, cache: Path | None, retries: int, max_calls: int | None
+    source: PipelineSource,
+    cache: Path | None,
+    retries: int,
+    max_calls: int | None,
+    *,
+    fresh: bool = False,
 ) -> PipelineSource:
     """The source itself where nothing is asked, since guarding slows quick agents down."""
     if cache or retries or max_calls is not None:
-        return GuardedSource(source, cache and cache.resolve(), retries, max_calls)
+        fresh_batch = uuid.uuid4().hex if fresh else None
+        return GuardedSource(source, cache and cache.resolve(), retries, max_calls, fresh_batch)
     return source
+
+
+class _UsedUp(AafError):
+    """Trying again would not help."""
 
 
 @dataclass
@@ -61,86 +78,48 @@ class _CallCounter:
     def take(self) -> None:
         if self.limit is not None and self.calls >= self.limit:
             remedy = "Raise it. With a cache, the calls made so far are not made again."
-            raise AafError(f"the limit of {counted(self.limit, 'call')} is used up", remedy=remedy)
+            raise _UsedUp(f"the limit of {counted(self.limit, 'call')} is used up", remedy=remedy)
         self.calls += 1
 
 
 class _GuardedAgent(AgentWrapper):
+    """`saved_seconds` is how much longer the calls so far would have taken without the cache."""
+
     def __init__(
-        self, inner: Agent, guards: GuardedSource, meter: _CallCounter, context: object
+        self, inner: Agent, cache: AnswerCache | None, retries: int, counter: _CallCounter
     ) -> None:
+        import tenacity
+
         super().__init__(inner)
-        self._guards, self._meter = guards, meter
-        self._identity = [_identity(inner), context] if guards.cache else None
+        self.depends_on = {SETTINGS: inner}
+        self.saved_seconds = 0.0
+        self._cache, self._counter = cache, counter
+        self._retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            stop=tenacity.stop_after_attempt(1 + retries),
+            wait=tenacity.wait_exponential(_FIRST_PAUSE, max=_LONGEST_PAUSE),
+            reraise=True,
+        )
 
     def __call__(self, *inputs: Any) -> Any:
-        path = self._cache_path(inputs)
-        if path:
-            with suppress(OSError, ValueError, TypeError):
-                return result_of(json.loads(path.read_bytes()), plain=self.plain)
-        result = self._tried(inputs)
-        if path and (
-            text := _lossless({"result": result} if self.plain else reply(result), self.plain)
-        ):
-            write_text(path, text)
-        return result
+        started = time.perf_counter()
+        if not self._cache or not (place := self._cache.place_of(inputs)):
+            return self._retrying(self._ask, inputs).result
+        if answer := self._cache.read(place):
+            self.saved_seconds += answer.seconds - (time.perf_counter() - started)
+            return answer.result
+        fresh = self._retrying(self._ask, inputs)
+        self._cache.write(place, fresh)
+        return fresh.result
 
-    def _cache_path(self, inputs: tuple[Any, ...]) -> Path | None:
-        if self._guards.cache is None:
-            return None
-        try:
-            key = json.dumps([self._identity, request(self.requires, inputs)], default=_content)
-        except (TypeError, ValueError, AttributeError, pickle.PicklingError):
-            return None  # an input that cannot be told from others is not cached
-        return self._guards.cache / file_stem(self.name) / f"{fingerprint(key, 32)}.json"
-
-    def _tried(self, inputs: tuple[Any, ...]) -> Any:
-        attempt = 0
-        while True:
-            self._meter.take()
-            try:
-                result = self.inner(*inputs)
-                whole = self.plain or isinstance(result, NoHypotheses)
-                return result if whole else as_sets(result, self.name)
-            except (KeyboardInterrupt, Cancelled):
-                raise
-            except BaseException:
-                if attempt >= self._guards.retries:
-                    raise
-            time.sleep(min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE))
-            attempt += 1
+    def _ask(self, inputs: tuple[Any, ...]) -> CachedAnswer:
+        self._counter.take()
+        started = time.perf_counter()
+        result = self.inner(*inputs)
+        if not self.plain and not isinstance(result, NoHypotheses):
+            result = as_sets(result, self.name)  # a generator does its work only now
+        return CachedAnswer(result, time.perf_counter() - started)
 
 
-def _content(value: object) -> str:
-    """Stands for a value that JSON cannot hold. Its `repr` would not do: arrays abbreviate it."""
-    return hashlib.sha256(pickle.dumps(value)).hexdigest()
-
-
-def _lossless(message: dict[str, Any], plain: bool) -> str | None:
-    """The message as JSON, unless it is a plain result that JSON would change."""
-    with suppress(TypeError, ValueError):
-        text = json.dumps(message)
-        if not plain or json.loads(text) == message:
-            return text
-    return None
-
-
-def _identity(agent: object) -> object:
-    """An agent's code and settings: when they change, its cached answers no longer hold."""
-    settings = {
-        key: _identity(value) if key == "inner" else value
-        for key, value in getattr(agent, "__dict__", {}).items()
-        if key == "inner" or (not key.startswith("_") and _is_setting(value))
-    }
-    kind: Any = agent if inspect.isroutine(agent) else type(agent)
-    with suppress(OSError, TypeError):
-        return [inspect.getsource(kind), settings]
-    return [kind.__qualname__, settings]
-
-
-def _is_setting(value: object) -> bool:
-    if isinstance(value, dict):
-        return all(isinstance(key, str) and _is_setting(item) for key, item in value.items())
-    if isinstance(value, list | tuple):
-        return all(map(_is_setting, value))
-    return isinstance(value, str | int | float | Path | None)
+def _may_pass(error: BaseException) -> bool:
+    return not isinstance(error, KeyboardInterrupt | Cancelled | _UsedUp)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import threading
 import uuid
@@ -11,16 +12,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from aaf_desktop.analysis.paths import RatedPath, paths_best_first, paths_table
 from aaf_desktop.analysis.rating_catalog import default_rating, rating_from_spec
 from aaf_desktop.engine.batch_output import Destination
 from aaf_desktop.engine.explorer import Explorer
+from aaf_desktop.engine.fingerprints import fingerprint_of, ignore_own_changes
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
+from aaf_desktop.engine.pipeline_fingerprints import FINGERPRINT, pipeline_fingerprint
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.compact import read_compact, write_compact
-from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.texts import Text
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdicts
@@ -45,14 +45,20 @@ class BatchSettings:
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def pipeline(self, progress: Progress) -> Pipeline:
-        """Loaded once per worker and batch."""
+        """Loaded once per worker and batch, and fingerprinted before its first call."""
         if getattr(_held, "token", None) != self.token:
-            _held.pipeline, _held.token = self.source.load(progress), self.token
+            loaded = copy.copy(self.source.load(progress))
+            _held.before = {agent.name: fingerprint_of(agent) for agent in loaded.agents}
+            fingerprint = pipeline_fingerprint(loaded, self.plan, _held.before)
+            loaded.options = loaded.options | {FINGERPRINT: fingerprint}
+            _held.pipeline, _held.token = loaded, self.token
         pipeline: Pipeline = _held.pipeline
         return pipeline
 
 
 def release_pipeline() -> None:
+    for agent in _held.pipeline.agents if hasattr(_held, "pipeline") else ():
+        ignore_own_changes(agent, _held.before[agent.name])
     vars(_held).clear()
 
 
@@ -89,12 +95,6 @@ class SplitText:
 
     depth: int
     parts: list[range]
-
-
-def settings_of(made: Provenance) -> Any:
-    """What two runs of one text share if exploring it again would change nothing."""
-    fields = {key: value for key, value in vars(made).items() if key not in ("timing", "text_id")}
-    return orjson.loads(json_bytes(fields))
 
 
 def describe(order: BatchSettings, *, progress: Progress) -> tuple[Provenance, bool]:

@@ -9,6 +9,7 @@ from inspect import isgenerator
 from typing import Any
 
 from aaf_desktop.engine.agent import Agent, AgentWrapper
+from aaf_desktop.engine.fingerprints import SETTINGS
 from aaf_desktop.model.errors import AafError, Cancelled
 
 
@@ -20,6 +21,7 @@ class TimeLimited(AgentWrapper):
 
     def __init__(self, inner: Agent, seconds: float) -> None:
         super().__init__(inner)
+        self.depends_on = {SETTINGS: inner}
         self._seconds = seconds
 
     def __call__(self, *inputs: Any) -> Any:

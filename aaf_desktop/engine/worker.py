@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -97,7 +98,7 @@ class Worker:
     def _kill(self, drafts: list[Path]) -> int:
         self._process.kill()
         self._process.join()
-        with suppress(Exception):
+        with suppress(EOFError, OSError, pickle.UnpicklingError):  # its last message is cut short
             while self._pipe.poll():
                 kind, content = self._pipe.recv()
                 drafts += [content] if kind == "draft" else []

@@ -12,11 +12,16 @@ import pytest
 from aaf_desktop.agents import hub
 
 FILES = {"config.json": b"{}", "vocab.txt": b"a", "model.safetensors": b"weights"}
+SHARDS = {"a.safetensors": b"some", "b.safetensors": b"more"}
+SHARDED = {"config.json": b"{}", "tokenizer.model": b"a", **SHARDS} | {
+    "model.safetensors.index.json": b'{"weight_map": {"x": "a.safetensors", "y": "b.safetensors"}}'
+}
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        content = FILES.get(self.path.rpartition("/")[2])
+        files = SHARDED if "/sharded/" in self.path else FILES
+        content = files.get(self.path.rpartition("/")[2])
         refusals = self.server.refusals
         self.send_response(refusals.pop() if refusals else 200 if content else 404)
         self.send_header("X-Repo-Commit", "a" * 40)
@@ -71,6 +76,15 @@ def test_cached_weights_alone_are_not_taken_for_a_reader(client):
         "print(*(file.name for file in downloaded('our/model', 'reader', quiet).iterdir()))"
     )
     assert set(client(program)) == set(FILES)
+
+
+def test_a_model_in_shards_is_downloaded_whole_and_then_found_without_the_hub(client):
+    program = (
+        "from aaf_desktop.agents.pretrained import downloaded\n"
+        "print(*(file.name for file in downloaded('our/sharded', 'reader', quiet).iterdir()))"
+    )
+    assert set(client(program)) == set(SHARDED)
+    assert set(client(program, [403] * 99)) == set(SHARDED)
 
 
 def test_bytes_that_two_bars_count_are_counted_once():

@@ -4,6 +4,9 @@ import sys
 
 import numpy as np
 import pytest
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
+from tokenizers.pre_tokenizers import Whitespace
 
 from aaf_desktop import AafError, add_score, open_dataset
 from aaf_desktop.agents.second_opinions import models
@@ -171,6 +174,33 @@ def test_the_language_model_gives_the_librarys_log_probability_in_any_batch():
         tokens = tokenizer(tokenizer.bos_token + sentence, return_tensors="pt")["input_ids"]
         logs = model(tokens).logits[0, :-1].log_softmax(1).detach()
         assert own == pytest.approx(float(logs.gather(1, tokens[0, 1:, None]).sum()), abs=1e-3)
+
+
+def tiny_model(folder, kind, config):
+    """Random weights in several shards, and a tokenizer without a padding token."""
+    transformers = pytest.importorskip("transformers", reason='needs the "reader" extra')
+    words = Tokenizer(WordLevel({word: n for n, word in enumerate(["</s>", *"?abcdef"])}, "?"))
+    words.pre_tokenizer = Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, eos_token="</s>")
+    tokenizer.save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 8}
+    settings = getattr(transformers, config)(**sizes, num_labels=1, initializer_range=0.5)
+    getattr(transformers, kind)(settings).save_pretrained(folder, max_shard_size="2KB")
+    return str(folder)
+
+
+def test_a_language_model_that_sees_the_words_to_predict_is_refused(tmp_path):
+    masked = tiny_model(tmp_path / "masked", "RobertaForMaskedLM", "RobertaConfig")
+    with pytest.raises(AafError, match="it is not causal"):
+        models.load_language_model(masked, quiet)
+    causal = tiny_model(tmp_path / "causal", "GPT2LMHeadModel", "GPT2Config")
+    assert models.load_language_model(causal, quiet)(["a b"])[0] < 0
+
+
+def test_a_cross_encoder_without_a_padding_token_scores_each_pair_as_if_alone(tmp_path):
+    folder = tiny_model(tmp_path, "GPT2ForSequenceClassification", "GPT2Config")
+    score, values = models.load_cross_encoder(folder, quiet), ["b", "c d e"]
+    assert score(["a", "a"], values) == [score(["a"], [value])[0] for value in values]
 
 
 @pytest.mark.parametrize("scorer", ["cross-encoder", "similarity"])

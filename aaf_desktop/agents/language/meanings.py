@@ -10,6 +10,7 @@ from aaf_desktop.agents.encoder import Encoder, Vector
 from aaf_desktop.agents.language.graph import SynsetGraph
 from aaf_desktop.agents.language.wordnet import HYPERNYMS, NOUN, Sense, Synset, load_wordnet
 from aaf_desktop.model.progress import Progress
+from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import shorten
 
 _EXAMPLES = 4
@@ -23,6 +24,7 @@ class Meanings:
         self.wordnet = load_wordnet()
         self.graph = SynsetGraph(self.wordnet, progress)
         self.encoder = encoder
+        self.depends_on = {"the model": encoder, "the version of AAF Desktop": __version__}
         self.embed = lru_cache(2**15)(self._embed)
 
     @property

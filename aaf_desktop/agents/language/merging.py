@@ -17,7 +17,7 @@ from aaf_desktop.agents.language.ontology_files import (
 from aaf_desktop.files.outputs import OutputKind
 from aaf_desktop.files.text import read_bytes
 from aaf_desktop.files.writing import write_bytes
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import RunPath
 from aaf_desktop.model.text_ids import fingerprint
@@ -60,8 +60,8 @@ def export_ontologies(
     try:
         data = merged.serialize(format=syntax, encoding="utf-8")
     except Exception as error:  # rdflib raises plain exceptions
-        cause = f"the ontologies cannot be written in this format ({error})"
-        raise AafError(cause, file=target) from None
+        cause = f"the ontologies cannot be written in this format ({described(error)})"
+        raise AafError(cause, file=target) from error
     write_bytes(target, data)
 
 

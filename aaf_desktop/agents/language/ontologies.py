@@ -60,10 +60,11 @@ class OntologyAgent:
     def __init__(self, folder: Path, subjects: PossibleTopics, progress: Progress) -> None:
         self._files = files = find_ontologies(folder)
         self._meanings = subjects.meanings
-        content = hashlib.sha256(self._meanings.fingerprint.encode())
+        content = hashlib.sha256()
         for file in files:
             content.update(f"\0{file.kind}\0{file.name}\0".encode() + read_bytes(file.path))
-        name = f"ontologies-{content.hexdigest()[:20]}"
+        self.depends_on = {"the ontologies": content.hexdigest(), **self._meanings.depends_on}
+        name = f"ontologies-{self._meanings.fingerprint}-{content.hexdigest()[:20]}"
         arrays = prepared(name, partial(_prepare, files, subjects, progress), progress)
         self._fit = dict(zip(subjects.keys, arrays["fit"], strict=True))
         self._summaries: list[str] = arrays["summaries"].tolist()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.text import read_text, reading, stem_of, suffix_of
 from aaf_desktop.files.xml_files import read_xml, read_xml_text
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.words import natural_key, normal, shorten
 
 if TYPE_CHECKING:
@@ -88,12 +88,14 @@ def _parsed(path: Path, text: str, syntax: str, base: str) -> Graph:
     except Exception as error:  # rdflib's parsers raise whatever they stumble over
         line = re.search(r"at line (\d+)|:(\d+):\d+:", str(error))
         why = re.search(r"Bad syntax \((.*)\) at \^|:\d+:\d+: (.*)", str(error))
-        detail = f" ({shorten(why[1] or why[2], 80)})" if why else ""
-        raise AafError(
-            f"this is not valid {'Turtle' if syntax == 'turtle' else 'RDF/XML'}{detail}",
-            file=path,
-            place=f"line {line[1] or line[2]}" if line else None,
-        ) from None
+        name = "Turtle" if syntax == "turtle" else "RDF/XML"
+        cause = (
+            f"this is not valid {name} ({shorten(why[1] or why[2], 80)})"
+            if why
+            else f"this is not valid {name}, or rdflib fails on it ({shorten(described(error))})"
+        )
+        place = f"line {line[1] or line[2]}" if line else None
+        raise AafError(cause, file=path, place=place) from error
 
 
 @contextmanager

@@ -36,6 +36,7 @@ class TopicAgent:
 
     def __init__(self, subjects: PossibleTopics) -> None:
         self._subjects = subjects
+        self.depends_on = subjects.meanings.depends_on
         self._fit = lru_cache(2**13)(lambda key: subjects.fit_of_sense(self._synset(key)))
         self._text_fit = lru_cache(2**4)(lambda text: _TEXT_SHARE * subjects.fit_of_text(text))
         self._with_neighbour = lru_cache(2**15)(self._pair_agreement)

@@ -5,6 +5,7 @@ The JOINT rating adds their confidences up to a path's log-probability, but for 
 
 from __future__ import annotations
 
+import hashlib
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -21,6 +22,7 @@ from aaf_desktop.agents.qa.sentences import coverage, sentence_around, sentence_
 from aaf_desktop.analysis.metrics import answer_tokens
 from aaf_desktop.engine.agent import Agent, NoHypotheses, SelectedHypotheses, agent
 from aaf_desktop.model.hypothesis import Hypothesis, ranked
+from aaf_desktop.model.version import __version__
 
 TYPE, PASSAGE, ANSWER, REPLY = range(4)
 """The layers' depths."""
@@ -135,6 +137,15 @@ def qa_agents(
             )
         return replies or NoHypotheses("There is no answer to phrase.")
 
+    corpus = hashlib.sha256()
+    for article in articles:
+        corpus.update("\0".join([*article, ""]).encode(errors="surrogatepass"))
+    for step in (answer_type, passage, answer, reply):
+        vars(step)["depends_on"] = {
+            "the corpus": corpus.hexdigest(),
+            "the model": extractor,
+            "the version of AAF Desktop": __version__,
+        }
     return [
         agent(answer_type, name="Type", scale="probability"),
         agent(passage, name="Passage", scale="probability"),

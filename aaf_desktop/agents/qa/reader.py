@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from aaf_desktop.agents.pretrained import find_model, hushed, missing_extra
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.agents.pretrained import files_of, find_model, hushed, missing_extra
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.words import shorten
 
@@ -36,6 +36,7 @@ class ReaderModel:
     name: str
     tokenizer: Any
     model: Any
+    depends_on: Mapping[str, object]
 
     def spans(self, question: str, passage: str) -> list[AnswerSpan]:
         """The best spans. A score is the sum of two logits, and is comparable across passages."""
@@ -113,10 +114,10 @@ def _loaded(name: str, progress: Progress) -> ReaderModel:
             )
         if report["missing_keys"]:
             raise ValueError("it was not trained to extract answers")
-        reader = ReaderModel(title, tokenizer, model.eval())
+        reader = ReaderModel(title, tokenizer, model.eval(), {"the model": files_of(folder)})
         if len(tokenizer) <= len(tokenizer.all_special_ids) or not reader.spans("Who?", "Ada."):
             raise ValueError("its tokenizer is missing")
     except Exception as error:  # transformers has no common base for its errors
-        cause = f'the reader "{name}" cannot be used ({shorten(str(error), 120)})'
-        raise AafError(cause, remedy="Name an extractive question-answering model.") from None
+        cause = f'the reader "{name}" cannot be used ({shorten(described(error), 200)})'
+        raise AafError(cause, remedy="Name an extractive question-answering model.") from error
     return reader

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.pretrained import find_model, hushed, missing_extra
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.errors import AafError, described
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.words import shorten
 
@@ -16,10 +17,14 @@ _MOST_TOKENS = 1024
 _TOKENS_AT_ONCE = 512  # each has a logit for every word of the vocabulary
 
 
-def _load(name: str, role: str, auto_class: str, progress: Progress) -> tuple[Any, Any]:
+def model_folder(name: str, role: str, progress: Progress) -> Path:
     if not (find_spec("torch") and find_spec("transformers")):
         raise missing_extra(f"a {role}")
-    folder, _ = find_model(name, role, progress)
+    return find_model(name, role, progress)[0]
+
+
+def _load(name: str, role: str, auto_class: str, progress: Progress) -> tuple[Any, Any]:
+    folder = model_folder(name, role, progress)
     progress(f"Loading the {role}")
     import transformers
 
@@ -29,17 +34,17 @@ def _load(name: str, role: str, auto_class: str, progress: Progress) -> tuple[An
             model, report = getattr(transformers, auto_class).from_pretrained(
                 folder, trust_remote_code=False, output_loading_info=True, dtype="float32"
             )
-        if report["missing_keys"]:
-            raise ValueError("it was trained for something else")
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise ValueError("its tokenizer is missing")
     except Exception as error:  # transformers has no common base for its errors
-        raise _unusable(name, role, str(error)) from None
+        raise _unusable(name, role, described(error)) from error
+    if report["missing_keys"]:
+        raise _unusable(name, role, "it was trained for something else")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise _unusable(name, role, "its tokenizer is missing")
     return tokenizer, model.eval()
 
 
 def _unusable(name: str, role: str, reason: str) -> AafError:
-    cause = f'the {role} "{name}" cannot be used ({shorten(reason, 120)})'
+    cause = f'the {role} "{name}" cannot be used ({shorten(reason, 200)})'
     return AafError(cause, remedy=f"Name a {role} of the Hugging Face hub, or its folder.")
 
 
@@ -63,9 +68,22 @@ def _groups_of_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:
 def load_language_model(name: str, progress: Progress) -> Callable[[Sequence[str]], list[float]]:
     """A function from sentences to their log-probabilities under a causal model."""
     tokenizer, model = _load(name, "language model", "AutoModelForCausalLM", progress)
-    if tokenizer.eos_token_id is None:  # encoders such as BERT load, but would see the answer
-        raise _unusable(name, "language model", "it does not predict the next word")
+    if _looks_ahead(model):
+        raise _unusable(name, "language model", "it is not causal: it sees the words to predict")
+    if tokenizer.eos_token_id is None:
+        raise _unusable(name, "language model", "it has no token for the end of a text")
     return partial(_log_probabilities, tokenizer, model)
+
+
+def _looks_ahead(model: Any) -> bool:
+    """Encoders such as RoBERTa load as causal models too, so only a trial tells."""
+    import torch
+
+    last = model.get_input_embeddings().num_embeddings - 1
+    tokens = torch.tensor([[last // 2, last // 3, ending] for ending in (last // 2, last // 3)])
+    with torch.inference_mode(), hushed():
+        one, other = model(input_ids=tokens, use_cache=False).logits[:, :2]
+    return not torch.allclose(one, other, atol=1e-3)
 
 
 def _log_probabilities(tokenizer: Any, model: Any, sentences: Sequence[str]) -> list[float]:
@@ -113,10 +131,15 @@ def _relevance(
     with hushed():
         encoded = tokenizer(list(texts), list(values), truncation=True, max_length=limit)
     scores = [0.0] * len(values)
-    for group in _groups_of_like_length(list(map(len, encoded["input_ids"]))):
+    # Without a padding token, or with one that the model does not know, each pair goes alone.
+    can_pad = tokenizer.pad_token_id is not None and (
+        tokenizer.pad_token_id == getattr(model.config, "pad_token_id", None)
+    )
+    lengths = list(map(len, encoded["input_ids"]))
+    for group in _groups_of_like_length(lengths) if can_pad else ([n] for n in range(len(values))):
         columns = {name: [column[n] for n in group] for name, column in encoded.items()}
         with torch.inference_mode(), hushed():
-            logits = model(**tokenizer.pad(columns, return_tensors="pt")).logits
+            logits = model(**tokenizer.pad(columns, padding=can_pad, return_tensors="pt")).logits
         odds = logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
         for n, score in zip(group, odds.tolist(), strict=True):
             scores[n] = score

@@ -6,14 +6,17 @@ import inspect
 import logging
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aaf_desktop.model.errors import AafError, described, suggest
 from aaf_desktop.model.plugins import load_plugin
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.words import shorten
+
+if TYPE_CHECKING:
+    from aaf_desktop.agents.encoder import Encoder
 
 LANGUAGE_MODEL = "distilbert/distilgpt2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -34,12 +37,18 @@ ScoreValues = Callable[[Sequence[ValueToScore]], Sequence[float]]
 
 @dataclass(frozen=True)
 class Scorer:
-    """`load` is called only if there is something to score, and gets `at_once` values at a time."""
+    """`load` is called only if there is something to score, and gets `at_once` values at a time.
+
+    `work` gives what the scores depend on, for a fingerprint. `needs_text` says that a text must
+    have words, and `reads_text` that a score may change with them.
+    """
 
     name: str
     description: str
     load: Callable[[Progress], ScoreValues]
+    work: Callable[[Progress], object]
     needs_text: bool = False
+    reads_text: bool = True
     at_once: int = 64
 
 
@@ -76,14 +85,25 @@ def _cross_encoder(model: str, progress: Progress) -> ScoreValues:
     return lambda asked: relevance([own.text for own in asked], [own.value for own in asked])
 
 
-def _similarity(progress: Progress) -> ScoreValues:
+def _model_files(model: str, role: str, progress: Progress) -> object:
+    from aaf_desktop.agents.pretrained import files_of
+    from aaf_desktop.agents.second_opinions.models import model_folder
+
+    return files_of(model_folder(model, role, progress))
+
+
+def _sentence_model(progress: Progress) -> Encoder:
     from aaf_desktop.agents.encoder import load_encoder
 
     encoder = load_encoder(progress=progress)
     if encoder is None:
         remedy = "Go online once, or name a folder that holds it in AAF_MODEL."
         raise AafError("similarity needs the sentence model", remedy=remedy)
-    embed = lru_cache(maxsize=10_000)(encoder.embed)
+    return encoder
+
+
+def _similarity(progress: Progress) -> ScoreValues:
+    embed = lru_cache(maxsize=10_000)(_sentence_model(progress).embed)
     return lambda asked: [float(embed(own.text) @ embed(own.value)) for own in asked]
 
 
@@ -111,32 +131,51 @@ def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
     def score(asked: Sequence[ValueToScore]) -> Sequence[float]:
         return list(map(score_one, asked))
 
-    return Scorer(name, "A function of your own.", lambda progress: score, at_once=1)
+    return Scorer(
+        name,
+        "A function of your own.",
+        load=lambda progress: score,
+        work=lambda progress: function,
+        reads_text=len(names) > 1,
+        at_once=1,
+    )
+
+
+def _language_model_scorer(name: str, model: str) -> Scorer:
+    return Scorer(
+        name,
+        "How likely the value is as a piece of English, by distilgpt2.",
+        load=partial(_language_model, model),
+        work=partial(_model_files, model, "language model"),
+        reads_text=False,
+    )
+
+
+def _cross_encoder_scorer(name: str, model: str) -> Scorer:
+    return Scorer(
+        name,
+        "How well the value answers the text, by a reranking model.",
+        load=partial(_cross_encoder, model),
+        work=partial(_model_files, model, "cross-encoder"),
+        needs_text=True,
+    )
 
 
 SCORERS = {
     scorer.name: scorer
     for scorer in (
-        Scorer(
-            "language-model",
-            "How likely the value is as a piece of English, by distilgpt2.",
-            partial(_language_model, LANGUAGE_MODEL),
-        ),
-        Scorer(
-            "cross-encoder",
-            "How well the value answers the text, by a reranking model.",
-            partial(_cross_encoder, CROSS_ENCODER),
-            needs_text=True,
-        ),
+        _language_model_scorer("language-model", LANGUAGE_MODEL),
+        _cross_encoder_scorer("cross-encoder", CROSS_ENCODER),
         Scorer(
             "similarity",
             "How near the value's meaning is to the text's, by the sentence model.",
-            _similarity,
+            load=_similarity,
+            work=_sentence_model,
             needs_text=True,
         ),
     )
 }
-_WITH_A_MODEL = {"language-model": _language_model, "cross-encoder": _cross_encoder}
+_WITH_A_MODEL = {"language-model": _language_model_scorer, "cross-encoder": _cross_encoder_scorer}
 
 
 def find_scorer(wanted: str | Callable[..., Any]) -> Scorer:
@@ -148,8 +187,9 @@ def find_scorer(wanted: str | Callable[..., Any]) -> Scorer:
     if kind in SCORERS and not model:
         return SCORERS[kind]
     if kind in _WITH_A_MODEL:
-        load = partial(_WITH_A_MODEL[kind], model)
-        return Scorer(f"{kind}:{model}", f"The model {model}.", load, SCORERS[kind].needs_text)
+        return replace(
+            _WITH_A_MODEL[kind](f"{kind}:{model}", model), description=f"The model {model}."
+        )
     if not model:
         remedy = suggest(wanted, [*SCORERS, "module:function"])
         raise AafError(f'there is no scorer "{wanted}"', remedy=remedy)

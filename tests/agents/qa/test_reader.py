@@ -64,7 +64,7 @@ def test_offline_the_default_gives_way_to_sentences(monkeypatch, caplog):
     monkeypatch.setattr(hub, "hub_file", offline)
     assert load_reader() is None
     assert "whole sentences" in caplog.text
-    with pytest.raises(AafError, match="could not be downloaded"):
+    with pytest.raises(AafError, match=r"could not be downloaded \(TimeoutError\)"):
         load_reader("nobody/uncached")
 
 
