@@ -1,9 +1,11 @@
-"""Kill programs that write to a data set at random moments, and check what they leave.
+"""Kill programs that write to a data set, flip its bits, and check what is left.
 
-    python -m benchmarks.dataset_kills [--kills 50] [--seed 0]
+    python -m benchmarks.dataset_kills [--kills 50] [--flips 400] [--seed 0]
 
 A writer prints a line only after what it names is saved. After each kill the data set must open
-and hold all that was printed, and the next writer must leave no draft behind.
+and hold all that was printed, and the next writer must leave no draft behind. An import that
+changes every run and label must leave all of them old, or all new. After a flipped bit, a data
+set file must give the same runs and gold, or be refused.
 """
 
 from __future__ import annotations
@@ -15,11 +17,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-from aaf_desktop import add_score, import_hypotheses, open_dataset
+from aaf_desktop import AafError, add_score, import_hypotheses, open_dataset
 from aaf_desktop.files.stores import store_judgments
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.judgments import Judgment, Verdict, subject
@@ -41,6 +44,16 @@ def _import(path: Path, name: str, texts: int = _TEXTS) -> None:
     import_hypotheses(rows).save(path)
 
 
+def _import_again(path: Path, name: str) -> None:
+    rows = [
+        {"text_id": f"first-{text}", "value": value, "correct": value == name}
+        for text in range(_TEXTS)
+        for value in (name, "other")
+    ]
+    references = {f"first-{text}": name for text in range(_TEXTS)}
+    open_dataset(rows, references=references).save(path)
+
+
 def _judge(path: Path, name: str) -> None:
     judgment = Judgment(Verdict.CORRECT, "person")
     store_judgments(open_dataset(path), {0: {subject(0, None, name): judgment}})
@@ -55,6 +68,20 @@ def _is_imported(dataset: Dataset, name: str) -> bool:
     return all(text in dataset and len(dataset.verdicts(dataset[text])) >= 10 for text in ids)
 
 
+def _is_one_import(dataset: Dataset) -> bool:
+    """Whether all runs, labels and references come from the same import."""
+    values = {run.root.sets[0].hypotheses[0].value for run in dataset}
+    labelled = {about.value for labels in dataset.judgments.by_text.values() for about in labels}
+    right = {value for n in dataset.ids for value in dataset.right_values(n, "result") or ()}
+    return len(dataset) == _TEXTS and len(values) == 1 and values == right == labelled - {"other"}
+
+
+def _is_at_least_as_new(dataset: Dataset, name: str) -> bool:
+    life, number = name.split("x")
+    stored_life, stored_number = dataset[0].root.sets[0].hypotheses[0].value.split("x")
+    return stored_life == life and int(stored_number) >= int(number)
+
+
 def _is_judged(dataset: Dataset, name: str) -> bool:
     return subject(0, None, name) in dataset.verdicts(dataset[0])
 
@@ -66,6 +93,7 @@ def _is_scored(dataset: Dataset, name: str) -> bool:
 _Writer = Callable[[Path, str], None]
 _WORK: dict[str, tuple[_Writer, Callable[[Dataset, str], bool]]] = {
     "import": (_import, _is_imported),
+    "import again": (_import_again, _is_at_least_as_new),
     "judge": (_judge, _is_judged),
     "add-score": (_score, _is_scored),
 }
@@ -99,21 +127,49 @@ def saved_before_a_kill(work: str, path: Path, life: int, seconds: float) -> lis
 def kill_writers(work: str, path: Path, kills: int, seed: int = 0) -> Iterator[int]:
     """For each kill, how many saves came before it."""
     draw, is_kept = random.Random(seed), _WORK[work][1]
-    _import(path, "first")
+    (_import_again if work == "import again" else _import)(path, "first")
     for life in range(kills):
         saved = saved_before_a_kill(work, path, life, draw.uniform(0, _LONGEST_LIFE))
         dataset = open_dataset(path)
         assert all(is_kept(dataset, name) for name in saved), f"{work} lost what it had saved"
+        assert work != "import again" or _is_one_import(dataset), "old and new are mixed"
         yield len(saved)
-    time.sleep(_LONGEST_LIFE)
     _import(path, "last")
-    left = [*path.parent.glob(f"{path.name}-*"), *path.glob(".*.part")]
+    left = [*path.parent.glob(f"{path.name}-*"), *path.glob(".*.*"), *path.glob(".change")]
     assert not left, left
+
+
+def flipped(data: bytes, bit: int) -> bytes:
+    changed = bytearray(data)
+    changed[bit // 8] ^= 1 << bit % 8
+    return bytes(changed)
+
+
+def flip_bits(path: Path, flips: int, seed: int = 0) -> Counter[str]:
+    """How many flips were refused, harmless and unnoticed."""
+
+    def content() -> object:
+        dataset = open_dataset(path)
+        trees = [(list(b.trees.values), b.trees.confidence.tolist()) for b in dataset.blocks]
+        return dataset.ids, trees, dataset.judgments, dataset.references
+
+    ids = [f"u{text}" for text in range(200)]
+    rows = [{"text_id": n, "value": f"v{k}", "correct": k == 1} for n in ids for k in range(3)]
+    open_dataset(rows, references={n: f"what was really said in {n}" for n in ids}).save(path)
+    whole, before, outcomes = path.read_bytes(), content(), Counter[str]()
+    for bit in random.Random(seed).sample(range(len(whole) * 8), flips):
+        path.write_bytes(flipped(whole, bit))
+        try:
+            outcomes["harmless" if content() == before else "unnoticed"] += 1
+        except AafError:
+            outcomes["refused"] += 1
+    return outcomes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--flips", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--writer", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -125,6 +181,10 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as scratch:
                 saves = sum(kill_writers(work, Path(scratch) / store, options.kills, options.seed))
             print(f"{work}, {store}: {options.kills} kills; all {saves:,} saves were kept")
+    with tempfile.TemporaryDirectory() as scratch:
+        outcomes = flip_bits(Path(scratch) / "data.aafset", options.flips, options.seed)
+    print(f"{options.flips} flipped bits: {dict(outcomes)}")
+    assert not outcomes["unnoticed"]
 
 
 if __name__ == "__main__":

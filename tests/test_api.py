@@ -34,7 +34,7 @@ def test_a_run_is_scored_against_judgments_verdicts_or_a_data_set():
     imported = import_hypotheses(rows_of(TABLE))
     (run,) = imported.runs
     referenced = open_dataset(run, references={"u1": "hi"})
-    verdicts = imported.judgments.of(run.text), imported.judgments.texts["hi"]
+    verdicts = imported.judgments.of(run.text), imported.judgments.of("hi")
     for gold in (imported, imported.judgments, *verdicts, referenced, referenced.references):
         assert score_run(run, gold)[0].f1.tolist() == [0, 1]
 

@@ -34,6 +34,9 @@ Preset = Annotated[
 Budget = Annotated[
     int | None, Option(metavar="PATHS", min=1, help="Keep only the most promising; beam keeps 100.")
 ]
+DropMissingFlag = Annotated[
+    bool, Option("--drop-missing", help="Drop the data set's texts that the source lacks.")
+]
 
 
 def _pipeline_option(metavar: str, text: str) -> object:
@@ -170,6 +173,7 @@ def import_table(
     truth: ReferenceOptions,
     preset: Preset = None,
     budget: Budget = None,
+    drop_missing: DropMissingFlag = False,
     as_json: JsonFlag = False,
     force: ForceFlag = False,
 ) -> None:
@@ -183,9 +187,9 @@ def import_table(
         dataset = import_sources(files, source.read_options(), preset, budget, progress)
         if truth.references:
             dataset = with_references(dataset, truth.references, columns=truth.columns)
-        paths = store.add(dataset, progress)
+        ids, paths = store.add(dataset, progress, drop_missing=drop_missing)
     if as_json:
-        runs = zip(dataset.ids, dataset.words, paths, dataset.path_counts, strict=True)
+        runs = zip(ids, dataset.words, paths, dataset.path_counts, strict=True)
         print_json([dict(zip(("id", "text", "file", "paths"), run, strict=True)) for run in runs])
         return
     references = sum(map(len, dataset.references.layers.values()))
@@ -199,6 +203,7 @@ def import_table(
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help="A run, a folder of runs, or *.aafset")],
     target: Annotated[Path, Argument(metavar="OUT", help="*.json, *.aaf, *.aafset or a folder")],
+    drop_missing: DropMissingFlag = False,
     force: ForceFlag = False,
 ) -> None:
     """Convert a run between JSON and *.aaf, or a data set between a folder and one file.
@@ -208,5 +213,5 @@ def convert(
     from aaf_desktop.engine.converting import convert_data
 
     with progress_bar() as progress:
-        convert_data(source, target, force=force, progress=progress)
+        convert_data(source, target, force=force, drop_missing=drop_missing, progress=progress)
     say(f"Saved in {target}")

@@ -14,7 +14,12 @@ from aaf_desktop.model.words import counted
 
 
 def convert_data(
-    source: Path, target: Path, *, force: bool = False, progress: Progress = quiet
+    source: Path,
+    target: Path,
+    *,
+    force: bool = False,
+    drop_missing: bool = False,
+    progress: Progress = quiet,
 ) -> None:
     """The target's name chooses the format."""
     is_one_run = not source.is_dir() and not names_dataset_file(source)
@@ -27,7 +32,7 @@ def convert_data(
         raise AafError("this is the input too", file=target, remedy="Choose another name.")
     if target.suffix.lower() not in RUN_SUFFIXES:
         store = checked_store(target, [source], force=force)
-        store.add(open_dataset(source, progress=progress), progress)
+        store.add(open_dataset(source, progress=progress), progress, drop_missing=drop_missing)
         return
     check_outputs([(target, RUN)], [source], force=force)
     dataset = open_dataset(source, progress=progress)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.dataset_file import DatasetFile, is_dataset_file
+from aaf_desktop.files.dataset_database import is_dataset_file
+from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.model.progress import Progress, quiet
 

@@ -129,5 +129,9 @@ def _decoding(file: Path) -> Iterator[None]:
         try:
             yield
         except (zlib.error, msgspec.MsgspecError, ValueError, LookupError, TypeError) as error:
-            remedy = "Import or copy it again."
-            raise AafError(f"the data set is damaged ({error})", remedy=remedy) from None
+            raise damaged(error) from error
+
+
+def damaged(cause: Exception | str) -> AafError:
+    remedy = "Copy it again, or import its sources into a new file."
+    return AafError(f"the data set is damaged ({cause})", remedy=remedy)

@@ -3,36 +3,43 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Sequence
+import shutil
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from itertools import chain, count
 from pathlib import Path
 
 from aaf_desktop.files.eagle_reader import NotARun
-from aaf_desktop.files.judgments import judgments_beside, judgments_path
+from aaf_desktop.files.folder_index import INDEX, FolderIndex, load_index, save_index
+from aaf_desktop.files.judgments import BESIDE_RUNS as JUDGMENTS
+from aaf_desktop.files.judgments import judgments_beside, judgments_path, load_judgments
 from aaf_desktop.files.judgments_file import JudgmentsUpdate, update_judgments_file
-from aaf_desktop.files.locks import locked
+from aaf_desktop.files.locks import FolderChange, changing, finish_change, locked
+from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.references_file import BESIDE_RUNS, load_references, save_references
-from aaf_desktop.files.replacing import Replacement, displaced_texts, say_replaced
+from aaf_desktop.files.replacing import Change, RunKey, Saved, change_for, ordered_like
 from aaf_desktop.files.runs import (
     NO_RUNS,
     RUN_SUFFIXES,
+    find_runs,
     load_run,
     run_files,
     run_stem,
     run_suffix,
     save_run,
 )
-from aaf_desktop.files.writing import remove_abandoned_drafts
+from aaf_desktop.files.text import suffix_of
+from aaf_desktop.files.writing import check_writable, remove_abandoned_drafts
 from aaf_desktop.model.dataset import Block, Dataset, block_of
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.gold_merging import AddedJudgments
 from aaf_desktop.model.judgments import Judgments, key_of
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.references import References
 from aaf_desktop.model.run import Run
-from aaf_desktop.model.text_ids import TextKey, fingerprint, text_id_for
+from aaf_desktop.model.text_ids import TextKey, fingerprint
+from aaf_desktop.model.words import natural_key
 
 RunLoader = Callable[[Path, Progress], Run]
 ErrorHandler = Callable[[AafError], None]
@@ -63,30 +70,110 @@ def load_run_files(
     on_error: ErrorHandler = raise_error,
 ) -> Dataset:
     """Files and folders, with the gold beside them. In a folder, other files are passed over."""
-    files, blocks, kept = run_files(paths), list[Block](), 0
-    failed = False
+    folders = {path for path in paths if path.is_dir()} | {file.parent for file in run_files(paths)}
+    while True:  # reading takes no lock, so it starts over if an import has ended meanwhile
+        before, errors = list(map(_last_change, folders)), list[AafError]()
+        for folder in folders:
+            finish_change(folder)
+        dataset = _read(paths, progress, load, errors.append)
+        for folder in folders:
+            finish_change(folder)
+        if before == list(map(_last_change, folders)):
+            break
+    if not dataset and not errors:
+        errors.append(AafError(NO_RUNS, file=", ".join(map(str, paths))))
+    for error in errors:
+        on_error(error)
+    return dataset
+
+
+def _last_change(folder: Path) -> tuple[int, int] | None:
+    """Every import writes the index anew."""
+    with suppress(OSError):
+        status = (folder / INDEX).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
+def _read(
+    paths: Sequence[Path], progress: Progress, load: RunLoader, on_error: ErrorHandler
+) -> Dataset:
+    @cache
+    def index_of(folder: Path) -> FolderIndex:
+        try:
+            return load_index(folder)
+        except AafError as error:
+            on_error(error)
+            return FolderIndex()
+
+    given = [_in_order(find_runs(path), index_of) if path.is_dir() else [path] for path in paths]
+    files = list({file.resolve(): file for file in chain.from_iterable(given)}.values())
+    blocks = _blocks(files, set(paths), progress, load, on_error)
+    indexes = list(map(index_of, dict.fromkeys(file.parent for file in blocks)))
+    origins = [origin for index in indexes for origin in index.score_origins or ()]
+    folders = (
+        [file for file in files if file in blocks]
+        for path, files in zip(paths, given, strict=True)
+        if path.is_dir()
+    )
+    dataset = Dataset(
+        list(blocks.values()),
+        order_is_reliable=len({block.keys[0] for block in blocks.values()}) < 2
+        or (
+            all(_are_listed(files, index_of) for files in folders if files)
+            and list(blocks) == _in_order(list(blocks), index_of)
+        ),
+        score_origins=None if any(index.score_origins is None for index in indexes) else origins,
+    )
+    try:
+        judgments, references = _gold_beside(dataset.blocks)
+    except AafError as error:
+        on_error(error)
+        return dataset
+    return replace(dataset, judgments=judgments, references=references)
+
+
+def _in_order(files: Sequence[Path], index_of: Callable[[Path], FolderIndex]) -> list[Path]:
+    """Each folder's files take each other's places, as its index has them."""
+    by_folder: dict[Path, list[Path]] = {}
+    for file in files:
+        by_folder.setdefault(file.parent, []).append(file)
+    queues = {
+        folder: iter(sorted(within, key=index_of(folder).rank))
+        for folder, within in by_folder.items()
+    }
+    return [next(queues[file.parent]) for file in files]
+
+
+def _are_listed(files: Sequence[Path], index_of: Callable[[Path], FolderIndex]) -> bool:
+    """Whether one index vouches for their order. That of their names says nothing."""
+    folder, *others = {file.parent for file in files}
+    return not others and index_of(folder).count_reliable(files) == len(files)
+
+
+def _blocks(
+    files: Sequence[Path],
+    named: Collection[Path],
+    progress: Progress,
+    load: RunLoader,
+    on_error: ErrorHandler,
+) -> dict[Path, Block]:
+    blocks, kept = dict[Path, Block](), 0
     for position, file in enumerate(files):
         try:
             run = load(file, step(progress, f"Reading {file.name}", position, len(files)))
         except AafError as error:
-            if file in paths or not isinstance(error, NotARun):
-                failed = True
+            if file in named or not isinstance(error, NotARun):
                 on_error(error)
             continue
-        blocks.append(block_of(run, file.resolve()))
+        blocks[file] = block_of(run, file.resolve())
         rows = sum(len(level.offered.label) + len(level.chosen.label) for level in run.levels)
         if kept and kept + rows > _KEPT_ROWS:
             again = partial(_load_again, load, file.resolve(), file.stat().st_mtime_ns)
-            blocks[-1] = replace(blocks[-1], load=again)
+            blocks[file] = replace(blocks[file], load=again)
         else:
             kept += rows
-    if not blocks and not failed:
-        on_error(AafError(NO_RUNS, file=", ".join(map(str, paths))))
-    try:
-        return Dataset(blocks, *_gold_beside(blocks))
-    except AafError as error:
-        on_error(error)
-        return Dataset(blocks)
+    return blocks
 
 
 def _gold_beside(blocks: Sequence[Block]) -> tuple[Judgments, References]:
@@ -101,6 +188,7 @@ class RunNames:
     """Names runs within a folder. A name that another text has, in any case, gets a suffix."""
 
     def __init__(self, folder: Path) -> None:
+        finish_change(folder)
         files = (file for suffix in RUN_SUFFIXES for file in folder.glob(f"*{suffix}"))
         self._existing: dict[str, list[Path]] = {}
         for file in files:
@@ -112,16 +200,19 @@ class RunNames:
     ) -> tuple[str, dict[Path, Run]]:
         """The stem of this text's run, and the earlier runs that it would replace."""
         mark = fingerprint(key if isinstance(key, str) else key.id)
-        stem, number = run_stem(text_id, strategy), 0
+        plain, marked = run_stem(text_id, strategy), run_stem(f"{text_id}-{mark}", strategy)
+        # A text keeps its suffix when the other one has been dropped.
+        keeps_mark = marked.casefold() in self._existing and plain.casefold() not in self._existing
+        numbered = (run_stem(f"{text_id}-{mark}-{n}", strategy) for n in count(2))
+        stems = chain([marked] if keeps_mark else [plain, marked], numbered)
         while True:
+            stem = next(stems)
             earlier = dict(self._runs_named(stem))
             if stem.casefold() not in self._given and all(
                 key_of(r) == key for r in earlier.values()
             ):
                 self._given.add(stem.casefold())
                 return stem, earlier
-            number += 1
-            stem = run_stem(f"{text_id}-{mark}" + (f"-{number}" if number > 1 else ""), strategy)
 
     def _runs_named(self, stem: str) -> Iterable[tuple[Path, Run]]:
         for file in self._existing.get(stem.casefold(), ()):
@@ -129,9 +220,11 @@ class RunNames:
                 yield file, load_run(file)
 
 
-def save_run_as(run: Run, stem: Path, earlier: Iterable[Path], progress: Progress = quiet) -> Path:
+def save_run_as(run: Run, stem: Path, earlier: Sequence[Path], progress: Progress = quiet) -> Path:
     """Save a run in the format that suits its size, in place of its `earlier` files."""
     path = stem.with_name(stem.name + run_suffix(run))
+    for file in earlier:
+        check_writable(file)
     save_run(run, path, progress=progress)
     for file in earlier:
         with suppress(OSError):
@@ -166,35 +259,89 @@ class DatasetFolder:
         return load_run_files([self.path], progress)
 
     def add(
-        self, dataset: Dataset, progress: Progress = quiet, *, is_import: bool = True
-    ) -> list[Path]:
+        self, dataset: Dataset, progress: Progress = quiet, *, drop_missing: bool = False
+    ) -> Saved:
         remove_abandoned_drafts(self.path)
-        names, paths, replacements = RunNames(self.path), list[Path](), []
+        with changing(self.path) as folder:
+            index = load_index(self.path)
+            # A run that cannot be read stays, unless a new one needs its name.
+            blocks = _blocks(self._run_files(index), (), progress, _load, lambda error: None)
+            judged = self.path / JUDGMENTS
+            stored = Dataset(
+                list(blocks.values()),
+                load_judgments(judged) if judged.is_file() else Judgments(),
+                score_origins=index.score_origins,
+            )
+            reliable = index.count_reliable(list(blocks))
+            change = change_for(stored, reliable, dataset, drop_missing=drop_missing)
+            files = self._draft_runs(folder, change.added, progress)
+            for file, block in blocks.items():
+                if block.keys[0] in change.dropped:
+                    folder.remove(file.name)
+            self._draft_gold(folder, change)
+            held = [*blocks, *files]
+            index = FolderIndex(
+                runs=tuple(held[position].stem for position in change.order.positions),
+                reliable=change.order.reliable,
+                score_origins=tuple(change.score_origins),
+            )
+            save_index(index, folder.draft(INDEX))
         adviser = SizeAdviser(self.path)
-        for run in dataset:
-            progress("Saving", len(paths), len(dataset))
-            text_id = run.provenance.text_id or text_id_for(run.text)
-            stem, earlier = names.claim(text_id, key_of(run), run.provenance.strategy)
-            paths.append(save_run_as(run, self.path / stem, earlier))
-            if is_import:
-                adviser.count(paths[-1])
-            replacements += [Replacement(text_id, old.text, run.text) for old in earlier.values()]
-        displaced = displaced_texts(replacements)
-        added = AddedJudgments(dataset.judgments, is_import, displaced)
-        if dataset.judgments or (displaced and self._judgments_file.is_file()):
-            self.update_judgments(added.texts, added)
-        with locked(self.path):
-            stored = load_references(self.path / BESIDE_RUNS)
-            references = stored.without({key.id for key in displaced}).updated(dataset.references)
-            if references != stored:
-                save_references(references, self.path / BESIDE_RUNS)
-        if is_import:
-            say_replaced(self.path, replacements)
-        return paths
+        for file in files:
+            adviser.count(file)
+        change.report(self.path)
+        return Saved(change.added.ids, files)
 
-    @property
-    def _judgments_file(self) -> Path:
-        return judgments_path(self.path / "run")
+    def _run_files(self, index: FolderIndex) -> list[Path]:
+        """Those in the folder itself, in order."""
+        listed = set(index.runs)
+        files = (
+            file
+            for file in self.path.glob("[!.]*")
+            if suffix_of(file) in RUN_SUFFIXES and (file.stem in listed or own_kind(file) == "run")
+        )
+        return sorted(files, key=lambda file: (index.rank(file), natural_key(file.name)))
+
+    def _draft_runs(self, folder: FolderChange, dataset: Dataset, progress: Progress) -> list[Path]:
+        names, files = RunNames(self.path), list[Path]()
+        for text_id, run in zip(dataset.ids, dataset, strict=True):
+            progress("Saving", len(files), len(dataset))
+            stem, earlier = names.claim(text_id, key_of(run), run.provenance.strategy)
+            files.append(self.path / (stem + run_suffix(run)))
+            save_run(run, folder.draft(files[-1].name))
+            for file in earlier:
+                folder.remove(file.name)
+        return files
+
+    def _draft_gold(self, folder: FolderChange, change: Change) -> None:
+        is_judged = (self.path / JUDGMENTS).is_file()
+        if change.added.judgments or (is_judged and change.judgments.texts):
+            draft = folder.draft(JUDGMENTS)
+            if is_judged:
+                shutil.copyfile(self.path / JUDGMENTS, draft)
+            update_judgments_file(draft, change.judgments.texts, change.judgments)
+        stored = load_references(self.path / BESIDE_RUNS)
+        references = stored.without(change.unreferenced).updated(change.added.references)
+        if references != stored:
+            save_references(references, folder.draft(BESIDE_RUNS))
+
+    def put_in_order(self, runs: Mapping[RunKey, Path | None]) -> None:
+        """It goes by the files' names, since reading a batch's runs again would take long."""
+        with locked(self.path):
+            index = load_index(self.path)
+            files = self._run_files(index)
+            source = [_key_in_name(file) if file else run for run, file in runs.items()]
+            order = ordered_like(
+                source, list(map(_key_in_name, files)), index.count_reliable(files)
+            )
+            stems = tuple(files[position].stem for position in order.positions)
+            if (ordered := replace(index, runs=stems, reliable=order.reliable)) != index:
+                save_index(ordered, self.path / INDEX)
 
     def update_judgments(self, texts: Collection[TextKey], update: JudgmentsUpdate) -> None:
-        update_judgments_file(self._judgments_file, texts, update)
+        update_judgments_file(judgments_path(self.path / "run"), texts, update)
+
+
+def _key_in_name(file: Path) -> RunKey:
+    text, _, strategy = file.stem.rpartition(".")
+    return text, strategy

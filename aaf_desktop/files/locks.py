@@ -1,69 +1,82 @@
-"""One writer at a time, among threads and processes."""
+"""One writer at a time in a folder, and changes of several files that happen whole or not at all.
+
+A change is drafted in a hidden folder. Renaming that folder decides it, and then its files are
+moved into place. If the writer dies before they are, whoever comes next moves the rest.
+"""
 
 from __future__ import annotations
 
-import os
-import sys
-import time
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.files.writing import check_writable, failing_to_write
 
-_GRACE = 0.2  # seconds
+_LOCK, _DRAFTED, _DECIDED = ".lock", ".change.part", ".change"
+_NEW, _GONE = "new", "gone"
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Wait until nobody else holds the folder. A process that dies lets go of it."""
-    with ExitStack() as held:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            _lock(folder, held)
-        except OSError as error:
-            remedy = "Choose another place, or make room there."
-            raise AafError(
-                f"cannot be written: {error.strerror}", file=folder, remedy=remedy
-            ) from None
-        yield
-
-
-def hold(draft: BinaryIO) -> None:
-    """Mark a draft as being written, until it is closed."""
-    if sys.platform != "win32":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.flock(draft, fcntl.LOCK_EX)
-
-
-def is_abandoned(draft: Path) -> bool:
-    """Whether nobody holds a draft. One that was just made or just closed gets a moment's grace."""
-    if time.time() - draft.stat().st_mtime < _GRACE:
-        return False
-    if sys.platform != "win32":  # Windows refuses to remove a file that is open
-        import fcntl
-
-        with draft.open("r+b") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                return False
-    return True
-
-
-def _lock(folder: Path, held: ExitStack) -> None:
-    """The folder itself is locked where the system can, so that no lock file is left in it."""
-    if sys.platform != "win32":
-        import fcntl
-
-        handle = os.open(folder, os.O_RDONLY)
-        held.callback(os.close, handle)
-        with suppress(OSError):  # network file systems lock only files
-            fcntl.flock(handle, fcntl.LOCK_EX)
-            return
     from filelock import FileLock
 
-    held.enter_context(FileLock(folder / ".lock"))
+    with failing_to_write(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / _LOCK):
+            shutil.rmtree(folder / _DRAFTED, ignore_errors=True)
+            _carry_out(folder)
+            yield
+
+
+def finish_change(folder: Path) -> None:
+    """Call this before reading a folder. It locks and writes nothing unless a change is decided."""
+    if (folder / _DECIDED).is_dir():
+        with locked(folder):
+            pass
+
+
+class FolderChange:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def draft(self, name: str) -> Path:
+        """Where to write what will be the folder's file of this name."""
+        check_writable(self._folder / name)
+        return self._folder / _DRAFTED / _NEW / name
+
+    def remove(self, name: str) -> None:
+        """Unless a draft takes its place."""
+        check_writable(self._folder / name)
+        if not self.draft(name).exists():
+            (self._folder / _DRAFTED / _GONE / name).touch()
+
+
+@contextmanager
+def changing(folder: Path) -> Iterator[FolderChange]:
+    """Hold the folder, and carry out the change when the block ends well."""
+    with locked(folder):
+        try:
+            for part in (_NEW, _GONE):
+                (folder / _DRAFTED / part).mkdir(parents=True)
+            yield FolderChange(folder)
+            (folder / _DRAFTED).rename(folder / _DECIDED)
+        finally:
+            shutil.rmtree(folder / _DRAFTED, ignore_errors=True)
+        _carry_out(folder)
+
+
+def _carry_out(folder: Path) -> None:
+    """Every step can be taken again. Links are not followed, so nothing outside is touched."""
+    decided = folder / _DECIDED
+    if not decided.is_dir() or any(p.is_symlink() for p in (decided, *decided.iterdir())):
+        return
+    for mark in list(decided.glob(f"{_GONE}/*")):
+        (folder / mark.name).unlink(missing_ok=True)
+        mark.unlink()
+    for draft in list(decided.glob(f"{_NEW}/[!.]*")):
+        if (folder / draft.name).is_file():
+            shutil.copymode(folder / draft.name, draft)
+        draft.replace(folder / draft.name)
+    shutil.rmtree(decided)

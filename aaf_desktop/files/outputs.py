@@ -1,7 +1,8 @@
 """The one rule for what a command or a dialog may write over.
 
 An output is refused if it is one of the inputs, another output of the same command, or an
-existing file of another kind. Empty files and devices are always writable.
+existing file of another kind. Empty files and devices are writable. A read-only file is refused
+even with force.
 
     check_outputs([(output, RUN), (plot, PLOT)], inputs=[words], force=force)
 
@@ -15,11 +16,13 @@ import io
 import re
 import stat
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from aaf_desktop.files.text import first_text
+from aaf_desktop.files.writing import check_writable
 from aaf_desktop.model.errors import AafError
 
 _START = 2**20  # bytes; a run's text comes before its mark, and may be long
@@ -51,7 +54,10 @@ def check_outputs(
     read = {_identity(path) for path in inputs if path}
     written = set()
     for path, kind in outputs:
-        if path is None or _is_added_to_or_device(path, kind) or force:
+        if path is None or _is_added_to_or_device(path, kind):
+            continue
+        check_writable(path)
+        if force:
             continue
         identity = _identity(path)
         if identity in written:
@@ -142,7 +148,7 @@ def _is_compact_run(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive, archive.open("manifest.json") as manifest:
             return b'"aaf-run"' in manifest.read(200)
-    except Exception:  # zipfile has many ways to say that an archive is damaged
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, RuntimeError):
         return False
 
 

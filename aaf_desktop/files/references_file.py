@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import zlib
 from pathlib import Path
 
-from aaf_desktop.files.json_files import check_envelope, envelope, read_json, typed, write_json
+from aaf_desktop.files.json_files import (
+    check_envelope,
+    envelope,
+    json_bytes,
+    read_json,
+    typed,
+    write_json,
+)
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.text import reading
+from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.references import References
 
-VERSION = 1
+VERSION = 2  # adds the checksum
 BESIDE_RUNS = "references.aafgold"
 REFERENCES_FILE = json_kind("a data set's references", "references")
 
 
 def save_references(references: References, path: Path) -> None:
-    write_json(path, envelope("references", VERSION) | {"layers": references.layers})
+    layers = references.layers
+    content = {"checksum": zlib.crc32(json_bytes(layers)), "layers": layers}
+    write_json(path, envelope("references", VERSION) | content)
 
 
 def load_references(path: Path) -> References:
@@ -23,9 +34,14 @@ def load_references(path: Path) -> References:
     if not path.is_file():
         return References()
     with reading(path):
-        document = read_json(path)
+        document = read_json(path, compose=False)
         check_envelope(document, "references", VERSION)
         layers = typed(
             document.get("layers"), dict[str, dict[str, dict[str, float]]], at="$.layers"
         )
+        if "checksum" in document and document["checksum"] != zlib.crc32(
+            json_bytes(document["layers"])
+        ):
+            remedy = 'Copy it again. If you have edited it, remove its line "checksum".'
+            raise AafError("the references do not match their checksum", remedy=remedy)
         return References(layers)

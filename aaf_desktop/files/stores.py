@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Protocol
 
 from aaf_desktop.files import judgments, references_file
-from aaf_desktop.files.dataset_file import DATASET_FILE, SUFFIX, DatasetFile, is_dataset_file
+from aaf_desktop.files.dataset_database import is_dataset_file
+from aaf_desktop.files.dataset_file import DATASET_FILE, SUFFIX, DatasetFile
 from aaf_desktop.files.dataset_folder import DatasetFolder
+from aaf_desktop.files.folder_index import INDEX, INDEX_FILE
 from aaf_desktop.files.judgments_file import JUDGMENTS_FILE, JudgmentsUpdate
 from aaf_desktop.files.outputs import FOLDER, Output, check_outputs
 from aaf_desktop.files.places import is_shipped
+from aaf_desktop.files.replacing import RunKey, Saved
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import (
@@ -36,13 +39,15 @@ class Store(Protocol):
     def load(self, progress: Progress = quiet) -> Dataset: ...
 
     def add(
-        self, dataset: Dataset, progress: Progress = quiet, *, is_import: bool = True
-    ) -> list[Path]:
-        """Store runs with their gold, and return the file of each.
+        self, dataset: Dataset, progress: Progress = quiet, *, drop_missing: bool = False
+    ) -> Saved:
+        """Store runs with their gold: all of it or, if the program dies, none.
 
-        A run replaces an earlier one of its text and strategy. An import says so in a notice, and
-        its labels replace those that were imported before.
+        `change_for` says what is replaced and what is kept.
         """
+
+    def put_in_order(self, runs: Mapping[RunKey, Path | None]) -> None:
+        """Give the runs of a batch its input's order. Each has its file, or None if it failed."""
 
     def update_judgments(self, texts: Collection[TextKey], update: JudgmentsUpdate) -> None:
         """Hand `update` these texts' judgments and store what it returns, while others wait."""
@@ -72,8 +77,12 @@ def store_outputs(path: Path) -> list[Output]:
     """What `check_outputs` must see before runs are added to a store."""
     if names_dataset_file(path):
         return [(path, DATASET_FILE)]
-    references = (path / references_file.BESIDE_RUNS, references_file.REFERENCES_FILE)
-    return [(path, FOLDER), (path / judgments.BESIDE_RUNS, JUDGMENTS_FILE), references]
+    return [
+        (path, FOLDER),
+        (path / judgments.BESIDE_RUNS, JUDGMENTS_FILE),
+        (path / references_file.BESIDE_RUNS, references_file.REFERENCES_FILE),
+        (path / INDEX, INDEX_FILE),
+    ]
 
 
 def store_of(block: Block) -> Store:

@@ -146,11 +146,20 @@ class Dataset:
         """All runs at once. Iterating over a large data set needs less memory."""
         return list(self)
 
-    def save(self, path: str | os.PathLike[str], *, progress: Progress = quiet) -> list[Path]:
-        """Add the runs and their gold to a folder or `*.aafset`, and return each run's file."""
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        drop_missing: bool = False,
+        progress: Progress = quiet,
+    ) -> list[Path]:
+        """Add the runs and their gold to a folder or `*.aafset`, and return each run's file.
+
+        Other texts that are stored there stay, unless `drop_missing` is set.
+        """
         from aaf_desktop.files.stores import store_at
 
-        return store_at(Path(path)).add(self, progress)
+        return store_at(Path(path)).add(self, progress, drop_missing=drop_missing).files
 
     def position_of(self, text_id: str) -> int:
         if text_id not in self.positions:

@@ -15,17 +15,19 @@ class AddedJudgments:
 
     With `supersedes`, a text's new imported labels take the place of all its earlier ones, so
     that a corrected table leaves nothing behind. `displaced` are the texts whose id now belongs to
-    other words: what people said of them is kept under their words.
+    other words: what people said of them is kept under their words. Of `dropped` texts, only
+    the imported labels go.
     """
 
     judgments: Judgments
     supersedes: bool = False
     displaced: Collection[TextId] = ()
+    dropped: Collection[TextKey] = ()
 
     @property
     def texts(self) -> list[TextKey]:
         """Whose stored judgments this needs to see."""
-        keys = [*self.judgments.by_text, *self.displaced]
+        keys = [*self.judgments.by_text, *self.displaced, *self.dropped]
         return list(dict.fromkeys([*keys, *map(words_of, keys)]))
 
     def __call__(self, before: Judgments) -> Judgments:
@@ -33,6 +35,7 @@ class AddedJudgments:
             key: {about: as_judgment(own, before.model_labelled) for about, own in given.items()}
             for key, given in before.by_text.items()
         }
+        texts |= {key: _not_imported(texts[key]) for key in self.dropped if key in texts}
         for old in self.displaced:
             kept = _not_imported(texts.pop(old, {}))
             texts[words_of(old)] = texts.get(words_of(old), {}) | kept

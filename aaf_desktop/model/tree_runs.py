@@ -24,12 +24,12 @@ _SCORES = "scores"
 
 
 def scores_extra(scores: Mapping[str, float], extra: str = "") -> str:
-    """A label's `extra`, with these named scores added."""
-    known = {name: score for name, score in scores.items() if math.isfinite(score)}
-    if not known:
+    """A label's `extra`, with these named scores added. NaN removes one."""
+    before = _scores_in(extra)
+    known = {name: score for name, score in {**before, **scores}.items() if math.isfinite(score)}
+    if known == before:
         return extra
-    kept = json.loads(extra or "{}")
-    return json.dumps(kept | {_SCORES: _scores_in(extra) | known}, separators=(",", ":"))
+    return json.dumps(json.loads(extra or "{}") | {_SCORES: known}, separators=(",", ":"))
 
 
 def scores_of(label: BareHypothesis) -> dict[str, float]:

@@ -88,7 +88,7 @@ def test_every_command_is_tried_here_or_only_prints():
 
 
 @pytest.mark.parametrize(("line", "output"), WRITERS, ids=[line for line, _ in WRITERS])
-def test_a_users_file_needs_force_and_our_own_does_not(command, line, output):
+def test_a_users_file_needs_force_ours_does_not_and_a_read_only_one_stays(command, line, output):
     file, notes = Path(output), b'{"my notes": ["keep them"]}\n'
     file.parent.mkdir(exist_ok=True)
     file.write_bytes(notes)
@@ -99,6 +99,11 @@ def test_a_users_file_needs_force_and_our_own_does_not(command, line, output):
         ended = command(again)
         assert ended.code == 0, ended.err
         assert file.read_bytes() != notes
+    file.chmod(0o444)
+    written = file.stat().st_mtime_ns
+    refused = command(f"{line} --force")
+    assert (refused.code, file.stat().st_mtime_ns) == (2, written)
+    assert "this file is read-only" in refused.err
 
 
 @pytest.mark.parametrize(

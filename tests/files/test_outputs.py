@@ -16,7 +16,7 @@ from aaf_desktop.files.outputs import (
 )
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.tables import write_csv
-from aaf_desktop.files.writing import write_text
+from aaf_desktop.files.writing import remove_abandoned_drafts, write_text, writing
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.plots.style import PLOT_FORMATS, save_plot
 
@@ -98,3 +98,24 @@ def test_writing_through_a_link_keeps_the_link(notes):
     write_text(link, "new")
     assert link.is_symlink()
     assert notes.read_text() == "new"
+
+
+def test_a_read_only_file_is_replaced_by_no_writer(notes):
+    notes.chmod(0o444)
+    with pytest.raises(AafError, match="read-only"):
+        write_text(notes, "other")
+    assert (notes.read_text(), list(notes.parent.iterdir())) == ('{"name": "mine"}', [notes])
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(notes):
+    notes.chmod(0o600)
+    mode = notes.stat().st_mode
+    write_text(notes, "other")
+    assert notes.stat().st_mode == mode
+
+
+def test_a_draft_that_is_being_written_is_not_tidied_away(notes):
+    with writing(notes) as file:
+        remove_abandoned_drafts(notes.parent)
+        file.write(b"other")
+    assert notes.read_text() == "other"

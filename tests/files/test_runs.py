@@ -15,7 +15,7 @@ from aaf_desktop.analysis.layer_ratings import STANDARD
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import prepared_tree
 from aaf_desktop.files import eagle_reader, runs
-from aaf_desktop.files.runs import load_run, run_file_name, save_run
+from aaf_desktop.files.runs import find_runs, load_run, run_file_name, save_run
 from aaf_desktop.files.stores import store_at
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder
@@ -263,4 +263,4 @@ def test_foreign_keys_in_a_selection_or_under_a_name_of_ours_are_kept(saved, tmp
 def test_a_run_that_changes_its_format_replaces_the_earlier_one(tmp_path, monkeypatch):
     store_at(tmp_path).add(dataset_of([toy_run()]))
     monkeypatch.setattr(runs, "JSON_PATHS", 1)
-    assert store_at(tmp_path).add(dataset_of([toy_run()])) == list(tmp_path.iterdir())
+    assert store_at(tmp_path).add(dataset_of([toy_run()])).files == find_runs(tmp_path)

@@ -3,7 +3,10 @@
 import math
 import multiprocessing
 import os
+import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -11,10 +14,11 @@ import pytest
 from hypothesis import given
 
 from aaf_desktop import AafError, diagnose, load_judgments, open_dataset, rated_paths, score_run
+from aaf_desktop.files.dataset_database import is_dataset_file, transaction
 from aaf_desktop.files.stores import store_at, store_judgments
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgment, Verdict, key_of, subject
-from benchmarks.dataset_kills import kill_writers
+from benchmarks.dataset_kills import flipped, kill_writers
 from tests.given import imported
 from tests.mutations import damaged
 from tests.toy import content, toy_run
@@ -33,12 +37,8 @@ c,,answer,,,y,1,-6,,yes,bob,,word
 """
 ONE = "text_id,text,layer,value,confidence,correct\n1,{},asr,{},0.6,yes\n1,,asr,other,0.4,no"
 OTHER = subject(0, None, "other")
+FROZEN = Path(__file__).parents[1] / "frozen"
 BY_A_PERSON = Judgment(Verdict.CORRECT, "person")
-
-
-@pytest.fixture(params=["runs", "runs.aafset"])
-def store(request, tmp_path):
-    return store_at(tmp_path / request.param)
 
 
 def sample():
@@ -61,7 +61,7 @@ def everything(dataset):
 
 
 def test_what_is_added_comes_back_whole(store):
-    paths = store.add(sample())
+    paths = store.add(sample()).files
     assert all(path.is_file() for path in paths)
     assert everything(store.load()) == everything(sample())
     assert diagnose(store.path, by="speaker").data() == diagnose(sample(), by="speaker").data()
@@ -82,9 +82,9 @@ def test_runs_of_one_text_and_strategy_that_come_together_all_stay(store):
 
 def test_ids_that_differ_by_case_get_files_that_no_disk_confuses(tmp_path):
     store = store_at(tmp_path / "runs")
-    names = [path.name for path in store.add(sample())]
+    names = [path.name for path in store.add(sample()).files]
     assert (names[0], len({name.casefold() for name in names})) == ("aB.imported.json", 3)
-    assert [path.name for path in store.add(sample().take([1]))] == names[1:2]
+    assert [path.name for path in store.add(sample().take([1])).files] == names[1:2]
 
 
 def test_a_corrected_table_replaces_its_labels_but_not_a_persons(store):
@@ -235,10 +235,10 @@ def test_a_damaged_file_gives_figures_or_our_error(tmp_path):
     check()
 
 
-@pytest.mark.parametrize("name", ["dataset-1.aafset", "folder-2"])
+@pytest.mark.parametrize("name", ["dataset-1.aafset", "dataset-2.aafset", "folder-2", "folder-3"])
 def test_the_frozen_data_sets_open_whole(name):
-    """The folder has runs and judgments of version 2, and references of version 1."""
-    data = open_dataset(Path(__file__).parents[1] / "frozen" / name)
+    """folder-2 has references of version 1. folder-3 has those of version 2, and an index."""
+    data = open_dataset(FROZEN / name)
     run = data["aB"]
     assert [(p.result, round(p.rating, 3)) for p in rated_paths(run, "lm")] == [
         ([["four"], ["done"]], -4),
@@ -260,6 +260,88 @@ def test_the_frozen_data_sets_open_whole(name):
     )
 
 
-@pytest.mark.parametrize("work", ["import", "judge"])
+@pytest.mark.parametrize("work", ["import", "import again", "judge"])
 def test_a_killed_writer_loses_nothing_that_it_had_saved_and_leaves_no_draft(store, work):
     assert len(list(kill_writers(work, store.path, kills=2))) == 2
+
+
+@pytest.mark.parametrize("name", ["dataset-2.aafset", "folder-3"])
+def test_the_frozen_data_sets_know_their_order_and_their_scorers(name):
+    data = open_dataset(FROZEN / name)
+    assert (data.ids, data.order_is_reliable) == (["c", "aB", "Ab"], True)
+    assert list(data.score_origins) == [("answer", "length", {"code": "1"}, False)]
+
+
+def test_version_1_opens_read_only_and_is_upgraded_only_by_a_change(tmp_path):
+    copy = Path(shutil.copy(FROZEN / "dataset-1.aafset", tmp_path))
+    copy.chmod(0o444)
+    before = everything(open_dataset(copy))
+    with pytest.raises(AafError, match="read-only"):
+        sample().save(copy)
+    assert copy.read_bytes() == (FROZEN / "dataset-1.aafset").read_bytes()
+    copy.chmod(0o644)
+    imported("text_id,value\nnew,x").save(copy)
+    assert everything(open_dataset(copy).take(range(3))) == before
+    with closing(sqlite3.connect(copy)) as base:
+        assert base.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_a_changed_bit_in_a_reference_is_noticed(store):
+    store.add(open_dataset(imported("text_id,value\nu1,x"), references={"u1": "the right one"}))
+    file = store.path if store.path.is_file() else store.path / "references.aafgold"
+    whole = file.read_bytes()
+    start = whole.index(b"the right one")
+    for bit in range(start * 8, (start + len("the right one")) * 8):
+        file.write_bytes(flipped(whole, bit))
+        with pytest.raises(AafError):
+            store.load()
+
+
+def test_references_that_were_edited_open_once_their_checksum_is_removed(tmp_path):
+    open_dataset(imported("text_id,value\nu1,x"), references={"u1": "old"}).save(tmp_path)
+    file = tmp_path / "references.aafgold"
+    lines = file.read_text().replace("old", "new").splitlines()
+    file.write_text("\n".join(lines))
+    with pytest.raises(AafError, match='remove its line "checksum"'):
+        open_dataset(tmp_path)
+    file.write_text("\n".join(line for line in lines if "checksum" not in line))
+    assert open_dataset(tmp_path).right_values("u1", "result") == {"new": 1}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM records WHERE kind = 'references'",
+        "UPDATE records SET key = '#c' WHERE key = '#Ab'",
+        "UPDATE records SET json = replace(json, 'WRONG', 'CORRECT')",
+        "DELETE FROM blocks WHERE number = 1",
+    ],
+)
+def test_gold_or_runs_that_have_changed_or_gone_are_noticed(tmp_path, damage):
+    sample().save(tmp_path / "a.aafset")
+    with closing(sqlite3.connect(tmp_path / "a.aafset")) as base, base:
+        base.execute(damage)
+    with pytest.raises(AafError, match="the data set is damaged"):
+        open_dataset(tmp_path / "a.aafset")
+
+
+def test_looking_at_a_file_leaves_this_process_its_lock(tmp_path):
+    sample().save(path := tmp_path / "a.aafset")
+    write = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
+    with transaction(path, writes=True):
+        assert is_dataset_file(path)
+        other = subprocess.run(
+            [sys.executable, "-c", write, path], capture_output=True, check=False
+        )
+    assert b"database is locked" in other.stderr
+
+
+@pytest.mark.parametrize("name", ["aB.imported.json", "judgments.json"])
+def test_a_folder_with_a_read_only_file_stays_as_it_was(tmp_path, name):
+    sample().save(tmp_path)
+    (tmp_path / name).chmod(0o444)
+    with pytest.raises(AafError, match=f"{name}: this file is read-only"):
+        imported(LISTS.replace("four", "seven").replace("c,,step,,,x", "c,,step,,,z")).save(
+            tmp_path
+        )
+    assert everything(open_dataset(tmp_path)) == everything(sample())
