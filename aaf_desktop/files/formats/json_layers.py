@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from aaf_desktop.files.formats import json_keys
 from aaf_desktop.files.formats.fields import one_of
+from aaf_desktop.files.formats.json_candidates import (
+    children_list,
+    likeliest_lists,
+    refuse_ties,
+    sampled_items,
+)
 from aaf_desktop.files.formats.json_keys import KeyPath, key_name, singular
 from aaf_desktop.files.formats.json_lists import (
     Fields,
@@ -16,22 +21,21 @@ from aaf_desktop.files.formats.json_lists import (
     Node,
     are_scores,
     fields_of,
-    has_scores,
     lists_in,
+    named_key,
+    plain_keys,
+    quoted_keys,
+    usual_key,
 )
-from aaf_desktop.files.formats.json_shapes import KnownKeys
 from aaf_desktop.files.formats.ranks import overall_score
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.words import keyword, listed
+from aaf_desktop.model.words import keyword
 
 TOKEN_SUM: KeyPath = ("logprobs", "sum")
 """Stands for the sum of a hypothesis's token logprobs."""
 
 LAYER_FIELDS = ("value", "confidence", "rank", "correct")
-
-_PLAIN_RIVALS = ("answer", "label", "response", "transcript", "translation")
-_SAMPLED = 3000  # hypotheses of a layer that show its keys
 
 
 @dataclass
@@ -65,34 +69,6 @@ class JsonLayer:
 
 def all_layers(layers: Iterable[JsonLayer]) -> list[JsonLayer]:
     return [own for layer in layers for own in (layer, *all_layers(layer.below))]
-
-
-def named_key(paths: Iterable[KeyPath], name: str) -> KeyPath | None:
-    """The key that a user means by its whole path, or by its last part."""
-    wanted = tuple(map(key_name, name.split(".")))
-    found = [path for path in paths if tuple(map(key_name, path))[-len(wanted) :] == wanted]
-    found = found or [path for path in paths if key_name(path[-1]) == key_name(name)]
-    return min(found, key=len, default=None)
-
-
-def usual_key(paths: Sequence[KeyPath], names: Iterable[str]) -> KeyPath | None:
-    """The first of the names, among the keys that lie least deep."""
-    found = [path for name in names for path in paths if key_name(path[-1]) == name]
-    return min(found, key=len, default=None)
-
-
-def plain_keys(fields: Fields) -> list[KeyPath]:
-    """Those that hold text, a number, or yes and no."""
-    return [
-        path
-        for path, values in fields.items()
-        if not any(isinstance(value, dict | list) for value in values)
-    ]
-
-
-def quoted_keys(paths: Iterable[KeyPath | JsonList]) -> str:
-    names = (".".join(own) if isinstance(own, tuple) else str(own) for own in paths)
-    return listed([f'"{name}"' for name in names], 12) or "none"
 
 
 class LayerFinder:
@@ -140,9 +116,9 @@ class LayerFinder:
         self, nodes: Sequence[Node], fields: Fields, *, above: Sequence[JsonList]
     ) -> list[JsonLayer]:
         lists = self._lists(nodes, fields)
-        chosen = self._named_lists(lists) if self._wanted else _likeliest(lists, nodes, above)
+        chosen = self._named_lists(lists) if self._wanted else likeliest_lists(lists, nodes, above)
         if not self._wanted:
-            _refuse_ties(chosen, nodes, above)
+            refuse_ties(chosen, nodes, above)
         self.passed_over += [
             candidate
             for candidate in lists
@@ -151,7 +127,7 @@ class LayerFinder:
         ]
         if len(chosen) > 1 and above:
             raise AafError(f"only one of {quoted_keys(chosen)} can be the layer below a hypothesis")
-        return [self._layer(source, _items(source, nodes), above) for source in chosen]
+        return [self._layer(source, sampled_items(source, nodes), above) for source in chosen]
 
     def _named_lists(self, lists: Sequence[JsonList]) -> list[JsonList]:
         by_path = {own.path: own for own in lists}
@@ -169,7 +145,7 @@ class LayerFinder:
         name = singular(source.path[-1]) or "result"
         name = f"{name} {len(self._names) + 1}" if name in self._names else name
         self._names.append(name)
-        deeper = _children_list(source, nodes)
+        deeper = children_list(source, nodes)
         nodes = _with_descendants(nodes, deeper) if deeper else nodes
         fields = fields_of(nodes)
         below = [] if deeper else self._below(nodes, fields, above=[*above, source])
@@ -226,98 +202,11 @@ class LayerFinder:
         return chosen
 
 
-def _items(source: JsonList, nodes: Sequence[Node]) -> list[Node]:
-    """Some of every record's, and all with a rare key. Faults are left to the reading."""
-    items: list[Node] = []
-    for node in nodes:
-        try:
-            items += source.items(node)
-        except AafError:
-            items += JsonList(source.path).items(node)
-    known, stride = KnownKeys(), 1 + len(items) // _SAMPLED
-    return [item for n, item in enumerate(items) if known.learns_from(item) or n % stride == 0]
-
-
-def _likeliest(
-    lists: Sequence[JsonList], nodes: Sequence[Node], above: Sequence[JsonList]
-) -> list[JsonList]:
-    """Scores speak most for a list, then a usual name. It takes one of them below the top."""
-    merits = {
-        source: _merit(source, _items(source, nodes))
-        for source in lists
-        if json_keys.may_hold_hypotheses(source.path) and not (above and _are_words(source, nodes))
-    }
-    best = max(merits.values(), default=0)
-    return [source for source, merit in merits.items() if merit == best and (best or not above)]
-
-
-def _refuse_ties(
-    lists: Sequence[JsonList], nodes: Sequence[Node], above: Sequence[JsonList]
-) -> None:
-    if len(lists) > 1:
-        ways = (",".join(map(str, way)) for way in islice(_ways(lists, nodes, above), 6))
-        both = "" if above else " Lists that are named together are combined."
-        raise AafError(
-            f"the hypotheses could be in {quoted_keys(lists)}",
-            remedy=f"Say which: {one_of('layer', ways)}.{both}",
-        )
-
-
-def _ways(
-    lists: Sequence[JsonList], nodes: Sequence[Node], above: Sequence[JsonList]
-) -> Iterator[list[JsonList]]:
-    """`--column layer=` reads no list but those it names, so it needs those above and below."""
-    for source in lists:
-        way, items = [*above, source], _items(source, nodes)
-        ends = _children_list(source, items) or len(way) >= limits.LAYERS
-        below = [] if ends else _likeliest(lists_in(items, fields_of(items)), items, way)
-        yield from _ways(below, items, way) if below else [way]
-
-
-def _are_words(source: JsonList, nodes: Sequence[Node]) -> bool:
-    """Whether the items spell out the hypothesis that holds them, as Amazon Transcribe's do."""
-
-    def letters(value: object) -> str:
-        return "".join(filter(str.isalnum, value)) if isinstance(value, str) else ""
-
-    if singular(source.path[-1]) != "item":
-        return False
-    spelt = []
-    for node in nodes[:100]:
-        if items := JsonList(source.path).items(node):
-            wholes = set(map(letters, node.values())) - {""}
-            joined = ("".join(letters(item.get(key)) for item in items) for key in items[0])
-            spelt.append(not wholes.isdisjoint(joined))
-    return sum(spelt) * 2 > len(spelt)
-
-
-def _merit(source: JsonList, items: Sequence[Node]) -> int:
-    name = source.path[-1]
-    keys = {key_name(key) for item in items[:100] for key in item}
-    if keys & {"word", "token"} and keys.isdisjoint(json_keys.VALUES):
-        return 0
-    if has_scores(items[:100]) or key_name(name) in json_keys.CHILDREN:
-        return 3
-    if singular(name) in json_keys.LISTS or singular(name).rpartition("_")[2] in json_keys.LISTS:
-        return 2
-    is_plain = all(item.keys() == {"value"} for item in items)
-    has_value = usual_key(plain_keys(fields_of(items[:100])), json_keys.VALUES)
-    return 1 if (has_value and not is_plain) or singular(name) in _PLAIN_RIVALS else 0
-
-
-def _children_list(source: JsonList, nodes: Sequence[Node]) -> JsonList | None:
-    for key in dict.fromkeys(key for node in nodes for key in node):
-        is_named = key == source.path[-1] or key_name(key) in json_keys.CHILDREN
-        if is_named and any(isinstance(node.get(key), list) for node in nodes):
-            return JsonList((key,))
-    return None
-
-
 def _with_descendants(nodes: list[Node], deeper: JsonList) -> list[Node]:
     found: list[Node] = []
     for _ in range(limits.LAYERS):
         found += nodes
-        nodes = _items(deeper, nodes)
+        nodes = sampled_items(deeper, nodes)
     return found
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from aaf_desktop.files.formats import json_keys
 from aaf_desktop.files.formats.json_keys import KeyPath, is_number, key_name, singular, value_at
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.words import listed
 
 Node = Mapping[str, Any]
 Fields = Mapping[KeyPath, Sequence[Any]]
@@ -37,7 +38,7 @@ class JsonList:
         if given is None:
             return []
         if isinstance(given, dict):
-            given = list(map(list, given.items())) if _maps_to_scores(given) else [given]
+            given = list(map(list, given.items())) if maps_to_scores(given) else [given]
         items = list(map(_as_object, given if isinstance(given, list) else [given]))
         for path in self.parallel:
             beside = value_at(node, path)
@@ -61,7 +62,7 @@ def _as_object(item: Any) -> Node:
     return {"value": words[0] if words else None, **dict(zip(names, numbers, strict=True))}
 
 
-def _maps_to_scores(value: Any) -> bool:
+def maps_to_scores(value: Any) -> bool:
     return isinstance(value, dict) and bool(value) and all(map(is_number, value.values()))
 
 
@@ -72,6 +73,34 @@ def fields_of(nodes: Sequence[Node]) -> Fields:
             if value is not None:
                 fields.setdefault(path, []).append(value)
     return fields
+
+
+def named_key(paths: Iterable[KeyPath], name: str) -> KeyPath | None:
+    """The key that a user means by its whole path, or by its last part."""
+    wanted = tuple(map(key_name, name.split(".")))
+    found = [path for path in paths if tuple(map(key_name, path))[-len(wanted) :] == wanted]
+    found = found or [path for path in paths if key_name(path[-1]) == key_name(name)]
+    return min(found, key=len, default=None)
+
+
+def usual_key(paths: Sequence[KeyPath], names: Iterable[str]) -> KeyPath | None:
+    """The first of the names, among the keys that lie least deep."""
+    found = [path for name in names for path in paths if key_name(path[-1]) == name]
+    return min(found, key=len, default=None)
+
+
+def plain_keys(fields: Fields) -> list[KeyPath]:
+    """Those that hold text, a number, or yes and no."""
+    return [
+        path
+        for path, values in fields.items()
+        if not any(isinstance(value, dict | list) for value in values)
+    ]
+
+
+def quoted_keys(paths: Iterable[KeyPath | JsonList]) -> str:
+    names = (".".join(own) if isinstance(own, tuple) else str(own) for own in paths)
+    return listed([f'"{name}"' for name in names], 12) or "none"
 
 
 def lists_in(
@@ -94,7 +123,7 @@ def lists_in(
             numbers.append(path)
         elif items and any(isinstance(item, str) for item in items):
             plain.append(path)
-        elif all(map(_maps_to_scores, values)) and _names_rivals(path[-1]):
+        elif all(map(maps_to_scores, values)) and names_rivals(path[-1]):
             objects.append(path)
     worded = [path for path in plain if not json_keys.is_id(path[-1])]
     ids = [path for path in plain + numbers if json_keys.is_id(path[-1])]
@@ -131,7 +160,7 @@ def _is_pair(item: Any) -> bool:
     return isinstance(item, list) and sum(not is_number(part) for part in item) == 1 < len(item)
 
 
-def _names_rivals(key: str) -> bool:
+def names_rivals(key: str) -> bool:
     """`"intents": {"a": 0.9}` names rivals, and `"scores": {"lm": -3}` or `"timing"` do not."""
     if json_keys.is_named_as_score(key):
         return False

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from aaf_desktop.files.formats.json_keys import may_hold_hypotheses
+from aaf_desktop.files.formats.json_keys import key_name
+from aaf_desktop.files.formats.json_lists import maps_to_scores, names_rivals
 from aaf_desktop.model import limits
 
+_TOKENS = re.compile(r"(logprobs|tokens|words)$")
 _MOST_KEYS = 2 * limits.NAMED_SCORES  # an object with more has data as its keys
 
 
@@ -32,7 +35,7 @@ class KnownKeys:
             value = node[key]
             items = value if isinstance(value, list) else [value]
             if key not in self._within:
-                if not self._takes(key, items):
+                if not self._takes(key, value, items):
                     continue
                 is_news = True
             if within := self._within.get(key):
@@ -41,14 +44,14 @@ class KnownKeys:
                         is_news = True
         return is_news
 
-    def _takes(self, key: str, items: list[Any]) -> bool:
+    def _takes(self, key: str, value: Any, items: list[Any]) -> bool:
         if len(self._plain) + len(self._within) >= _MOST_KEYS:
             return False
         if all(item is None for item in items):
             return False
         has_objects = any(isinstance(item, dict) for item in items)
-        is_tokens = len(items) > 1 and not may_hold_hypotheses((key,))
-        if has_objects and not is_tokens and self._depth <= 2 * limits.LAYERS:
+        is_data = _TOKENS.search(key_name(key)) or (maps_to_scores(value) and names_rivals(key))
+        if has_objects and not is_data and self._depth <= 2 * limits.LAYERS:
             self._within[key] = KnownKeys(self._depth + 1)
         else:
             self._plain.add(key)

@@ -24,10 +24,6 @@ from aaf_desktop.files.formats.json_layers import (
     JsonLayer,
     LayerFinder,
     all_layers,
-    named_key,
-    plain_keys,
-    quoted_keys,
-    usual_key,
 )
 from aaf_desktop.files.formats.json_lists import (
     Fields,
@@ -36,6 +32,10 @@ from aaf_desktop.files.formats.json_lists import (
     fields_of,
     hypothesis_lists,
     lists_in,
+    named_key,
+    plain_keys,
+    quoted_keys,
+    usual_key,
 )
 from aaf_desktop.files.formats.json_records import OWN_KEY, PlacedRecord, json_records
 from aaf_desktop.files.formats.json_shapes import KnownKeys

@@ -103,9 +103,9 @@ class ImportFields(QWidget):
         self.lines_per_text.setAccessibleName("Lines per text")
         self._lines = QWidget()
         lines = QFormLayout()
-        lines.addRow(title := _row_title("&Lines per text"), self.lines_per_text)
+        lines.addRow(title := _row_title("&Per text"), self.lines_per_text)
         title.setBuddy(self.lines_per_text)
-        self._lines.setLayout(column(label("If each line is a hypothesis", "strong"), lines))
+        self._lines.setLayout(column(label("Lines, if each is a hypothesis", "strong"), lines))
         self.preset = PresetField((_AUTOMATIC, _COMBINING))
         self._files = QFormLayout()
         for name, field in zip(
