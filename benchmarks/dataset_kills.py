@@ -27,7 +27,6 @@ from aaf_desktop.files.stores import store_judgments
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.judgments import Judgment, Verdict, subject
 
-_LONGEST_LIFE = 0.4  # seconds after the writer has begun
 _TEXTS = 20
 
 
@@ -100,13 +99,13 @@ _WORK: dict[str, tuple[_Writer, Callable[[Dataset, str], bool]]] = {
 
 
 def write_for_ever(work: str, path: Path, life: str) -> None:
-    print("ready", flush=True)
     for name in (f"{life}x{number}" for number in count()):
         _WORK[work][0](path, name)
         print(name, flush=True)
 
 
-def saved_before_a_kill(work: str, path: Path, life: int, seconds: float) -> list[str]:
+def saved_before_a_kill(work: str, path: Path, life: int, share: float) -> list[str]:
+    """The kill comes after two saves, and this share of the time that the second took."""
     command = [
         sys.executable,
         "-m",
@@ -117,23 +116,29 @@ def saved_before_a_kill(work: str, path: Path, life: int, seconds: float) -> lis
         f"n{life}",
     ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
-        assert writer.stdout and writer.stdout.readline() == "ready\n"
-        time.sleep(seconds)
+        assert writer.stdout
+        saved, began = [writer.stdout.readline()], time.monotonic()
+        saved.append(writer.stdout.readline())
+        end = time.monotonic() + share * (time.monotonic() - began)
+        # A folder's files move in a moment, which chance would hardly ever meet.
+        while time.monotonic() < end and not (path / ".change").exists():
+            time.sleep(0)
         assert writer.poll() is None, "the writer failed by itself"
         writer.kill()
-        return [line.strip() for line in writer.stdout if line.endswith("\n")]
+        return [line.strip() for line in (*saved, *writer.stdout) if line.endswith("\n")]
 
 
-def kill_writers(work: str, path: Path, kills: int, seed: int = 0) -> Iterator[int]:
-    """For each kill, how many saves came before it."""
+def kill_writers(work: str, path: Path, kills: int, seed: int = 0) -> Iterator[tuple[int, bool]]:
+    """For each kill, how many saves came before it, and whether a folder's files were moving."""
     draw, is_kept = random.Random(seed), _WORK[work][1]
     (_import_again if work == "import again" else _import)(path, "first")
     for life in range(kills):
-        saved = saved_before_a_kill(work, path, life, draw.uniform(0, _LONGEST_LIFE))
+        saved = saved_before_a_kill(work, path, life, draw.uniform(0, 1.5))
+        was_moving = (path / ".change").exists()
         dataset = open_dataset(path)
         assert all(is_kept(dataset, name) for name in saved), f"{work} lost what it had saved"
         assert work != "import again" or _is_one_import(dataset), "old and new are mixed"
-        yield len(saved)
+        yield len(saved), was_moving
     _import(path, "last")
     left = [*path.parent.glob(f"{path.name}-*"), *path.glob(".*.*"), *path.glob(".change")]
     assert not left, left
@@ -150,7 +155,7 @@ def flip_bits(path: Path, flips: int, seed: int = 0) -> Counter[str]:
 
     def content() -> object:
         dataset = open_dataset(path)
-        trees = [(list(b.trees.values), b.trees.confidence.tolist()) for b in dataset.blocks]
+        trees = [(list(b.trees.values), b.trees.confidence.tobytes()) for b in dataset.blocks]
         return dataset.ids, trees, dataset.judgments, dataset.references
 
     ids = [f"u{text}" for text in range(200)]
@@ -179,8 +184,12 @@ def main() -> None:
     for work in _WORK:
         for store in ("data.aafset", "folder") if work != "add-score" else ("data.aafset",):
             with tempfile.TemporaryDirectory() as scratch:
-                saves = sum(kill_writers(work, Path(scratch) / store, options.kills, options.seed))
-            print(f"{work}, {store}: {options.kills} kills; all {saves:,} saves were kept")
+                kills = kill_writers(work, Path(scratch) / store, options.kills, options.seed)
+                saves, moving = map(sum, zip(*kills, strict=True))
+            print(
+                f"{work}, {store}: {options.kills} kills, {moving} of them while files moved; "
+                f"all {saves:,} saves were kept"
+            )
     with tempfile.TemporaryDirectory() as scratch:
         outcomes = flip_bits(Path(scratch) / "data.aafset", options.flips, options.seed)
     print(f"{options.flips} flipped bits: {dict(outcomes)}")

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop import AafError, add_score, diagnose, import_hypotheses, open_dataset
-from aaf_desktop.engine.import_preview import ImportRequest, import_to_data_folder
 from aaf_desktop.files import dataset_folder
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.stores import store_at, store_judgments
@@ -60,6 +59,19 @@ def test_one_text_imported_again_leaves_a_line_per_text_right(aaf, store, faults
         assert greedy(aaf("diagnose", store.path, *options)) == 0
 
 
+def test_a_batchs_output_is_paired_with_lines_only_in_its_inputs_order(aaf, store, faults):
+    source, texts = faults / "batch_shuffled.jsonl", faults / "batch_shuffled_input.jsonl"
+    options = "--references", faults / "batch_shuffled.ref", "--json"
+    assert greedy(aaf("diagnose", source, "--texts", texts, *options)) == 1
+    aaf("import", source, "-o", store.path)
+    for data in (source, store.path):
+        assert "order" in aaf("diagnose", data, *options).err
+        assert aaf("diagnose", data, *options).code == 2
+    for further in (["--texts", texts], []):
+        aaf("import", source, *further, "-o", store.path)
+        assert greedy(aaf("diagnose", store.path, *options)) == 1
+
+
 @pytest.mark.parametrize("together", [True, False])
 def test_two_shards_without_ids_give_four_texts(aaf, store, faults, together):
     parts = [faults / "part1.jsonl", faults / "part2.jsonl"]
@@ -71,10 +83,10 @@ def test_two_shards_without_ids_give_four_texts(aaf, store, faults, together):
         assert (figures["texts"], figures["greedy"], figures["best"]) == (4, 0.5, 1)
 
 
-def test_the_window_and_python_read_shards_as_one_source(tmp_path):
+def test_python_reads_shards_as_one_source(tmp_path):
     parts = [records(tmp_path / "a.jsonl", "one", "two"), records(tmp_path / "b.jsonl", "three")]
     first = import_hypotheses(parts[0])
-    for data in (import_to_data_folder(ImportRequest(parts)), parts, [first, parts[1]]):
+    for data in (parts, [first, parts[1]]):
         assert (open_dataset(data).ids, diagnose(data).greedy) == (["1", "2", "3"], 1)
 
 

@@ -31,3 +31,16 @@ def test_a_file_of_another_kind_is_replaced_only_on_purpose(
     with qtbot.waitSignal(question.finished):
         qtbot.keyClick(question, key, modifier)
     assert chosen == ([notes] if is_replaced else [])
+
+
+def test_a_read_only_file_is_refused_without_a_way_around(window, tmp_path):
+    notes, chosen = tmp_path / "package.json", []
+    notes.write_text('{"name": "mine"}')
+    notes.chmod(0o444)
+    choose_target(window, "Save", notes, chosen.append, kind=RUN)
+    chooser = window.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(notes))
+    chooser.close()
+    refusal = window.findChild(QMessageBox)
+    assert "read-only" in refusal.text()
+    assert not chosen and not any("Replace" in button.text() for button in refusal.buttons())
