@@ -20,8 +20,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.study import sight
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText
-from aaf_desktop.study.study_file import Study, save_study
+from aaf_desktop.study.participation import has_begun
+from aaf_desktop.study.study_file import Study, load_study, save_study
 
 _VALUES = {"1": 2, "2": 1, "3": -1, "4": -2, "s": None}
 _KEYS = [*"1122334444sw", "undo", "undo"]
@@ -39,6 +41,7 @@ def be_wizard(study: Path, seed: int) -> None:
 
     from aaf_desktop.gui.study.join import StudyWizard, join_study
 
+    sight.GLANCE = 0  # no person answers this fast
     app = QApplication([])
     wizard = join_study(study)
     assert isinstance(wizard, StudyWizard)
@@ -47,15 +50,16 @@ def be_wizard(study: Path, seed: int) -> None:
 
     def press(key: str) -> None:
         named = {"undo": Qt.Key.Key_Backspace, "enter": Qt.Key.Key_Return}
-        named["escape"] = Qt.Key.Key_Escape
+        named |= {"escape": Qt.Key.Key_Escape, "tab": Qt.Key.Key_Tab}
         QTest.keyClick(wizard.windowHandle(), named.get(key) or Qt.Key(ord(key.upper())))
         app.processEvents()
 
-    press("enter")  # agrees the first time, and resumes from then on
-    if wizard.details.page.isVisible():
-        press("p")
-        press("enter")  # on to Continue
-        press("enter")
+    is_back = has_begun(load_study(study), "p")
+    for key in ("enter", "p", "enter"):  # the consent and the id
+        press(key)
+    if is_back:
+        press("tab")
+        press("enter")  # "That was me"
     if wizard.interview is None:
         press("enter")  # past the instructions
         press("escape")  # and the practice

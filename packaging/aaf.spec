@@ -31,7 +31,10 @@ analysis = Analysis(
         (str(ROOT / "sample_runs"), "aaf_desktop/sample_runs"),
         (str(FONTS / "materialdesignicons6*"), "qtawesome/fonts"),
     ],
-    hiddenimports=[name for name in WINDOW if not name.startswith(tuple(EXCLUDED))],
+    hiddenimports=[
+        *(name for name in WINDOW if not name.startswith(tuple(EXCLUDED))),
+        "_cffi_backend",  # imported by miniaudio's compiled part
+    ],
     excludes=EXCLUDED,
 )
 sys.path.insert(0, str(HERE))

@@ -67,7 +67,16 @@ def create(
     questionnaire: Annotated[Path | None, _file("A table of question and choices.")] = None,
     question: Annotated[
         list[str] | None,
-        typer.Option(metavar="LAYER=TEXT", help="A layer's question; {word} is the word."),
+        typer.Option(
+            metavar="LAYER=TEXT", help='The question for a layer, or for "all"; {word} is the word.'
+        ),
+    ] = None,
+    layers: Annotated[
+        list[str] | None,
+        typer.Option("--layer", metavar="NAME", help="Ask only about it; repeat for several."),
+    ] = None,
+    corrects: Annotated[
+        Path | None, _file("A running study: change only its wording, so that results still merge.")
     ] = None,
     ask: Annotated[
         ScopeOption, typer.Option(case_sensitive=False, help="Which hypotheses to ask about.")
@@ -107,6 +116,7 @@ def create(
     from aaf_desktop.files.text import read_text
     from aaf_desktop.study import design as designing
     from aaf_desktop.study.handout import Handout
+    from aaf_desktop.study.identity import parts_beside
     from aaf_desktop.study.media import folders_near
     from aaf_desktop.study.study_file import read_questionnaire
 
@@ -128,11 +138,14 @@ def create(
         people=people,
         votes=votes,
         media_folders=() if no_media else folders_near(runs),
+        corrects=parts_beside(corrects) if corrects else (),
     )
     with progress_bar() as progress:
         data = source.open(runs, progress)
         design = design.informed(preclassify, checks_from, data)
         material = designing.collect_material(data, ratings or (), progress=progress)
+    if layers:
+        material = material.of_layers({data.depth_of(layer) for layer in layers})
     handout = Handout(designing.draft_study(material, design), output, page, table)
     read = [*runs, *source.files, *(block.file for block in data.blocks)]
     inputs = [*read, consent, instructions, questionnaire, preclassify, checks_from]
@@ -143,7 +156,8 @@ def create(
     if as_json:
         print_json(_handout_json(handout) | {"ask": design.ask, "scopes": _sizes_json(sizes)})
         return
-    print_tables([designing.scopes_table(sizes, design.ask, material.ratings), handout.table()])
+    scopes = [] if corrects else [designing.scopes_table(sizes, design.ask, material.ratings)]
+    print_tables([*scopes, handout.draft.questions_table(), handout.table()])
     print(f"\n{handout.draft.summary()}\n{handout.directions()}")
     print(f"\nAn invitation to paste into an e-mail:\n\n{handout.invitation()}")
 
@@ -160,6 +174,7 @@ def _handout_json(handout: Handout) -> dict[str, Any]:
     table, coverage = handout.table(), handout.draft.parts[0].coverage
     return _size_json(handout.draft.size) | {
         "parts": [dict(zip(map(str.lower, table.columns), row, strict=True)) for row in table.rows],
+        "prompts": handout.draft.questions(),
         "pages": handout.page_files,
         "table": handout.questions,
         "ratings": coverage.ratings if coverage else [],
@@ -171,7 +186,8 @@ def _handout_json(handout: Handout) -> dict[str, Any]:
 def _layer_question(given: str) -> tuple[str, str]:
     layer, equals, text = given.partition("=")
     if not equals:
-        raise AafError(f'"{given}" names no layer', remedy='Write --question "LAYER=Your text?".')
+        remedy = 'Write --question "LAYER=Your text?", or "all=Your text?".'
+        raise AafError(f'"{given}" names no layer', remedy=remedy)
     return layer.strip(), text
 
 

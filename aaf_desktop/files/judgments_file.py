@@ -125,8 +125,8 @@ class _Description(msgspec.Struct):
 
     def judgments(self) -> Judgments:
         """Before version 3, only the tables told of low agreement."""
-        low_agreement = self.low_agreement or low_agreement_in(self.agreement)
-        return Judgments({}, **msgspec.structs.asdict(self) | {"low_agreement": low_agreement})
+        whole = Judgments({}, **msgspec.structs.asdict(self))
+        return replace(whole, low_agreement=self.low_agreement or low_agreement_in(self.agreement))
 
 
 def _write(path: Path, judgments: Judgments, texts: Collection[_StoredText]) -> None:

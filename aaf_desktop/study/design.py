@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
+from typing import Any
 
 from aaf_desktop.engine.gold import with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
@@ -19,25 +20,31 @@ from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Judgments, Verdict, joined_origins, verdict_of
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.text_ids import TextKey, fingerprint
-from aaf_desktop.model.words import counted, keyword
+from aaf_desktop.model.text_ids import TextKey
+from aaf_desktop.model.words import counted, keyword, shorten
+from aaf_desktop.study.identity import are_other_texts, study_id, words_by_id
 from aaf_desktop.study.material import HypothesisKey, StudyText, question_id, size_of
 from aaf_desktop.study.pool import HypothesisPool, pool_runs
 from aaf_desktop.study.questions import (
+    CHARACTERS_PER_SECOND,
     SECONDS_PER_QUESTION,
     SECONDS_PER_SCREEN,
+    SHORT,
     StudySize,
     duration,
 )
 from aaf_desktop.study.scopes import PathDifferences
 from aaf_desktop.study.sharing import parts_of, shares_of
 from aaf_desktop.study.study_file import AnswerKey, QuestionnaireField, Study, read_questionnaire
+from aaf_desktop.study.wording import step_wording
 
 DEFAULT_CHECKS = 4
 COMFORTABLE_MINUTES = 30
+ALL_LAYERS = "all"
 ESTIMATE_NOTE = (
-    f"The time assumes {SECONDS_PER_SCREEN:g} s a screen and {SECONDS_PER_QUESTION:g} s a "
-    "question; participants see an estimate from their own pace."
+    f"The time assumes {SECONDS_PER_SCREEN:g} s a screen, {SECONDS_PER_QUESTION:g} s a question, "
+    f"and 1 s for every {CHARACTERS_PER_SECOND} characters beyond {SHORT}; participants see an "
+    "estimate from their own pace."
 )
 
 
@@ -52,7 +59,8 @@ class StudyDesign:
     What `preclassified` judges is not asked. Each part gets up to `checks` attention checks from
     `known`, and takes at most `part_minutes` unless one text alone takes longer. Each text goes
     to `votes` of the `people`. Recordings and pictures are looked for in `media_folders`; without
-    any, they are left out.
+    any, they are left out. `corrects` holds the parts of a running study, of which only the
+    wording changes.
     """
 
     title: str = "What do these texts mean?"
@@ -71,6 +79,7 @@ class StudyDesign:
     people: int = 1
     votes: int = 1
     media_folders: Sequence[Path] = ()
+    corrects: Sequence[Study] = ()
 
     def informed(self, preclassify: Path | None, known: Path | None, data: Dataset) -> StudyDesign:
         """A copy with `preclassified` and `known` read from files about these texts."""
@@ -88,6 +97,12 @@ class StudyMaterial:
     pool: HypothesisPool
     differences: PathDifferences
     ratings: Sequence[str]
+
+    def of_layers(self, depths: Container[int]) -> StudyMaterial:
+        texts = [text.narrowed(lambda key: key[1].layer in depths) for text in self.pool.texts]
+        kinds = {text.kind_of(rivals) for text in texts for rivals in text.sets}
+        prompts = {kind: prompt for kind, prompt in self.pool.prompts.items() if kind in kinds}
+        return replace(self, pool=replace(self.pool, texts=texts, prompts=prompts))
 
     def texts_for(self, scope: StudyScope) -> list[StudyText]:
         if scope == "all":
@@ -160,19 +175,37 @@ class StudyDraft:
             sentences.append("That is long: consider asking less, or sharing or splitting it.")
         return " ".join(sentences)
 
-    def blank_warning(self, getting_media: Container[TextKey] = ()) -> str:
-        """About texts with neither words nor media; those `getting_media` will yet have some."""
-        texts = (text for part in self.parts for text in part.texts)
+    def warning(self, getting_media: Container[TextKey] = ()) -> str:
+        """Why participants cannot tell what is asked. Texts `getting_media` will yet have some."""
+        texts = [text for part in self.parts for text in part.texts]
         blank = {text.key for text in texts if not text.text.strip() and not text.media}
         if count := sum(key not in getting_media for key in blank):
             return (
                 f"Participants have nothing to judge by in {counted(count, 'text')}. Import the "
                 'data with its words (--texts FILE), or with a column "audio" or "image".'
             )
+        asks_for_solution = step_wording().question in self.parts[0].prompts.values()
+        if asks_for_solution and not any(c.isalpha() for text in texts for c in text.text):
+            return (
+                f'A text such as "{shorten(texts[0].text, 30)}" does not tell participants the '
+                f'goal. State it in the question (--question "{ALL_LAYERS}=Can this lead to …?").'
+            )
         return ""
+
+    def questions(self) -> dict[str, str]:
+        """By kind of set, those that are really asked."""
+        kinds = {t.kind_of(rivals) for part in self.parts for t in part.texts for rivals in t.sets}
+        return {kind: prompt for kind, prompt in self.parts[0].prompts.items() if kind in kinds}
+
+    def questions_table(self) -> Table:
+        rows = list(self.questions().items())
+        note = f'--question "LAYER=TEXT" words one otherwise, and "{ALL_LAYERS}=TEXT" all of them.'
+        return Table("questions", "What participants are asked", ["Layer", "Question"], rows, note)
 
 
 def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
+    if design.corrects:
+        return StudyDraft(_corrected_parts(material.pool, design), key=None)
     prompts = _prompts(material.pool.prompts, design.prompts)
     texts = [text for text in material.texts_for(design.ask) if text.sets]
     _check_something_is_asked(material, texts, design)
@@ -199,8 +232,6 @@ def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
         )
 
     title, coverage = design.title.strip() or StudyDesign.title, material.coverage(design.ask)
-    questions = [sorted(question_id(k) for t in own for k in t.asked()) for *_, own in handed]
-    study_id = fingerprint(repr((title, questions, *([coverage] if coverage else []))), 12)
     before = design.preclassified or Judgments()
     preclassified = {
         (text.key, about): judgment
@@ -209,7 +240,7 @@ def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
     }
     keyed = bool(checks or preclassified)
     common = Study(
-        study_id,
+        "",
         title,
         (),
         design.contact.strip(),
@@ -222,13 +253,42 @@ def draft_study(material: StudyMaterial, design: StudyDesign) -> StudyDraft:
         coverage=coverage,
     )
     studies = [
-        replace(common, texts=own, person=person, part=number, parts=count)
-        for person, number, count, own in handed
+        replace(common, texts=share, person=person, part=number, parts=count)
+        for person, number, count, share in handed
     ]
+    name = study_id(studies)
     key = AnswerKey(
-        study_id, checks, preclassified, joined_origins(before.origin, before.low_agreement)
+        name, checks, preclassified, joined_origins(before.origin, before.low_agreement)
     )
-    return StudyDraft(studies, key if keyed else None)
+    return StudyDraft([replace(part, id=name) for part in studies], key if keyed else None)
+
+
+def _corrected_parts(pool: HypothesisPool, design: StudyDesign) -> list[Study]:
+    """The same questions for the same people. Wording that is left at its default stays."""
+    usual, first = StudyDesign(), design.corrects[0]
+    wording: dict[str, Any] = {
+        name: getattr(design, name)
+        for name in ("title", "contact", "consent", "instructions", "questionnaire")
+        if getattr(design, name) not in ("", getattr(usual, name))
+    }
+    standing = {kind: first.prompts.get(kind, prompt) for kind, prompt in pool.prompts.items()}
+    given = {name: text for name, text in design.prompts.items() if text != pool.prompts.get(name)}
+    wording["prompts"] = _prompts(standing, given)
+    by_key = {text.key: text for text in pool.texts}
+    parts = []
+    for part in design.corrects:
+        asked = {key for text in part.texts for key in text.asked()}
+        texts = [by_key[t.key].narrowed(asked.__contains__) for t in part.texts if t.key in by_key]
+        is_complete = {key for text in texts for key in text.asked()} == asked
+        if not is_complete or are_other_texts(words_by_id(part.texts), words_by_id(texts)):
+            raise AafError(
+                f'these runs have other texts or hypotheses than the study "{first.title}"',
+                remedy="Make a new study. A text's words can be corrected only if it has an id.",
+            )
+        if design.media_folders:
+            texts = [pool.with_media(text, design.media_folders) for text in texts]
+        parts.append(replace(part, texts=tuple(texts), **wording))
+    return parts
 
 
 def _check_something_is_asked(
@@ -254,8 +314,11 @@ def _open_part(text: StudyText, design: StudyDesign) -> StudyText:
 def _prompts(supplied: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
     """A question for a layer holds for all its kinds of set, but for those that get their own."""
     prompts = dict(supplied)
-    for name in sorted(given, key=lambda name: "/" in name):
-        kinds = [k for k in supplied if keyword(name) in (keyword(k), keyword(k.partition("/")[0]))]
+    for name in sorted(given, key=lambda name: ("/" in name, name != ALL_LAYERS)):
+        wanted = keyword(name.removesuffix("HypothesisSpec"))
+        kinds = [k for k in supplied if wanted in (keyword(k), keyword(k.partition("/")[0]))]
+        if not kinds and name == ALL_LAYERS:
+            kinds = list(supplied)
         if not kinds:
             raise AafError(f'there is no layer "{name}"', remedy=suggest(name, supplied))
         if given[name].strip():

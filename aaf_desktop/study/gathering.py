@@ -19,6 +19,7 @@ from aaf_desktop.model.text_ids import TextKey
 from aaf_desktop.model.words import counted, natural_key
 from aaf_desktop.study.eagle_labels import EAGLE_SUFFIX, import_labels
 from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant
+from aaf_desktop.study.identity import are_other_texts, words_by_id
 from aaf_desktop.study.label_tables import LabelRow, asked_in, read_label_table, workers_of
 from aaf_desktop.study.material import key_from_file, question_id
 from aaf_desktop.study.participation import participant_key
@@ -96,6 +97,7 @@ class _AnswerFiles:
         self.tables: dict[Path, list[LabelRow]] = {}
         self.studies: dict[Path, Study] = {}
         self.notices: list[str] = []
+        self.words: dict[str, str] = {}
 
     @property
     def first(self) -> StudyResults | None:
@@ -126,6 +128,10 @@ class _AnswerFiles:
                 f'the others ("{self.first.title}", {self.first.study})',
                 remedy="Merge each study by itself.",
             )
+        # Stored studies may share an id although only their texts' ids and hypotheses are alike.
+        if are_other_texts(self.words, words_by_id(results.texts)):
+            cause = "these results are about other texts than the others, under the same ids"
+            raise AafError(cause, remedy="Merge each study by itself.")
         who = participant_key(results.participant), results.person, results.part
         if who in self.results:
             other, earlier = self.results[who]
@@ -136,6 +142,7 @@ class _AnswerFiles:
                 remedy="Keep one of the two.",
             )
         self.results[who] = path, results
+        self.words |= words_by_id(results.texts)
 
     def answers(
         self, runs: Iterable[Run], errors: list[AafError], progress: Progress

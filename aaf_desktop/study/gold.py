@@ -21,7 +21,7 @@ from aaf_desktop.model.judgments import (
     low_agreement_in,
 )
 from aaf_desktop.model.table import Table
-from aaf_desktop.model.text_ids import TextKey, fingerprint, words_of
+from aaf_desktop.model.text_ids import TextId, TextKey, fingerprint, words_of
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import agreement_of, agreement_tables
 from aaf_desktop.study.gathered_answers import GatheredAnswers, VotedLabel, item_name
@@ -100,9 +100,10 @@ class Merger:
             if isinstance(vote, Verdict)
         }
         judgments |= self.gathered.key.preclassified if self.gathered.key else {}
+        reworded = _reworded(self.gathered)
         inherited = self.gathered.key.low_agreement if self.gathered.key else ""
         return Judgments(
-            _by_text(judgments),
+            {reworded.get(text, text): given for text, given in _by_text(judgments).items()},
             self.origin(overrides, by_model=by_model),
             any(judgment.model_labelled for judgment in judgments.values()),
             tuple(table for table in self.agreement if table.rows),
@@ -157,6 +158,15 @@ def _voted(gathered: GatheredAnswers) -> list[VotedHypothesis]:
             if reply.note:
                 case.notes[person.name] = reply.note
     return list(cases.values())
+
+
+def _reworded(gathered: GatheredAnswers) -> dict[TextKey, TextId]:
+    """Texts that were corrected while the study ran go by their id alone, to fit either wording."""
+    wordings: dict[str, set[str]] = {}
+    for text, _ in (key for person in gathered.participants for key in person.replies):
+        if isinstance(text, TextId):
+            wordings.setdefault(text.id, set()).add(text.words)
+    return {TextId(name): TextId(name) for name, words in wordings.items() if len(words) > 1}
 
 
 def _by_text(judgments: Mapping[HypothesisKey, Judgment]) -> dict[TextKey, dict[Subject, Judgment]]:

@@ -84,7 +84,7 @@ class Handout:
     def save(self) -> list[str]:
         """Write everything, remove what an earlier study of this name left, and say so."""
         draft, stale = self.draft, self._stale_files()
-        notices = self._put_old_key_aside()
+        notices = [*self._rewording_notice(), *self._put_old_key_aside()]
         if draft.key and self.key_file:
             save_key(draft.key, self.key_file)
             save_key(draft.key, kept_key_path(draft.key.study))
@@ -96,11 +96,22 @@ class Handout:
             save_question_table(draft.parts, self.questions)
         if stale:
             notices.append(_remove(stale))
-        if warning := draft.blank_warning():
+        if warning := draft.warning():
             notices.append(warning)
         if any(file.stat().st_size > _LARGE_ATTACHMENT for file in self.sent_files):
             notices.append("This is too large for most e-mail. Send a link, or split the study.")
         return notices
+
+    def _rewording_notice(self) -> list[str]:
+        with suppress(AafError):
+            old, new = load_study(self.study_files[0]), self.draft.parts[0]
+            asked = [{key for text in part.texts for key in text.asked()} for part in (old, new)]
+            if old.id != new.id and asked[0] == asked[1]:
+                return [
+                    "This is a new study: results of the one that it replaces do not merge with "
+                    "it. To reword a study that is running, give its file with --corrects."
+                ]
+        return []
 
     def _stale_files(self) -> list[Path]:
         """A file goes only if its own content says that it was written under this name."""
@@ -125,7 +136,9 @@ class Handout:
             old = key_from(read_json(self._key_place))
         except AafError:
             return []
-        if old == self.draft.key:
+        first = self.draft.parts[0]
+        is_corrected = first.keyed and not self.draft.key and old.study == first.id
+        if old == self.draft.key or is_corrected:
             return []
         kept = kept_key_path(old.study)
         if self.draft.key and self.draft.key.study == old.study:

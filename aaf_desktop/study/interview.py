@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.text import read_text
 from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent, UnsavedJournal
+from aaf_desktop.study.journal import AnyJournal, GivenAnswer, JournalEvent
 from aaf_desktop.study.questions import (
     AnswerChoices,
     CandidateQuestion,
     QuestionGroup,
     StudySize,
     contradicts,
+    reading_by_question,
     screens_of,
 )
 
@@ -29,9 +30,9 @@ AWAY = 3 * 60  # seconds; so long a silence was a break, and says nothing about 
 PRIOR = 60  # seconds for which the assumed pace counts beside the person's own
 
 
-def with_keys(instructions: str) -> str:
-    """Instructions in Markdown, followed by the table of keys."""
-    return f"{instructions}\n\n{read_text(RESOURCES / 'study' / 'keys.md')}"
+def table_of_keys() -> str:
+    """In Markdown."""
+    return read_text(RESOURCES / "study" / "keys.md")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Interview:
         self,
         groups: Iterable[QuestionGroup],
         scale: AnswerChoices,
-        journal: Journal | UnsavedJournal,
+        journal: AnyJournal,
         *,
         earlier: Mapping[str, EarlierAnswer] | None = None,
         clock: Callable[[], float] = time.monotonic,
@@ -76,6 +77,8 @@ class Interview:
         self._to_answer = [
             {q.id for q in screen.questions}.difference(self._standing) for screen in self.screens
         ]
+        self._reading = reading_by_question(self.screens)
+        self._just_answered: CandidateQuestion | None = None
         self._clock, self._since, self._worked = clock, clock(), 0.0
         self.screen_number, self.line, self.ended = 0, 0, False
         if self.screens:
@@ -97,6 +100,10 @@ class Interview:
 
     def answer_to(self, question: CandidateQuestion) -> GivenAnswer | None:
         return self.state.answers.get(question.id) or self._standing.get(question.id)
+
+    def has_class(self, question: CandidateQuestion) -> bool:
+        answer = self.answer_to(question)
+        return answer is not None and answer.value is not None
 
     def label(self, answer: GivenAnswer | None) -> str:
         if answer is None:
@@ -122,19 +129,29 @@ class Interview:
 
     def left(self) -> StudySize:
         answers = self.state.answers
-        return StudySize.of(len(names.difference(answers)) for names in self._to_answer)
+        reading = sum(
+            seconds
+            for name, seconds in self._reading.items()
+            if name not in answers and name not in self._standing
+        )
+        return StudySize.of((len(names.difference(answers)) for names in self._to_answer), reading)
 
     def seconds_left(self) -> float:
         """The estimate for what is left, scaled by this person's pace so far."""
         answers = self.state.answers
         taken = sum(min(answer.seconds, AWAY) for answer in answers.values())
-        done = StudySize.of(sum(q.id in answers for q in s.questions) for s in self.screens)
+        done = StudySize.of(
+            (sum(q.id in answers for q in screen.questions) for screen in self.screens),
+            reading=sum(self._reading.get(name, 0) for name in answers),
+        )
         return self.left().seconds * (taken + PRIOR) / (done.seconds + PRIOR)
 
     def go_to(self, question: CandidateQuestion) -> None:
         self.screen_number, self.line = self._places[question.id]
+        self._just_answered = None
 
     def move(self, lines: int) -> None:
+        self._just_answered = None
         self.line = min(max(self.line + lines, 0), len(self.screen.questions) - 1)
 
     def turn(self, screens: int) -> None:
@@ -163,6 +180,7 @@ class Interview:
             return ""
         correcting = not self.open_on(self.screen)
         done = self._record([self.question], value, bulk=False)
+        self._just_answered = self.question
         if correcting:
             self.line += 1
         else:
@@ -200,12 +218,11 @@ class Interview:
 
     @property
     def noted(self) -> CandidateQuestion:
-        """The line that a note goes to: the current one, or the last of a finished screen."""
-        return self.question or self.screen.questions[-1]
+        """The line that a note goes to: the one just answered, or else the current one."""
+        return self._just_answered or self.question or self.screen.questions[-1]
 
     def note(self, text: str) -> str:
         self.journal.record(JournalEvent("note", (self.noted.id,), note=text.strip()))
-        self.restart_clock()
         return f"note on “{shorten(self.noted.title, 30)}”"
 
     def undo(self) -> str:
@@ -228,6 +245,7 @@ class Interview:
     def _return_to(self, event: JournalEvent) -> None:
         here = self.screen_number, self.line
         self.screen_number, self.line = self._places.get(event.questions[0], here)
+        self._just_answered = None
         self.restart_clock()
 
     def _describe(self, event: JournalEvent) -> str:

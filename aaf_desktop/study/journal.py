@@ -207,6 +207,15 @@ class Journal:
     def close(self) -> None:
         self._open.close()
 
+    def remove(self) -> None:
+        """Close it, and take it off the disk."""
+        self.close()
+        try:
+            for file in (self.path, Path(f"{self.path}.lock")):
+                file.unlink(missing_ok=True)
+        except OSError as error:
+            raise AafError(f"cannot be removed: {error.strerror}", file=self.path) from None
+
     def _append(self, line: bytes) -> None:
         rest = line + b"\n"
         try:
@@ -226,6 +235,9 @@ class Journal:
             file=self.path.parent,
             remedy="Make room on the disk, or make it writable, and try again.",
         )
+
+
+AnyJournal = Journal | UnsavedJournal
 
 
 def _sync_folder(folder: Path) -> None:

@@ -9,7 +9,13 @@ from aaf_desktop.model.judgments import Subject, Verdict, subject
 from aaf_desktop.model.text_ids import TextId, TextKey, fingerprint, text_key
 from aaf_desktop.model.words import locate, shorten
 from aaf_desktop.study.media import Medium
-from aaf_desktop.study.questions import AnswerChoice, CandidateQuestion, QuestionGroup, StudySize
+from aaf_desktop.study.questions import (
+    AnswerChoice,
+    CandidateQuestion,
+    QuestionGroup,
+    StudySize,
+    reading_seconds,
+)
 from aaf_desktop.study.wording import example_for, filled, general_wording
 
 CLASSES = tuple(AnswerChoice(verdict.value, verdict.label) for verdict in Verdict)
@@ -104,7 +110,16 @@ class StudyText:
 
 
 def size_of(texts: Iterable[StudyText]) -> StudySize:
-    return StudySize.of(len(rivals.candidates) for text in texts for rivals in text.sets)
+    lengths, reading = [], 0.0
+    for text in texts:
+        reading += reading_seconds(text.text) if text.sets else 0
+        for rivals in text.sets:
+            lengths.append(len(rivals.candidates))
+            reading += reading_seconds(*rivals.after)
+            reading += sum(
+                reading_seconds(c.label or c.value, c.description) for c in rivals.candidates
+            )
+    return StudySize.of(lengths, reading)
 
 
 def question_id(key: HypothesisKey) -> str:

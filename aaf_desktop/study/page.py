@@ -10,6 +10,7 @@ import base64
 import hashlib
 import html
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -19,9 +20,9 @@ from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.files.text import read_text
 from aaf_desktop.files.writing import write_text
-from aaf_desktop.study import interview
+from aaf_desktop.study import interview, sight
 from aaf_desktop.study.journal import JournalState
-from aaf_desktop.study.marking import differing_words
+from aaf_desktop.study.marking import MARKS_EXPLAINED, Pieces, differing_words, stretches_of
 from aaf_desktop.study.material import CLASSES, practice_for, question_id
 from aaf_desktop.study.participation import (
     journal_name,
@@ -38,6 +39,7 @@ from aaf_desktop.study.questions import (
     choice_mark,
     contradicts,
     practice_remark,
+    reading_by_question,
 )
 from aaf_desktop.study.results import results_document
 from aaf_desktop.study.study_file import Study
@@ -47,7 +49,7 @@ _MARK = rb"""<meta name="aaf-page" content="version \d+, ending '([\w-]*)'">"""
 PAGE = marked_kind("a study's page", rb"(?s)\A.{,100}" + _MARK)
 
 _FOLDER = RESOURCES / "study" / "page"
-_SCRIPTS = ("elements.js", "journal.js", "interview.js", "screen.js", "review.js", "page.js")
+_SCRIPTS = ("elements", "journal", "interview", "sight", "lines", "screen", "review", "page")
 
 
 def save_page(study: Study, path: Path) -> None:
@@ -75,7 +77,9 @@ def page_of(study: Study) -> str:
         facts=html.escape(study_facts(study)),
         recipient=html.escape(study.recipient),
         consent=_markdown(study.consent),
-        instructions=_markdown(interview.with_keys(study.instructions)),
+        instructions=_markdown(study.instructions),
+        keys=_markdown(interview.table_of_keys()),
+        marks=MARKS_EXPLAINED,
         data=json_bytes(_data(study)).decode().replace("<", "\\u003c"),
         style=style,
         script=script,
@@ -84,7 +88,7 @@ def page_of(study: Study) -> str:
 
 def _script() -> str:
     """The modules as one script, because a local file may not import others."""
-    modules = "\n".join(read_text(_FOLDER / name) for name in _SCRIPTS)
+    modules = "\n".join(read_text(_FOLDER / f"{name}.js") for name in _SCRIPTS)
     return '"use strict";\n' + re.sub(r"(?m)^(import .*\n|export )", "", modules)
 
 
@@ -111,6 +115,7 @@ def _data(study: Study) -> dict[str, Any]:
     screens, practice = study_screens(study), practice_for(study.texts, study.prompts)
     texts = {screen.about: screen for screen in (*practice, *screens)}
     numbers = {about: number for number, about in enumerate(texts)}
+    reading = reading_by_question(screens)
     blank = results_of(study, JournalState())
     marks = [choice_mark(CLASSES, position) for position in range(len(CLASSES))]
     return {
@@ -127,18 +132,26 @@ def _data(study: Study) -> dict[str, Any]:
             "prior": interview.PRIOR,
             "breakAfter": interview.BREAK_AFTER,
         },
+        "sight": {"glance": sight.GLANCE, "clipped": sight.CLIPPED, "slices": sight.SLICES},
         "breakReminder": interview.BREAK_REMINDER,
         "practiceOver": interview.PRACTICE_OVER,
-        "texts": [{"about": s.about, "words": s.text, "media": s.media} for s in texts.values()],
-        "practice": [_screen(screen, numbers[screen.about]) for screen in practice],
-        "screens": [_screen(screen, numbers[screen.about]) for screen in screens],
+        "texts": [
+            {"about": s.about, "words": _stretches([s.text]), "media": s.media}
+            for s in texts.values()
+        ],
+        "practice": [_screen(screen, numbers[screen.about], {}) for screen in practice],
+        "screens": [_screen(screen, numbers[screen.about], reading) for screen in screens],
         "blankResults": results_document(blank),
         "replyIds": [question_id(key) for key, _ in blank.replies()],
         "resultsStem": results_stem(blank),
     }
 
 
-def _screen(screen: QuestionGroup, text: int) -> dict[str, Any]:
+def _stretches(pieces: Pieces) -> list[list[str | bool]]:
+    return [list(stretch) for stretch in stretches_of(pieces)]
+
+
+def _screen(screen: QuestionGroup, text: int, reading: Mapping[str, float]) -> dict[str, Any]:
     titles = differing_words([question.title for question in screen.questions])
     # JavaScript counts in UTF-16 units.
     span = screen.span and [len(screen.text[:n].encode("utf-16-le")) // 2 for n in screen.span]
@@ -151,7 +164,14 @@ def _screen(screen: QuestionGroup, text: int) -> dict[str, Any]:
         "excerpt": screen.excerpt,
         "topic": screen.topic,
         "lines": [
-            {"id": question.id, "title": title, "detail": question.detail} | _practice(question)
+            {
+                "id": question.id,
+                "title": _stretches(title),
+                "detail": question.detail,
+                "isLong": question.is_long,
+                "reading": reading.get(question.id, 0),
+            }
+            | _practice(question)
             for question, title in zip(screen.questions, titles, strict=True)
         ],
     }

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from aaf_desktop.files.places import data_folder, is_shipped
-from aaf_desktop.files.writing import file_stem
+from aaf_desktop.files.writing import file_stem, unused_path
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict
 from aaf_desktop.model.text_ids import fingerprint, text_key
 from aaf_desktop.model.words import counted, shorten
 from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import Journal, JournalState, read_journal
+from aaf_desktop.study.journal import AnyJournal, Journal, JournalState, read_journal
 from aaf_desktop.study.material import CLASSES, StudyText, groups_of, question_id, size_of
 from aaf_desktop.study.questions import QuestionGroup, screens_of, shuffled
 from aaf_desktop.study.results import Reply, StudyResults, TextReplies, save_results
@@ -40,31 +39,17 @@ def journal_name(study: Study) -> str:
     return fingerprint(f"{study.id}\n{study.part}{person}", 16)
 
 
-def _journals(study: Study, home: Path | None) -> Path:
-    return (home or data_folder()) / "journals" / journal_name(study)
-
-
 def journal_path(study: Study, participant: str, home: Path | None = None) -> Path:
     """`home` stands in for the user's data folder where that cannot be written."""
-    return _journals(study, home) / f"{file_stem(participant_key(participant))}.jsonl"
+    folder = (home or data_folder()) / "journals" / journal_name(study)
+    return folder / f"{file_stem(participant_key(participant))}.jsonl"
 
 
-@dataclass(frozen=True)
-class UnfinishedAttempt:
-    participant: str
-    answers: int
-
-
-def unfinished(study: Study, home: Path | None = None) -> list[UnfinishedAttempt]:
-    """Who has begun this study on this computer and not finished it, the latest first."""
-    found = []
-    for path in _journals(study, home).glob("*.jsonl"):
-        with suppress(AafError, OSError):  # it is explained when its owner gives their id
-            state = read_journal(path)
-            if "participant" in state.facts and not state.facts.get("finished"):
-                begun = UnfinishedAttempt(str(state.facts["participant"]), len(state.answers))
-                found.append((path.stat().st_mtime, begun))
-    return [begun for _, begun in sorted(found, key=lambda pair: -pair[0])]
+def has_begun(study: Study, participant: str, home: Path | None = None) -> bool:
+    """Whether someone has used this id for this study on this computer."""
+    with suppress(AafError, OSError):  # `take_part` explains what is wrong with the file
+        return "participant" in read_journal(journal_path(study, participant, home)).facts
+    return False
 
 
 def take_part(
@@ -76,6 +61,8 @@ def take_part(
     journal = Journal(journal_path(study, participant, home))
     try:
         given = {question: reply for question, reply in replies.items() if reply}
+        if not journal.state.facts:
+            journal.remember(results_files=[])
         journal.remember(
             participant=journal.state.facts.get("participant", text_key(participant)),
             questionnaire=_questionnaire(journal.state) | given,
@@ -154,12 +141,27 @@ def results_places(results: StudyResults, study_path: Path) -> list[Path]:
     return [folder / name for folder in (*beside, data_folder() / "results")]
 
 
-def hand_in(results: StudyResults, study_path: Path) -> Path:
+def hand_in(results: StudyResults, study_path: Path, journal: AnyJournal) -> Path:
     """Save the results in the first place that takes them, and say which."""
-    *preferred, last = results_places(results, study_path)
+    *preferred, last = (_free_for(journal, path) for path in results_places(results, study_path))
     for path in preferred:
         with suppress(AafError):
-            save_results(results, path)
-            return path
-    save_results(results, last)
-    return last
+            return save_results_of(journal, results, path)
+    return save_results_of(journal, results, last)
+
+
+def save_results_of(journal: AnyJournal, results: StudyResults, path: Path) -> Path:
+    save_results(results, path)
+    if (written := journal.state.facts.get("results_files")) is not None:
+        with suppress(AafError):  # the next file would then get a number
+            journal.remember(results_files=list(dict.fromkeys([*written, str(path.resolve())])))
+    return path
+
+
+def _free_for(journal: AnyJournal, path: Path) -> Path:
+    """Someone who had the same id, and has removed their journal, keeps their results file."""
+    written = journal.state.facts.get("results_files")
+    if written is None:  # a journal from when the file under its id could only be its own
+        return path
+    numbered = (file for file in map(Path, written) if file.parent == path.resolve().parent)
+    return next((file for file in numbered if file.stem.startswith(path.stem)), unused_path(path))

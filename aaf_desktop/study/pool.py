@@ -24,7 +24,6 @@ from aaf_desktop.study.wording import Wording, general_wording, step_wording, su
 
 _EVIDENCE = re.compile("^Evidence:", re.MULTILINE)
 _BLOCK = 2**18  # sets looked at in one go, which bounds the memory needed
-_STEPS = "Steps"  # the one kind of set in a search tree
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _wording(run: Run, depth: int, head: BareSet) -> tuple[str, Wording]:
     if supplied := supplied_wording(made.pipeline, made.questions, layer, head.name):
         return supplied
     if is_search_tree(run):
-        return _STEPS, step_wording()
+        return layer, step_wording()
     media = (noun for column, noun in MEDIA_NOUNS.items() if run.columns.get(column))
     shown = "text" if run.text.strip() else next(media, "text")
     return layer, general_wording(layer, about_word=bool(head.word), shown=shown)

@@ -9,14 +9,16 @@ from statistics import fmean, median
 
 from aaf_desktop.model.judgments import LOW_AGREEMENT, USABLE_ALPHA, Verdict
 from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.model.text_ids import TextKey, words_of
 from aaf_desktop.model.words import counted
 from aaf_desktop.study.agreement import MOST_LISTED, LayerAgreement, cohens_kappa
 from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant, VotedLabel
 from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.study.questions import StudySize, reading_seconds
+from aaf_desktop.study.results import Reply
 
-# Rules of thumb. The first two are about a half and a fifth of the pace that estimates assume.
-_FAST_ANSWER = 0.7  # seconds, the median of single answers
-_FAST_READING = 0.35  # seconds, the mean over all answers, bulk ones included
+# Rules of thumb.
+_HASTY = 1 / 6  # of the time that estimates assume
 _FEWEST_TIMED = 3
 _CHECKS_TO_PASS = 0.75
 _CHANCE_KAPPA, _SOUND_KAPPA = 0.1, 0.3
@@ -28,9 +30,11 @@ _MANY_VOTES = 5
 class ParticipantRecord:
     """How one participant went about it.
 
-    The median leaves out bulk answers. An attention check is passed by an answer on the right
-    side of the scale, and counts only where it was answered. `kappa_with_others` compares their
-    `compared` answers with the majority of the other participants.
+    `median_seconds` is per answer, without bulk answers. `screen_seconds` is the median per
+    screen, and `share_of_time` the median share that a screen took of its estimated time. An
+    attention check is passed by an answer on the right side of the scale, and counts only where it
+    was answered. `kappa_with_others` compares their `compared` answers with the majority of the
+    other participants.
     """
 
     participant: str
@@ -41,6 +45,8 @@ class ParticipantRecord:
     completion: float | None
     median_seconds: float | None
     mean_seconds: float | None
+    screen_seconds: float | None
+    share_of_time: float | None
     checks_passed: int
     checks_answered: int
     kappa_with_others: float | None
@@ -62,6 +68,25 @@ def records_of(gathered: GatheredAnswers) -> list[ParticipantRecord]:
     return [_record(person, checks, tallies) for person in gathered.participants]
 
 
+def _screen_times(person: Participant) -> list[tuple[float, float]]:
+    """The seconds that each screen took, and those estimated for it.
+
+    People read a whole screen and then answer it in a burst, so a single answer's time says little.
+    """
+    screens: dict[tuple[TextKey, Hashable], list[Reply]] = defaultdict(list)
+    for key, reply in person.replies.items():
+        if reply.seconds is not None:
+            screens[key[0], (reply.layer, reply.word, reply.after)].append(reply)
+    times = []
+    screens_by_text = Counter(text for text, _ in screens)
+    for (text, _), replies in screens.items():
+        reading = reading_seconds(words_of(text)) / screens_by_text[text]
+        reading += sum(reading_seconds(reply.value, reply.description) for reply in replies)
+        estimate = StudySize.of([len(replies)], reading).seconds
+        times.append((sum(reply.seconds or 0 for reply in replies), estimate))
+    return times
+
+
 def _record(
     person: Participant,
     checks: Mapping[HypothesisKey, Verdict],
@@ -73,6 +98,8 @@ def _record(
     ]
     single = [seconds for seconds, bulk in timed if not bulk]
     passed = [_side(verdicts[k]) == _side(right) for k, right in checks.items() if k in verdicts]
+    screens = _screen_times(person)
+    shares = [taken / estimate for taken, estimate in screens]
     pairs = []
     for key, vote in votes.items():
         leaders = (tallies[key] - Counter([_side(vote)])).most_common(2)
@@ -87,6 +114,8 @@ def _record(
         completion=len(votes) / len(replies) if replies else None,
         median_seconds=median(single) if single else None,
         mean_seconds=fmean(seconds for seconds, _ in timed) if timed else None,
+        screen_seconds=median(taken for taken, _ in screens) if screens else None,
+        share_of_time=median(shares) if shares else None,
         checks_passed=sum(passed),
         checks_answered=len(passed),
         kappa_with_others=cohens_kappa(pairs).value,
@@ -120,15 +149,12 @@ def doubts_about(
 
 def _faults(record: ParticipantRecord, *, others_agree: bool) -> list[str]:
     faults = []
-    single, mean, kappa = record.median_seconds, record.mean_seconds, record.kappa_with_others
-    if (
-        single is not None
-        and single < _FAST_ANSWER
-        and record.answered - record.bulk >= _FEWEST_TIMED
-    ):
-        faults.append(f"answered too fast to have read the questions ({single:.1f} s an answer)")
-    elif mean is not None and mean < _FAST_READING and record.answered >= _FEWEST_TIMED:
-        faults.append(f"answered too fast to have read the questions ({mean:.1f} s a line)")
+    share, kappa = record.share_of_time, record.kappa_with_others
+    if share is not None and share < _HASTY and record.answered >= _FEWEST_TIMED:
+        faults.append(
+            f"answered too fast to have read the questions ({record.screen_seconds:.1f} s a "
+            f"screen, {100 * share:.0f} % of the estimated time)"
+        )
     if record.checks_passed < _CHECKS_TO_PASS * record.checks_answered:
         failed = record.checks_answered - record.checks_passed
         faults.append(f"failed {failed} of {counted(record.checks_answered, 'attention check')}")
@@ -183,12 +209,12 @@ def participants_table(records: Sequence[ParticipantRecord]) -> Table:
         share = None if r.completion is None else 100 * r.completion
         checks = f"{r.checks_passed} of {r.checks_answered}" if r.checks_answered else None
         counts = [r.questions, r.answered, share, r.skipped, r.bulk]
-        rows.append([r.participant, *counts, r.median_seconds, checks, r.kappa_with_others])
+        rows.append([r.participant, *counts, r.screen_seconds, checks, r.kappa_with_others])
     columns = ["Participant", "Questions", "Answered", "Complete (%)", "Skipped", "In bulk"]
-    columns += ["Median time (s)", "Checks passed", "Kappa with others"]
+    columns += ["Seconds a screen", "Checks passed", "Kappa with others"]
     known = [n for n in range(len(columns)) if any(row[n] is not None for row in rows)]
     note = (
-        "The median time is per answer, without bulk answers. An attention check is passed on the "
+        "The seconds are the median over the screens. An attention check is passed on the "
         "right side of the scale. Kappa compares with the others' majority: 0 is chance."
     )
     cells = [[row[n] for n in known] for row in rows]
@@ -201,7 +227,7 @@ def participants_summary(records: Sequence[ParticipantRecord]) -> Table:
         return participants_table(records)
     figures: dict[str, list[float | None]] = {
         "Answers": [record.answered for record in records],
-        "Median time (s)": [record.median_seconds for record in records],
+        "Seconds a screen": [record.screen_seconds for record in records],
         "Kappa with others": [record.kappa_with_others for record in records],
     }
     rows: list[list[Cell]] = [

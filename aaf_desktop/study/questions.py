@@ -15,6 +15,14 @@ SECONDS_PER_SCREEN = 3.0
 """Assumed, not measured: reading the text and the prompt, and pressing the key for the rest."""
 SECONDS_PER_QUESTION = 1.5
 """Assumed, not measured: skimming one candidate and its definition."""
+CHARACTERS_PER_SECOND = 20
+"""Assumed, not measured: reading what goes beyond a short text or candidate."""
+SHORT = 120  # characters
+
+
+def reading_seconds(*words: str) -> float:
+    """What a text or a candidate takes beyond the time that any is given."""
+    return max(sum(map(len, words)) - SHORT, 0) / CHARACTERS_PER_SECOND
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,11 @@ class CandidateQuestion:
     detail: str = ""
     expected: int | None = None
     reason: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it is a passage to read, and no line to skim."""
+        return "\n" in self.title or len(self.title) > SHORT or len(self.detail) > 3 * SHORT
 
 
 @dataclass(frozen=True)
@@ -135,22 +148,40 @@ def screens_of(groups: Iterable[QuestionGroup]) -> list[QuestionGroup]:
     return screens
 
 
+def reading_by_question(screens: Iterable[QuestionGroup]) -> dict[str, float]:
+    """The `reading_seconds` that there are. A text's and its steps' go with the first question."""
+    seconds, read = {}, set()
+    for screen in screens:
+        above = reading_seconds(*screen.steps)
+        above += 0 if screen.about in read else reading_seconds(screen.text)
+        read.add(screen.about)
+        for question in screen.questions:
+            if reading := above + reading_seconds(question.title, question.detail):
+                seconds[question.id] = reading
+            above = 0
+    return seconds
+
+
 @dataclass(frozen=True)
 class StudySize:
+    """`reading` is the sum of all `reading_seconds`."""
+
     screens: int = 0
     questions: int = 0
+    reading: float = 0.0
 
     @classmethod
-    def of(cls, group_lengths: Iterable[int]) -> StudySize:
+    def of(cls, group_lengths: Iterable[int], reading: float = 0.0) -> StudySize:
         lengths = list(group_lengths)
-        return cls(sum(map(_screens_for, lengths)), sum(lengths))
+        return cls(sum(map(_screens_for, lengths)), sum(lengths), reading)
 
     def __bool__(self) -> bool:
         return self.questions > 0
 
     @property
     def seconds(self) -> float:
-        return self.screens * SECONDS_PER_SCREEN + self.questions * SECONDS_PER_QUESTION
+        skimming = self.screens * SECONDS_PER_SCREEN + self.questions * SECONDS_PER_QUESTION
+        return skimming + self.reading
 
     def __str__(self) -> str:
         questions, screens = counted(self.questions, "question"), counted(self.screens, "screen")

@@ -16,6 +16,11 @@ from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.model.words import locate
 from aaf_desktop.study.questions import CandidateQuestion, QuestionGroup
 
+_ANY_ANSWER = re.compile(
+    r"(answer|candidate|choice|completion|generation|output|prediction|response|result|sample)s?"
+    r"|hypothes[ie]s|(n?best|beam|item|text|value|layer|option|alternative|resp)s?"
+)
+
 EAGLE = "EAGLE"
 """Stands for the pipeline of a run that names none."""
 
@@ -87,9 +92,17 @@ def step_wording() -> Wording:
 
 
 def general_wording(layer: str, *, about_word: bool, shown: str = "text") -> Wording:
-    """For a set whose pipeline supplies no question. `shown` is what participants judge by."""
-    about = "“{word}”" if about_word else f"the {shown}"
-    return Wording(f"{layer}: is this right for {about}?")
+    """For a set whose pipeline supplies no question. `shown` is what participants judge by.
+
+    The layer's name is used only if it is a word that says something, as "sentiment" does and a
+    key such as "choice" or "n_best" does not.
+    """
+    about, name = "“{word}”" if about_word else f"the {shown}", layer.lower()
+    if not name.isalpha() or layer[1:] != name[1:] or _ANY_ANSWER.fullmatch(name):
+        return Wording(f"Is this a right answer for {about}?")
+    if name.endswith("s") and not name.endswith(("ss", "is", "us")):
+        return Wording(f"Is this among the right {name} for {about}?")
+    return Wording(f"Is this the right {name} for {about}?")
 
 
 def example_for(question: str) -> QuestionGroup | None:

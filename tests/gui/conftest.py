@@ -22,6 +22,12 @@ def no_leaked_thread():
     assert not [t for t in set(threading.enumerate()) - before if not t.daemon]
 
 
+@pytest.fixture(autouse=True)
+def instant_reader(monkeypatch):
+    """Tests answer a study's questions faster than people could read them."""
+    monkeypatch.setattr("aaf_desktop.study.sight.GLANCE", 0)
+
+
 @pytest.fixture
 def jobs(qtbot):
     runner = JobRunner()

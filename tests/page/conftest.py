@@ -2,29 +2,55 @@ import shutil
 
 import pytest
 
+from aaf_desktop.study import sight
 from tests.page.visitor import DESKTOP, FLAGS, Visitor
 
+# Playwright drives an unpatched Firefox through WebDriver BiDi, which it calls "moz-firefox".
+BROWSERS = {
+    "chromium": (["chromium", "chromium-browser"], {"args": FLAGS}),
+    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),
+}
 
-@pytest.fixture(scope="session")
-def chromium():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if not found:
-        pytest.skip("there is no chromium on the PATH")
-    return found
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser_name(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def playwright(chromium):
+def launch_options(browser_name):
+    programs, options = BROWSERS[browser_name]
+    program = next(filter(None, map(shutil.which, programs)), None)
+    if not program:
+        pytest.skip(f"there is no {browser_name} on the PATH")
+    return {"executable_path": program, **options}
+
+
+@pytest.fixture(scope="module")
+def playwright():
     """For one module only, since its event loop would stand in the way of other tests'."""
     with pytest.importorskip("playwright.sync_api").sync_playwright() as running:
         yield running
 
 
 @pytest.fixture(scope="module")
-def browser(playwright, chromium):
-    launched = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+def browser(playwright, browser_name, launch_options):
+    launched = playwright[browser_name].launch(**launch_options)
     yield launched
     launched.close()
+
+
+@pytest.fixture(autouse=True)
+def instant_reader(monkeypatch):
+    """Tests answer faster than people. Those about double presses take `glance` too."""
+    monkeypatch.setattr(sight, "GLANCE", 0)
+
+
+@pytest.fixture
+def glance(instant_reader, monkeypatch):
+    """Longer than the real one, so that a busy machine's two presses still fall into it."""
+    monkeypatch.setattr(sight, "GLANCE", 1)
+    return 1
 
 
 @pytest.fixture
@@ -40,6 +66,6 @@ def visit(browser):
         return visitors[-1]
 
     yield opened
-    for visitor in visitors:
-        visitor.page.context.close()
+    for context in {visitor.page.context for visitor in visitors}:
+        context.close()
     assert [fault for visitor in visitors for fault in visitor.faults] == []

@@ -59,9 +59,7 @@ def in_browser(visitor, name, keys):
         if key != "note":
             visitor.press(key)
         elif not visitor.page.is_visible("#review"):
-            visitor.press("n")
-            visitor.page.fill("#note-text", "a note")
-            visitor.press("Enter")
+            visitor.write_note("a note")
     return visitor.finish()
 
 

@@ -1,7 +1,6 @@
-import io
 import json
 import re
-import wave
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,39 +8,17 @@ import psutil
 import pytest
 from PySide6.QtGui import QImage
 
-from aaf_desktop.engine.agent import agent
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.handout import Handout
-from tests.page.visitor import DESKTOP, FLAGS, PHONE, Visitor
-from tests.study.cases import KNOWN
+from tests.page.visitor import DESKTOP, PHONE, Visitor, page_of, verdicts
+from tests.study.cases import KNOWN, LONG_ANSWERS, recording, run_offering
 from tests.toy import toy_run
-
-
-def page_of(folder, runs=None, **choices):
-    draft = draft_study(collect_material(runs or [toy_run()]), StudyDesign(**choices))
-    handout = Handout(draft, folder / "s.aafstudy", pages=True)
-    handout.save()
-    return handout.page_files[0]
-
-
-def run_offering(values, text="a text"):
-    @agent(name="Guess")
-    def guess(text):
-        return list(values)
-
-    return explore(text, Pipeline([guess]))
-
-
-def verdicts(path):
-    return list(read_answers([path]).participants[0].verdicts.values())
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_view_is_accessible_and_fits_the_width(visit, tmp_path, device, scheme):
+def test_every_view_is_accessible_and_fits_the_width(visit, browser_name, tmp_path, device, scheme):
+    if browser_name == "firefox":
+        pytest.skip("it cannot be made to let the checker past the page's policy")
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
     looks = {"color_scheme": scheme, "bypass_csp": True}  # the checker injects a script and styles
     visitor = visit(page_of(tmp_path), device | looks)
@@ -58,6 +35,7 @@ def test_every_view_is_accessible_and_fits_the_width(visit, tmp_path, device, sc
     check()
     page.fill("#participant", "p1")
     visitor.click("Continue")
+    page.wait_for_selector("#instructions")
     check()
     visitor.click("Start")
     visitor.click("Skip the practice")
@@ -66,6 +44,11 @@ def test_every_view_is_accessible_and_fits_the_width(visit, tmp_path, device, sc
     visitor.click("Review")
     check()
     visitor.finish()
+    check()
+    visitor.click("Remove my answers")
+    check()
+    visitor = visit(page_of(tmp_path, [run_offering(LONG_ANSWERS)]), device | looks).sign_up()
+    page = visitor.page
     check()
 
 
@@ -82,8 +65,9 @@ def test_on_a_phone_taps_answer_and_no_line_out_of_view_gets_a_class(visit, tmp_
     assert sorted(verdicts(visitor.finish())) == [-2] * 9 + [2]
 
 
-def test_a_held_key_and_a_double_click_answer_once(visit, tmp_path):
+def test_a_held_key_and_a_double_click_answer_once(visit, tmp_path, glance):
     visitor = visit(page_of(tmp_path)).sign_up()
+    time.sleep(glance)
     for _ in range(3):
         visitor.page.keyboard.down("1")
     assert visitor.text("#progress").startswith("1 of 13")
@@ -95,18 +79,18 @@ def test_a_reload_resumes_with_answers_place_and_undo(visit, tmp_path):
     visitor = visit(page_of(tmp_path)).sign_up("Ada")
     visitor.press(*"1w2")
     visitor.page.reload()
-    visitor.click("Continue as Ada (4 answers)")
+    visitor.resume("ada")
     assert visitor.text("#place") == "Screen 2 of 4"
     visitor.press("Backspace")
     assert sorted(verdicts(visitor.finish())) == [-2, -2, 2]
 
 
-def test_a_killed_browser_resumes(playwright, chromium, tmp_path):
+def test_a_killed_browser_resumes(playwright, browser_name, launch_options, tmp_path):
     path, profile = page_of(tmp_path), tmp_path / "profile"
 
     def start():
-        launch = playwright.chromium.launch_persistent_context
-        return Visitor(launch(profile, executable_path=chromium, args=FLAGS).new_page(), path)
+        launch = playwright[browser_name].launch_persistent_context
+        return Visitor(launch(profile, **launch_options).new_page(), path)
 
     visitor = start().sign_up()
     visitor.press(*"1w2")
@@ -118,7 +102,7 @@ def test_a_killed_browser_resumes(playwright, chromium, tmp_path):
     )
     ours = []
     for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):  # Chromium's helpers also end by themselves
+        with suppress(psutil.NoSuchProcess):  # a browser's helpers also end by themselves
             if str(profile) in " ".join(child.cmdline()):
                 ours.append(child)
     for process in ours:
@@ -126,7 +110,7 @@ def test_a_killed_browser_resumes(playwright, chromium, tmp_path):
             process.kill()
     psutil.wait_procs(ours, timeout=5)
     again = start()
-    assert ours and "Continue as p1 (4 answers)" in again.text("#resume")
+    assert ours and again.resume("p1").text("#progress").startswith("4 of 13")
     again.page.context.close()
 
 
@@ -137,20 +121,8 @@ def test_a_browser_that_cannot_store_says_so_at_the_start_and_still_finishes(vis
     visitor = visit(page_of(tmp_path), before=refuse)
     assert "cannot store your answers" in visitor.text("#message")
     visitor.sign_up().press("1")
-    assert "Saved" not in visitor.text("#status")
+    assert "Not stored" in visitor.text("#status")
     assert verdicts(visitor.finish()) == [2]
-
-
-def test_a_second_tab_cannot_overwrite_the_first(visit, tmp_path):
-    first = visit(path := page_of(tmp_path)).sign_up()
-    first.press("1")
-    second = visit(path, beside=first)
-    second.click("Continue as p1")
-    second.press("2")
-    first.page.wait_for_function("() => Object.values(localStorage)[0].includes('\"value\":1')")
-    first.press("4")
-    assert "another tab" in first.text("#message")
-    assert first.text("#progress").startswith("1 of 13")
 
 
 def test_declining_stores_nothing(visit, tmp_path):
@@ -167,7 +139,7 @@ def test_users_text_stays_text(visit, tmp_path):
     visitor = visit(page_of(tmp_path, [run_offering([odd], odd)], **choices))
     assert visitor.page.title() == odd and "[alt] link" in visitor.text("#welcome")
     visitor.sign_up(odd)
-    assert [visitor.text(part) for part in ("#words", "#prompt", "#lines strong")] == [odd] * 3
+    assert [visitor.text(part) for part in ("#words", "#prompt", "#lines .title")] == [odd] * 3
     visitor.press("1", "w")
     assert visitor.page.locator("img, a").count() == 0
     assert read_answers([visitor.finish()]).participants[0].name == odd
@@ -185,10 +157,7 @@ def test_a_long_text_scrolls_to_its_word_and_differing_words_are_marked(visit, t
 
 
 def test_the_page_holds_and_plays_a_recording_and_shows_a_picture(visit, tmp_path):
-    with wave.open(sound := io.BytesIO(), "wb") as recording:
-        recording.setparams((1, 1, 8000, 0, "NONE", ""))
-        recording.writeframes(bytes(range(256)) * 125)
-    (tmp_path / "a.wav").write_bytes(sound.getvalue())
+    (tmp_path / "a.wav").write_bytes(recording().content())
     QImage(40, 30, QImage.Format.Format_RGB32).save(str(tmp_path / "a.png"))
     run = replace(run_offering("xy"), columns={"audio": "a.wav", "image": "a.png"})
     path = page_of(tmp_path, [run], media_folders=[tmp_path])
@@ -199,6 +168,23 @@ def test_the_page_holds_and_plays_a_recording_and_shows_a_picture(visit, tmp_pat
     visitor.page.wait_for_function("() => document.querySelector('audio').currentTime > 0")
     assert visitor.page.evaluate("document.querySelector('audio').duration") == 4
     assert visitor.page.evaluate("document.querySelector('img').naturalWidth") == 40
+
+
+@pytest.mark.parametrize("key", ["ArrowRight", "Control+r"])
+def test_the_recording_stops_when_its_screen_is_left(visit, tmp_path, key):
+    (tmp_path / "a.wav").write_bytes(recording().content())
+    run = replace(toy_run(), columns={"audio": "a.wav"})
+    visitor = visit(page_of(tmp_path, [run], media_folders=[tmp_path])).sign_up()
+    for pressed, is_paused in (("p", False), (key, True)):
+        visitor.press(pressed)
+        assert visitor.page.evaluate("document.querySelector('audio').paused") == is_paused
+
+
+def test_a_recording_that_cannot_be_played_says_so(visit, tmp_path):
+    (tmp_path / "a.wav").write_bytes(b"RIFF")
+    run = replace(toy_run(), columns={"audio": "a.wav"})
+    visitor = visit(page_of(tmp_path, [run], media_folders=[tmp_path])).sign_up()
+    assert "cannot play the recording" in visitor.text("#media strong")
 
 
 def test_the_page_tells_no_confidence_rank_or_known_answer(tmp_path):

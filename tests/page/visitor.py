@@ -1,8 +1,25 @@
-"""Works a study's page in Chromium, as a participant does."""
+"""Works a study's page in a browser, as a participant does."""
+
+from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.gathering import read_answers
+from aaf_desktop.study.handout import Handout
+from tests.toy import toy_run
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 DESKTOP = {"viewport": {"width": 1366, "height": 680}}
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
+LANDSCAPE = PHONE | {"viewport": {"width": 740, "height": 320}}
+
+
+def page_of(folder, runs=None, **choices):
+    draft = draft_study(collect_material(runs or [toy_run()]), StudyDesign(**choices))
+    handout = Handout(draft, folder / "s.aafstudy", pages=True)
+    handout.save()
+    return handout.page_files[0]
+
+
+def verdicts(path):
+    return list(read_answers([path]).participants[0].verdicts.values())
 
 
 class Visitor:
@@ -12,6 +29,7 @@ class Visitor:
         page.on("request", lambda r: r.url.startswith(own) or self.faults.append(r.url))
         page.on("pageerror", lambda error: self.faults.append(error.message))
         page.on("console", lambda said: said.type != "error" or self.faults.append(said.text))
+        page.on("dialog", lambda warning: warning.accept())  # on leaving
         page.set_default_timeout(20_000)
         page.goto(path.as_uri())
         page.wait_for_selector("#welcome")
@@ -26,10 +44,24 @@ class Visitor:
     def text(self, selector):
         return self.page.inner_text(selector)
 
-    def sign_up(self, participant="p1", *, practise=False):
+    def give_id(self, participant):
         self.click("I agree")
         self.page.keyboard.type(participant)
         self.press("Enter")
+
+    def resume(self, participant):
+        self.give_id(participant)
+        self.click("That was me")
+        self.page.wait_for_selector("#tools")
+        return self
+
+    def write_note(self, text):
+        self.press("n")
+        self.page.fill("#note-text", text)
+        self.press("Enter")
+
+    def sign_up(self, participant="p1", *, practise=False):
+        self.give_id(participant)
         self.click("Start")
         if not practise:
             self.click("Skip the practice")

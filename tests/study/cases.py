@@ -1,10 +1,18 @@
 """Small studies, and test participants who answer them without a window."""
 
+import base64
+import io
+import wave
+
+from aaf_desktop.engine.agent import agent
+from aaf_desktop.engine.explorer import explore
+from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant
 from aaf_desktop.study.gold import Merger
 from aaf_desktop.study.handout import Handout
+from aaf_desktop.study.media import Medium
 from aaf_desktop.study.participation import results_of, take_part
 from aaf_desktop.study.results import Reply, save_results
 from tests.toy import TEXT, toy_run
@@ -22,6 +30,29 @@ KNOWN = Judgments(
     "Model-labelled test data.",
     model_labelled=True,
 )
+
+LONG_ANSWERS = [
+    "Here is a <b>sum</b>.\n\n```python\ndef total(items):\n    for item in items:\n"
+    f"        count(item)\n{indentation}return counted\n```\n"
+    + "\n".join(f"Remark {n} on what it does." for n in range(30))
+    for indentation in (" " * 4, " " * 8)
+]
+
+
+def run_offering(values, text="a text"):
+    @agent(name="Guess")
+    def guess(text):
+        return list(values)
+
+    return explore(text, Pipeline([guess]))
+
+
+def recording():
+    """Four seconds of a buzz."""
+    with wave.open(sound := io.BytesIO(), "wb") as file:
+        file.setparams((1, 1, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(range(256)) * 125)
+    return Medium("audio/wav", base64.b64encode(sound.getvalue()).decode())
 
 
 def saved_study(data, path, **choices):

@@ -63,7 +63,7 @@ def test_a_word_that_occurs_twice_is_asked_about_once_and_highlighted():
     groups = groups_of(pool_runs([toy_run("Bass and bass")]).texts, {})
     about_words = [(group.span, len(group.questions)) for group in groups if group.span]
     assert about_words == [((0, 4), 3)]
-    assert groups[0].prompt == "Senses: is this right for “Bass”?"
+    assert groups[0].prompt == "Is this among the right senses for “Bass”?"
 
 
 def test_the_file_tells_no_confidence_rank_or_known_answer(tmp_path):

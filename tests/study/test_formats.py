@@ -16,7 +16,7 @@ from aaf_desktop.model.text_ids import TextId
 from aaf_desktop.model.words import normal
 from aaf_desktop.study.gathering import gather, read_answers
 from aaf_desktop.study.gold import Merger
-from aaf_desktop.study.journal import read_journal
+from aaf_desktop.study.journal import UnsavedJournal, read_journal
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, groups_of
 from aaf_desktop.study.participation import hand_in, journal_path, results_of, take_part
 from aaf_desktop.study.quality import records_of
@@ -103,13 +103,19 @@ def test_names_in_a_study_never_steer_where_files_go(tmp_path, home):
     study = replace(load_study(STUDY), id="../../x", title="../..\\y")
     results = replace(results_from(read_json(RESULTS)), study=study.id, title=study.title)
     assert journal_path(study, "../../z").resolve().parents[1] == home.resolve() / "journals"
-    assert hand_in(replace(results, participant="../z"), tmp_path / "s").parent == tmp_path
+    assert (
+        hand_in(replace(results, participant="../z"), tmp_path / "s", UnsavedJournal()).parent
+        == tmp_path
+    )
 
 
 def test_results_avoid_shipped_and_unwritable_folders(tmp_path, home):
     (tmp_path / "file").touch()
     for study_path in (SAMPLES / "sample.aafstudy", tmp_path / "file" / "s.aafstudy"):
-        assert hand_in(results_from(read_json(RESULTS)), study_path).parent == home / "results"
+        assert (
+            hand_in(results_from(read_json(RESULTS)), study_path, UnsavedJournal()).parent
+            == home / "results"
+        )
 
 
 def test_files_of_version_2_keep_ids_steps_media_shares_origins_and_coverage():

@@ -114,7 +114,8 @@ def test_texts_without_words_stay_apart_from_source_to_gold(aaf, create, tmp_pat
     study = load_study(tmp_path / "out" / "s.aafstudy")
     groups = groups_of(study.texts, study.prompts)
     assert [(g.text, g.prompt, g.media[0].content()) for g in groups] == [
-        (f"Recording u{n}", "words: is this right for the recording?", b"RIFF") for n in (1, 2)
+        (f"Recording u{n}", "Is this among the right words for the recording?", b"RIFF")
+        for n in (1, 2)
     ]
     results = results_file(study, tmp_path, "a", {"(nothing)": 2})
     aaf("study", "merge", results, "-o", tmp_path / "g.json")
@@ -148,7 +149,7 @@ def test_eagles_runs_get_the_same_questions_and_readable_names(reference):
 def test_a_layers_name_does_not_choose_its_question():
     run = toy_run()
     groups, practice = screens(replace(run, provenance=replace(run.provenance, pipeline="mine")))
-    assert groups[2].prompt == practice[1].prompt == "Topics: is this right for the text?"
+    assert groups[2].prompt == practice[1].prompt == "Is this among the right topics for the text?"
 
 
 @pytest.mark.parametrize("suffix", [".json", ".aaf"])

@@ -182,11 +182,11 @@ def test_haste_failed_checks_and_low_agreement_are_put_into_words(aaf, tmp_path)
     right = {"bass (fish)": 2, "food": 2, "kitchen": 2}
     files = [
         timed(results_file(study, tmp_path, "quick", {}, usual=2), 0.1),
-        timed(results_file(study, tmp_path, "brisk", right), 0.5),
+        timed(results_file(study, tmp_path, "brisk", right), 0.3),
         *(timed(results_file(study, tmp_path, name, right), 2.0) for name in ("ada", "ben")),
     ]
     printed = aaf("study", "agreement", *files).out
-    assert "brisk answered too fast to have read the questions (0.5 s an answer)." in printed
+    assert "brisk answered too fast to have read the questions (0.9 s a screen, 12 % of" in printed
     assert "failed 1 of 2 attention checks, and disagrees with everyone" in printed
     (low,) = [line for line in printed.splitlines() if line.startswith("Agreement is too low")]
     assert "in Senses" in low and "in Topics" in low

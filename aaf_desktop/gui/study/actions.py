@@ -37,7 +37,6 @@ def classify(
 
 def gold_standard(parent: QWidget, workspace: Workspace, files: Sequence[Path] = ()) -> GoldWindow:
     window = GoldWindow(parent, workspace)
-    if files:
-        window.add(files)
+    window.begin(files)
     window.show()
     return window

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import html
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton
 
-from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.study.styled_text import rich_text
 from aaf_desktop.gui.widgets import column, label, menu_text, row
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.interview import Interview
@@ -21,15 +19,6 @@ class SingleClickButton(QPushButton):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         event.accept()
-
-
-def _marked(pieces: Pieces) -> str:
-    style = f"background: {colours().mark}"
-    parts = (
-        f"<u style='{style}'>{html.escape(piece)}</u>" if number % 2 else html.escape(piece)
-        for number, piece in enumerate(pieces)
-    )
-    return f"<span style='white-space: pre-wrap'>{''.join(parts)}</span>"
 
 
 class CandidateRow(QFrame):
@@ -57,18 +46,36 @@ class CandidateRow(QFrame):
             each.setCheckable(True)
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             each.clicked.connect(lambda _, value=choice.value: self.picked.emit(value))
-        words = column(self.title, self.detail)
-        words.setSpacing(0)
-        layout = row(self.pointer, words, *self.buttons, grow=words)
+        self.words = column(self.title, self.detail)
+        self.words.setSpacing(0)
+        choices = row(*self.buttons)
+        self._beside = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._beside.addLayout(self.words, 1)
+        self._beside.addLayout(choices)
+        self._beside.setAlignment(choices, Qt.AlignmentFlag.AlignRight)
+        layout = row(self.pointer, self._beside, grow=self._beside)
         layout.setContentsMargins(8, 0, 8, 0)
         layout.addStrut(40)
         self.setLayout(layout)
+
+    def set_long(self, is_long: bool) -> None:
+        """A passage gets the full width and plain type, and its buttons come after it."""
+        directions = QBoxLayout.Direction
+        self._beside.setDirection(directions.TopToBottom if is_long else directions.LeftToRight)
+        self._beside.setContentsMargins(0, 6 * is_long, 0, 6 * is_long)
+        self.pointer.setAlignment(
+            Qt.AlignmentFlag.AlignTop if is_long else Qt.AlignmentFlag.AlignVCenter
+        )
+        self.pointer.setContentsMargins(0, 6 * is_long, 0, 0)
+        self.title.setProperty("long", is_long)
+        self.title.style().unpolish(self.title)
+        self.title.style().polish(self.title)
 
     def show_question(self, question: CandidateQuestion, title: Pieces) -> None:
         interview = self._interview
         answer, current = interview.answer_to(question), question is interview.question
         note = interview.state.notes.get(question.id)
-        self.title.setText(_marked(title))
+        self.title.setText(rich_text(title))
         remarks = [question.detail, interview.earlier_remark(question)]
         if answer and answer.value is None:
             remarks.append("skipped")
@@ -89,7 +96,7 @@ class CandidateRow(QFrame):
             each.setMinimumWidth(each.sizeHint().width())  # so that choosing moves nothing
             each.setText(ticked if chosen else f"{position + 1} {menu_text(choice.label)}")
             each.setChecked(chosen)
-            each.setAccessibleName(f"{question.title}: {choice.label}")
+            each.setAccessibleName(f"{shorten(question.title, 200)}: {choice.label}")
         if self.property("current") != current:
             self.setProperty("current", current)
             self.style().unpolish(self)

@@ -39,6 +39,7 @@ from aaf_desktop.study.design import (
     scope_sizes,
 )
 from aaf_desktop.study.handout import Handout
+from aaf_desktop.study.identity import parts_beside
 from aaf_desktop.study.media import folders_near
 from aaf_desktop.study.questions import StudySize
 from aaf_desktop.study.study_file import STUDY_FILTER, STUDY_SUFFIX
@@ -91,6 +92,7 @@ class StudyDesigner(QDialog):
         self._timer.timeout.connect(self._recount)
         self.basics.changed.connect(self._timer.start)
         self.effort.changed.connect(self._timer.start)
+        self.questions.layers.itemChanged.connect(lambda: self._timer.start())
         self.finished.connect(self._stop)
         ratings = ["all", *(rating.name for rating in saved_ratings())]
         collect = partial(collect_material, self._dataset, ratings)
@@ -112,7 +114,7 @@ class StudyDesigner(QDialog):
 
     def _collected(self, material: StudyMaterial) -> None:
         self._material, pool = material, material.pool
-        self.basics.offer(pool.texts)
+        self.basics.offer(pool.texts, self._dataset.layers)
         self.questions.offer(pool.prompts)
         own = list(material.differences.own)
         self.effort.offer(own, material.ratings, has_media=bool(pool.media))
@@ -136,9 +138,18 @@ class StudyDesigner(QDialog):
             people=effort.people.value(),
             votes=effort.votes.value(),
         )
-        files = basics.preclassify.path(), basics.known.path()
+        files, corrected = (basics.preclassify.path(), basics.known.path()), basics.corrects.path()
         material = replace(self._material, pool=pool, ratings=effort.ratings.currentData())
-        return material, partial(design.informed, *files, self._dataset)
+        if (depth := basics.layer.currentData()) is not None:
+            material = material.of_layers({depth})
+        prompts = {kind: q for kind, q in design.prompts.items() if kind in material.pool.prompts}
+
+        def informed() -> StudyDesign:
+            corrects = parts_beside(corrected) if corrected else ()
+            chosen = replace(design, prompts=prompts, corrects=corrects)
+            return chosen.informed(*files, self._dataset)
+
+        return material, informed
 
     def _recount(self) -> None:
         if self._material:
@@ -163,7 +174,7 @@ class StudyDesigner(QDialog):
         assert self._material
         media = self._material.pool.media if self.effort.media.isChecked() else {}
         self.summary.setText(draft.summary())
-        self.warning.setText(draft.blank_warning(media))
+        self.warning.setText(draft.warning(media))
         self.warning.setVisible(bool(self.warning.text()))
         self.create_button.setEnabled(True)
 

@@ -29,7 +29,7 @@ from aaf_desktop.model.words import shorten
 from aaf_desktop.study.design import StudyDesign
 from aaf_desktop.study.material import StudyText, shown_words
 from aaf_desktop.study.questions import StudySize, duration
-from aaf_desktop.study.study_file import QuestionnaireField, parse_field
+from aaf_desktop.study.study_file import STUDY_FILTER, QuestionnaireField, parse_field
 
 _JUDGMENTS = "Judgments (*.json *.csv)"
 
@@ -53,6 +53,13 @@ class BasicsPage(QWidget):
             filters=_JUDGMENTS,
         )
         self.checks = QSpinBox(minimum=1, maximum=50, value=design.checks, suffix=" per part")
+        self.corrects = PathField(
+            "The running study to correct",
+            hint="Optional: change only its wording, so that its results still merge",
+            filters=STUDY_FILTER,
+        )
+        self.layer = QComboBox()
+        self.layer.addItem("All")
         self.texts = QListWidget()
         self.texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         form = QFormLayout(self)
@@ -60,21 +67,25 @@ class BasicsPage(QWidget):
             ("&Title", self.title),
             ("&Contact", self.contact),
             ("Te&xts", self.texts),
+            ("&Layer", self.layer),
             ("&Pre-classify from", self.preclassify),
             ("&Attention checks from", self.known),
             ("&Number of checks", self.checks),
+            ("C&orrects the study", self.corrects),
         ):
             form.addRow(name, widget)
             widget.setAccessibleName(name.replace("&", ""))
         self.checks.setEnabled(False)
         self.known.changed.connect(lambda: self.checks.setEnabled(bool(self.known.path())))
         for signal in (
-            *(self.preclassify.changed, self.known.changed),
-            *(self.checks.valueChanged, self.texts.itemChanged),
+            *(self.preclassify.changed, self.known.changed, self.corrects.changed),
+            *(self.checks.valueChanged, self.texts.itemChanged, self.layer.currentIndexChanged),
         ):
             signal.connect(self.changed)
 
-    def offer(self, texts: Sequence[StudyText]) -> None:
+    def offer(self, texts: Sequence[StudyText], layers: Sequence[str]) -> None:
+        for depth, layer in enumerate(layers):
+            self.layer.addItem(layer, depth)
         for text in texts:
             item = QListWidgetItem(shorten(shown_words(text.key), 160))
             item.setCheckState(Qt.CheckState.Checked)

@@ -23,6 +23,7 @@ from aaf_desktop.gui.dialogs import (
     show_error,
 )
 from aaf_desktop.gui.loading import open_gold
+from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.study.adjudication import AdjudicationPage
 from aaf_desktop.gui.study.doubts import DoubtsPanel
 from aaf_desktop.gui.table_view import TableView
@@ -62,6 +63,13 @@ _OTHER_TEXTS = "None of the open runs is about these texts. Open the study's run
 _NO_TEXT = "EAGLE's labels name no text. Open their run, and then import them into a new window."
 _NO_PAIRS = f"No two participants have a text in common, or they are more than {MOST_LISTED}."
 _SHOWN_PROBLEMS = 3
+
+
+@dataclass(frozen=True)
+class _LastMerge:
+    files: list[str]
+    left_out: list[str]
+    rule: MergeRule
 
 
 @dataclass(frozen=True)
@@ -145,7 +153,9 @@ class GoldWindow(QWidget):
         self._export = self._export_button()
         self.use_button = button("&Use as gold", self.use, primary=True)
         tools = row(self.summary, self.rule, self._export, self.use_button, grow=self.summary)
+        self._clear = button("&Start over", self._start_over)
         tools.insertWidget(1, button("&Import…", self._choose, symbol="import"))
+        tools.insertWidget(2, self._clear)
         items = self._banner, self.doubts, self._hinted, tools
         self.setLayout(column(*items, margin=12, grow=self._hinted))
         fit_to_screen(self, 1080, 680)
@@ -168,6 +178,21 @@ class GoldWindow(QWidget):
 
     def _choose(self) -> None:
         choose_files(self, "Import results", self.add, _FILTER)
+
+    def begin(self, files: Sequence[Path]) -> None:
+        """Without files, or with the same ones, go on where the last window was closed."""
+        last = Settings().record("merge", _LastMerge)
+        given = {str(file.absolute()) for file in files}
+        if last and last.files and given in (set(), set(last.files)):
+            files, self._left_out = list(map(Path, last.files)), last.left_out
+            with QSignalBlocker(self.rule):
+                self.rule.setCurrentIndex(self.rule.findData(last.rule))
+        if files:
+            self.add(files)
+
+    def _start_over(self) -> None:
+        self._left_out, self._saved_gold = [], None
+        self._read([])
 
     def add(self, files: Sequence[Path]) -> None:
         self._read([*self._files, *files])
@@ -210,6 +235,8 @@ class GoldWindow(QWidget):
         self.merger, self.overrides = loaded.merger, loaded.overrides
         found = self.merger.gathered
         self._files = list(found.files)
+        names = [str(file.absolute()) for file in self._files]
+        Settings().keep_record("merge", _LastMerge(names, list(found.left_out), self.merger.rule))
         problems = [f"Not imported: {error}" for error in loaded.errors[:_SHOWN_PROBLEMS]]
         if more := len(loaded.errors[_SHOWN_PROBLEMS:]):
             problems.append(f"{counted(more, 'other file')} could not be imported either.")
@@ -243,6 +270,7 @@ class GoldWindow(QWidget):
         self.take_back.setVisible(bool(left_out))
         self.summary.setText(" · ".join(facts) if people else "")
         self._export.setEnabled(bool(people))
+        self._clear.setEnabled(bool(self._files))
         self.use_button.setEnabled(bool(people) and self.merger.gathered.gives_judgments)
 
     def _decide(self, key: HypothesisKey, verdict: Verdict | None) -> bool:

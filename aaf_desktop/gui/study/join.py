@@ -15,9 +15,9 @@ from aaf_desktop.gui.study.wizard import Wizard
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.study import participation
 from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import CannotSave
+from aaf_desktop.study.journal import CannotSave, Journal
 from aaf_desktop.study.material import practice_for
-from aaf_desktop.study.results import RESULTS_FILE, StudyResults, save_results
+from aaf_desktop.study.results import RESULTS_FILE, StudyResults
 from aaf_desktop.study.study_file import RESULTS_SUFFIX, Study, load_study
 
 
@@ -51,21 +51,40 @@ class StudyWizard(Wizard):
         self.show_page(
             join_pages.welcome_page(
                 self._study,
-                participation.unfinished(self._study),
                 agree=partial(self.show_page, self.details.page),
                 decline=lambda: self.show_page(declined()),
-                resume=lambda participant: self._join(participant, {}),
             )
         )
 
     def _submit(self) -> None:
-        self._join(self.details.participant.text(), self.details.replies())
+        self._identify(self.details.participant.text(), self.details.replies())
 
-    def _join(self, participant: str, replies: dict[str, str], home: Path | None = None) -> None:
+    def _identify(
+        self, participant: str, replies: dict[str, str], home: Path | None = None
+    ) -> None:
+        join = partial(self._join, participant, replies, home)
+        if not participation.has_begun(self._study, participant, home):
+            join()
+            return
+        self.tell("")
+        self.show_page(
+            join_pages.asking_page(
+                "Have you been here before?",
+                f"Someone has already used the id “{participant.strip()}” for this study on this "
+                "computer.",
+                no=(
+                    "That was &not me: choose another id",
+                    partial(self.show_page, self.details.page),
+                ),
+                yes=("That was &me: continue", join),
+            )
+        )
+
+    def _join(self, participant: str, replies: dict[str, str], home: Path | None) -> None:
         try:
             self._joined = participation.take_part(self._study, participant, replies, home)
         except CannotSave as error:
-            elsewhere = partial(self._join, participant, replies)
+            elsewhere = partial(self._identify, participant, replies)
             choose = partial(choose_folder, self, "A folder for your answers", elsewhere)
             self.tell(str(error), ("Use another &folder…", choose))
             return
@@ -95,13 +114,27 @@ class StudyWizard(Wizard):
         try:
             if is_shipped(path) or path.resolve() == self._path.resolve():
                 raise AafError("results cannot go here", file=path, remedy="Choose another place.")
-            save_results(self._results(), path)
+            assert self._joined
+            participation.save_results_of(self._joined.journal, self._results(), path)
         except AafError as error:
             self.tell(str(error))
         else:
             self.tell(f"Your results are saved in {path}. Send that to {self._study.recipient}.")
 
     def _finish(self) -> None:
+        if self._joined and self._joined.values():
+            self._thank()
+            return
+        self.show_page(
+            join_pages.asking_page(
+                "Finish without any answer?",
+                "You have not answered a question yet, so your results would be empty.",
+                no=("Back to the &questions", self.show_questions),
+                yes=("Finish &anyway", self._thank),
+            )
+        )
+
+    def _thank(self) -> None:
         try:
             path = self._hand_in()
         except AafError as error:
@@ -116,16 +149,38 @@ class StudyWizard(Wizard):
                 self._joined.left().questions,
                 back=self.show_review,
                 save_copy=self._save_as,
+                remove=self._offer_removal,
                 close=self.close,
             )
         )
 
+    def _offer_removal(self) -> None:
+        self.show_page(
+            join_pages.asking_page(
+                "Remove your answers from this computer?",
+                f"You cannot continue afterwards. {self.results_path} will be the only copy. "
+                "Delete it too once you have sent it.",
+                no=("&Keep them", self._thank),
+                yes=("Re&move them, and close", self._remove),
+            )
+        )
+
+    def _remove(self) -> None:
+        assert self._joined
+        assert isinstance(self._joined.journal, Journal)
+        try:
+            self._joined.journal.remove()
+        except AafError as error:
+            self.interview = None  # its journal is closed
+            self.pages.setEnabled(False)
+            self.tell(str(error), ("&Close", self.close))
+        else:
+            self.close()
+
     def _hand_in(self) -> Path:
         assert self._joined
-        self.results_path = participation.hand_in(self._results(), self._path)
+        self.results_path = participation.hand_in(self._results(), self._path, self._joined.journal)
         self._changed_since_finish = False
-        with suppress(AafError):  # it only decides whether the welcome page offers to resume
-            self._joined.journal.remember(finished=not self._joined.left())
         return self.results_path
 
     def _note_change(self) -> None:

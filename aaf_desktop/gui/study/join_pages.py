@@ -18,16 +18,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aaf_desktop.gui.study.candidate_row import SingleClickButton
 from aaf_desktop.gui.study.markdown import MarkdownView
-from aaf_desktop.gui.widgets import Item, button, column, label, menu_text, panel, row
+from aaf_desktop.gui.widgets import Item, button, column, label, panel, row
 from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.participation import UnfinishedAttempt, study_facts
+from aaf_desktop.study.participation import study_facts
 from aaf_desktop.study.study_file import QuestionnaireField, Study
 
 ButtonPress = Callable[[], object]
 
 _WIDEST = 940  # pixels; longer lines are hard to read
-_OFFERED = 3  # people who may resume with one key
 
 
 def centred(title: str, *items: Item, focus: QWidget, grow: Item = None) -> QWidget:
@@ -43,28 +43,23 @@ def centred(title: str, *items: Item, focus: QWidget, grow: Item = None) -> QWid
     return page
 
 
-def welcome_page(
-    study: Study,
-    begun: Sequence[UnfinishedAttempt],
-    *,
-    agree: ButtonPress,
-    decline: ButtonPress,
-    resume: Callable[[str], object],
-) -> QWidget:
+def welcome_page(study: Study, *, agree: ButtonPress, decline: ButtonPress) -> QWidget:
+    """It tells nothing of who has been here, since the computer may be shared."""
     consent = MarkdownView("Consent", study.consent)
-    offers = [
-        button(
-            f"Continue as {menu_text(shorten(b.participant, 24))} ({counted(b.answers, 'answer')})",
-            partial(resume, b.participant),
-            primary=b is begun[0],
-        )
-        for b in begun[:_OFFERED]
-    ]
-    yes = button("I &agree, and want to take part", agree, primary=not offers)
+    yes = button("I &agree, and want to take part", agree, primary=True)
     choice = row(button("I &do not agree", decline), None, yes)
-    back = [row(label("Welcome back.", wrap=False), *offers, None)] if offers else []
-    items: list[Item] = [label(study_facts(study), "muted"), *back, consent, choice]
-    return centred(study.full_title, *items, focus=(offers or [yes])[0], grow=consent)
+    again = "If you have begun before on this computer, agree again and give the same id."
+    items: list[Item] = [label(study_facts(study), "muted"), consent, label(again, "muted"), choice]
+    return centred(study.full_title, *items, focus=yes, grow=consent)
+
+
+def asking_page(
+    title: str, text: str, *, no: tuple[str, ButtonPress], yes: tuple[str, ButtonPress]
+) -> QWidget:
+    """The answer that changes nothing has the focus."""
+    safe, go = button(*no, primary=True), SingleClickButton(yes[0])
+    go.clicked.connect(lambda: yes[1]())
+    return centred(title, label(text), row(safe, None, go), None, focus=safe)
 
 
 def declined_page(*, back: ButtonPress, close: ButtonPress) -> QWidget:
@@ -142,6 +137,7 @@ def finish_page(
     *,
     back: ButtonPress,
     save_copy: ButtonPress,
+    remove: ButtonPress,
     close: ButtonPress,
 ) -> QWidget:
     where = label(str(path))
@@ -163,6 +159,11 @@ def finish_page(
         panel(column(where, tools, margin=12), "card"),
         label(f"Please send it to {shorten(study.recipient, 200)}.", "heading"),
         label("Nothing is sent automatically. Attach the file to an e-mail.", "muted"),
+        row(
+            label("Do others use this computer?", wrap=False),
+            button("&Remove my answers from it…", remove),
+            None,
+        ),
         row(button("&Back to my answers", back), None, leave),
         None,
         focus=leave,

@@ -6,31 +6,24 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from aaf_desktop.gui.study.candidate_row import CandidateRow, SingleClickButton
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of, is_plain
+from aaf_desktop.gui.study.line_list import LineList
 from aaf_desktop.gui.study.text_panel import TextPanel
-from aaf_desktop.gui.widgets import button, column, label, menu_text, panel, row
+from aaf_desktop.gui.widgets import button, column, label, menu_text, row
 from aaf_desktop.model.words import counted, shorten
 from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.marking import Pieces, differing_words
-from aaf_desktop.study.questions import PER_SCREEN, QuestionGroup
+from aaf_desktop.study.marking import MARKS_EXPLAINED, Pieces, differing_words
+from aaf_desktop.study.questions import PER_SCREEN, CandidateQuestion, QuestionGroup
 
 Perform = Callable[[Callable[[], str]], None]
 """Carries out one of the interview's actions, and shows whether it was saved."""
 
 _FRESH_FOR = 700  # ms for which a new screen's heading is lit
-_CLIPPED = 6  # pixels of a line that may be out of view
 _LAYOUT_PASSES = 3  # a line, the list, and the page around it
-
-
-class _Scroller(QScrollArea):
-    """Leaves the arrow keys to the page."""
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
 
 
 class QuestionPage(QWidget):
@@ -48,7 +41,8 @@ class QuestionPage(QWidget):
         self._held = HeldKeys(self)
         self._shown: QuestionGroup | None = None
         self._titles: list[Pieces] = []
-        self._seen: set[int] = set()
+        self._pointed: CandidateQuestion | None = None
+        self._is_clicked = False
         self._arranging = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.about = TextPanel()
@@ -64,26 +58,25 @@ class QuestionPage(QWidget):
         self.rows = [CandidateRow(interview) for _ in range(PER_SCREEN)]
         for number, each in enumerate(self.rows):
             each.picked.connect(partial(self._pick, number))
-        rows = column(*self.rows, None)
-        rows.setSpacing(3)
-        self.lines = _Scroller(widgetResizable=True)
-        self.lines.setWidget(panel(rows))
-        self.lines.setFrameShape(QFrame.Shape.NoFrame)
-        self.lines.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.legend = label(MARKS_EXPLAINED, "muted")
+        self.legend.setObjectName("small")
+        self.lines = LineList(self.rows)
         self.lines.verticalScrollBar().valueChanged.connect(self._note_seen)
 
         self._commands: dict[int, Callable[[], None]] = {
             Qt.Key.Key_W: self._finish,
-            Qt.Key.Key_S: partial(perform, partial(interview.answer, None)),
+            Qt.Key.Key_S: partial(self._answer, None),
             Qt.Key.Key_N: write_note,
             Qt.Key.Key_P: self.about.play,
             Qt.Key.Key_Backspace: partial(perform, interview.undo),
         }
         self._moves: dict[int, Callable[[], None]] = {
-            Qt.Key.Key_Up: partial(interview.move, -1),
-            Qt.Key.Key_Down: partial(interview.move, 1),
-            **dict.fromkeys([Qt.Key.Key_Left, Qt.Key.Key_PageUp], partial(interview.turn, -1)),
-            **dict.fromkeys([Qt.Key.Key_Right, Qt.Key.Key_PageDown], partial(interview.turn, 1)),
+            Qt.Key.Key_Up: partial(self._step, -1),
+            Qt.Key.Key_Down: partial(self._step, 1),
+            Qt.Key.Key_Left: partial(interview.turn, -1),
+            Qt.Key.Key_Right: partial(interview.turn, 1),
+            Qt.Key.Key_PageUp: partial(self._page, -1),
+            Qt.Key.Key_PageDown: partial(self._page, 1),
         }
         self.finish = SingleClickButton()
         self.finish.setProperty("primary", True)
@@ -94,14 +87,15 @@ class QuestionPage(QWidget):
         self.later = button(
             "Forward", partial(self._move, Qt.Key.Key_Right), symbol="chevron-right"
         )
-        self.skip = button("Skip (S)", self._commands[Qt.Key.Key_S])
+        self.skip = SingleClickButton("Skip (S)")
+        self.skip.clicked.connect(lambda: self._answer(None))
         before = self.back, self.later, self.undo, self.redo
         after = button("Note (N)", write_note), self.skip, self.finish
         for each_button in (*before, *after):
             each_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tools = row(*before, self.advice, *after, grow=self.advice)
         asking = row(self.place, self.prompt, self.hint, grow=self.prompt)
-        self.setLayout(column(self.about, asking, self.lines, tools, grow=self.lines))
+        self.setLayout(column(self.about, asking, self.legend, self.lines, tools, grow=self.lines))
 
     def refresh(self, *, restyled: bool = False) -> None:
         interview, screen = self.interview, self.interview.screen
@@ -132,15 +126,19 @@ class QuestionPage(QWidget):
 
     def _begin(self, screen: QuestionGroup) -> None:
         interview, before = self.interview, self._shown
-        self._shown, self._seen = screen, set()
+        self._shown, self._pointed = screen, None
         self._titles = differing_words([question.title for question in screen.questions])
+        self.legend.setVisible(any(len(pieces) > 1 for pieces in self._titles))
+        is_long = any(question.is_long for question in screen.questions)
+        for each in self.rows:
+            each.set_long(is_long)
         place = f"{self._noun} {interview.screen_number + 1:,} of {len(interview.screens):,}"
         self.place.setText(
             f"{place} · new text" if before and before.about != screen.about else place
         )
         self.prompt.setText(screen.prompt)
         self.hint.setText(shorten(screen.hint, 70))
-        self.lines.verticalScrollBar().setValue(0)
+        self.lines.begin(len(screen.questions))
         self._light(True)
         self._dimming.start()
 
@@ -158,36 +156,28 @@ class QuestionPage(QWidget):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if recentre:
             self.about.centre_focus()
-        if self.interview.question:
-            self._reveal(self.interview.line)
-        self._arranging = False
+        # The list never scrolls after a click, or it would move under the finger.
+        question = self.interview.question
+        if question and not self._is_clicked and (recentre or question is not self._pointed):
+            self.lines.reveal(self.interview.line)
+        self._pointed, self._arranging = question, False
         self._note_seen()
 
-    def _reveal(self, line: int) -> None:
-        bar, place = self.lines.verticalScrollBar(), self.rows[line].geometry()
-        lowest = place.bottom() + 1 - self.lines.viewport().height()
-        bar.setValue(min(max(bar.value(), lowest), place.top()))
-
     def _note_seen(self) -> None:
-        if self._arranging or self._shown is None or not self.isVisible():
-            return
-        top, room = self.lines.verticalScrollBar().value(), self.lines.viewport().height()
-        for number in range(len(self._shown.questions)):
-            place = self.rows[number].geometry()
-            visible = min(place.bottom() + 1, top + room) - max(place.top(), top)
-            if visible >= min(place.height(), room) - _CLIPPED:
-                self._seen.add(number)
-        self._advise()
+        if not self._arranging and self._shown and self.isVisible():
+            self.lines.note_seen()
+            self._advise()
 
     def _unseen(self) -> list[int]:
-        """The open lines that have not been in view."""
-        questions = enumerate(self.interview.screen.questions)
-        return [n for n, q in questions if n not in self._seen and not self.interview.answer_to(q)]
+        """The open lines of which some part has not been in view."""
+        lines = enumerate(zip(self.interview.screen.questions, self.lines.sights, strict=False))
+        return [n for n, (q, sight) in lines if not (sight.is_whole or self.interview.answer_to(q))]
 
     def _advise(self) -> None:
         interview, advice = self.interview, ""
         if unseen := self._unseen():
-            act = f"Show {counted(len(unseen), 'more line')}"
+            is_long = interview.screen.questions[unseen[0]].is_long
+            act = "Read on" if is_long else f"Show {counted(len(unseen), 'more line')}"
         elif interview.open_on(interview.screen):
             act = f"The rest is {menu_text(interview.scale[-1].label)}; next"
         else:
@@ -195,10 +185,28 @@ class QuestionPage(QWidget):
         self.finish.setText(f"{act} (W)")
         self.advice.setText(advice)
 
+    def _answer(self, value: int | None) -> None:
+        """Where the line is out of view, or some of it is unread, show it instead."""
+        question, line = self.interview.question, self.interview.line
+        if question is None or not (sight := self.lines.sights[line]).glance.is_over:
+            return
+        if value is not None and not (sight.is_whole or self.interview.has_class(question)):
+            self.lines.read_on(line)
+        elif not (self._is_clicked or self.lines.is_in_view(line)):
+            self.lines.reveal(line)
+            sight.glance.begin()
+        else:
+            self._perform(partial(self.interview.answer, value))
+            return
+        self.advice.setText("Not answered yet: look at this first")
+
     def _finish(self) -> None:
+        if not all(sight.glance.is_over for sight in self.lines.sights):
+            return
         if unseen := self._unseen():
-            self.interview.go_to(self.interview.screen.questions[unseen[0]])
-            self.lines.verticalScrollBar().setValue(self.rows[unseen[0]].geometry().top())
+            self._pointed = self.interview.screen.questions[unseen[0]]
+            self.interview.go_to(self._pointed)
+            self.lines.read_on(unseen[0])
             self._perform(str)
         else:
             self._perform(self.interview.finish_screen)
@@ -206,7 +214,21 @@ class QuestionPage(QWidget):
     def _pick(self, number: int, value: int | None) -> None:
         self.interview.go_to(self.interview.screen.questions[number])
         self.setFocus()
-        self._perform(str if value is None else partial(self.interview.answer, value))
+        self._is_clicked = True
+        self._perform(str)  # or a button that answers nothing would look chosen
+        if value is not None:
+            self._answer(value)
+        self._is_clicked = False
+
+    def _step(self, by: int) -> None:
+        """Up and down go through a long line before they leave it."""
+        if not self.lines.scroll_within(self.interview.line, by):
+            self.interview.move(by)
+            self._pointed = None
+
+    def _page(self, by: int) -> None:
+        if not self.lines.page(by):
+            self.interview.turn(by)
 
     def _move(self, key: int) -> None:
         self._moves[key]()
@@ -217,7 +239,7 @@ class QuestionPage(QWidget):
         key = Qt.Key.Key_W if digit == 0 else event.key()
         if digit and digit <= len(scale):
             if not self._held.repeats(event):
-                self._perform(partial(self.interview.answer, scale[digit - 1].value))
+                self._answer(scale[digit - 1].value)
         elif key in self._commands and is_plain(event):
             if not self._held.repeats(event):
                 self._commands[key]()
@@ -225,6 +247,12 @@ class QuestionPage(QWidget):
             self._move(key)
         else:
             super().keyPressEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._pointed = None
+        for sight in self.lines.sights:
+            sight.glance.begin()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -8,15 +8,19 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTextEdit, QWidget
 
+from aaf_desktop.gui.study.candidate_row import SingleClickButton
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of
 from aaf_desktop.gui.study.question_page import Perform
+from aaf_desktop.gui.study.styled_text import rich_text
 from aaf_desktop.gui.table_view import LEFT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
 from aaf_desktop.model.words import shorten
 from aaf_desktop.study.interview import Interview
+from aaf_desktop.study.marking import differing_words
 from aaf_desktop.study.questions import CandidateQuestion, choice_mark
+from aaf_desktop.study.sight import Glance
 
 _COLUMNS = ("Text", "About", "Candidate", "Answer", "Note")
 
@@ -122,13 +126,16 @@ class ReviewPage(QWidget):
         self.table.activated.connect(self._show_question)
         self.table.selectionModel().currentRowChanged.connect(self._describe)
         self._hinted = Hinted(self.table)
-        self.context = label()
-        self.context.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.context = QTextEdit(readOnly=True, tabChangesFocus=True)
+        self.context.setAccessibleName("The selected candidate in full")
+        self._glance = Glance()
         choices = [
             button(f"{number} {menu_text(choice.label)}", partial(self._choose, number))
             for number, choice in enumerate(interview.scale, 1)
         ]
-        self.finish = button("&Finish", finish, primary=True)
+        self.finish = SingleClickButton("&Finish")
+        self.finish.setProperty("primary", True)
+        self.finish.clicked.connect(lambda: finish() if self._glance.is_over else None)
         tools = row(*choices, None, button("Back to the &questions", back), self.finish)
         top = row(label("Review the answers", "heading", wrap=False), None, self.only_open)
         items = top, self.summary, self._hinted, self.context, tools
@@ -142,7 +149,9 @@ class ReviewPage(QWidget):
         self.answers.show_questions(wanted)
         self._hinted.show_hint("" if wanted else "Every question has an answer.")
         self.context.clear()
-        self.context.setMinimumHeight(3 * self.context.fontMetrics().lineSpacing())
+        short = 3 * self.context.fontMetrics().lineSpacing() + 24
+        self.context.setFixedHeight(self.height() // 2 if any(q.is_long for q in wanted) else short)
+        self._glance.begin()
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + 10)
         for number, share in enumerate((0.25, 0.22, 0.26, 0.17)):
             self.table.setColumnWidth(number, int(self.width() * share))
@@ -165,8 +174,10 @@ class ReviewPage(QWidget):
         if (current := self.table.currentIndex()).isValid():
             question = self.answers.questions[current.row()]
             screen = self._interview.screen_of(question)
-            lines = screen.excerpt, shorten(screen.topic, 200), shorten(question.title, 200)
-            self.context.setText("\n".join(lines))
+            titles = differing_words([each.title for each in screen.questions])
+            title = titles[screen.questions.index(question)]
+            lines = [screen.excerpt], [shorten(screen.topic, 200)], title
+            self.context.setHtml("<br>".join(map(rich_text, lines)))
 
     def _go_to_current(self) -> bool:
         current = self.table.currentIndex()
@@ -175,10 +186,17 @@ class ReviewPage(QWidget):
         return current.isValid()
 
     def _choose(self, number: int) -> None:
-        if self.table.reveal_current():  # nothing gets a class unseen
+        """Nothing gets a class unseen: a long candidate without one is read on its screen."""
+        interview = self._interview
+        if not (self._glance.is_over and 0 < number <= len(interview.scale)):
             return
-        if 0 < number <= len(self._interview.scale) and self._go_to_current():
-            self._act(partial(self._interview.answer, self._interview.scale[number - 1].value))
+        if self.table.reveal_current():
+            self._glance.begin()
+        elif self._go_to_current():
+            if interview.noted.is_long and not interview.has_class(interview.noted):
+                self._back()
+            else:
+                self._act(partial(interview.answer, interview.scale[number - 1].value))
 
     def _show_question(self) -> None:
         if self._go_to_current():

@@ -2,60 +2,79 @@
 
 from __future__ import annotations
 
-import tempfile
-from pathlib import Path
-
-from PySide6.QtCore import QStandardPaths, Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QFont, QPixmap, QTextCharFormat, QTextCursor
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QHideEvent, QPixmap, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QLabel, QTextEdit, QWidget
 
-from aaf_desktop.files.writing import write_bytes
+from aaf_desktop.gui.study.player import Player
+from aaf_desktop.gui.study.styled_text import code_font
 from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import button, row
-from aaf_desktop.model.text_ids import fingerprint
-from aaf_desktop.study.marking import pieces_around
+from aaf_desktop.gui.widgets import button, column, label, row
+from aaf_desktop.study.marking import pieces_around, stretches_of
 from aaf_desktop.study.media import Medium
 from aaf_desktop.study.questions import QuestionGroup
 
 _ENLARGEMENTS = {65: 1.7, 90: 1.4, 350: 1.15}  # by length, to leave room for ten lines
 
 
+def _text_box() -> QTextEdit:
+    """Tab reaches it while it has more to show, and the arrows then scroll it."""
+    box = QTextEdit(readOnly=True)
+    box.setObjectName("studyText")
+    box.setFrameShape(QFrame.Shape.NoFrame)
+    return box
+
+
+def _fit(box: QTextEdit, most: int) -> None:
+    wanted = round(box.document().size().height()) + 2
+    box.setFixedHeight(min(wanted, most))
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus if wanted > most else Qt.FocusPolicy.NoFocus)
+
+
 class TextPanel(QWidget):
+    """The text and the steps scroll apart, so that neither pushes the other out of view."""
+
     def __init__(self) -> None:
         super().__init__()
         self._screen: QuestionGroup | None = None
-        self._focus = 0
-        self.text = QTextEdit(readOnly=True)
-        self.text.setObjectName("studyText")
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
-        self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._word_start = 0
+        self.player = Player()
+        self.text, self.steps = _text_box(), _text_box()
         self.picture = QLabel()
         self.picture.setAccessibleName("The text's picture")
         self.play_button = button("Play the recording (P)", self.play, symbol="play")
         self.play_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(row(self.text, self.picture, self.play_button, grow=self.text))
+        self.trouble = label(role="caution")
+        words = column(self.text, self.steps)
+        words.setSpacing(0)
+        self.setLayout(column(row(words, self.picture, self.play_button, grow=words), self.trouble))
 
     def show_screen(self, screen: QuestionGroup) -> None:
+        if screen is not self._screen:
+            self.player.stop()
+            self.trouble.hide()
         self._screen = screen
         self.text.clear()
         self.text.ensurePolished()
-        cursor, plain = self.text.textCursor(), QTextCharFormat()
+        cursor = self.text.textCursor()
         factor = next((f for most, f in _ENLARGEMENTS.items() if len(screen.text) <= most), 1)
-        size = self.text.font().pointSizeF()
-        plain.setFontPointSize(size * factor)
-        marked = QTextCharFormat(plain)
-        marked.setFontWeight(QFont.Weight.Bold)
-        marked.setBackground(QColor(colours().mark))
-        self._focus = 0
-        for number, piece in enumerate(pieces_around(screen.text, screen.span)):
-            if number % 2:
-                self._focus = cursor.position()
-            cursor.insertText(piece, marked if number % 2 else plain)
-        plain.setFontPointSize(size)
-        for number, step in enumerate(screen.steps, 1):
-            cursor.insertText(f"\nStep {number}:  {step}", plain)
-            self._focus = cursor.position()
-        self.text.setAccessibleName(self.text.toPlainText())
+        size = self.text.font().pointSizeF() * (1 if "\n" in screen.text else factor)
+        self._word_start = 0
+        for stretch in stretches_of(pieces_around(screen.text, screen.span)):
+            look = QTextCharFormat()
+            look.setFontPointSize(size)
+            if stretch.is_code:
+                look.setFontFamilies([code_font()])
+            if stretch.is_marked:
+                look.setFontWeight(QFont.Weight.Bold)
+                look.setBackground(QColor(colours().mark))
+                self._word_start = cursor.position()
+            cursor.insertText(stretch.text, look)
+        steps = (f"Step {number}:  {step}" for number, step in enumerate(screen.steps, 1))
+        self.steps.setPlainText("\n".join(steps))
+        self.steps.setVisible(bool(screen.steps))
+        for box in (self.text, self.steps):
+            box.setAccessibleName(box.toPlainText())
         self.play_button.setVisible(self._medium(audio=True) is not None)
         self.picture.setVisible(self._medium(audio=False) is not None)
 
@@ -64,8 +83,10 @@ class TextPanel(QWidget):
         return next((medium for medium in media if medium.is_audio == audio), None)
 
     def fit(self, most: int) -> None:
-        """Be as tall as the text needs, up to `most` pixels."""
-        wanted = round(self.text.document().size().height()) + 2
+        """Be as tall as the text needs, up to about `most` pixels."""
+        has_steps = bool(self._screen and self._screen.steps)
+        for box in (self.text, self.steps):
+            _fit(box, most * 2 // 3 if has_steps else most)
         if picture := self._medium(audio=False):
             pixmap = QPixmap()
             pixmap.loadFromData(picture.content())
@@ -73,24 +94,22 @@ class TextPanel(QWidget):
                 smooth = Qt.TransformationMode.SmoothTransformation
                 pixmap = pixmap.scaled(2 * most, most, Qt.AspectRatioMode.KeepAspectRatio, smooth)
             self.picture.setPixmap(pixmap)
-            wanted = max(wanted, pixmap.height())
-        self.setFixedHeight(min(max(wanted, self.play_button.sizeHint().height()), most))
-
-    def focus_top(self) -> int:
-        """How far below the visible top the word in question, or the last step, stands."""
-        cursor = QTextCursor(self.text.document())
-        cursor.setPosition(self._focus)
-        return self.text.cursorRect(cursor).top()
 
     def centre_focus(self) -> None:
+        """Scroll to the word in question, and to the last step."""
+        cursor = QTextCursor(self.text.document())
+        cursor.setPosition(self._word_start)
         bar, room = self.text.verticalScrollBar(), self.text.viewport().height()
-        bar.setValue(bar.value() + self.focus_top() - room // 2 + self.fontMetrics().height() // 2)
+        bar.setValue(bar.value() + self.text.cursorRect(cursor).center().y() - room // 2)
+        self.steps.verticalScrollBar().setValue(self.steps.verticalScrollBar().maximum())
 
     def play(self) -> None:
-        """Qt's essentials have no player, so the system's own plays a copy."""
-        if recording := self._medium(audio=True):
-            cache = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.CacheLocation)
-            name = f"recording-{fingerprint(recording.data, 16)}{recording.suffix}"
-            path = Path(cache or tempfile.mkdtemp()) / name
-            write_bytes(path, recording.content())
-            QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+        if self.player.is_playing:
+            self.player.stop()
+        elif recording := self._medium(audio=True):
+            self.trouble.setText(self.player.play(recording))
+            self.trouble.setVisible(bool(self.trouble.text()))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.stop()
+        super().hideEvent(event)

@@ -27,7 +27,7 @@ from aaf_desktop.gui.theme import colours
 from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.words import shorten
-from aaf_desktop.study.interview import BREAK_REMINDER, PRACTICE_OVER, Interview, with_keys
+from aaf_desktop.study.interview import BREAK_REMINDER, PRACTICE_OVER, Interview, table_of_keys
 from aaf_desktop.study.journal import UnsavedJournal
 from aaf_desktop.study.questions import QuestionGroup, duration
 
@@ -38,6 +38,7 @@ _STYLE = """
 #page QLabel#small {{ font-size: {small}pt; }}
 #page QPushButton, QDialog QPushButton {{ font-size: {button}pt; }}
 #candidateTitle {{ font-weight: 600; }}
+#candidateTitle[long="true"] {{ font-weight: 400; }}
 #candidate {{ background: {c.base}; border: 2px solid {c.base}; border-radius: 6px; }}
 #candidate[current="true"] {{ border-color: {c.accent}; }}
 #choice {{ padding: 5px 7px; }}
@@ -55,6 +56,7 @@ _STYLE = """
 BannerButton = tuple[str, Callable[[], object]]
 """A button beside a message: its text, and what it does."""
 
+_PAUSING = "Every answer is saved at once, so you can close this and go on later."
 _TEXT_SIZES = range(9, 25)
 _USUAL_SIZE = 12
 
@@ -76,13 +78,14 @@ class Wizard(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(shorten(title, 100))
-        self.instructions = with_keys(instructions)
+        self.instructions = f"{instructions}\n\n{_PAUSING}\n\n{table_of_keys()}"
         self.interview: Interview | None = None
         self.questions: QuestionPage | None = None
         self.practice: QuestionPage | None = None
         self.review: ReviewPage | None = None
         self.text_size, self._style = _USUAL_SIZE, ""
         self._held = HeldKeys(self)
+        self._has_failed = False
         self._tool_keys: dict[QPushButton, QShortcut] = {}
 
         self.pages = QStackedWidget()
@@ -260,19 +263,21 @@ class Wizard(QWidget):
         interview = self._current
         if not interview or not isinstance(self.pages.currentWidget(), QuestionPage | ReviewPage):
             return
+        screen = interview.screen_number
         try:
             done = action()
         except AafError as error:
             self.status.setText("✗ Not saved")
             self.tell(f"This was not saved, but your earlier answers are safe. {error}")
+            self._has_failed = True
         else:
+            # A message that came or went with a click would move the list under the finger.
+            if interview.screen_number != screen or (done and self._has_failed):
+                is_due, self._has_failed = interview.take_break_reminder(), False
+                self.tell(f"{BREAK_REMINDER} Everything is saved." if is_due else "")
             if done and not self.practice:
                 self.status.setText(f"✓ Saved · {done}")
-                if self._banner.isVisible():
-                    self.tell("")
                 self.saved.emit()
-            if interview.take_break_reminder():
-                self.tell(f"{BREAK_REMINDER} Everything is saved.")
         if not interview.take_ending():
             self._refresh()
         elif self.practice:

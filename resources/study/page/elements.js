@@ -8,9 +8,22 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** Every second piece is marked, as in study/marking.py. */
-export function marked(pieces) {
-  return pieces.map((piece, number) => (number % 2 ? element("mark", {}, piece) : piece));
+/** A stretch is a text, whether it is marked, and whether it is code, as in study/marking.py. */
+export function styled(stretches) {
+  return stretches.map(([text, isMarked, isCode]) => {
+    const words = isMarked ? element("mark", {}, text) : text;
+    return isCode ? element("code", {}, words) : words;
+  });
+}
+
+export function plain(stretches) {
+  return stretches.map(([text]) => text).join("");
+}
+
+/** One short line, as `shorten` in model/words.py. */
+export function shorten(text, width) {
+  const letters = [...text.trim().split(/\s+/).join(" ")];
+  return letters.length > width ? `${letters.slice(0, width - 1).join("")}…` : letters.join("");
 }
 
 /** The digit from 0 to 4 that is printed on the pressed key, on any keyboard. */

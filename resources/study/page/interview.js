@@ -1,5 +1,7 @@
 // What each key does. It mirrors study/interview.py, and one test holds both to the same results.
 
+import { plain, shorten } from "./elements.js";
+
 /** As `lot` in study/questions.py. */
 function lot(seed, name) {
   let number = 0x811c9dc5;
@@ -49,12 +51,17 @@ export class Interview {
     return this.screen.lines[this.line];
   }
 
+  /** The line that a note goes to: the one just answered, or else the current one. */
   get noted() {
-    return this.question ?? this.screen.lines.at(-1);
+    return this.justAnswered ?? this.question ?? this.screen.lines.at(-1);
   }
 
   answerTo(question) {
     return this.journal.answers.get(question.id);
+  }
+
+  hasClass(question) {
+    return (this.answerTo(question)?.value ?? null) !== null;
   }
 
   label(answer) {
@@ -72,12 +79,12 @@ export class Interview {
 
   secondsLeft() {
     const { perScreen, perQuestion, away, prior } = this.pace;
-    const assumed = (lines) => (lines ? perScreen + lines * perQuestion : 0);
+    const assumed = (lines) =>
+      lines.reduce((sum, line) => sum + perQuestion + line.reading, lines.length ? perScreen : 0);
     let [left, done, taken] = [0, prior, prior];
     for (const screen of this.screens) {
-      const open = this.openOn(screen).length;
-      left += assumed(open);
-      done += assumed(screen.lines.length - open);
+      left += assumed(this.openOn(screen));
+      done += assumed(screen.lines.filter((question) => this.answerTo(question)));
     }
     this.journal.answers.forEach((answer) => (taken += Math.min(answer.seconds, away)));
     return (left * taken) / done;
@@ -85,9 +92,11 @@ export class Interview {
 
   goTo(id) {
     [this.screenNumber, this.line] = this.places.get(id);
+    this.justAnswered = null;
   }
 
   move(lines) {
+    this.justAnswered = null;
     this.line = Math.min(Math.max(this.line + lines, 0), this.screen.lines.length - 1);
   }
 
@@ -114,6 +123,7 @@ export class Interview {
     if (!this.question) return "";
     const correcting = !this.openOn(this.screen).length;
     const done = this.record([this.question], value, false);
+    this.justAnswered = this.question;
     if (correcting) this.line += 1;
     else this.toOpenLine();
     return done;
@@ -146,8 +156,7 @@ export class Interview {
 
   note(text) {
     this.journal.record({ event: "note", questions: [this.noted.id], note: text.trim() });
-    this.restartClock();
-    return "note";
+    return `note on “${shorten(plain(this.noted.title), 30)}”`;
   }
 
   undo() {
@@ -171,7 +180,7 @@ export class Interview {
 
   describe({ questions, answer }) {
     const [number, line] = this.places.get(questions[0]);
-    const title = `“${this.screens[number].lines[line].title.join("")}”`;
+    const title = `“${shorten(plain(this.screens[number].lines[line].title), 30)}”`;
     const what = questions.length === 1 ? title : counted(questions.length, "answer");
     return `${what}: ${this.label(answer)}`;
   }

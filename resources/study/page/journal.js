@@ -77,7 +77,6 @@ function requested(request) {
 export class JournalStore {
   constructor(study) {
     this.prefix = `aaf-journal/${study}/`;
-    this.found = new Map();
     this.database = null;
     this.canStore = true;
   }
@@ -86,7 +85,6 @@ export class JournalStore {
     try {
       localStorage.setItem(`${this.prefix}`, "");
       localStorage.removeItem(`${this.prefix}`);
-      Object.keys(localStorage).forEach((key) => this.offer(key, localStorage.getItem(key)));
     } catch {
       this.canStore = false;
     }
@@ -94,27 +92,22 @@ export class JournalStore {
       const opening = indexedDB.open(DATABASE, 1);
       opening.onupgradeneeded = () => opening.result.createObjectStore(DATABASE, { keyPath: "key" });
       this.database = await requested(opening);
-      const copies = this.database.transaction(DATABASE).objectStore(DATABASE).getAll();
-      (await requested(copies)).forEach(({ key, text }) => this.offer(key, text));
     } catch {
       this.database = null;
     }
   }
 
-  offer(key, text) {
-    const events = key.startsWith(this.prefix) ? parsedEvents(text) : [];
-    if (events.length > (this.found.get(key)?.length ?? 0)) this.found.set(key, events);
+  keyOf(participant) {
+    return this.prefix + participant.toLowerCase();
   }
 
-  journals() {
-    return [...this.found.values()].map((events) => new Journal(events));
-  }
-
-  open(participant) {
-    const key = this.prefix + participant;
+  /** The journal as it is stored now, whichever tab wrote it. */
+  async open(participant) {
+    const key = this.keyOf(participant);
+    const copied = parsedEvents(await this.readCopy(key));
     let known = this.read(key);
-    this.offer(key, known);
-    return new Journal(this.found.get(key), (events) => {
+    const written = parsedEvents(known);
+    return new Journal(copied.length > written.length ? copied : written, (events) => {
       const stored = this.read(key);
       if (stored !== null && stored !== known) throw new OtherTabError();
       const text = JSON.stringify({ format: "aaf-page-journal", version: 1, events });
@@ -129,8 +122,32 @@ export class JournalStore {
     });
   }
 
+  /** The copy goes first, so that other tabs hear of it when nothing is left. */
+  async remove(participant) {
+    const key = this.keyOf(participant);
+    if (this.database) {
+      const removing = this.database.transaction(DATABASE, "readwrite", { durability: "strict" });
+      removing.objectStore(DATABASE).delete(key);
+      await new Promise((oncomplete, onabort) => Object.assign(removing, { oncomplete, onabort }));
+    }
+    if (this.read(key) !== null) localStorage.removeItem(key);
+  }
+
+  async readCopy(key) {
+    try {
+      const reading = this.database.transaction(DATABASE).objectStore(DATABASE).get(key);
+      return (await requested(reading))?.text;
+    } catch {
+      return null; // web storage goes on alone
+    }
+  }
+
   read(key) {
-    return this.canStore ? localStorage.getItem(key) : null;
+    try {
+      return localStorage.getItem(key);
+    } catch {
+      return null;
+    }
   }
 
   copy(key, text) {

@@ -1,6 +1,6 @@
 // A participant's way through the page, as gui/study/join.py and wizard.py.
 
-import { byId, element } from "./elements.js";
+import { byId, element, plain, shorten } from "./elements.js";
 import { Interview, counted, shuffled } from "./interview.js";
 import { Journal, JournalStore, OtherTabError } from "./journal.js";
 import { ReviewView } from "./review.js";
@@ -8,10 +8,15 @@ import { ScreenView } from "./screen.js";
 
 const study = JSON.parse(byId("study").textContent);
 const store = new JournalStore(study.storageKey);
-const screenView = new ScreenView(study.texts, perform, writeNote);
+const screenView = new ScreenView(study, perform, writeNote);
 let interview, practice, review;
 let section = "";
-let isDownloaded = true;
+let downloadedEvents = 0;
+let lastClick = null;
+
+const FINGER = 24; // pixels between the two halves of a double tap
+const REPEATABLE = "#back, #forward, #undo, #redo, input, select";
+const REMOVED = "#removed";
 
 const NOT_STORED =
   "This browser cannot store your answers, so a reload or a crash would lose them. " +
@@ -25,13 +30,24 @@ function tell(message) {
 function show(name) {
   section = name;
   for (const each of document.querySelectorAll("section")) each.hidden = each.id !== name;
-  byId("tools").hidden = !interview || name === "instructions";
+  byId("tools").hidden = !["questions", "review", "finish"].includes(name);
   byId("to-review").hidden = byId("save").hidden = Boolean(practice);
   byId("skip-practice").hidden = !practice;
+  scrollTo(0, 0);
   byId(name).querySelector("[data-focus]")?.focus({ preventScroll: true });
   if (name === "review") review.fill();
-  if (name === "questions") screenView.interview.restartClock();
+  if (name === "questions") screenView.enter();
+  else screenView.stopRecording();
   refresh();
+}
+
+/** The answer that changes nothing has the focus. */
+function ask(title, text, [noText, no], [yesText, yes]) {
+  byId("confirm-title").textContent = title;
+  byId("confirm-text").textContent = text;
+  Object.assign(byId("confirm-no"), { textContent: noText, onclick: no });
+  Object.assign(byId("confirm-yes"), { textContent: yesText, onclick: yes });
+  show("confirm");
 }
 
 function refresh() {
@@ -55,41 +71,64 @@ function recorded(action) {
     if (!(error instanceof OtherTabError)) throw error;
     byId("status").textContent = "✗ Not saved";
     tell("These answers were changed in another tab. Go on there, or reload this page.");
+    if (interview) catchUp();
     return false;
   }
 }
 
+/** Takes over what another tab has stored meanwhile. */
+async function catchUp() {
+  const stored = await store.open(interview.journal.facts.participant);
+  if (stored.events.length <= interview.journal.events.length) return;
+  sitDown(stored);
+  tell("You went on in another tab. This one now has those answers too.");
+  if (practice || !screenView.interview) return;
+  screenView.take(interview, "Screen");
+  show(section === "finish" ? "review" : section);
+}
+
 function perform(action) {
+  const { screen } = screenView.interview;
   recorded(() => {
     const done = action();
-    if (!done) return;
-    tell(interview.journal.isStored || !store.canStore ? "" : NOT_STORED);
-    if (practice) return;
-    isDownloaded = false;
-    const state = interview.journal.isStored ? "✓ Saved" : "Not stored in this browser";
-    byId("status").textContent = `${state} · ${done}`;
-    if (interview.takeBreakReminder()) tell(study.breakReminder);
+    // A message that came or went with a tap would move the list under the finger.
+    if (screenView.interview.screen !== screen) {
+      tell(interview.takeBreakReminder() ? study.breakReminder : "");
+    }
+    if (!done || practice) return;
+    const { isStored } = interview.journal;
+    if (!isStored && store.canStore) tell(NOT_STORED);
+    byId("status").textContent = `${isStored ? "✓ Noted" : "Not stored in this browser"} · ${done}`;
   });
   if (practice?.takeEnding()) endPractice();
   else if (interview.takeEnding()) show("review");
   else refresh();
 }
 
-function join(given, replies) {
+async function identify(given, replies) {
   const participant = given.normalize("NFC").trim().split(/\s+/).join(" ");
   if (!participant) {
     tell("Please enter an id. Any name or code will do.");
     return;
   }
-  const journal = store.open(participant.toLowerCase());
+  const go = async () => join(await store.open(participant), participant, replies);
+  if (!(await store.open(participant)).events.length) return go();
+  tell("");
+  ask(
+    "Have you been here before?",
+    `Someone has already used the id “${participant}” for this study in this browser.`,
+    ["That was not me: choose another id", () => show("details")],
+    ["That was me: continue", go],
+  );
+}
+
+function join(journal, participant, replies) {
   const facts = {
     participant: journal.facts.participant ?? participant,
     questionnaire: { ...journal.facts.questionnaire, ...replies },
   };
-  if (!recorded(() => journal.record({ event: "facts", facts }))) return;
-  const screens = shuffled(study.screens, study.texts, participant.toLowerCase());
-  interview = new Interview(screens, study.scale, journal, study.pace);
-  review = new ReviewView(interview, perform, () => show("questions"));
+  if (interview || !recorded(() => journal.record({ event: "facts", facts }))) return;
+  sitDown(journal);
   tell(journal.isStored ? "" : NOT_STORED);
   if (journal.answers.size) {
     byId("status").textContent = "✓ Your earlier answers are here";
@@ -97,6 +136,12 @@ function join(given, replies) {
   } else {
     show("instructions");
   }
+}
+
+function sitDown(journal) {
+  const screens = shuffled(study.screens, study.texts, journal.facts.participant.toLowerCase());
+  interview = new Interview(screens, study.scale, journal, study.pace);
+  review = new ReviewView(interview, study.sight, perform, () => show("questions"));
 }
 
 function begin() {
@@ -118,7 +163,7 @@ function endPractice() {
 
 function writeNote() {
   const { noted, journal } = screenView.interview;
-  byId("note-title").textContent = `Your note on “${noted.title.join("")}”`;
+  byId("note-title").textContent = `Your note on “${shorten(plain(noted.title), 80)}”`;
   byId("note-text").value = journal.notes.get(noted.id) ?? "";
   byId("note-dialog").showModal();
 }
@@ -147,25 +192,58 @@ function resultsText() {
   return JSON.stringify(results(), (_, v) => (typeof v === "string" ? whole(v) : v), 2);
 }
 
-function download() {
+/** What is handed in is what is stored, whichever tab stored it. */
+async function download() {
+  await catchUp();
   const who = interview.journal.facts.participant.toLowerCase().replace(/[^\p{L}\p{N}_-]+/gu, "-");
   const name = `${study.resultsStem}-${who}.aafresults`;
   const file = new Blob([resultsText()], { type: "application/octet-stream" });
   element("a", { href: URL.createObjectURL(file), download: name }).click();
-  isDownloaded = true;
+  downloadedEvents = interview.journal.events.length;
   return name;
 }
 
-function saveSoFar() {
-  tell(`Your answers so far are in your downloads, as ${download()}.`);
+async function saveSoFar() {
+  tell(`Your answers so far are in your downloads, as ${await download()}.`);
 }
 
-function finish() {
+async function finish() {
+  if (!review.glance.isOver) return;
+  await catchUp();
+  if (interview.screens.some(({ lines }) => lines.some((line) => interview.hasClass(line)))) {
+    return handIn();
+  }
+  ask(
+    "Finish without any answer?",
+    "You have not answered a question yet, so your results would be empty.",
+    ["Back to the questions", () => show("questions")],
+    ["Finish anyway", handIn],
+  );
+}
+
+async function handIn() {
+  byId("file-name").textContent = await download();
   const left = interview.left();
-  byId("file-name").textContent = download();
   byId("left-open").textContent = left ? `It leaves ${counted(left, "question")} open.` : "";
   tell("");
   show("finish");
+}
+
+function offerRemoval() {
+  ask(
+    "Remove your answers from this browser?",
+    `You cannot continue afterwards. First check that ${byId("file-name").textContent} is in ` +
+      "your downloads: it will be the only copy. Delete it too once you have sent it.",
+    ["Keep them", () => show("finish")],
+    ["Remove them", () => store.remove(interview.journal.facts.participant).then(startAfresh)],
+  );
+}
+
+/** Reloading leaves nothing of the last person in the page. */
+function startAfresh() {
+  interview = null;
+  location.hash = REMOVED;
+  location.reload();
 }
 
 function showHelp() {
@@ -177,7 +255,8 @@ function pressWithControl(event) {
   const active = screenView.interview;
   const undo = () => perform(() => active.undo());
   const redo = () => perform(() => active.redo());
-  const actions = section === "finish" ? {} : { z: event.shiftKey ? redo : undo, y: redo };
+  const isAnswering = section === "questions" || section === "review";
+  const actions = isAnswering ? { z: event.shiftKey ? redo : undo, y: redo } : {};
   if (!practice) Object.assign(actions, { r: () => show("review"), s: saveSoFar });
   const action = actions[event.key.toLowerCase()];
   if (action && !event.repeat) action();
@@ -206,19 +285,23 @@ function submitDetails(event) {
   const replies = [...byId("questionnaire").querySelectorAll("input, select")]
     .map((input, number) => [study.questionnaire[number].question, input.value.trim()])
     .filter(([, reply]) => reply);
-  join(byId("participant").value, Object.fromEntries(replies));
+  identify(byId("participant").value, Object.fromEntries(replies));
 }
 
-function offerToResume() {
-  const offers = store.journals().map(({ facts, answers }) => {
-    const text = `Continue as ${facts.participant} (${counted(answers.size, "answer")})`;
-    const onclick = () => join(facts.participant, {});
-    return element("button", { className: "primary", onclick }, text);
-  });
-  byId("resume").append(...offers);
-  byId("resume").hidden = !offers.length;
-  byId("agree").classList.toggle("primary", !offers.length);
-  offers[0]?.focus();
+/** The second half of a double tap would land on whatever has come under the finger. */
+function dropSecondTap(event) {
+  if (!event.detail || event.target.closest(REPEATABLE)) return; // a key's click has no detail
+  const { clientX: x, clientY: y, timeStamp: time } = event;
+  const isSecond =
+    lastClick &&
+    time - lastClick.time < 1000 * study.sight.glance &&
+    Math.hypot(x - lastClick.x, y - lastClick.y) < FINGER;
+  if (isSecond) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    lastClick = { x, y, time };
+  }
 }
 
 const clicks = {
@@ -233,6 +316,7 @@ const clicks = {
   "finish-back": () => show("review"),
   "finish-study": finish,
   "download-again": download,
+  remove: offerRemoval,
   save: saveSoFar,
   help: showHelp,
   "help-close": () => byId("help-dialog").close(),
@@ -253,12 +337,23 @@ addEventListener("keydown", (event) => {
   // A held Enter would click through the consent, the instructions and Finish.
   if ((event.repeat && event.key === "Enter") || press(event)) event.preventDefault();
 });
+addEventListener("click", dropSecondTap, true);
+addEventListener("storage", ({ key, newValue }) => {
+  if (!interview || key !== store.keyOf(interview.journal.facts.participant)) return;
+  if (newValue === null) startAfresh();
+  else catchUp();
+});
+// A private window stores like any other, and wipes it on closing. No page can tell which it is in.
 addEventListener("beforeunload", (event) => {
-  if (interview && !interview.journal.isStored && !isDownloaded) event.preventDefault();
+  const { answers, events } = interview?.journal ?? {};
+  if (answers?.size && events.length > downloadedEvents) event.preventDefault();
 });
 store.load().then(() => {
   byId("no-script").hidden = true;
+  if (location.hash === REMOVED) {
+    history.replaceState(null, "", "#");
+    tell("The answers have been removed from this browser.");
+  }
   if (!store.canStore) tell(NOT_STORED);
   show("welcome");
-  offerToResume();
 });

@@ -1,17 +1,19 @@
 // The list of all answers, in which any can be changed, as gui/study/review_page.py.
 
-import { byId, digitOf, element } from "./elements.js";
+import { byId, digitOf, element, styled } from "./elements.js";
+import { Glance } from "./sight.js";
 
 export class ReviewView {
-  constructor(interview, perform, back) {
+  constructor(interview, sight, perform, back) {
     Object.assign(this, { interview, perform, back, buttons: new Map() });
+    this.glance = new Glance(sight);
     byId("only-open").onchange = () => this.fill();
   }
 
   fill() {
     const { interview } = this;
-    const isListed = (question) =>
-      !byId("only-open").checked || (interview.answerTo(question)?.value ?? null) === null;
+    const isListed = (question) => !byId("only-open").checked || !interview.hasClass(question);
+    this.glance.begin();
     this.buttons.clear();
     const parts = [];
     let text = null;
@@ -29,14 +31,17 @@ export class ReviewView {
   }
 
   button(question) {
-    const title = element("span", { dir: "auto" }, question.title.join(""));
-    const button = element("button", { tabIndex: -1 }, title, element("em", {}));
-    button.onclick = () => {
-      this.interview.goTo(question.id);
-      this.back();
-    };
+    const title = element("span", { dir: "auto" }, ...styled(question.title));
+    const className = question.isLong ? "long" : "";
+    const button = element("button", { tabIndex: -1, className }, title, element("em", {}));
+    button.onclick = () => this.showScreenOf(question);
     this.buttons.set(question, button);
     return button;
+  }
+
+  showScreenOf(question) {
+    this.interview.goTo(question.id);
+    this.back();
   }
 
   select(button) {
@@ -49,9 +54,23 @@ export class ReviewView {
 
   isSelectedInView() {
     const list = byId("answers").getBoundingClientRect();
-    const { top, height } = this.selected.getBoundingClientRect();
-    const middle = top + height / 2;
-    return Math.max(list.top, 0) <= middle && middle < Math.min(list.bottom, innerHeight);
+    const { top, bottom, height } = this.selected.getBoundingClientRect();
+    const visible = Math.min(bottom, list.bottom, innerHeight) - Math.max(top, list.top, 0);
+    return visible > Math.min(height, list.height) / 2;
+  }
+
+  /** Nothing gets a class unseen: a long candidate without one is read on its screen. */
+  choose(question, value) {
+    if (!this.glance.isOver) return;
+    if (!this.isSelectedInView()) {
+      this.selected.scrollIntoView({ block: question.isLong ? "start" : "center" });
+      this.glance.begin();
+    } else if (question.isLong && !this.interview.hasClass(question)) {
+      this.showScreenOf(question);
+    } else {
+      this.interview.goTo(question.id);
+      this.perform(() => this.interview.answer(value));
+    }
   }
 
   refresh() {
@@ -76,12 +95,8 @@ export class ReviewView {
     const at = listed.findIndex(([, button]) => button === this.selected);
     const digit = digitOf(event);
     const places = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: listed.length - 1 };
-    if (digit && at >= 0 && !this.isSelectedInView()) {
-      this.selected.scrollIntoView({ block: "center" }); // nothing gets a class unseen
-    } else if (digit && at >= 0) {
-      this.interview.goTo(listed[at][0].id);
-      const { value } = this.interview.scale[digit - 1];
-      if (!event.repeat) this.perform(() => this.interview.answer(value));
+    if (digit && at >= 0) {
+      if (!event.repeat) this.choose(listed[at][0], this.interview.scale[digit - 1].value);
     } else if (event.key in places) {
       this.select(listed[places[event.key]]?.[1]);
     } else if (event.key === "Escape") {

@@ -1,25 +1,26 @@
 // The screen on which questions are answered, as gui/study/question_page.py.
 
-import { byId, digitOf, element, marked } from "./elements.js";
+import { byId, digitOf, element, plain, shorten, styled } from "./elements.js";
 import { counted } from "./interview.js";
-
-const CLIPPED = 6; // pixels of a line that may be out of view
+import { LineList } from "./lines.js";
 
 export class ScreenView {
   /** `perform` carries out an action of the interview, and then has this view refreshed. */
-  constructor(texts, perform, writeNote) {
-    Object.assign(this, { texts, perform });
+  constructor({ texts, sight }, perform, writeNote) {
+    Object.assign(this, { texts, perform, list: new LineList(byId("lines"), sight) });
     const later = (action) => () => perform(() => action(this.interview) ?? "");
+    const [back, forward] = [-1, 1].map((by) => later((interview) => interview.turn(by)));
     this.moves = {
-      ArrowUp: later((interview) => interview.move(-1)),
-      ArrowDown: later((interview) => interview.move(1)),
-      ArrowLeft: later((interview) => interview.turn(-1)),
-      ArrowRight: later((interview) => interview.turn(1)),
+      ArrowUp: () => this.step(-1),
+      ArrowDown: () => this.step(1),
+      ArrowLeft: back,
+      ArrowRight: forward,
+      PageUp: () => this.list.page(-1) || back(),
+      PageDown: () => this.list.page(1) || forward(),
     };
-    Object.assign(this.moves, { PageUp: this.moves.ArrowLeft, PageDown: this.moves.ArrowRight });
     this.commands = {
       w: () => this.finish(),
-      s: later((interview) => interview.answer(null)),
+      s: () => this.answer(null),
       n: writeNote,
       p: () => this.play(),
       backspace: later((interview) => interview.undo()),
@@ -30,8 +31,7 @@ export class ScreenView {
     byId("redo").onclick = later((interview) => interview.redo());
     byId("note").onclick = writeNote;
     byId("skip").onclick = this.commands.s;
-    // The second half of a double click would land on the next screen.
-    byId("next").onclick = (event) => event.detail < 2 && this.finish();
+    byId("next").onclick = this.commands.w;
     for (const kind of ["scroll", "resize"]) addEventListener(kind, () => this.noteSeen(), true);
   }
 
@@ -40,16 +40,22 @@ export class ScreenView {
     Object.assign(this, { interview, noun, shown: null });
   }
 
+  /** Called when the questions come into view again. */
+  enter() {
+    this.interview.restartClock();
+    this.shown = null;
+  }
+
   /** Says whether the key is one of this view's. */
   press(event) {
     const digit = digitOf(event);
     const command = this.commands[digit === 0 ? "w" : event.key.toLowerCase()];
     if (digit) {
       const { value } = this.interview.scale[digit - 1];
-      if (!event.repeat) this.perform(() => this.interview.answer(value));
+      if (!event.repeat) this.answer(value);
     } else if (command) {
       if (!event.repeat) command();
-    } else if (this.moves[event.key]) {
+    } else if (this.moves[event.key] && !event.target.closest("#about")) {
       this.moves[event.key]();
     } else {
       return false;
@@ -69,8 +75,9 @@ export class ScreenView {
       skip: Boolean(question),
     };
     for (const [id, is] of Object.entries(possible)) byId(id).disabled = !is;
-    this.rows[line]?.scrollIntoView({ block: "nearest" });
-    const current = question ? `${question.title.join("")}. ${question.detail}` : "All answered.";
+    if (question && question !== this.pointed && !this.isTapped) this.list.reveal(line);
+    this.pointed = question;
+    const current = question ? `${plain(question.title)}. ${question.detail}` : "All answered.";
     byId("spoken").textContent = `${byId("place").textContent}. ${screen.prompt} ${current}`;
     this.noteSeen();
   }
@@ -82,21 +89,28 @@ export class ScreenView {
     const place = `${this.noun} ${screenNumber + 1} of ${screens.length}`;
     byId("place").textContent = isNewText && this.shown ? `${place} · new text` : place;
     this.shown = screen;
-    this.seen = new Set();
-    const [start, stop] = screen.span ?? [words.length, words.length];
-    const pieces = [words.slice(0, start), words.slice(start, stop), words.slice(stop)];
-    byId("words").replaceChildren(...marked(screen.span ? pieces : [words]));
-    byId("words").className = words.length > 90 ? "long" : "";
+    this.pointed = null;
+    this.stopRecording();
+    const text = plain(words);
+    const [start, stop] = screen.span ?? [];
+    const around = [[text.slice(0, start)], [text.slice(start, stop), true], [text.slice(stop)]];
+    byId("words").replaceChildren(...styled(screen.span ? around : words));
+    byId("words").className = text.length > 90 ? "long" : "";
     byId("steps").replaceChildren(...screen.steps.map((step) => element("li", {}, step)));
     byId("steps").hidden = !screen.steps.length;
+    byId("text").className = screen.steps.length ? "with-steps" : "";
     if (isNewText) byId("media").replaceChildren(...media.map((medium) => this.player(medium)));
     byId("prompt").textContent = screen.prompt;
     byId("hint").textContent = screen.hint;
+    byId("legend").hidden = !screen.lines.some(({ title }) => title.some(([, marked]) => marked));
     this.rows = screen.lines.map((question) => this.row(question));
-    byId("lines").replaceChildren(...this.rows);
-    byId("lines").scrollTop = byId("text").scrollTop = 0;
-    const focus = byId("steps").lastChild ?? byId("words").querySelector("mark");
-    focus?.scrollIntoView({ block: "center" });
+    byId("questions").className = screen.lines.some(({ isLong }) => isLong) ? "passages" : "";
+    this.list.show(this.rows);
+    byId("more-words").hidden = true;
+    byId("more-words").hidden = byId("words").scrollHeight <= byId("words").clientHeight + 2;
+    byId("words").scrollTop = 0;
+    byId("words").querySelector("mark")?.scrollIntoView({ block: "center" });
+    byId("steps").scrollTop = byId("steps").scrollHeight;
     const lit = { background: "#0b69b7", color: "#fff" };
     byId("place").animate([lit, lit], 700);
     byId("lines").animate([{ opacity: 0.2 }, {}], 250);
@@ -105,34 +119,50 @@ export class ScreenView {
   player({ type, data }) {
     const src = `data:${type};base64,${data}`;
     if (type.startsWith("audio/")) {
-      return element("audio", { src, controls: true, ariaLabel: "The recording (P plays it)" });
+      const audio = element("audio", { src, controls: true, ariaLabel: "The recording (P plays it)" });
+      const failure = "This browser cannot play the recording. Try another, or skip these lines.";
+      audio.onerror = () => audio.replaceWith(element("strong", { role: "alert" }, failure));
+      return audio;
     }
     return element("img", { src, alt: "The text's picture" });
   }
 
   play() {
     const audio = byId("media").querySelector("audio");
-    if (audio?.paused) audio.play();
+    // Pausing before it has begun rejects the promise, and `onerror` tells of a real failure.
+    if (audio?.paused) audio.play().catch(() => {});
     else audio?.pause();
   }
 
+  stopRecording() {
+    const audio = byId("media").querySelector("audio");
+    audio?.pause();
+    if (audio) audio.currentTime = 0;
+  }
+
   row(question) {
+    // The list never scrolls after a tap, or it would move under the finger.
     const pick = (action) => (event) => {
       event.stopPropagation();
+      this.isTapped = event.detail > 0;
       this.interview.goTo(question.id);
-      this.perform(action);
+      action();
+      this.refresh();
+      this.isTapped = false;
     };
     const choices = this.interview.scale.map(({ value, tone, label }) =>
       element("button", {
         className: tone,
-        ariaLabel: `${question.title.join("")}: ${label}`,
-        onclick: pick(() => this.interview.answer(value)),
+        ariaLabel: `${shorten(plain(question.title), 200)}: ${label}`,
+        onclick: pick(() => this.answer(value)),
       }),
     );
-    const title = element("strong", { dir: "auto" }, ...marked(question.title));
-    const words = element("div", { className: "words" }, title, element("small", { dir: "auto" }));
+    const title = element("div", { className: "title", dir: "auto" }, ...styled(question.title));
+    const detail = element("small", { dir: "auto" }, question.detail);
+    const words = element("div", { className: "words" }, title, detail);
     const buttons = element("div", { className: "choices" }, ...choices);
-    return element("li", { onclick: pick(() => "") }, words, buttons);
+    const remarks = element("small", { className: "remarks", dir: "auto" });
+    return element("li", { onclick: pick(() => {}) }, words, buttons, remarks);
   }
 
   fillRow(row, question) {
@@ -141,8 +171,8 @@ export class ScreenView {
     const note = interview.journal.notes.get(question.id);
     const isCurrent = question === interview.question;
     row.ariaCurrent = String(isCurrent);
-    row.querySelector("small").textContent = [
-      [question.detail, answer?.value === null ? "skipped" : ""].filter(Boolean).join(" · "),
+    row.querySelector(".remarks").textContent = [
+      answer?.value === null && "skipped",
       answer && question.remarks?.[answer.value],
       note && `Your note: ${note}`,
     ]
@@ -160,34 +190,60 @@ export class ScreenView {
 
   noteSeen() {
     if (!this.shown || byId("questions").hidden) return;
-    const list = byId("lines").getBoundingClientRect();
-    const [top, bottom] = [Math.max(list.top, 0), Math.min(list.bottom, innerHeight)];
-    this.rows.forEach((row, number) => {
-      const place = row.getBoundingClientRect();
-      const visible = Math.min(place.bottom, bottom) - Math.max(place.top, top);
-      const needed = Math.min(place.height, list.height, innerHeight) - CLIPPED;
-      if (visible >= needed) this.seen.add(number);
-    });
-    const unseen = this.unseen().length;
+    this.list.noteSeen();
+    const unseen = this.unseen();
     let act = this.interview.openOn(this.shown).length ? "The rest is wrong; next" : "Next screen";
-    if (unseen) act = `Show ${counted(unseen, "more line")}`;
+    if (unseen.length) {
+      const isLong = this.shown.lines[unseen[0]].isLong;
+      act = isLong ? "Read on" : `Show ${counted(unseen.length, "more line")}`;
+    }
     byId("next-act").textContent = act;
   }
 
-  /** The open lines that have not been in view. */
+  /** The open lines of which some part has not been in view. */
   unseen() {
     const { lines } = this.shown;
     const isOpen = (number) => !this.interview.answerTo(lines[number]);
-    return [...lines.keys()].filter((number) => isOpen(number) && !this.seen.has(number));
+    return [...lines.keys()].filter((number) => isOpen(number) && !this.list.sights[number].isWhole);
+  }
+
+  /** Up and down go through a long line before they leave it. */
+  step(by) {
+    if (this.list.scrollWithin(this.interview.line, by)) return;
+    this.interview.move(by);
+    this.pointed = null;
+    this.perform(() => "");
+  }
+
+  /** Where the line is out of view, or some of it is unread, this shows it instead. */
+  answer(value) {
+    const { question, line } = this.interview;
+    this.noteSeen();
+    if (!question || !this.list.sights[line].glance.isOver) return;
+    const needsReading = value !== null && !this.interview.hasClass(question);
+    if (needsReading && !this.list.sights[line].isWhole) {
+      this.list.readOn(line);
+    } else if (!this.isTapped && !this.list.isInView(line)) {
+      this.list.reveal(line);
+      this.list.sights[line].glance.begin();
+    } else {
+      this.perform(() => this.interview.answer(value));
+      return;
+    }
+    byId("status").textContent = "Not answered yet: look at this first";
+    this.noteSeen();
   }
 
   finish() {
+    this.noteSeen();
+    if (!this.list.sights.every(({ glance }) => glance.isOver)) return;
     const [first] = this.unseen();
     if (first === undefined) {
       this.perform(() => this.interview.finishScreen());
     } else {
       this.interview.goTo(this.shown.lines[first].id);
-      this.rows[first].scrollIntoView({ block: "start" });
+      this.pointed = this.interview.question;
+      this.list.readOn(first);
       this.perform(() => "");
     }
   }

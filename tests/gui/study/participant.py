@@ -4,7 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from aaf_desktop.study.questions import CandidateQuestion, QuestionGroup
+
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
+
+
+def screen(text, titles, detail="", **more):
+    questions = (CandidateQuestion(f"{text[:9]}{title}", title, detail) for title in titles)
+    return QuestionGroup(text, "Is it?", tuple(questions), **more)
 
 
 def focus(window):
@@ -24,14 +31,24 @@ def type_text(window, text):
         press(window, character)
 
 
-def sign_up(wizard, participant, practise=False):
-    """From the welcome page to the first question."""
+def give_id(wizard, participant):
     focus(wizard)
     press(wizard, Key.Key_A, Modifier.AltModifier)
     wait_for(lambda: wizard.details.participant.hasFocus())
     type_text(wizard, participant)
     press(wizard, Key.Key_C, Modifier.AltModifier)
     wait_for(lambda: not wizard.details.page.isVisible())
+
+
+def resume(wizard, participant):
+    give_id(wizard, participant)
+    press(wizard, Key.Key_Tab)
+    press(wizard, Key.Key_Return)
+
+
+def sign_up(wizard, participant, practise=False):
+    """From the welcome page to the first question."""
+    give_id(wizard, participant)
     if wizard.interview is None:
         press(wizard, Key.Key_Return)
     if wizard.practice and not practise:

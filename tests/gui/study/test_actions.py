@@ -263,3 +263,41 @@ def test_a_doubtful_participant_is_left_out_with_one_click(
     assert window.merger.gold({}).of(TEXT)[FISH] == Verdict.CORRECT
     press(window, Key.Key_B, Modifier.AltModifier)
     wait_for(lambda: "2 participants" in window.summary.text())
+
+
+def test_the_merge_window_remembers_its_results_until_one_starts_over(
+    parent, workspace, ready, tmp_path
+):
+    study = toy_study(tmp_path / "s.aafstudy").parts[0]
+    files = [results_file(study, tmp_path, name, {}) for name in "abc"]
+    window = ready(gold_standard(parent, workspace, files))
+    press(window, Key.Key_L, Modifier.AltModifier)
+    wait_for(lambda: "left out: a" in window.summary.text())
+    window.close()
+    window = ready(gold_standard(parent, workspace))
+    assert "2 participants" in window.summary.text() and "left out: a" in window.summary.text()
+    press(window, Key.Key_S, Modifier.AltModifier)
+    wait_for(lambda: not window.summary.text())
+    window.close()
+    assert not ready(gold_standard(parent, workspace)).merger.gathered.participants
+
+
+def test_the_designer_asks_about_one_layer_and_corrects_a_running_study(
+    parent, workspace, folder, ready
+):
+    def designed(name, change):
+        designer = ready(new_study(parent, workspace))
+        change(designer.basics)
+        designer.save(folder / name)
+        wait_for(lambda: designer.files)
+        designer.close()
+        return load_study(folder / name)
+
+    def correct(basics):
+        basics.title.setText("Better")
+        basics.corrects.set_path(folder / "a.aafstudy")
+
+    first = designed("a.aafstudy", lambda basics: basics.layer.setCurrentText("Topics"))
+    assert {rivals.layer for text in first.texts for rivals in text.sets} == {1}
+    second = designed("b.aafstudy", correct)
+    assert (second.id, second.texts, second.title) == (first.id, first.texts, "Better")

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage, QKeyEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QPushButton
 
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.runs import load_run
@@ -26,13 +26,15 @@ from tests.gui.study.participant import (
     finish,
     first_is_correct,
     focus,
+    give_id,
     press,
+    resume,
     sign_up,
     take_part,
     type_text,
     wait_for,
 )
-from tests.study.cases import saved_study, toy_study
+from tests.study.cases import run_offering, saved_study, toy_study
 
 CONTROL = Modifier.ControlModifier
 
@@ -206,7 +208,7 @@ def test_the_review_changes_any_answer_even_after_finishing(wizard, qtmodelteste
     assert [key[1].value for key, verdict in verdicts.items() if verdict > 0] == [changed.title]
 
 
-def test_one_key_resumes_with_place_and_text_size_and_explains_a_torn_line(wizard, join):
+def test_the_same_id_resumes_with_place_and_text_size_and_explains_a_torn_line(wizard, join):
     height = wizard.questions.about.height()
     press(wizard, Key.Key_Plus, CONTROL)
     type_text(wizard, "1w2")
@@ -214,13 +216,13 @@ def test_one_key_resumes_with_place_and_text_size_and_explains_a_torn_line(wizar
     wizard.close()
     with journal.open("ab") as file:
         file.write(b'{"event":"ans')
-    press(again := join(), Key.Key_Return)
+    resume(again := join(), "P1")
     assert again.interview.question == place and "comes again" in shown(again)
     assert again.questions.about.height() > height
 
 
 def test_a_second_window_on_the_same_answers_is_explained(wizard, join):
-    press(second := join(), Key.Key_Return)
+    resume(second := join(), "p1")
     assert second.interview is None and "another window" in shown(second)
 
 
@@ -256,7 +258,7 @@ def test_an_unwritable_home_offers_another_folder(join, home, tmp_path):
 
 def test_a_break_is_suggested_and_the_instructions_are_at_hand(wizard, monkeypatch):
     monkeypatch.setattr(interviews, "BREAK_AFTER", 0)
-    press(wizard, "1")
+    press(wizard, "w")
     assert "short break" in shown(wizard)
     press(wizard, Key.Key_F1)
     assert "cheque" in QApplication.activeModalWidget().findChild(MarkdownView).toPlainText()
@@ -266,6 +268,60 @@ def test_three_people_share_a_computer(join, path):
     files = [take_part(join(), name) for name in ("a", "b", "c")]
     assert [len(person.verdicts) for person in read_answers(files).participants] == [13] * 3
     assert load_study(path).id == read_answers(files).study
+
+
+def test_the_next_person_sees_nothing_of_the_last_and_enter_joins_nobody(join):
+    sign_up(anna := join(), "Anna")
+    press(anna, "1")
+    anna.close()
+    ben = join()
+    assert "Anna" not in " ".join([shown(ben), *(b.text() for b in ben.findChildren(QPushButton))])
+    give_id(ben, "anna")
+    assert "Have you been here before?" in shown(ben) and "Anna" not in shown(ben)
+    press(ben, Key.Key_Return)
+    assert ben.interview is None and ben.details.page.isVisible()
+
+
+def test_two_studies_with_the_same_ids_and_labels_share_nothing(join, reference, tmp_path):
+    for name in ("films", "hotels"):
+        saved_study(reference / "faults" / "studies" / f"{name}.csv", tmp_path / name)
+    take_part(join(tmp_path / "films"), "Anna")
+    sign_up(wizard := join(tmp_path / "hotels"), "Anna")
+    assert "0 of 6 done" in shown(wizard)
+
+
+def test_removed_answers_leave_only_the_results_file_which_a_namesake_keeps(wizard, join, home):
+    answer_all(wizard, lambda *_: 1)
+    first = finish(wizard)
+    press(wizard, Key.Key_R, Modifier.AltModifier)
+    wait_for(lambda: "only copy" in shown(wizard))
+    press(wizard, Key.Key_M, Modifier.AltModifier)
+    wait_for(lambda: not wizard.isVisible())
+    assert not [file for file in home.rglob("*") if file.is_file()]
+    second = take_part(join(), "p1", lambda *_: 4)
+    resume(again := join(), "p1")
+    assert finish(again) == second != first
+    assert set(read_answers([first]).participants[0].verdicts.values()) == {Verdict.CORRECT}
+
+
+def test_finish_without_any_answer_asks(wizard):
+    press(wizard, Key.Key_R, CONTROL)
+    assert finish(wizard) is None and "Finish without any answer?" in shown(wizard)
+    press(wizard, Key.Key_Return)
+    assert wizard.questions.isVisible()
+
+
+def test_reading_a_screen_and_answering_in_a_burst_is_not_too_fast(aaf, join, tmp_path):
+    runs = [run_offering("abcde", f"text {n}") for n in range(3)]
+    saved_study(runs, path := tmp_path / "pace" / "s.aafstudy")
+    for name, seconds in (("reader", 9), ("racer", 0)):
+        sign_up(wizard := join(path), name)
+        for _ in runs:
+            wizard.interview._since -= seconds
+            type_text(wizard, "441w")
+        finish(wizard)
+    doubts = aaf("study", "agreement", path.parent, "--json").json["doubts"]
+    assert [d["participant"] for d in doubts if "too fast" in d["sentence"]] == ["racer"]
 
 
 def test_a_studys_text_loads_nothing_and_markup_stays_text(join, tmp_path):

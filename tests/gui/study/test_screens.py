@@ -1,33 +1,7 @@
 """The wizard records no answer that nobody gave, and shows what a question needs."""
 
-import pytest
-from PySide6.QtWidgets import QApplication
-
-from aaf_desktop.gui.study.wizard import Wizard
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import UnsavedJournal
-from aaf_desktop.study.material import CLASSES
-from aaf_desktop.study.questions import CandidateQuestion, QuestionGroup
 from aaf_desktop.study.wording import example_for
-from tests.gui.study.participant import Key, Modifier, focus, press, type_text
-
-
-def screen(text, titles, detail="", **more):
-    questions = (CandidateQuestion(f"{text[:9]}{title}", title, detail) for title in titles)
-    return QuestionGroup(text, "Is it?", tuple(questions), **more)
-
-
-@pytest.fixture
-def begin(qtbot):
-    def begun(*screens, practice=(), height=700):
-        qtbot.addWidget(wizard := Wizard("Test"))
-        wizard.resize(1000, height)
-        focus(wizard)
-        wizard.begin(Interview(screens, CLASSES, UnsavedJournal()), practice)
-        QApplication.processEvents()
-        return wizard
-
-    return begun
+from tests.gui.study.participant import Key, Modifier, press, screen, type_text
 
 
 def test_one_two_w_on_two_candidates_leaves_the_next_screen_unanswered(begin):
@@ -86,8 +60,9 @@ def test_no_two_classes_have_the_same_sign_or_look(begin):
 def test_steps_and_differing_words_are_shown(begin):
     titles = ["turn on the <light>", "turn off the <light>"]
     wizard = begin(screen("4 5 6", titles, steps=("4 + 5 = 9", "9 + 6 = 15")))
-    shown = wizard.questions.about.text.toPlainText().splitlines()
-    assert shown == ["4 5 6", "Step 1:  4 + 5 = 9", "Step 2:  9 + 6 = 15"]
+    about = wizard.questions.about
+    assert about.text.toPlainText() == "4 5 6"
+    assert about.steps.toPlainText() == "Step 1:  4 + 5 = 9\nStep 2:  9 + 6 = 15"
     assert ">off</u> the &lt;light&gt;" in wizard.questions.rows[1].title.text()
 
 
@@ -98,7 +73,7 @@ def test_the_review_names_a_text_once_and_the_selected_one_in_full(begin):
     press(wizard, Key.Key_Down)
     model = wizard.review.answers
     assert [model.index(row, 0).data() for row in range(4)] == [text, "", "", "b"]
-    assert wizard.review.context.text().splitlines() == [text, "Is it?", "y"]
+    assert wizard.review.context.toPlainText().splitlines() == [text, "Is it?", "y"]
 
 
 def test_the_review_changes_only_an_answer_that_is_in_view(begin):
