@@ -71,7 +71,7 @@ def _pipeline(size: Size) -> Pipeline:
         return offer(text, size.paths // 50, size.paths // 50)
 
     def second(first: Any) -> dict[str, float]:
-        return offer(first.value, 50, 50)
+        return offer(first.value, 10, 50)
 
     def third(first: Any, second: Any) -> dict[str, float]:
         return offer(first.value + second.value, 5, size.judgments)

@@ -89,3 +89,26 @@ def test_what_if_and_widen_need_the_agents_and_then_add_branches(window, tmp_pat
     press(window, "Return")
     settle(window)
     assert window.workspace.dataset.path_counts == [1, 2, 18]
+
+
+def test_a_last_layer_that_branches_takes_a_strategy_and_a_what_if(window, tmp_path):
+    (tmp_path / "two.py").write_text(
+        "def speech(text): return {'play jazz': 0.6, 'play chess': 0.4}\n"
+        "def intent(speech): return {'music': 0.7, 'game': 0.3}\n"
+    )
+    (tmp_path / "two.yaml").write_text("agents: [two.py:speech, two.py:intent]")
+    form = explore_dialog(window, tmp_path / "two.yaml", "play jazz")
+    click(form.ask)
+    wait_until(lambda: form.status.text() == "About 4 paths.")
+    form.layers["intent"].box.setCurrentText("none")
+    click(form.go)
+    settle(window)
+    assert window.workspace.run.path_count == 2
+    window.workspace.select_entry(window.workspace.run.path(0).leaf)
+    press(window, "Ctrl+T")
+    form = dialog()
+    form.pipeline_file.set_path(tmp_path / "two.yaml")
+    form.fields[0].setFocus()
+    press(window, "Down", "Return")
+    settle(window)
+    assert window.workspace.run.path(window.workspace.path).result == [["play jazz"], ["game"]]
