@@ -77,7 +77,7 @@ def test_from_three_sentences_to_a_report(window, tmp_path, monkeypatch):
     assert (
         load_judgments(tmp_path / "gold.json").by_text
         == window.workspace.judgments.by_text
-        != before.texts
+        != before.by_text
     )
     assert len(window.workspace.judgments.by_text) == 3
 
