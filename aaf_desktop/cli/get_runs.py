@@ -96,7 +96,7 @@ def explore(
     scheduler: Annotated[str | None, _work_option("ADDRESS", "Work on a Dask cluster.")] = None,
     max_paths: Annotated[int, _work_option("PATHS", "Refuse a larger run.", 1)] = limits.PATHS,
     fresh: Annotated[
-        bool, Option("--fresh", help="Redo the runs that DIR holds.", rich_help_panel=_WORK)
+        bool, Option("--fresh", help="Redo kept runs and cached calls.", rich_help_panel=_WORK)
     ] = False,
     cache: Annotated[Path | None, _work_option("DIR", "Keep the agents' answers here.")] = None,
     retries: Annotated[int, _work_option("N", "Try a failed call again.", 0)] = 0,
@@ -129,7 +129,7 @@ def explore(
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
     choice = PipelineChoice(pipeline, options)
     rated = RatedSource(choice, find_rating(rating)) if rating else choice
-    source = guarded(rated, cache, retries, max_calls)
+    source = guarded(rated, cache, retries, max_calls, fresh=fresh)
     with progress_bar() as progress, redirect_stdout(sys.stderr):  # agents may print
         outcomes = explore_batch(
             texts,

@@ -122,7 +122,12 @@ class _Batch:
                 parts = listed(list(dict.fromkeys(chain.from_iterable(outdated))))
                 runs = counted(len(outdated), "run")
                 _log.warning("Redoing %s from before a change in %s.", runs, parts)
-            return self._explore_the_rest()
+            outcomes = self._explore_the_rest()
+        output.put_in_order(
+            (text, None if isinstance(outcome, FailedText) else outcome.path)
+            for text, outcome in zip(self._texts, outcomes, strict=True)
+        )
+        return outcomes
 
     def _explore_the_rest(self) -> list[FinishedText | FailedText]:
         executor = self._executor

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from aaf_desktop.files.judgments import judgments_path, load_judgments
 from aaf_desktop.files.runs import RUN_SUFFIXES, save_run
 from aaf_desktop.files.stores import Store, names_dataset_file, store_at
 from aaf_desktop.files.texts import Text
-from aaf_desktop.model.dataset import Dataset, dataset_of
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Judgments
 from aaf_desktop.model.progress import Progress
@@ -41,7 +42,7 @@ class Destination:
         if is_one_file(self.target):
             save_run(run, self.target, progress=progress)
         else:
-            DatasetFile(self.target).add(dataset_of([run]), progress, is_import=False)
+            DatasetFile(self.target).put_run(run)
         return self.target
 
 
@@ -67,6 +68,12 @@ class BatchOutput:
             return TextDestination(Destination(self._target), earlier)
         stem, earlier = self._names.claim(text.id, key, self._strategy)
         return TextDestination(Destination(self._target, stem, tuple(earlier)), earlier)
+
+    def put_in_order(self, files: Iterable[tuple[Text, Path | None]]) -> None:
+        """Workers finish in any order. A text that failed has no file."""
+        runs = {(key_for(text.id, text.text), self._strategy or ""): file for text, file in files}
+        if any(runs.values()) and not is_one_file(self._target):
+            self.store.put_in_order(runs)
 
     def has_gold(self, text: Text) -> bool:
         return bool(self._judgments.with_origins(key_for(text.id, text.text)))

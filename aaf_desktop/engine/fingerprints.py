@@ -123,7 +123,6 @@ class _Reader:
         self._seen: dict[int, tuple[object, str]] = {}  # the object stays, so its id is not reused
         self._modules: dict[int, _UsedModule] = {}
         self._waiting: list[tuple[_UsedModule, str]] = []
-        self._packages: set[str] = set()
         self._folder = ""
         self._depth = 0
 
@@ -142,24 +141,19 @@ class _Reader:
             for part, item in declared.items():
                 self._add_part(name if part == SETTINGS else str(part), item)
             return
-        # An installed agent's package is its own code, and no library to it.
-        module = sys.modules.get(getattr(getattr(value, "func", value), "__module__", None) or "")
-        if callable(value) and (file := getattr(module, "__file__", None)):
+        home = (
+            getattr(getattr(value, "func", value), "__module__", None) if callable(value) else None
+        )
+        if home and (file := getattr(sys.modules.get(home), "__file__", None)):
             self._folder = own_modules.project_folder(file)
-            package = module.__name__.partition(".")[0] if module else ""
-            if package != "aaf_desktop" and package not in sys.stdlib_module_names:
-                self._packages.add(package)
+            package = home.partition(".")[0]
+            if source := own_modules.installed_source(package):  # a plug-in is no library to itself
+                self._parts[f"the package {package}"].add(source)
         self._parts[name].add(self._value(value))
-
-    def _is_own(self, name: str, file: str | None) -> bool:
-        package = name.partition(".")[0]
-        if file is None:
-            return package not in sys.stdlib_module_names
-        return package in self._packages or not own_modules.is_library(file)
 
     def _own_module(self, names: dict[str, Any]) -> _UsedModule | None:
         if id(names) not in self._modules:
-            if not self._is_own(names.get("__name__", ""), names.get("__file__")):
+            if not own_modules.is_own(names.get("__name__", ""), names.get("__file__")):
                 return None
             self._modules[id(names)] = _UsedModule(names)
         return self._modules[id(names)]
@@ -259,8 +253,10 @@ class _Reader:
         # Where the user's module fails to load, the call that needs it will say why.
         with suppress(Exception):
             if (spec := find_spec(package)) is not None:
-                place = next(iter(spec.submodule_search_locations or ()), spec.origin)
-                if package not in sys.stdlib_module_names and self._is_own(package, place):
+                file = spec.origin if spec.has_location else None
+                if own_modules.is_own(
+                    package, next(iter(spec.submodule_search_locations or ()), file)
+                ):
                     self._value(importlib.import_module(name))
 
     def _code(self, code: CodeType) -> Iterator[str]:
@@ -297,7 +293,7 @@ class _Reader:
             return
         if (tensor := getattr(sys.modules.get("torch"), "Tensor", None)) and tensor in kind.__mro__:
             yield self._value(_tensor_bytes(value))
-        elif kind is np.ndarray and not value.dtype.hasobject:
+        elif kind in (np.ndarray, np.memmap) and not value.dtype.hasobject:
             yield f"{value.dtype} {value.shape}"
             yield hashlib.sha256(
                 np.ascontiguousarray(value).ravel().view(np.uint8).data

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import dis
+import hashlib
+import sys
 import sysconfig
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -14,15 +16,35 @@ from types import CodeType
 _PRODUCT = Path(__file__).resolve().parents[1]
 
 
+def is_own(name: str, file: str | None) -> bool:
+    """Whether a module is the user's. One without a file is a notebook, or built into Python."""
+    if file is None:
+        return name.partition(".")[0] not in sys.stdlib_module_names
+    return not (_is_installed(file) or _is_given(file))
+
+
+def _is_installed(file: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+
+
 @cache
-def is_library(file: str) -> bool:
-    """Whether the file belongs to Python, to an installed package or to this product."""
-    path = Path(file).resolve()
-    return (
-        path.is_relative_to(_PRODUCT)
-        or path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
-        or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
-    )
+def _is_given(file: str) -> bool:
+    """Whether it came with Python or with this product, which as a bundle holds all libraries."""
+    product = _PRODUCT.parent if getattr(sys, "frozen", False) else _PRODUCT
+    folders = product, Path(sysconfig.get_path("stdlib")).resolve()
+    return any(map(Path(file).resolve().is_relative_to, folders))
+
+
+@cache
+def installed_source(package: str) -> str | None:
+    """A digest of the Python files of another's package, if it is an installed one."""
+    file = getattr(sys.modules.get(package), "__file__", None)
+    if package == _PRODUCT.name or not file or not _is_installed(file):
+        return None
+    path, digest = Path(file), hashlib.sha256()
+    for source in sorted(path.parent.rglob("*.py")) if path.stem == "__init__" else [path]:
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
 
 
 @cache

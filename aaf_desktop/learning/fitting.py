@@ -19,7 +19,7 @@ from aaf_desktop.model.ragged import Flags, Floats, Ints, owners
 MOST_WORD_WEIGHTS = 5000
 _JOINT_PENALTY = 0.1
 _FARTHEST = 50.0  # spreads; a stand-in such as -1e30 for "impossible" must not steer the fit
-_ITERATIONS = 20
+_WORST_REGRET = 600.0  # margins; beyond, a path's worth would round to 0
 
 
 class FeatureLevel(IntEnum):
@@ -76,19 +76,17 @@ class SoftmaxLoss:
         self.starts, self.sizes = offsets[:-1], np.diff(offsets)
         regret = np.repeat(np.maximum.reduceat(merit, self.starts), self.sizes) - merit
         margins = np.add.reduceat(regret, self.starts) / self.sizes
-        self._regret = regret / margins[margins > 0].mean() if margins.any() else regret
-
-    def _softmax(self, ratings: Floats) -> tuple[Floats, Floats]:
-        highest = np.maximum.reduceat(ratings, self.starts)
-        weights = np.exp(ratings - np.repeat(highest, self.sizes))
-        totals = np.add.reduceat(weights, self.starts)
-        return weights / np.repeat(totals, self.sizes), highest + np.log(totals)
+        regret = regret / margins[margins > 0].mean() if margins.any() else regret
+        self._worth = np.exp(-np.minimum(regret, _WORST_REGRET))
 
     def __call__(self, ratings: Floats) -> tuple[Floats, Floats]:
         """Each text's loss, and its slope by each path's rating."""
-        drawn, total = self._softmax(ratings)
-        wanted, worth = self._softmax(ratings - self._regret)
-        return total - worth, drawn - wanted
+        highest = np.maximum.reduceat(ratings, self.starts)
+        drawn = np.exp(ratings - np.repeat(highest, self.sizes))
+        wanted = drawn * self._worth
+        total, worth = np.add.reduceat(drawn, self.starts), np.add.reduceat(wanted, self.starts)
+        slope = drawn / np.repeat(total, self.sizes) - wanted / np.repeat(worth, self.sizes)
+        return np.log(total / worth), slope
 
 
 def _spreads(measures: Floats, offsets: Ints) -> Floats:
@@ -166,7 +164,12 @@ class Fitter:
         return _WordMatrices(changes, contexts, columns, curvature)
 
     def fit(
-        self, settings: FitSettings, tick: Callable[[], None], start: FittedWeights | None = None
+        self,
+        settings: FitSettings,
+        tick: Callable[[], None],
+        *,
+        start: FittedWeights | None,
+        steps: int = 20,
     ) -> FittedWeights:
         """`start` saves steps. It must not have been learnt from texts that will test this fit."""
         if not len(self._rows):
@@ -208,7 +211,7 @@ class Fitter:
             by_column = np.zeros(len(self._examples.word_keys))
             by_column[start.word_columns] = start.words
             point = np.concatenate([root @ least, by_column[columns] / word_units])
-        options = {"maxiter": _ITERATIONS, "ftol": 1e-4, "maxcor": 6}
+        options = {"maxiter": steps, "ftol": 1e-4, "maxcor": 6}
         point = minimize(objective, point, jac=True, method="L-BFGS-B", options=options).x
         words = (point[cut:] * word_units).round(4)
         kept = np.argsort(-abs(words), kind="stable")[: np.count_nonzero(words)][:MOST_WORD_WEIGHTS]

@@ -39,6 +39,7 @@ CANDIDATES = (
 """From the simplest to the richest."""
 
 _MOST_TEXTS, _MOST_PATHS = 3000, 100_000  # to choose on; the weights are then fitted on all
+_TRIAL_STEPS = 12  # enough to tell the candidates apart
 _INTERVAL_IN_ERRORS = 2 * 1.96
 
 
@@ -152,7 +153,7 @@ class SettingsChooser:
         texts = self.sample[~np.isin(self.folds[self.sample], list(left_out))]
         fitter, fitted, trials = Fitter(self.examples, self.merit, texts), None, {}
         for settings in self._candidates:
-            fitted = fitter.fit(settings, tick, start=fitted)
+            fitted = fitter.fit(settings, tick, start=fitted, steps=_TRIAL_STEPS)
             tested = {fold: self._test(fitted, fold) for fold in left_out & self._texts.keys()}
             trials[settings] = _Trial(fitted, tested)
         return trials

@@ -8,9 +8,9 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from tokenizers.pre_tokenizers import Whitespace
 
-from aaf_desktop import AafError, add_score, open_dataset
+from aaf_desktop import AafError, add_score, diagnose, open_dataset
 from aaf_desktop.agents.second_opinions import models
-from aaf_desktop.agents.second_opinions.scorers import LANGUAGE_MODEL, as_sentence
+from aaf_desktop.agents.second_opinions.scorers import CROSS_ENCODER, LANGUAGE_MODEL, as_sentence
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.progress import quiet
@@ -64,6 +64,55 @@ def test_each_distinct_hypothesis_of_the_layer_is_scored_once(tmp_path):
     }
 
 
+def test_a_changed_scorer_scores_anew_and_leaves_no_old_number(tmp_path, caplog):
+    file = stored(tmp_path, {"t": [("a", 0.6), ("bb", 0.4)]})
+
+    def weighted(weights):
+        return lambda value: weights[value]
+
+    add_score(file, weighted({"a": 1, "bb": 2}), name="own")
+    assert add_score(file, weighted({"a": 1, "bb": 2}), name="own").kept == 2
+    with pytest.raises(AafError, match='failed on "a"'):
+        add_score(file, weighted({}), name="own")
+    assert scores_in(file, "own") == {("t", "a"): 1, ("t", "bb"): 2}
+    with pytest.raises(AafError, match='failed on "bb"'):
+        add_score(file, weighted({"a": 5}), name="own")
+    assert scores_in(file, "own") == {("t", "a"): 5}
+    assert 'Redoing the score "own" from before a change in the settings.' in caplog.text
+
+
+def test_an_imported_score_is_replaced_only_on_request(tmp_path):
+    file = stored(tmp_path, {"t": [("abc", 1, {"lm": 9})]})
+    with pytest.raises(AafError, match=r"does not say which scorer.*--fresh"):
+        add_score(file, len, name="lm")
+    add_score(file, len, name="lm", fresh=True)
+    assert scores_in(file, "lm") == {("t", "abc"): 3}
+
+
+def test_a_retrieval_run_is_scored_by_its_documents_words(tmp_path, aaf, caplog):
+    run, collection, file = (tmp_path / name for name in ("a.run", "words.tsv", "data.aafset"))
+    run.write_text("q Q0 d1 1 3 bm25\nq Q0 d2 2 2 bm25\n")
+    collection.write_text("d1\tThe Nile is long.\n")
+    aaf("import", run, "-o", file)
+    with pytest.raises(AafError, match=r"ids of documents.*--collection"):
+        add_score(file, len)
+    add_score(file, lambda document_id: int(document_id[1]), name="number")
+    assert scores_in(file, "number") == {("q", "d1"): 1, ("q", "d2"): 2}
+    aaf("import", run, "--collection", collection, "-o", file)
+    add_score(file, len)
+    assert scores_in(file, "len") == {("q", "d1"): 17}
+    assert "No score for 1 document" in caplog.text
+
+
+def test_a_cross_encoder_ranks_the_right_document_first(reference, tmp_path, aaf):
+    model_or_skip(models.load_cross_encoder, CROSS_ENCODER)
+    folder, file = reference / "faults" / "imports", tmp_path / "data.aafset"
+    words = "--topics", folder / "ce.topics.tsv", "--collection", folder / "ce.collection.tsv"
+    aaf("import", folder / "ce.run", *words, "-o", file)
+    assert aaf("add-score", file, "--scorer", "cross-encoder").code == 0
+    assert diagnose(file, folder / "ce.qrels", metric="mrr", rating="cross-encoder").chosen == 1
+
+
 def test_a_scorer_is_found_in_the_working_directory(tmp_path, monkeypatch):
     (tmp_path / "my_opinions.py").write_text("def seven(value):\n    return 7\n")
     monkeypatch.chdir(tmp_path)
@@ -102,12 +151,11 @@ def test_after_a_kill_it_goes_on_from_the_last_batch(tmp_path):
     file = stored(tmp_path, noisy_lists(40)[0])
     script = (
         "import itertools, os, sys, aaf_desktop\ncalls = itertools.count()\n"
-        "score = lambda value: os._exit(9) if next(calls) == 150 else len(value)\n"
-        "aaf_desktop.add_score(sys.argv[1], score, name='len')"
+        "score = lambda value: os._exit(9) if str(next(calls)) == sys.argv[2] else len(value)\n"
+        "print(aaf_desktop.add_score(sys.argv[1], score, name='len').kept)"
     )
-    assert subprocess.run([sys.executable, "-c", script, file]).returncode == 9
-    added = add_score(file, len)
-    assert 75 <= added.kept <= 150 and added.kept + added.scored == 240
+    assert subprocess.run([sys.executable, "-c", script, file, "150"]).returncode == 9
+    assert 75 <= int(subprocess.check_output([sys.executable, "-c", script, file, "never"])) <= 150
     scores = scores_in(file, "len")
     assert len(scores) == 240 and all(len(value) == x for (_, value), x in scores.items())
 
@@ -125,7 +173,7 @@ def test_what_another_writer_stores_meanwhile_stays(tmp_path):
     add_score(file, interfering)
     assert sorted(open_dataset(file).ids) == ["t", "u", "v", "w"]
     untouched = [("t", "a"), ("t", "b"), ("v", "d")]
-    assert scores_in(file, "len") == dict.fromkeys(untouched, 1)
+    assert scores_in(file, "len") == dict.fromkeys([*untouched, ("u", "c")], 1)  # it reads no text
     assert scores_in(file, "interfering") == dict.fromkeys(untouched, 7)
 
 
@@ -147,6 +195,7 @@ def test_without_the_reader_extra_the_remedy_is_named(tmp_path, monkeypatch):
 
 def test_capitals_reach_a_language_model_as_sentences(tmp_path, monkeypatch, caplog):
     seen = []
+    monkeypatch.setattr(models, "model_folder", lambda *_: tmp_path)
     monkeypatch.setattr(
         models, "load_language_model", lambda *_: lambda own: seen.extend(own) or [0] * len(own)
     )

@@ -65,7 +65,9 @@ def test_a_failing_text_and_a_killed_worker_cost_only_their_texts(tmp_path):
     errors = [str(outcome.error) for outcome in outcomes if isinstance(outcome, FailedText)]
     assert errors[0].startswith('text "x": the worker process ended (code 7)')
     assert errors[1] == 'text "y": the agent "Senses" failed on "fail": ValueError: no such word.'
-    assert sorted(path.name for path in tmp_path.iterdir()) == [f"{n}.beam.json" for n in "abc"]
+    assert sorted(path.name for path in tmp_path.glob("*.json")) == [
+        f"{n}.beam.json" for n in "abc"
+    ]
 
 
 def test_an_interrupted_batch_resumes_and_other_settings_start_anew(tmp_path):

@@ -158,6 +158,17 @@ def test_a_batch_and_its_cache_redo_only_what_changed_and_say_why_first(project,
     edit(project / "prompts.py", "Dear", "Hi")
     assert explore(project, *options)[0] == both
     assert "Hi cat" in open_dataset(project / "runs.aafset")[0].path(0).result[0][0]
+    assert explore(project, *options, "--fresh")[0] == both
+
+
+def test_an_installed_agent_changes_with_any_file_of_its_package(tmp_path):
+    package = tmp_path / "site-packages" / "mine"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text("from .words import A\ndef first(text): return [A]")
+    (package / "words.py").write_text("A = 'a'")
+    before = first_agents(package.parent)
+    edit(package / "words.py", "'a'", "'b'")
+    assert changed_parts(before, first_agents(package.parent)) == ["the package mine"]
 
 
 def test_a_program_is_asked_again_when_a_script_that_it_imports_changes(project):

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from aaf_desktop.agents.second_opinions.documents import words_by_id
 from aaf_desktop.agents.second_opinions.scorers import Scorer, ValueToScore, find_scorer
 from aaf_desktop.analysis.rating_catalog import builtin_rating
+from aaf_desktop.engine.fingerprints import (
+    Fingerprint,
+    changed_parts,
+    fingerprint_of,
+    ignore_own_changes,
+)
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.files.formats.fields import is_cost
 from aaf_desktop.files.places import is_shipped
@@ -22,11 +31,13 @@ from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.named_scores import ScoreBatch, scored_values
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import counted, shorten
+from aaf_desktop.model.words import counted, listed, shorten
 
 _FIRST_BATCH = 16  # values; each batch may be twice the one before
 _BATCH_SECONDS = 1.0
 _SCORING_PER_STORING = 10
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -62,29 +73,48 @@ def add_score(
     `scorer` is "language-model[:MODEL]", "cross-encoder[:MODEL]", "similarity", or a function of
     `(value)` or `(text, value)`, also as "module:function". Higher is better, unless the name
     says otherwise, as "cost" and "distance" do. Hypotheses that have the score keep it unless
-    `fresh` is set, so a stopped job goes on where it was. An open data set stands for its file:
-    open that again to see the score.
+    the scorer has changed or `fresh` is set, so a stopped job goes on where it was. An open data
+    set stands for its file: open that again to see the score.
     """
-    file, found = _dataset_file(_file_of(path)), find_scorer(scorer)
-    name = (found.name if name is None else name).strip()
+    file, chosen = _dataset_file(_file_of(path)), find_scorer(scorer)
+    name = (chosen.name if name is None else name).strip()
     if not name or builtin_rating(name):
         raise AafError(f'a score cannot be named "{name}"', remedy="Give another --name.")
     dataset = file.load(progress)
     if not dataset:
         raise AafError("the data set is empty", file=file.path)
     layer = dataset.layers[-1 if layer is None else dataset.depth_of(layer)]
-    if found.needs_text and not any(map(str.strip, dataset.words)):
-        cause = f"{found.name} compares each value with its text, and these texts have no words"
+    if chosen.needs_text and not any(map(str.strip, dataset.words)):
+        cause = f"{chosen.name} compares each value with its text, and these texts have no words"
         raise AafError(cause, remedy='Import them with a "text" column, or take another scorer.')
-    total = kept = 0
-    for block in dataset.blocks:
-        progress("Looking for what is scored")
-        for values in scored_values(block, layer, name):
-            total, kept = total + len(values), kept + (0 if fresh else sum(values.values()))
+    hypotheses = partial(_hypotheses, dataset, layer, name, chosen)
+    total, kept = _count(hypotheses(), progress)
+    work = chosen.work(progress)
+    fingerprint = fingerprint_of(work)
+    if kept and (fresh or _is_outdated(name, file.scorer_of(layer, name), fingerprint)):
+        kept = 0
     if total > kept:
-        waiting = _values_to_score(dataset, layer, name, fresh)
-        _score_all(found, waiting, _BatchWriter(file, name, layer), (kept, total), progress)
+        begin = partial(
+            file.begin_score, layer, name, fingerprint, keep=kept > 0, reads_text=chosen.reads_text
+        )
+        waiting = (x for x in hypotheses() if x.asked and not (kept and x.has_score))
+        try:
+            writer = _BatchWriter(file, name, layer, begin)
+            _score_all(chosen, waiting, writer, (kept, total), progress)
+        finally:
+            ignore_own_changes(work, fingerprint)
     return AddedScore(name, layer, total - kept, kept)
+
+
+def _is_outdated(name: str, before: Fingerprint | None, now: Fingerprint) -> bool:
+    if before is None:
+        raise AafError(
+            f'the data has a score "{name}" already, and does not say which scorer gave it',
+            remedy="Replace it with --fresh, or give another --name.",
+        )
+    if changed := changed_parts(before, now):
+        _log.warning('Redoing the score "%s" from before a change in %s.', name, listed(changed))
+    return bool(changed)
 
 
 def _file_of(given: PathLike | Dataset) -> Path:
@@ -108,36 +138,63 @@ def _dataset_file(path: Path) -> DatasetFile:
     return DatasetFile(path)
 
 
-def _values_to_score(
-    dataset: Dataset, layer: str, name: str, fresh: bool
-) -> Iterator[tuple[str, ValueToScore]]:
-    """Each with its text's id."""
+class _Hypothesis(NamedTuple):
+    """`asked` is None for a document without words."""
+
+    text_id: str
+    text: str
+    value: str
+    has_score: bool
+    asked: ValueToScore | None
+
+
+def _hypotheses(dataset: Dataset, layer: str, name: str, scorer: Scorer) -> Iterator[_Hypothesis]:
+    """Each text's distinct ones."""
     for block in dataset.blocks:
+        documents = None if scorer.takes_ids else words_by_id(block, layer)
         texts = zip(block.ids, block.words, scored_values(block, layer, name), strict=True)
-        for text_id, words, values in texts:
-            all_capitals = "".join(values).isupper()
-            for value, has_score in values.items():
-                if fresh or not has_score:
-                    yield text_id, ValueToScore(words, value, all_capitals)
+        for text_id, text, values in texts:
+            words = [documents[value] for value in values] if documents else list(values)
+            all_capitals = "".join(words).isupper()
+            for (value, has_score), read in zip(values.items(), words, strict=True):
+                asked = ValueToScore(text, read, all_capitals) if read or not documents else None
+                yield _Hypothesis(text_id, text, value, has_score, asked)
+
+
+def _count(hypotheses: Iterator[_Hypothesis], progress: Progress) -> tuple[int, int]:
+    """How many can be scored, and how many of those are."""
+    total = kept = wordless = 0
+    while some := list(islice(hypotheses, 20_000)):
+        progress("Looking for what is scored")
+        readable = [hypothesis.has_score for hypothesis in some if hypothesis.asked]
+        total, kept = total + len(readable), kept + sum(readable)
+        wordless += len(some) - len(readable)
+    if wordless:
+        _log.warning("No score for %s that the collection lacked.", counted(wordless, "document"))
+    return total, kept
 
 
 class _BatchWriter:
-    """Storing rewrites a block, so batches grow while scoring is quick. A kill loses one batch."""
+    """Storing rewrites a block, so batches grow while scoring is quick. A kill loses one batch.
 
-    def __init__(self, file: DatasetFile, name: str, layer: str) -> None:
+    `begin` is called before the first batch, so a scorer that fails at once costs no old scores.
+    """
+
+    def __init__(self, file: DatasetFile, name: str, layer: str, begin: Callable[[], None]) -> None:
         self._file, self._name, self._layer = file, name, layer
+        self._begin: Callable[[], None] | None = begin
         self._is_cost = is_cost(name)  # stored negated, as such a column of a table is
         self._scores: dict[tuple[str, str], dict[str, float]] = {}
         self._room = self._size = _FIRST_BATCH
         self._due = time.monotonic() + _BATCH_SECONDS
 
-    def add(self, scored: Sequence[tuple[str, ValueToScore]], scores: Sequence[float]) -> None:
-        for (text_id, asked), score in zip(scored, scores, strict=True):
+    def add(self, scored: Sequence[_Hypothesis], scores: Sequence[float]) -> None:
+        for (text_id, text, value, _, _), score in zip(scored, scores, strict=True):
             if not math.isfinite(score):
-                cause = f'the scorer gave no finite number for "{shorten(asked.value)}"'
+                cause = f'the scorer gave no finite number for "{shorten(value)}"'
                 raise AafError(cause, remedy="Give a very low number for what is impossible.")
-            of_text = self._scores.setdefault((text_id, asked.text), {})
-            of_text[asked.value] = -score if self._is_cost else score
+            of_text = self._scores.setdefault((text_id, text), {})
+            of_text[value] = -score if self._is_cost else score
         self._room -= len(scored)
         if self._room <= 0:
             self._size *= 2
@@ -146,6 +203,9 @@ class _BatchWriter:
 
     def store(self) -> None:
         started, scores, self._scores = time.monotonic(), self._scores, {}
+        if scores and self._begin:
+            self._begin()
+            self._begin = None
         if scores:
             self._file.store_scores(ScoreBatch(self._name, self._layer, scores))
         now = time.monotonic()
@@ -155,7 +215,7 @@ class _BatchWriter:
 
 def _score_all(
     scorer: Scorer,
-    waiting: Iterator[tuple[str, ValueToScore]],
+    waiting: Iterator[_Hypothesis],
     writer: _BatchWriter,
     counts: tuple[int, int],
     progress: Progress,
@@ -164,7 +224,7 @@ def _score_all(
     try:
         while some := list(islice(waiting, scorer.at_once)):
             progress("Scoring", done, total)
-            writer.add(some, score([asked for _, asked in some]))
+            writer.add(some, score([x.asked for x in some if x.asked]))
             done += len(some)
     finally:
         writer.store()  # what was scored before an error or Ctrl+C is kept too

@@ -25,7 +25,10 @@ _log = logging.getLogger(__name__)
 
 
 class ValueToScore(NamedTuple):
-    """`all_capitals` says that no value of this text's layer has a lower-case letter."""
+    """`value` is a document's words where the hypothesis is its id.
+
+    `all_capitals` says that no value of this text's layer has a lower-case letter.
+    """
 
     text: str
     value: str
@@ -40,7 +43,8 @@ class Scorer:
     """`load` is called only if there is something to score, and gets `at_once` values at a time.
 
     `work` gives what the scores depend on, for a fingerprint. `needs_text` says that a text must
-    have words, and `reads_text` that a score may change with them.
+    have words, and `reads_text` that a score may change with them. With `takes_ids`, a document's
+    id is not replaced by its words.
     """
 
     name: str
@@ -49,6 +53,7 @@ class Scorer:
     work: Callable[[Progress], object]
     needs_text: bool = False
     reads_text: bool = True
+    takes_ids: bool = False
     at_once: int = 64
 
 
@@ -119,7 +124,7 @@ def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
         given = [asked.text, asked.value]
         if len(names) < 2:
             given = [asked.value]
-        elif names[0] in ("value", "hypothesis") or names[1] == "text":
+        elif names[0] in ("value", "hypothesis", "document_id") or names[1] == "text":
             given.reverse()
         try:
             return float(function(*given))
@@ -137,6 +142,7 @@ def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
         load=lambda progress: score,
         work=lambda progress: function,
         reads_text=len(names) > 1,
+        takes_ids="document_id" in names,
         at_once=1,
     )
 
