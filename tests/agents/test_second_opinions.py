@@ -82,11 +82,11 @@ def test_a_changed_scorer_scores_anew_and_leaves_no_old_number(tmp_path, caplog)
 
 
 def test_an_imported_score_is_replaced_only_on_request(tmp_path):
-    file = stored(tmp_path, {"t": [("abc", 1, {"lm": 9})]})
+    file = stored(tmp_path, {"t": [("abc", 0.6, {"lm": 9}), ("d", 0.4, {"lm": 8})]})
     with pytest.raises(AafError, match=r"does not say which scorer.*--fresh"):
         add_score(file, len, name="lm")
     add_score(file, len, name="lm", fresh=True)
-    assert scores_in(file, "lm") == {("t", "abc"): 3}
+    assert scores_in(file, "lm") == {("t", "abc"): 3, ("t", "d"): 1}
 
 
 def test_a_retrieval_run_is_scored_by_its_documents_words(tmp_path, aaf, caplog):
