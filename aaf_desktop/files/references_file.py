@@ -17,6 +17,7 @@ from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.text import reading
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.references import References
+from aaf_desktop.model.words import normal
 
 VERSION = 2  # adds the checksum
 BESIDE_RUNS = "references.aafgold"
@@ -25,7 +26,7 @@ REFERENCES_FILE = json_kind("a data set's references", "references")
 
 def save_references(references: References, path: Path) -> None:
     layers = references.layers
-    content = {"checksum": zlib.crc32(json_bytes(layers)), "layers": layers}
+    content = {"checksum": _checksum(layers), "layers": layers}
     write_json(path, envelope("references", VERSION) | content)
 
 
@@ -34,14 +35,17 @@ def load_references(path: Path) -> References:
     if not path.is_file():
         return References()
     with reading(path):
-        document = read_json(path, compose=False)
+        document = read_json(path)
         check_envelope(document, "references", VERSION)
         layers = typed(
             document.get("layers"), dict[str, dict[str, dict[str, float]]], at="$.layers"
         )
-        if "checksum" in document and document["checksum"] != zlib.crc32(
-            json_bytes(document["layers"])
-        ):
+        if "checksum" in document and document["checksum"] != _checksum(document["layers"]):
             remedy = 'Copy it again. If you have edited it, remove its line "checksum".'
             raise AafError("the references do not match their checksum", remedy=remedy)
         return References(layers)
+
+
+def _checksum(layers: object) -> int:
+    """Of the content as it is read, so that other line ends or indentation change nothing."""
+    return zlib.crc32(normal(json_bytes(layers).decode()).encode())
