@@ -122,6 +122,8 @@ def _are_grades(document: Mapping[str, Any], dataset: Dataset) -> bool:
 
 
 def _is_grade(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(re.fullmatch(r"-?\d{1,3}", value))
     return is_number(value) and abs(value) < 1e300
 
 

@@ -36,6 +36,8 @@ REFERENCE_NAMES = (
 """What a source that has a record per text calls the right values."""
 KNOWN_COLUMNS = (*FIELDS, "gold", *(name for names in OTHER_NAMES.values() for name in names))
 
+SUMS = ("total", "sum", "average", "mean")
+"""What a spreadsheet's last row has in place of an id."""
 OWN_REFERENCES = '"{}" holds the hypotheses, which cannot be their own references'
 
 _TOO_VAGUE = ("token", "mention")  # as often the tokens as ours

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress, count
 from operator import ne
 from pathlib import Path
@@ -16,6 +17,7 @@ from aaf_desktop.files.columns import Columns, read_columns
 from aaf_desktop.files.formats.fields import (
     KNOWN_COLUMNS,
     REFERENCE_NAMES,
+    SUMS,
     is_cost,
     matched_columns,
     parse_scale,
@@ -116,6 +118,7 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
     source = matched_columns(table.cells, options.columns)
     if not table.count:
         raise AafError("there are no rows below the header")
+    table = _without_footer(table, source)
     cells = {name: table.cells[column] for name, column in source.items()}
     ids, words, text = _texts(cells, table.place)
     parent = parents_of_rows(cells, text, table.place)
@@ -164,6 +167,16 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         origin=f"{FROM_COLUMN} {comment}".strip(),
         place=table.place,
     )
+
+
+def _without_footer(table: Columns, source: Mapping[str, str]) -> Columns:
+    """A row of sums, or the fence below a table that was pasted from Markdown, is no text."""
+    name = table.cells[source.get("text_id") or source["text"]][-1]
+    if table.count < 2 or table.cells[source["value"]][-1] or keyword(name) not in (*SUMS, "```"):
+        return table
+    _log.warning('The last row, "%s", has no value and is left out.', name)
+    cells = {column: cells[:-1] for column, cells in table.cells.items()}
+    return replace(table, cells=cells, count=table.count - 1)
 
 
 def _ranks(table: Columns, column: str) -> Floats:

@@ -15,6 +15,7 @@ from aaf_desktop.files.formats.fields import (
     OTHER_NAMES,
     OWN_REFERENCES,
     REFERENCE_NAMES,
+    SUMS,
     is_cost,
     one_of,
 )
@@ -43,7 +44,6 @@ _IDS = ("text_id", *OTHER_NAMES["text_id"], "id", "key")
 _WORDS = ("text", *OTHER_NAMES["text"], "source", "prompt")
 _VALUES = (*VALUES, *LISTS, "pred", "top", "best", "asr", "guess")
 _KNOWN = (*_IDS, *_WORDS, *(f"{name}{mark}1" for name in _VALUES for mark in ("", "_")))
-_SUMS = ("total", "sum", "average", "mean")
 _NUMBERED = re.compile(r"(\D*?)[_.]?(\d{1,4})[_.]?(\D*)")
 _log = logging.getLogger(__name__)
 
@@ -141,7 +141,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
             value = table.cells[column][row]
             named = {name: score[number][row] for name, score in scores.items() if number in score}
             # A shorter list leaves all blank, and a spreadsheet's row of sums the value.
-            if value or not (all(map(math.isnan, named.values())) or keyword(text_id) in _SUMS):
+            if value or not (all(map(math.isnan, named.values())) or keyword(text_id) in SUMS):
                 label = _label(table, labels[number], row) if number in labels else None
                 collector.add(text_id, layer, value, scores=named, label=label)
                 is_empty = False

@@ -164,3 +164,17 @@ def test_a_wide_table_with_two_series_of_words_asks_which(tmp_path):
 def test_numbered_scores_beside_one_value_are_our_own_table(tmp_path):
     rows = read(tmp_path / "t.csv", "id,hyp,score1,score2\nu,a,1,2\nu,b,3,4\n")
     assert scores(rows) == {"score1": [1, 3], "score2": [2, 4]}
+
+
+@pytest.mark.parametrize("footer", ["Total,,1.0", "```"])
+def test_a_footer_below_our_table_is_no_text(tmp_path, footer):
+    rows = read(tmp_path / "t.csv", f"text_id,value,confidence\nu,a,0.6\nu,,0.4\n{footer}\n")
+    assert (rows.ids, rows.values) == (["u"], ["a", ""])
+
+
+@pytest.mark.parametrize("grades", ['{"a": 0, "b": 2}', '{"a": "0", "b": "2"}'])
+def test_qrels_may_be_json(tmp_path, grades):
+    (tmp_path / "run").write_text("q Q0 a 1 2 s\nq Q0 b 2 1 s\n")
+    (tmp_path / "qrels.json").write_text(f'{{"q": {grades}}}')
+    dataset = open_dataset(tmp_path / "run", references=tmp_path / "qrels.json")
+    assert dataset.references.layers == {"document": {"q": {"a": 0, "b": 2}}}
