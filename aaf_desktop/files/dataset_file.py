@@ -87,16 +87,8 @@ class DatasetFile:
             return self._contents(base).dataset
 
     def add(
-        self,
-        dataset: Dataset,
-        progress: Progress = quiet,
-        *,
-        drop_missing: bool = False,
-        is_import: bool = True,
+        self, dataset: Dataset, progress: Progress = quiet, *, drop_missing: bool = False
     ) -> Saved:
-        if not is_import:
-            self.put_run(dataset[0])
-            return Saved(dataset.ids, [self.path])
         encoded: dict[Block, BlockBytes] = {}
         for block in dataset.blocks:  # before the transaction, so that others wait less
             progress("Saving", len(encoded), len(dataset.blocks))

@@ -180,6 +180,14 @@ def test_a_batch_that_ends_in_any_order_is_stored_in_its_inputs(store):
         assert (store.load().ids, store.load().order_is_reliable) == expected
 
 
+def test_explored_texts_stand_as_in_the_input_also_when_one_is_put_between(aaf, store, tmp_path):
+    for ids in ("cb", "cab"):
+        (tmp_path / "in.csv").write_text("id,text\n" + "".join(f"{n},bass {n}\n" for n in ids))
+        options = "--pipeline", FROZEN.with_name("toy.yaml"), "-o", store.path
+        assert aaf("explore", "-i", tmp_path / "in.csv", *options).code == 0
+        assert (store.load().ids, store.load().order_is_reliable) == (list(ids), True)
+
+
 def test_any_imports_leave_each_texts_latest_tree_in_its_first_place(store, tmp_path):
     numbers = count()
 
@@ -266,6 +274,17 @@ def test_added_scores_stay_where_their_scorer_would_be_given_the_same(store, rea
     store.add(imported(table.format("new", "ccc", "other words")))
     assert scores(store.load())["1", "a"] is None
     assert list(store.load().score_origins) == [("result", "length", {"code": "1"}, reads_text)]
+
+
+def test_add_score_has_only_new_values_to_score_after_another_import(tmp_path):
+    def length(value):
+        return len(value)
+
+    lists("ab").save(path := tmp_path / "a.aafset")
+    add_score(path, length)
+    lists("b", "new").save(path)
+    added = add_score(path, length)
+    assert (added.kept, added.scored) == (3, 1)
 
 
 def test_a_sources_own_scores_go_with_it_and_go_first(store):
