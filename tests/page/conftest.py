@@ -18,11 +18,13 @@ def browser_name(request):
 
 
 @pytest.fixture(scope="module")
-def launch_options(browser_name):
+def launch_options(browser_name, tmp_path_factory):
     programs, options = BROWSERS[browser_name]
     program = next(filter(None, map(shutil.which, programs)), None)
     if not program:
         pytest.skip(f"there is no {browser_name} on the PATH")
+    if browser_name == "firefox":
+        options = options | {"downloads_path": tmp_path_factory.mktemp("downloads")}
     return {"executable_path": program, **options}
 
 
@@ -54,7 +56,7 @@ def glance(instant_reader, monkeypatch):
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, launch_options):
     """Opens a page. Afterwards, it must have made no request and raised no error."""
     visitors = []
 
@@ -62,7 +64,7 @@ def visit(browser):
         context = beside.page.context if beside else browser.new_context(**device)
         if before:
             context.add_init_script(before)
-        visitors.append(Visitor(context.new_page(), path))
+        visitors.append(Visitor(context.new_page(), path, launch_options.get("downloads_path")))
         return visitors[-1]
 
     yield opened

@@ -55,9 +55,9 @@ def test_every_view_is_accessible_and_fits_the_width(visit, browser_name, tmp_pa
 def test_on_a_phone_taps_answer_and_no_line_out_of_view_gets_a_class(visit, tmp_path):
     run = run_offering(f"value {n}" for n in range(10))
     visitor = visit(page_of(tmp_path, [run]), PHONE).sign_up()
-    visitor.page.locator("#lines button.good").first.tap()
+    visitor.tap("#lines button.good")
     assert "more lines" in visitor.text("#next")
-    visitor.page.tap("#next")
+    visitor.tap("#next")
     assert visitor.text("#progress").startswith("1 of 10 done")
     for _ in range(5):
         if visitor.page.is_visible("#next"):

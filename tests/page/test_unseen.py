@@ -90,7 +90,7 @@ def test_a_line_that_is_scrolled_out_of_view_is_shown_and_not_answered(visit, tm
     visitor = visit(page_of(tmp_path, [run_offering(TEN)]), PHONE).sign_up()
     scroll_to_end(visitor)
     for answers in (0, 1):
-        visitor.page.tap("#skip") if key == "Skip" else visitor.press(key)
+        visitor.tap("#skip") if key == "Skip" else visitor.press(key)
         assert (done(visitor), scrolled(visitor)) == (answers, 0)
 
 
@@ -113,18 +113,11 @@ def test_a_double_press_does_not_reach_the_next_screen(visit, tmp_path, glance, 
     assert visitor.page.locator("#answers em.bad").count() == 4
 
 
-def double_tap(visitor, locator):
-    box = locator.bounding_box()
-    for _ in range(2):
-        visitor.page.touchscreen.tap(box["x"] + box["width"] - 20, box["y"] + box["height"] / 2)
-        time.sleep(0.06)
-
-
 def test_a_double_tap_marks_one_candidate_and_does_not_finish(visit, tmp_path, glance):
     visitor = visit(page_of(tmp_path, [run_offering("abc")]), PHONE).sign_up()
     for button, answers in (("#lines button.good", 1), ("#skip", 2), ("#next", 3)):
         time.sleep(glance)
-        double_tap(visitor, visitor.page.locator(button).first)
+        visitor.tap(button, times=2)
         assert done(visitor) == answers
     assert visitor.page.is_visible("#review")
 
@@ -136,7 +129,7 @@ def test_a_tap_never_moves_the_list(visit, tmp_path, device):
         button = visitor.page.locator("#lines button.good").nth(line)
         button.evaluate("(button) => button.closest('li').scrollIntoView({ block: 'end' })")
         place = button.bounding_box()
-        button.tap()
+        visitor.tap(f"#lines button.good >> nth={line}")
         assert (done(visitor), button.bounding_box()) == (answers, place)
 
 

@@ -23,8 +23,10 @@ def verdicts(path):
 
 
 class Visitor:
-    def __init__(self, page, path):
-        self.page, self.folder, self.faults = page, path.parent, []
+    """Firefox saves a results file without telling its driver, so its `downloads` are watched."""
+
+    def __init__(self, page, path, downloads=None):
+        self.page, self.folder, self.downloads, self.faults = page, path.parent, downloads, []
         own = (path.as_uri(), "data:", "blob:")
         page.on("request", lambda r: r.url.startswith(own) or self.faults.append(r.url))
         page.on("pageerror", lambda error: self.faults.append(error.message))
@@ -36,6 +38,15 @@ class Visitor:
 
     def click(self, name):
         self.page.get_by_role("button", name=name).first.click()
+
+    def tap(self, selector, times=1):
+        """At the right end of the first match. Firefox's driver has no finger, so it clicks."""
+        box = self.page.locator(selector).first.bounding_box()
+        is_firefox = self.page.context.browser.browser_type.name == "firefox"
+        touch = self.page.mouse.click if is_firefox else self.page.touchscreen.tap
+        for _ in range(times):
+            touch(box["x"] + box["width"] - 20, box["y"] + box["height"] / 2)
+            self.page.wait_for_timeout(60)
 
     def press(self, *keys):
         for key in keys:
@@ -68,11 +79,23 @@ class Visitor:
         return self
 
     def download(self, button):
+        if self.downloads:
+            self.click(button)
+            return self._arrived()
         with self.page.expect_download() as started:
             self.click(button)
         path = self.folder / "downloads" / started.value.suggested_filename
         started.value.save_as(path)
         return path
+
+    def _arrived(self):
+        for _ in range(400):
+            for file in self.downloads.glob("*.aafresults"):
+                if file.read_bytes().endswith(b"}"):
+                    (self.folder / "downloads").mkdir(exist_ok=True)
+                    return file.replace(self.folder / "downloads" / file.name)
+            self.page.wait_for_timeout(50)
+        raise AssertionError("nothing was downloaded")
 
     def finish(self):
         if not self.page.is_visible("#review"):

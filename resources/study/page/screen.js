@@ -119,9 +119,11 @@ export class ScreenView {
   player({ type, data }) {
     const src = `data:${type};base64,${data}`;
     if (type.startsWith("audio/")) {
-      const audio = element("audio", { src, controls: true, ariaLabel: "The recording (P plays it)" });
-      const failure = "This browser cannot play the recording. Try another, or skip these lines.";
-      audio.onerror = () => audio.replaceWith(element("strong", { role: "alert" }, failure));
+      const ariaLabel = "The recording (P plays it)";
+      const audio = element("audio", { src, controls: true, ariaLabel });
+      const failure = "This browser cannot play the recording. Check your sound, or skip these lines.";
+      const tell = () => audio.after(element("strong", { role: "alert" }, failure));
+      audio.addEventListener("error", tell, { once: true });
       return audio;
     }
     return element("img", { src, alt: "The text's picture" });
@@ -129,7 +131,7 @@ export class ScreenView {
 
   play() {
     const audio = byId("media").querySelector("audio");
-    // Pausing before it has begun rejects the promise, and `onerror` tells of a real failure.
+    // Pausing before it has begun rejects the promise, and `player` tells of a real failure.
     if (audio?.paused) audio.play().catch(() => {});
     else audio?.pause();
   }
