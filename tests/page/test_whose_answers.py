@@ -59,10 +59,10 @@ def test_answers_can_be_removed_after_finish_from_every_tab(visit, tmp_path):
     anna.press("1")
     forgotten_tab = visit(path, beside=anna).resume("Anna")
     anna.page.wait_for_selector("text=another tab")
-    anna.page.bring_to_front()
     anna.finish()
     anna.click("Remove my answers")
-    anna.press("Enter")
+    assert anna.page.evaluate("document.activeElement.textContent") == "Keep them"
+    anna.click("Keep them")
     assert anna.page.is_visible("#finish") and stored(anna) == [1, 1]
     anna.click("Remove my answers")
     anna.click("Remove them")

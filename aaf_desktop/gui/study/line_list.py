@@ -62,8 +62,9 @@ class LineList(QScrollArea):
         """Show the first part of the line that has not been in view."""
         row, view = self._row(line), self._view
         unseen = self.sights[line].first_unseen(self._words(line))
-        to_unseen = min(unseen - _OVERLAP * view.height - view.top, row.bottom - view.bottom)
-        self._scroll_by(max(to_unseen, row.top - view.top))
+        to_end, to_unseen = row.bottom - view.bottom, unseen - view.top
+        wanted = to_end if to_end < to_unseen else to_unseen - _OVERLAP * view.height
+        self._scroll_by(max(wanted, row.top - view.top))
 
     def scroll_within(self, line: int, by: int) -> bool:
         """Say whether the line goes on in that direction."""

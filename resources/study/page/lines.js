@@ -50,7 +50,8 @@ export class LineList {
     const row = this.rows[line].getBoundingClientRect();
     const { top, bottom, height } = this.view;
     const unseen = this.sights[line].firstUnseen(this.wordsOf(line));
-    const toUnseen = Math.min(unseen - OVERLAP * height - top, row.bottom - bottom);
+    const toEnd = row.bottom - bottom; // where its buttons are
+    const toUnseen = toEnd < unseen - top ? toEnd : unseen - OVERLAP * height - top;
     this.list.scrollTop += Math.max(toUnseen, row.top - top);
     // On a very small screen, the page itself has to scroll.
     this.list.scrollIntoView({ block: "nearest" });
