@@ -180,6 +180,7 @@ class _ExamplesBuilder:
     def _start_part(self) -> None:
         self._measures, self._bags, self._contexts = _Rows(), _Rows(), _Rows()
         self._bag_rows: defaultdict[tuple[int, str], dict[str, int]] = defaultdict(dict)
+        self._context_rows: dict[tuple[tuple[str, float], ...], int] = {}
         self._uses: list[int] = []  # node, bag, context, node ...
         self._parents: list[int] = []
         self._ends: list[int] = []
@@ -187,7 +188,11 @@ class _ExamplesBuilder:
         self._add_context(TextFeatures.NO_CONTEXT)
 
     def _add_context(self, context: Mapping[str, float]) -> int:
-        return self._contexts.add(map(self._context_words.__getitem__, context), context.values())
+        """Texts share equal contexts, which makes the matrices smaller."""
+        if (key := tuple(context.items())) not in self._context_rows:
+            words = map(self._context_words.__getitem__, context)
+            self._context_rows[key] = self._contexts.add(words, context.values())
+        return self._context_rows[key]
 
     def add(self, features: TextFeatures) -> None:
         contexts, row_of, last = {id(features.NO_CONTEXT): 0}, {-1: -1}, len(self._names) - 1
@@ -248,12 +253,14 @@ class _ExamplesBuilder:
         in_text = sparse.csr_matrix((np.ones(len(rows), bool), rows, offsets))
         occurrences = in_text @ _flags(changes) @ _flags(contexts)
         common = np.flatnonzero(common_words(occurrences, groups))
+        contexts = contexts[:, common]
+        useful = np.flatnonzero(contexts.getnnz(axis=1))
         return PathExamples(
             offsets=offsets,
             measures=np.concatenate([part.measures for part in self._parts]),
             measure_keys=[(n, name) for n, names in enumerate(self._names) for name in names],
-            changes=changes,
-            contexts=contexts[:, common],
+            changes=changes[:, useful],
+            contexts=contexts[useful],
             word_keys=word_keys[common],
             words=list(self._words),
             context_words=list(self._context_words),
