@@ -171,7 +171,10 @@ def test_too_little_gold_to_learn_from_is_said_in_the_dialog(window, tmp_path):
 
 def test_a_second_opinion_becomes_a_rating_and_the_text_stays(window, tmp_path, monkeypatch):
     length = Scorer(
-        "length", "Longer is better.", lambda _: lambda asked: [len(a[1]) for a in asked]
+        "length",
+        "Longer is better.",
+        lambda _: lambda asked: [len(a[1]) for a in asked],
+        work=lambda _: len,
     )
     monkeypatch.setitem(SCORERS, "length", length)
     # A worker process would not know this scorer.
