@@ -19,7 +19,8 @@ import numpy as np
 
 from aaf_desktop.agents.language import pipeline
 from aaf_desktop.agents.language.ontology_files import NONE
-from aaf_desktop.analysis.ratings import best_first
+from aaf_desktop.analysis.ordering import best_first
+from aaf_desktop.analysis.ratings import rate_paths
 from aaf_desktop.cli.console import print_tables
 from aaf_desktop.engine.agent import SelectedHypotheses
 from aaf_desktop.engine.builtin_strategies import full, sliding_window
@@ -58,7 +59,7 @@ OUTSIDE = (
 
 def best_sets(language: Pipeline, text: str) -> Sequence[HypothesisSet]:
     run = explore(text, language)
-    return run.path(best_first(language.rating.rate(run), 1)[0]).result_sets[-1]
+    return run.path(best_first(rate_paths(run, language.rating), 1)[0]).result_sets[-1]
 
 
 def accuracy(language: Pipeline, commands: Path) -> Table:

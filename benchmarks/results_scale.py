@@ -16,12 +16,16 @@ import numpy as np
 from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.gaps import gaps_in
 from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.scores import score_layers, unjudged
-from aaf_desktop.model.dataset import dataset_of
+from aaf_desktop.analysis.ratings import rate_paths
+from aaf_desktop.analysis.scores import score_layers
+from aaf_desktop.model.dataset import block_of, dataset_of
+from aaf_desktop.model.entries import Entries, Layer, Remark
 from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts
-from aaf_desktop.model.run import Layer, Remark, Run
+from aaf_desktop.model.run import Run
 from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
+from aaf_desktop.model.side_tables import tree_with
 from aaf_desktop.report.views import VIEWS
 
 _VALUES = 40
@@ -61,11 +65,11 @@ def synthetic(branches: int) -> Run:
         )
         for depth, (entries, siblings, offered, chosen) in enumerate(shapes)
     ]
-    return Run("a synthetic text", layers)
+    return Run("a synthetic text", tree_with(Entries(layers)))
 
 
 def _verdicts(run: Run) -> Verdicts:
-    subjects = enumerate(sorted(unjudged(run, {})))
+    subjects = enumerate(sorted(gaps_in(dataset_of([run]), block_of(run)).unjudged[0]))
     return {key: Verdict.WRONG if number % 5 else Verdict.CORRECT for number, key in subjects}
 
 
@@ -91,9 +95,10 @@ def main() -> None:
     verdicts = _verdicts(run)
     columns = [sets for layer in run.layers for sets in (layer.offered, layer.chosen)]
     print(f"{run.path_count:,} paths, {sum(len(sets.label) for sets in columns):,} rows")
-    rating = _seconds(lambda: [rating.rate(run) for rating in STANDARD])
+    rating = _seconds(lambda: [rate_paths(run, rating) for rating in STANDARD])
     print(f"ten ratings (the baseline): {rating:.2f} s")
-    scoring = _seconds(lambda: [layer.f1 for layer in score_layers(run, verdicts)])
+    gold = dataset_of([run], Judgments({run.text: verdicts}))
+    scoring = _seconds(lambda: [layer.f1 for layer in score_layers(run, gold)])
     print(f"scores of every path: {scoring:.2f} s, {scoring / rating:.2f} times the baseline")
     fresh = synthetic(333_334)
     whole = _seconds(partial(_evaluate, [fresh], verdicts))

@@ -21,12 +21,14 @@ from typing import Any
 
 from aaf_desktop import Pipeline, Plan, agent, open_dataset
 from aaf_desktop.analysis.layer_ratings import STANDARD
+from aaf_desktop.analysis.ratings import rate_paths
 from aaf_desktop.analysis.scores import score_layers
 from aaf_desktop.engine.batch import explore_batch
 from aaf_desktop.files.compact import write_compact
 from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.texts import Text
+from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgments, Verdict, subject
 from aaf_desktop.model.progress import quiet
 from aaf_desktop.report.writer import write_report
@@ -95,12 +97,12 @@ def _jobs(size: Size, folder: Path) -> dict[str, Callable[[], object]]:
     def score() -> None:
         judgments = load_judgments(runs / BESIDE_RUNS)
         for run in opened():
-            score_layers(run, judgments.of(run.text))
+            score_layers(run, dataset_of([run], judgments))
 
     return {
         "explore": lambda: explore_batch(texts, _pipeline(size), Plan("full"), runs, resume=False),
         "open": opened,
-        "rate": lambda: [rating.rate(run) for run in opened() for rating in STANDARD],
+        "rate": lambda: [rate_paths(run, rating) for run in opened() for rating in STANDARD],
         "score": score,
         "report": lambda: write_report([runs], folder / "report"),
         "study": lambda: Handout(

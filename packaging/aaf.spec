@@ -12,7 +12,7 @@ ICON = str(ROOT / "resources" / "icon.png")
 FONTS = Path(find_spec("qtawesome").origin).with_name("fonts")
 
 OURS_LEFT_OUT = ["agents.language", "agents.qa", "cli", "gui.lab", "gui.results", "lab", "plots"]
-LEFT_OUT = """distributed dask matplotlib scipy sklearn pandas PIL torch transformers onnxruntime
+LEFT_OUT = """distributed dask matplotlib sklearn pandas PIL torch transformers onnxruntime
     tokenizers huggingface_hub rdflib typer rich tkinter pytest setuptools psutil sympy""".split()
 LEFT_OUT.append("readline")  # it would bring libreadline, which is under the GPL
 # The window imports some of its parts by name, which PyInstaller cannot see.
@@ -27,6 +27,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     datas=[
         (ICON, "aaf_desktop/resources"),
+        (str(ROOT / "aaf_desktop" / "__init__.pyi"), "aaf_desktop"),  # the list of public names
         (str(ROOT / "resources" / "study"), "aaf_desktop/resources/study"),
         (str(ROOT / "sample_runs"), "aaf_desktop/sample_runs"),
         (str(FONTS / "materialdesignicons6*"), "qtawesome/fonts"),

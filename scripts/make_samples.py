@@ -6,11 +6,12 @@ The judgments beside the runs are labels, not output, and stay as they are.
 from __future__ import annotations
 
 from aaf_desktop import Plan, explore, load_judgments, load_pipeline, save_run
-from aaf_desktop.analysis.scores import unjudged
+from aaf_desktop.analysis.gaps import gaps_in
 from aaf_desktop.files.judgments import BESIDE_RUNS
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import run_stem
 from aaf_desktop.files.texts import read_texts
+from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.handout import Handout
 
@@ -35,7 +36,9 @@ def main() -> None:
     study = draft_study(collect_material(asked), design)
     Handout(study, SAMPLES / "sample.aafstudy").save()
     gold = load_judgments(FOLDER / BESIDE_RUNS)
-    missing = {(run.text, key) for run in runs for key in unjudged(run, gold.of(run.text))}
+    judged = dataset_of(runs, gold)
+    gaps = ((x.words[0], gaps_in(judged, x).unjudged.get(0, ())) for x in judged.blocks)
+    missing = {(text, about) for text, subjects in gaps for about in subjects}
     print(f"{len(runs)} runs, and a study of {study.size.seconds / 60:.1f} minutes.")
     print(f"{len(missing)} hypotheses have no judgment yet.")
 

@@ -2,17 +2,21 @@
 
 from functools import cache
 
+from aaf_desktop.analysis import picking
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.scores import unjudged
+from aaf_desktop.analysis.gaps import gaps_in
+from aaf_desktop.analysis.grading import grade_paths
+from aaf_desktop.analysis.scores import score_layers
 from aaf_desktop.engine.evaluating import evaluate
 from aaf_desktop.engine.gold import with_gold
 from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.model.builder import RunBuilder
+from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.judgments import Judgments, Verdict
+from aaf_desktop.model.judgments import Judgments, Verdict, key_of
 from aaf_desktop.model.run import Provenance
 from tests.toy import toy_run
 
@@ -29,11 +33,36 @@ def toy_runs(*presets):
     return [toy_run(text, preset) for preset in presets for text in TRUTH]
 
 
+def unjudged(run, verdicts):
+    dataset = dataset_of([run], Judgments({key_of(run): verdicts}))
+    return gaps_in(dataset, dataset.blocks[0]).unjudged.get(0, set())
+
+
+def offered_subjects(run):
+    return unjudged(run, {})
+
+
+def scores_against(run, verdicts, mapping="strict"):
+    return score_layers(run, dataset_of([run], Judgments({key_of(run): verdicts})), mapping)
+
+
+def graded_texts(monkeypatch):
+    """The ids of the texts that are measured from now on."""
+    graded = []
+
+    def noting(dataset, block, criterion):
+        graded.extend(block.ids)
+        return grade_paths(dataset, block, criterion)
+
+    monkeypatch.setattr(picking, "grade_paths", noting)
+    return graded
+
+
 def judged(runs, truth=TRUTH, **about):
     """Everything offered is wrong, except the truth."""
     texts = {}
     for run in runs:
-        for key in unjudged(run, {}):
+        for key in offered_subjects(run):
             verdict = Verdict.CORRECT if key.value in truth[run.text] else Verdict.WRONG
             texts.setdefault(run.text, {})[key] = verdict
     return Judgments(texts, **about)

@@ -1,5 +1,7 @@
 """The public functions accept what the user holds."""
 
+from pathlib import Path
+
 import pytest
 
 from aaf_desktop import (
@@ -25,17 +27,16 @@ from aaf_desktop import (
 from tests import toy
 from tests.given import rows_of
 from tests.lists import noisy_lists, open_lists
-from tests.test_interface import FILES
 
+FROZEN = Path(__file__).parent / "frozen"
 TABLE = "text_id,text,value,confidence,lm,correct\nu1,hi,high,0.6,-5,no\nu1,hi,hi,0.4,-1,yes"
 
 
-def test_a_run_is_scored_against_judgments_verdicts_or_a_data_set():
+def test_a_run_is_scored_against_judgments_references_or_a_data_set():
     imported = import_hypotheses(rows_of(TABLE))
     (run,) = imported.runs
     referenced = open_dataset(run, references={"u1": "hi"})
-    verdicts = imported.judgments.of(run.text), imported.judgments.of("hi")
-    for gold in (imported, imported.judgments, *verdicts, referenced, referenced.references):
+    for gold in (imported, imported.judgments, referenced, referenced.references):
         assert score_run(run, gold)[0].f1.tolist() == [0, 1]
 
 
@@ -44,7 +45,7 @@ def test_a_run_is_scored_against_judgments_verdicts_or_a_data_set():
     [
         toy.toy_run(),
         import_hypotheses(rows_of(TABLE)).runs[0],
-        load_run(FILES[0].with_name("run-1.json")),
+        load_run(FROZEN / "run-1.json"),
     ],
     ids=["explored", "imported", "stored"],
 )
@@ -63,7 +64,7 @@ def test_paths_are_rated_by_a_function_a_named_score_or_a_file():
     for rating, best in (
         (lambda run: [0, 1], "hi"),
         ("lm", "hi"),
-        (FILES[0].with_name("rating-1.json"), "high"),
+        (FROZEN / "rating-1.json", "high"),
     ):
         assert next(rated_paths(run, rating)).result == [[best]]
 
@@ -170,7 +171,7 @@ def test_a_format_is_given_as_an_object(tmp_path):
         (lambda data: rated_paths(data), r"Give one run, such as data\[text_id\]"),
         (lambda data: compare(data, data, ratings=["lm"] * 3), "one rating for both systems"),
         (lambda data: explore("hi", "language"), r"Give load_pipeline\('language'\)"),
-        (lambda data: load_run(FILES[0].with_name("dataset-1.aafset")), "a data set, and not one"),
+        (lambda data: load_run(FROZEN / "dataset-1.aafset"), "a data set, and not one"),
     ],
 )
 def test_a_wrong_argument_is_refused_with_what_would_do(call, message):

@@ -25,8 +25,8 @@ from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.text import read_bytes, reading, stem_of
 from aaf_desktop.files.yaml_files import Setting, read_yaml
 from aaf_desktop.model.errors import AafError, Cancelled, described, suggest
+from aaf_desktop.model.hypothesis import SCALES
 from aaf_desktop.model.plugins import load_plugin, plugin_names
-from aaf_desktop.model.run import SCALES
 from aaf_desktop.model.text_ids import fingerprint
 
 VERSION = 1
@@ -262,6 +262,6 @@ def _rating(setting: Setting, code: _UserCode) -> Rating:
             return rating_from_spec(setting.value())
         name = setting.to(str)
         if found := code.local(name):
-            return found if isinstance(found, Rating) else FunctionRating(name, found)
+            return found if isinstance(found, Rating) else FunctionRating(found, name)
         beside = code.folder / name
         return find_rating(str(beside) if beside.is_file() else name)

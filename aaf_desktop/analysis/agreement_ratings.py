@@ -8,14 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.metrics import METRICS, Metric
-from aaf_desktop.analysis.pair_merits import pair_merits
-from aaf_desktop.analysis.results import result_nodes
-from aaf_desktop.analysis.step_ratings import only_choosable
+from aaf_desktop.analysis.metric import Metric
+from aaf_desktop.analysis.metrics import METRICS
+from aaf_desktop.analysis.ratings import Rating, only_choosable, without_last_bits
+from aaf_desktop.model.dataset import Block
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.references import normalised_value
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.tree_runs import trees_of
 from aaf_desktop.model.trees import Trees
 
 MOST_REFERENCES = 256
@@ -32,7 +30,7 @@ class _Votes(NamedTuple):
 
 
 def _count_votes(trees: Trees, criterion: Criterion) -> _Votes:
-    result = np.where(trees.choosable, result_nodes(trees, criterion.depth), -1)
+    result = np.where(trees.choosable, trees.result_nodes(criterion.depth), -1)
     values, starts, text = trees.values_of(result), trees.path_offsets[:-1], trees.path_tree
     if criterion.normalise:
         values = list(map(normalised_value, values))
@@ -49,7 +47,7 @@ def _count_votes(trees: Trees, criterion: Criterion) -> _Votes:
 
 
 @dataclass(frozen=True)
-class Vote:
+class Vote(Rating):
     """Self-consistency. Without a `criterion`, a path's result is its last node."""
 
     criterion: Criterion | None = None
@@ -57,18 +55,13 @@ class Vote:
     name = "VOTE"
     description = "Adds up the probability of all paths that give the same result."
 
-    def shares(self, run: Run) -> list[Floats]:
-        return []
-
-    def rate(self, run: Run) -> Floats:
-        return self.rate_trees(trees_of(run))
-
-    def rate_trees(self, trees: Trees) -> Floats:
-        return only_choosable(trees, _count_votes(trees, self.criterion or Criterion()).share)
+    def rate(self, block: Block) -> Floats:
+        share = _count_votes(block.trees, self.criterion or Criterion()).share
+        return only_choosable(block.trees, without_last_bits(share))
 
 
 @dataclass(frozen=True)
-class Consensus:
+class Consensus(Rating):
     """Minimum Bayes risk: a result's expected merit, with the text's results as references.
 
     The metric is `metric`, or else that of the `criterion`, or else WER.
@@ -90,30 +83,25 @@ class Consensus:
         title = self._measured_by.title
         return f"Takes the result that comes nearest to the other paths' results, by {title}."
 
-    def shares(self, run: Run) -> list[Floats]:
-        return []
-
-    def rate(self, run: Run) -> Floats:
-        return self.rate_trees(trees_of(run))
-
-    def rate_trees(self, trees: Trees) -> Floats:
+    def rate(self, block: Block) -> Floats:
+        if not self._measured_by.count_words:  # where a result is right or wrong, it is the vote
+            return Vote(self.criterion).rate(block)
+        trees = block.trees
         values, first, share = _count_votes(trees, self.criterion or Criterion())
-        if not self._measured_by.count:  # where a result is right or wrong, it is the vote
-            return only_choosable(trees, share)
         expected = np.full(len(values), np.nan)
         distinct = np.flatnonzero((first == np.arange(len(first))) & ~np.isnan(share))
         distinct = distinct[np.lexsort((-share[distinct], trees.path_tree[distinct]))]
         for paths in np.split(distinct, np.flatnonzero(np.diff(trees.path_tree[distinct])) + 1):
             if len(paths):
                 weights = share[paths[:MOST_REFERENCES]]
-                own = [values[path] for path in paths.tolist()]
-                merits = pair_merits(self._measured_by, own, len(weights))
+                results = [values[path] for path in paths.tolist()]
+                merits = self._measured_by.merits_of_pairs(results, len(weights))
                 expected[paths] = (merits * weights).sum(axis=1) / weights.sum()
-        return only_choosable(trees, expected[first])
+        return only_choosable(trees, without_last_bits(expected[first]))
 
 
 AGREEMENT_RATINGS: tuple[Vote | Consensus, ...] = (
     Vote(),
     Consensus(),
-    *(Consensus(metric) for metric in METRICS.values() if metric.count),
+    *(Consensus(metric) for metric in METRICS.values() if metric.count_words),
 )

@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aaf_desktop.analysis.criterion import Criterion, references_in
-from aaf_desktop.analysis.diagnosis import TextOutcome, diagnose_dataset
-from aaf_desktop.analysis.gains import limiting_coverage
-from aaf_desktop.analysis.metrics import ACCURACY, Metric, find_metric
-from aaf_desktop.analysis.path_counts import count_paths
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
+from aaf_desktop.analysis.gaps import limiting_coverage
+from aaf_desktop.analysis.grading import count_words, grade_paths
+from aaf_desktop.analysis.grouping import NO_GROUPS, find_grouping
+from aaf_desktop.analysis.measure import measure
+from aaf_desktop.analysis.metric import Metric
+from aaf_desktop.analysis.metrics import ACCURACY, find_metric
 from aaf_desktop.analysis.rated import RatedRun
-from aaf_desktop.analysis.results import count_values
 from aaf_desktop.model.dataset import Dataset, block_of
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.run import Run
@@ -26,8 +28,8 @@ _PROSE = re.compile(r"[^=(){}\[\]<>_]*")
 class TextAssessment:
     """The figures are the metric's for this text alone.
 
-    `best_path` is the first in the rating's order that is right, or else as good as any. Where it
-    `needs_alternative`, it is so only with another hypothesis of its last layer.
+    `best_path` is the first in the rating's order that is as good as any. `is_judged_right` says
+    that a judgment calls the chosen result right, whatever a metric of words makes of it.
     """
 
     outcome: TextOutcome
@@ -36,8 +38,8 @@ class TextAssessment:
     chosen: float
     best: float
     best_path: int
-    needs_alternative: bool
-    chosen_is_unjudged: bool
+    chosen_is_open: bool
+    is_judged_right: bool
     references: Sequence[str]
 
     @property
@@ -46,16 +48,11 @@ class TextAssessment:
             return False
         return self.best > self.chosen if self.metric.higher_is_better else self.best < self.chosen
 
-    @property
-    def is_all_or_nothing(self) -> bool:
-        """Whether the outcome says all that the figures would."""
-        return self.metric.name in ("accuracy", "em")
-
 
 def assess_text(
     dataset: Dataset, rated: RatedRun, criterion: Criterion, *, progress: Progress = quiet
 ) -> TextAssessment | None:
-    """By a diagnosis of this text alone, so that it agrees with that of the data set.
+    """By measuring this text alone, so that it agrees with the diagnosis of the data set.
 
     None if the gold is that of a short study, which leaves too much of this text unjudged.
     """
@@ -63,34 +60,36 @@ def assess_text(
     alone = replace(dataset, blocks=[block])
     if limiting_coverage(alone):
         return None
-    found = diagnose_dataset(alone, criterion, rated.rating, others=[], progress=progress)
+    outcomes = measure(alone, criterion, [rated.rating], progress=progress)
+    diagnosis, metric = (
+        Diagnosis(outcomes, outcomes.judged, find_grouping(alone, NO_GROUPS)),
+        criterion.metric,
+    )
     progress("Measuring")
     # A ranking metric measures the whole list, and of one path says only whether it is relevant.
-    own = count_paths(
-        alone, block, replace(criterion, metric=ACCURACY) if criterion.metric.rank else criterion
+    graded = grade_paths(
+        alone, block, replace(criterion, metric=ACCURACY) if metric.rank else criterion
     )
-    reach = own.with_alternatives or own
-    merit = np.where(own.reachable, np.nan_to_num(reach.merit, nan=-np.inf), -np.inf)
-    good = reach.right if reach.right.any() else merit == merit.max()
-    if (good & own.right).any():
-        good = good & own.right
-    path = int(rated.order[good[rated.order].argmax()])
-    choices = found.choices
-    best_counts = choices.best.counts[0] if criterion.metric.rank else reach.counts[path]
-    counts = [choices.greedy.counts[0], choices.chosen.counts[0], best_counts]
-    greedy, chosen, best = criterion.metric.text_figures(np.array(counts)).tolist()
-    needs_alternative = bool(reach.merit[path] > own.merit[path])
-    outcome = TextOutcome(found.outcomes[0])
+    merit = np.where(block.trees.choosable, graded.merit, -np.inf)
+    greedy, chosen, best = (
+        float(metric.text_figures(x.counts[0])) for x in diagnosis.picks.values()
+    )
+    by_classes = replace(criterion, metric=ACCURACY)
+    is_judged_right = (
+        metric.count_words is not None
+        and not outcomes.chosen.right[0]
+        and grade_paths(alone, block, by_classes).right[rated.best]
+    )
     return TextAssessment(
-        outcome,
-        criterion.metric,
-        greedy,
-        chosen,
-        best,
-        path,
-        needs_alternative,
-        bool(own.unjudged[rated.best]),
-        references_in(dataset, block.ids[0], criterion.depth),
+        outcome=TextOutcome(diagnosis.text_outcomes[0]),
+        metric=metric,
+        greedy=greedy,
+        chosen=chosen,
+        best=best,
+        best_path=int(rated.order[merit[rated.order].argmax()]),
+        chosen_is_open=bool(outcomes.chosen.is_open[0]),
+        is_judged_right=bool(is_judged_right),
+        references=criterion.references_of(dataset, block.ids[0]),
     )
 
 
@@ -115,7 +114,7 @@ def distances(
             return None
         metric = find_metric("wer")
     texts = np.zeros(len(values), np.int64)
-    counts = count_values(values, [references], texts, replace(criterion, metric=metric))
+    counts = count_words(values, [references], texts, replace(criterion, metric=metric))
     if metric.name == "wer":
         return "Word errors", [f"{errors:.0f}" for errors in counts[:, 0]]
     return metric.title, list(map(metric.number, metric.text_figures(counts).tolist()))

@@ -15,7 +15,6 @@ from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 from aaf_desktop.model.judgments import Subject, Verdicts, subject_at
 from aaf_desktop.model.run import Entry, RunPath
 from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.tree_runs import scores_of
 from aaf_desktop.model.words import shorten
 
 _WEB_ADDRESS = re.compile(r"https?://\S{1,500}([/#][^\s/#]{3,}/?)")
@@ -111,7 +110,7 @@ def _offers(entry: Entry, sets: Sets, index: int, *, is_selection: bool = False)
     """The hypotheses of one entry of `sets`, all of which `entry` offers."""
     parts = zip(sets.heads_of(index), sets.of(index), sets.rows_of(index), strict=True)
     return [
-        Offer(entry, head.source if is_selection else number, within, hypothesis, scores_of(label))
+        Offer(entry, head.source if is_selection else number, within, hypothesis, label.scores)
         for number, (head, within, rows) in enumerate(parts)
         for hypothesis, (label, _) in zip(within.hypotheses, rows, strict=True)
     ]
@@ -162,7 +161,7 @@ class Branch:
         if self.is_root:
             return []
         if self.is_result:
-            return _offers(source, entry.run.leaf_results(entry.layer), entry.index)
+            return _offers(source, entry.run.entries.leaf_results(entry.layer), entry.index)
         if not entry.layer.recorded[entry.index]:
             return _offers(source, source.layer.baseline, source.index)
         taken = _offers(source, entry.layer.chosen, entry.index, is_selection=True)

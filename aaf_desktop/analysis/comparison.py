@@ -1,4 +1,7 @@
-"""Two ways of choosing, compared on the same texts under any metric."""
+"""A figure with its interval, and two ways of choosing compared on the same texts.
+
+`groups` gives each text the number of its group. Without them, the texts are independent.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.analysis.metrics import ACCURACY, Metric, as_mean, ratio
+from aaf_desktop.analysis.metric import Metric, as_mean, ratio
+from aaf_desktop.analysis.metrics import ACCURACY
+from aaf_desktop.analysis.outcomes import Picks
 from aaf_desktop.analysis.statistics import mean_interval, paired_test
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.model.ragged import Flags, Floats, Ints
 
 _ROUNDING = 1e-12
 _NUDGE = 1e-6
@@ -21,15 +26,26 @@ class Comparison(NamedTuple):
     `better` and `worse` count texts, in the metric's direction.
     """
 
-    texts: int
-    before: float
-    after: float
-    change: float
-    low: float
-    high: float
-    p: float
-    better: int
-    worse: int
+    texts: int = 0
+    before: float = math.nan
+    after: float = math.nan
+    change: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+    better: int = 0
+    worse: int = 0
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether interval and test agree that the change is no chance."""
+        return self.p < 0.05 and (self.low > 0 or self.high < 0)
+
+    def is_gain(self, metric: Metric) -> bool:
+        return self.is_clear and (self.change > 0) == metric.higher_is_better
+
+    def is_loss(self, metric: Metric) -> bool:
+        return self.is_clear and not self.is_gain(metric)
 
     def gain(self) -> dict[str, float]:
         """The change with its interval and test, under the keys of `--json`."""
@@ -37,15 +53,16 @@ class Comparison(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """A figure over texts, with its 95 % interval."""
+    """A figure over texts, with its 95 % interval.
 
-    figure: float
-    low: float
-    high: float
+    It would be `least` if all unjudged results were wrong, and `most` if they were right.
+    """
 
-
-def figure_of(metric: Metric, counts: Floats) -> float:
-    return float(metric.figure(counts.sum(axis=0))) if len(counts) else math.nan
+    figure: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    least: float = math.nan
+    most: float = math.nan
 
 
 def _slope(metric: Metric, totals: Floats) -> Floats:
@@ -67,43 +84,100 @@ def _per_text(metric: Metric, counts: Floats) -> Floats:
         return counts[:, 0]
     slope = _slope(metric, counts.sum(axis=0))
     shares: Floats = len(counts) * (counts - counts.mean(axis=0)) @ slope
-    return figure_of(metric, counts) + shares
+    return metric.figure_over(counts) + shares
 
 
-def estimate(metric: Metric, counts: Floats) -> Estimate:
-    if len(counts) < 2:
-        return Estimate(figure_of(metric, counts), math.nan, math.nan)
-    figure, values = figure_of(metric, counts), _per_text(metric, counts)
+def estimate(metric: Metric, counts: Floats, groups: Ints | None = None) -> Estimate:
+    """`counts` has a row for each text."""
+    if not len(counts):
+        return Estimate()
+    figure, values = metric.figure_over(counts), _per_text(metric, counts)
     is_share = metric.figure is ratio and values.min() >= 0 and values.max() <= 1
-    low, high = mean_interval(values, (0, 0, 1, 1) if is_share else (), weight=1)
-    floor = 0.0 if counts.min() >= 0 else -math.inf
-    return Estimate(
-        figure, max(min(low, figure), floor), min(max(high, figure), 1.0 if is_share else math.inf)
-    )
+    low, high = mean_interval(values, _or_each(groups, counts), (0, 0, 1, 1) if is_share else ())
+    floor, ceiling = (0, 1) if is_share else metric.limits
+    floor = max(floor, 0 if counts.min() >= 0 else -math.inf)
+    low, high = np.clip([low, high], [floor, figure], [figure, ceiling]).tolist()
+    return Estimate(figure, low, high, figure, figure)
 
 
-def compare_counts(metric: Metric, before: Floats, after: Floats, seed: int = 0) -> Comparison:
+def compare_counts(
+    metric: Metric, before: Floats, after: Floats, seed: int = 0, groups: Ints | None = None
+) -> Comparison:
     """`before` and `after` have a row of the metric's counts for each text."""
     if not len(before):
-        return Comparison(0, *[math.nan] * 6, 0, 0)  # type: ignore[call-arg, arg-type]
-    old, new = figure_of(metric, before), figure_of(metric, after)
+        return Comparison()
+    groups = _or_each(groups, before)
+    old, new = metric.figure_over(before), metric.figure_over(after)
     change = 0.0 if abs(new - old) < _ROUNDING else new - old
     gains = _cleaned(metric.merits(after) - metric.merits(before))
     # Swapping one text's two results moves the change by about this much.
-    swaps = _cleaned(
-        (after - before) @ _slope(metric, (before + after).sum(axis=0) / 2) * len(before)
-    )
-    low, high = _change_interval(_per_text(metric, before), _per_text(metric, after), swaps)
-    p = paired_test(swaps, np.zeros(len(swaps)), seed=seed)
-    better, worse = int((gains > 0).sum()), int((gains < 0).sum())
+    slope = _slope(metric, (before + after).sum(axis=0) / 2)
+    swaps = _cleaned((after - before) @ slope * len(before))
+    low, high = _change_interval(_per_text(metric, before), _per_text(metric, after), swaps, groups)
+    span = metric.limits[1] - metric.limits[0]
+    low, high = np.clip([low, high], [-span, change], [change, span]).tolist()
     return Comparison(
-        len(before), old, new, change, min(low, change), max(high, change), p, better, worse
+        texts=len(before),
+        before=old,
+        after=new,
+        change=change,
+        low=low,
+        high=high,
+        p=paired_test(_cleaned(np.bincount(groups, swaps).astype(np.float64)), seed=seed),
+        better=int((gains > 0).sum()),
+        worse=int((gains < 0).sum()),
     )
 
 
-def compare_means(before: Floats, after: Floats, seed: int = 0) -> Comparison:
-    """For one figure per text, where higher is better."""
-    return compare_counts(ACCURACY, as_mean(before), as_mean(after), seed)
+def compare_means(
+    before: Floats, after: Floats, seed: int = 0, groups: Ints | None = None
+) -> Comparison:
+    """For one share per text, where higher is better."""
+    return compare_counts(ACCURACY, as_mean(before), as_mean(after), seed, groups)
+
+
+def estimate_picks(metric: Metric, picks: Picks, groups: Ints) -> Estimate:
+    """The interval reaches from that of all open results wrong to that of all right."""
+    measured = estimate(metric, picks.counts, groups)
+    if not picks.is_open.any():
+        return measured
+    least, most = (
+        estimate(metric, _settled(metric, picks, picks.is_open, right=right), groups)
+        for right in (False, True)
+    )
+    return measured._replace(low=least.low, high=most.high, least=least.figure, most=most.figure)
+
+
+def compare_picks(
+    metric: Metric, before: Picks, after: Picks, seed: int, groups: Ints
+) -> Comparison:
+    """Interval and test hold whatever the open results turn out to be."""
+    measured = compare_counts(metric, before.counts, after.counts, seed, groups)
+    differs = before.value != after.value
+    if not ((before.is_open | after.is_open) & differs).any():
+        return measured
+    worst, best = (
+        compare_counts(
+            metric,
+            _settled(metric, before, before.is_open & differs, right=not helps),
+            _settled(metric, after, after.is_open & differs, right=helps),
+            seed,
+            groups,
+        )
+        for helps in (False, True)
+    )
+    p = max(worst.p, best.p) if worst.change * best.change > 0 else 1.0
+    return measured._replace(low=worst.low, high=best.high, p=p)
+
+
+def _settled(metric: Metric, picks: Picks, rows: Flags, *, right: bool) -> Floats:
+    assert picks.classes
+    counts = metric.count_classes(picks.classes.with_unjudged_as(right=right))
+    return np.where(rows[:, None], counts, picks.counts)
+
+
+def _or_each(groups: Ints | None, counts: Floats) -> Ints:
+    return np.arange(len(counts)) if groups is None else groups
 
 
 def _cleaned(changes: Floats) -> Floats:
@@ -111,7 +185,9 @@ def _cleaned(changes: Floats) -> Floats:
     return np.where(np.abs(changes) < _ROUNDING, 0.0, changes)
 
 
-def _change_interval(before: Floats, after: Floats, swaps: Floats) -> tuple[float, float]:
+def _change_interval(
+    before: Floats, after: Floats, swaps: Floats, groups: Ints
+) -> tuple[float, float]:
     """Where few texts differ, they hide how much others could. So, as Agresti and Min do for
     right and wrong, half a text is added that gains, half a one that loses, and one that ties.
     They gain and lose as much as any text does, which also makes up for skewed changes."""
@@ -120,4 +196,4 @@ def _change_interval(before: Floats, after: Floats, swaps: Floats) -> tuple[floa
         size = float(np.abs(differing).max())
     else:
         size = 1.0 if np.isin(before, (0, 1)).all() else float(before.std())
-    return mean_interval(after - before, (size, -size, 0, 0), weight=0.5)
+    return mean_interval(after - before, groups, (size, -size, 0, 0), weight=0.5)

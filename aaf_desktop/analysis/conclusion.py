@@ -1,27 +1,32 @@
-"""A diagnosis in sentences and small tables, the same wherever it is shown."""
+"""A diagnosis in sentences, the same wherever it is shown."""
 
 from __future__ import annotations
 
 import math
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from aaf_desktop.analysis.choices import NEVER_OFFERED
-from aaf_desktop.analysis.comparison import Comparison
-from aaf_desktop.analysis.metrics import Metric
+import numpy as np
+
+from aaf_desktop.analysis.comparison import Comparison, Estimate
+from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
+from aaf_desktop.analysis.gaps import recall_is_unknown
+from aaf_desktop.analysis.grading import count_words
+from aaf_desktop.analysis.metric import Metric, as_mean
+from aaf_desktop.analysis.outcomes import Loss
 from aaf_desktop.analysis.ratings import Rating, TrainedRating
 from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.model.ragged import Flags
-from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.model.references import normalised_value
+from aaf_desktop.model.run import INFERRED
 from aaf_desktop.model.words import counted, listed
 
-if TYPE_CHECKING:
-    from aaf_desktop.analysis.diagnosis import Diagnosis
-
-_RATINGS_SHOWN = 4
-_GROUPS_SHOWN = 20
-_LAYERS_SHOWN = 8
+_FEWEST_TESTABLE_GROUPS = 6  # with fewer, even a unanimous change has p above 0.05
+_NOTABLE_POINTS = 2.0
+_SAMPLED_TEXTS = 2000
+_SQUAD_METRICS = ("em", "token-f1")  # they have a normal form of their own
 
 
 class Conclusion(NamedTuple):
@@ -30,203 +35,191 @@ class Conclusion(NamedTuple):
 
     def __str__(self) -> str:
         """For a terminal: the headline, then each further sentence on a line of its own."""
-        return "\n".join([self.headline, *re.split(r"(?<=[a-z]\.) (?=[A-Z0-9])", self.detail)])
+        sentences = re.split(r"(?<=\S\.) (?=[A-Z0-9])", self.detail)
+        return "\n".join(filter(None, [self.headline, *sentences]))
 
 
-def conclusion(found: Diagnosis) -> Conclusion:
-    if not found.texts:
-        share = f"{found.overruled:,} of {counted(len(found.dataset), 'text')}"
-        question = "which of the two is right" if found.overruled else "whether both are right"
-        detail = f"Without gold, nobody can tell {question}."
-        return Conclusion(f"{found.rating} overrules greedy in {share}.", detail)
-    metric, gain = found.criterion.metric, found.gain
-    greedy, chosen = metric.text(found.greedy), metric.text(found.chosen)
-    if found.best == found.chosen and max(found.dataset.path_counts) == 1:
+def conclusion(diagnosis: Diagnosis) -> Conclusion:
+    if gains := diagnosis.gains:
+        return Conclusion(" ".join(gains.sentences(diagnosis.rating)), gains.withheld)
+    if not diagnosis.has_figures:
+        overruled = int(diagnosis.overrules.sum())
+        share = f"{overruled:,} of {counted(len(diagnosis.dataset), 'text')}"
+        question = "which of the two is right" if overruled else "whether both are right"
         return Conclusion(
-            f"Each text has a single path, so nothing is chosen: {metric.title} is {greedy}.",
-            "To learn whether alternatives help, let your system keep several hypotheses per text.",
+            f"{diagnosis.rating} overrules greedy in {share}.",
+            f"Without gold, nobody can tell {question}.",
         )
+    metric = diagnosis.criterion.metric
+    if max(diagnosis.dataset.path_counts) == 1:
+        figure = estimate_text(metric, diagnosis.estimates["greedy"])
+        advice = "To learn whether alternatives help, let your system keep several per text."
+        return Conclusion(
+            f"Each text has a single path, so nothing is chosen: {metric.title} "
+            f"{in_layer(diagnosis)} is {figure}.",
+            " ".join([*_blame(diagnosis), *_what_is_counted(diagnosis), advice]),
+        )
+    headline = [
+        _gain_sentence(diagnosis),
+        *_better_rating(diagnosis),
+        _what_the_trees_hold(diagnosis),
+    ]
+    detail = [
+        change_sentence(metric, diagnosis.gain, "repaired", "broken", diagnosis),
+        *_blame(diagnosis),
+        *_what_else_would_help(diagnosis),
+        *_what_is_counted(diagnosis),
+    ]
+    return Conclusion(" ".join(headline), " ".join(detail))
+
+
+def in_layer(diagnosis: Diagnosis) -> str:
+    is_last_node = diagnosis.layer not in diagnosis.dataset.layers
+    return f"at the {diagnosis.layer}" if is_last_node else f"in {diagnosis.layer}"
+
+
+def estimate_text(metric: Metric, estimate: Estimate) -> str:
+    if estimate.least == estimate.most:
+        return metric.text(estimate.figure)
+    return f"between {metric.text(estimate.least)} and {metric.text(estimate.most)}"
+
+
+def _gain_sentence(diagnosis: Diagnosis) -> str:
+    metric, gain = diagnosis.criterion.metric, diagnosis.gain
+    figure = f"{metric.title} {in_layer(diagnosis)}"
+    greedy, chosen = (estimate_text(metric, diagnosis.estimates[x]) for x in ("greedy", "chosen"))
+    if any(diagnosis.unjudged.values()):
+        verdict = "helps" if gain.is_gain(metric) else "does harm" if gain.is_clear else ""
+        opening = f"Keeping alternatives {verdict}" if verdict else "Not all results are judged"
+        return f"{opening}: {figure} is {greedy} for greedy, and {chosen} under {diagnosis.rating}."
     if not gain.change:
-        first = f"Rated by {found.rating}, keeping alternatives leaves {metric.title} at {greedy}."
-    elif is_clear(gain):
-        verb = "raises" if gain.change > 0 else "lowers"
-        harm = "" if (gain.change > 0) == metric.higher_is_better else "does harm: it "
-        first = f"Keeping alternatives {harm}{verb} {metric.title} from {greedy} to {chosen}."
-    else:
-        moves = f"moves {metric.title} from {greedy} to {chosen}"
-        first = f"Keeping alternatives {moves}, which could be chance."
-    hold = (
-        "The trees hold nothing better."
-        if found.best == found.chosen
-        else best_reachable_sentence(metric, found.best)
-    )
-    choices = found.choices
-    missed = int((found.counted & ~choices.chosen.right & (choices.lost_in != NEVER_OFFERED)).sum())
-    there = (
-        f" In {counted(missed, 'text')}, a right path is there but is not rated first."
-        if missed
-        else ""
-    )
-    if found.best != found.chosen and _counts_alternatives(found):
-        there += " Best reachable includes the last layer's rivals, which no rating can choose."
-    return Conclusion(
-        f"{first} {hold}", change_sentence(metric, gain, "repaired", "broken") + there
-    )
+        return f"Rated by {diagnosis.rating}, keeping alternatives leaves {figure} at {greedy}."
+    if not gain.is_clear:
+        return (
+            f"Keeping alternatives moves {figure} from {greedy} to {chosen}, which could be chance."
+        )
+    verb = "raises" if gain.change > 0 else "lowers"
+    harm = "does harm: it " if gain.is_loss(metric) else ""
+    return f"Keeping alternatives {harm}{verb} {figure} from {greedy} to {chosen}."
 
 
-def best_reachable_sentence(metric: Metric, best: float) -> str:
+def _better_rating(diagnosis: Diagnosis) -> Iterator[str]:
+    if better := diagnosis.recommendation:
+        figure = diagnosis.criterion.metric.text(better.gain.after)
+        yield f"The rating {better.rating} does better, with {figure} on held-out texts."
+
+
+def _what_the_trees_hold(diagnosis: Diagnosis) -> str:
+    metric, lost = diagnosis.criterion.metric, diagnosis.lost
+    is_open = Loss.NOT_JUDGED.label in lost
+    if diagnosis.best == diagnosis.chosen:
+        return f"The {'judged paths' if is_open else 'trees'} hold nothing better."
+    sentence = best_reachable_sentence(metric, diagnosis.best, at_least=is_open)
+    if diagnosis.by_luck is None:
+        return sentence
+    return f"{sentence[:-1]}, and would hold {metric.text(diagnosis.by_luck)} by luck."
+
+
+def best_reachable_sentence(metric: Metric, best: float, *, at_least: bool = False) -> str:
     if metric.higher_is_better:
-        return f"The trees hold {metric.text(best)}."
+        return f"The trees hold {'at least ' if at_least else ''}{metric.text(best)}."
     return f"The best paths bring it down to {metric.text(best)}."
 
 
-def _counts_alternatives(found: Diagnosis) -> bool:
-    """In an explored run, the last layer's hypotheses are no paths of their own."""
-    is_last = found.criterion.depth in (None, len(found.dataset.layers) - 1)
-    return is_last and found.dataset[0].closing is None
+def _blame(diagnosis: Diagnosis) -> Iterator[str]:
+    errors = sum(diagnosis.first_wrong.values())
+    if errors:
+        stages = diagnosis.on_right_input
+        worst = max(stages, key=diagnosis.first_wrong.__getitem__)
+        share = f"{diagnosis.first_wrong[worst]:,} of its {counted(errors, 'error')}"
+        yield f"Greedy first goes wrong in {worst} in {share}."
+        name, last = list(stages.items())[-1]
+        if last.texts:
+            yield f"On right input, {name} is right in {100 * last.right / last.texts:.1f} %."
 
 
-def is_clear(gain: Comparison) -> bool:
-    """Whether interval and test agree that the change is no chance."""
-    return gain.p < 0.05 and (gain.low > 0 or gain.high < 0)
+def _what_else_would_help(diagnosis: Diagnosis) -> Iterator[str]:
+    outcomes, metric = diagnosis.outcomes, diagnosis.criterion.metric
+    is_known = diagnosis.text_outcomes != TextOutcome.UNJUDGED
+    if missed := (
+        is_known & (outcomes.gain(outcomes.chosen.counts, outcomes.best.counts) > 0)
+    ).sum():
+        kind = "right" if metric.is_all_or_nothing else "better"
+        yield f"In {counted(missed, 'text')}, a {kind} path is there but is not rated first."
+    if unexplored := diagnosis.lost.get(Loss.NOT_EXPLORED.label):
+        yield f"In {counted(unexplored, 'text')}, a right hypothesis is offered but not explored."
+    if len(diagnosis.ratings) > 1 and not diagnosis.recommendation:
+        yield f"Of the best ratings, none can be told apart from {diagnosis.rating}."
+    for other in diagnosis.gains_elsewhere:
+        theirs = other.criterion.metric
+        change = f"from {theirs.text(other.greedy)} to {theirs.text(other.chosen)}"
+        yield f"It also matters {in_layer(other)}, where {theirs.title} goes {change}."
+
+
+def _what_is_counted(diagnosis: Diagnosis) -> Iterator[str]:
+    greedy, chosen = diagnosis.unjudged.values()
+    if greedy or chosen:
+        yield (
+            f"Of greedy's results {greedy:,} and of the chosen ones {chosen:,} are unjudged, so a "
+            "figure ranges from all of them wrong to all right."
+        )
+    if failed := int((diagnosis.outcomes.failed & diagnosis.counted).sum()):
+        yield f"In {counted(failed, 'text')} the system gave nothing, which counts as wrong."
+    if signature := metric_signature(diagnosis):
+        yield f"The signature in sacrebleu is {signature}."
+
+
+def metric_signature(diagnosis: Diagnosis) -> str | None:
+    criterion, dataset = diagnosis.criterion, diagnosis.dataset
+    if criterion.metric.signature is None:
+        return None
+    ids = (dataset.ids[run] for run in np.flatnonzero(diagnosis.counted).tolist())
+    counts = {len(criterion.references_of(dataset, text_id)) or 1 for text_id in ids}
+    signature = criterion.metric.signature(counts.pop() if len(counts) == 1 else -1)
+    return f"{signature}, on normalised text" if criterion.normalise else signature
 
 
 def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 
-def change_sentence(metric: Metric, gain: Comparison, better: str, worse: str) -> str:
-    """The change with its interval and test, and how many texts are `better` and `worse`."""
+def change_sentence(
+    metric: Metric, gain: Comparison, better: str, worse: str, among: Diagnosis | None = None
+) -> str:
+    """The change with its interval and test, and how many texts are `better` and `worse`.
+
+    `among` says how the texts are grouped.
+    """
+    groups = among.grouping.phrase(among.counted) if among else ""
+    texts = counted(gain.texts, "text") + (f" in {groups}" if groups else "")
     if not gain.better and not gain.worse and not gain.change:
-        return f"Of {counted(gain.texts, 'text')}, none is {better} and none {worse}."
+        return f"Of {texts}, none is {better} and none {worse}."
     change, low, high = (metric.number(x, signed=True) for x in (gain.change, gain.low, gain.high))
     unit = " points" if metric.shown_times != 1 else ""
     test = "" if math.isnan(gain.low) else f" (95 % interval {low} to {high}, {p_text(gain.p)})"
-    return (
-        f"A change of {change}{unit}{test} on {counted(gain.texts, 'text')}: "
+    sentence = (
+        f"A change of {change}{unit}{test} on {texts}: "
         f"{gain.better:,} {better}, {gain.worse:,} {worse}."
     )
+    if among and groups and among.grouping.count(among.counted) < _FEWEST_TESTABLE_GROUPS:
+        return f"{sentence} So few groups cannot show that a change holds for others."
+    return sentence
 
 
-def metric_heading(metric: Metric) -> str:
-    title = metric.title.removeprefix("the ")
-    if ":" not in title and title.split()[0].islower():
-        title = title[0].upper() + title[1:]
-    return f"{title},{metric.unit}" if metric.unit else title
-
-
-def _table(
-    found: Diagnosis,
-    name: str,
-    title: str,
-    columns: list[str],
-    rows: list[list[Cell]],
-    note: str = "",
-) -> Table:
-    return Table(name, title, columns, rows, note, found.criterion.metric.digits)
-
-
-def figures_table(found: Diagnosis) -> Table:
-    metric = found.criterion.metric
-    names = ("Greedy", f"Chosen by {found.rating}", "Best reachable")
-    rows: list[list[Cell]] = [
-        [name, *(figure * metric.shown_times for figure in own)]
-        for name, own in zip(names, found.estimates.values(), strict=True)
-    ]
-    columns = [f"Judged in {found.layer}", metric_heading(metric), "95 % from", "to"]
-    return _table(found, "diagnosis", "Does exploring help?", columns, rows)
-
-
-def lost_table(found: Diagnosis) -> Table:
-    *layers, (never, missing) = found.lost.items()
-    rows: list[list[Cell]] = [
-        [f"Lost in {name}", n] for name, n in layers if n or len(layers) <= _LAYERS_SHOWN
-    ]
-    exact = "Right means an exact match." if found.criterion.metric.compares_words else ""
-    if found.criterion.metric.rank:
-        exact = "Right means a relevant result in the first place."
-    rows.append([never.capitalize(), missing])
-    return _table(
-        found, "lost", "Where does greedy lose the right answer?", ["Place", "Texts"], rows, exact
-    )
-
-
-def best_at_table(found: Diagnosis) -> Table:
-    metric = found.criterion.metric
-    widths = list(found.best_at)
-    last = next((k for k in widths if found.best_at[k] == found.best_at[widths[-1]]), widths[-1])
-    shown = {k: figure for k, figure in found.best_at.items() if k <= last or k == widths[-1]}
-    row: list[Cell] = [
-        metric_heading(metric),
-        *(x * metric.shown_times for x in shown.values()),
-    ]
-    first = "Best order of the first" if metric.rank else "Best of the first"
-    columns = [first, *(f"{k:,}" for k in shown)]
-    return _table(found, "best-at", "How many paths are worth keeping?", columns, [row])
-
-
-def ratings_table(found: Diagnosis, shown: int | None = _RATINGS_SHOWN) -> Table:
-    """The best few, and the chosen one wherever it stands."""
-    metric = found.criterion.metric
-    rows: list[list[Cell]] = [
-        [place, name, figure * metric.shown_times, (figure - found.greedy) * metric.shown_times]
-        for place, (name, figure) in enumerate(found.ratings.items(), 1)
-        if shown is None or place <= shown or name == found.rating
-    ]
-    rest = len(found.ratings) - len(rows)
-    columns = ["", "Rating", metric_heading(metric), "Against greedy"]
-    note = (
-        f"{rest} more {'is' if rest == 1 else 'are'} in the report and in --json." if rest else ""
-    )
-    return _table(found, "ratings", "Which rating chooses best?", columns, rows, note)
-
-
-def groups_table(found: Diagnosis) -> Table:
-    times = found.criterion.metric.shown_times
-    largest = sorted(found.groups, key=lambda cell: -found.groups[cell].texts)[:_GROUPS_SHOWN]
-    rows: list[list[Cell]] = [
-        [
-            cell or None,
-            own.texts,
-            *(x * times for x in (own.greedy, own.chosen, own.best, *own.gain[3:6])),
-            *(count for _, count in list(own.lost.items())[-_LAYERS_SHOWN:]),
-        ]
-        for cell, own in found.groups.items()
-        if cell in largest
-    ]
-    *layers, never = list(found.lost)[-_LAYERS_SHOWN:]
-    columns = [found.by or "", "Texts", "Greedy", "Chosen", "Best", "Change", "95 % from", "to"]
-    columns += [*(f"Lost in {name}" for name in layers), never.capitalize()]
-    rest = len(found.groups) - len(rows)
-    note = f"The largest groups; {rest:,} more are in --json." if rest else ""
-    return _table(found, "by", f"By {found.by}", columns, rows, note)
-
-
-def diagnosis_tables(found: Diagnosis) -> list[Table]:
-    if not found.texts:
-        return []
-    tables = [figures_table(found), lost_table(found), best_at_table(found), ratings_table(found)]
-    return [*tables, groups_table(found)] if found.by else tables
-
-
-def cautions(found: Diagnosis) -> list[str]:
-    """What a reader must know to trust the figures."""
-    dataset, choices, said = found.dataset, found.choices, []
-    if without := [dataset.ids[n] for n in (~choices.judged).nonzero()[0].tolist()]:
-        said.append(f"Left out {counted(len(without), 'text')} without gold: {listed(without)}.")
-    if unjudged := [
-        dataset.ids[n] for n in (choices.unjudged & found.counted).nonzero()[0].tolist()
-    ]:
-        texts = counted(len(unjudged), "text")
-        said.append(
-            f"In {texts}, greedy's or the chosen result is unjudged, and counts as wrong: "
-            f"{listed(unjudged)}."
-        )
-    if seen := learnt_caution(found.chosen_rating, dataset, found.counted):
-        said.append(seen)
-    if dataset.judgments.model_labelled:
-        said.append(MODEL_LABELLED_CAUTION)
-    return said
+def cautions(diagnosis: Diagnosis, normalising: str = "--normalise") -> list[str]:
+    """What a reader should know about the gold. `normalising` names the way to ignore spelling."""
+    dataset, coverage = diagnosis.dataset, diagnosis.dataset.judgments.coverage
+    said = [*dataset.judgments.cautions]
+    if coverage and recall_is_unknown(dataset):
+        said.append(coverage.sentence)
+    if diagnosis.has_figures:
+        if without := [dataset.ids[n] for n in np.flatnonzero(~diagnosis.outcomes.judged).tolist()]:
+            said.append(
+                f"Left out {counted(len(without), 'text')} without gold: {listed(without)}."
+            )
+        said.append(learnt_caution(diagnosis.chosen_rating, dataset, diagnosis.counted))
+        said.append(_spelling_caution(diagnosis, normalising))
+    return list(filter(None, said))
 
 
 def learnt_caution(rating: Rating, dataset: Dataset, measured: Flags | None = None) -> str:
@@ -243,9 +236,42 @@ def learnt_caution(rating: Rating, dataset: Dataset, measured: Flags | None = No
     )
 
 
-def inferred_scales(found: Diagnosis) -> str:
+def _spelling_caution(diagnosis: Diagnosis, option: str) -> str:
+    """A sentence if case and punctuation decide much of greedy's figure, and otherwise ""."""
+    dataset, criterion, metric = diagnosis.dataset, diagnosis.criterion, diagnosis.criterion.metric
+    texts = dataset.references.layers.get(dataset.layers[criterion.depth_in(dataset)], {})
+    is_literal = (
+        metric.count_words or metric.name == "accuracy"
+    ) and metric.name not in _SQUAD_METRICS
+    judged = [n for n in np.flatnonzero(diagnosis.counted).tolist() if dataset.ids[n] in texts]
+    if criterion.normalise or not judged or not is_literal:
+        return ""
+    sample, greedy = judged[:: len(judged) // _SAMPLED_TEXTS + 1], diagnosis.outcomes.greedy
+    values = greedy.value[sample].tolist()
+    references = [criterion.references_of(dataset, dataset.ids[n]) for n in sample]
+    if metric.count_words:
+        normalising = replace(criterion, normalise=True)
+        counts = count_words(values, references, np.arange(len(sample)), normalising)
+    else:
+        pairs = zip(values, references, strict=True)
+        counts = as_mean(
+            [normalised_value(x) in map(normalised_value, right) for x, right in pairs]
+        )
+    now, then = metric.figure_over(greedy.counts[sample]), metric.figure_over(counts)
+    if abs(then - now) * metric.shown_times < _NOTABLE_POINTS:
+        return ""
+    about = "about " if len(sample) < len(judged) else ""
+    return (
+        f"Case and punctuation matter here: without them ({option}), greedy's {metric.title} "
+        f"is {about}{metric.text(then)}, not {metric.text(now)}."
+    )
+
+
+def inferred_scales(dataset: Dataset) -> str:
     """How undeclared confidences were read, in a sentence; empty if all were declared."""
-    layers = [layer for layer in found.dataset.blocks[0].trees.layers if layer.inferred]
+    block = dataset.blocks[0]
+    inferred = block.provenance.parameters.get(INFERRED) or ()
+    layers = [layer for layer in block.trees.layers if layer.name in inferred]
     kinds = {"probability": "probabilities", "score": "scores that add up"}
     parts = [
         f"{listed(names)} as {kind}"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from aaf_desktop.analysis.block_ratings import dataset_ratings
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.rating_catalog import compared_ratings
 from aaf_desktop.analysis.step_ratings import NamedScore
 from aaf_desktop.analysis.variants import strategy_name
 from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.run import Run
+from aaf_desktop.model.run import INFERRED, Run
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 
@@ -20,14 +21,14 @@ def run_facts(run: Run) -> dict[str, Any]:
 
 
 def dataset_facts(dataset: Dataset) -> dict[str, Any]:
-    ratings, layers = dataset_ratings(dataset), dataset.blocks[0].trees.layers
+    first, ratings = dataset.blocks[0], compared_ratings(dataset, Criterion())
     return {
         "texts": len(dataset.positions),
         "runs": len(dataset),
         "paths": sum(dataset.path_counts),
         "layers": list(dataset.layers),
-        "scales": {layer.name: layer.scale for layer in layers},
-        "inferred_scales": [layer.name for layer in layers if layer.inferred],
+        "scales": {layer.name: layer.scale for layer in first.trees.layers},
+        "inferred_scales": list(first.provenance.parameters.get(INFERRED) or ()),
         "scores": [rating.name for rating in ratings if isinstance(rating, NamedScore)],
         "strategies": list(dict.fromkeys(map(strategy_name, dataset.blocks))),
         "rating": ratings[0].name,

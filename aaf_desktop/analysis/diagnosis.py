@@ -2,88 +2,107 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from aaf_desktop.analysis.agreement_ratings import Vote
-from aaf_desktop.analysis.block_ratings import dataset_ratings
-from aaf_desktop.analysis.choices import (
-    NEVER_OFFERED,
-    Choice,
-    TextChoices,
-    choose_in_block,
-    joined_choices,
-)
-from aaf_desktop.analysis.comparison import (
-    Comparison,
-    Estimate,
-    compare_counts,
-    estimate,
-    figure_of,
-)
-from aaf_desktop.analysis.criterion import Criterion, references_in
-from aaf_desktop.analysis.layer_ratings import Aggregate
-from aaf_desktop.analysis.rankings import rank_in_block
-from aaf_desktop.analysis.rating_catalog import with_criterion
+from aaf_desktop.analysis.comparison import Comparison, Estimate, compare_picks, estimate_picks
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.gains import Gains
+from aaf_desktop.analysis.grouping import Grouping, assign_folds, column_named
+from aaf_desktop.analysis.outcomes import Loss, Outcomes, Picks, only_rows, with_rows
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.step_ratings import StepRating
 from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Flags, Floats, Ints
-from aaf_desktop.model.words import keyword, natural_key
+from aaf_desktop.model.words import natural_key
 
-NEVER = "never offered"
-
-_WIDTHS = (1, 2, 3, 5, 10, 20, 50, *(10**n for n in range(2, 8)))
-_MOST_GROUPS = 1000
-_ROUNDING = 1e-12
+_TRACE = 0.01
 
 
 class TextOutcome(IntEnum):
     """What exploring did for a text. The first that applies holds."""
 
     UNJUDGED = 0
+    """The gold does not tell how good greedy's or the chosen result is."""
     REPAIRED = 1
     """The chosen path is better than greedy's."""
     BROKEN = 2
     RIGHT = 3
     MISSED = 4
-    """A right path is there, but is not chosen."""
-    NEVER_OFFERED = 5
+    """A better path is there, but is not chosen."""
+    NOT_EXPLORED = 5
+    """A right hypothesis is offered, but lies on no path that can be chosen."""
+    WRONG = 6
+    """No judged path is better, and some are unjudged."""
+    NEVER_OFFERED = 7
 
     @property
     def label(self) -> str:
         return self.name.replace("_", " ").lower()
 
 
+class Stage(NamedTuple):
+    """How greedy does in a layer, on the `texts` in which it is right in all earlier ones."""
+
+    texts: int
+    right: int
+
+
+class Recommendation(NamedTuple):
+    """A rating that beats the chosen one. `gain` is held out: each fold takes the rating that is
+    best on the others."""
+
+    rating: str
+    gain: Comparison
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis:
     """Greedy against chosen against best reachable. `print` it to read it.
 
-    >>> found = diagnose("lists.csv", references="references.csv", metric="wer")
-    >>> found.greedy, found.chosen, found.best, found.gain.p, found.lost, found.rows[0]
+    >>> diagnosis = diagnose("lists.csv", references="references.csv", metric="wer")
+    >>> diagnosis.greedy, diagnosis.chosen, diagnosis.best, diagnosis.gain.p, diagnosis.rows[0]
 
-    `choices` has an item for each run of the `dataset`. The figures are over the `counted` ones.
-    `groups` holds a diagnosis for each value of the column `by`.
+    A figure that the gold cannot tell is NaN. A short study tells only the `gains`.
+
+    The figures are over the `counted` runs of the `outcomes`. `other_layers` has the outcomes of
+    the other layers with gold, by depth. `parts` holds a diagnosis for each value of the column
+    `by`.
     """
 
-    dataset: Dataset
-    criterion: Criterion
-    chosen_rating: Rating
-    choices: TextChoices
+    outcomes: Outcomes
     counted: Flags
+    grouping: Grouping
+    other_layers: Mapping[int, Outcomes] = field(default_factory=dict)
+    best_by_luck: float = math.nan
+    gains: Gains | None = None
     by: str | None = None
     seed: int = 0
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.outcomes.dataset
+
+    @property
+    def criterion(self) -> Criterion:
+        return self.outcomes.criterion
+
+    @property
+    def chosen_rating(self) -> Rating:
+        return self.outcomes.ratings[0]
+
     @cached_property
     def texts(self) -> int:
-        return int(self.counted.sum())
+        return self.gain.texts if self.gains else int(self.counted.sum())
+
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.counted.any())
 
     @property
     def layer(self) -> str:
@@ -97,204 +116,229 @@ class Diagnosis:
     def rating(self) -> str:
         return self.chosen_rating.name
 
+    @property
+    def group(self) -> str | None:
+        return self.grouping.column
+
+    @property
+    def picks(self) -> dict[str, Picks]:
+        """Of all runs, counted or not."""
+        outcomes = self.outcomes
+        return {"greedy": outcomes.greedy, "chosen": outcomes.chosen, "best": outcomes.best}
+
     def _figure(self, counts: Floats) -> float:
-        return figure_of(self.criterion.metric, counts[self.counted])
+        return self.criterion.metric.figure_over(counts[self.counted])
 
     @cached_property
     def greedy(self) -> float:
-        return self._figure(self.choices.greedy.counts)
+        return self._figure(self.outcomes.greedy.counts)
 
     @cached_property
     def chosen(self) -> float:
-        return self._figure(self.choices.chosen.counts)
+        return self._figure(self.outcomes.chosen.counts)
 
     @cached_property
     def best(self) -> float:
-        return self._figure(self.choices.best.counts)
+        return self._figure(self.outcomes.best.counts)
+
+    @property
+    def by_luck(self) -> float | None:
+        """What the trees would reach against other texts' references, if more than a trace."""
+        return self.best_by_luck if self.has_figures and self.best_by_luck >= _TRACE else None
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         """The three figures with their intervals."""
+        metric, groups = self.criterion.metric, self.grouping.numbers[self.counted]
         return {
-            name: estimate(self.criterion.metric, choice.counts[self.counted])
-            for name, choice in self._three.items()
+            name: estimate_picks(metric, only_rows(picks, self.counted), groups)
+            for name, picks in self.picks.items()
         }
 
     @property
-    def _three(self) -> dict[str, Choice]:
-        return {name: getattr(self.choices, name) for name in ("greedy", "chosen", "best")}
+    def unjudged(self) -> dict[str, int]:
+        """How many of greedy's and of the chosen results the gold leaves open."""
+        picks = self.picks
+        return {x: int((picks[x].is_open & self.counted).sum()) for x in ("greedy", "chosen")}
 
     @cached_property
     def gain(self) -> Comparison:
         """From greedy to chosen."""
-        before, after = self.choices.greedy.counts, self.choices.chosen.counts
-        return compare_counts(
-            self.criterion.metric, before[self.counted], after[self.counted], self.seed
-        )
+        if self.gains:
+            return self.gains.of(self.rating, self.layer)
+        return self.compared(self.outcomes.greedy, self.outcomes.chosen)
+
+    def compared(self, before: Picks, after: Picks) -> Comparison:
+        before, after = only_rows(before, self.counted), only_rows(after, self.counted)
+        groups = self.grouping.numbers[self.counted]
+        return compare_picks(self.criterion.metric, before, after, self.seed, groups)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The names of what `Outcomes.lost_in` may hold, but for what is not lost."""
+        layers = self.dataset.layers[: self.criterion.depth_in(self.dataset) + 1]
+        losses = {loss.label: int(loss) for loss in Loss if loss != Loss.NOT_LOST}
+        return {name: depth for depth, name in enumerate(layers)} | losses
 
     @cached_property
     def lost(self) -> dict[str, int]:
-        """In how many texts greedy loses the right answer in each layer, and in how many no path
-        has it."""
-        lost_in, layers = self.choices.lost_in[self.counted], self.dataset.layers
-        last = len(layers) - 1 if self.criterion.depth is None else self.criterion.depth
-        counts = {name: int((lost_in == n).sum()) for n, name in enumerate(layers[: last + 1])}
-        return counts | {NEVER: int((lost_in == NEVER_OFFERED).sum())}
+        """By layer, the texts in which another choice there would have done better than greedy.
+
+        Then come those in which no path does better, though greedy is not right.
+        """
+        lost_in = self.outcomes.lost_in[self.counted]
+        counts = {name: int((lost_in == place).sum()) for name, place in self.places.items()}
+        rare = Loss.NOT_EXPLORED.label, Loss.NOT_JUDGED.label
+        return {name: count for name, count in counts.items() if count or name not in rare}
+
+    @cached_property
+    def _greedy_by_stage(self) -> dict[str, tuple[Flags, Flags]]:
+        """By layer, the runs in which greedy comes there with right input, and those of them in
+        which it is right. Empty unless an earlier layer has gold."""
+        depth = self.criterion.depth_in(self.dataset)
+        stages = {n: outcomes for n, outcomes in self.other_layers.items() if n < depth}
+        if not stages or not self.has_figures:
+            return {}
+        by_stage, has_right_input = {}, self.counted
+        for number, outcomes in (*stages.items(), (depth, self.outcomes)):
+            arrives = has_right_input & outcomes.judged & ~outcomes.greedy.is_open
+            has_right_input = arrives & outcomes.greedy.right
+            by_stage[self.dataset.layers[number]] = arrives, has_right_input
+        return by_stage
+
+    @cached_property
+    def on_right_input(self) -> dict[str, Stage]:
+        return {
+            name: Stage(texts=int(arrives.sum()), right=int(is_right.sum()))
+            for name, (arrives, is_right) in self._greedy_by_stage.items()
+        }
+
+    @cached_property
+    def first_wrong_runs(self) -> dict[str, Flags]:
+        """Greedy's errors by the first layer in which it is wrong."""
+        errors = self.counted & ~self.outcomes.greedy.right & ~self.outcomes.greedy.is_open
+        runs = {
+            name: errors & arrives & ~is_right
+            for name, (arrives, is_right) in self._greedy_by_stage.items()
+        }
+        unexplained = errors & ~np.any([*runs.values()], axis=0)
+        return runs | ({Loss.NOT_JUDGED.label: unexplained} if runs and unexplained.any() else {})
+
+    @property
+    def first_wrong(self) -> dict[str, int]:
+        return {name: int(runs.sum()) for name, runs in self.first_wrong_runs.items()}
+
+    @cached_property
+    def gains_elsewhere(self) -> list[Diagnosis]:
+        """The other layers in which the chosen rating clearly gains."""
+        others = (
+            Diagnosis(outcomes, outcomes.judged & self.counted, self.grouping, seed=self.seed)
+            for outcomes in self.other_layers.values()
+        )
+        return [other for other in others if other.gain.is_gain(other.criterion.metric)]
 
     @cached_property
     def best_at(self) -> dict[int, float]:
         """The best reachable among the rating's first k paths."""
-        return {k: self._figure(counts) for k, counts in self.choices.best_at.items()}
+        return {k: self._figure(counts) for k, counts in self.outcomes.best_at.items()}
 
     @cached_property
     def ratings(self) -> dict[str, float]:
         """Each rating's figure, best first."""
-        figures = {name: self._figure(counts) for name, counts in self.choices.by_rating.items()}
+        figures = {name: self._figure(picks.counts) for name, picks in self.outcomes.rated.items()}
         falling = self.criterion.metric.higher_is_better
-        return dict(sorted(figures.items(), key=lambda own: round(own[1], 12), reverse=falling))
+        return dict(sorted(figures.items(), key=lambda item: round(item[1], 12), reverse=falling))
 
     @cached_property
-    def outcomes(self) -> Ints:
+    def recommendation(self) -> Recommendation | None:
+        """The best of many owes its lead in part to chance, so it is chosen on other folds."""
+        metric, rated = self.criterion.metric, self.outcomes.rated
+        leader = next(iter(self.ratings))
+        if not self.has_figures or self.ratings[leader] == self.chosen:
+            return None
+        folds = np.full(len(self.counted), -1)
+        folds[self.counted] = assign_folds(self.grouping.numbers[self.counted], self.seed)
+        held_out, sign = self.outcomes.chosen, 1 if metric.higher_is_better else -1
+        for fold in range(folds.max() + 1):
+            tested, others = folds == fold, self.counted & (folds != fold)
+            figures = {
+                x: sign * metric.figure_over(picks.counts[others]) for x, picks in rated.items()
+            }
+            winner = max(figures, key=figures.__getitem__)
+            held_out = with_rows(held_out, tested, only_rows(rated[winner], tested))
+        gain = self.compared(self.outcomes.chosen, held_out)
+        return Recommendation(leader, gain) if gain.is_gain(metric) else None
+
+    @cached_property
+    def text_outcomes(self) -> Ints:
         """A `TextOutcome` for each run of the data set."""
-        choices, merits = self.choices, self.criterion.metric.merits
-        with np.errstate(invalid="ignore"):
-            gain = merits(choices.chosen.counts) - merits(choices.greedy.counts)
-        is_offered = choices.lost_in != NEVER_OFFERED
-        cases = [
-            ~choices.judged,
-            gain > _ROUNDING,
-            gain < -_ROUNDING,
-            choices.chosen.right,
-            is_offered,
-        ]
-        return np.select(cases, list(TextOutcome)[:-1], TextOutcome.NEVER_OFFERED)
-
-    @property
-    def overruled(self) -> int:
-        """In how many texts, judged or not, the chosen result is another than greedy's."""
-        return sum(map(str.__ne__, self.choices.greedy.value, self.choices.chosen.value))
+        outcomes, greedy, chosen = self.outcomes, self.outcomes.greedy, self.outcomes.chosen
+        gain = outcomes.gain(greedy.counts, chosen.counts)
+        rules = {
+            TextOutcome.UNJUDGED: ~self.counted | greedy.is_open | chosen.is_open,
+            TextOutcome.REPAIRED: gain > 0,
+            TextOutcome.BROKEN: gain < 0,
+            TextOutcome.RIGHT: outcomes.lost_in == Loss.NOT_LOST,
+            TextOutcome.MISSED: outcomes.lost_in >= 0,
+            TextOutcome.NOT_EXPLORED: outcomes.lost_in == Loss.NOT_EXPLORED,
+            TextOutcome.WRONG: outcomes.lost_in == Loss.NOT_JUDGED,
+        }
+        return np.select(list(rules.values()), list(rules), TextOutcome.NEVER_OFFERED)
 
     @cached_property
-    def groups(self) -> dict[str, Diagnosis]:
+    def overrules(self) -> Flags:
+        """For each run, judged or not, whether the chosen result is another than greedy's."""
+        return np.asarray(self.outcomes.greedy.value != self.outcomes.chosen.value, bool)
+
+    @cached_property
+    def parts(self) -> dict[str, Diagnosis]:
         if self.by is None:
             return {}
-        cells = self.dataset.column(self.by)
+        cells = column_named(self.dataset, self.by)[1]
         numbers = {cell: n for n, cell in enumerate(sorted(set(cells), key=natural_key))}
-        group = np.array([numbers[cell] for cell in cells])
-        parts = {cell: self.counted & (group == n) for cell, n in numbers.items()}
-        same = self.dataset, self.criterion, self.chosen_rating, self.choices
-        return {
-            cell: Diagnosis(*same, own, None, self.seed) for cell, own in parts.items() if own.any()
-        }
+        part = np.array([numbers[cell] for cell in cells])
+        whole = replace(self, by=None, best_by_luck=math.nan)
+        if self.by == self.group:  # a part is one group, and says nothing of others
+            whole = replace(whole, grouping=Grouping(np.arange(len(cells))))
+        counted = {cell: self.counted & (part == number) for cell, number in numbers.items()}
+        return {cell: replace(whole, counted=runs) for cell, runs in counted.items() if runs.any()}
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        """One for each text. A figure is the text's own, and None where it has no gold."""
+        """One for each text. A figure is the text's own, and None where the gold does not tell."""
         return list(self.iter_rows())
 
     def iter_rows(self) -> Iterator[dict[str, Any]]:
-        dataset, judged = self.dataset, self.choices.judged.tolist()
-        places = {NEVER_OFFERED: NEVER, **dict(enumerate(dataset.layers))}
+        dataset, names = self.dataset, {place: name for name, place in self.places.items()}
+        lost_in = np.where(self.counted, self.outcomes.lost_in, Loss.NOT_LOST)
         columns: dict[str, Sequence[Any]] = {
             "text_id": dataset.ids,
             "text": dataset.words,
-            "outcome": [TextOutcome(n).label for n in self.outcomes.tolist()],
-            "lost_in": [
-                places.get(n) if own else None
-                for n, own in zip(self.choices.lost_in.tolist(), judged, strict=True)
-            ],
+            "outcome": [TextOutcome(number).label for number in self.text_outcomes.tolist()],
+            "lost_in": list(map(names.get, lost_in.tolist())),
         }
-        for name, choice in self._three.items():
-            figures = self.criterion.metric.text_figures(choice.counts).tolist()
-            columns[name] = [x if own else None for x, own in zip(figures, judged, strict=True)]
-        columns |= {f"{name}_value": choice.value for name, choice in self._three.items()}
+        for name, picks in self.picks.items():
+            figures = self.criterion.metric.text_figures(picks.counts).astype(object)
+            figures[~self.counted | picks.is_open] = None
+            columns[name] = figures.tolist()
+        columns |= {f"{name}_value": picks.value.tolist() for name, picks in self.picks.items()}
         columns["paths"] = dataset.path_counts
-        columns |= {
-            name: dataset.column(name) for name in dataset.column_names if name not in columns
-        }
+        columns |= {x: dataset.column(x) for x in dataset.column_names if x not in columns}
         if dataset.references and "reference" not in columns:
-            columns["reference"] = [
-                next(iter(references_in(dataset, text_id, self.criterion.depth)), None)
-                for text_id in dataset.ids
-            ]
+            references = (self.criterion.references_of(dataset, x) for x in dataset.ids)
+            columns["reference"] = [next(iter(values), None) for values in references]
         for cells in zip(*columns.values(), strict=True):
             yield dict(zip(columns, cells, strict=True))
 
     def data(self) -> dict[str, Any]:
         """What `aaf diagnose --json` prints."""
-        from aaf_desktop.analysis.conclusion import conclusion
+        from aaf_desktop.analysis.diagnosis_tables import diagnosis_data
 
-        names = ("texts", "layer", "metric", "rating", "greedy", "chosen", "best")
-        found = {name: getattr(self, name) for name in names} | {
-            "gain": self.gain.gain(),
-            "lost": self.lost,
-            "best_at": {str(k): figure for k, figure in self.best_at.items()},
-            "ratings": self.ratings,
-            "intervals": {name: [own.low, own.high] for name, own in self.estimates.items()},
-            "texts_without_gold": int((~self.choices.judged).sum()),
-            "unjudged_results": int((self.choices.unjudged & self.counted).sum()),
-            "conclusion": " ".join(conclusion(self)),
-        }
-        return found | (
-            {"by": {cell: own.data() for cell, own in self.groups.items()}} if self.by else {}
-        )
+        return diagnosis_data(self)
 
     def __str__(self) -> str:
-        from aaf_desktop.analysis.conclusion import conclusion, diagnosis_tables
+        from aaf_desktop.analysis.diagnosis_tables import diagnosis_text
 
-        return "\n\n".join([str(conclusion(self)), *map(str, diagnosis_tables(self))])
+        return diagnosis_text(self)
 
     __repr__ = __str__
-
-
-def diagnose_dataset(
-    dataset: Dataset,
-    criterion: Criterion,
-    rating: Rating | None = None,
-    *,
-    others: Sequence[Rating] | None = None,
-    by: str | None = None,
-    seed: int = 0,
-    progress: Progress = quiet,
-) -> Diagnosis:
-    """The data set must have one run per text. Without gold, no text is counted.
-
-    `rating` is the chosen one, by default the runs' own. It is compared with the `others`, by
-    default all built-in ones that fit.
-    """
-    by = by and column_named(dataset, by)
-    if by and len(set(dataset.column(by))) > _MOST_GROUPS:
-        raise AafError(f'the column "{by}" has more than {_MOST_GROUPS:,} different values')
-    rating = with_criterion(rating or dataset_ratings(dataset)[0], criterion)
-    given = compared_ratings(dataset, criterion) if others is None else others
-    compared = [with_criterion(other, criterion) for other in given]
-    ratings = [rating, *(other for other in compared if other.name != rating.name)]
-    most = max(dataset.path_counts)
-    widths = [*(k for k in _WIDTHS if k < most), most]
-    if widths == [1] and dataset[0].closing is None:
-        widths.append(2)  # the alternatives of the last layer
-    parts, choose = [], rank_in_block if criterion.metric.rank else choose_in_block
-    for start, block in zip(dataset.starts, dataset.blocks, strict=False):
-        progress("Measuring", start, len(dataset))
-        parts.append(choose(dataset, block, criterion, ratings, widths))
-    choices: TextChoices = joined_choices(parts)
-    return Diagnosis(dataset, criterion, rating, choices, choices.judged, by, seed)
-
-
-def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:
-    """The built-in ratings that are worth comparing on this data set."""
-    built_in = dataset_ratings(dataset, criterion)
-    if len(dataset.layers) == 1 and dataset[0].closing is not None:
-        # These combine the confidences of several steps, and a plain list has only one.
-        built_in = [own for own in built_in if not isinstance(own, Aggregate | StepRating)]
-        if criterion.metric.rank:  # a ranking names each document once, so votes change nothing
-            return [own for own in built_in if not isinstance(own, Vote)]
-    return built_in
-
-
-def column_named(dataset: Dataset, name: str) -> str:
-    columns: Mapping[str, str] = {keyword(own): own for own in dataset.column_names}
-    if keyword(name) not in columns:
-        remedy = suggest(name, columns.values()) or "Add it to the table, or to the references."
-        raise AafError(f'the texts have no column "{name}"', remedy=remedy)
-    return columns[keyword(name)]

@@ -11,8 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.choices import chosen_paths
+from aaf_desktop.analysis.ordering import chosen_paths
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.model.dataset import Block
 from aaf_desktop.model.hypothesis import HypothesisSet
@@ -26,7 +25,7 @@ LayerResult = frozenset[Subject]
 
 def is_search_tree(run: Run) -> bool:
     """Whether its layers are steps, each of which is right or wrong only after those before it."""
-    return run.closing is not None and run.layers[0].name == depth_name(0)
+    return run.tree.layers[0].name == depth_name(0)
 
 
 def compared_paths(
@@ -35,7 +34,7 @@ def compared_paths(
     """For each run of the block, the number of greedy's path and, by name, of each rating's."""
     trees = block.trees
     first = trees.path_offsets[:-1]
-    chosen = {r.name: (chosen_paths(trees, rate_block(block, r)) - first).tolist() for r in ratings}
+    chosen = {r.name: (chosen_paths(trees, r.rate(block)) - first).tolist() for r in ratings}
     return (trees.greedy - first).tolist(), chosen
 
 
@@ -65,10 +64,12 @@ def distinct_results(run: Run) -> list[set[LayerResult]]:
     if is_search_tree(run):
         paths = [path_result(run, number) for number in range(run.path_count)]
         return [set(results) for results in zip(*paths, strict=True)]
-    found: list[set[LayerResult]] = []
+    results_by_layer: list[set[LayerResult]] = []
     for depth in range(len(run.layers)):
-        found.append({frozenset()} if (run.path_entries[:, depth] < 0).any() else set())
-        for _, sets, entries in run.path_groups(depth, "result"):
+        results_by_layer.append(
+            {frozenset()} if (run.entries.path_entries[:, depth] < 0).any() else set()
+        )
+        for _, sets, entries in run.path_holdings(depth):
             # Entries with equal columns are read once, since a large run repeats few very often.
             rows, heads = sets.entry_offsets, sets.set_offsets
             alike = {
@@ -79,8 +80,10 @@ def distinct_results(run: Run) -> list[set[LayerResult]]:
                 ): entry
                 for entry in np.unique(entries).tolist()
             }
-            found[-1] |= {_layer_result(depth, sets.of(entry)) for entry in alike.values()}
-    return found
+            results_by_layer[-1] |= {
+                _layer_result(depth, sets.of(entry)) for entry in alike.values()
+            }
+    return results_by_layer
 
 
 def deciding(results: Collection[LayerResult]) -> set[Subject]:

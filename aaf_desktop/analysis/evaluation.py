@@ -2,37 +2,31 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.diagnosis import compared_ratings
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod, distinct_names, judged_layers
-from aaf_desktop.analysis.gains import require_coverage
-from aaf_desktop.analysis.layer_ratings import Weighted, with_over
-from aaf_desktop.analysis.measures import RunMeasures, is_import, joined_columns, measure_block
-from aaf_desktop.analysis.metrics import F1
-from aaf_desktop.analysis.path_figures import JudgedCounts, judged_counts_of
-from aaf_desktop.analysis.rating_catalog import default_rating, fits, ratings_for, with_criterion
-from aaf_desktop.analysis.ratings import Rating, TrainedRating
-from aaf_desktop.analysis.run_groups import (
-    PipelineRuns,
-    StrategyRuns,
-    blocks_by_strategy,
-    pipeline_name,
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod, judged_layers
+from aaf_desktop.analysis.gaps import gaps_in, recall_is_unknown, require_coverage
+from aaf_desktop.analysis.grouping import Grouping, find_grouping
+from aaf_desktop.analysis.layer_ratings import with_over
+from aaf_desktop.analysis.measure import measure
+from aaf_desktop.analysis.metrics import F1, PRECISION
+from aaf_desktop.analysis.rating_catalog import (
+    compared_ratings,
 )
-from aaf_desktop.analysis.variants import pipelines_in
+from aaf_desktop.analysis.ratings import Rating, TrainedRating
+from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns, pipeline_name
+from aaf_desktop.analysis.variants import by_strategy, distinct_names, pipelines_in
 from aaf_desktop.model.coverage import GoldCoverage
-from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.judgments import Subject
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.text_ids import TextId, words_of
 from aaf_desktop.model.words import counted, keyword, shorten
@@ -66,6 +60,7 @@ class Evaluation:
     texts: Ints
     judged: Ints
     unjudged: Ints
+    grouping: Grouping
     limits: GoldCoverage | None = None
 
     @property
@@ -80,8 +75,7 @@ class Evaluation:
         """Each run's text id or, where it records none, its words."""
         names: list[str] = []
         for block in self.dataset.blocks:
-            has_ids = block.provenance.text_id or block.provenance.pipeline == "imported"
-            names += block.ids if has_ids else [shorten(words, 40) for words in block.words]
+            names += block.ids if block.has_ids else [shorten(words, 40) for words in block.words]
         return names
 
     def find_run(self, position: int) -> RunPlace | None:
@@ -112,11 +106,11 @@ class Evaluation:
             if not any(keyword(name) in _names(runs) for runs in explored):
                 remedy = suggest(name, (runs.name for runs in explored))
                 raise AafError(f'no judged run explores with the strategy "{name}"', remedy=remedy)
-        rated = {name for own in self.pipelines for runs in own.strategies for name in runs.ratings}
+        rated = {name for x in self.pipelines for runs in x.strategies for name in runs.ratings}
         for rating in self.method.ratings:
             if rating.name not in rated:
                 if isinstance(rating, TrainedRating):
-                    rating.rate(self.dataset[0])  # its own error names what the runs lack
+                    rating.rate(self.dataset.blocks[0])  # its own error names what the runs lack
                 remedy = "Choose another rating."
                 raise AafError(f'the rating "{rating.name}" fits none of the runs', remedy=remedy)
 
@@ -125,43 +119,74 @@ def _names(runs: StrategyRuns) -> set[str]:
     return {keyword(runs.name), keyword(runs.strategy or runs.name)}
 
 
-class KeptMeasures(NamedTuple):
-    """What was measured of a block, and the gold and criteria for which that holds."""
-
-    basis: object
-    judged_counts: JudgedCounts
-    measures: RunMeasures
-
-
-MeasuresCache = WeakKeyDictionary[Block, KeptMeasures]
-
-
 def evaluate_dataset(
     dataset: Dataset,
     method: EvaluationMethod,
     *,
-    cache: MeasuresCache | None = None,
+    earlier: Evaluation | None = None,
     progress: Progress = quiet,
 ) -> Evaluation:
-    """With the same `cache`, a later evaluation repeats no work that still holds."""
+    """What still holds of an `earlier` evaluation is not measured again."""
     if limits := require_coverage(dataset, "ranks"):
         # Only so does the order of paths not depend on the hypotheses that they all share.
         method = replace(method, mapping="lenient", metric=F1)
-    measuring = _Measuring(dataset, method, MeasuresCache() if cache is None else cache, progress)
-    parts = pipelines_in(dataset)
-    pipelines = []
+    elif method.metric is F1 and recall_is_unknown(dataset):
+        method = replace(method, metric=PRECISION)
+    texts, grouping = _text_numbers(dataset), find_grouping(dataset, method.group)
+    starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
+    kept = {
+        (pipeline.name, runs.name, layer.depth): outcomes
+        for pipeline in (earlier.pipelines if earlier else ())
+        for runs in pipeline.strategies
+        for layer, outcomes in zip(pipeline.layers, runs.outcomes, strict=True)
+    }
+    parts, pipelines = pipelines_in(dataset), []
     for name, part in zip(distinct_names(map(pipeline_name, parts)), parts, strict=True):
-        if layers := judged_layers(part, method):
-            criteria = [layer.criterion for layer in layers]
-            strategies = [
-                measuring.strategy(strategy, part, blocks, criteria)
-                for strategy, blocks in blocks_by_strategy(part).items()
+        layers, strategies = judged_layers(part, method), []
+        for strategy, runs in by_strategy(part).items() if layers else ():
+            chosen, others = _ratings(runs, method, layers[-1].criterion)
+            outcomes = [
+                measure(
+                    runs,
+                    layer.criterion,
+                    [*chosen, *others],
+                    with_ranks=True,
+                    earlier=kept.get((name, strategy, layer.depth)),
+                    progress=step(progress, f"Scoring and ranking {strategy}", number, len(layers)),
+                )
+                for number, layer in enumerate(layers)
             ]
-            if any(runs.judged.any() for runs in strategies):
-                pipelines.append(PipelineRuns(name, part, layers, strategies))
-    return Evaluation(
-        dataset, method, pipelines, measuring.texts, *measuring.judged_counts(), limits
-    )
+            positions = np.concatenate([starts[x] + np.arange(len(x)) for x in runs.blocks])
+            strategies.append(
+                StrategyRuns(
+                    name=strategy,
+                    dataset=runs,
+                    method=method,
+                    positions=positions,
+                    texts=texts[positions],
+                    groups=grouping.numbers[positions],
+                    outcomes=outcomes,
+                    chosen=[rating.name for rating in chosen],
+                )
+            )
+        if any(runs.judged.any() for runs in strategies):
+            pipelines.append(PipelineRuns(name, part, layers, strategies))
+    judged, unjudged = _count_classes(dataset, parts, texts)
+    return Evaluation(dataset, method, pipelines, texts, judged, unjudged, grouping, limits)
+
+
+def _ratings(
+    runs: Dataset, method: EvaluationMethod, criterion: Criterion
+) -> tuple[list[Rating], list[Rating]]:
+    """The chosen ratings that fit the runs, and the built-in ones."""
+    built_in = compared_ratings(runs, criterion)
+    names, deepest = {x.name for x in built_in}, max(runs.blocks, key=lambda x: len(x.layers))
+    chosen = [rating for rating in method.ratings if rating.name in names or rating.fits(deepest)]
+    if not chosen or (method.with_own_rating and all(x.name != built_in[0].name for x in chosen)):
+        chosen.append(built_in[0])
+    return [with_over(x, method.over) for x in chosen], [
+        with_over(x, method.over) for x in built_in
+    ]
 
 
 def _text_numbers(dataset: Dataset) -> Ints:
@@ -177,106 +202,20 @@ def _text_numbers(dataset: Dataset) -> Ints:
     return np.array([numbers[by_id.get(key[1], key)] for key in keys], np.int64)
 
 
-class _Measuring:
-    def __init__(
-        self, dataset: Dataset, method: EvaluationMethod, cache: MeasuresCache, progress: Progress
-    ) -> None:
-        self._dataset, self._method, self._cache, self._progress = dataset, method, cache, progress
-        self._starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
-        self._judged_counts: dict[Block, JudgedCounts] = {}
-        self._done = 0
-        self.texts = _text_numbers(dataset)
-
-    def _positions(self, block: Block) -> Ints:
-        return self._starts[block] + np.arange(len(block))
-
-    def strategy(
-        self, name: str, pipeline: Dataset, blocks: Sequence[Block], criteria: Sequence[Criterion]
-    ) -> StrategyRuns:
-        own = replace(pipeline, blocks=blocks)
-        of_imports = compared_ratings(own, criteria[-1]) if is_import(blocks[0]) else None
-        votes: Counter[tuple[str, ...]] = Counter()
-        parts = []
-        for block in blocks:
-            ratings, chosen = self._ratings(block, of_imports, criteria[-1])
-            parts.append(self._measure(pipeline, block, criteria, ratings))
-            votes[chosen] += int(parts[-1].gold.judged.any(axis=1).sum())
-        sizes = list(map(len, blocks))
-        used = {name: rating for part in parts for name, rating in part.ratings.items()}
-        positions = np.concatenate([self._positions(block) for block in blocks])
-        return StrategyRuns(
-            name=name,
-            dataset=own,
-            method=self._method,
-            positions=positions,
-            texts=self.texts[positions],
-            gold=joined_columns([part.gold for part in parts], sizes),
-            greedy=joined_columns([part.greedy for part in parts], sizes),
-            ratings=used,
-            measures={n: joined_columns([p.measures.get(n) for p in parts], sizes) for n in used},
-            chosen=votes.most_common(1)[0][0],
-        )
-
-    def _ratings(
-        self, block: Block, of_imports: Sequence[Rating] | None, criterion: Criterion
-    ) -> tuple[dict[str, Rating], tuple[str, ...]]:
-        """All ratings of a block, and the names of the chosen ones."""
-        method, run = self._method, block.run(0)
-        built_in = of_imports if of_imports is not None and is_import(block) else ratings_for(run)
-
-        def suits(rating: Rating) -> bool:
-            if isinstance(rating, Weighted):  # the block's first tree may end early
-                return len(rating.terms) >= len(block.layers)
-            return rating in built_in or fits(rating, run)
-
-        chosen = list(filter(suits, method.ratings))
-        own = default_rating(run)
-        if not chosen or (method.with_own_rating and all(x.name != own.name for x in chosen)):
-            chosen.append(own)
-        ratings = {
-            rating.name: with_criterion(with_over(rating, method.over), criterion)
-            for rating in (*built_in, *chosen)
-        }
-        return ratings, tuple(rating.name for rating in chosen)
-
-    def _measure(
-        self,
-        pipeline: Dataset,
-        block: Block,
-        criteria: Sequence[Criterion],
-        ratings: Mapping[str, Rating],
-    ) -> RunMeasures:
-        def report(message: str, done: int = 0, total: int = 0) -> None:
-            within = len(block) * 100 * done // total if total else 0
-            everything = len(self._dataset) * 100
-            self._progress("Scoring and ranking", self._done * 100 + within, everything)
-
-        report("")
-        keys = block.keys if pipeline.judgments else ()
-        judgments = [pipeline.judgments.with_origins(key) for key in keys]
-        basis = criteria, pipeline.layers, pipeline.references, judgments if any(judgments) else []
-        kept = self._cache.get(block)
-        if kept and kept.basis != basis:
-            kept = None
-        measures = measure_block(
-            pipeline, block, criteria, ratings, earlier=kept and kept.measures, progress=report
-        )
-        self._judged_counts[block] = (
-            kept.judged_counts if kept else judged_counts_of(pipeline, block)
-        )
-        self._cache[block] = KeptMeasures(basis, self._judged_counts[block], measures)
-        self._done += len(block)
-        return measures
-
-    def judged_counts(self) -> tuple[Ints, Ints]:
-        judged, unjudged = np.zeros((2, self.texts.max(initial=-1) + 1), np.int64)
-        subjects: dict[int, set[Subject]] = defaultdict(set)
-        for block in self._dataset.blocks:
-            own = self._judged_counts.get(block) or judged_counts_of(self._dataset, block)
-            texts = self.texts[self._positions(block)]
-            np.maximum.at(judged, texts, own.judged)
-            np.maximum.at(unjudged, texts, own.unjudged)
-            subjects[int(texts[0])] |= own.unjudged_subjects or set()
-        for text, missing in subjects.items():
-            unjudged[text] = max(unjudged[text], len(missing))
-        return judged, unjudged
+def _count_classes(
+    dataset: Dataset, pipelines: Sequence[Dataset], texts: Ints
+) -> tuple[Ints, Ints]:
+    """By text, how many classes the gold gives, and how many hypotheses of any run have none."""
+    starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
+    judged, unjudged = np.zeros((2, texts.max(initial=-1) + 1), np.int64)
+    earlier: dict[int, set[Subject]] = {}
+    has_several_runs = np.bincount(texts) > 1
+    for pipeline in pipelines:
+        for block in pipeline.blocks:
+            gaps, of_block = gaps_in(pipeline, block), texts[starts[block] :][: len(block)]
+            np.maximum.at(judged, of_block, gaps.judged)
+            for number, subjects in gaps.unjudged.items():
+                if has_several_runs[text := int(of_block[number])]:
+                    subjects = earlier[text] = subjects | earlier.get(text, set())
+                unjudged[text] = len(subjects)
+    return judged, unjudged

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
+from aaf_desktop.model.run import IMPORTED
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class EvaluationFocus:
 
     def titled(self, title: str) -> str:
         """With the strategy, unless it is the only one and the user never chose it."""
-        is_given = self.runs.strategy is None or self.runs.greedy.applies.any()
+        is_given = (
+            self.runs.strategy is None
+            or self.runs.dataset.blocks[0].provenance.pipeline == IMPORTED
+        )
         is_only = len(self.pipeline.explored) <= 1
         return title if is_given and is_only else f"{title}: {self.runs.label}"

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from aaf_desktop.analysis.averages import UNDEFINED
-from aaf_desktop.analysis.conclusion import metric_heading
-from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths
+from aaf_desktop.analysis.criterion import Criterion, check_mapping
+from aaf_desktop.analysis.defaults import criterion_for, fields_metric, judged_depths, metric_for
 from aaf_desktop.analysis.layer_ratings import RatedOver
-from aaf_desktop.analysis.metrics import F1, GRADE, Metric
+from aaf_desktop.analysis.metric import Metric
+from aaf_desktop.analysis.metrics import F1, GRADE, PRECISION, RECALL, GivenMetric
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.scores import check_mapping
+from aaf_desktop.analysis.variants import distinct_names
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 
 
 @dataclass(frozen=True)
 class EvaluationMethod:
-    """`ratings` and `strategies` are the chosen ones, which are tested against the baseline.
+    """`ratings` and `strategies` are the chosen ones, which are tested against greedy.
 
     By default that is each run's own rating, under every strategy; `with_own_rating` keeps it
     beside the given ones. Without a `layer`, every layer that has gold is judged or, unless
-    `every_layer`, the one that a diagnosis would take. `seed` is that of the resampling.
+    `every_layer`, the one that a diagnosis would take. `seed` is that of the resampling. Shares
+    are shown in per cent, unless programs want them `as_fractions`.
     """
 
     mapping: str = "strict"
@@ -37,6 +37,8 @@ class EvaluationMethod:
     every_layer: bool = True
     normalise: bool = False
     with_own_rating: bool = False
+    group: str | None = None
+    as_fractions: bool = False
 
     def __post_init__(self) -> None:
         check_mapping(self.mapping)
@@ -51,14 +53,21 @@ class EvaluationMethod:
             )
 
     @property
-    def measures(self) -> list[str]:
-        """The figures of a path, by their headings. The last one says which path is best."""
-        return ["Precision", "Recall", "F1"] if self.metric is F1 else [metric_heading(self.metric)]
+    def measures(self) -> list[Metric]:
+        """The figures that are shown of a path. The last says which path is best."""
+        return [PRECISION, RECALL, F1] if self.metric is F1 else [self.metric]
+
+    @property
+    def may_be_undefined(self) -> bool:
+        return self.metric in (F1, PRECISION)
 
     @property
     def shown_times(self) -> float:
-        """F1 stands as a fraction beside precision and recall; others as in a diagnosis."""
-        return 1.0 if self.metric is F1 else self.metric.shown_times
+        return 1.0 if self.as_fractions else self.metric.shown_times
+
+    def heading(self, measure: Metric | None = None) -> str:
+        heading = (measure or self.metric).heading
+        return heading.removesuffix(", %") if self.as_fractions else heading
 
     @property
     def best_figure(self) -> str:
@@ -70,6 +79,15 @@ class EvaluationMethod:
 def path_metric(metric: Metric) -> Metric:
     """Under a metric that scores a whole ranking, one path is worth its grade."""
     return GRADE if metric.rank else metric
+
+
+def evaluated_metric(
+    dataset: Dataset, layer: str | int | None, metric: GivenMetric | None
+) -> Metric:
+    """Without a `metric`, the field's or else F1."""
+    depth = None if layer is None else dataset.depth_of(layer)
+    resolved = metric_for(dataset, depth, metric or fields_metric(dataset) or F1)
+    return resolved if metric else path_metric(resolved)
 
 
 @dataclass(frozen=True)
@@ -88,19 +106,19 @@ def judged_layers(dataset: Dataset, method: EvaluationMethod) -> list[JudgedLaye
         return []
     try:
         default = criterion_for(
-            dataset,
-            # Every layer is judged anyway, so it need not be said which one is the default.
-            last if method.layer is None and _takes_all(dataset, method) else method.layer,
-            method.metric,
-            normalise=method.normalise,
-            mapping=method.mapping,
+            dataset, method.layer, method.metric, normalise=method.normalise, mapping=method.mapping
         )
     except AafError:  # the layer is another pipeline's
         return []
     names = distinct_names(_layer_title(dataset, depth) for depth in range(last + 1))
-    if method.layer is None and _takes_all(dataset, method):
-        criteria = {d: replace(default, depth=None if d == last else d) for d in depths}
-        return [JudgedLayer(depth, names[depth], own) for depth, own in criteria.items()]
+    # The depths of a search tree are no stages: its result is wherever a path ends.
+    if method.layer is None and method.every_layer and not dataset.is_search:
+        criteria = {
+            depth: replace(default, depth=None if depth == last else depth) for depth in depths
+        }
+        return [
+            JudgedLayer(depth, names[depth], criterion) for depth, criterion in criteria.items()
+        ]
     if default.depth is None:
         return [JudgedLayer(last, default.layer_name(dataset), default)]
     if default.depth not in depths:
@@ -108,21 +126,7 @@ def judged_layers(dataset: Dataset, method: EvaluationMethod) -> list[JudgedLaye
     return [JudgedLayer(default.depth, names[default.depth], default)]
 
 
-def _takes_all(dataset: Dataset, method: EvaluationMethod) -> bool:
-    """The depths of a search tree are no stages: its result is wherever a path ends."""
-    return method.every_layer and Criterion().layer_name(dataset) == dataset.layers[-1]
-
-
 def _layer_title(dataset: Dataset, depth: int) -> str:
     """EAGLE's agents were renamed over time, so one layer may have several names."""
     names = (block.layers[depth] for block in dataset.blocks if depth < len(block.layers))
     return " / ".join(dict.fromkeys(names))
-
-
-def distinct_names(names: Iterable[str]) -> Sequence[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct

@@ -11,6 +11,7 @@ from aaf_desktop.analysis.marking import MarkedText, quotable
 from aaf_desktop.analysis.paths import is_greedy, rating_text
 from aaf_desktop.analysis.rated import RatedRun
 from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.model.trees import Ending
 from aaf_desktop.model.words import isolated, shorten
 
 _NEGLIGIBLE = 0.01  # a layer's gap, as a share of the largest
@@ -19,13 +20,25 @@ _NAMED = 2  # layers or values in one clause
 
 def what_happened(tree: RatedTree, assessed: TextAssessment | None) -> str:
     """Why the chosen path won and, given gold, what that was worth and where a better one lies."""
-    if assessed is None or assessed.outcome is TextOutcome.UNJUDGED:
+    if assessed is None:
         return why_chosen(tree)
-    figures, better = _figures(assessed), _better_path(tree, assessed)
-    if assessed.chosen_is_unjudged and not assessed.metric.compares_words:
-        better = f"The chosen result counts as wrong until all of it is judged. {better}".strip()
-    why = why_chosen(tree, with_lead=not better)
-    return " ".join(filter(None, [why, figures, better, _missing_answer(tree, assessed)]))
+    if assessed.outcome is TextOutcome.UNJUDGED:
+        is_open = " The chosen result is not wholly judged." if assessed.chosen_is_open else ""
+        return why_chosen(tree) + is_open
+    better = _better_path(tree, assessed)
+    sentences = [
+        why_chosen(tree, with_lead=not better),
+        _figures(assessed),
+        _judged_right(assessed),
+    ]
+    return " ".join(filter(None, [*sentences, better, _missing_answer(tree, assessed)]))
+
+
+def _judged_right(assessed: TextAssessment) -> str:
+    if not (assessed.is_judged_right and assessed.references):
+        return ""
+    reference = isolated(quotable(MarkedText(assessed.references[0])))
+    return f"It is judged right, but {assessed.metric.title} compares it with “{reference}”."
 
 
 def _missing_answer(tree: RatedTree, assessed: TextAssessment) -> str:
@@ -39,7 +52,7 @@ def _missing_answer(tree: RatedTree, assessed: TextAssessment) -> str:
 
 def _figures(assessed: TextAssessment) -> str:
     metric = assessed.metric
-    if assessed.is_all_or_nothing or assessed.outcome is TextOutcome.RIGHT:
+    if assessed.metric.is_all_or_nothing or assessed.outcome is TextOutcome.RIGHT:
         return ""
     chosen, greedy = metric.text(assessed.chosen), metric.text(assessed.greedy)
     against = "" if chosen == greedy else f" against greedy’s {greedy}"
@@ -50,17 +63,15 @@ def _figures(assessed: TextAssessment) -> str:
 def _better_path(tree: RatedTree, assessed: TextAssessment) -> str:
     rated, path = tree.rated, assessed.best_path
     if not assessed.can_do_better:
-        is_news = tree.run.path_count > 1 and not assessed.chosen_is_unjudged
+        if assessed.outcome is TextOutcome.NOT_EXPLORED:
+            return "A right hypothesis is offered, but was not explored."
         is_lost = assessed.outcome is TextOutcome.NEVER_OFFERED
-        return "No path does better." if is_lost and is_news else ""
+        return "No path does better." if is_lost and tree.run.path_count > 1 else ""
     rank = f"rank {rated.rank_of(path):,}"
-    if assessed.needs_alternative:
-        owner = "the chosen path" if path == rated.best else f"the path of {rank}"
-        return f"A better answer is among the rivals in the last layer of {owner}."
     if path in (rated.best, rated.greedy):
         return ""
     which = f"The best reachable, {assessed.metric.text(assessed.best)},"
-    if assessed.is_all_or_nothing or assessed.metric.rank:
+    if assessed.metric.is_all_or_nothing or assessed.metric.rank:
         which = "The first right path"
     if not math.isfinite(rated.values[path]):
         return f"{which} {_unrated(rated, path)}."
@@ -76,7 +87,8 @@ def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:
     """Where greedy goes, and what makes the rating choose as it does."""
     rated = tree.rated
     if tree.run.path_count == 1:
-        return "This text has a single path."
+        has_failed = tree.run.tree.ending[0] == Ending.FAILED
+        return "The system gave nothing here." if has_failed else "This text has a single path."
     if not math.isfinite(rated.values[rated.best]):
         return "Every path is pruned or ends early, so greedy’s stands."
     greedy = "Greedy" if is_greedy(tree.run, rated.greedy) else "The path nearest to greedy"
@@ -113,9 +125,10 @@ def _lead(rated: RatedRun) -> str:
 def _unrated(rated: RatedRun, path: int) -> str:
     leaf = rated.run.path(path).leaf
     if leaf.note and not leaf.sets:
+        is_ours = Ending.with_note(leaf.note).note == leaf.note
         return (
             f"ends at a node that was {leaf.note}"
-            if leaf.run.closing
+            if is_ours
             else f"ends early ({shorten(leaf.note)})"
         )
     return "ends early" if leaf.depth < len(rated.run.layers) - 1 else "has no rating"
@@ -130,10 +143,10 @@ def _parting(tree: RatedTree, path: int, other: int) -> str:
 
 def _quoted(mine: Branch, theirs: Branch) -> str:
     shared = {offer.key for offer in theirs.taken}
-    own = [offer for offer in mine.taken if offer.key not in shared]
-    labels = (offer.label(theirs.taken, brief=True) for offer in own[:_NAMED])
+    apart = [offer for offer in mine.taken if offer.key not in shared]
+    labels = (offer.label(theirs.taken, brief=True) for offer in apart[:_NAMED])
     quotes = [f"“{isolated(quotable(label))}”" for label in labels]
-    return _listed([*quotes, f"{len(own) - _NAMED} more"] if len(own) > _NAMED else quotes)
+    return _listed([*quotes, f"{len(apart) - _NAMED} more"] if len(apart) > _NAMED else quotes)
 
 
 def _trade(rated: RatedRun, path: int, other: int) -> str:

@@ -8,31 +8,30 @@ from itertools import product
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import first_best, rate_block
 from aaf_desktop.analysis.comparison import Comparison
 from aaf_desktop.analysis.evaluation import evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.gains import require_coverage
+from aaf_desktop.analysis.gaps import require_coverage
+from aaf_desktop.analysis.grading import grade_paths
+from aaf_desktop.analysis.grouping import assign_folds
 from aaf_desktop.analysis.layer_ratings import (
     FUNCTIONS,
     Aggregate,
-    RatedOver,
     Term,
     Weighted,
-    layer_values,
+    node_values,
 )
-from aaf_desktop.analysis.measures import PathChoice
-from aaf_desktop.analysis.path_figures import path_figures, precision_recall_f1
+from aaf_desktop.analysis.ordering import first_best
+from aaf_desktop.analysis.outcomes import Outcomes, Picks
+from aaf_desktop.analysis.ratings import shares_per_layer
 from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
-from aaf_desktop.analysis.series import Series, baseline_choice, compare, per_text
-from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.analysis.series import Series, compare, per_text
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.ragged import Flags, Floats, Ints, offsets_of
-from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import counted, keyword
 
-FOLDS = 5
 FEWEST_TEXTS = 3
 _WEIGHTS = (1.0, 0.5, 2.0, 0.25, 4.0, 0.1, 0.0)  # of equally good ones, the first is taken
 _GAIN = 1e-9  # anything less is rounding
@@ -79,7 +78,7 @@ def fit_rating(
     """
     require_coverage(pipeline.dataset, "all")
     goal, method = _goal_layers(pipeline, layer), runs.method
-    used = runs.gold.judged[:, goal].any(axis=1) & (runs.gold.candidates > 1)
+    used = np.any([runs.outcomes[number].judged for number in goal], axis=0) & (runs.candidates > 1)
     texts, text_of = np.unique(runs.texts[used], return_inverse=True)
     if len(texts) < FEWEST_TEXTS:
         raise AafError(
@@ -90,8 +89,10 @@ def fit_rating(
     over = method.over or "selected"
     trials = _read_paths(pipeline, runs, used, goal, progress)
     share = 1 / np.bincount(text_of)[text_of]  # a text with several runs counts once
-    folds = min(FOLDS, len(texts))
-    fold_of = (np.random.default_rng(method.seed).permutation(len(texts)) % folds)[text_of]
+    fold_of = assign_folds(runs.groups[used], method.seed)
+    folds = int(fold_of.max()) + 1
+    if folds < 2:
+        raise AafError("all texts are of one group", remedy="Group by another column, or by none.")
 
     def search(fold: int) -> Terms:
         weights = np.where(fold_of == fold, 0.0, share)
@@ -108,13 +109,14 @@ def fit_rating(
         return per_text(runs, used, of_all_runs)
 
     held_out = series_of(np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)]))
-    compared = {other: _mean_f1(runs, runs.measures[other], goal) for other in runs.chosen}
-    if (plain := Aggregate().name) in runs.measures:
-        compared[plain] = _mean_f1(runs, runs.measures[plain], goal)
-    else:  # it is not among the ratings of a plain list
-        compared[plain] = series_of(trials.f1((Term(),) * trials.layers))
-    if pipeline.has_baseline:
-        compared["no exploration"] = _mean_f1(*baseline_choice(pipeline, runs), goal)
+
+    def mean_f1(picks: Callable[[Outcomes], Picks]) -> Series:
+        f1 = [picks(runs.outcomes[number]).counts[used, 0] for number in goal]
+        return series_of(np.mean(f1, axis=0))
+
+    compared = {x: mean_f1(lambda outcomes, x=x: outcomes.rated[x]) for x in runs.chosen}  # type: ignore[misc]
+    compared[Aggregate().name] = series_of(trials.f1((Term(),) * trials.layers))
+    compared["greedy"] = mean_f1(lambda outcomes: outcomes.greedy)
     return LayerWeightFit(
         Weighted(name, search(folds), over),  # no text is in that fold
         runs.name,
@@ -139,11 +141,6 @@ def fit_to_run(
         raise AafError("no text is judged yet", remedy="Classify some, or open a gold standard.")
     trying = step(progress, "Trying weights", 1, 2)
     return fit_rating(place.pipeline, place.exploring_runs, layer=layer, progress=trying)
-
-
-def _mean_f1(runs: StrategyRuns, choice: PathChoice, goal: Sequence[int]) -> Series:
-    f1 = [np.nan_to_num(precision_recall_f1(choice.counts[:, layer])[-1]) for layer in goal]
-    return per_text(runs, choice.applies & runs.judged, np.mean(f1, axis=0))
 
 
 class _Trials:
@@ -174,45 +171,25 @@ def _read_paths(
 ) -> _Trials:
     dataset, criteria = runs.dataset, [pipeline.layers[number].criterion for number in goal]
     blocks = [
-        (block, own)
+        (block, is_used)
         for block, start in zip(dataset.blocks, dataset.starts, strict=False)
-        if (own := used[start : start + len(block)]).any()
+        if (is_used := used[start : start + len(block)]).any()
     ]
     trials = _Trials(runs.paths[used], max(len(block.layers) for block, _ in blocks))
     done = 0
-    for block, own in blocks:
+    for block, is_used in blocks:
         progress(f"Reading {counted(int(used.sum()), 'run')}", done, int(used.sum()))
-        paths = slice(trials.offsets[done], trials.offsets[done + own.sum()])
-        kept = np.repeat(own, block.path_counts)
-        f1 = sum(layer.merit for layer in path_figures(pipeline.dataset, block, criteria))
-        trials.path_f1[paths] = np.asarray(f1)[kept] / len(goal)
-        trials.choosable[paths] = block.load().choosable[kept]
-        for key, values in _layer_values(block, runs.method.over or "selected").items():
-            trials.values[key][paths] = np.where(np.isfinite(values), values, 0.0)[kept]
-        done += int(own.sum())
+        paths = slice(trials.offsets[done], trials.offsets[done + is_used.sum()])
+        trees, kept = block.trees, np.repeat(is_used, block.path_counts)
+        f1 = [grade_paths(dataset, block, criterion).merit for criterion in criteria]
+        trials.path_f1[paths] = np.mean(f1, axis=0)[kept]
+        trials.choosable[paths] = trees.choosable[kept]
+        for function in FUNCTIONS:
+            per_node = np.nan_to_num(node_values(trees, function, runs.method.over or "selected"))
+            for depth, values in enumerate(shares_per_layer(trees, per_node)):
+                trials.values[depth, function][paths] = values[kept]
+        done += int(is_used.sum())
     return trials
-
-
-def _layer_values(block: Block, over: RatedOver) -> dict[tuple[int, str], Floats]:
-    """What each layer adds to each path under each function, at a weight of 1."""
-    depths = range(len(block.layers))
-    keys = list(product(depths, FUNCTIONS))
-    if isinstance(block.load(), Trees) and over == "selected":
-        return {
-            (depth, function): rate_block(
-                block,
-                Weighted("", tuple(Term(1.0 if n == depth else 0.0, function) for n in depths)),
-            )
-            for depth, function in keys
-        }
-    parts: dict[tuple[int, str], list[Floats]] = {key: [] for key in keys}
-    for run in map(block.run, range(len(block))):
-        for (depth, function), own in parts.items():
-            reaches = depth < len(run.layers)
-            own.append(
-                layer_values(run, depth, function, over) if reaches else np.zeros(run.path_count)
-            )
-    return {key: np.concatenate(own) for key, own in parts.items()}
 
 
 def _search(merit: Callable[[Terms], float], layers: int) -> Terms:

@@ -6,76 +6,43 @@ size (see `differences`). So counting it as wrong in both leaves their differenc
 
 from __future__ import annotations
 
-from collections import defaultdict
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from aaf_desktop.analysis.comparison import Comparison, compare_means
-from aaf_desktop.analysis.differences import (
-    LayerResult,
-    compared_paths,
-    deciding,
-    distinct_results,
-    final_result,
-    is_search_tree,
-    path_result,
-)
-from aaf_desktop.analysis.rating_catalog import default_rating, fits
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.differences import LayerResult, deciding, final_result, path_result
+from aaf_desktop.analysis.grouping import find_grouping
+from aaf_desktop.analysis.measure import measure
+from aaf_desktop.analysis.metrics import SURE_PRECISION
+from aaf_desktop.analysis.outcomes import Outcomes
+from aaf_desktop.analysis.rating_catalog import default_rating, ratings_for
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.scores import unjudged
-from aaf_desktop.analysis.variants import strategy_name
+from aaf_desktop.analysis.variants import by_strategy, pipelines_in
 from aaf_desktop.model.coverage import GoldCoverage
-from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdicts, verdict_of
+from aaf_desktop.model.judgments import verdict_of
 from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.run import Run
-from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.model.table import Cell, Precise, Table
 from aaf_desktop.model.words import counted, listed
 
-LAST_STEP = "last node"
+GAIN_CRITERION = Criterion(metric=SURE_PRECISION, mapping="lenient")
+
 _MOST_UNJUDGED = 0.1  # of the deciding hypotheses; skips and ties leave a few
-
-
-def limiting_coverage(dataset: Dataset) -> GoldCoverage | None:
-    """The gold's coverage, if it allows no absolute figures.
-
-    It no longer limits anything once references, or later judgments, have filled the gaps.
-    """
-    coverage = dataset.judgments.coverage
-    if coverage is None or coverage.asked == "results" or dataset.references:
-        return None
-    for block in dataset.blocks:
-        for number, text in enumerate(block.keys):
-            if coverage.has_text(text) and _has_gaps(block.run(number), dataset.judgments.of(text)):
-                return coverage
-    return None
-
-
-def _has_gaps(run: Run, verdicts: Verdicts) -> bool:
-    if is_search_tree(run):
-        offered = (about for layer in distinct_results(run) for result in layer for about in result)
-        return any(verdict_of(verdicts, about) is None for about in offered)
-    return bool(unjudged(run, verdicts))
-
-
-def require_coverage(dataset: Dataset, needs: Literal["ranks", "all"]) -> GoldCoverage | None:
-    """Refuse a job that the gold cannot support, and say why. Returns what limits it still."""
-    coverage = limiting_coverage(dataset)
-    if coverage and coverage.asked != needs:
-        remedy = f'"aaf score" shows the gain. For this, make a study with --ask {needs}.'
-        raise AafError(coverage.sentence, remedy=remedy)
-    return coverage
 
 
 @dataclass(frozen=True)
 class Gain:
     """`comparison` is None where too many of the `deciding` hypotheses are `unjudged`.
 
-    Of a comparison, `before` and `after` mean nothing.
+    A comparison has no `before` and `after`.
     """
 
     strategy: str
@@ -115,27 +82,38 @@ class Gains:
             )
         return " ".join(sentences)
 
-    @property
-    def conclusion(self) -> str:
-        """About the first rating and strategy."""
-        sentences = []
-        for gain in self.gains:
-            own, first = gain.comparison, self.gains[0]
-            if own and (gain.strategy, gain.rating) == (first.strategy, first.rating):
-                sentences.append(
-                    f"In {gain.layer}, {gain.rating} changes precision by {100 * own.change:+.1f} "
-                    f"points against greedy (95 %: {100 * own.low:+.1f} to {100 * own.high:+.1f}): "
-                    f"better in {own.better:,} of {counted(own.texts, 'text')}, worse in "
-                    f"{own.worse:,}."
-                )
-        return "\n".join(sentences)
+    def in_layer(self, layer: str) -> Gains:
+        return replace(self, gains=[gain for gain in self.gains if gain.layer == layer])
 
-    def table(self) -> Table:
+    def of(self, rating: str, layer: str) -> Comparison:
+        """It has no figures if that gain is withheld."""
+        matching = (x for x in self.gains if (x.rating, x.layer) == (rating, layer))
+        gain = next(matching, None)
+        return gain.comparison or Comparison(texts=gain.texts) if gain else Comparison()
+
+    def sentences(self, rating: str | None = None) -> list[str]:
+        """About the first strategy under one rating, by default the first, in each layer."""
+        gains = [gain for gain in self.gains if gain.rating == rating] or self.gains
+        return [
+            f"In {gain.layer}, {gain.rating} changes precision by {100 * change.change:+.1f} "
+            f"points against greedy (95 %: {100 * change.low:+.1f} to {100 * change.high:+.1f}): "
+            f"better in {change.better:,} of {counted(change.texts, 'text')}, worse in "
+            f"{change.worse:,}."
+            for gain in gains
+            if (change := gain.comparison)
+            and (gain.strategy, gain.rating) == (gains[0].strategy, gains[0].rating)
+        ] or ["This gold does not tell what the rating gains."]
+
+    def table(self, *, as_fractions: bool = False) -> Table:
         rows: list[list[Cell]] = []
         for gain in self.gains:
             figures: list[Cell] = [None] * 6
-            if own := gain.comparison:
-                figures = [own.change, own.low, own.high, own.p, own.better, own.worse]
+            if change := gain.comparison:
+                points = (
+                    (1 if as_fractions else 100) * x
+                    for x in (change.change, change.low, change.high)
+                )
+                figures = [*points, Precise(change.p), change.better, change.worse]
             rows.append(
                 [gain.strategy, gain.rating, gain.layer, gain.texts, *figures, gain.unjudged]
             )
@@ -144,54 +122,25 @@ class Gains:
             "Undefined precision counts as 0, and the RATHER classes count in full. Unjudged are "
             "the deciding hypotheses without a class, which count as wrong."
         )
-        title = "Gain in precision over greedy"
-        return Table("gains", title, [*columns, "Better", "Worse", "Unjudged"], rows, note)
+        title = "Gain in precision over greedy" + ("" if as_fractions else ", in points")
+        return Table(
+            "gains", title, [*columns, "Better", "Worse", "Unjudged"], rows, note, digits=1
+        )
 
     def data(self) -> dict[str, Any]:
         return {
             "coverage": {"asked": self.coverage.asked, "ratings": self.coverage.ratings},
-            "metric": "precision",
             "mapping": "lenient",
             "gains": [gain.data() for gain in self.gains],
             "uncovered": list(self.uncovered),
             "withheld": self.withheld,
-            "conclusion": " ".join(self.conclusion.splitlines()),
         }
 
     def __str__(self) -> str:
         table = str(self.table()) if self.gains else ""
-        return "\n\n".join(filter(None, [self.conclusion, table, self.withheld]))
+        return "\n\n".join(filter(None, ["\n".join(self.sentences()), table, self.withheld]))
 
     __repr__ = __str__
-
-
-@dataclass
-class _Tally:
-    """Precision per text, where what is unjudged counts as wrong."""
-
-    greedy: list[float] = field(default_factory=list)
-    chosen: list[float] = field(default_factory=list)
-    deciding: int = 0
-    unjudged: int = 0
-
-    def add(self, greedy: LayerResult, chosen: LayerResult, verdicts: Verdicts) -> None:
-        self.greedy.append(_precision(greedy, verdicts))
-        self.chosen.append(_precision(chosen, verdicts))
-        needed = deciding([greedy, chosen])
-        self.deciding += len(needed)
-        self.unjudged += sum(verdict_of(verdicts, about) is None for about in needed)
-
-    def comparison(self, seed: int) -> Comparison | None:
-        if self.unjudged > _MOST_UNJUDGED * self.deciding:
-            return None
-        # Only the differences are known, so the interval must not rest on the levels.
-        changes = np.array(self.chosen) - np.array(self.greedy)
-        return compare_means(np.maximum(-changes, 0), np.maximum(changes, 0), seed)
-
-
-def _precision(result: LayerResult, verdicts: Verdicts) -> float:
-    right = sum((verdict_of(verdicts, about) or 0) > 0 for about in result)
-    return right / len(result) if result else 0.0
 
 
 def measure_gains(
@@ -199,57 +148,89 @@ def measure_gains(
     coverage: GoldCoverage,
     ratings: Sequence[Rating] = (),
     *,
-    baselines: Sequence[Block] = (),
+    group: str | None = None,
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Gains:
-    """For each strategy and layer. By default, of the runs' own rating.
-
-    Greedy is a path of the run itself, unless its text has a run among the `baselines`.
-    """
-    baseline_of = {text: (block, n) for block in baselines for n, text in enumerate(block.keys)}
-    tallies: dict[tuple[str, str, str], _Tally] = defaultdict(_Tally)
-    uncovered: dict[str, None] = {}
-    for start, block in zip(dataset.starts, dataset.blocks, strict=False):
-        progress("Measuring", start, len(dataset))
-        if block.is_baseline or not any(map(coverage.has_text, block.keys)):
-            continue
-        wanted = _ratings_for(block, ratings)
-        uncovered |= dict.fromkeys(r.name for r in wanted if not coverage.has_rating(r.name))
-        greedy, chosen = compared_paths(block, [r for r in wanted if r.name not in uncovered])
-        ends_early = block.layers == dataset.layers[: len(block.layers)]
-        layers = dataset.layers if ends_early else block.layers
-        for number, text in enumerate(block.keys):
-            if not coverage.has_text(text):
+    """For each strategy and layer. By default, of the ratings that the study compared."""
+    gains, uncovered = list[Gain](), list[str]()
+    for pipeline in pipelines_in(dataset):
+        for strategy, runs in by_strategy(pipeline).items():
+            keys = (key for block in runs.blocks for key in block.keys)
+            studied = [position for position, key in enumerate(keys) if coverage.has_text(key)]
+            if runs.blocks[0].is_baseline or not studied:
                 continue
-            run, verdicts = block.run(number), dataset.judgments.of(text)
-            before = list(_results(run, greedy[number], layers))
-            if text in baseline_of and run.closing is None:
-                plain, position = baseline_of[text]
-                before = list(_results(plain.run(position), 0, layers))
-            for name, paths in chosen.items():
-                after = _results(run, paths[number], layers)
-                for (layer, old), (_, new) in zip(before, after, strict=True):
-                    tallies[strategy_name(block), name, layer].add(old, new, verdicts)
-    if not tallies and not uncovered:
+            runs = runs.take(studied)
+            wanted = [x for x in ratings if x.fits(runs.blocks[0])] or _compared(runs, coverage)
+            uncovered += [x.name for x in wanted if not coverage.has_rating(x.name)]
+            if covered := [rating for rating in wanted if coverage.has_rating(rating.name)]:
+                groups = find_grouping(runs, group).numbers
+                gains += _gains_of(strategy, runs, covered, groups, seed, progress)
+    if not gains and not uncovered:
         cause = "none of these runs is an explored run of the study's texts"
         raise AafError(cause, remedy="Give the runs that the study was made from.")
-    gains = [
-        Gain(*key, own.comparison(seed), len(own.greedy), own.deciding, own.unjudged)
-        for key, own in tallies.items()
-    ]
-    return Gains(coverage, gains, list(uncovered))
+    return Gains(coverage, gains, list(dict.fromkeys(uncovered)))
 
 
-def _ratings_for(block: Block, given: Sequence[Rating]) -> list[Rating]:
-    run = block.run(0)
-    return [rating for rating in given if fits(rating, run)] if given else [default_rating(run)]
+def _compared(runs: Dataset, coverage: GoldCoverage) -> list[Rating]:
+    """A rating from a file has to be given again."""
+    suited = {rating.name: rating for rating in ratings_for(runs.blocks[0])}
+    named = [suited[name] for name in coverage.ratings if name in suited]
+    return named or [default_rating(runs.blocks[0])]
 
 
-def _results(run: Run, path: int, layers: Sequence[str]) -> Iterator[tuple[str, LayerResult]]:
+def _gains_of(
+    strategy: str,
+    runs: Dataset,
+    ratings: Sequence[Rating],
+    groups: Ints,
+    seed: int,
+    progress: Progress,
+) -> Iterator[Gain]:
+    depths = [*range(len(runs.layers)), *([None] if runs.is_search else [])]
+    criteria = [replace(GAIN_CRITERION, depth=depth) for depth in depths]
+    by_layer = [measure(runs, criterion, ratings, progress=progress) for criterion in criteria]
+    for rating in ratings:
+        tallies = _count_deciding(by_layer, rating.name).tolist()
+        for outcomes, (needed, unjudged) in zip(by_layer, tallies, strict=True):
+            # Only the differences are known, so the interval must not rest on the levels.
+            changes = outcomes.gain(outcomes.greedy.counts, outcomes.rated[rating.name].counts)
+            comparison = compare_means(
+                np.maximum(-changes, 0), np.maximum(changes, 0), seed, groups
+            )
+            yield Gain(
+                strategy=strategy,
+                rating=rating.name,
+                layer=outcomes.criterion.layer_name(runs),
+                comparison=comparison._replace(before=math.nan, after=math.nan)
+                if unjudged <= _MOST_UNJUDGED * needed
+                else None,
+                texts=len(runs),
+                deciding=needed,
+                unjudged=unjudged,
+            )
+
+
+def _count_deciding(by_layer: Sequence[Outcomes], rating: str) -> Ints:
+    """By layer, how many hypotheses decide between greedy and the rating, and how many of them
+    have no class."""
+    runs, tallies = by_layer[0].dataset, np.zeros((len(by_layer), 2), np.int64)
+    unexplored = {key: (x, n) for x in runs.unexplored for n, key in enumerate(x.keys)}
+    keys = (key for block in runs.blocks for key in block.keys)
+    for row, (run, key) in enumerate(zip(runs, keys, strict=True)):
+        verdicts = runs.judgments.of(key)
+        plain = unexplored[key][0].run(unexplored[key][1]) if key in unexplored else None
+        for tally, outcomes in zip(tallies, by_layer, strict=True):
+            depth, greedy = outcomes.criterion.depth, 0 if plain else outcomes.greedy.path[row]
+            chosen = _result(run, outcomes.rated[rating].path[row], depth)
+            needed = deciding([_result(plain or run, greedy, depth), chosen])
+            tally += len(needed), sum(verdict_of(verdicts, about) is None for about in needed)
+    return tallies
+
+
+def _result(run: Run, path: int, depth: int | None) -> LayerResult:
     """A tree that ends early has nothing in the later layers."""
+    if depth is None:
+        return final_result(run, path)
     results = path_result(run, path)
-    for depth, layer in enumerate(layers):
-        yield layer, results[depth] if depth < len(results) else frozenset()
-    if is_search_tree(run):
-        yield LAST_STEP, final_result(run, path)
+    return results[depth] if depth < len(results) else frozenset()

@@ -52,7 +52,7 @@ class Influence:
 def influence(offer: Offer, ratings: Floats, *, progress: Progress = quiet) -> Influence:
     run, depth, complete = offer.entry.run, offer.entry.depth, np.isfinite(ratings)
     holds = partial(_holds, offer.within.word, offer.hypothesis.value)
-    chosen = run.per_path(depth, "result", holds) > 0
+    chosen = run.per_path(depth, holds) > 0
     count, others = int(chosen.sum()), int((~chosen).sum())
     effects = []
     for later in range(depth + 1, len(run.layers)) if count and others else ():
@@ -80,7 +80,7 @@ class _LayerResults:
     """How often each value is in the result of one layer."""
 
     def __init__(self, run: Run, depth: int) -> None:
-        self._groups = list(run.path_groups(depth, "result"))
+        self._groups = list(run.path_holdings(depth))
         self.total = self.counts(np.ones(run.path_count, bool))
 
     def counts(self, paths: Flags) -> Counter[str]:

@@ -1,24 +1,22 @@
-"""Ratings that combine one number per layer: EAGLE's ten, weighted sums, and JOINT."""
+"""Ratings that scale each layer's confidences from 0 to 1: EAGLE's ten, and weighted sums."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.step_ratings import only_choosable, step_shares
+from aaf_desktop.analysis.ratings import Rating, only_choosable, shares_per_layer
+from aaf_desktop.analysis.step_ratings import Joint
+from aaf_desktop.model.dataset import Block
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.ragged import Floats, reduce_groups
-from aaf_desktop.model.run import Layer, Run, Scale
-from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.tree_runs import trees_of
-from aaf_desktop.model.trees import Trees
+from aaf_desktop.model.hypothesis import Scale
+from aaf_desktop.model.ragged import Floats
+from aaf_desktop.model.trees import Trees, logarithms
 from aaf_desktop.model.words import counted
 
 RatedOver = Literal["selected", "offered"]
@@ -55,47 +53,23 @@ def normalised(confidences: Floats, low: float | Floats, high: float | Floats) -
     return np.clip(halved, EPSILON, 1 - EPSILON)
 
 
-_layer_values: WeakKeyDictionary[Run, dict[tuple[int, str, RatedOver], Floats]] = (
-    WeakKeyDictionary()
-)
+_node_values: WeakKeyDictionary[Trees, dict[tuple[str, RatedOver], Floats]] = WeakKeyDictionary()
 
 
-def layer_values(run: Run, depth: int, function: str, over: RatedOver = "selected") -> Floats:
-    """Each path's normalised confidences in one layer, reduced; NaN where none is known."""
-    known = _layer_values.setdefault(run, {})
-    key = (depth, function, over)
-    if key not in known:
-        bounds = run.layers[depth].offered.bounds
-        if bounds is None:
-            known[key] = np.full(run.path_count, np.nan)
-        elif bounds[0] == bounds[1]:
-            reached = run.path_entries[:, depth + (run.closing is not None)] >= 0
-            known[key] = np.where(reached, FLAT_LAYER, np.nan)
-        else:
-            known[key] = run.per_path(depth, over, partial(_reduced, FUNCTIONS[function], bounds))
-    return known[key]
-
-
-def _reduced(function: Callable[..., Floats], bounds: tuple[float, float], sets: Sets) -> Floats:
-    sets = _known(sets)
-    return reduce_groups(
-        sets.entry_offsets,
-        sets.confidence,
-        lambda rows: function(normalised(rows, *bounds), axis=1),
-    )
-
-
-def _known(sets: Sets) -> Sets:
-    unknown = np.isnan(sets.confidence)
-    return sets.keep(~unknown) if unknown.any() else sets
-
-
-def _combined(run: Run, shares: Sequence[Floats], combine: np.ufunc = np.add) -> Floats:
-    total = shares[0].copy()
-    for share in shares[1:]:
-        combine(total, share, out=total)
-    total[~run.choosable] = -np.inf
-    return total
+def node_values(trees: Trees, function: str, over: RatedOver = "selected") -> Floats:
+    """The function of each node's normalised confidences; NaN where none is known."""
+    known = _node_values.setdefault(trees, {})
+    if (function, over) not in known:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            values = trees.reduce_confidences(
+                over,
+                lambda low, high, rows: FUNCTIONS[function](normalised(rows, low, high), axis=1),
+            )
+        is_flat = np.equal(*trees.confidence_bounds)
+        if is_flat.any():
+            values[is_flat[trees.tree, trees.depth]] = FLAT_LAYER
+        known[function, over] = values
+    return known[function, over]
 
 
 def _or(values: Floats, neutral: float) -> Floats:
@@ -103,7 +77,7 @@ def _or(values: Floats, neutral: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Aggregate:
+class Aggregate(Rating):
     """EAGLE's normalised aggregate: one function in every layer, added or multiplied."""
 
     combine: str = "ADD"
@@ -119,15 +93,19 @@ class Aggregate:
         combined = "adds them up" if self.combine == "ADD" else "multiplies them"
         return f"Takes {MEANINGS[self.function]} in each layer, scaled from 0 to 1, and {combined}."
 
-    def shares(self, run: Run) -> list[Floats]:
-        neutral = 0.0 if self.combine == "ADD" else 1.0
-        return [
-            _or(layer_values(run, depth, self.function, self.over), neutral)
-            for depth in range(len(run.layers))
-        ]
+    @property
+    def _operation(self) -> np.ufunc:
+        return np.add if self.combine == "ADD" else np.multiply
 
-    def rate(self, run: Run) -> Floats:
-        return _combined(run, self.shares(run), np.add if self.combine == "ADD" else np.multiply)
+    def shares(self, block: Block) -> list[Floats]:
+        return shares_per_layer(block.trees, self._per_node(block.trees), self._operation.identity)
+
+    def rate(self, block: Block) -> Floats:
+        trees = block.trees
+        return only_choosable(trees, trees.along_paths(self._per_node(trees), self._operation))
+
+    def _per_node(self, trees: Trees) -> Floats:
+        return _or(node_values(trees, self.function, self.over), self._operation.identity)
 
 
 @dataclass(frozen=True)
@@ -137,12 +115,16 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Weighted:
+class Weighted(Rating):
     """A sum with its own weight and function per layer."""
 
-    name: str
+    title: str
     terms: tuple[Term, ...]
     over: RatedOver = "selected"
+
+    @property
+    def name(self) -> str:
+        return self.title
 
     @property
     def description(self) -> str:
@@ -152,73 +134,28 @@ class Weighted:
         )
         return f"Adds up confidences, scaled from 0 to 1: {', '.join(parts)}."
 
-    def shares(self, run: Run) -> list[Floats]:
-        if len(run.layers) > len(self.terms):
+    def fits(self, block: Block) -> bool:
+        return len(self.terms) >= len(block.layers)
+
+    def shares(self, block: Block) -> list[Floats]:
+        return shares_per_layer(block.trees, self._per_node(block))
+
+    def rate(self, block: Block) -> Floats:
+        return only_choosable(block.trees, block.trees.along_paths(self._per_node(block)))
+
+    def _per_node(self, block: Block) -> Floats:
+        if not self.fits(block):
             raise AafError(
                 f'the rating "{self.name}" has weights for {counted(len(self.terms), "layer")}, '
-                f"but the run has {len(run.layers)}",
+                f"but the run has {len(block.layers)}",
                 remedy="Choose another rating.",
             )
-        return [
-            term.weight * _or(layer_values(run, depth, term.function, self.over), 0.0)
-            for depth, term in enumerate(self.terms[: len(run.layers)])
-        ]
-
-    def rate(self, run: Run) -> Floats:
-        return _combined(run, self.shares(run))
-
-
-@dataclass(frozen=True)
-class Joint:
-    """The log-probability of a whole path, for runs that declare what their confidences are."""
-
-    name = "JOINT"
-    description = "Adds up the log-probabilities of a path's choices, less their costs."
-
-    def shares(self, run: Run) -> list[Floats]:
-        if not has_scales(run):
-            raise AafError(
-                "JOINT needs every layer declared a probability, a log-probability or a cost",
-                remedy="Declare them when you import, or choose another rating.",
-            )
-        if run.closing is not None:
-            return step_shares(trees_of(run))
-        return [
-            _or(run.per_path(depth, "result", partial(_joint, layer)), 0.0)
-            for depth, layer in enumerate(run.layers)
-        ]
-
-    def rate(self, run: Run) -> Floats:
-        if run.closing is not None:
-            return self.rate_trees(trees_of(run))
-        return _combined(run, self.shares(run))
-
-    def rate_trees(self, trees: Trees) -> Floats:
-        return only_choosable(trees, trees.along_paths(trees.steps))
-
-
-def has_scales(run: Run) -> bool:
-    return all(layer.scale or layer.offered.bounds is None for layer in run.layers)
-
-
-def _logarithms(scale: Scale | None, confidences: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(np.maximum(confidences, 0)) if scale == "probability" else confidences
-
-
-def _joint(layer: Layer, sets: Sets) -> Floats:
-    """Tied hypotheses of which only one is right count once.
-
-    An unknown confidence counts as the layer's lowest; leaving it out would make it certain.
-    """
-    if layer.offered.bounds is None:
-        return np.zeros(len(sets))
-    values = _logarithms(layer.scale, _or(sets.confidence, layer.offered.bounds[0]))
-    with np.errstate(invalid="ignore"):
-        sums = reduce_groups(sets.row_offsets, values, lambda rows: rows.sum(axis=1))
-        only_one = np.array([head.only_one for head in sets.heads], bool)[sets.head]
-        per_set = np.where(only_one, sums / np.maximum(np.diff(sets.row_offsets), 1), sums)
-        return reduce_groups(sets.set_offsets, _or(per_set, 0.0), lambda rows: rows.sum(axis=1))
+        trees = block.trees
+        weighted = np.zeros(len(trees.parent))
+        for term, nodes in zip(self.terms, trees.by_depth, strict=False):
+            values = node_values(trees, term.function, self.over)[nodes]
+            weighted[nodes] = term.weight * _or(values, 0.0)
+        return weighted
 
 
 STANDARD = tuple(Aggregate(combine, name) for combine in ("ADD", "MUL") for name in FUNCTIONS)
@@ -240,7 +177,8 @@ def promise(
 ) -> float:
     """What a selection adds to an unfinished path, on a scale that can be summed over layers."""
     if isinstance(rating, Joint):
-        return float(_logarithms(scale, _or(np.array(confidences, float), bounds[0])).sum())
+        steps = _or(np.array(confidences, float), bounds[0])
+        return float((logarithms(steps) if scale == "probability" else steps).sum())
     known = np.array([value for value in confidences if value == value])
     if not len(known) or bounds[0] == bounds[1]:
         return 0.0

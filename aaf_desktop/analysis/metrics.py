@@ -1,217 +1,90 @@
-"""Metrics. Each is a record: counts per path, and how counts become a figure over texts."""
+"""The built-in metrics, and finding one by its name."""
 
 from __future__ import annotations
 
-import inspect
 import math
 import re
-import string
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from aaf_desktop.analysis import ranking_metrics
-from aaf_desktop.model.errors import AafError, described, suggest
+from aaf_desktop.analysis.metric import Classes, Metric, ratio
+from aaf_desktop.analysis.ngram_metrics import CHRF, bleu
+from aaf_desktop.analysis.ranking_metrics import Hits
+from aaf_desktop.analysis.word_metrics import CER, EXACT_MATCH, TOKEN_F1, WER, users_metric
+from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.plugins import load_plugin
 from aaf_desktop.model.ragged import Floats, Ints
-from aaf_desktop.model.words import keyword, shorten
+from aaf_desktop.model.words import keyword
 
-Count = Callable[[Sequence[str], Sequence[Sequence[str]], Ints], Floats]
-"""From values, each text's references, and the text of each value, to a row of counts per value."""
-
-
-def ratio(counts: Floats) -> Floats:
-    """The first count over the second. A mean over texts counts 1 for each in the second."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return counts[..., 0] / counts[..., 1]
+GivenMetric = str | Metric | Callable[..., Any]
+"""A name, "module:function", or a function of a value and a reference."""
 
 
-@dataclass(frozen=True)
-class Metric:
-    """`figure` turns rows of counts, each summed over any number of texts, into figures.
-
-    `count` compares values with references; it is None where the hypotheses' classes decide.
-    `merit` orders one text's paths by their counts, best highest; by default it is the figure.
-    A figure is shown times `shown_times`, with `unit` after it. `sentence_figure` is for a
-    metric that scores one text otherwise than a corpus, and `rank` for one that scores a
-    whole ranking, not one path.
-    """
-
-    name: str
-    title: str
-    count: Count | None = None
-    figure: Callable[[Floats], Floats] = ratio
-    merit: Callable[[Floats], Floats] | None = None
-    higher_is_better: bool = True
-    shown_times: float = 100.0
-    unit: str = " %"
-    digits: int = 1
-    sentence_figure: Callable[[Floats], Floats] | None = None
-    rank: Callable[[ranking_metrics.Hits], Floats] | None = None
-
-    def merits(self, counts: Floats) -> Floats:
-        if self.merit:
-            return self.merit(counts)
-        return self.text_figures(counts) if self.higher_is_better else -self.text_figures(counts)
-
-    def text_figures(self, counts: Floats) -> Floats:
-        """The figure of each text alone."""
-        return (self.sentence_figure or self.figure)(counts)
-
-    @property
-    def compares_words(self) -> bool:
-        """Whether a result can be partly right, by how near its words come to a reference."""
-        return self.count is not None and self.name != "em"
-
-    def text(self, figure: float) -> str:
-        """As in "68.6 %"."""
-        return "–" if math.isnan(figure) else f"{self.number(figure)}{self.unit}"
-
-    def number(self, figure: float, *, signed: bool = False) -> str:
-        if math.isnan(figure):
-            return "–"
-        rounded = round(figure * self.shown_times, self.digits) + 0.0
-        return f"{rounded:{'+' if signed and rounded else ''}.{self.digits}f}".replace("-", "−")
+def _quotient(above: Floats | Ints, below: Floats | Ints) -> Floats:
+    return ratio(np.stack([above, below], axis=-1).astype(np.float64))
 
 
-def as_mean(figures: Any) -> Floats:
-    """The counts of a metric that is a mean over texts."""
-    return np.column_stack([figures, np.ones(len(figures))]).astype(np.float64)
+def _accuracy(classes: Classes) -> Floats:
+    return np.where(classes.right == classes.size, _quotient(classes.hits, classes.size), 0.0)
 
 
-def _count_edits(
-    split: Callable[[str], Sequence[str]],
-    values: Sequence[str],
-    references: Sequence[Sequence[str]],
-    text: Ints,
-) -> Floats:
-    """Edits, and the reference's length. Of several references, the nearest counts."""
-    from rapidfuzz.distance.Levenshtein import distance
-
-    firsts = [split(own[0]) for own in references]
-    texts = text.tolist()
-    counts = np.empty((len(values), 2))
-    # Not with `map`: a loop that runs wholly in C would stall the window for a whole block.
-    counts[:, 0] = [distance(split(v), firsts[n]) for v, n in zip(values, texts, strict=True)]
-    counts[:, 1] = np.array(list(map(len, firsts)))[text]
-    has_more = np.array([len(own) > 1 for own in references])
-    for row in np.flatnonzero(has_more[text]).tolist():
-        value, others = split(values[row]), map(split, references[texts[row]])
-        nearest = min((distance(value, other), -len(other)) for other in others)
-        counts[row] = nearest[0], -nearest[1]
-    return counts
+def _precision(classes: Classes) -> Floats:
+    return _quotient(classes.hits, classes.hits + classes.wrong)
 
 
-def _fewest_edits(counts: Floats) -> Floats:
-    return -counts[..., 0]
+def _recall(classes: Classes) -> Floats:
+    return _quotient(classes.hits, classes.to_find)
 
 
-def _error_rate(counts: Floats) -> Floats:
-    """Against references that are all empty, it is the number of insertions, as in jiwer."""
-    return counts[..., 0] / np.where(counts[..., 1] > 0, counts[..., 1], 1.0)
+def _f1(classes: Classes) -> Floats:
+    # A single division, so that equal fractions give equal floats.
+    return _quotient(2 * classes.hits, classes.hits + classes.wrong + classes.to_find)
 
 
-@cache
-def _sacrebleu(name: str, *, for_sentences: bool = False) -> Any:
-    from sacrebleu.metrics.bleu import BLEU
-    from sacrebleu.metrics.chrf import CHRF
-
-    return BLEU(effective_order=for_sentences) if name == "bleu" else CHRF()
+def _share_right(classes: Classes) -> Floats:
+    return _quotient(classes.right, classes.size)
 
 
-def _count_sacrebleu(
-    name: str, values: Sequence[str], references: Sequence[Sequence[str]], text: Ints
-) -> Floats:
-    """Sacrebleu publishes no statistics per sentence, and works with these itself."""
-    metric = _sacrebleu(name)
-
-    @cache
-    def prepared(number: int) -> Any:
-        return metric._cache_references([[reference] for reference in references[number]])[0]
-
-    @cache
-    def statistics(value: str, number: int) -> Any:
-        return metric._compute_segment_statistics(
-            metric._preprocess_segment(value), prepared(number)
-        )
-
-    return np.array(list(map(statistics, values, text.tolist())), np.float64)
+def _grade(classes: Classes) -> Floats:
+    return classes.grade
 
 
-def _score_sacrebleu(name: str, for_sentences: bool, counts: Floats) -> Floats:
-    score = _sacrebleu(name, for_sentences=for_sentences)._compute_score_from_stats
-    rows = counts.reshape(-1, counts.shape[-1]).tolist()
-    return np.array([score(row).score for row in rows], np.float64).reshape(counts.shape[:-1])
-
-
-def _sacrebleu_metric(name: str, title: str) -> Metric:
-    figure, of_one = (partial(_score_sacrebleu, name, sentences) for sentences in (False, True))
-    count = partial(_count_sacrebleu, name)
-    return Metric(
-        name, title, count, figure, shown_times=1, unit="", digits=2, sentence_figure=of_one
-    )
-
-
-_PUNCTUATION = str.maketrans("", "", string.punctuation)
-
-
-def answer_tokens(text: str) -> list[str]:
-    """SQuAD's normal form: lower case, without punctuation and articles."""
-    return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_PUNCTUATION)).split()
-
-
-def exact_match(value: str, references: Sequence[str]) -> float:
-    return float(answer_tokens(value) in map(answer_tokens, references))
-
-
-def token_f1(value: str, references: Sequence[str]) -> float:
-    given = Counter(answer_tokens(value))
-
-    def f1(wanted: Counter[str]) -> float:
-        total = given.total() + wanted.total()
-        return 2 * (given & wanted).total() / total if total else 1.0
-
-    return max((f1(Counter(answer_tokens(own))) for own in references), default=0.0)
-
-
-def _count_each(
-    measure: Callable[[str, Sequence[str]], float],
-    values: Sequence[str],
-    references: Sequence[Sequence[str]],
-    text: Ints,
-) -> Floats:
-    once = cache(lambda value, number: measure(value, references[number]))
-    return as_mean(list(map(once, values, text.tolist())))
-
-
-def _edit_rate(name: str, split: Callable[[str], Sequence[str]]) -> Metric:
-    count = partial(_count_edits, split)
-    return Metric(name, name.upper(), count, _error_rate, _fewest_edits, False, digits=2)
-
-
-ACCURACY = Metric("accuracy", "accuracy")
-F1 = Metric("f1", "F1")
-GRADE = Metric("grade", "the mean grade", shown_times=1, unit="", digits=3)
+ACCURACY = Metric(name="accuracy", title="accuracy", of_classes=_accuracy, is_all_or_nothing=True)
+PRECISION = Metric(name="precision", title="precision", of_classes=_precision, takes_ties=True)
+RECALL = Metric(name="recall", title="recall", of_classes=_recall, takes_ties=True)
+F1 = Metric(name="f1", title="F1", of_classes=_f1, takes_ties=True)
+SURE_PRECISION = Metric(
+    name="precision", title="precision", of_classes=_share_right, takes_ties=True
+)
+"""Precision if all that is unjudged were wrong. A short study gives its differences exactly."""
+GRADE = Metric(
+    name="grade",
+    title="the mean grade",
+    of_classes=_grade,
+    limits=(-math.inf, math.inf),
+    shown_times=1,
+    unit="",
+    digits=3,
+)
 METRICS = {
     metric.name: metric
     for metric in (
         ACCURACY,
-        _edit_rate("wer", str.split),
-        _edit_rate("cer", str.strip),
-        _sacrebleu_metric("bleu", "BLEU"),
-        _sacrebleu_metric("chrf", "chrF"),
-        Metric("em", "exact match", partial(_count_each, exact_match)),
-        Metric("token-f1", "token F1", partial(_count_each, token_f1)),
+        WER,
+        CER,
+        bleu("13a"),
+        CHRF,
+        EXACT_MATCH,
+        TOKEN_F1,
         F1,
+        PRECISION,
         GRADE,
     )
 }
-
-
 RANKING_METRICS = ("map", "mrr", "ndcg@10", "p@10", "recall@100")
 """Each takes any cutoff after the @."""
 _RANKINGS = {
@@ -223,59 +96,60 @@ _RANKINGS = {
 }
 
 
-def _ranking_metric(name: str) -> Metric | None:
+@cache
+def _ranking_metric(name: str, level: float) -> Metric | None:
     kind, at, cutoff = name.partition("@")
     if kind not in _RANKINGS:
         return None
     if (at or kind in ("p", "recall")) and not re.fullmatch(r"[1-9][0-9]{0,8}", cutoff):
         raise AafError(f'the metric "{name}" needs a cutoff above 0, as in {kind}@10')
     title, measure = _RANKINGS[kind]
-    rank = partial(measure, int(cutoff) if at else math.inf)
-    return Metric(name, f"{title}{at}{cutoff}", shown_times=1, unit="", digits=4, rank=rank)
+    if level and kind == "ndcg":
+        raise AafError("nDCG weighs every grade, so it takes no relevance level")
+    return Metric(
+        name=name,
+        title=f"{title}{at}{cutoff}" + (f" (from grade {level:g})" if level else ""),
+        rank=partial(_measure_ranking, measure, int(cutoff) if at else math.inf, level),
+        relevance_level=level,
+        shown_times=1,
+        unit="",
+        digits=4,
+    )
 
 
-def own_metric(name: str, function: Callable[..., Any]) -> Metric:
-    """The mean of `function(value, reference)` over texts; of several references, the best.
-
-    A second parameter called `references` gets them all. Higher is better, unless the function has
-    the attribute `lower_is_better = True`.
-    """
-    lower = bool(getattr(function, "lower_is_better", False))
-    try:
-        takes_all = list(inspect.signature(function).parameters)[1:2] in (["references"], ["refs"])
-    except (TypeError, ValueError):
-        takes_all = False
-
-    def measure(value: str, references: Sequence[str]) -> float:
-        try:
-            given = [list(references)] if takes_all else references
-            figures = [float(function(value, reference)) for reference in given]
-        except Exception as error:
-            reason = described(error)
-            cause = f'the metric "{name}" failed on "{shorten(value)}" ({reason})'
-            raise AafError(cause) from error
-        if not all(map(math.isfinite, figures)):
-            raise AafError(f'the metric "{name}" gave no finite number for "{shorten(value)}"')
-        return min(figures) if lower else max(figures)
-
-    count = partial(_count_each, measure)
-    return Metric(name, name, count, higher_is_better=not lower, shown_times=1, unit="", digits=3)
+def _measure_ranking(
+    measure: Callable[[float, Hits], Floats], cutoff: float, level: float, hits: Hits
+) -> Floats:
+    return measure(cutoff, hits.from_grade(level))
 
 
-def find_metric(wanted: str | Metric | Callable[..., Any]) -> Metric:
+def find_metric(
+    wanted: GivenMetric, *, tokeniser: str | None = None, relevance_level: float | None = None
+) -> Metric:
     """A built-in metric by its name, or a function of your own, also as "module:function"."""
-    if isinstance(wanted, Metric):
-        return wanted
-    if not isinstance(wanted, str):
-        return own_metric(getattr(wanted, "__name__", "your metric"), wanted)
+    metric = _named(wanted) if isinstance(wanted, str) else wanted
+    if not isinstance(metric, Metric):
+        metric = users_metric(getattr(metric, "__name__", "your metric"), metric)
+    if tokeniser:
+        if metric.name != "bleu":
+            raise AafError(f"only BLEU takes a tokeniser, and the metric is {metric.title}")
+        return bleu(tokeniser)
+    if relevance_level:
+        if not (at_level := _ranking_metric(metric.name, relevance_level)):
+            cause = f"only a ranking metric takes a relevance level, and this is {metric.title}"
+            raise AafError(cause, remedy="Add --metric map, or another of them.")
+        return at_level
+    return metric
+
+
+def _named(wanted: str) -> Metric:
     name = keyword(wanted).replace("_", "-")
-    if metric := METRICS.get(name) or _ranking_metric(name):
+    if metric := METRICS.get(name) or _ranking_metric(name, 0):
         return metric
     if ":" not in wanted:
-        raise AafError(
-            f'there is no metric "{wanted}"', remedy=suggest(wanted, [*METRICS, *RANKING_METRICS])
-        )
+        remedy = suggest(wanted, [*METRICS, *RANKING_METRICS])
+        raise AafError(f'there is no metric "{wanted}"', remedy=remedy)
     plugin = load_plugin("metrics", wanted)
-    if not isinstance(plugin, Metric) and not callable(plugin):
-        raise AafError(f'"{wanted}" is neither a function nor a Metric')
-    return plugin if isinstance(plugin, Metric) else own_metric(wanted, plugin)
+    if not callable(plugin):
+        raise AafError(f'"{wanted}" is no function')
+    return users_metric(wanted, plugin)

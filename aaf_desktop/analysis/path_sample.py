@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.path_figures import path_figures
+from aaf_desktop.analysis.grading import grade_paths
 from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
-from aaf_desktop.analysis.series import run_figures
+from aaf_desktop.analysis.series import ranked_runs
 from aaf_desktop.model.ragged import Floats, Ints
 
 _SAMPLED_PATHS = 2000
@@ -33,20 +32,22 @@ def sample_paths(pipeline: PipelineRuns, runs: StrategyRuns, row: int) -> PathSa
 
     `row` is the run's place among the `runs`, and it must be judged.
     """
-    name = next(n for n in (*runs.chosen, *runs.ratings) if runs.measures[n].applies[row])
-    whole, number = runs.dataset.locate(row)
-    block, own = whole.take([number]), runs.measures[name]
-    values = rate_block(block, runs.ratings[name])
+    name, (whole, number) = runs.chosen[0], runs.dataset.locate(row)
+    block, chosen = whole.take([number]), runs.outcomes[-1].rated[name].path[row]
+    values = runs.ratings[name].rate(block)
     paths = np.flatnonzero(np.isfinite(values))
     if len(paths) > _SAMPLED_PATHS:
         drawn = np.random.default_rng(runs.method.seed).choice(paths, _SAMPLED_PATHS, replace=False)
-        paths = np.union1d(drawn, own.ranked_path[row][runs.gold.sought[row] > 0])
-    paths = np.concatenate([[own.path[row]], paths[paths != own.path[row]]])
-    criteria = [layer.criterion for layer in pipeline.layers]
-    layers = zip(pipeline.layer_names, path_figures(pipeline.dataset, block, criteria), strict=True)
-    figures = {
-        layer: np.nan_to_num(run_figures(runs, found.counts_of(paths)))
-        for layer, found in layers
-        if found.judged[0]
-    }
+        best = [
+            outcomes.ranks[name].path[row]
+            for layer, outcomes in enumerate(runs.outcomes)
+            if ranked_runs(runs, layer)[row]
+        ]
+        paths = np.intersect1d(paths, np.concatenate([drawn, *best]))
+    paths = np.concatenate([[chosen], paths[paths != chosen]])
+    figures = {}
+    for layer in pipeline.layers:
+        graded = grade_paths(pipeline.dataset, block, layer.criterion)
+        if graded.judged[0]:
+            figures[layer.name] = runs.method.metric.text_figures(graded.counts[paths])
     return PathSample(int(runs.positions[row]), len(values), name, paths, values[paths], figures)

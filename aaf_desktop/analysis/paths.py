@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aaf_desktop.analysis.ordering import best_first
 from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.analysis.ratings import Rating, best_first
+from aaf_desktop.analysis.ratings import Rating, rate_paths
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.ragged import reduce_groups
 from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.table import Table
@@ -30,7 +32,7 @@ class RatedPath:
 
 
 def paths_best_first(run: Run, rating: Rating, top: int | None = None) -> Iterator[RatedPath]:
-    values = rating.rate(run)
+    values = rate_paths(run, rating)
     for rank, number in enumerate(best_first(values, top).tolist(), 1):
         path = run.path(number)
         yield RatedPath(path.leaf.id, rating.name, rank, float(values[number]), path.result)
@@ -58,12 +60,12 @@ def run_table(run: Run) -> Table:
         "Layers": ", ".join(layers),
         "Text id": made.text_id,
         "Pipeline": made.pipeline,
-        "Strategy": made.strategy or ("none (a baseline)" if run.is_baseline else None),
+        "Strategy": made.strategy or ("none" if run.is_baseline else None),
         "Budget": made.parameters.get("budget"),
         "Seed": made.seed,
         "Model": made.model,
         "Time": None if seconds is None else f"{seconds:,.2f} s",
-        "Default rating": default_rating(run).name,
+        "Default rating": default_rating(block_of(run)).name,
     }
     rows = [[name, str(fact)] for name, fact in facts.items() if fact is not None]
     return Table("run", run.text, ["Fact", "Value"], rows)
@@ -91,17 +93,6 @@ def names_its_word(word: str | None, value: str) -> bool:
     return bool(word) and (word or "").casefold()[:3] in value.casefold()
 
 
-def greedy_path(run: Run) -> int:
-    """The path that takes the most confident branch everywhere, as a plain pipeline would.
-
-    Where a strategy left that branch out, it is the nearest one: see `is_greedy`.
-    """
-    entry = run.root
-    while entry.child_range:
-        entry = greedy_child(entry)
-    return entry.path_range[0]
-
-
 def greedy_child(entry: Entry) -> Entry:
     """The first of those that were given the most confident hypotheses."""
     children, chosen = entry.child_range, entry.run.levels[entry.depth + 1].chosen
@@ -113,7 +104,10 @@ def greedy_child(entry: Entry) -> Entry:
 
 
 def is_greedy(run: Run, number: int) -> bool:
-    """Whether the path passes over no hypothesis that is more confident than all it takes."""
+    """Whether the path passes over no hypothesis that is more confident than all it takes.
+
+    Where a strategy left greedy's branch out, a tree's greedy path is only the nearest one.
+    """
     path = run.path(number)
     return not any(
         max(h.confidence for h in taken) < max(h.confidence for h in offered.hypotheses)

@@ -10,6 +10,11 @@ import numpy as np
 from aaf_desktop.model.ragged import Floats, Ints
 
 
+def places_in(query: Ints) -> Ints:
+    """For each item of these sorted queries, how many of its query come before it."""
+    return np.arange(len(query)) - np.searchsorted(query, query)
+
+
 @dataclass(frozen=True, eq=False)
 class Hits:
     """The relevant documents that some rankings hold: each one's query, place from 0, and grade.
@@ -32,7 +37,13 @@ class Hits:
 
     @cached_property
     def earlier_hits(self) -> Ints:
-        return np.arange(len(self.query)) - np.searchsorted(self.query, self.query)
+        return places_in(self.query)
+
+    def from_grade(self, level: float) -> Hits:
+        """Only the documents with at least this grade."""
+        kept = self.grade >= level
+        ideal = self.ideal and self.ideal.from_grade(level)
+        return Hits(self.queries, self.query[kept], self.place[kept], self.grade[kept], ideal)
 
     @property
     def relevant(self) -> Floats:

@@ -1,31 +1,31 @@
-"""A tree as a ranking of its results, in the order of its first score or of a rating."""
+"""A tree as a ranking of its results, in the order of its first score or of a rating.
+
+Among scores, NaN stands for a path that the ranking does not hold.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.choices import Choice, TextChoices, lost_in
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.metrics import GRADE, as_mean
-from aaf_desktop.analysis.path_counts import count_paths
-from aaf_desktop.analysis.ranking_metrics import Hits
+from aaf_desktop.analysis.gold import BlockGold
+from aaf_desktop.analysis.metric import as_mean
+from aaf_desktop.analysis.metrics import GRADE
+from aaf_desktop.analysis.outcomes import Picks
+from aaf_desktop.analysis.picking import PathPicker
+from aaf_desktop.analysis.ranking_metrics import Hits, places_in
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.results import TextGold, gold_of_texts
-from aaf_desktop.analysis.step_ratings import NamedScore
+from aaf_desktop.analysis.step_ratings import Joint, NamedScore
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.ragged import Flags, Floats, Ints, rounded_to_bits
+from aaf_desktop.model.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.model.trees import Trees
-
-_SCORE_BITS = (
-    24  # trec_eval keeps scores in single precision, and so ties those that it cannot tell
-)
 
 
 def ranked_paths(trees: Trees, result: Ints, scores: Floats) -> Ints:
@@ -34,8 +34,8 @@ def ranked_paths(trees: Trees, result: Ints, scores: Floats) -> Ints:
     Ties go to the greater value, as trec_eval orders document ids. Of several paths with one
     result, only the first stays.
     """
-    paths = np.flatnonzero((result >= 0) & (scores > -np.inf))
-    tree, score = trees.path_tree[paths], rounded_to_bits(scores[paths], _SCORE_BITS)
+    paths = np.flatnonzero((result >= 0) & ~np.isnan(scores))
+    tree, score = trees.path_tree[paths], scores[paths]
     if not ((score[1:] <= score[:-1]) | (tree[1:] != tree[:-1])).all():
         order = np.lexsort((-score, tree))
         paths, score = paths[order], score[order]
@@ -51,130 +51,128 @@ def ranked_paths(trees: Trees, result: Ints, scores: Floats) -> Ints:
 def _first_occurrences(values: Sequence[str], tree: Ints) -> Flags:
     is_first = np.ones(len(values), bool)
     for start, stop in pairwise([0, *(np.flatnonzero(np.diff(tree)) + 1).tolist(), len(values)]):
-        if len(set(own := values[start:stop])) < len(own):
+        if len(set(of_tree := values[start:stop])) < len(of_tree):
             first: dict[str, int] = {}
-            is_first[start:stop] = [first.setdefault(value, n) == n for n, value in enumerate(own)]
+            is_first[start:stop] = [
+                first.setdefault(value, n) == n for n, value in enumerate(of_tree)
+            ]
     return is_first
 
 
 def rating_scores(block: Block, rating: Rating) -> Floats:
     """A list does not hold the documents that it has no score for."""
-    trees, scores = block.trees, rate_block(block, rating)
-    if isinstance(rating, NamedScore) and rating.name in trees.scores:
-        return np.where(_is_scored(trees, trees.scores[rating.name]), scores, -np.inf)
-    if rating.name == "JOINT" and trees.scores:
-        return np.where(_is_scored(trees, trees.confidence), scores, -np.inf)
-    return (
-        scores
-        if not np.isnan(trees.confidence).all() or rating.name != "JOINT"
-        else greedy_scores(trees)
-    )
+    trees = block.trees
+    if isinstance(rating, Joint) and np.isnan(trees.confidence).all():
+        return first_scores(trees)
+    summed = None
+    if isinstance(rating, NamedScore):
+        summed = trees.scores.get(rating.score)
+    elif isinstance(rating, Joint):
+        summed = trees.confidence
+    if summed is not None and len(trees.layers) == 1 and not np.isnan(summed).any():
+        scores = summed  # a list's own scores keep every bit, as in trec_eval
+    else:
+        scores = rating.rate(block)
+    is_held = trees.choosable
+    if summed is not None and trees.scores:
+        is_held = is_held & (trees.along_paths((~np.isnan(summed)).astype(np.float64)) > 0)
+    return np.where(is_held, scores, np.nan)
 
 
-def _is_scored(trees: Trees, per_node: Floats) -> Flags:
-    return trees.along_paths(np.isfinite(per_node).astype(np.float64)) > 0
-
-
-def greedy_scores(trees: Trees) -> Floats:
+def first_scores(trees: Trees) -> Floats:
     """The first score of a plain list. In a tree, greedy's path comes first, then its siblings."""
     if len(trees.layers) == 1 and not np.isnan(trees.confidence).all():
-        is_last = [
-            np.array_equal(x, trees.confidence, equal_nan=True) for x in trees.scores.values()
-        ]
-        first = next(iter(trees.scores.values())) if any(is_last) else trees.confidence
-        missing = -np.inf if trees.scores else np.finfo(np.float32).min
-        return np.where(np.isnan(first), missing, first)[trees.leaves]
+        scores = list(trees.scores.values())
+        is_a_score = any(np.array_equal(x, trees.confidence, equal_nan=True) for x in scores)
+        first = scores[0] if is_a_score else trees.confidence
+        return first if scores else np.where(np.isnan(first), -np.inf, first)
     ranks = [
         np.append(trees.sibling_rank, 0)[trees.path_nodes(n)] for n in range(len(trees.layers))
     ]
     return -np.argsort(np.lexsort(ranks[::-1])).astype(np.float64)
 
 
-def _ideal(gold: Sequence[TextGold]) -> Hits:
-    grades = [sorted([g for g in _grades(own) if g > 0], reverse=True) for own in gold]
-    query = np.repeat(np.arange(len(gold)), list(map(len, grades)))
-    return Hits(
-        len(gold), query, _places(query), np.array([g for own in grades for g in own], float)
-    )
-
-
-def _grades(gold: TextGold) -> list[float]:
-    grades = dict(gold.right or {})
-    for about, judgment in gold.judgments.items():
-        is_correct = judgment.verdict == Verdict.CORRECT
-        grades[about.value] = float(is_correct) if judgment.grade is None else judgment.grade
-    return list(grades.values())
-
-
-def _places(query: Ints) -> Ints:
-    return np.arange(len(query)) - np.searchsorted(query, query)
+def _ideal(gold: BlockGold) -> Hits:
+    by_query = []
+    for right, judgments in zip(gold.references, gold.result_judgments, strict=True):
+        grades = dict(right or {})
+        for about, judgment in judgments.items():
+            is_correct = judgment.verdict == Verdict.CORRECT
+            grades[about.value] = float(is_correct) if judgment.grade is None else judgment.grade
+        by_query.append(sorted((grade for grade in grades.values() if grade > 0), reverse=True))
+    query = np.repeat(np.arange(len(by_query)), list(map(len, by_query)))
+    return Hits(len(by_query), query, places_in(query), np.concatenate(by_query))
 
 
 def _reordered(hits: Hits, width: int) -> Hits:
     """With the first `width` places of each ranking in their ideal order."""
     moves = hits.place < width
     by_grade = np.lexsort((np.where(moves, -hits.grade, hits.place), hits.query))
-    place = np.where(moves, _places(hits.query), hits.place)
+    place = np.where(moves, places_in(hits.query), hits.place)
     return replace(hits, place=place, grade=hits.grade[by_grade])
 
 
-def rank_in_block(
-    dataset: Dataset,
-    block: Block,
-    criterion: Criterion,
-    ratings: Sequence[Rating],
-    widths: Sequence[int],
-) -> TextChoices:
-    """What `choose_in_block` gives, under a metric of whole rankings.
+class RankingPicker(PathPicker):
+    """Under a metric of whole rankings, a pick is the head of its ranking.
 
-    A choice's path is the head of its ranking. The best among k paths is the ideal order of the
-    rating's first k, with the rest as they stand.
+    As in trec_eval, what is unjudged is not relevant. The best among k paths is the ideal order of
+    the rating's first k, with the rest as they stand.
     """
-    trees, measure = block.trees, criterion.metric.rank
-    if trees.selection_steps is not None or measure is None:
-        cause = (
-            f"{criterion.metric.title} needs imported lists, in which each path ends in one value"
-        )
-        raise AafError(cause, remedy="Choose another metric.")
-    own = count_paths(dataset, block, replace(criterion, metric=GRADE))
-    grade, ideal = own.counts[:, 0], _ideal(gold_of_texts(dataset, block, criterion))
 
-    def hits_in(order: Ints) -> Hits:
-        query = trees.path_tree[order]
-        starts = np.searchsorted(query, np.arange(len(trees)))
-        hit = np.flatnonzero(grade[order] > 0)
-        return Hits(len(trees), query[hit], hit - starts[query[hit]], grade[order[hit]], ideal)
+    def __init__(self, dataset: Dataset, block: Block, criterion: Criterion) -> None:
+        if block.trees.holds_several():
+            cause = f"{criterion.metric.title} needs lists, in which each path ends in one value"
+            raise AafError(cause, remedy="Choose another metric.")
+        super().__init__(dataset, block, replace(criterion, metric=GRADE))
+        assert criterion.metric.rank
+        self._metric, self._measure = criterion.metric, criterion.metric.rank
+        self._grade, self._ideal = self.graded.counts[:, 0], _ideal(self.graded.gold)
+        is_relevant = (self._grade > 0) & (self._grade >= criterion.metric.relevance_level)
+        self.graded = replace(self.graded, right=is_relevant, classes=None)
 
-    def counts(order: Ints) -> Floats:
-        return as_mean(measure(hits_in(order)))
+    def rate(self, rating: Rating) -> Floats:
+        return rating_scores(self._block, rating)
 
-    def choice(order: Ints, figures: Floats) -> Choice:
-        paths = trees.path_offsets[:-1].copy()
-        heads = order[np.diff(trees.path_tree[order], prepend=-1) != 0]
-        paths[trees.path_tree[heads]] = heads
-        numbers = paths - trees.path_offsets[:-1]
-        return Choice(numbers, own.values_of(trees, paths), figures, own.right[paths])
+    def greedy(self) -> Picks:
+        return self._head_of(self._greedy[1])
 
-    def ranking(scores: Floats) -> Ints:
-        return ranked_paths(trees, own.result, scores)
+    def best(self) -> Picks:
+        is_hit = (self._grade > 0) & self._trees.choosable
+        return self._head_of(self._ranking(np.where(is_hit, self._grade, np.nan)))
 
-    first_scores = rounded_to_bits(greedy_scores(trees), _SCORE_BITS)
-    first = ranking(first_scores)
-    rated = (rounded_to_bits(rating_scores(block, rating), _SCORE_BITS) for rating in ratings)
-    orders = [first if np.array_equal(own, first_scores) else ranking(own) for own in rated]
-    perfect = ranking(np.where(grade > 0, grade, -np.inf))
-    greedy, chosen = choice(first, counts(first)), choice(orders[0], counts(orders[0]))
-    chosen_hits = hits_in(orders[0])
-    heads = greedy.path + trees.path_offsets[:-1]
-    return TextChoices(
-        judged=own.judged,
-        greedy=greedy,
-        chosen=chosen,
-        best=choice(perfect, counts(perfect)),
-        lost_in=lost_in(trees, heads, own.right, own.right),
-        unjudged=own.unjudged[heads] | own.unjudged[chosen.path + trees.path_offsets[:-1]],
-        by_rating={
-            rating.name: counts(order) for rating, order in zip(ratings, orders, strict=True)
-        },
-        best_at={k: as_mean(measure(_reordered(chosen_hits, k))) for k in widths},
-    )
+    def chosen(self, ratings: Floats) -> Picks:
+        return self._head_of(self._order(ratings))
+
+    def best_at(self, ratings: Floats, widths: Sequence[int]) -> dict[int, Floats]:
+        hits = self._hits_in(self._order(ratings))
+        return {width: as_mean(self._measure(_reordered(hits, width))) for width in widths}
+
+    def lost_in(self, greedy: Picks, best: Picks) -> Ints:
+        """A ranking is lost where a better order is there, in the layer that misses its head."""
+        is_lost = greedy.counts[:, 0] < best.counts[:, 0] - 1e-12
+        has_hit = count_groups(self._offsets, self.graded.right) > 0
+        return self._losses(greedy._replace(right=has_hit), is_lost, self.graded.right)
+
+    @cached_property
+    def _greedy(self) -> tuple[Floats, Ints]:
+        scores = first_scores(self._trees)
+        return scores, self._ranking(scores)
+
+    def _ranking(self, scores: Floats) -> Ints:
+        return ranked_paths(self._trees, self.graded.result, scores)
+
+    def _order(self, scores: Floats) -> Ints:
+        first, order = self._greedy
+        return order if np.array_equal(scores, first, equal_nan=True) else self._ranking(scores)
+
+    def _hits_in(self, order: Ints) -> Hits:
+        query, grade = self._trees.path_tree[order], self._grade[order]
+        hit = np.flatnonzero(grade > 0)
+        place = hit - np.searchsorted(query, query[hit])
+        return Hits(len(self._trees), query[hit], place, grade[hit], self._ideal)
+
+    def _head_of(self, order: Ints) -> Picks:
+        tree, paths = self._trees.path_tree, self._offsets[:-1].copy()
+        heads = order[np.diff(tree[order], prepend=-1) != 0]
+        paths[tree[heads]] = heads
+        return self.picks(paths)._replace(counts=as_mean(self._measure(self._hits_in(order))))

@@ -11,14 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aaf_desktop.analysis.ordering import lowest_equal
 from aaf_desktop.model.ragged import Flags, Floats, Ints, kept_offsets, owners
-
-_ROUNDING = 1e-12  # relative, because products of clamped confidences are as small as 1e-24
-
-
-def lowest_equal(values: Floats) -> Floats:
-    """The least rating that differs from each of these by float rounding alone."""
-    return values * np.where(values > 0, 1 - _ROUNDING, 1 + _ROUNDING)
 
 
 def _sort_keys(offsets: Ints, paths: Ints | None, values: Floats) -> NDArray[Any]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.paths import greedy_path
-from aaf_desktop.analysis.ratings import Rating, best_first
+from aaf_desktop.analysis.ordering import best_first
+from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.run import Run
-from aaf_desktop.model.tree_runs import trees_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,14 @@ def path_marks(rated: RatedRun, paths: range) -> list[str]:
 
 def rate_run(run: Run, rating: Rating, *, progress: Progress = quiet) -> RatedRun:
     progress("Rating")
-    values = rating.rate(run)
+    block = block_of(run)
+    values = rating.rate(block)
     progress("Sorting")
-    greedy = greedy_path(run)
+    greedy = int(run.tree.greedy[0])
     order = _ordered(run, values, greedy)
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    return RatedRun(run, rating, values, rating.shares(run), order, ranks, greedy)
+    return RatedRun(run, rating, values, rating.shares(block), order, ranks, greedy)
 
 
 def _ordered(run: Run, values: Floats, greedy: int) -> Ints:
@@ -58,8 +59,6 @@ def _ordered(run: Run, values: Floats, greedy: int) -> Ints:
     if run.choosable.all():
         return order
     others = np.flatnonzero(~run.choosable)
-    if run.closing is not None:
-        trees = trees_of(run)
-        others = others[best_first(trees.along_paths(trees.steps)[others])]
+    others = others[best_first(run.tree.along_paths(run.tree.steps)[others])]
     greedy_first = np.argsort(others != greedy, kind="stable")
     return np.concatenate([order[run.choosable[order]], others[greedy_first]])

@@ -88,7 +88,7 @@ def _rows_below(entry: Entry) -> _TakenRows:
 
 
 def _remembered(method: Callable[[RatedTree, K], V]) -> Callable[[RatedTree, K], V]:
-    """`functools.cache` would keep a closed run, which may be a gigabyte, alive."""
+    """`functools.cache` would keep a run that is no longer open, which may be a gigabyte, alive."""
 
     @wraps(method)
     def remembering(tree: RatedTree, key: K) -> V:
@@ -140,7 +140,9 @@ class RatedTree:
 
     def _child_ranks(self, entry: Entry) -> Ints:
         children, paths = entry.child_range, entry.path_range
-        first_paths = self.run.path_spans[entry.depth + 1][0][children.start : children.stop]
+        first_paths = self.run.entries.path_spans[entry.depth + 1][0][
+            children.start : children.stop
+        ]
         ranks = self.rated.ranks[paths.start : paths.stop]
         return np.minimum.reduceat(ranks, first_paths - paths.start)
 
@@ -242,7 +244,9 @@ class RatedTree:
 
     def path_counts(self, parent: Branch) -> Ints:
         children = parent.entry.child_range
-        return self.run.path_spans[parent.entry.depth + 1][1][children.start : children.stop]
+        return self.run.entries.path_spans[parent.entry.depth + 1][1][
+            children.start : children.stop
+        ]
 
 
 def prepared_tree(rated: RatedRun, *, progress: Progress = quiet) -> RatedTree:

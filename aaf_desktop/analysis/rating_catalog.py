@@ -6,23 +6,27 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from aaf_desktop.analysis.agreement_ratings import AGREEMENT_RATINGS, Consensus, Vote
+from aaf_desktop.analysis.agreement_ratings import (
+    AGREEMENT_RATINGS,
+    MOST_REFERENCES,
+    Consensus,
+    Vote,
+)
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.layer_ratings import (
-    FUNCTIONS,
-    STANDARD,
-    Aggregate,
+from aaf_desktop.analysis.layer_ratings import FUNCTIONS, STANDARD, Aggregate, Term, Weighted
+from aaf_desktop.analysis.ratings import Rating, TrainedRating
+from aaf_desktop.analysis.step_ratings import (
+    STEP_RATINGS,
     Joint,
-    Term,
-    Weighted,
+    NamedScore,
+    StepRating,
     has_scales,
 )
-from aaf_desktop.analysis.ratings import Rating, TrainedRating
-from aaf_desktop.analysis.step_ratings import STEP_RATINGS, NamedScore
+from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.tree_runs import trees_of
 
+_INSPECTED_BLOCKS = 20
+_CONSENSUS_TEXTS, _CONSENSUS_PAIRS = 10_000, 2_000_000
 _LEARNED = "learned"
 _BUILT_IN: tuple[Rating, ...] = (Joint(), *STEP_RATINGS, *STANDARD, *AGREEMENT_RATINGS)
 
@@ -76,34 +80,53 @@ def rating_from_spec(spec: Any) -> Rating:
     return Weighted(name, terms, "offered" if over == "offered" else "selected")
 
 
-def default_rating(run: Run) -> Rating:
-    """The run's own rating, or ADD-AVERAGE where it names none that can be used without code.
+def default_rating(block: Block) -> Rating:
+    """The runs' own rating, or ADD-AVERAGE where they name none that can be used without code.
 
     A run holds only the name of a learned rating, so JOINT stands in for that.
     """
-    spec = run.provenance.rating
+    spec = block.provenance.rating
     try:
         rating = Joint() if isinstance(spec, dict) and _LEARNED in spec else rating_from_spec(spec)
     except AafError:
-        rating = NamedScore(str(run.provenance.rating))
-        if run.closing is None:
-            return Aggregate()
-    return rating if fits(rating, run) else Aggregate()
+        rating = NamedScore(str(spec))
+    return rating if rating.fits(block) else Aggregate()
 
 
-def fits(rating: Rating, run: Run) -> bool:
-    if isinstance(rating, Weighted):
-        return len(rating.terms) >= len(run.layers)
-    if isinstance(rating, TrainedRating):
-        return rating.fits(run)
-    if isinstance(rating, NamedScore):
-        return rating.name in trees_of(run).scores
-    return has_scales(run) if isinstance(rating, Joint) else True
+def ratings_for(block: Block) -> list[Rating]:
+    """The runs' own rating first, then the other built-in ones and named scores that suit them."""
+    trees = block.trees
+    ratings: list[Rating] = [default_rating(block)]
+    if has_scales(trees):
+        ratings += STEP_RATINGS
+    if not trees.holds_several():  # whole selections hardly ever agree
+        ratings += [Vote(), Consensus()]
+    ratings += [*map(NamedScore, trees.scores), *STANDARD, Joint()]
+    return [rating for rating in dict.fromkeys(ratings) if rating.fits(block)]
 
 
-def ratings_for(run: Run) -> list[Rating]:
-    """The run's own rating first, then the other built-in ones that fit it."""
-    offered: list[Rating] = [default_rating(run), *STANDARD, Joint()]
-    if run.closing is not None:
-        offered[1:1] = [*STEP_RATINGS, Vote(), Consensus(), *map(NamedScore, trees_of(run).scores)]
-    return [rating for rating in dict.fromkeys(offered) if fits(rating, run)]
+def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:
+    """The ratings that are worth comparing on the runs of one pipeline, their own first."""
+    inspected = dataset.blocks[:_INSPECTED_BLOCKS]
+    default, *others = ratings_for(max(inspected, key=lambda block: len(block.layers)))
+    others += [NamedScore(name) for block in inspected for name in block.trees.scores]
+    left_out: list[type] = []
+    if len(dataset.layers) == 1 and not inspected[0].trees.holds_several():
+        left_out += [Aggregate, StepRating]  # they combine steps, and a list has one
+        if criterion.metric.rank:  # a ranking names each document once, so votes change nothing
+            left_out += [Vote]
+    if not _is_consensus_cheap(dataset, criterion):
+        left_out += [Consensus]
+    kept = [default, *(rating for rating in others if type(rating) not in left_out)]
+    return [with_criterion(rating, criterion) for rating in dict.fromkeys(kept)]
+
+
+def _is_consensus_cheap(dataset: Dataset, criterion: Criterion) -> bool:
+    """It compares all pairs of a text's results, so where that is slow it must be asked for."""
+    metric = criterion.metric
+    if len(dataset) > _CONSENSUS_TEXTS:
+        return False
+    if not metric.count_words:
+        return True
+    pairs = sum(paths * min(paths, MOST_REFERENCES) for paths in dataset.path_counts)
+    return metric.compare_pairs is not None and pairs <= _CONSENSUS_PAIRS

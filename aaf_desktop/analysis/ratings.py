@@ -1,4 +1,4 @@
-"""What a rating is: scores for paths that need no gold standard."""
+"""What a rating is: numbers that order paths, and that need no gold."""
 
 from __future__ import annotations
 
@@ -8,16 +8,18 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.dataset import Block, Dataset, block_of
 from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.ragged import Flags, Floats, Ints
+from aaf_desktop.model.ragged import Flags, Floats, rounded_to_bits
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.trees import Trees
+
+_KEPT_BITS = 40
 
 
 @runtime_checkable
 class Rating(Protocol):
-    """Orders a run's paths without knowing the truth."""
+    """Orders the paths of a block's trees without knowing the truth."""
 
     @property
     def name(self) -> str: ...
@@ -26,71 +28,74 @@ class Rating(Protocol):
     def description(self) -> str:
         """What the rating does, in plain words."""
 
-    def rate(self, run: Run) -> Floats:
-        """One number per path; higher is better."""
+    def rate(self, block: Block) -> Floats:
+        """One number per path; higher is better, and minus infinity may not be chosen."""
 
-    def shares(self, run: Run) -> Sequence[Floats]:
+    def shares(self, block: Block) -> Sequence[Floats]:
         """Per layer, what it contributes to each path; empty if the rating cannot say."""
+        return []
 
-
-@runtime_checkable
-class TreesRating(Rating, Protocol):
-    """A rating that can rate the paths of many texts at once."""
-
-    def rate_trees(self, trees: Trees) -> Floats:
-        """One number per path; minus infinity for a path that may not be chosen."""
-
-
-@runtime_checkable
-class BlockRating(Rating, Protocol):
-    """A rating that rates many texts at once, and needs more than their trees, such as words."""
-
-    def rate_block(self, block: Block) -> Floats:
-        """One number per path; minus infinity for a path that may not be chosen."""
+    def fits(self, block: Block) -> bool:
+        """Whether the trees have the layers and the scores that it needs."""
+        return True
 
 
 @runtime_checkable
 class TrainedRating(Rating, Protocol):
-    """A rating that was learnt from certain texts, and for their layers and scores."""
+    """A rating that was learnt from certain texts."""
 
     @property
     def fingerprint(self) -> str:
         """Differs between ratings that share a name."""
-
-    def fits(self, run: Run) -> bool: ...
 
     def seen_texts(self, dataset: Dataset) -> Flags:
         """For each run, whether the rating learnt from its text."""
 
 
 @dataclass(frozen=True)
-class FunctionRating:
+class FunctionRating(Rating):
     """A user's function from a run to one number per path."""
 
-    name: str
     function: Callable[[Run], Any]
+    title: str
+
+    @property
+    def name(self) -> str:
+        return self.title
 
     @property
     def description(self) -> str:
         return (self.function.__doc__ or "A rating of your own.").strip().splitlines()[0]
 
-    def shares(self, run: Run) -> list[Floats]:
-        return []
+    def rate(self, block: Block) -> Floats:
+        per_run = [self._rate_run(block.run(number)) for number in range(len(block))]
+        return only_choosable(block.trees, np.concatenate(per_run))
 
-    def rate(self, run: Run) -> Floats:
+    def _rate_run(self, run: Run) -> Floats:
         try:
             values = np.array(self.function(run), np.float64)
-        except Exception as error:
-            cause = f'the rating "{self.name}" failed ({described(error)})'
-            raise AafError(cause) from error
+        except Exception as error:  # the user's code may raise anything
+            raise AafError(f'the rating "{self.name}" failed ({described(error)})') from error
         if values.shape != (run.path_count,):
             raise AafError(f'the rating "{self.name}" must give one number per path')
-        return np.where(np.isnan(values), -np.inf, values)
+        return values
 
 
-def best_first(values: Floats, top: int | None = None) -> Ints:
-    """Path numbers by falling rating. Ties keep the tree's order."""
-    if top is None or top >= len(values):
-        return np.argsort(-values, kind="stable")
-    contenders = np.flatnonzero(values >= np.partition(values, -top)[-top])
-    return contenders[np.argsort(-values[contenders], kind="stable")[:top]]
+def rate_paths(run: Run, rating: Rating) -> Floats:
+    """One number for each of a run's paths."""
+    return rating.rate(block_of(run))
+
+
+def only_choosable(trees: Trees, ratings: Floats) -> Floats:
+    return np.where(trees.choosable & ~np.isnan(ratings), ratings, -np.inf)
+
+
+def without_last_bits(ratings: Floats) -> Floats:
+    """So that equal sums tie, however they were added up."""
+    return rounded_to_bits(ratings, _KEPT_BITS)
+
+
+def shares_per_layer(trees: Trees, per_node: Floats, past_the_end: float = 0.0) -> list[Floats]:
+    """Per layer, the number of each path's node there."""
+    padded = np.append(per_node, past_the_end)
+    return [padded[trees.path_nodes(depth)] for depth in range(len(trees.layers))]

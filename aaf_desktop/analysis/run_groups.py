@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod, JudgedLayer, distinct_names
-from aaf_desktop.analysis.measures import GoldMeasures, PathChoice, RatingMeasures
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod, JudgedLayer
+from aaf_desktop.analysis.outcomes import Outcomes
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.variants import strategy_name
-from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.ragged import Flags, Ints
-from aaf_desktop.model.words import natural_key
 
 
 @dataclass(frozen=True, eq=False)
 class StrategyRuns:
-    """The runs of one pipeline under one strategy. The columns have an item for each of them.
+    """The runs of one pipeline under one strategy, with their `outcomes` in each judged layer.
 
-    `positions` are those in the evaluation's data set, and equal `texts` mean the same text.
-    `ratings` and `measures` go by the rating's name. `chosen` names the chosen ones; where the
-    runs differ in them, those of most runs.
+    `positions` are those in the evaluation's data set. Equal `texts` mean the same text, and equal
+    `groups` texts that belong together. `chosen` names the chosen ratings.
     """
 
     name: str
@@ -33,11 +28,19 @@ class StrategyRuns:
     method: EvaluationMethod
     positions: Ints
     texts: Ints
-    gold: GoldMeasures
-    greedy: PathChoice
-    ratings: Mapping[str, Rating]
-    measures: Mapping[str, RatingMeasures]
+    groups: Ints
+    outcomes: Sequence[Outcomes]
     chosen: Sequence[str]
+
+    @property
+    def ratings(self) -> dict[str, Rating]:
+        """The chosen ones first."""
+        return {rating.name: rating for rating in self.outcomes[-1].ratings}
+
+    @property
+    def candidates(self) -> Ints:
+        """For each run, how many paths a rating could choose."""
+        return self.outcomes[-1].candidates
 
     @property
     def strategy(self) -> str | None:
@@ -67,11 +70,11 @@ class StrategyRuns:
     @cached_property
     def judged(self) -> Flags:
         """The runs that have gold in any layer."""
-        return np.asarray(self.gold.judged.any(axis=1))
+        return np.asarray(np.any([outcomes.judged for outcomes in self.outcomes], axis=0))
 
     @property
     def branches(self) -> bool:
-        return bool((self.judged & (self.gold.candidates > 1)).any())
+        return bool((self.judged & (self.candidates > 1)).any())
 
     def count_texts(self, runs: Flags | slice = slice(None)) -> int:
         return int(np.count_nonzero(np.bincount(self.texts[runs])))
@@ -79,7 +82,7 @@ class StrategyRuns:
 
 @dataclass(frozen=True, eq=False)
 class PipelineRuns:
-    """The strategies of one pipeline, the baseline first. Columns follow the order of `layers`."""
+    """The strategies of one pipeline, that without exploring first."""
 
     name: str
     dataset: Dataset
@@ -91,27 +94,17 @@ class PipelineRuns:
         return [layer.name for layer in self.layers]
 
     @property
-    def baseline(self) -> StrategyRuns | None:
-        """The runs without exploration."""
-        return next((own for own in self.strategies if own.is_baseline and own.judged.any()), None)
-
-    @property
-    def has_baseline(self) -> bool:
-        """Imports need no runs without exploration, since their trees hold the greedy path."""
-        return bool(self.baseline) or any(own.greedy.applies.any() for own in self.explored)
-
-    @property
     def explored(self) -> list[StrategyRuns]:
-        return [own for own in self.strategies if own.judged.any() and not own.is_baseline]
+        return [runs for runs in self.strategies if runs.judged.any() and not runs.is_baseline]
 
     @cached_property
     def widest(self) -> StrategyRuns:
         """The strategy with most to say: most texts that branch, then most paths."""
         return max(
             self.strategies,
-            key=lambda own: (
-                own.count_texts(own.judged & (own.paths > 1)),
-                int(own.paths[own.judged].sum()),
+            key=lambda runs: (
+                runs.count_texts(runs.judged & (runs.paths > 1)),
+                int(runs.paths[runs.judged].sum()),
             ),
         )
 
@@ -119,26 +112,3 @@ class PipelineRuns:
 def pipeline_name(dataset: Dataset) -> str:
     named = (block.provenance.pipeline for block in dataset.blocks if block.provenance.pipeline)
     return next(named, ", ".join(dataset.layers))
-
-
-def blocks_by_strategy(dataset: Dataset) -> dict[str, list[Block]]:
-    """The baseline comes first. Budgets are told apart, and so are custom strategies."""
-    members: dict[tuple[str, str, str], list[Block]] = defaultdict(list)
-    for block in dataset.blocks:
-        members[_strategy_key(block)].append(block)
-    budgets = Counter(name for name, _ in {key[:2] for key in members})
-    keys = sorted(members, key=lambda k: (not members[k][0].is_baseline, natural_key(" ".join(k))))
-    names = distinct_names(
-        f"{name} (budget {budget})" if budget and budgets[name] > 1 else name
-        for name, budget, _ in keys
-    )
-    return {name: members[key] for name, key in zip(names, keys, strict=True)}
-
-
-def _strategy_key(block: Block) -> tuple[str, str, str]:
-    """Name, budget and, since "custom" may be anything, the strategies of its layers."""
-    name, parameters = strategy_name(block), block.provenance.parameters
-    if block.is_baseline:
-        return name, "", ""
-    layers = parameters.get("layers") if name == "custom" else None
-    return name, str(parameters.get("budget") or ""), json.dumps(layers, default=str)

@@ -56,7 +56,7 @@ def search(run: Run, query: str, *, progress: Progress = quiet) -> SearchHits:
     paths = np.zeros(run.path_count, bool)
     for depth, found in enumerate(entries):
         if len(found):
-            paths |= run.per_path(depth, "result", count_matches) > 0
+            paths |= run.per_path(depth, count_matches) > 0
     depths = np.repeat(np.arange(len(entries)), [len(found) for found in entries])
     offsets = offsets_of(np.concatenate([own[own > 0] for own in counts]))
     return SearchHits(run, query, depths, np.concatenate(entries), offsets, paths)

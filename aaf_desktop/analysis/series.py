@@ -1,6 +1,7 @@
 """Series: one figure per text, which is what tables average and plots show.
 
-A `layer` is a position in the pipeline's judged layers, and a `measure` one in the method's.
+A `layer` is a position in the pipeline's judged layers. A `measure` is one of the method's, by
+default the one that says which path is best.
 """
 
 from __future__ import annotations
@@ -11,16 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.analysis.averages import MeanAndRange, as_averaged, mean_and_range
-from aaf_desktop.analysis.comparison import Comparison, compare_counts, compare_means, figure_of
-from aaf_desktop.analysis.measures import PathChoice
-from aaf_desktop.analysis.metrics import F1, Metric
-from aaf_desktop.analysis.path_figures import precision_recall_f1
+from aaf_desktop.analysis.comparison import Comparison, compare_counts, compare_means
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.metric import Classes, Metric
+from aaf_desktop.analysis.metrics import F1
+from aaf_desktop.analysis.outcomes import Picks
 from aaf_desktop.analysis.ranks import chance_rank
-from aaf_desktop.analysis.run_groups import PipelineRuns, StrategyRuns
+from aaf_desktop.analysis.run_groups import StrategyRuns
 from aaf_desktop.model.ragged import Flags, Floats, Ints
-
-DECIDING = -1
-"""The measure that says which path is best: F1, or the metric."""
 
 _ROUNDING = 1e-12
 
@@ -44,6 +43,7 @@ class Series:
     values: Floats
     positions: Ints
     paths: Ints
+    groups: Ints
     metric: Metric | None = None
     counts: Floats | None = None
 
@@ -56,16 +56,14 @@ class Series:
 
     def among(self, texts: Ints) -> Series:
         kept = np.isin(self.texts, texts)
-        columns = (column[kept] for column in (self.texts, self.positions, self.paths))
-        own, positions, paths = columns
-        counts = None if self.counts is None else self.counts[kept]
-        return Series(own, self.values[kept], positions, paths, self.metric, counts)
+        columns = {name: x[kept] for name, x in vars(self).items() if isinstance(x, np.ndarray)}
+        return replace(self, **columns)  # type: ignore[arg-type]
 
     def summary(self) -> MeanAndRange:
-        found = mean_and_range(self.values)
+        summary = mean_and_range(self.values)
         if self.metric and self.counts is not None:
-            return found._replace(mean=figure_of(self.metric, self.counts))
-        return found
+            return summary._replace(mean=self.metric.figure_over(self.counts))
+        return summary
 
 
 def per_text(
@@ -87,66 +85,51 @@ def per_text(
         repeats = np.diff(firsts, append=len(rows))
         figures = (np.add.reduceat(figures, firsts).T / repeats).T
         rows, texts = rows[firsts], texts[firsts]
-    origins = runs.positions[rows], np.full(len(rows), -1) if paths is None else paths[rows]
+    paths = np.full(len(rows), -1) if paths is None else paths[rows]
+    origins = runs.positions[rows], paths, runs.groups[rows]
     if metric:
         return Series(texts, metric.text_figures(figures), *origins, metric, figures)
     return Series(texts, figures, *origins)
 
 
-def run_figures(runs: StrategyRuns, counts: Floats, measure: int = DECIDING) -> Floats:
-    """Each run's own figure, from its row of counts."""
-    method = runs.method
-    if method.metric is not F1:
-        return method.metric.text_figures(counts)
-    is_f1 = method.measures[measure] == "F1"
-    return as_averaged(precision_recall_f1(counts)[measure], method.undefined, is_f1=is_f1)
+def own_figures(
+    method: EvaluationMethod, counts: Floats, classes: Classes | None, measure: Metric | None = None
+) -> Floats:
+    """Each result's figure, as it enters an average."""
+    measure = measure or method.metric
+    if not (method.may_be_undefined and classes and measure.of_classes):
+        return measure.text_figures(counts)
+    return as_averaged(measure.of_classes(classes), method.undefined, is_f1=measure is F1)
 
 
-def _scores(
-    runs: StrategyRuns, counted: Flags, counts: Floats, paths: Ints, measure: int
-) -> Series:
-    if runs.method.metric is F1:
-        return per_text(runs, counted, run_figures(runs, counts, measure), paths)
-    return per_text(runs, counted, counts, paths, runs.method.metric)
+def _scores(runs: StrategyRuns, layer: int, picks: Picks, measure: Metric | None) -> Series:
+    method, judged = runs.method, runs.outcomes[layer].judged
+    if method.may_be_undefined:
+        figures = own_figures(method, picks.counts, picks.classes, measure)
+        return per_text(runs, judged, figures, picks.path)
+    return per_text(runs, judged, picks.counts, picks.path, method.metric)
 
 
-def _scores_of_choice(runs: StrategyRuns, choice: PathChoice, layer: int, measure: int) -> Series:
-    counted = choice.applies & runs.gold.judged[:, layer]
-    return _scores(runs, counted, choice.counts[:, layer], choice.path, measure)
+def greedy_scores(runs: StrategyRuns, layer: int, measure: Metric | None = None) -> Series:
+    return _scores(runs, layer, runs.outcomes[layer].greedy, measure)
 
 
 def chosen_scores(
-    runs: StrategyRuns, layer: int, measure: int = DECIDING, rating: str | None = None
+    runs: StrategyRuns, layer: int, measure: Metric | None = None, rating: str | None = None
 ) -> Series:
-    """Of the path that a rating chooses; by default the chosen rating."""
-    return _scores_of_choice(runs, runs.measures[rating or runs.chosen[0]], layer, measure)
+    """Of the path that a rating chooses; by default the first chosen rating."""
+    return _scores(runs, layer, runs.outcomes[layer].rated[rating or runs.chosen[0]], measure)
 
 
-def baseline_choice(pipeline: PipelineRuns, runs: StrategyRuns) -> tuple[StrategyRuns, PathChoice]:
-    """What these runs are compared with: those without exploration, or their own greedy paths."""
-    if baseline := pipeline.baseline:
-        return baseline, baseline.measures[baseline.chosen[0]]
-    return runs, runs.greedy
-
-
-def baseline_scores(
-    pipeline: PipelineRuns, runs: StrategyRuns, layer: int, measure: int = DECIDING
-) -> Series:
-    """Empty where there is no baseline."""
-    return _scores_of_choice(*baseline_choice(pipeline, runs), layer, measure)
-
-
-def best_scores(runs: StrategyRuns, layer: int, measure: int = DECIDING) -> Series:
-    """Of the path that is best by the deciding measure."""
-    gold = runs.gold
-    counts, paths = gold.best_counts[:, layer], gold.best_path[:, layer]
-    return _scores(runs, gold.judged[:, layer], counts, paths, measure)
+def best_scores(runs: StrategyRuns, layer: int, measure: Metric | None = None) -> Series:
+    """Of the path that is best by the method's metric."""
+    return _scores(runs, layer, runs.outcomes[layer].best, measure)
 
 
 def tree_recall(runs: StrategyRuns, layer: int) -> Series:
     """The share of the correct hypotheses that some path finds."""
-    recall = as_averaged(runs.gold.recall[:, layer], runs.method.undefined)
-    return per_text(runs, runs.gold.judged[:, layer], recall)
+    outcomes = runs.outcomes[layer]
+    return per_text(runs, outcomes.judged, as_averaged(outcomes.recall, runs.method.undefined))
 
 
 class RankSeries(NamedTuple):
@@ -157,52 +140,56 @@ class RankSeries(NamedTuple):
     group_size: Series
 
 
+def sought_paths(runs: StrategyRuns, layer: int, *, top: bool = False) -> Ints:
+    """For each run, how many paths are the best or, with `top`, among the three best."""
+    sought = runs.outcomes[layer].sought
+    assert sought is not None
+    return sought[:, int(top)]
+
+
 def ranked_runs(runs: StrategyRuns, layer: int) -> Flags:
     """The runs in which there is something to rank: several paths, and one with a hit."""
-    gold = runs.gold
-    return gold.judged[:, layer] & (gold.candidates > 1) & (gold.sought[:, layer, 0] > 0)
+    return runs.outcomes[layer].judged & (runs.candidates > 1) & (sought_paths(runs, layer) > 0)
 
 
 def ranks(
     runs: StrategyRuns, layer: int, rating: str, *, normalised: bool = True, top: bool = False
 ) -> Series:
     """With `top`, the rank of the first among the three best paths."""
-    own, place = runs.measures[rating], (slice(None), layer, int(top))
-    rank = own.rank[place] / np.maximum(runs.gold.candidates, 1) if normalised else own.rank[place]
-    return per_text(runs, own.applies & ranked_runs(runs, layer), rank, own.ranked_path[place])
+    ranked = runs.outcomes[layer].ranks[rating]
+    rank = ranked.rank[:, int(top)] / (np.maximum(runs.candidates, 1) if normalised else 1.0)
+    return per_text(runs, ranked_runs(runs, layer), rank, ranked.path[:, int(top)])
 
 
 def ranks_and_groups(
     runs: StrategyRuns, layer: int, rating: str, *, normalised: bool, top: bool
 ) -> RankSeries:
-    own = runs.measures[rating]
-    counted, groups = own.applies & ranked_runs(runs, layer), np.maximum(own.groups, 1)
-    group_rank = own.group_rank[:, layer, int(top)] / (groups if normalised else 1.0)
+    ranked, counted = runs.outcomes[layer].ranks[rating], ranked_runs(runs, layer)
+    groups = np.maximum(ranked.groups, 1)
+    group_rank = ranked.group_rank[:, int(top)] / (groups if normalised else 1.0)
     return RankSeries(
-        ranks(runs, layer, rating, normalised=normalised, top=top),
-        per_text(runs, counted, group_rank),
-        per_text(runs, counted, runs.gold.candidates / groups),
+        rank=ranks(runs, layer, rating, normalised=normalised, top=top),
+        group_rank=per_text(runs, counted, group_rank),
+        group_size=per_text(runs, counted, runs.candidates / groups),
     )
 
 
 def chance_ranks(
     runs: StrategyRuns, layer: int, *, normalised: bool = True, top: bool = False
 ) -> Series:
-    paths = runs.gold.candidates
-    rank = chance_rank(paths, runs.gold.sought[:, layer, int(top)])
-    return per_text(
-        runs, ranked_runs(runs, layer), rank / np.maximum(paths, 1) if normalised else rank
-    )
+    rank = chance_rank(runs.candidates, sought_paths(runs, layer, top=top))
+    rank /= np.maximum(runs.candidates, 1) if normalised else 1.0
+    return per_text(runs, ranked_runs(runs, layer), rank)
 
 
 def mean_ranks(runs: StrategyRuns) -> dict[str, float]:
     """Each rating's mean normalised rank, averaged over the layers that have one; best first."""
-    layers = range(runs.gold.judged.shape[1])
+    layers = range(len(runs.outcomes))
     means = {
         name: mean_and_range([ranks(runs, layer, name).summary().mean for layer in layers]).mean
         for name in runs.ratings
     }
-    return dict(sorted(means.items(), key=lambda own: np.nan_to_num(round(own[1], 12), nan=2.0)))
+    return dict(sorted(means.items(), key=lambda item: np.nan_to_num(round(item[1], 12), nan=2.0)))
 
 
 class LeftOut(NamedTuple):
@@ -214,9 +201,9 @@ class LeftOut(NamedTuple):
 
 
 def left_out(runs: StrategyRuns, layer: int) -> LeftOut:
-    is_judged = runs.gold.judged[:, layer]
+    is_judged = runs.outcomes[layer].judged
     judged = runs.count_texts(is_judged)
-    branching = runs.count_texts(is_judged & (runs.gold.candidates > 1))
+    branching = runs.count_texts(is_judged & (runs.candidates > 1))
     ranked = runs.count_texts(ranked_runs(runs, layer))
     return LeftOut(runs.count_texts() - judged, judged - branching, branching - ranked)
 
@@ -233,5 +220,5 @@ def compare(before: Series, after: Series, seed: int) -> Comparison:
     """Over the texts that both have."""
     before, after = before.among(after.texts), after.among(before.texts)
     if after.metric and before.counts is not None and after.counts is not None:
-        return compare_counts(after.metric, before.counts, after.counts, seed)
-    return compare_means(before.values, after.values, seed)
+        return compare_counts(after.metric, before.counts, after.counts, seed, after.groups)
+    return compare_means(before.values, after.values, seed, after.groups)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.model.ragged import Floats, Ints
 
 RESAMPLES = 10_000
 _EXACT_PAIRS = 13  # 2**13 sign patterns are fewer than the resamples
@@ -19,16 +17,12 @@ _BATCH_CELLS = 1_000_000
 _ROUNDING = 1e-12
 
 
-def paired_test(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> float:
-    """The two-sided p of a permutation test that swaps values within pairs.
+def paired_test(differences: Floats, *, seed: int = 0) -> float:
+    """The two-sided p of a permutation test that swaps the two sides of each difference.
 
-    It is exact where few pairs differ, and otherwise estimated, and then never 0.
+    It is exact where few differ, and otherwise estimated, and then never 0.
     An undefined value gives NaN.
     """
-    first, second = np.asarray(a, np.float64), np.asarray(b, np.float64)
-    if first.shape != second.shape:
-        raise ValueError("a paired test needs two series of the same length")
-    differences = first - second
     if not np.isfinite(differences).all():
         return math.nan
     differences = differences[differences != 0]
@@ -53,32 +47,27 @@ def paired_test(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> float:
 
 
 def mean_interval(
-    values: Floats, added: Sequence[float] = (), *, weight: float = 1.0
+    values: Floats, groups: Ints, added: Sequence[float] = (), *, weight: float = 1.0
 ) -> tuple[float, float]:
-    """Student's 95 % interval for the mean; NaN for fewer than two values.
+    """Student's 95 % interval for the mean; NaN for fewer than two groups.
 
-    The `added` values count as further ones, each with this weight.
+    Values of one group may go together in any way. A few large groups say less than as many equal
+    ones, so the variance is that of Bell and McCaffrey, and the degrees of freedom go by the
+    effective number of groups. The `added` values count as further groups, each with this weight.
     """
-    if len(values) < 2:
+    from scipy.special import stdtrit
+
+    sizes = np.bincount(groups)
+    sums, sizes = np.bincount(groups, values)[sizes > 0], sizes[sizes > 0]
+    if len(sizes) < 2:
         return math.nan, math.nan
-    sample = np.append(values, added)
-    weights = np.append(np.ones(len(values)), [weight] * len(added))
-    count = weights.sum()
-    mean = float(weights @ sample / count)
-    variance = weights @ (sample - mean) ** 2 / (count - 1)
-    reach = _student(len(values) - 1) * math.sqrt(variance / count)
+    count = len(values) + weight * len(added)
+    mean = float(values.sum() + weight * sum(added)) / count
+    squares = ((sums - mean * sizes) ** 2 / (1 - sizes / count)).sum()
+    squares += weight * sum((value - mean) ** 2 for value in added) / (1 - 1 / count)
+    freedom = max(len(values) ** 2 / (sizes**2).sum() - 1, 1)
+    reach = float(stdtrit(freedom, 0.975)) * math.sqrt(squares) / count
     return mean - reach, mean + reach
-
-
-@lru_cache(maxsize=128)
-def _student(freedom: int) -> float:
-    """The 97.5 % point of Student's t, without SciPy, which the bundle leaves out."""
-    if freedom < 100:  # the angle of t / sqrt(freedom) has the density cos ** (freedom - 1)
-        edges = np.linspace(0, math.pi / 2, 2**16)
-        mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
-        return math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, edges[1:]))
-    z = NormalDist().inv_cdf(0.975)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> tuple[float, float]:

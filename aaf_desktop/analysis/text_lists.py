@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.analysis.choices import NEVER_OFFERED
-from aaf_desktop.analysis.diagnosis import NEVER, Diagnosis, TextOutcome
+from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
 from aaf_desktop.analysis.systems import SystemComparison
 from aaf_desktop.model.ragged import Flags, Floats, Ints
 
-_ROUNDING = 1e-12
-_FILTERED = ("REPAIRED", "BROKEN", "MISSED", "NEVER_OFFERED", "UNJUDGED")
 OVERRULED = "Overruled"
+
+_ALWAYS_LISTED = ("REPAIRED", "BROKEN", "MISSED", "NEVER_OFFERED", "UNJUDGED")
+_LISTED_IF_ANY = ("NOT_EXPLORED", "WRONG")
 
 
 class TextList(NamedTuple):
@@ -23,71 +23,68 @@ class TextList(NamedTuple):
     rows: Ints
 
 
-def _judged(found: Diagnosis, title: str, flags: Flags) -> TextList:
-    return TextList(title, np.flatnonzero(flags & found.counted))
+def _counted(diagnosis: Diagnosis, title: str, flags: Flags) -> TextList:
+    return TextList(title, np.flatnonzero(flags & diagnosis.counted))
 
 
-def _gain(found: Diagnosis, before: Floats, after: Floats) -> Floats:
-    merits = found.criterion.metric.merits
-    with np.errstate(invalid="ignore"):
-        return merits(after) - merits(before)
-
-
-def overruling(found: Diagnosis) -> tuple[TextList, TextList]:
+def overruling(diagnosis: Diagnosis) -> tuple[TextList, TextList]:
     """Where the rating chooses another result than greedy, and where the same. Needs no gold."""
-    pairs = zip(found.choices.greedy.value, found.choices.chosen.value, strict=True)
-    differs = np.array([greedy != chosen for greedy, chosen in pairs])
-    return TextList(OVERRULED, np.flatnonzero(differs)), TextList(
-        "Same as greedy", np.flatnonzero(~differs)
+    return (
+        TextList(OVERRULED, np.flatnonzero(diagnosis.overrules)),
+        TextList("Same as greedy", np.flatnonzero(~diagnosis.overrules)),
     )
 
 
-def by_outcome(found: Diagnosis) -> list[TextList]:
+def by_outcome(diagnosis: Diagnosis) -> list[TextList]:
     """The lists that are worth reading: all outcomes but plain right."""
-    if not found.texts:
-        return [overruling(found)[0]]
-    outcomes = (TextOutcome[name] for name in _FILTERED)
-    return [TextList(o.label.capitalize(), np.flatnonzero(found.outcomes == o)) for o in outcomes]
+    if not diagnosis.has_figures:
+        return [overruling(diagnosis)[0]]
+    lists = []
+    for name in (*_ALWAYS_LISTED, *_LISTED_IF_ANY):
+        rows = np.flatnonzero(diagnosis.text_outcomes == TextOutcome[name])
+        if len(rows) or name in _ALWAYS_LISTED:
+            lists.append(TextList(TextOutcome[name].label.capitalize(), rows))
+    return lists
 
 
-def behind_estimate(found: Diagnosis, name: str) -> TextList:
+def behind_estimate(diagnosis: Diagnosis, name: str) -> TextList:
     """Where "greedy" or "chosen" is not right, or where "best" is better than what is chosen."""
-    choices = found.choices
+    outcomes = diagnosis.outcomes
     if name == "best":
-        gain = _gain(found, choices.chosen.counts, choices.best.counts)
-        return _judged(found, "A better path is there", gain > _ROUNDING)
-    return _judged(found, f"{name.capitalize()} is not right", ~getattr(choices, name).right)
+        gain = outcomes.gain(outcomes.chosen.counts, outcomes.best.counts)
+        return _counted(diagnosis, "A better path is there", gain > 0)
+    return _counted(diagnosis, f"{name.capitalize()} is not right", ~diagnosis.picks[name].right)
 
 
-def lost_at(found: Diagnosis, place: str) -> TextList:
-    """`place` is a key of `found.lost`."""
-    if place == NEVER:
-        return _judged(found, "In no path", found.choices.lost_in == NEVER_OFFERED)
-    depth = found.dataset.layers.index(place)
-    return _judged(found, f"Lost in {place}", found.choices.lost_in == depth)
+def lost_at(diagnosis: Diagnosis, place: str) -> TextList:
+    """`place` is a key of `lost`."""
+    number = diagnosis.places[place]
+    title = f"Lost in {place}" if number >= 0 else f"Lost: {place}"
+    return _counted(diagnosis, title, diagnosis.outcomes.lost_in == number)
 
 
-def gained_at(found: Diagnosis, width: int) -> TextList:
-    """The texts that gain if `width` paths are kept, and not the next fewer of `found.best_at`."""
-    counts = found.choices.best_at
-    fewer = max((other for other in counts if other < width), default=None)
+def first_wrong_in(diagnosis: Diagnosis, layer: str) -> TextList:
+    """`layer` is a key of `first_wrong`."""
+    return _counted(diagnosis, f"First wrong in {layer}", diagnosis.first_wrong_runs[layer])
+
+
+def gained_at(diagnosis: Diagnosis, width: int) -> TextList:
+    """The texts that gain if `width` paths are kept, and not the next fewer of `best_at`."""
+    outcomes = diagnosis.outcomes
+    fewer = max((other for other in outcomes.best_at if other < width), default=None)
     if fewer is None:
-        return _judged(found, "Right at once", found.choices.chosen.right)
-    gain = _gain(found, counts[fewer], counts[width])
-    return _judged(found, f"Better with {width:,} paths than {fewer:,}", gain > _ROUNDING)
+        return _counted(diagnosis, "Right at once", outcomes.chosen.right)
+    gain = outcomes.gain(outcomes.best_at[fewer], outcomes.best_at[width])
+    return _counted(diagnosis, f"Better with {width:,} paths than {fewer:,}", gain > 0)
 
 
-def changed_by(found: Diagnosis, rating: str, counts: Floats) -> TextList:
+def changed_by(diagnosis: Diagnosis, rating: str, counts: Floats) -> TextList:
     """Where a rating, whose choices have these counts, does better or worse than greedy."""
-    gain = _gain(found, found.choices.greedy.counts, counts)
-    return _judged(found, f"Changed by {rating}", np.abs(gain) > _ROUNDING)
+    gain = diagnosis.outcomes.gain(diagnosis.outcomes.greedy.counts, counts)
+    return _counted(diagnosis, f"Changed by {rating}", gain != 0)
 
 
 def won_by(comparison: SystemComparison, side: int) -> TextList:
     """The texts of system A in which A (0) or B (1) is the better."""
-    counts = [
-        found.choices.chosen.counts[positions]
-        for found, positions in zip(comparison.diagnoses, comparison.positions, strict=True)
-    ]
-    wins = _gain(comparison.diagnoses[0], counts[1 - side], counts[side]) > _ROUNDING
+    wins = comparison.text_gains * (1 if side else -1) > 0
     return TextList(f"Better in {comparison.names[side]}", np.sort(comparison.positions[0][wins]))

@@ -11,7 +11,6 @@ from aaf_desktop.analysis.search import matcher
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Flags, Ints
-from aaf_desktop.model.run import Run
 
 _SORTED_CHARACTERS = 64
 _NUMBER = re.compile("[0-9]+")
@@ -20,27 +19,23 @@ _NUMBER = re.compile("[0-9]+")
 def texts_matching(dataset: Dataset, query: str, progress: Progress = quiet) -> Flags:
     """For each run, whether its id, words, columns, references or any hypothesis hold the query."""
     matches = matcher(query)
-    found = np.zeros(len(dataset), bool)
+    is_match = np.zeros(len(dataset), bool)
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
         progress("Searching", start, len(dataset))
-        own = found[start : start + len(block)]
+        in_block = is_match[start : start + len(block)]
         for cells in (block.ids, block.words, *block.columns.values()):
-            own |= list(map(matches, cells))
+            in_block |= list(map(matches, cells))
         for texts in dataset.references.layers.values():
-            own |= [any(map(matches, texts.get(text_id, ()))) for text_id in block.ids]
-        content = block.load()
-        if isinstance(content, Run):
-            labels = (label for layer in content.layers for label in layer.offered.labels)
-            own |= any(matches(label.value) for label in labels)
-        else:
-            own[content.tree[np.array(list(map(matches, content.values)))]] = True
-    return found
+            in_block |= [any(map(matches, texts.get(text_id, ()))) for text_id in block.ids]
+        offered = block.trees.offered()
+        in_block[offered.tree[np.array(list(map(matches, offered.values)), bool)]] = True
+    return is_match
 
 
 def alphabetical_places(cells: Sequence[str]) -> Ints:
     """For each cell a number to sort by: in any case, and 9 before 10.
 
-    Python's own sort would keep the interpreter, and so the window, for a second.
+    Python's in_block sort would keep the interpreter, and so the window, for a second.
     """
     starts = (cell[:_SORTED_CHARACTERS].casefold() for cell in cells)
     keys = np.array([_NUMBER.sub(_with_length, start)[:_SORTED_CHARACTERS] for start in starts])

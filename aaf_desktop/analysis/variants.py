@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +14,7 @@ from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError, suggest
 from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.text_ids import TextKey
-from aaf_desktop.model.words import counted, keyword, listed
+from aaf_desktop.model.words import counted, keyword, listed, natural_key
 
 _log = logging.getLogger(__name__)
 
@@ -32,13 +34,14 @@ def _share_layers(one: Block, other: Block) -> bool:
 def pipelines_in(dataset: Dataset) -> list[Dataset]:
     """The runs that share their layers, the pipeline with most of them first."""
     members: dict[Block, set[Block]] = {}
-    for block in sorted(dataset.blocks, key=lambda own: -len(own.layers)):
+    for block in sorted(dataset.blocks, key=lambda block: -len(block.layers)):
         leader = next((other for other in members if _share_layers(block, other)), block)
         members.setdefault(leader, set()).add(block)
     if len(members) == 1:
         return [dataset]
     parts = [
-        replace(dataset, blocks=[b for b in dataset.blocks if b in own]) for own in members.values()
+        replace(dataset, blocks=[b for b in dataset.blocks if b in part])
+        for part in members.values()
     ]
     return sorted(parts, key=lambda part: (-_judged_runs(part), -len(part)))
 
@@ -52,29 +55,80 @@ def _judged_runs(dataset: Dataset) -> int:
     )
 
 
+def distinct_names(names: Iterable[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def by_strategy(pipeline: Dataset) -> dict[str, Dataset]:
+    """The runs without exploring come first. Budgets and custom strategies are told apart."""
+    members: dict[tuple[str, str, str], list[Block]] = defaultdict(list)
+    for block in pipeline.blocks:
+        members[_strategy_key(block)].append(block)
+    budgets = Counter(name for name, _ in {key[:2] for key in members})
+    keys = sorted(members, key=lambda k: (not members[k][0].is_baseline, natural_key(" ".join(k))))
+    names = distinct_names(
+        f"{name} (budget {budget})" if budget and budgets[name] > 1 else name
+        for name, budget, _ in keys
+    )
+    return {name: _part_of(pipeline, members[key]) for name, key in zip(names, keys, strict=True)}
+
+
+def _strategy_key(block: Block) -> tuple[str, str, str]:
+    """Name, budget and, since "custom" may be anything, the strategies of its layers."""
+    name, parameters = strategy_name(block), block.provenance.parameters
+    if block.is_baseline:
+        return name, "", ""
+    layers = parameters.get("layers") if name == "custom" else None
+    return name, str(parameters.get("budget") or ""), json.dumps(layers, default=str)
+
+
+def _part_of(pipeline: Dataset, blocks: Sequence[Block]) -> Dataset:
+    """It remembers the pipeline's runs without exploring, which say what greedy gives."""
+    if len(blocks) == len(pipeline.blocks):
+        return pipeline
+    unexplored = [block for block in pipeline.blocks if block.is_baseline] or pipeline.unexplored
+    return replace(pipeline, blocks=blocks, unexplored=() if blocks[0].is_baseline else unexplored)
+
+
+def with_strategies(dataset: Dataset, strategies: Sequence[str]) -> Dataset:
+    """The runs of only these strategies, and those without exploring."""
+    names = {keyword(name): name for name in map(strategy_name, dataset.blocks)}
+    for strategy in strategies:
+        if keyword(strategy) not in names:
+            remedy = suggest(strategy, names.values())
+            raise AafError(f'no run has the strategy "{strategy}"', remedy=remedy)
+    wanted = {"none", *map(keyword, strategies or names)}
+    return replace(
+        dataset, blocks=[x for x in dataset.blocks if keyword(strategy_name(x)) in wanted]
+    )
+
+
 def one_run_per_text(dataset: Dataset, strategy: str | None = None) -> Dataset:
     """The runs of one pipeline and, where texts have several, of one strategy.
 
     By default that is the strategy with most to say: most texts that branch, then most paths.
     """
+    pipelines = pipelines_in(with_strategies(dataset, [strategy]) if strategy else dataset)
     if strategy:
-        names = {keyword(name): name for name in map(strategy_name, dataset.blocks)}
-        if keyword(strategy) not in names:
-            raise AafError(
-                f'no run has the strategy "{strategy}"', remedy=suggest(strategy, names.values())
-            )
-        wanted = [b for b in dataset.blocks if strategy_name(b) == names[keyword(strategy)]]
-        dataset = replace(dataset, blocks=wanted)
-    dataset, *others = pipelines_in(dataset)
+        taken = (
+            [x for x in p.blocks if keyword(strategy_name(x)) == keyword(strategy)]
+            for p in pipelines
+        )
+        pipelines = [
+            _part_of(p, blocks) for p, blocks in zip(pipelines, taken, strict=True) if blocks
+        ]
+    dataset, *others = pipelines
     if others:
         left_out = counted(sum(map(len, others)), "run")
         _log.warning("Left out %s with other layers than %s.", left_out, listed(dataset.layers))
     if len(dataset.positions) == len(dataset):
         return dataset
-    by_strategy: dict[str, list[Block]] = defaultdict(list)
-    for block in dataset.blocks:
-        by_strategy[strategy_name(block)].append(block)
-    parts = {name: replace(dataset, blocks=blocks) for name, blocks in by_strategy.items()}
+    parts = by_strategy(dataset)
     widest = max(parts, key=lambda name: _width(parts[name]))
     if len(parts) > 1:
         _log.warning(
@@ -123,7 +177,7 @@ def variants_of(dataset: Dataset) -> list[Variant]:
     starts = dict(zip(dataset.blocks, dataset.starts, strict=False))
     pipelines, variants = pipelines_in(dataset), list[Variant]()
     for pipeline in pipelines:
-        for strategy, part in _by_strategy(pipeline):
+        for strategy, part in _variants_by_strategy(pipeline):
             layers = [" › ".join(pipeline.layers)] if len(pipelines) > 1 else []
             name = plain = ", ".join(filter(None, [strategy, *layers]))
             number = 1
@@ -135,12 +189,12 @@ def variants_of(dataset: Dataset) -> list[Variant]:
     return variants
 
 
-def _by_strategy(pipeline: Dataset) -> list[tuple[str, Dataset]]:
+def _variants_by_strategy(pipeline: Dataset) -> list[tuple[str, Dataset]]:
     """The strategies are told apart only if some text has several runs."""
     if len(pipeline.positions) == len(pipeline):
         return [("", pipeline)]
     groups: list[tuple[str, set[str], set[Block]]] = []
-    for block in sorted(pipeline.blocks, key=lambda own: -sum(own.path_counts)):
+    for block in sorted(pipeline.blocks, key=lambda block: -sum(block.path_counts)):
         strategy = strategy_name(block)
         fitting = (g for g in groups if g[0] == strategy and g[1].isdisjoint(block.ids))
         if (group := next(fitting, None)) is None:
@@ -148,7 +202,7 @@ def _by_strategy(pipeline: Dataset) -> list[tuple[str, Dataset]]:
         group[1].update(block.ids)
         group[2].add(block)
     parts = [
-        (strategy, replace(pipeline, blocks=[b for b in pipeline.blocks if b in blocks]))
+        (strategy, _part_of(pipeline, [b for b in pipeline.blocks if b in blocks]))
         for strategy, _, blocks in groups
     ]
     return sorted(parts, key=lambda part: _width(part[1]), reverse=True)

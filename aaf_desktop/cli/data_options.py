@@ -16,6 +16,7 @@ from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 
 if TYPE_CHECKING:
+    from aaf_desktop.analysis.metrics import GivenMetric
     from aaf_desktop.files.formats.record import ReadOptions
     from aaf_desktop.model.dataset import Dataset
 
@@ -33,8 +34,8 @@ MetricOption = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="accuracy, wer, cer, bleu, chrf, em, token-f1, f1, grade, map, mrr, ndcg@K, p@K, "
-        "recall@K, or module:function.",
+        help="accuracy, wer, cer, bleu, chrf, em, token-f1, f1, precision, grade, map, mrr, "
+        "ndcg@K, p@K, recall@K, or module:function. By default, the field's.",
     ),
 ]
 NormaliseFlag = Annotated[
@@ -44,6 +45,14 @@ NormaliseFlag = Annotated[
         "--normalize",
         help="Compare without case and punctuation.",
         rich_help_panel=_GOLD,
+    ),
+]
+GroupOption = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN",
+        help='Texts that belong together in intervals, tests and folds, or "none". By default, by '
+        "a column such as speaker.",
     ),
 ]
 SeedOption = Annotated[int, Option(min=0, help="For resampling and folds.")]
@@ -150,6 +159,34 @@ class SourceOptions:
         from aaf_desktop.engine.opening import open_paths
 
         return open_paths(paths, self.read_options(), progress)
+
+
+@dataclass(frozen=True)
+class MetricOptions:
+    metric: MetricOption = None
+    tokeniser: Annotated[
+        str | None,
+        Option(
+            "--tokenise",
+            "--tokenize",
+            metavar="NAME",
+            help="Sacrebleu's tokeniser for BLEU. By default, what the references' script needs.",
+        ),
+    ] = None
+    relevance_level: Annotated[
+        float | None,
+        Option(metavar="GRADE", help="The least grade that a ranking metric takes as relevant."),
+    ] = None
+
+    def for_runs(self, dataset: Dataset) -> GivenMetric | None:
+        """None leaves the metric to its default."""
+        from aaf_desktop.analysis.defaults import metric_for
+        from aaf_desktop.analysis.metrics import find_metric
+
+        if not (self.tokeniser or self.relevance_level):
+            return self.metric
+        named = self.metric or metric_for(dataset, None, None)
+        return find_metric(named, tokeniser=self.tokeniser, relevance_level=self.relevance_level)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from aaf_desktop.cli.console import MEASURE, ForceFlag, JsonFlag, print_json, pr
 from aaf_desktop.cli.data_options import (
     DataPaths,
     GoldOptions,
+    GroupOption,
     LayerOption,
     MappingOption,
-    MetricOption,
+    MetricOptions,
     NormaliseFlag,
     RatherClasses,
     SeedOption,
@@ -32,8 +33,9 @@ def diagnose(
     data: DataPaths,
     source: SourceOptions,
     truth: GoldOptions,
+    measured_by: MetricOptions,
     layer: LayerOption = None,
-    metric: MetricOption = None,
+    group: GroupOption = None,
     rating: Annotated[
         str | None, Option(metavar="NAME", help="A name or a file. By default, the runs' own.")
     ] = None,
@@ -56,44 +58,36 @@ def diagnose(
     """Say whether alternatives help, which layer loses the answer, and which rating to use."""
     from aaf_desktop.analysis.conclusion import inferred_scales
     from aaf_desktop.engine import diagnosing
-    from aaf_desktop.engine.short_studies import OnlyGains
     from aaf_desktop.files.outputs import check_outputs
     from aaf_desktop.report.text_rows import TEXT_ROWS, check_rows_name, save_text_rows
 
     if output:
         check_rows_name(output)
     check_outputs([(output, TEXT_ROWS)], [*data, *source.files, *truth.files], force=force)
-    try:
-        with progress_bar() as progress:
-            found = diagnosing.diagnose(
-                truth.apply(source.open(data, progress), layer),
-                layer=layer,
-                metric=metric,
-                rating=rating,
-                by=by,
-                normalise=normalise,
-                strategy=strategy,
-                mapping=mapping.value,
-                seed=seed,
-                progress=progress,
-            )
-    except OnlyGains as limited:
-        if output or by:
-            raise
-        if as_json:
-            print_json(limited.diagnosis_data(layer))
-        else:
-            print(limited.in_layer(layer))
-        return
-    if found.dataset.blocks[0].file and (inferred := inferred_scales(found)):
+    with progress_bar() as progress:
+        dataset = truth.apply(source.open(data, progress), layer)
+        diagnosis = diagnosing.diagnose(
+            dataset,
+            layer=layer,
+            metric=measured_by.for_runs(dataset),
+            rating=rating,
+            by=by,
+            group=group,
+            normalise=normalise,
+            strategy=strategy,
+            mapping=mapping.value,
+            seed=seed,
+            progress=progress,
+        )
+    if diagnosis.dataset.blocks[0].file and (inferred := inferred_scales(diagnosis.dataset)):
         say(inferred)  # reading a source file has said so already
     if output:
-        save_text_rows(found, output)
+        save_text_rows(diagnosis, output)
         say(f"Saved a row per text in {output}")
     if as_json:
-        print_json(found.data())
+        print_json(diagnosis.data())
     else:
-        print(found)
+        print(diagnosis)
 
 
 @app.command(rich_help_panel=MEASURE)
@@ -103,30 +97,40 @@ def compare(
     b: Annotated[Path, Argument(help="The other. The gain is from A to B.")],
     source: SourceOptions,
     truth: GoldOptions,
+    measured_by: MetricOptions,
     layer: LayerOption = None,
-    metric: MetricOption = None,
+    group: GroupOption = None,
     rating: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="For both; given twice, for A and for B. Default: their own."),
     ] = None,
+    shared_only: Annotated[
+        bool, Option("--shared-only", help="Leave out the texts that only one has answered.")
+    ] = False,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="End with code 1 if B is clearly worse than A.")
+    ] = False,
     normalise: NormaliseFlag = False,
     mapping: MappingOption = RatherClasses.STRICT,
     seed: SeedOption = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """Compare two systems on the texts that they share."""
+    """Compare two systems, text by text."""
     from aaf_desktop.engine import comparing
 
     if rating and len(rating) > 2:
         raise AafError("give --rating once for both systems, or twice for A and B")
     with progress_bar() as progress:
-        found = comparing.compare(
-            source.open([a], progress),
+        first = source.open([a], progress)
+        comparison = comparing.compare(
+            first,
             source.open([b], progress),
             truth.references,
             gold=truth.gold,
             layer=layer,
-            metric=metric,
+            metric=measured_by.for_runs(first),
+            group=group,
+            shared_only=shared_only,
             ratings=(rating[0], rating[-1]) if rating else (None, None),
             normalise=normalise,
             mapping=mapping.value,
@@ -136,6 +140,8 @@ def compare(
             progress=progress,
         )
     if as_json:
-        print_json(found.data())
+        print_json(comparison.data())
     else:
-        print(found)
+        print(comparison)
+    if fail_if_worse and comparison.b_is_worse:
+        raise typer.Exit(1)

@@ -15,9 +15,10 @@ from aaf_desktop.cli.console import MEASURE, ForceFlag, JsonFlag, print_json, pr
 from aaf_desktop.cli.data_options import (
     DataPaths,
     GoldOptions,
+    GroupOption,
     LayerOption,
     MappingOption,
-    MetricOption,
+    MetricOptions,
     NormaliseFlag,
     RatherClasses,
     SeedOption,
@@ -34,12 +35,9 @@ def learn(
     data: DataPaths,
     source: SourceOptions,
     truth: GoldOptions,
+    measured_by: MetricOptions,
     layer: LayerOption = None,
-    metric: MetricOption = None,
-    group: Annotated[
-        str | None,
-        Option(metavar="COLUMN", help="Keep the texts of one speaker or call in one fold."),
-    ] = None,
+    group: GroupOption = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE.json", help="Save the rating.")
     ] = None,
@@ -70,10 +68,11 @@ def learn(
         [(output, RATING_FILE), (export, SCORER_FILE)], [*data, *truth.files], force=force
     )
     with progress_bar() as progress:
-        found = learning.learn(
-            truth.apply(source.open(data, progress), layer),
+        dataset = truth.apply(source.open(data, progress), layer)
+        result = learning.learn(
+            dataset,
             layer=layer,
-            metric=metric,
+            metric=measured_by.for_runs(dataset),
             group=group,
             name=name_for_file(output) if name is None else name,
             normalise=normalise,
@@ -83,16 +82,16 @@ def learn(
             progress=progress,
         )
     if as_json:
-        print_json(found.data())
+        print_json(result.data())
     else:
-        print(found)
+        print(result)
     if output:
-        say(f"Saved the rating in {found.save(output)}")
+        say(f"Saved the rating in {result.save(output)}")
     elif name:
-        found.save()
+        result.save()
         say(f'Saved it among your ratings, as "{name}".')
     if export:
-        say(f"Saved the scorer in {found.export(export)}")
+        say(f"Saved the scorer in {result.export(export)}")
     if not (output or name or export):
         say("Nothing was saved; -o rating.json keeps the rating.")
 

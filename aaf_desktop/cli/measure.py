@@ -22,8 +22,9 @@ from aaf_desktop.cli.console import (
 from aaf_desktop.cli.data_options import (
     DataPaths,
     GoldOptions,
+    GroupOption,
     MappingOption,
-    MetricOption,
+    MetricOptions,
     NormaliseFlag,
     RatherClasses,
     SeedOption,
@@ -89,11 +90,13 @@ def _open(
 
 
 def _evaluate(dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None) -> Evaluation:
+    from aaf_desktop.analysis.gaps import recall_is_unknown
     from aaf_desktop.engine.evaluating import evaluate
 
     with progress_bar() as progress:
         evaluation = evaluate(dataset, method, ratings or (), progress=progress)
-    say(evaluation.limits.sentence if evaluation.limits else evaluation.judged_sentence)
+    coverage = evaluation.limits or (recall_is_unknown(dataset) and dataset.judgments.coverage)
+    say(coverage.sentence if coverage else evaluation.judged_sentence)
     return evaluation
 
 
@@ -108,6 +111,7 @@ def score(
     runs: DataPaths,
     source: SourceOptions,
     truth: GoldOptions,
+    group: GroupOption = None,
     mapping: MappingOption = RatherClasses.STRICT,
     undefined: UndefinedOption = UndefinedValues.ZERO,
     normalise: NormaliseFlag = False,
@@ -132,11 +136,20 @@ def score(
         over=_value(over),
         seed=seed,
         normalise=normalise,
+        group=group,
+        as_fractions=json,
     )
     dataset = _open(runs, source, truth)
     if gains := evaluate_gains(dataset, method, ratings or ()):
         if json:
-            print_json([replace(table := gains.table(), note=f"{table.note} {gains.withheld}")])
+            print_json(
+                [
+                    replace(
+                        table := gains.table(as_fractions=True),
+                        note=f"{table.note} {gains.withheld}",
+                    )
+                ]
+            )
         else:
             print(gains)
         return
@@ -145,22 +158,21 @@ def score(
         return
     evaluation = _evaluate(dataset, method, ratings)
     makers = (
-        score_tables.baseline_table,
+        score_tables.greedy_table,
         score_tables.best_table,
         score_tables.chosen_table,
         score_tables.comparison_table,
     )
     focuses = [EvaluationFocus(evaluation, own, own.widest) for own in evaluation.pipelines]
     tables = [_with_pipeline(make(focus), focus) for focus in focuses for make in makers]
-    if not all(pipeline.has_baseline for pipeline in evaluation.pipelines):
-        say(score_tables.NO_BASELINE)
     (print_json if json else print_tables)([table for table in tables if table.rows])
 
 
 def _score_paths(
     dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None, top: int, json: bool
 ) -> None:
-    from aaf_desktop.analysis.scores import score_layers, unjudged
+    from aaf_desktop.analysis.gaps import gaps_in
+    from aaf_desktop.analysis.scores import score_layers
     from aaf_desktop.engine.evaluating import require_gold
     from aaf_desktop.engine.saved_ratings import chosen_ratings
     from aaf_desktop.report.path_scores import layers_table, path_records, paths_table
@@ -169,12 +181,11 @@ def _score_paths(
     run = dataset[0]
     with progress_bar() as progress:
         progress("Scoring")
-        verdicts = dataset.verdicts(run, normalise=method.normalise)
-        scores = score_layers(run, verdicts, method.mapping)
+        scores = score_layers(run, dataset, method.mapping, normalise=method.normalise)
     if json:
         print_json_list(path_records(run, scores, method.undefined))
         return
-    tables = [layers_table(run, scores, unjudged(run, verdicts))]
+    tables = [layers_table(run, scores, gaps_in(dataset, dataset.blocks[0]).unjudged.get(0, set()))]
     for name in ratings or [""]:
         chosen = chosen_ratings(name, run, method.over)
         tables += [paths_table(run, scores, rating, top, method.undefined) for rating in chosen]
@@ -187,8 +198,9 @@ def ranks(
     runs: DataPaths,
     source: SourceOptions,
     truth: GoldOptions,
+    measured_by: MetricOptions,
     layer: OnlyLayerOption = None,
-    metric: MetricOption = None,
+    group: GroupOption = None,
     normalise: NormaliseFlag = False,
     mapping: MappingOption = RatherClasses.STRICT,
     ratings: Annotated[
@@ -201,26 +213,24 @@ def ranks(
     ] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Where each rating puts the best path, per strategy and layer: by F1, or by --metric."""
+    """Where each rating puts the best path, per strategy and layer."""
     from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-    from aaf_desktop.analysis.metrics import find_metric
-    from aaf_desktop.analysis.usual_metric import suggest_metric
+    from aaf_desktop.analysis.evaluation_method import EvaluationMethod, evaluated_metric
     from aaf_desktop.engine.evaluating import means_all
     from aaf_desktop.report import rank_tables
 
+    dataset = _open(runs, source, truth, layer)
     method = EvaluationMethod(
         mapping=mapping.value,
         strategies=tuple(strategies or ()),
         over=_value(over),
-        metric=find_metric(metric or "f1"),
+        metric=evaluated_metric(dataset, layer, measured_by.for_runs(dataset)),
+        group=group,
         layer=layer,
         normalise=normalise,
         with_own_rating=any(map(means_all, ratings or ())),
     )
-    evaluation = _evaluate(_open(runs, source, truth, layer), method, ratings)
-    if metric is None:
-        suggest_metric(evaluation.dataset)
+    evaluation = _evaluate(dataset, method, ratings)
     focuses = []
     for pipeline in evaluation.pipelines:
         for own in evaluation.compared(pipeline) if strategies else pipeline.strategies:
@@ -254,8 +264,9 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")],
     source: SourceOptions,
     truth: GoldOptions,
+    measured_by: MetricOptions,
     layer: OnlyLayerOption = None,
-    metric: MetricOption = None,
+    group: GroupOption = None,
     normalise: NormaliseFlag = False,
     mapping: MappingOption = RatherClasses.STRICT,
     undefined: UndefinedOption = UndefinedValues.ZERO,
@@ -265,9 +276,7 @@ def report(
     ] = None,
     strategies: Annotated[
         list[str] | None,
-        typer.Option(
-            "--strategy", help="Test only this one against the baseline; may be repeated."
-        ),
+        typer.Option("--strategy", help="Test only this one against greedy; may be repeated."),
     ] = None,
     over: OverOption = None,
     seed: SeedOption = 0,
@@ -285,7 +294,8 @@ def report(
             dataset,
             output,
             layer=layer,
-            metric=metric,
+            metric=measured_by.for_runs(dataset),
+            group=group,
             normalise=normalise,
             mapping=mapping.value,
             undefined=undefined.value,
@@ -314,6 +324,7 @@ def fit(
     layer: Annotated[
         str | None, typer.Option(help="Raise this layer's F1, not the mean: a name, or from 0.")
     ] = None,
+    group: GroupOption = None,
     save: Annotated[str | None, typer.Option(help="Save the rating under this name.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the rating to this JSON file.")
@@ -327,7 +338,7 @@ def fit(
     """Fit a weight and a function per layer to the gold, and show the gain on held-out texts."""
     from aaf_desktop.analysis.evaluation_method import EvaluationMethod
     from aaf_desktop.analysis.fitting import fit_rating
-    from aaf_desktop.analysis.gains import require_coverage
+    from aaf_desktop.analysis.gaps import require_coverage
     from aaf_desktop.analysis.rating_catalog import rating_spec
     from aaf_desktop.engine.saved_ratings import RATING_FILE, save_rating
     from aaf_desktop.files.outputs import check_outputs
@@ -335,7 +346,9 @@ def fit(
 
     check_outputs([(output, RATING_FILE)], [*runs, *truth.files], force=force)
     strategies = (strategy,) if strategy else ()
-    method = EvaluationMethod(mapping.value, strategies=strategies, over=_value(over), seed=seed)
+    method = EvaluationMethod(
+        mapping.value, strategies=strategies, over=_value(over), seed=seed, group=group
+    )
     dataset = _open(runs, source, truth)
     require_coverage(dataset, "all")  # evaluating would advise a study that is still too short
     evaluation = _evaluate(dataset, method, None)

@@ -10,17 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.layer_ratings import Joint, promise
+from aaf_desktop.analysis.layer_ratings import promise
 from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.analysis.step_ratings import Joint
 from aaf_desktop.engine.frontier import PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline, PipelineSource
 from aaf_desktop.learning.nodes import CONFIDENCE
 from aaf_desktop.learning.rating import LearnedRating
 from aaf_desktop.learning.scoring import ScoredNode, TextFeatures
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import Selection
+from aaf_desktop.model.hypothesis import Scale, Selection
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import STEP_SEPARATOR, Scale
+from aaf_desktop.model.sets import STEP_SEPARATOR
 from aaf_desktop.model.trees import logarithms
 from aaf_desktop.model.words import listed
 

@@ -20,8 +20,7 @@ from aaf_desktop.engine.agent import (
 )
 from aaf_desktop.engine.frontier import CallResult, PendingEntry
 from aaf_desktop.model.errors import AafError, Cancelled, described
-from aaf_desktop.model.hypothesis import HypothesisSet
-from aaf_desktop.model.run import check_scale
+from aaf_desktop.model.hypothesis import HypothesisSet, check_scale
 from aaf_desktop.model.words import shorten
 
 _REMEMBERED = 4096

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aaf_desktop.analysis.layer_ratings import Joint
+from aaf_desktop.analysis.step_ratings import Joint
 from aaf_desktop.engine.agent import Agent, SelectedHypotheses
 from aaf_desktop.engine.calls import Calls
 from aaf_desktop.engine.explorer import Explorer
@@ -18,15 +18,14 @@ from aaf_desktop.engine.frontier import CallResult, PendingEntry
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan, preset_selector
 from aaf_desktop.engine.selector import Selector, Strategy
+from aaf_desktop.model.entries import Layer
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, Selection, ranked
 from aaf_desktop.model.ragged import Flags
 from aaf_desktop.model.rows import HypothesisRows, Mention
-from aaf_desktop.model.run import Entry, Layer, Run
+from aaf_desktop.model.run import IMPORTED, Entry, Run
 from aaf_desktop.model.sets import BareHypothesis, Sets
-from aaf_desktop.model.tree_runs import scores_extra
 from aaf_desktop.model.trees import Ending, LayerScale
 
-IMPORTED = "imported"
 """The pipeline of an imported run, and its strategy where the rows' parents give the tree."""
 
 KEEPING_PRESETS = (None, "beam", "full")
@@ -78,7 +77,7 @@ class Combiner:
         def label(given: BareHypothesis) -> BareHypothesis:
             row, refs = int(given.ref), self.rows.refs
             scores = {name: float(score[row]) for name, score in self.rows.scores.items()}
-            return given._replace(ref=refs[row] if refs else "", extra=scores_extra(scores))
+            return given._replace(ref=refs[row] if refs else "").with_scores(scores)
 
         def relabelled(sets: Sets) -> Sets:
             return replace(sets, labels=list(map(label, sets.labels)))
@@ -88,8 +87,7 @@ class Combiner:
                 given, offered=relabelled(given.offered), chosen=relabelled(given.chosen)
             )
 
-        *layers, closing = map(level, run.levels)
-        return replace(run, layers=layers, closing=closing)
+        return run.with_entries(run.entries.with_levels(list(map(level, run.levels))))
 
 
 def steps_before_rows(combined: Run) -> dict[int, set[tuple[str, ...]]]:

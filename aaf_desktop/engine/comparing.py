@@ -4,30 +4,32 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from aaf_desktop.analysis.conclusion import learnt_caution
-from aaf_desktop.analysis.criterion import criterion_for
-from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
-from aaf_desktop.analysis.metrics import Metric
+from aaf_desktop.analysis.conclusion import cautions
+from aaf_desktop.analysis.defaults import criterion_for
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.grouping import Grouping, find_grouping, grouping_choices
+from aaf_desktop.analysis.measure import measure
+from aaf_desktop.analysis.metrics import GivenMetric
+from aaf_desktop.analysis.outcomes import Outcomes
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.analysis.systems import SystemComparison
-from aaf_desktop.analysis.usual_metric import suggest_metric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.diagnosing import check_gold
 from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.engine.saved_ratings import GivenRating, as_rating, rating_list
-from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.dataset import Dataset, failed_block
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import combined
 from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.references import References
-from aaf_desktop.model.words import counted, listed
+from aaf_desktop.model.words import keyword
 
 _log = logging.getLogger(__name__)
 
@@ -39,8 +41,10 @@ def compare(
     *,
     gold: GivenGold | None = None,
     layer: str | int | None = None,
-    metric: str | Metric | Callable[..., Any] | None = None,
+    metric: GivenMetric | None = None,
     ratings: GivenRating | tuple[GivenRating | None, GivenRating | None] | None = (None, None),
+    group: str | None = None,
+    shared_only: bool = False,
     normalise: bool = False,
     mapping: str = "strict",
     reference_columns: Mapping[str, str] | None = None,
@@ -48,37 +52,37 @@ def compare(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> SystemComparison:
-    """Compare what two systems choose, on the texts whose ids they share.
+    """Compare what two systems choose, text by text.
 
     >>> print(compare("bm25.run", "rerank.run", references="qrels.txt", metric="ndcg@10"))
 
     Each chooses by its own rating, unless `ratings` names one for both, or a pair for A and B.
-    Without `references` or `gold`, both are measured against the gold that either holds.
+    Without `references` or `gold`, both are measured against the gold that either holds. A text
+    that only one has counts as wrong for the other, unless the comparison is `shared_only`.
     """
     names = names or system_names(a, b)
     pair = rating_list(ratings)
     if len(pair) not in (1, 2):
         raise AafError("give one rating for both systems, or two for A and B")
-    opened = [open_dataset(own, progress=progress) for own in (a, b)]
-    given = [
-        with_gold(own, references, gold, layer=layer, columns=reference_columns) for own in opened
-    ]
-    if not references and gold is None:
-        given = [_with_gold_of(given[1], given[0]), _with_gold_of(given[0], given[1])]
-    datasets = [one_run_per_text(own) for own in given]
-    if metric is None:
-        suggest_metric(datasets[0])
-    found: list[Diagnosis] = []
+    opened = [open_dataset(side, progress=progress) for side in (a, b)]
+    first, second = (
+        one_run_per_text(with_gold(side, references, gold, layer=layer, columns=reference_columns))
+        for side in opened
+    )
+    if first.positions.keys().isdisjoint(second.positions):
+        raise AafError(
+            f'the two share no text: their ids read "{first.ids[0]}" and "{second.ids[0]}"'
+        )
+    datasets = [_with_texts_of(second, first), _with_texts_of(first, second)]
+    outcomes: list[Outcomes] = []
     for side, (dataset, rating) in enumerate(zip(datasets, (pair[0], pair[-1]), strict=True)):
-        wanted = found[0].criterion.metric if found else metric
+        wanted = outcomes[0].criterion.metric if outcomes else metric
         criterion = criterion_for(dataset, layer, wanted, normalise=normalise, mapping=mapping)
         check_gold(dataset, criterion)
-        chosen = None if rating is None else as_rating(rating, dataset[0])
+        chosen = default_rating(dataset.blocks[0]) if rating is None else as_rating(rating, dataset)
         report = step(progress, f"Measuring {names[side]}", side, 2)
-        found.append(diagnose_dataset(dataset, criterion, chosen, others=(), progress=report))
-        if caution := learnt_caution(found[-1].chosen_rating, dataset, found[-1].counted):
-            _log.warning("%s", caution)
-    return SystemComparison(names, (found[0], found[1]), _shared(found[0], found[1], names), seed)
+        outcomes.append(measure(dataset, criterion, [chosen], progress=report))
+    return _compared(names, outcomes, _groupings(datasets, group), shared_only, seed)
 
 
 def system_names(a: object, b: object) -> tuple[str, str]:
@@ -91,47 +95,64 @@ def system_names(a: object, b: object) -> tuple[str, str]:
     return "A", "B"
 
 
-def _with_gold_of(other: Dataset, dataset: Dataset) -> Dataset:
-    """The data set's own gold goes first. The other's last layer stands for its last."""
+def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
+    """With the other's gold where it has none, and a failure for each text that it lacks.
+
+    The other's last layer stands for its last.
+    """
     layers = dict(other.references.layers)
     if other.layers[-1] in layers:
         layers.setdefault(dataset.layers[-1], layers[other.layers[-1]])
     judged = [other.judgments] if len(other.layers) == len(dataset.layers) else []
+    blocks = list(dataset.blocks)
+    if lacking := [n for n, text_id in enumerate(other.ids) if text_id not in dataset]:
+        texts = other.take(lacking)
+        columns = {name: texts.column(name) for name in texts.column_names}
+        deepest = max(blocks, key=lambda block: len(block.layers))
+        blocks.append(replace(failed_block(texts.ids, texts.words, deepest), columns=columns))
     return replace(
         dataset,
+        blocks=blocks,
         judgments=combined([*judged, dataset.judgments]),
         references=References(layers).updated(dataset.references),
     )
 
 
-def _shared(a: Diagnosis, b: Diagnosis, names: tuple[str, str]) -> tuple[Any, Any]:
-    first, second = a.dataset.positions, b.dataset.positions
-    for name, own, other in ((names[0], first, second), (names[1], second, first)):
-        if alone := [text_id for text_id in own if text_id not in other]:
-            if len(alone) == len(own):
-                ids = f'"{a.dataset.ids[0]}" and "{b.dataset.ids[0]}"'
-                raise AafError(f"the two share no text: their ids read {ids}")
-            _log.warning(
-                "Left out %s that only %s has: %s.",
-                counted(len(alone), "text"),
-                name,
-                listed(alone),
-            )
-    shared = [text_id for text_id in first if text_id in second]
-    in_a, in_b = (np.array([own[text_id] for text_id in shared]) for own in (first, second))
-    judged = a.counted[in_a] & b.counted[in_b]
-    if not judged.any():
-        raise AafError(
-            "there is no gold for the texts that the two share", remedy="Give --references FILE."
-        )
-    if without := [
-        text_id for text_id, own in zip(shared, judged.tolist(), strict=True) if not own
-    ]:
-        _log.warning(
-            "Left out %s without gold: %s.", counted(len(without), "text"), listed(without)
-        )
-    if silent := int(((a.choices.unjudged[in_a] | b.choices.unjudged[in_b]) & judged).sum()):
-        _log.warning(
-            "In %s, a result may be unjudged, and then counts as wrong.", counted(silent, "text")
-        )
-    return in_a[judged], in_b[judged]
+def _groupings(datasets: Sequence[Dataset], group: str | None) -> list[Grouping]:
+    """The same groups for both, by a column that either has."""
+    first, second = datasets
+    if group is None:
+        leader = first if find_grouping(first).column else second
+    else:
+        leader = first if keyword(group) in map(keyword, grouping_choices(first)) else second
+    grouping = find_grouping(leader, group)
+    return [
+        replace(grouping, numbers=grouping.numbers[[leader.positions[x] for x in dataset.ids]])
+        for dataset in datasets
+    ]
+
+
+def _compared(
+    names: tuple[str, str],
+    outcomes: Sequence[Outcomes],
+    groupings: Sequence[Grouping],
+    shared_only: bool,
+    seed: int,
+) -> SystemComparison:
+    a, b = outcomes
+    in_b = np.array([b.dataset.positions[text_id] for text_id in a.dataset.ids])
+    failed = a.failed, b.failed[in_b]
+    compared = a.judged & b.judged[in_b]
+    if shared_only:
+        compared &= ~(failed[0] | failed[1])
+    if not compared.any():
+        raise AafError("there is no gold for the texts of both", remedy="Give --references FILE.")
+    positions = np.flatnonzero(compared), in_b[compared]
+    first, second = (
+        Diagnosis(side, np.isin(np.arange(len(compared)), rows), grouping, seed=seed)
+        for side, rows, grouping in zip(outcomes, positions, groupings, strict=True)
+    )
+    for caution in dict.fromkeys([*cautions(first), *cautions(second)]):
+        _log.warning("%s", caution)
+    unanswered = int((failed[0] & compared).sum()), int((failed[1] & compared).sum())
+    return SystemComparison(names, (first, second), positions, unanswered)

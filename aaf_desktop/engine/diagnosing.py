@@ -3,34 +3,24 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
 
-import numpy as np
-
-from aaf_desktop.analysis.comparison import figure_of
 from aaf_desktop.analysis.conclusion import cautions
-from aaf_desktop.analysis.criterion import Criterion, criterion_for, judged_depths, references_in
-from aaf_desktop.analysis.diagnosis import Diagnosis, diagnose_dataset
-from aaf_desktop.analysis.gains import require_coverage
-from aaf_desktop.analysis.metrics import Metric, as_mean
-from aaf_desktop.analysis.results import count_values
-from aaf_desktop.analysis.usual_metric import suggest_metric
+from aaf_desktop.analysis.criterion import Criterion
+from aaf_desktop.analysis.defaults import criterion_for, judged_depths
+from aaf_desktop.analysis.diagnose import diagnose_dataset
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.gaps import limiting_coverage, require_coverage
+from aaf_desktop.analysis.metrics import GivenMetric
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.engine.saved_ratings import GivenRating, as_rating
-from aaf_desktop.engine.short_studies import OnlyGains, covered_gains
 from aaf_desktop.model.dataset import Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.references import normalised_value
 from aaf_desktop.model.words import listed
 
-_NOTABLE = 2.0  # points
-_SAMPLED_TEXTS = 2000
-_SQUAD_METRICS = ("em", "token-f1")  # they have a normal form of their own
 _log = logging.getLogger(__name__)
 
 
@@ -40,9 +30,10 @@ def diagnose(
     *,
     gold: GivenGold | None = None,
     layer: str | int | None = None,
-    metric: str | Metric | Callable[..., Any] | None = None,
+    metric: GivenMetric | None = None,
     rating: GivenRating | None = None,
     by: str | None = None,
+    group: str | None = None,
     normalise: bool = False,
     strategy: str | None = None,
     mapping: str = "strict",
@@ -56,28 +47,26 @@ def diagnose(
 
     `data` is a data set, runs, or a path that `open_dataset` takes. Without `references` or `gold`,
     the data's own gold is used. The default `layer` is each path's last node, and the default
-    `metric` accuracy, or F1 where several hypotheses may be right. Gold from a decisive or a ranks
-    study raises an `AafError` whose `gains` hold what it can measure.
+    `metric` the field's. `group` names a column whose equal values belong together, as one
+    speaker's texts do, or "none". Gold from a short study gives only `gain`; the other figures
+    are then NaN.
     """
     opened = open_dataset(data, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
     dataset = one_run_per_text(judged, strategy)
-    chosen = None if rating is None or rating == "all" else as_rating(rating, dataset[0])
-    if gains := covered_gains(dataset, [chosen] if chosen else [], seed=seed, progress=progress):
-        raise OnlyGains(gains)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
-    check_gold(dataset, criterion)
-    if metric is None:
-        suggest_metric(dataset)
-    found = diagnose_dataset(dataset, criterion, chosen, by=by, seed=seed, progress=progress)
-    if not found.texts:
-        raise AafError(
-            f'no text has a right value in "{found.layer}" to compare with',
-            remedy="Give --references FILE.",
-        )
-    for caution in filter(None, [*cautions(found), spelling_caution(found)]):
+    if not limiting_coverage(dataset):
+        check_gold(dataset, criterion)
+    chosen = [] if rating is None or rating == "all" else [as_rating(rating, dataset)]
+    diagnosis = diagnose_dataset(
+        dataset, criterion, chosen, by=by, group=group, seed=seed, progress=progress
+    )
+    if not diagnosis.gains and not diagnosis.outcomes.judged.any():
+        cause = f'no text has a right value in "{diagnosis.layer}" to compare with'
+        raise AafError(cause, remedy="Give --references FILE.")
+    for caution in cautions(diagnosis):
         _log.warning("%s", caution)
-    return found
+    return diagnosis
 
 
 def check_gold(dataset: Dataset, criterion: Criterion) -> None:
@@ -94,35 +83,3 @@ def check_gold(dataset: Dataset, criterion: Criterion) -> None:
         raise AafError(
             f'there is no gold for the layer "{dataset.layers[criterion.depth]}"', remedy=remedy
         )
-
-
-def spelling_caution(found: Diagnosis, option: str = "--normalise") -> str:
-    """A sentence if case and punctuation decide much of greedy's figure, and otherwise ""."""
-    dataset, criterion, metric = found.dataset, found.criterion, found.criterion.metric
-    texts = dataset.references.layers.get(
-        dataset.layers[-1 if criterion.depth is None else criterion.depth]
-    )
-    is_literal = (metric.count or metric.name == "accuracy") and metric.name not in _SQUAD_METRICS
-    if criterion.normalise or not texts or not is_literal:
-        return ""
-    judged = [n for n in np.flatnonzero(found.counted).tolist() if dataset.ids[n] in texts]
-    sample = judged[:: len(judged) // _SAMPLED_TEXTS + 1]
-    values = [found.choices.greedy.value[n] for n in sample]
-    references = [references_in(dataset, dataset.ids[n], criterion.depth) for n in sample]
-    if not sample:
-        return ""
-    if metric.count:
-        counts = count_values(
-            values, references, np.arange(len(sample)), replace(criterion, normalise=True)
-        )
-    else:
-        pairs = zip(values, references, strict=True)
-        counts = as_mean([normalised_value(v) in map(normalised_value, own) for v, own in pairs])
-    now, then = figure_of(metric, found.choices.greedy.counts[sample]), figure_of(metric, counts)
-    if abs(then - now) * metric.shown_times < _NOTABLE:
-        return ""
-    about = "about " if len(sample) < len(judged) else ""
-    return (
-        f"Case and punctuation matter here: without them ({option}), greedy's {metric.title} "
-        f"is {about}{metric.text(then)}, not {metric.text(now)}."
-    )

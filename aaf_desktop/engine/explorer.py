@@ -23,10 +23,11 @@ from aaf_desktop.engine.plan import PRESETS, Plan
 from aaf_desktop.engine.selector import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder, closed
+from aaf_desktop.model.entries import CLOSING
 from aaf_desktop.model.errors import AafError, described, wrong_type
 from aaf_desktop.model.hypothesis import Selection
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import CLOSING, Provenance, Run
+from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import normal
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from aaf_desktop.engine.combining import IMPORTED, Combiner, steps_before_rows
+from aaf_desktop.engine.combining import Combiner, steps_before_rows
 from aaf_desktop.engine.import_labels import imported_judgments
 from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.engine.tree_shapes import RowNodes, TreeShape, product_nodes, tree_shapes
@@ -28,12 +28,12 @@ from aaf_desktop.files.text import reading
 from aaf_desktop.model import limits
 from aaf_desktop.model.dataset import Block, Dataset, block_of
 from aaf_desktop.model.errors import AafError, at_place, suggest
+from aaf_desktop.model.hypothesis import Scale, check_scale
 from aaf_desktop.model.numbering import joined_shards
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.ragged import Ints, offsets_of
 from aaf_desktop.model.rows import HypothesisRows
-from aaf_desktop.model.run import Provenance, Run, Scale, check_scale
-from aaf_desktop.model.tree_runs import INFERRED
+from aaf_desktop.model.run import IMPORTED, INFERRED, Provenance, Run
 from aaf_desktop.model.trees import Ending, LayerScale, Trees
 from aaf_desktop.model.version import __version__
 from aaf_desktop.model.words import counted, keyword, listed
@@ -270,10 +270,11 @@ class _Builder:
         layers = [
             replace(x, scale=own.scale) for x, own in zip(run.layers, self._layers, strict=False)
         ]
-        self._not_expanded += int(run.paths_ending_with(Ending.NOT_EXPANDED.note).sum())
+        self._not_expanded += int((run.tree.ending == Ending.NOT_EXPANDED).sum())
         if self._budget is None and run.path_count == parameters["budget"]:
             self._cut_short.append(self._rows.ids[text])
-        return replace(run, text=self._rows.words[text], layers=layers, provenance=made)
+        scaled = run.with_entries(replace(run.entries, layers=layers))
+        return replace(scaled, text=self._rows.words[text], provenance=made)
 
     def ways_to(self, row: int) -> Iterable[tuple[str, ...]]:
         rows, text = self._rows, int(self._rows.text[row])

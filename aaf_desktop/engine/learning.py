@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,12 @@ from aaf_desktop.analysis.conclusion import (
     best_reachable_sentence,
     cautions,
     change_sentence,
-    is_clear,
-    metric_heading,
 )
-from aaf_desktop.analysis.criterion import criterion_for
+from aaf_desktop.analysis.defaults import criterion_for
 from aaf_desktop.analysis.diagnosis import Diagnosis
-from aaf_desktop.analysis.metrics import Metric
-from aaf_desktop.analysis.usual_metric import suggest_metric
+from aaf_desktop.analysis.metrics import GivenMetric
 from aaf_desktop.analysis.variants import one_run_per_text
-from aaf_desktop.engine.diagnosing import check_gold, spelling_caution
+from aaf_desktop.engine.diagnosing import check_gold
 from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
 from aaf_desktop.engine.saved_ratings import check_rating_name, save_rating
@@ -50,7 +47,10 @@ class LearningResult:
     """
 
     _training: Training
-    group: str | None = None
+
+    @property
+    def group(self) -> str | None:
+        return self.diagnosis.group
 
     @property
     def rating(self) -> LearnedRating:
@@ -98,7 +98,7 @@ class LearningResult:
             return f"Learning finds nothing better than {self._training.plain}: {stays}. {hold}"
         if not gain.change:
             change = f"leaves {metric.title} at {greedy}"
-        elif is_clear(gain):
+        elif gain.is_clear:
             verb = "raises" if gain.change > 0 else "lowers"
             change = f"{verb} {metric.title} from {greedy} to {held_out}"
         else:
@@ -109,7 +109,7 @@ class LearningResult:
     def detail(self) -> str:
         metric, training = self.diagnosis.criterion.metric, self._training
         if not self.fell_back:
-            change = change_sentence(metric, self.gain, "repaired", "broken")
+            change = change_sentence(metric, self.gain, "repaired", "broken", self.diagnosis)
             if self.plain == self.greedy:
                 return change
             return f"{change} Without learning, {training.plain} gives {metric.text(self.plain)}."
@@ -132,7 +132,7 @@ class LearningResult:
             "Best reachable": self.best,
         }
         rows: list[list[Cell]] = [[name, x * metric.shown_times] for name, x in figures.items()]
-        columns = [f"Judged in {self.diagnosis.layer}", metric_heading(metric)]
+        columns = [f"Judged in {self.diagnosis.layer}", metric.heading]
         by = f" by {self.group}" if self.group else ""
         note = f"{folds} folds{by}; features and penalty were chosen without the tested fold."
         return Table("learned", "Does learning help?", columns, rows, note, metric.digits)
@@ -178,7 +178,7 @@ def learn(
     *,
     gold: GivenGold | None = None,
     layer: str | int | None = None,
-    metric: str | Metric | Callable[..., Any] | None = None,
+    metric: GivenMetric | None = None,
     group: str | None = None,
     name: str = "learned",
     normalise: bool = False,
@@ -201,11 +201,7 @@ def learn(
     dataset = one_run_per_text(judged, strategy)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     check_gold(dataset, criterion)
-    if metric is None:
-        suggest_metric(dataset)
     training = train(dataset, criterion, name, group, seed, progress)
-    for caution in filter(
-        None, [*cautions(training.held_out), spelling_caution(training.held_out)]
-    ):
+    for caution in cautions(training.held_out):
         _log.warning("%s", caution)
-    return LearningResult(training, group)
+    return LearningResult(training)

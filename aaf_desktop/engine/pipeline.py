@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeGuard
 
-from aaf_desktop.analysis.layer_ratings import Aggregate, Joint
+from aaf_desktop.analysis.layer_ratings import Aggregate
 from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.analysis.step_ratings import Joint
 from aaf_desktop.engine.agent import TEXT, Agent, InputMode, as_names, is_plain
 from aaf_desktop.engine.saved_ratings import GivenRating, as_rating
 from aaf_desktop.engine.selector import Selector
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, suggest
+from aaf_desktop.model.hypothesis import SCALES
 from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import SCALES, Run
+from aaf_desktop.model.run import Run
 
 
 class PipelineSource(Protocol):

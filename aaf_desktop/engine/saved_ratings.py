@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
+from aaf_desktop.analysis.criterion import Criterion
 from aaf_desktop.analysis.layer_ratings import STANDARD, RatedOver, Weighted, with_over
 from aaf_desktop.analysis.rating_catalog import (
     builtin_names,
     builtin_rating,
+    compared_ratings,
     default_rating,
     rating_from_spec,
     rating_spec,
@@ -24,6 +26,7 @@ from aaf_desktop.files.runs import PathLike
 from aaf_desktop.files.text import reading
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.learning.rating import LearnedRating, learned_from_spec
+from aaf_desktop.model.dataset import Dataset, block_of
 from aaf_desktop.model.errors import AafError, suggest, wrong_type
 from aaf_desktop.model.plugins import load_plugin, plugin_names
 from aaf_desktop.model.run import Run
@@ -91,35 +94,43 @@ def saved_ratings() -> list[Rating]:
     return ratings
 
 
-def find_rating(name: PathLike, run: Run | None = None) -> Rating:
-    """A built-in or saved rating, the run's own, a rating file, or a plug-in."""
+def find_rating(name: PathLike, runs: Dataset | Run | None = None) -> Rating:
+    """A built-in or saved rating, one that the runs bring, a rating file, or a plug-in."""
     name = os.fspath(name)
     if rating := builtin_rating(name):
         return rating
     if _saved_path(name).is_file():
         return read_rating(_saved_path(name))
-    own = ratings_for(run) if run else []
-    if rating := next((x for x in own if keyword(x.name) == keyword(name)), None):
+    of_runs = _ratings_of(runs) if runs else []
+    if rating := next((x for x in of_runs if keyword(x.name) == keyword(name)), None):
         return rating
     if name.lower().endswith((".json", ".json.gz")):
         return read_rating(Path(name))
     if plugin := load_plugin("ratings", name):
-        return plugin if isinstance(plugin, Rating) else FunctionRating(name, plugin)
-    known = [*(rating.name for rating in (*own, *saved_ratings())), *builtin_names()]
+        return plugin if isinstance(plugin, Rating) else FunctionRating(plugin, name)
+    known = [*(rating.name for rating in (*of_runs, *saved_ratings())), *builtin_names()]
     remedy = suggest(name, known + plugin_names("ratings"))
     raise AafError(f'there is no rating "{name}"', remedy=remedy)
 
 
-def as_rating(given: GivenRating, run: Run | None = None) -> Rating:
+def _ratings_of(runs: Dataset | Run) -> list[Rating]:
+    """Runs that name different ratings are asked one of each kind."""
+    if isinstance(runs, Run):
+        return ratings_for(block_of(runs))
+    kinds = {repr(block.provenance.rating): block for block in runs.blocks}
+    return [*compared_ratings(runs, Criterion()), *map(default_rating, kinds.values())]
+
+
+def as_rating(given: GivenRating, runs: Dataset | Run | None = None) -> Rating:
     if isinstance(given, str | os.PathLike):
-        return find_rating(given, run)
+        return find_rating(given, runs)
     if isinstance(given, Rating):
         return given
     if isinstance(learnt := getattr(given, "rating", None), Rating):
         return learnt
     if not callable(given):
         raise wrong_type(given, "a rating", "its name or file, or a function of a run")
-    return FunctionRating(getattr(given, "__name__", "own"), given)
+    return FunctionRating(given, getattr(given, "__name__", "own"))
 
 
 def rating_list(given: Any) -> list[Any]:
@@ -131,4 +142,4 @@ def chosen_ratings(name: str | None, run: Run, over: RatedOver | None = None) ->
     """What `--rating` means: no name is the run's own, and "all" is EAGLE's ten."""
     if name and name.lower() == "all":
         return [with_over(rating, over) for rating in STANDARD]
-    return [with_over(find_rating(name, run) if name else default_rating(run), over)]
+    return [with_over(find_rating(name, run) if name else default_rating(block_of(run)), over)]

@@ -22,6 +22,7 @@ from aaf_desktop.engine.pipeline_fingerprints import FINGERPRINT, pipeline_finge
 from aaf_desktop.engine.plan import Plan
 from aaf_desktop.files.compact import read_compact, write_compact
 from aaf_desktop.files.texts import Text
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.judgments import Verdicts
 from aaf_desktop.model.progress import Progress, quiet
@@ -195,7 +196,7 @@ def summary(
     order: BatchSettings, text: Text, run: Run, path: Path | None, gold: Verdicts
 ) -> FinishedText:
     own = getattr(_held, "pipeline", None) if getattr(_held, "token", None) == order.token else None
-    rating = own.rating if own else default_rating(run)
+    rating = own.rating if own else default_rating(block_of(run))
     best, table = (
         list(paths_best_first(run, rating, order.top)),
         paths_table(run, rating, order.top),

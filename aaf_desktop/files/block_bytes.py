@@ -20,7 +20,7 @@ from aaf_desktop.model import limits
 from aaf_desktop.model.dataset import Block
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import quiet
-from aaf_desktop.model.run import Provenance, Run
+from aaf_desktop.model.run import Provenance
 from aaf_desktop.model.trees import LayerScale, Trees
 
 _COLUMNS = {"offsets": "<i8", "parent": "<i4", "depth": "<i4", "confidence": "<f8", "ending": "i1"}
@@ -55,10 +55,10 @@ class _StoredTrees(msgspec.Struct):
 
 def encode_block(block: Block) -> BlockBytes:
     head = json_bytes({name: getattr(block, name) for name in _StoredTexts.__struct_fields__})
-    content = block.load()
-    if isinstance(content, Run):
+    content = block.trees
+    if content.side_table:
         buffer = io.BytesIO()
-        write_compact(content, buffer, quiet)
+        write_compact(block.run(0), buffer, quiet)
         return BlockBytes(zlib.compress(head), buffer.getvalue())
     trees = _StoredTrees(
         list(content.layers),
@@ -83,10 +83,10 @@ def decode_block(stored: BlockBytes, file: Path) -> Block:
 
 
 @lru_cache(maxsize=4)
-def _decode_content(data: bytes, count: int, file: Path) -> Trees | Run:
+def _decode_content(data: bytes, count: int, file: Path) -> Trees:
     with _decoding(file):
         if data.startswith(MAGIC):
-            return read_compact(io.BytesIO(data), quiet)
+            return read_compact(io.BytesIO(data), quiet).tree
         stored = msgspec.msgpack.decode(_inflated(data), type=_StoredTrees)
         trees = Trees(
             layers=stored.layers,
@@ -94,6 +94,7 @@ def _decode_content(data: bytes, count: int, file: Path) -> Trees | Run:
             scores={name: np.frombuffer(score, "<f8") for name, score in stored.scores.items()},
             refs=stored.refs,
             descriptions=stored.descriptions,
+            side_table=None,
             **{name: np.frombuffer(stored.columns[name], kind) for name, kind in _COLUMNS.items()},
         )
         if len(trees) != count or not _are_trees(trees):

@@ -16,11 +16,14 @@ from numpy.lib import format as npy
 from aaf_desktop.files.json_files import check_envelope, json_bytes, parse_json, typed
 from aaf_desktop.files.run_versions import VERSION, run_envelope, with_additions
 from aaf_desktop.model import limits
+from aaf_desktop.model.entries import Entries, Layer, Remark
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import Scale
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Ints
-from aaf_desktop.model.run import Layer, Provenance, Remark, Run, Scale
+from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
+from aaf_desktop.model.side_tables import tree_with
 
 MAGIC = b"PK\x03\x04"
 
@@ -57,7 +60,7 @@ class _Manifest:
 
 def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
     layers = [_LayerManifest(x.name, x.scale, x.ids is not None) for x in run.levels]
-    manifest = _Manifest(run.text, run.provenance, layers, run.extra)
+    manifest = _Manifest(run.text, run.provenance, layers, run.entries.extra)
     with zipfile.ZipFile(file, "w") as archive:
 
         def member(name: str, size: int) -> Any:
@@ -129,7 +132,9 @@ class _ArchiveReader:
             layers.append(self._layer(depth, described))
             _check_layer(layers[-1], len(layers[-2]) if depth else 0)
         _check_extras([manifest.extra])
-        run = Run(manifest.text, layers, manifest.provenance, manifest.extra)
+        run = Run(
+            manifest.text, tree_with(Entries(layers, extra=manifest.extra)), manifest.provenance
+        )
         return with_additions(run, document)
 
     def _layer(self, depth: int, described: _LayerManifest) -> Layer:

@@ -39,6 +39,7 @@ from aaf_desktop.model.progress import Progress, quiet, step
 from aaf_desktop.model.references import References
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.text_ids import TextKey, fingerprint
+from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import natural_key
 
 RunLoader = Callable[[Path, Progress], Run]
@@ -58,8 +59,8 @@ def _load(file: Path, progress: Progress) -> Run:
 
 
 @lru_cache(maxsize=1)
-def _load_again(load: RunLoader, file: Path, version: int) -> Run:
-    return load(file, quiet)
+def _load_again(load: RunLoader, file: Path, version: int) -> Trees:
+    return load(file, quiet).tree
 
 
 def load_run_files(

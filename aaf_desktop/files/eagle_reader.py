@@ -9,7 +9,6 @@ from __future__ import annotations
 import mmap
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -34,8 +33,9 @@ from aaf_desktop.files.text import decode, read_bytes, reading
 from aaf_desktop.model import limits
 from aaf_desktop.model.builder import RunBuilder, Shape
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import Scale
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Provenance, Run, Scale
+from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.sets import BareHypothesis, BareSet
 
 _SUBTREE_BYTES = 2**22  # a larger subtree is split into its children
@@ -153,14 +153,15 @@ class _JsonRunReader:
         self._builder.text = str(document.pop("id", None) or "")
         try:
             self._add_split(root, 0, -1, ())
+            scales = typed((ours or {}).get("scales") or [], list[Scale | None])
+            for layer, scale in zip(self._builder.layers, scales, strict=False):
+                layer.scale = scale
             run = self._builder.finish(typed(ours or {}, Provenance), extra_json(document))
         except (ValueError, OverflowError) as error:
             if isinstance(error, UnicodeDecodeError | msgspec.DecodeError):
                 raise
             raise AafError(f"a confidence is not a number ({error})") from None
-        scales = typed((ours or {}).get("scales") or [], list[Scale | None])
-        scaled = [replace(layer, scale=s) for layer, s in zip(run.layers, scales, strict=False)]
-        return with_additions(replace(run, layers=[*scaled, *run.layers[len(scaled) :]]), ours)
+        return with_additions(run, ours)
 
     def _add_split(self, given: Any, depth: int, parent: int, above: Sequence[EagleSet]) -> None:
         """Add an entry whose children are still undecoded."""

@@ -10,8 +10,9 @@ import orjson
 from aaf_desktop.files.eagle_dialects import FILLER, OF_SELECTION, OURS, confidence_json
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.run_versions import run_envelope
+from aaf_desktop.model.entries import Layer
 from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.run import Entry, Layer, Run
+from aaf_desktop.model.run import Entry, Run
 from aaf_desktop.model.sets import BareHypothesis, BareSet
 
 Json = dict[str, Any]
@@ -21,7 +22,7 @@ _REPEATED = 10  # hypotheses
 def write_json_run(run: Run, file: BinaryIO, progress: Progress) -> None:
     ours = run_envelope(run) | vars(run.provenance)
     ours["scales"] = [layer.scale for layer in run.layers]
-    document = _with_extra({"id": run.text, OURS: ours}, run.extra)
+    document = _with_extra({"id": run.text, OURS: ours}, run.entries.extra)
     file.write(json_bytes(document, indent=True)[:-2] + b',\n  "explorationRoot":\n')
     written, total = 0, run.entry_count
 

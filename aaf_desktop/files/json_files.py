@@ -70,6 +70,8 @@ def _plain(value: object) -> object:
         return dict(value)
     if isinstance(value, tuple):
         return list(value)
+    if isinstance(value, float):
+        return float(value)
     if isinstance(value, Path):
         return str(value)
     raise TypeError(type(value).__name__)

@@ -24,7 +24,7 @@ class _Additions:
 
 
 def run_envelope(run: Run) -> dict[str, Any]:
-    additions = _Additions(run.closing is not None, dict(run.columns))
+    additions = _Additions(run.entries.closing is not None, dict(run.columns))
     return envelope("run", VERSION) | vars(additions)
 
 

@@ -11,6 +11,7 @@ from aaf_desktop.gui.workspace import Workspace
 _MEANINGS = {
     "accuracy": "The share of texts whose result is right.",
     "f1": "For results of several values: how many are right, and how many right ones are found.",
+    "precision": "The share of a result's judged values that are right.",
     "wer": "Word errors against the reference. Lower is better.",
     "cer": "Character errors against the reference. Lower is better.",
     "bleu": "Word sequences shared with the references, as for translations.",
@@ -45,7 +46,6 @@ class CriterionChooser(QWidget):
         workspace = self._workspace
         if workspace.variant is None or workspace.run is None:
             return
-        from aaf_desktop.analysis.conclusion import metric_heading
         from aaf_desktop.analysis.criterion import Criterion
         from aaf_desktop.analysis.metrics import METRICS, RANKING_METRICS, find_metric
 
@@ -55,7 +55,7 @@ class CriterionChooser(QWidget):
         last = Criterion().layer_name(dataset)
         layer = found.layer if found else choice.layer or self.layers.currentText()
         metric = found.metric if found else choice.metric or self.metrics.currentData()
-        names = [*METRICS, *(RANKING_METRICS if workspace.run.closing is not None else ())]
+        names = [*METRICS, *(() if workspace.run.tree.holds_several() else RANKING_METRICS)]
         if (state := (dataset.layers, judged, names, layer, metric)) == self._filled_for:
             return
         self._filled_for = state
@@ -70,7 +70,7 @@ class CriterionChooser(QWidget):
         self.layers.setCurrentText(layer)
         self.metrics.clear()
         for name in dict.fromkeys([*names, metric or names[0]]):
-            title = metric_heading(find_metric(name)).removesuffix(", %") if name in names else name
+            title = find_metric(name).heading.removesuffix(", %") if name in names else name
             add_described(self.metrics, title, _MEANINGS.get(name, ""), name)
         self.metrics.setCurrentIndex(max(self.metrics.findData(metric), 0))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -39,8 +38,7 @@ class LiveFindings(QObject):
         self._asked: tuple[Dataset, CriterionChoice, Rating] | None = None
         self._held_out: tuple[str, Diagnosis] | None = None
         self._is_amending = False
-        self._judged_rows: set[int] = set()
-        self._judged_depths: set[int] = set()
+        self._has_newer_gold = False
         jobs.changed.connect(self._notice_cancelling)
 
     @property
@@ -66,20 +64,15 @@ class LiveFindings(QObject):
 
     def measure_again(self) -> None:
         if self._asked:
-            from aaf_desktop.engine.findings import find
-
-            self._is_amending = False
-            self._start(partial(find, *self._asked))
+            self._start(is_amending=False)
             self.changed.emit()
 
-    def note_judged(self, dataset: Dataset, row: int, depths: Collection[int]) -> None:
-        """One text has other gold now. A measuring that is under way goes on, and is amended."""
+    def note_judged(self, dataset: Dataset) -> None:
+        """Some text has other gold now. A measuring that is under way goes on, and is amended."""
         if self._asked:
-            self._asked = dataset, *self._asked[1:]
-            self._judged_rows.add(row)
-            self._judged_depths.update(depths)
+            self._asked, self._has_newer_gold = (dataset, *self._asked[1:]), True
             if not self.is_pending:
-                self._amend()
+                self._start(is_amending=self.latest is not None)
 
     def note_held_out(self, rating: str, held_out: Diagnosis) -> None:
         self._held_out = rating, held_out
@@ -97,18 +90,6 @@ class LiveFindings(QObject):
         )
         return self._held_out if is_same and has_same_gold else None
 
-    def _amend(self) -> None:
-        from aaf_desktop.engine.findings import find_again
-
-        assert self._asked
-        # The first gold in a layer may change which layer is judged by default.
-        latest = self.latest
-        if latest and not latest.gains and self._judged_depths <= set(latest.judged_depths):
-            self._is_amending = True
-            self._start(partial(find_again, latest, self._asked[0], self._judged_rows))
-        else:
-            self.measure_again()
-
     def _would_slow_painting(self) -> bool:
         """Many texts do so while they are first shown, and a large run whenever it is measured."""
         assert self._asked
@@ -117,17 +98,21 @@ class LiveFindings(QObject):
             return self.latest is None
         return max(dataset.path_counts, default=0) > MANY_PATHS
 
-    def _start(self, work: Work) -> None:
+    def _start(self, *, is_amending: bool) -> None:
+        from aaf_desktop.engine.findings import find
+
+        assert self._asked
+        work: Work = partial(find, *self._asked, self.latest)
         if self._would_slow_painting():
             work = after_painting(work)
-        self._judged_rows, self._judged_depths, self.problem = set(), set(), ""
+        self._is_amending, self._has_newer_gold, self.problem = is_amending, False, ""
         self._job = None
         self._job = self._jobs.start("Measuring", work, self._arrive, failed=self._fail, key=_KEY)
 
     def _arrive(self, findings: Findings) -> None:
         self._job, self.latest = None, findings
-        if self._judged_rows:
-            self._amend()
+        if self._has_newer_gold:
+            self._start(is_amending=True)
         self.changed.emit()
 
     def _fail(self, error: BaseException) -> None:

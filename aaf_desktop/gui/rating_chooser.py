@@ -39,7 +39,7 @@ class RatingChooser(QWidget):
     def _fill(self) -> None:
         """A plug-in is listed by name, and loaded only when it is chosen."""
         from aaf_desktop.analysis.agreement_ratings import Consensus, Vote
-        from aaf_desktop.analysis.rating_catalog import fits, ratings_for
+        from aaf_desktop.analysis.rating_catalog import ratings_for
         from aaf_desktop.engine.saved_ratings import saved_ratings
 
         current, in_force = self._workspace.run, self._workspace.rating
@@ -47,9 +47,12 @@ class RatingChooser(QWidget):
             return
         if self._plugins is None:
             self._plugins = plugin_names("ratings")
-        saved = [rating for rating in saved_ratings() if fits(rating, current)]
+        from aaf_desktop.model.dataset import block_of
+
+        block = block_of(current)
+        saved = [rating for rating in saved_ratings() if rating.fits(block)]
         by_name: dict[str, Rating | str] = {
-            r.name: r for r in (*ratings_for(current), Vote(), Consensus(), *saved)
+            r.name: r for r in (*ratings_for(block), Vote(), Consensus(), *saved)
         }
         by_name |= {name: name for name in self._plugins} | {in_force.name: in_force}
         self._ratings = list(by_name.values())

@@ -1,4 +1,7 @@
-"""What the window remembers between starts. Version 2 added the work, and unfinished batches."""
+"""What the window remembers between starts.
+
+Version 2 added the work and unfinished batches, and version 3 the choice of groups.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ from aaf_desktop.model.remembered_work import RememberedWork
 
 T = TypeVar("T")
 
-VERSION = 2
+VERSION = 3
 _RECENT = 8
 
 

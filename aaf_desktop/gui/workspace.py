@@ -127,13 +127,21 @@ class Workspace(QObject):
         return self.diagnosis.criterion if self.diagnosis else None
 
     @property
+    def group(self) -> str | None:
+        """The chosen column to group by, if the listed texts have it; None is the default."""
+        from aaf_desktop.analysis.grouping import grouping_choices
+
+        group, variant = self.choice.group, self.variant
+        return group if group and variant and group in grouping_choices(variant.dataset) else None
+
+    @property
     def outcome(self) -> TextOutcome | None:
         """The current text's."""
         from aaf_desktop.analysis.diagnosis import TextOutcome
 
         if self.diagnosis is None or self.row is None:
             return None
-        return TextOutcome(int(self.diagnosis.outcomes[self.row]))
+        return TextOutcome(int(self.diagnosis.text_outcomes[self.row]))
 
     @property
     def rating(self) -> Rating:
@@ -145,11 +153,13 @@ class Workspace(QObject):
     def rating_of(self, run: Run) -> Rating:
         """The chosen rating where it fits. Weights fit only the layers that they were set for."""
         from aaf_desktop.analysis.layer_ratings import Weighted
-        from aaf_desktop.analysis.rating_catalog import default_rating, fits
+        from aaf_desktop.analysis.rating_catalog import default_rating
+        from aaf_desktop.model.dataset import block_of
 
         chosen = self.chosen_rating
         foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
-        return chosen if chosen and not foreign and fits(chosen, run) else default_rating(run)
+        block = block_of(run)
+        return chosen if chosen and not foreign and chosen.fits(block) else default_rating(block)
 
     def add_data(self, loaded: OpenData, *, select: bool) -> None:
         """Join these runs to the open ones. With `select`, their first becomes current."""
@@ -157,18 +167,10 @@ class Workspace(QObject):
         if select:
             if data is loaded:
                 self._forget_choices()
-                self._suit_metric(data)
             self.show_data(data, data.first_position_of(loaded))
             self.arrived.emit(len(loaded.variants[0].dataset))
         elif data is not loaded:
             self.show_data(data, self.position)
-
-    def _suit_metric(self, data: OpenData) -> None:
-        """By accuracy, a translator's first Overview would say 0 % and nothing else."""
-        from aaf_desktop.analysis.usual_metric import usual_metric
-
-        if self.choice.metric is None:
-            self.choice = replace(self.choice, metric=usual_metric(data.variants[0].dataset))
 
     def restore(self, work: RestoredWork) -> None:
         self._forget_choices()
@@ -326,8 +328,6 @@ class Workspace(QObject):
         """Show the open runs with other gold, which ends what could be undone."""
         has_same_runs = data and self.dataset and len(data.dataset) == len(self.dataset)
         self.history = None
-        if data:
-            self._suit_metric(data)
         self.show_data(data, self.position if has_same_runs else None)
 
     def apply_step(self, step: JudgingStep) -> None:
@@ -335,7 +335,7 @@ class Workspace(QObject):
         assert self.data
         self.data, self._verdicts = self.data.with_judgments(step.applied_to(self.judgments)), None
         listed = self.data.variants[self._variant_number].dataset
-        if (row := listed.positions.get(step.text_id)) is not None:
-            self.findings.note_judged(listed, row, {about.layer for about in step.in_use})
+        if step.text_id in listed:
+            self.findings.note_judged(listed)
         self.judgments_changed.emit()
         self.history_changed.emit()

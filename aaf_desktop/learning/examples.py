@@ -117,7 +117,7 @@ def gather_examples(
     dataset: Dataset,
     layers: Sequence[LayerWeights],
     wanted: Flags,
-    groups: Sequence[str],
+    groups: Ints,
     progress: Progress,
 ) -> PathExamples:
     """`wanted` has a flag for each run. Each wanted one has a group, and a choosable path."""
@@ -127,7 +127,7 @@ def gather_examples(
             progress("Describing the paths", position, len(dataset))
             if wanted[position]:
                 builder.add(features)
-    return builder.finish(Interner[str]().numbers(groups))
+    return builder.finish(groups)
 
 
 class _Rows:

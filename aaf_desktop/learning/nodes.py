@@ -16,7 +16,7 @@ _LARGEST = 1e100  # so that sums and squares stay finite
 
 def number_columns(trees: Trees) -> dict[str, Floats]:
     """Each node's confidence and named scores, by their names as measures; NaN where unknown."""
-    columns = {CONFIDENCE: np.where(np.isnan(trees.confidence), np.nan, trees.steps)}
+    columns = {CONFIDENCE: np.where(np.isnan(trees.confidence), np.nan, trees.declared_steps)}
     columns |= {SCORE + name: column for name, column in trees.scores.items()}
     return {name: np.where(abs(own) < _LARGEST, own, np.nan) for name, own in columns.items()}
 

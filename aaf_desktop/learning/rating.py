@@ -14,18 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.rating_catalog import fits, rating_from_spec, rating_spec
-from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.step_ratings import step_shares
+from aaf_desktop.analysis.rating_catalog import rating_from_spec, rating_spec
+from aaf_desktop.analysis.ratings import Rating, shares_per_layer
 from aaf_desktop.files.json_files import json_bytes, typed
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE, features_of
 from aaf_desktop.learning.scoring import LayerWeights, ScoredNode, TextFeatures
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.ragged import Flags, Floats
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.tree_runs import trees_of
 from aaf_desktop.model.trees import Trees
 from aaf_desktop.model.words import counted, keyword, listed
 
@@ -86,43 +82,36 @@ class LearnedRating:
     def __hash__(self) -> int:
         return hash(self.name)
 
-    def rate(self, run: Run) -> Floats:
+    def rate(self, block: Block) -> Floats:
         if self.plain:
-            return self.plain.rate(run)
-        return self._rate_texts(trees_of(run), [run.text])
-
-    def rate_block(self, block: Block) -> Floats:
-        if self.plain:
-            return rate_block(block, self.plain)
-        return self._rate_texts(block.trees, block.words)
-
-    def _rate_texts(self, trees: Trees, texts: Sequence[str]) -> Floats:
+            return self.plain.rate(block)
+        trees, texts = block.trees, block.words
         self._check(trees)
         rated = (own.path_ratings() for own in features_of(self.layers, trees, texts))
         ratings = np.full(len(trees.leaves), -np.inf)
         ratings[trees.choosable] = list(chain.from_iterable(rated))
         return ratings
 
-    def shares(self, run: Run) -> Sequence[Floats]:
+    def shares(self, block: Block) -> Sequence[Floats]:
+        """Of a block with one text."""
         if self.plain:
-            return self.plain.shares(run)
-        trees = trees_of(run)
+            return self.plain.shares(block)
+        trees = block.trees
         self._check(trees)
         per_node = np.zeros(len(trees.values))
         for node, rating in (
-            next(features_of(self.layers, trees, [run.text])).node_ratings().items()
+            next(features_of(self.layers, trees, block.words)).node_ratings().items()
         ):
             per_node[node] = rating
-        return step_shares(trees, per_node)
+        return shares_per_layer(trees, per_node)
 
-    def fits(self, run: Run) -> bool:
-        """The window asks this of every saved rating, so a large run's tree is built last."""
+    def fits(self, block: Block) -> bool:
         if self.plain:
-            return fits(self.plain, run)
-        if self.other_layers([layer.title for layer in run.layers], whole=False):
+            return self.plain.fits(block)
+        if self.other_layers(block.layers, whole=False):
             return False
         has_scores = any(x.startswith(SCORE) for layer in self.layers for x in layer["measures"])
-        return not has_scores or self._misfit(trees_of(run)) is None
+        return not has_scores or self._misfit(block.trees) is None
 
     def _check(self, trees: Trees) -> None:
         if error := self._misfit(trees):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import heapq
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -12,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import first_best
 from aaf_desktop.analysis.comparison import compare_counts
-from aaf_desktop.analysis.metrics import Metric
+from aaf_desktop.analysis.grouping import FOLDS
+from aaf_desktop.analysis.metric import Metric
+from aaf_desktop.analysis.ordering import first_best
 from aaf_desktop.learning.examples import PathExamples
 from aaf_desktop.learning.fitting import (
     FeatureLevel,
@@ -26,7 +25,6 @@ from aaf_desktop.learning.fitting import (
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
 
-FOLDS = 5
 CANDIDATES = (
     FitSettings(FeatureLevel.SCORES, 1),
     FitSettings(FeatureLevel.SCORES, 10),
@@ -41,18 +39,6 @@ CANDIDATES = (
 _MOST_TEXTS, _MOST_PATHS = 3000, 100_000  # to choose on; the weights are then fitted on all
 _TRIAL_STEPS = 12  # enough to tell the candidates apart
 _INTERVAL_IN_ERRORS = 2 * 1.96
-
-
-def assign_folds(groups: Sequence[str], seed: int) -> Ints:
-    """A fold for each text. A group stays whole, and the folds get about equally many texts."""
-    sizes = Counter(groups)
-    names = sorted(sizes)
-    shuffled = [names[n] for n in np.random.default_rng(seed).permutation(len(names))]
-    loads, fold_of = [(0, fold) for fold in range(FOLDS)], {}
-    for name in sorted(shuffled, key=lambda own: -sizes[own]):
-        load, fold_of[name] = loads[0]
-        heapq.heapreplace(loads, (load + sizes[name], fold_of[name]))
-    return np.array([fold_of[name] for name in groups])
 
 
 def selection_sample(examples: PathExamples, seed: int) -> Ints:

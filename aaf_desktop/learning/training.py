@@ -12,28 +12,27 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.choices import chosen_paths
 from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.diagnosis import Diagnosis, column_named, diagnose_dataset
-from aaf_desktop.analysis.layer_ratings import Joint
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.grading import grade_paths
+from aaf_desktop.analysis.grouping import Grouping, assign_folds, find_grouping
+from aaf_desktop.analysis.measure import measure
 from aaf_desktop.analysis.metrics import GRADE
-from aaf_desktop.analysis.path_counts import count_paths
+from aaf_desktop.analysis.ordering import chosen_paths
 from aaf_desktop.analysis.rating_catalog import default_rating, with_criterion
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.step_ratings import NamedScore
+from aaf_desktop.analysis.step_ratings import Joint, NamedScore
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
 from aaf_desktop.learning.fitting import FitSettings, FittedWeights, Fitter
 from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
 from aaf_desktop.learning.rating import LearnedRating, text_marks
 from aaf_desktop.learning.scoring import LayerWeights
-from aaf_desktop.learning.selection import SettingsChooser, assign_folds, selection_sample
+from aaf_desktop.learning.selection import SettingsChooser, selection_sample
 from aaf_desktop.learning.summary import what_was_learnt
 from aaf_desktop.model.dataset import Block, Dataset
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Flags, Floats, Ints, count_groups
-from aaf_desktop.model.run import Run
 from aaf_desktop.model.words import counted
 
 FEWEST_TEXTS, FEWEST_GROUPS = 10, 3
@@ -55,19 +54,18 @@ class Training(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _HeldOutRating:
-    name: str
+class _HeldOutRating(Rating):
+    title: str
     by_block: Mapping[Block, Floats]
+
     description = "Rates each text by what was learnt without its fold."
 
-    def rate_block(self, block: Block) -> Floats:
+    @property
+    def name(self) -> str:
+        return self.title
+
+    def rate(self, block: Block) -> Floats:
         return self.by_block[block].copy()
-
-    def rate(self, run: Run) -> Floats:
-        raise AafError("held-out ratings exist only for the data set that was learnt from")
-
-    def shares(self, run: Run) -> list[Floats]:
-        return []
 
 
 class _JudgedPaths(NamedTuple):
@@ -88,28 +86,25 @@ def _judge_paths(
     parts = []
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
         progress("Measuring the paths", start, len(dataset))
-        trees, own = block.trees, count_paths(dataset, block, criterion)
+        trees, own = block.trees, grade_paths(dataset, block, criterion)
         usable = own.judged & (count_groups(trees.path_offsets, trees.choosable) > 0)
-        rows, rated = trees.choosable & usable[trees.path_tree], rate_block(block, plain)
+        rows, rated = trees.choosable & usable[trees.path_tree], plain.rate(block)
         chosen = own.counts[chosen_paths(trees, rated)]
         parts.append((usable, rows, own.counts[rows], own.merit[rows], chosen[usable], rated))
     return _JudgedPaths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _groups(dataset: Dataset, usable: Flags, group: str | None) -> list[str]:
-    """Without a column to group by, each text is a group."""
+def _groups(grouping: Grouping, usable: Flags) -> Ints:
     if (texts := int(usable.sum())) < FEWEST_TEXTS:
         cause = f"learning needs gold for at least {FEWEST_TEXTS} texts, and there is gold for"
         raise AafError(f"{cause} {texts}", remedy="Give more references, or classify more texts.")
-    cells = dataset.column(column_named(dataset, group)) if group else dataset.ids
-    groups = list(compress(cells, usable))
-    if len(set(groups)) < FEWEST_GROUPS:
+    if (count := grouping.count(usable)) < FEWEST_GROUPS:
         raise AafError(
-            f'the column "{group}" has {counted(len(set(groups)), "value")}, and choosing, '
+            f'the column "{grouping.column}" has {counted(count, "value")}, and choosing, '
             f"fitting and testing on different groups needs {FEWEST_GROUPS}",
             remedy="Group by another column, or by none.",
         )
-    return groups
+    return grouping.numbers[usable]
 
 
 def train(
@@ -121,11 +116,12 @@ def train(
     progress: Progress,
 ) -> Training:
     """The data set must have one run per text."""
-    plain = with_criterion(default_rating(dataset[0]), criterion)
+    plain = with_criterion(default_rating(dataset.blocks[0]), criterion)
     # A ranking's metric says nothing of one path, so its paths are worth their grades.
     per_path = replace(criterion, metric=GRADE) if criterion.metric.rank else criterion
     judged = _judge_paths(dataset, per_path, plain, progress)
-    groups = _groups(dataset, judged.usable, group)
+    grouping = find_grouping(dataset, group)
+    groups = _groups(grouping, judged.usable)
     folds = assign_folds(groups, seed)
     layers = survey_layers(dataset)
     examples = gather_examples(dataset, layers, judged.usable, groups, progress)
@@ -158,14 +154,10 @@ def train(
                 ratings[example_paths[examples.rows_of(tested)[1]]] = fitted.rate(examples, tested)
     cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
     by_block = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
-    held_out = diagnose_dataset(
-        dataset,
-        criterion,
-        _HeldOutRating(name, by_block),
-        others=[plain],
-        seed=seed,
-        progress=progress,
+    outcomes = measure(
+        dataset, criterion, [_HeldOutRating(name, by_block), plain], progress=progress
     )
+    held_out = Diagnosis(outcomes, outcomes.judged, grouping, seed=seed)
     marks = compress(chain.from_iterable(map(text_marks, dataset.blocks)), judged.usable)
     texts = counted(len(examples), "text")
     titles = [layer["name"] for layer in layers]

@@ -10,7 +10,6 @@ import numpy as np
 
 from aaf_desktop.model.dataset import Block, Dataset, ScoreOrigin
 from aaf_desktop.model.named_scores import ScoreBatch, scored_values, with_scores
-from aaf_desktop.model.tree_runs import scores_of
 
 _SEVERAL_SCORERS = {"scorer": "several"}  # equal to no scorer's fingerprint
 
@@ -89,10 +88,10 @@ def _scores_by_text(block: Block, origin: ScoreOrigin) -> Iterator[_TextScores]:
         yield from ({} for _ in block.ids)
         return
     depth = block.layers.index(origin.layer)
-    if len(block) == 1:  # a run by itself may offer more than its paths hold
+    if side_table := block.trees.side_table:
         yield {
-            (label.value, label.description): scores_of(label).get(origin.name, math.nan)
-            for layer in block.run(0).layers[depth : depth + 1]
+            (label.value, label.description): label.scores.get(origin.name, math.nan)
+            for layer in side_table.layers[depth : depth + 1]
             for label in layer.offered.labels
         }
         return

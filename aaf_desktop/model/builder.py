@@ -12,11 +12,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from aaf_desktop.model import limits
+from aaf_desktop.model.entries import CLOSING, Entries, Layer, Remark
 from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import HypothesisSet, Selection
+from aaf_desktop.model.hypothesis import HypothesisSet, Scale, Selection
 from aaf_desktop.model.ragged import Ints, offsets_of
-from aaf_desktop.model.run import CLOSING, Layer, Provenance, Remark, Run, Scale
+from aaf_desktop.model.run import Provenance, Run
 from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
+from aaf_desktop.model.side_tables import tree_with
 from aaf_desktop.model.words import normal
 
 Interned = TypeVar("Interned", bound=Hashable)
@@ -202,13 +204,14 @@ class RunBuilder:
 
     def finish(self, provenance: Provenance | None = None, extra: str = "") -> Run:
         layers = [layer for builder in self.layers if len(layer := builder.finish(self.text))]
-        return Run(normal(self.text), layers, provenance or Provenance(), extra)
+        tree = tree_with(Entries(layers, extra=extra))
+        return Run(normal(self.text), tree, provenance or Provenance())
 
 
 def closed(run: Run) -> Run:
     """The run with its last level as the closing one."""
     closing = replace(run.layers[-1], name=CLOSING, scale=None)
-    return replace(run, layers=run.layers[:-1], closing=closing)
+    return run.with_entries(Entries(run.layers[:-1], closing, run.entries.extra))
 
 
 def join_parts(parts: Sequence[Run], fork: int) -> Run:
@@ -237,8 +240,8 @@ def join_parts(parts: Sequence[Run], fork: int) -> Run:
         )
     made = [part.provenance for part in parts]
     timing = {key: sum(each.timing[key] for each in made) for key in made[0].timing}
-    run = Run(deepest.text, levels, replace(made[0], timing=timing))
-    return closed(run) if len(levels) > len(deepest.layers) else run
+    tree = tree_with(deepest.entries.with_levels(levels))
+    return Run(deepest.text, tree, replace(made[0], timing=timing))
 
 
 def _join_sets(pieces: Sequence[Sets]) -> Sets:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class CriterionChoice:
-    """None leaves the layer, or the metric, to the default that suits the data."""
+    """None leaves the layer, the metric or the groups to the default that suits the data."""
 
     layer: str | None = None
     metric: str | None = None
     normalise: bool = False
     mapping: str = "strict"
+    group: str | None = None

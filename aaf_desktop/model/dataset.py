@@ -18,10 +18,9 @@ from aaf_desktop.model.judgments import Judgments, Subject, Verdict, Verdicts, c
 from aaf_desktop.model.progress import Progress, quiet
 from aaf_desktop.model.references import References, RightValues, normalised_value
 from aaf_desktop.model.rows import depth_name
-from aaf_desktop.model.run import Provenance, Run
+from aaf_desktop.model.run import IMPORTED, Provenance, Run
 from aaf_desktop.model.text_ids import TextKey, key_for, text_id_for
-from aaf_desktop.model.tree_runs import run_of, trees_of
-from aaf_desktop.model.trees import Trees
+from aaf_desktop.model.trees import Ending, Trees
 from aaf_desktop.model.words import counted, keyword
 
 
@@ -29,8 +28,8 @@ from aaf_desktop.model.words import counted, keyword
 class Block:
     """Runs that are stored, loaded and measured together.
 
-    `load` gives the `Trees` of some thousand imported texts, or one `Run` of any shape. The rest
-    is known without loading. `file` is the run's file, or the data set file that holds the block.
+    `load` gives the `Trees` of one text or of some thousand. The rest is known without loading.
+    `file` is the run's file, or the data set file that holds the block.
     """
 
     ids: Sequence[str]
@@ -39,7 +38,7 @@ class Block:
     path_counts: Sequence[int]
     layers: tuple[str, ...]
     provenance: Provenance
-    load: Callable[[], Trees | Run]
+    load: Callable[[], Trees]
     is_baseline: bool = False
     file: Path | None = None
 
@@ -52,17 +51,22 @@ class Block:
         return list(map(key_for, self.ids, self.words))
 
     @property
+    def has_ids(self) -> bool:
+        """EAGLE's files name no ids, so theirs are made from the words."""
+        return bool(self.provenance.text_id) or self.provenance.pipeline == IMPORTED
+
+    @property
     def trees(self) -> Trees:
-        content = self.load()
-        return content if isinstance(content, Trees) else trees_of(content)
+        return self.load()
 
     def run(self, number: int) -> Run:
-        content = self.load()
-        columns = {name: cells[number] for name, cells in self.columns.items() if cells[number]}
-        if isinstance(content, Run):
-            return content if columns == content.columns else replace(content, columns=columns)
-        made = replace(self.provenance, text_id=self.ids[number])
-        return replace(run_of(content, number, self.words[number], made), columns=columns)
+        text_id = self.ids[number] if self.has_ids else None
+        return Run(
+            text=self.words[number],
+            tree=self.trees.alone(number),
+            provenance=replace(self.provenance, text_id=text_id),
+            columns={name: cells[number] for name, cells in self.columns.items() if cells[number]},
+        )
 
     def take(self, numbers: Sequence[int]) -> Block:
         """The block with only these of its runs, of which there must be some."""
@@ -85,12 +89,28 @@ def block_of(run: Run, file: Path | None = None) -> Block:
         words=[run.text],
         columns={name: [cell] for name, cell in run.columns.items()},
         path_counts=[run.path_count],
-        layers=tuple(layer.title for layer in run.layers),
+        layers=tuple(layer.name for layer in run.tree.layers),
         provenance=run.provenance,
-        load=lambda: run,
+        load=lambda: run.tree,
         is_baseline=run.is_baseline or run.provenance.strategy == "none",
         file=file,
     )
+
+
+def failed_block(ids: Sequence[str], words: Sequence[str], like: Block) -> Block:
+    """Texts for which the system that made `like` gave nothing. They count as wrong results."""
+    count = len(ids)
+    trees = Trees(
+        layers=like.trees.layers,
+        offsets=np.arange(count + 1),
+        parent=np.full(count, -1),
+        depth=np.zeros(count, np.int32),
+        values=[""] * count,
+        confidence=np.full(count, np.nan),
+        ending=np.full(count, Ending.FAILED, np.int8),
+    )
+    made = replace(like.provenance, text_id=None, pipeline=IMPORTED, timing={})
+    return Block(ids, words, {}, [1] * count, like.layers, made, lambda: trees)
 
 
 class ScoreOrigin(NamedTuple):
@@ -121,6 +141,8 @@ class Dataset:
     blocks: Sequence[Block] = ()
     judgments: Judgments = field(default_factory=Judgments)
     references: References = field(default_factory=References)
+    unexplored: Sequence[Block] = ()
+    """Runs of the same texts that were made without exploring, and so say what greedy gives."""
     order_is_reliable: bool = True
     numbered_ids: frozenset[str] = frozenset()
     score_origins: Sequence[ScoreOrigin] | None = ()
@@ -262,10 +284,9 @@ class Dataset:
         for depth, layer in enumerate(run.layers if self.references else ()):
             offered = {label.value for label in layer.offered.labels}
             right = self.right_values(text_id, layer.title)
-            if right is None and run.closing is not None:
-                trees = trees_of(run)
-                ends = trees.leaves[trees.choosable]
-                offered = set(trees.values_of(ends[trees.depth[ends] == depth]))
+            if right is None and depth < len(self.layers) - 1:
+                ends = run.tree.leaves[run.choosable]
+                offered = set(run.tree.values_of(ends[run.tree.depth[ends] == depth]))
                 right = self.right_values(text_id, layer.title, ends_here=bool(offered))
             if right is not None:
                 implied |= _implied(depth, offered, right, normalise)

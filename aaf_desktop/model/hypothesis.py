@@ -4,7 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+from aaf_desktop.model.errors import AafError
+
+Scale = Literal["probability", "log-probability", "cost", "score"]
+"""What a layer's confidences are. A cost is stored negated, so that higher is always better.
+
+A score is any other number, and is added up as it is.
+"""
+SCALES: tuple[Scale, ...] = get_args(Scale)
+
+
+def check_scale(scale: Scale | None, confidence: float) -> None:
+    """A log-probability may be above 0, since logits and densities add up just as well."""
+    if scale == "probability" and (confidence < 0 or confidence > 1 + 1e-6):
+        raise AafError(f"{confidence:g} is not a {scale}", remedy="Declare another scale.")
 
 
 class Hypothesis(NamedTuple):

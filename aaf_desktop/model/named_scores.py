@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.model.dataset import Block
+from aaf_desktop.model.entries import Entries
 from aaf_desktop.model.ragged import Floats
-from aaf_desktop.model.run import Layer, Run
 from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.tree_runs import scores_extra, scores_of
+from aaf_desktop.model.side_tables import tree_with
 from aaf_desktop.model.trees import Trees
 
 
@@ -30,33 +30,33 @@ def scored_values(block: Block, layer: str, name: str) -> Iterator[dict[str, boo
     if layer not in block.layers:
         yield from ({} for _ in block.ids)
         return
-    content, depth = block.load(), block.layers.index(layer)
-    if isinstance(content, Run):
-        labels = content.layers[depth].offered.labels
-        lacking = {label.value for label in labels if name not in scores_of(label)}
+    trees, depth = block.trees, block.layers.index(layer)
+    if trees.side_table:
+        labels = trees.side_table.layers[depth].offered.labels
+        lacking = {label.value for label in labels if name not in label.scores}
         yield {label.value: label.value not in lacking for label in labels}
         return
-    lacks = np.isnan(_score_column(content, name)).tolist()
-    for nodes in _nodes_by_text(content, depth):
-        lacking = {content.values[node] for node in nodes if lacks[node]}
-        yield {content.values[node]: content.values[node] not in lacking for node in nodes}
+    lacks = np.isnan(_score_column(trees, name)).tolist()
+    for nodes in _nodes_by_text(trees, depth):
+        lacking = {trees.values[node] for node in nodes if lacks[node]}
+        yield {trees.values[node]: trees.values[node] not in lacking for node in nodes}
 
 
 def with_scores(block: Block, batch: ScoreBatch) -> Block:
     """Texts that the batch does not name, or that now have other words, stay as they are."""
     if batch.layer not in block.layers:
         return block
-    content, depth = block.load(), block.layers.index(batch.layer)
+    trees, depth = block.trees, block.layers.index(batch.layer)
     by_text = [batch.scores.get(text, {}) for text in zip(block.ids, block.words, strict=True)]
-    if isinstance(content, Run):
-        run = _run_with_scores(content, depth, batch.name, by_text[0])
-        return replace(block, load=lambda: run)
-    column = _score_column(content, batch.name).copy()
-    for nodes, scores in zip(_nodes_by_text(content, depth), by_text, strict=True):
-        for node in nodes if scores else ():
-            column[node] = scores.get(content.values[node], column[node])
-    trees = replace(content, scores={**content.scores, batch.name: column})
-    return replace(block, load=lambda: trees)
+    if trees.side_table:
+        scored = tree_with(_entries_with_scores(trees.side_table, depth, batch.name, by_text[0]))
+    else:
+        column = _score_column(trees, batch.name).copy()
+        for nodes, scores in zip(_nodes_by_text(trees, depth), by_text, strict=True):
+            for node in nodes if scores else ():
+                column[node] = scores.get(trees.values[node], column[node])
+        scored = replace(trees, scores={**trees.scores, batch.name: column})
+    return replace(block, load=lambda: scored)
 
 
 def _score_column(trees: Trees, name: str) -> Floats:
@@ -69,22 +69,20 @@ def _nodes_by_text(trees: Trees, depth: int) -> Iterator[list[int]]:
     return (listed[start:end] for start, end in pairwise(cuts))
 
 
-def _run_with_scores(run: Run, depth: int, name: str, scores: Mapping[str, float]) -> Run:
-    """A hypothesis stands twice in a run: where it is offered, and where it is chosen."""
+def _entries_with_scores(
+    entries: Entries, depth: int, name: str, scores: Mapping[str, float]
+) -> Entries:
+    """A hypothesis stands twice in a side table: where it is offered, and where it is chosen."""
 
     def scored(sets: Sets) -> Sets:
         labels = [
-            label._replace(extra=scores_extra({name: scores[label.value]}, label.extra))
-            if label.value in scores
-            else label
+            label.with_scores({name: scores[label.value]}) if label.value in scores else label
             for label in sets.labels
         ]
         return replace(sets, labels=labels)
 
-    levels: list[Layer] = list(run.levels)
+    levels = list(entries.levels)
     levels[depth] = replace(levels[depth], offered=scored(levels[depth].offered))
     if depth + 1 < len(levels):
         levels[depth + 1] = replace(levels[depth + 1], chosen=scored(levels[depth + 1].chosen))
-    if run.closing is None:
-        return replace(run, layers=levels)
-    return replace(run, layers=levels[:-1], closing=levels[-1])
+    return entries.with_levels(levels)

@@ -63,7 +63,7 @@ def count_groups(offsets: Ints, flags: Flags) -> Ints:
     return np.diff(np.searchsorted(np.flatnonzero(flags), offsets))
 
 
-def reduce_groups(offsets: Ints, values: Floats, reduce: Callable[[Floats], Floats]) -> Floats:
+def reduce_groups(offsets: Ints, values: NDArray[Any], reduce: Callable[[Any], Floats]) -> Floats:
     """One number per group, NaN for an empty one.
 
     Groups of equal length are stacked, and `reduce` turns each row of that matrix into a number.
@@ -78,3 +78,17 @@ def reduce_groups(offsets: Ints, values: Floats, reduce: Callable[[Floats], Floa
             # Transposed, because NumPy reduces short rows far faster across memory than along it.
             result[block] = reduce(values[offsets[block] + np.arange(length)[:, None]].T)
     return result
+
+
+def sum_groups(offsets: Ints, values: Floats) -> Floats:
+    """The sum of each group, 0 for an empty one."""
+    sums, is_filled = np.zeros(len(offsets) - 1), np.diff(offsets) > 0
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums[is_filled] = np.add.reduceat(values, offsets[:-1][is_filled])
+    return sums
+
+
+def distinct(keys: Ints) -> Ints:
+    """In rising order. Sorting is several times as quick as the hashing of `np.unique`."""
+    keys = np.sort(keys)
+    return np.compress(np.diff(keys, prepend=keys[:1] - 1) != 0, keys)

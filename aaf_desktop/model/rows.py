@@ -12,10 +12,10 @@ import numpy as np
 
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import Scale
 from aaf_desktop.model.judgments import Judgment
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.references import References
-from aaf_desktop.model.run import Scale
 
 
 class Mention(NamedTuple):

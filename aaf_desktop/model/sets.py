@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +17,20 @@ from aaf_desktop.model.ragged import (
     Flags,
     Floats,
     Ints,
+    count_groups,
+    distinct,
     kept_offsets,
     reduce_groups,
     repeat_groups,
+    sum_groups,
     take_groups,
 )
+
+STEP_SEPARATOR = "; "
+"""Between the values of one step, where it chooses for several sets."""
+
+_SCORES = "scores"
+_SETS_AT_ONCE = 2**15  # which bounds the memory, and lets other threads run
 
 
 class BareSet(NamedTuple):
@@ -43,6 +55,22 @@ class BareHypothesis(NamedTuple):
     description: str = ""
     ref: str = ""
     extra: str = ""
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Its named scores, which a run's file keeps among the extra keys."""
+        given = json.loads(self.extra).get(_SCORES) if _SCORES in self.extra else None
+        if not isinstance(given, dict):
+            return {}
+        return {name: float(x) for name, x in given.items() if isinstance(x, int | float)}
+
+    def with_scores(self, scores: Mapping[str, float]) -> BareHypothesis:
+        """NaN removes a score."""
+        known = {name: x for name, x in {**self.scores, **scores}.items() if math.isfinite(x)}
+        if known == self.scores:
+            return self
+        extra = json.loads(self.extra or "{}") | {_SCORES: known}
+        return self._replace(extra=json.dumps(extra, separators=(",", ":")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +121,83 @@ class Sets:
         for value in self.values[0]:
             found.setdefault(value.casefold(), []).append(value)
         return found
+
+    @property
+    def only_one(self) -> Flags:
+        """For each set, whether at most one of its hypotheses can be right."""
+        return np.array([head.only_one for head in self.heads], bool)[self.head]
+
+    @cached_property
+    def are_single_choices(self) -> bool:
+        """Whether an entry has one set at most, about the whole text, of which one is right."""
+        is_plain = all(head.only_one and head.word is None for head in self.heads)
+        return is_plain and bool((np.diff(self.set_offsets) <= 1).all())
+
+    @property
+    def with_confidences(self) -> Sets:
+        """Without the hypotheses whose confidence is unknown."""
+        is_unknown = np.isnan(self.confidence)
+        return self.keep(~is_unknown) if is_unknown.any() else self
+
+    def kinds(self, sets: slice = slice(None)) -> Ints:
+        """For each row of these sets, one number for its head and its label."""
+        start, stop, _ = sets.indices(len(self.head))
+        cuts = self.row_offsets[start : stop + 1]
+        heads = np.repeat(self.head[sets].astype(np.int64), np.diff(cuts))
+        return heads * len(self.labels) + self.label[cuts[0] : cuts[-1]]
+
+    def words_and_values(self, kinds: Ints) -> list[tuple[str | None, str]]:
+        pairs = (divmod(kind, len(self.labels)) for kind in kinds.tolist())
+        return [(self.heads[head].word, self.labels[label].value) for head, label in pairs]
+
+    @cached_property
+    def distinct_hypotheses(self) -> list[tuple[str | None, str]]:
+        """Every word and value that stand together in some set."""
+        starts = range(0, len(self.head), _SETS_AT_ONCE)
+        parts = [distinct(self.kinds(slice(start, start + _SETS_AT_ONCE))) for start in starts]
+        kinds = distinct(np.concatenate(parts)) if parts else np.zeros(0, np.int64)
+        return list(dict.fromkeys(self.words_and_values(kinds)))
+
+    def known_sums(self, per_row: Floats) -> tuple[Floats, Ints]:
+        """For each entry, the sum of its rows' known numbers, and how many those are."""
+        is_unknown = np.isnan(per_row)
+        if not is_unknown.any():
+            return sum_groups(self.entry_offsets, per_row), self.entry_sizes
+        sums = sum_groups(self.entry_offsets, np.where(is_unknown, 0.0, per_row))
+        return sums, count_groups(self.entry_offsets, ~is_unknown)
+
+    def score_sums(self) -> dict[str, Floats]:
+        """For each named score, each entry's sum; NaN where none of its rows has the score."""
+        if not any(_SCORES in label.extra for label in self.labels):
+            return {}
+        scores, summed = [label.scores for label in self.labels], {}
+        for name in dict.fromkeys(name for of_label in scores for name in of_label):
+            per_label = np.array([of_label.get(name, np.nan) for of_label in scores])
+            sums, counts = self.known_sums(per_label[self.label])
+            summed[name] = np.where(counts > 0, sums, np.nan)
+        return summed
+
+    def joined_values(self, entries: Ints) -> list[str]:
+        """Each entry's values in one string.
+
+        Equal entries are found by a hash and joined once, since a large run repeats few very often.
+        """
+        marks = np.random.default_rng(0).integers(2**63, size=len(self.labels), dtype=np.uint64)
+        joined: dict[int, str] = {}
+        values: list[str] = []
+        for start in range(0, len(entries), _SETS_AT_ONCE):
+            offsets, rows = take_groups(self.entry_offsets, entries[start : start + _SETS_AT_ONCE])
+            labels = self.label[rows]
+            place = np.arange(len(rows)) - np.repeat(offsets[:-1], np.diff(offsets))
+            running = np.zeros(len(rows) + 1, np.uint64)
+            np.cumsum(marks[labels] * (2 * place + 1).astype(np.uint64), out=running[1:])
+            hashes = np.diff(running[offsets]).tolist()
+            for mark, (first, stop) in zip(hashes, pairwise(offsets.tolist()), strict=True):
+                if mark not in joined:
+                    parts = [self.labels[label].value for label in labels[first:stop].tolist()]
+                    joined[mark] = STEP_SEPARATOR.join(parts)
+            values += map(joined.__getitem__, hashes)
+        return values
 
     def rows_with(self, test: Callable[[str], bool]) -> Flags:
         """The rows whose value passes the test."""
@@ -151,10 +256,19 @@ class Sets:
         values = np.where(np.isnan(self.confidence), -np.inf, self.confidence)
         least = reduce_groups(self.row_offsets, values, lambda rows: rows.max(axis=1))
         if several > 1:
-            only_one = np.array([head.only_one for head in self.heads], bool)[self.head]
             wider = reduce_groups(self.row_offsets, values, partial(_nth_best, several))
-            least = np.where(only_one, least, wider)
+            least = np.where(self.only_one, least, wider)
         return self.keep(values >= repeat_groups(self.row_offsets, least))
+
+    @cached_property
+    def first_of_ties(self) -> Sets:
+        """With only the first hypothesis of each set in which only one can be right."""
+        sizes = np.diff(self.row_offsets)
+        if not (self.only_one & (sizes > 1)).any():
+            return self
+        keep = np.repeat(~self.only_one, sizes)
+        keep[self.row_offsets[:-1][sizes > 0]] = True
+        return self.keep(keep)
 
 
 def _nth_best(n: int, rows: Floats) -> Floats:

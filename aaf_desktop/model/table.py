@@ -9,6 +9,10 @@ from dataclasses import dataclass
 Cell = str | int | float | None
 
 
+class Precise(float):
+    """A figure that is shown with four decimals in any table, as a p must be."""
+
+
 @dataclass(frozen=True)
 class Table:
     """`name` serves as a file name; `note` says how to read the figures."""
@@ -25,7 +29,7 @@ class Table:
         if cell is None or (isinstance(cell, float) and math.isnan(cell)):
             return "–"
         if isinstance(cell, float):
-            return f"{cell:z,.{self.digits}f}"
+            return f"{cell:z,.{4 if isinstance(cell, Precise) else self.digits}f}"
         return f"{cell:,}" if isinstance(cell, int) else cell
 
     def __str__(self) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aaf_desktop.analysis.conclusion import metric_heading
 from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.diagnosis_tables import estimate_number
 from aaf_desktop.model.words import shorten
 from aaf_desktop.plots.style import Inches, Palette
 
@@ -21,54 +23,59 @@ _MOST_PLACES = 7
 _MOST_TICKS = 6
 
 
-def diagnosis_figure(found: Diagnosis, figure: Figure, palette: Palette) -> None:
-    panels = [("Does exploring help?", _figures)]
-    if found.lost:
-        panels.append(("Where greedy loses", _losses))
-    if len(found.best_at) > 1:
-        panels.append(("Best of the first k paths", _best_at))
+def diagnosis_figure(diagnosis: Diagnosis, figure: Figure, palette: Palette) -> None:
+    panels: list[tuple[str, Callable[..., None]]] = [("Does exploring help?", _figures)]
+    if diagnosis.first_wrong:
+        panels.append(("Greedy first goes wrong in", partial(_places, diagnosis.first_wrong)))
+    else:
+        panels.append(("Another choice repairs in", partial(_places, diagnosis.lost)))
+    if len(diagnosis.best_at) > 1:
+        panels.append(("Upper bound for k paths", _best_at))
     for number, (title, fill) in enumerate(panels):
         axes = figure.add_subplot(1, len(panels), number + 1)
         axes.set_title(f"({'abc'[number]}) {title}", loc="left", fontsize="medium")
-        fill(found, axes, palette)
+        fill(diagnosis, axes, palette)
 
 
-def _figures(found: Diagnosis, axes: Axes, palette: Palette) -> None:
-    metric = found.criterion.metric
-    for place, (own, marker) in enumerate(zip(found.estimates.values(), "osD", strict=True)):
-        value, low, high = (x * metric.shown_times for x in own)
+def _figures(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    metric = diagnosis.criterion.metric
+    for place, (estimate, marker) in enumerate(
+        zip(diagnosis.estimates.values(), "osD", strict=True)
+    ):
+        value, low, high = (x * metric.shown_times for x in estimate[:3])
         colour = palette.colour(place)
         axes.plot([place, place], [low, high], color=colour, linewidth=1.6)
         axes.plot(place, value, marker, color=colour, markersize=6)
         beside = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
-        axes.annotate(metric.number(own.figure), (place, value), **beside)  # type: ignore[arg-type]
+        axes.annotate(estimate_number(metric, estimate), (place, value), **beside)  # type: ignore[arg-type]
     axes.set_xticks(range(3), ["Greedy", "Chosen", "Best\nreachable"])
-    axes.set(xlim=(-0.35, 2.8), ylabel=shorten(metric_heading(metric), 24))
+    axes.set(xlim=(-0.35, 2.8), ylabel=shorten(metric.heading, 24))
     axes.margins(y=0.12)
     axes.grid(False, axis="x")
 
 
-def _losses(found: Diagnosis, axes: Axes, palette: Palette) -> None:
-    *layers, never = found.lost.items()
+def _places(texts: Mapping[str, int], diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    layers = [(name, count) for name, count in texts.items() if diagnosis.places[name] >= 0]
+    others = [(name, count) for name, count in texts.items() if diagnosis.places[name] < 0]
     if len(layers) >= _MOST_PLACES:
         kept = _MOST_PLACES - 2
         layers[kept:] = [("later", sum(count for _, count in layers[kept:]))]
-    names, counts = zip(*layers, never, strict=True)
-    colours = [*[palette.colour(4)] * len(layers), palette.muted]
+    names, counts = zip(*layers, *others, strict=True)
+    colours = [palette.colour(4)] * len(layers) + [palette.muted] * len(others)
     bars = axes.barh(range(len(names)), counts, 0.6, color=colours)
     axes.bar_label(bars, [f"{count:,}" for count in counts], padding=3)
     axes.set_yticks(range(len(names)), [shorten(name, 14) for name in names])
-    axes.set(xlabel=f"Texts, of {found.texts:,}", xlim=(0, max(*counts, 1) * 1.5), xticks=[])
+    axes.set(xlabel=f"Texts, of {diagnosis.texts:,}", xlim=(0, max(*counts, 1) * 1.5), xticks=[])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.grid(False)
 
 
-def _best_at(found: Diagnosis, axes: Axes, palette: Palette) -> None:
-    metric, widths = found.criterion.metric, list(found.best_at)
-    figures = np.array(list(found.best_at.values())) * metric.shown_times
+def _best_at(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    metric, widths = diagnosis.criterion.metric, list(diagnosis.best_at)
+    figures = np.array(list(diagnosis.best_at.values())) * metric.shown_times
     axes.plot(widths, figures, "o-", color=palette.colour(2), markersize=4)
     axes.axhline(
-        found.greedy * metric.shown_times, color=palette.colour(0), ls="--", label="Greedy"
+        diagnosis.greedy * metric.shown_times, color=palette.colour(0), ls="--", label="Greedy"
     )
     axes.set_xscale("log")
     axes.minorticks_off()
@@ -77,7 +84,5 @@ def _best_at(found: Diagnosis, axes: Axes, palette: Palette) -> None:
         if ticks[-1] / width >= widths[-1] ** (1 / _MOST_TICKS):
             ticks.append(width)
     axes.set_xticks(ticks, [f"{width:,}" for width in ticks])
-    axes.set(
-        xlabel=f"k, by {shorten(found.rating, 18)}", ylabel=shorten(metric_heading(metric), 24)
-    )
+    axes.set(xlabel=f"k, by {shorten(diagnosis.rating, 18)}", ylabel=shorten(metric.heading, 24))
     axes.legend(loc="center right", handlelength=1.5)

@@ -67,7 +67,7 @@ def text_points(
 ) -> list[PlotPoint]:
     """A click hands over the `PathLink`."""
     return [
-        PlotPoint(f"{text_name(dataset, link.position)} – {figure_name}: {value:.3f}", link)
+        PlotPoint(f"{text_name(dataset, link.position)} – {figure_name}: {value:.4g}", link)
         for link, value in zip(map(series.link, items), series.values[items] * times, strict=True)
     ]
 

@@ -13,7 +13,14 @@ import numpy as np
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.ranks import chance_within
 from aaf_desktop.analysis.run_groups import StrategyRuns
-from aaf_desktop.analysis.series import Series, chance_ranks, mean_ranks, ranked_runs, ranks
+from aaf_desktop.analysis.series import (
+    Series,
+    chance_ranks,
+    mean_ranks,
+    ranked_runs,
+    ranks,
+    sought_paths,
+)
 from aaf_desktop.model.ragged import Floats
 from aaf_desktop.model.words import counted, shorten
 from aaf_desktop.plots.panels import jitter, legend, panels, text_points, thinned
@@ -59,18 +66,16 @@ def _name_rows(figure: Figure, ratings: Sequence[str], chosen: Sequence[str]) ->
 def _chance_below(runs: StrategyRuns, layer: int, steps: int, *, inclusive: bool) -> Floats:
     """The share of texts that a random order ranks below each of 0, 1 / steps, ... 1."""
     ranked = ranked_runs(runs, layer)
-    texts, counts = runs.texts[ranked], runs.gold.candidates[ranked]
+    texts, counts = runs.texts[ranked], runs.candidates[ranked]
     width = int(counts.max()) + 1
-    kinds, kind = np.unique(
-        counts * width + runs.gold.sought[ranked, layer, 0], return_inverse=True
-    )
+    kinds, kind = np.unique(counts * width + sought_paths(runs, layer)[ranked], return_inverse=True)
     short_of = 0 if inclusive else 1
     curves = [
         [
             chance_within(paths, wanted, (paths * n - short_of) // steps + 1)
             for n in range(steps + 1)
         ]
-        for paths, wanted in (divmod(own, width) for own in kinds.tolist())
+        for paths, wanted in (divmod(code, width) for code in kinds.tolist())
     ]
     weights = np.bincount(kind, 1 / np.bincount(texts)[texts])
     return np.asarray(np.average(curves, axis=0, weights=weights))

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.metrics import F1
 from aaf_desktop.analysis.path_sample import PathSample
 from aaf_desktop.analysis.series import (
     PathLink,
-    baseline_scores,
     best_scores,
     chosen_scores,
+    greedy_scores,
     per_text,
     tree_recall,
 )
-from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.words import shorten
 from aaf_desktop.plots.panels import jitter, legend, panels, text_name, text_points, thinned
 from aaf_desktop.plots.points import PlotPoint, scatter
@@ -29,23 +27,21 @@ if TYPE_CHECKING:
 _FEW_TEXTS = 50  # the points of more are drawn fainter, or they would hide the bar
 
 
-def score_bars(focus: EvaluationFocus, texts: Ints, figure: Figure, palette: Palette) -> None:
-    """The baseline's, the chosen and the best path's figure, over these texts."""
+def score_bars(focus: EvaluationFocus, figure: Figure, palette: Palette) -> None:
+    """Greedy's, the chosen and the best path's figure."""
     pipeline, runs, method = focus.pipeline, focus.runs, focus.method
-    heading, times = method.measures[-1], method.shown_times
-    digits = 2 if method.metric is F1 else method.metric.digits
+    heading, times = method.heading(), method.shown_times
     x = f"Path (chosen by {shorten(runs.chosen[0], 30)})"
     for layer, axes in enumerate(panels(figure, pipeline.layer_names, x=x, y=shorten(heading, 30))):
         bars = {
-            "Baseline": baseline_scores(pipeline, runs, layer),
+            "Greedy": greedy_scores(runs, layer),
             "Chosen": chosen_scores(runs, layer),
             "Best": best_scores(runs, layer),
         }
         above_bar = axes.get_xaxis_transform()
-        for place, (name, whole) in enumerate(bars.items()):
-            series = whole.among(texts)
+        for place, (name, series) in enumerate(bars.items()):
             mean, items = series.summary().mean * times, thinned(series)
-            shown = f"{mean:.{digits}f}" if len(series) else "no data"
+            shown = method.metric.number(mean / times) if len(series) else "no data"
             axes.text(place, 0.95, shown, ha="center", fontweight="bold", transform=above_bar)
             if not len(series):
                 continue
@@ -65,17 +61,17 @@ def score_bars(focus: EvaluationFocus, texts: Ints, figure: Figure, palette: Pal
         axes.set_xlim(-0.6, len(bars) - 0.4)
         axes.grid(False, axis="x")
         axes.margins(y=0.13)
-    if method.metric is F1:
-        figure.axes[0].set(yticks=np.linspace(0, 1, 6), ylim=(0, 1.13))
+    if method.may_be_undefined:
+        figure.axes[0].set(yticks=np.linspace(0, 100, 6), ylim=(0, 113))
     legend(figure)
 
 
 def recall_by_paths(focus: EvaluationFocus, figure: Figure, palette: Palette) -> None:
     pipeline = focus.pipeline
     x = "Paths explored (small marks: one text; large marks: the strategy's mean)"
-    made = panels(figure, pipeline.layer_names, x=x, y="Recall of all paths together")
+    made = panels(figure, pipeline.layer_names, x=x, y="Recall of all paths together, %")
     for layer, axes in enumerate(made):
-        for number, runs in enumerate(own for own in pipeline.strategies if own.judged.any()):
+        for number, runs in enumerate(x for x in pipeline.strategies if x.judged.any()):
             recall = tree_recall(runs, layer)
             paths = per_text(runs, runs.judged, runs.paths.astype(float)).among(recall.texts)
             items, colour = thinned(recall), palette.colour(number)
@@ -83,15 +79,17 @@ def recall_by_paths(focus: EvaluationFocus, figure: Figure, palette: Palette) ->
             scatter(
                 axes,
                 paths.values[items],
-                recall.values[items],
-                text_points(focus.evaluation.dataset, recall, items, f"recall of {runs.label}"),
+                100 * recall.values[items],
+                text_points(
+                    focus.evaluation.dataset, recall, items, f"recall of {runs.label}", 100
+                ),
                 color=colour,
                 marker=marker,
                 alpha=0.55,
             )
             axes.plot(
                 paths.summary().mean,
-                recall.summary().mean,
+                100 * recall.summary().mean,
                 marker,
                 color=colour,
                 markersize=9,
@@ -103,14 +101,14 @@ def recall_by_paths(focus: EvaluationFocus, figure: Figure, palette: Palette) ->
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.minorticks_off()
-        axes.set_ylim(-0.04, 1.05)
+        axes.set_ylim(-4, 105)
     legend(figure)
 
 
 def rating_by_figure(
     focus: EvaluationFocus, sample: PathSample, figure: Figure, palette: Palette
 ) -> None:
-    paths, values, heading = sample.paths.tolist(), sample.values, focus.method.measures[-1]
+    paths, values, heading = sample.paths.tolist(), sample.values, focus.method.heading()
     text = text_name(focus.evaluation.dataset, sample.position, 50)
     x = f"Rating under {shorten(sample.rating, 30)}, for “{text}”"
     is_whole = len(paths) == sample.path_count
@@ -121,7 +119,7 @@ def rating_by_figure(
         shown = figures * focus.method.shown_times
         points = [
             PlotPoint(
-                f"Rated {values[n]:.4g}; {heading}: {shown[n]:.3f}",
+                f"Rated {values[n]:.4g}; {heading}: {shown[n]:.4g}",
                 PathLink(sample.position, paths[n]),
             )
             for n in finite
@@ -138,7 +136,7 @@ def rating_by_figure(
             zorder=4,
             label="Chosen by the rating",
         )
-        if focus.method.metric is F1:
-            axes.set_ylim(-0.04, 1.05)
+        if focus.method.may_be_undefined:
+            axes.set_ylim(-4, 105)
         axes.locator_params(axis="x", nbins=4)
     legend(figure)

@@ -8,21 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from aaf_desktop.analysis.block_ratings import places, rate_block
-from aaf_desktop.analysis.choices import chosen_paths
+from aaf_desktop.analysis.ordering import chosen_paths, places
 from aaf_desktop.analysis.paths import RatedPath, paths_best_first
 from aaf_desktop.analysis.rankings import ranked_paths, rating_scores
 from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.results import result_nodes
 from aaf_desktop.analysis.variants import one_run_per_text
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.outputs import UNMARKED, OutputKind, any_kind, marked_kind, table_kind
 from aaf_desktop.files.tables import JSON_LINES, write_csv
 from aaf_desktop.files.writing import write_bytes, write_text
 from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.entries import CLOSING
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import CLOSING, Run
+from aaf_desktop.model.run import Run
 from aaf_desktop.model.trees import Trees
 
 RatingsFor = Callable[[Run], Sequence[Rating]]
@@ -116,21 +115,23 @@ def _one_word(name: str, what: str) -> str:
 
 def _keyed_lines(block: Block, rating: Rating, depth: int | None) -> Iterator[str]:
     trees = block.trees
-    chosen = result_nodes(trees, depth)[chosen_paths(trees, rate_block(block, rating))]
+    chosen = trees.result_nodes(depth)[chosen_paths(trees, rating.rate(block))]
     for text_id, value in zip(block.ids, trees.values_of(chosen), strict=True):
         yield " ".join([_one_word(text_id, "id"), *value.split()]) + "\n"
 
 
 def _trec_lines(block: Block, rating: Rating, depth: int | None, top: int | None) -> Iterator[str]:
-    """Scorers sort by the score in single precision. Where that would change the order, as with
-    tiny probabilities, the score is the rank counted down."""
+    """Many scorers sort by the score in single precision. Where that would change the order, as
+    with tiny or close probabilities, the score is the rank counted down."""
     trees, scores = block.trees, rating_scores(block, rating)
-    result = result_nodes(trees, depth)
+    result = trees.result_nodes(depth)
     order = ranked_paths(trees, result, scores)
     tree, score = trees.path_tree[order], scores[order]
     rank = np.arange(len(order)) - np.searchsorted(tree, tree) + 1
-    single = np.finfo(np.float32)
-    if not ((score == 0) | ((np.abs(score) > single.tiny) & (np.abs(score) < single.max))).all():
+    with np.errstate(over="ignore"):
+        single = score.astype(np.float32)
+    becomes_a_tie = (single[1:] == single[:-1]) & (score[1:] != score[:-1]) & (rank[1:] > 1)
+    if becomes_a_tie.any() or not np.isfinite(single).all():
         score = -rank.astype(np.float64)
     tag = "_".join(rating.name.split())
     columns = tree.tolist(), trees.values_of(result[order]), rank.tolist(), score.tolist()
@@ -141,17 +142,15 @@ def _trec_lines(block: Block, rating: Rating, depth: int | None, top: int | None
 
 
 def _rows(block: Block, ratings_for: RatingsFor, top: int) -> Iterator[dict[str, Any]]:
-    content, ratings = block.load(), ratings_for(block.run(0))
-    if isinstance(content, Run):
-        ids = [content.provenance.text_id]
-        paths = [(0, path) for rating in ratings for path in paths_best_first(content, rating, top)]
+    trees, ratings = block.trees, ratings_for(block.run(0))
+    if trees.side_table:
+        paths = [(0, path) for x in ratings for path in paths_best_first(block.run(0), x, top)]
     else:
-        ids = list(block.ids)
-        paths = [own for rating in ratings for own in _best_paths(block, content, rating, top)]
-    for number, path in sorted(paths, key=lambda own: own[0]):
+        paths = [numbered for x in ratings for numbered in _best_paths(block, trees, x, top)]
+    for number, path in sorted(paths, key=lambda numbered: numbered[0]):
         yield {
             "file": block.file and block.file.name,
-            "text_id": ids[number],
+            "text_id": block.ids[number] if block.has_ids else None,
             "text": block.words[number],
             "strategy": block.provenance.strategy,
             "layers": list(block.layers),
@@ -163,7 +162,7 @@ def _best_paths(
     block: Block, trees: Trees, rating: Rating, top: int
 ) -> Iterator[tuple[int, RatedPath]]:
     """What `paths_best_first` gives for each tree, without building its run."""
-    ratings = rate_block(block, rating)
+    ratings = rating.rate(block)
     place = places(trees.path_offsets, ratings)
     paths = np.flatnonzero(place < top)
     paths = paths[np.lexsort((place[paths], trees.path_tree[paths]))]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import platform
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+import numpy as np
+
+from aaf_desktop.analysis.criterion import MAPPINGS
 from aaf_desktop.analysis.evaluation import Evaluation
-from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.version import __version__
@@ -37,6 +39,7 @@ def method_table(evaluation: Evaluation) -> Table:
         origins.append(judgments.origin or "The judgments do not say how they were made.")
     if judgments.model_labelled:
         origins.append(MODEL_LABELLED)
+    origins += filter(None, [judgments.low_agreement])
     spelling = "without case and punctuation" if method.normalise else "as they are written"
     over = method.over or "selected"
     rows = [
@@ -51,6 +54,7 @@ def method_table(evaluation: Evaluation) -> Table:
         ),
         ("Classes", f"{method.mapping}: {MAPPINGS[method.mapping]}"),
         ("Averages", f"{method.undefined}: {averaging_rule(method)}"),
+        ("Groups", evaluation.grouping.phrase(np.arange(len(evaluation.dataset))) or "None."),
         ("Built-in ratings", f"over the {over} hypotheses"),
         ("Seed of the resampling", str(method.seed)),
         ("Versions", ", ".join(versions)),
@@ -66,6 +70,11 @@ def method_table(evaluation: Evaluation) -> Table:
     return Table("method", "How this report was made", ["Item", "Value"], rows)
 
 
+def _options(options: Mapping[str, object]) -> str:
+    shown = {name: value for name, value in options.items() if name != "fingerprint"}
+    return json_bytes(shown).decode() if shown else "none"
+
+
 def provenance_table(evaluation: Evaluation) -> Table:
     rows = []
     for pipeline in evaluation.pipelines:
@@ -75,12 +84,10 @@ def provenance_table(evaluation: Evaluation) -> Table:
                 (
                     pipeline.name,
                     runs.name,
-                    _listed(own.seed for own in made),
-                    _listed(own.model for own in made),
-                    _listed(own.product_version for own in made),
-                    _listed(
-                        json_bytes(own.options).decode() if own.options else "none" for own in made
-                    ),
+                    _listed(run.seed for run in made),
+                    _listed(run.model for run in made),
+                    _listed(run.product_version for run in made),
+                    _listed(_options(run.options) for run in made),
                 )
             )
     columns = ["Pipeline", "Strategy", "Seeds", "Model", "Version", "Options"]

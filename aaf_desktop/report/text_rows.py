@@ -18,7 +18,7 @@ def check_rows_name(path: Path) -> None:
         raise AafError("the name must end in .csv", file=path)
 
 
-def save_text_rows(found: Diagnosis, path: Path) -> None:
-    rows = found.iter_rows()
+def save_text_rows(diagnosis: Diagnosis, path: Path) -> None:
+    rows = diagnosis.iter_rows()
     first = next(rows)
     write_csv(path, list(first), (list(row.values()) for row in chain([first], rows)))

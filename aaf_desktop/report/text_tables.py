@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.run_groups import StrategyRuns
-from aaf_desktop.analysis.series import PathLink, ranked_runs, run_figures
+from aaf_desktop.analysis.series import PathLink, own_figures, ranked_runs
 from aaf_desktop.model.ragged import Ints
 from aaf_desktop.model.table import Cell, Table
 from aaf_desktop.report.score_tables import averaged_note
@@ -34,54 +34,48 @@ def texts_table(focus: EvaluationFocus) -> LinkedTable:
     method = focus.method
     rows: list[tuple[Cell, ...]] = []
     positions, paths = [], []
-    for runs in (own for own in focus.pipeline.strategies if own.judged.any()):
-        for rating, own, layers in _cells_by_rating(focus, runs):
-            rows += _text_rows(focus, runs, rating, own, layers)
-            positions.append(runs.positions[own])
-            paths.append(runs.measures[rating].path[own])
-    best = f"Best {method.measures[-1]}"
-    columns = ["Text", "Strategy", "Rating", "Layer", "Paths", *method.measures, best, "Rank"]
+    for runs in (runs for runs in focus.pipeline.strategies if runs.judged.any()):
+        by_layer = [_text_rows(focus, runs, layer) for layer in focus.layers]
+        judged, layers = np.nonzero(np.column_stack([x.judged for x in runs.outcomes]))
+        rows += [
+            by_layer[layer][run]
+            for run, layer in zip(judged.tolist(), layers.tolist(), strict=True)
+        ]
+        positions.append(runs.positions[judged])
+        paths.append(np.column_stack([x.chosen.path for x in runs.outcomes])[judged, layers])
+    columns = [
+        "Text",
+        "Strategy",
+        "Rating",
+        "Layer",
+        "Paths",
+        *map(method.heading, method.measures),
+    ]
+    columns += [f"Best {method.heading()}", "Rank"]
     note = f"The chosen path's scores, then {method.best_figure} and its path's rank."
     note = averaged_note(focus.evaluation, note)
-    table = Table("texts", "Scores of each text", columns, rows, note, digits=2)
+    table = Table("texts", "Scores of each text", columns, rows, note, method.metric.digits)
     return LinkedTable(table, np.concatenate(positions), np.concatenate(paths))
 
 
-def _cells_by_rating(
-    focus: EvaluationFocus, runs: StrategyRuns
-) -> Iterator[tuple[str, Ints, Ints]]:
-    """The judged pairs of a run and a layer. A run that the chosen rating does not fit takes the
-    first that does."""
-    blocks = runs.dataset.blocks
-    depths = np.repeat([len(block.layers) for block in blocks], list(map(len, blocks)))
-    has_layer = depths[:, None] > [layer.depth for layer in focus.pipeline.layers]
-    pending = runs.gold.judged & (has_layer | runs.greedy.applies[:, None])
-    for name in (*runs.chosen, *runs.ratings):
-        applies = runs.measures[name].applies[:, None]
-        own, layers = np.nonzero(pending & applies)
-        pending &= ~applies
-        if len(own):
-            yield name, own, layers
-
-
-def _text_rows(
-    focus: EvaluationFocus, runs: StrategyRuns, rating: str, own: Ints, layers: Ints
-) -> Iterator[tuple[Cell, ...]]:
-    method, chosen = focus.method, runs.measures[rating]
-    counts = chosen.counts[own, layers]
-    figures = [run_figures(runs, counts, measure) for measure in range(len(method.measures))]
-    figures.append(run_figures(runs, runs.gold.best_counts[own, layers]))
-    has_rank = np.column_stack([ranked_runs(runs, layer) for layer in focus.layers])
-    ranks = zip(chosen.rank[own, layers, 0].tolist(), has_rank[own, layers].tolist(), strict=True)
-    return zip(
-        map(focus.evaluation.run_names.__getitem__, runs.positions[own].tolist()),
-        [runs.name] * len(own),
-        [rating] * len(own),
-        map(focus.layers.__getitem__, layers.tolist()),
-        runs.paths[own].tolist(),
-        *((column * method.shown_times).tolist() for column in figures),
-        (rank if is_ranked else None for rank, is_ranked in ranks),
-        strict=True,
+def _text_rows(focus: EvaluationFocus, runs: StrategyRuns, layer: int) -> list[tuple[Cell, ...]]:
+    """One for each run, judged or not."""
+    method, outcomes, rating = focus.method, runs.outcomes[layer], runs.chosen[0]
+    chosen, best = outcomes.chosen, outcomes.best
+    figures = [own_figures(method, chosen.counts, chosen.classes, x) for x in method.measures]
+    figures.append(own_figures(method, best.counts, best.classes))
+    rank = outcomes.ranks[rating].rank[:, 0].astype(object)
+    rank[~ranked_runs(runs, layer)] = None
+    return list(
+        zip(
+            map(focus.evaluation.run_names.__getitem__, runs.positions.tolist()),
+            repeat(runs.name),
+            repeat(rating),
+            repeat(focus.layers[layer]),
+            runs.paths.tolist(),
+            *((column * method.shown_times).tolist() for column in figures),
+            rank.tolist(),
+        )
     )
 
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.analysis.gaps import recall_is_unknown
 from aaf_desktop.analysis.path_sample import sample_paths
-from aaf_desktop.analysis.series import baseline_choice, ranked_runs
-from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
+from aaf_desktop.analysis.series import ranked_runs
+from aaf_desktop.model.run import IMPORTED
 from aaf_desktop.model.table import Table
 from aaf_desktop.model.words import counted
 from aaf_desktop.plots.ranks import rank_boxes, rank_curves, rank_histograms
@@ -49,11 +50,15 @@ class EvaluationView:
     scope: Literal["pipeline", "strategy", "run"]
     content: Callable[[EvaluationFocus], ViewContent]
     is_plot: bool = False
+    needs_recall: bool = False
 
     def make(self, focus: EvaluationFocus) -> ViewContent:
         limits, shows_ranks = focus.evaluation.limits, self.section == "Ranks"
         if limits and (not shows_ranks or self.scope == "run"):
             return limits.sentence
+        dataset = focus.evaluation.dataset
+        if self.needs_recall and dataset.judgments.coverage and recall_is_unknown(dataset):
+            return dataset.judgments.coverage.sentence
         return self.content(focus)
 
 
@@ -61,7 +66,7 @@ def why_no_ranks(focus: EvaluationFocus) -> str | None:
     runs = focus.runs
     if not runs.judged.any():
         return f'No text of the strategy "{runs.label}" is judged yet.'
-    if not runs.branches and runs.dataset[0].closing is not None:
+    if not runs.branches and runs.dataset.blocks[0].provenance.pipeline == IMPORTED:
         return "Each text has a single path, so there are no ranks. Import longer lists."
     if not runs.branches:
         return f'The runs of "{runs.label}" have one path each, so there are no ranks. {_EXPLORE}'
@@ -79,8 +84,7 @@ def _rank_plot(
         f"How far down each rating puts the path with {focus.method.best_figure}, as a share of "
         f"all paths; lower is better. {rank_tables.left_out_note(focus)}"
     )
-    if focus.evaluation.dataset.judgments.model_labelled:
-        note += f" {MODEL_LABELLED_CAUTION}"
+    note = " ".join([note, *focus.evaluation.dataset.judgments.cautions])
     size = PAGE_SIZE[0], max(PAGE_SIZE[1], 1 + _ROW_INCHES * len(focus.runs.ratings))
     made = TitledPlot(name, focus.titled(title), partial(plot, focus), note, size)
     return why_no_ranks(focus) or made
@@ -92,25 +96,20 @@ def _rank_table(make: Callable[..., Table], focus: EvaluationFocus) -> ViewConte
 
 def _table(make: Callable[[EvaluationFocus], Table], focus: EvaluationFocus) -> ViewContent:
     table = make(focus)
-    if table.rows:
-        return LinkedTable(table)
-    return table.note if table.note == score_tables.NO_BASELINE else _EXPLORE
+    return LinkedTable(table) if table.rows else _EXPLORE
 
 
 def _score_plot(focus: EvaluationFocus) -> ViewContent:
     runs, method = focus.runs, focus.method
     if runs not in focus.pipeline.explored:
         return f"This needs judged runs that explore. {_EXPLORE}"
-    baseline, choice = baseline_choice(focus.pipeline, runs)
-    texts = np.unique(runs.texts[runs.judged])
-    shared = np.intersect1d(texts, baseline.texts[baseline.judged & choice.applies])
-    texts = shared if len(shared) else texts
-    note = f"Over {counted(len(texts), 'text')}; {score_tables.averaging_rule(method)}."
+    texts = counted(runs.count_texts(runs.judged), "text")
+    note = f"Over {texts}; {score_tables.averaging_rule(method)}."
     return TitledPlot(
         "f1" if method.metric.name == "f1" else "scores",
-        focus.titled(f"Baseline, chosen and best path by {method.metric.title}"),
-        partial(score_bars, focus, texts),
-        note if len(shared) else f"{note} {score_tables.NO_BASELINE}",
+        focus.titled(f"Greedy, chosen and best reachable by {method.metric.title}"),
+        partial(score_bars, focus),
+        note,
     )
 
 
@@ -122,13 +121,13 @@ def _recall_plot(focus: EvaluationFocus) -> ViewContent:
 def _rating_plot(focus: EvaluationFocus) -> ViewContent:
     position, metric = focus.position, focus.method.metric
     if position is None:
-        largest = np.where(focus.runs.judged, focus.runs.gold.candidates, 0).argmax()
+        largest = np.where(focus.runs.judged, focus.runs.candidates, 0).argmax()
         position = int(focus.runs.positions[largest])
-    found = focus.evaluation.find_run(position)
-    if found is None or not found.runs.judged[found.row]:
+    place = focus.evaluation.find_run(position)
+    if place is None or not place.runs.judged[place.row]:
         return "The current text is not judged yet. Classify it, or go to another text."
-    pipeline, runs, row = found
-    if runs.gold.candidates[row] <= 1:
+    pipeline, runs, row = place
+    if runs.candidates[row] <= 1:
         return "The current run has no paths to choose between. Go to a run that has several."
     good = "highest" if metric.higher_is_better else "lowest"
     note = (
@@ -163,12 +162,19 @@ RANK_VIEWS = (
 )
 DETAIL_VIEWS = (
     EvaluationView("Scores", "Scores per layer", "strategy", _score_plot, is_plot=True),
-    _table_view("Scores", "Against the baseline", score_tables.comparison_table),
-    _table_view("Scores", "Baseline", score_tables.baseline_table),
+    _table_view("Scores", "Against greedy", score_tables.comparison_table),
+    _table_view("Scores", "Greedy", score_tables.greedy_table),
     _table_view("Scores", "Chosen path", score_tables.chosen_table),
     _table_view("Scores", "Best reachable", score_tables.best_table),
-    EvaluationView("Strategies", "Recall against paths", "pipeline", _recall_plot, is_plot=True),
-    _table_view("Strategies", "Recall", score_tables.recall_table),
+    EvaluationView(
+        "Strategies",
+        "Recall against paths",
+        "pipeline",
+        _recall_plot,
+        is_plot=True,
+        needs_recall=True,
+    ),
+    replace(_table_view("Strategies", "Recall", score_tables.recall_table), needs_recall=True),
     _table_view("Strategies", "Paths and time", score_tables.effort_table),
     EvaluationView("Ranks", "Rating against score", "run", _rating_plot, is_plot=True),
     _rank_table_view("Normalised", rank_tables.rank_table, normalised=True, top=False),

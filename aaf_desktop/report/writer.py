@@ -3,29 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.analysis.conclusion import (
+from aaf_desktop.analysis.conclusion import cautions, conclusion, in_layer, inferred_scales
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.diagnosis_tables import (
     best_at_table,
-    cautions,
-    conclusion,
-    inferred_scales,
+    first_wrong_table,
     lost_table,
     ratings_table,
 )
-from aaf_desktop.analysis.diagnosis import Diagnosis
 from aaf_desktop.analysis.evaluation import Evaluation
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod, evaluated_metric, path_metric
 from aaf_desktop.analysis.gains import Gains
 from aaf_desktop.analysis.layer_ratings import RatedOver
-from aaf_desktop.analysis.metrics import F1, Metric, find_metric
-from aaf_desktop.analysis.usual_metric import suggest_metric
-from aaf_desktop.engine.diagnosing import spelling_caution
+from aaf_desktop.analysis.metrics import GivenMetric
 from aaf_desktop.engine.evaluating import evaluate, evaluate_gains
 from aaf_desktop.engine.gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.engine.opening import Data, open_dataset
@@ -60,7 +57,8 @@ def write_report(
     gold: GivenGold | None = None,
     references: GivenReferences | None = None,
     layer: str | int | None = None,
-    metric: str | Metric | Callable[..., Any] | None = None,
+    metric: GivenMetric | None = None,
+    group: str | None = None,
     normalise: bool = False,
     mapping: str = "strict",
     undefined: str = "zero",
@@ -75,30 +73,29 @@ def write_report(
 
     >>> write_report("lists.csv", "report", references="references.csv", metric="wer")
 
-    Without `gold` or `references`, the data's own gold is used. Without a `metric`, the diagnosis
-    takes its default and the other parts precision, recall and F1. The `ratings`, and always the
-    runs' own, are tested against the baseline under the `strategies`, by default all.
-    An earlier report in `folder` is replaced, and other files of the same names only with `force`.
+    Without `gold` or `references`, the data's own gold is used. Without a `metric`, all parts take
+    the field's; where there is none, those after the diagnosis take precision, recall and F1. The
+    `ratings`, and always the runs' own, are tested against greedy under the `strategies`, by
+    default all. An earlier report in `folder` is replaced, and other files of the same names only
+    with `force`.
     """
     folder = Path(folder)
     check_outputs([(folder, FOLDER), (folder / _PAGE, REPORT_PAGE)], force=force)
     ratings = rating_list(ratings)
-    wanted = None if metric is None else find_metric(metric)
+    opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 4))
+    dataset = with_gold(opened, references, gold, layer=layer)
     method = EvaluationMethod(
         mapping=mapping,
         undefined=undefined,
         strategies=(strategies,) if isinstance(strategies, str) else tuple(strategies),
         over=over,
         seed=seed,
-        metric=path_metric(wanted or F1),
+        metric=path_metric(evaluated_metric(dataset, layer, metric)),
         layer=layer,
         normalise=normalise,
         with_own_rating=True,
+        group=group,
     )
-    opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 4))
-    dataset = with_gold(opened, references, gold, layer=layer)
-    if metric is None:
-        suggest_metric(dataset)
     report, measuring = _Report(folder), step(progress, "Measuring", 1, 4)
     if gains := evaluate_gains(dataset, method, ratings, progress=measuring):
         report.add_gains(gains, dataset.judgments)
@@ -108,8 +105,8 @@ def write_report(
     evaluation = evaluate(dataset, method, ratings, progress=measuring)
     if not gains:
         focus = EvaluationFocus(evaluation, *evaluation.main_runs())
-        found = diagnose_focus(focus, wanted, step(progress, "Diagnosing", 2, 4))
-        report.add_diagnosis(focus, found)
+        diagnosis = diagnose_focus(focus, metric, step(progress, "Diagnosing", 2, 4))
+        report.add_diagnosis(focus, diagnosis)
     report.add_views(evaluation, step(progress, "Writing the report", 3, 4))
     report.add_method(evaluation)
     return report.write(force=force)
@@ -141,8 +138,10 @@ def _parts(
             views = [view for view in VIEWS if view.section == section]
             for runs in evaluation.compared(pipeline) if section == "Scores" else pipeline.explored:
                 focus = EvaluationFocus(evaluation, pipeline, runs)
-                own = [*suffixes, file_stem(runs.name)]
-                yield from ((heading, v, focus, own) for v in views if v.scope == "strategy")
+                of_strategy = [*suffixes, file_stem(runs.name)]
+                yield from (
+                    (heading, v, focus, of_strategy) for v in views if v.scope == "strategy"
+                )
             focus = EvaluationFocus(evaluation, pipeline, pipeline.widest)
             for view in views:
                 if view.scope == "pipeline" or (view.scope == "run" and pipeline.explored):
@@ -178,38 +177,39 @@ class _Report:
             self._plots[self._folder / "plots" / ".".join([plot.name, *suffixes, kind])] = data
         self._sections[heading].append(html_figure(plot.title, files["svg"], plot.note))
 
-    def add_diagnosis(self, focus: EvaluationFocus, found: Diagnosis) -> None:
+    def add_diagnosis(self, focus: EvaluationFocus, diagnosis: Diagnosis) -> None:
         evaluation = focus.evaluation
-        headline, detail = conclusion(found)
-        facts = [evaluation.judged_sentence, inferred_scales(found)]
-        if len(found.dataset) < len(evaluation.dataset):
+        headline, detail = conclusion(diagnosis)
+        facts = [evaluation.judged_sentence, inferred_scales(diagnosis.dataset)]
+        if len(diagnosis.dataset) < len(evaluation.dataset):
             facts.insert(0, f'The diagnosis is of "{focus.runs.label}" in {focus.pipeline.name}.')
-        if found.criterion.metric.rank:
+        if diagnosis.criterion.metric.rank:
             facts.append("After the diagnosis, each path is measured by its own grade.")
         self._lead = [
             paragraph(headline, "conclusion"),
             paragraph(detail, "detail"),
-            *(paragraph(own, "caution") for own in (*cautions(found), spelling_caution(found))),
+            *(paragraph(caution, "caution") for caution in cautions(diagnosis)),
             paragraph(" ".join(filter(None, facts))),
         ]
-        if not found.texts:
+        if not diagnosis.has_figures:
             return
-        self._add_table("Diagnosis", summary_table(found))
-        note = f"Judged in {found.layer}. The lines in (a) are 95 % intervals."
-        figure = partial(diagnosis_figure, found)
+        self._add_table("Diagnosis", summary_table(diagnosis))
+        note = f"Judged {in_layer(diagnosis)}. The lines in (a) are 95 % intervals."
+        figure = partial(diagnosis_figure, diagnosis)
         self._add_plot(
             "Diagnosis", TitledPlot("diagnosis", "In one figure", figure, note, PAPER_SIZE)
         )
-        ratings = ratings_table(found, shown=None)
-        self._add_table("Diagnosis", replace(ratings, columns=["Place", *ratings.columns[1:]]))
-        self._add_table("Diagnosis", lost_table(found))
-        self._add_table("Diagnosis", best_at_table(found))
+        if diagnosis.first_wrong:
+            self._add_table("Diagnosis", first_wrong_table(diagnosis))
+        self._add_table("Diagnosis", lost_table(diagnosis))
+        self._add_table("Diagnosis", best_at_table(diagnosis))
+        self._add_table("Diagnosis", ratings_table(diagnosis, shown=None))
 
     def add_gains(self, gains: Gains, gold: Judgments) -> None:
         origin = f"{gold.origin} {MODEL_LABELLED}" if gold.model_labelled else gold.origin
         self._lead = [
-            *(paragraph(sentence, "conclusion") for sentence in gains.conclusion.splitlines()),
-            paragraph(gains.withheld, "caution"),
+            *(paragraph(sentence, "conclusion") for sentence in gains.sentences()),
+            *(paragraph(x, "caution") for x in filter(None, [gains.withheld, gold.low_agreement])),
             paragraph(origin),
         ]
         self._add_table("Gains", gains.table())
@@ -242,9 +242,9 @@ class _Report:
     def write(self, *, force: bool) -> Path:
         page, document = self._folder / _PAGE, self._folder / "tables.tex"
         table_files = {
-            self._folder / "tables" / f"{table.name}{suffix}": (own, method)
+            self._folder / "tables" / f"{table.name}{suffix}": (saved, method)
             for table, method in self._tables
-            for suffix, own in ((".csv", table), (".tex", _shortened(table)))
+            for suffix, saved in ((".csv", table), (".tex", _shortened(table)))
         }
         outputs: list[Output] = [(page, REPORT_PAGE), (document, LATEX_TABLES)]
         outputs += [(path, PLOT) for path in self._plots]

@@ -16,11 +16,11 @@ from aaf_desktop.analysis.differences import (
     path_result,
 )
 from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.rating_catalog import default_rating, fits
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.analysis.ratings import Rating
 from aaf_desktop.engine.saved_ratings import find_rating
 from aaf_desktop.model.coverage import PartialScope
-from aaf_desktop.model.dataset import Block, Dataset
+from aaf_desktop.model.dataset import Block, Dataset, block_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.text_ids import TextKey
@@ -64,7 +64,7 @@ class PathDifferences:
         )
         self.compared |= dict.fromkeys(chosen)
         if not block.is_baseline:
-            self.own[default_rating(first).name] = None
+            self.own[default_rating(block_of(first)).name] = None
         for number, text in enumerate(block.keys):
             run = block.run(number)
             for depth, results in enumerate(distinct_results(run)):
@@ -79,17 +79,17 @@ class PathDifferences:
             yield run
 
     def _ratings_for(self, run: Run) -> list[Rating]:
-        ratings = [] if self._names else [default_rating(run)]
+        ratings = [] if self._names else [default_rating(block_of(run))]
         for name in self._names:
             if name.lower() == "all":
-                ratings += [default_rating(run), *STANDARD]
+                ratings += [default_rating(block_of(run)), *STANDARD]
                 continue
             try:
                 ratings.append(find_rating(name, run))
                 self._found.add(name)
             except AafError as error:  # it may yet be a later run's own
                 self._unknown[name] = error
-        return [rating for rating in ratings if fits(rating, run)]
+        return [rating for rating in ratings if rating.fits(block_of(run))]
 
     def wanted(
         self, scope: PartialScope, ratings: Sequence[str]

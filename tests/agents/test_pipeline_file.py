@@ -9,6 +9,7 @@ from hypothesis import given
 from aaf_desktop import AafError, Plan, explore, load_pipeline, load_run, rated_paths
 from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine import guards
+from aaf_desktop.model.dataset import block_of
 from tests.mutations import damaged
 
 FROZEN = Path(__file__).parents[1] / "frozen"
@@ -81,7 +82,7 @@ def test_a_pipeline_file_of_version_1_sets_parameters_strategy_and_rating(write)
     pipeline = load_pipeline(write((FROZEN / "pipeline-1.yaml").read_text()))
     run = explore("a bb ccc dddd", pipeline)
     assert results(run) == [["cccccc"], ["bbbb"]]
-    assert (run.provenance.strategy, default_rating(run).name) == ("custom", "ADD-MIN")
+    assert (run.provenance.strategy, default_rating(block_of(run)).name) == ("custom", "ADD-MIN")
     assert explore("a bb ccc dddd", pipeline, Plan("none")).path_count == 1
 
 

@@ -14,7 +14,6 @@ from aaf_desktop.agents.second_opinions.scorers import CROSS_ENCODER, LANGUAGE_M
 from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.progress import quiet
-from aaf_desktop.model.tree_runs import scores_of
 from tests.lists import noisy_lists, open_lists
 from tests.toy import content, toy_run
 
@@ -134,7 +133,7 @@ def test_an_explored_run_gets_the_score_and_keeps_all_else(tmp_path):
     add_score(file, len, layer="Senses")
     data = open_dataset(file)
     assert content(data[0]) == content(run)
-    assert all(scores_of(x) == {"len": len(x.value)} for x in data[0].layers[0].offered.labels)
+    assert all(x.scores == {"len": len(x.value)} for x in data[0].layers[0].offered.labels)
     trees = data.blocks[0].trees
     assert trees.scores["len"][0] == len(trees.values[0].replace("; ", ""))
 

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from aaf_desktop.analysis.assessment import assess_text, distances
-from aaf_desktop.analysis.criterion import criterion_for
-from aaf_desktop.analysis.diagnosis import diagnose_dataset
+from aaf_desktop.analysis.defaults import criterion_for
+from aaf_desktop.analysis.diagnose import diagnose_dataset
 from aaf_desktop.analysis.explain import what_happened
 from aaf_desktop.analysis.folding import Folding, Spacing, filling_paths
 from aaf_desktop.analysis.paths import confidence_text, rating_text
@@ -11,7 +13,9 @@ from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.judgments import subject
+from aaf_desktop.model.references import References
 
 LISTS = """text_id,layer,id,parent,value,confidence
 a,speech,1,,play jazz,-1
@@ -38,7 +42,7 @@ def opened(folder, lists, references=None):
 
 
 def tree_of(run):
-    return RatedTree(rate_run(run, default_rating(run)))
+    return RatedTree(rate_run(run, default_rating(block_of(run))))
 
 
 def told(dataset, text, **criterion):
@@ -94,7 +98,7 @@ def test_a_pruned_greedy_path_is_said_to_be_so(tmp_path):
 def test_an_unjudged_result_is_not_passed_off_as_a_wrong_one(tmp_path):
     lists = "text_id,layer,value,confidence,correct\na,l,x,0.6,\na,l,y,0.4,no\n"
     _, sentence = told(opened(tmp_path, lists), "a")
-    assert sentence.endswith("The chosen result counts as wrong until all of it is judged.")
+    assert sentence.endswith("The chosen result is not wholly judged.")
 
 
 def test_the_folds_along_one_path_share_a_row(tmp_path):
@@ -130,7 +134,7 @@ def test_each_spoken_command_is_assessed_as_the_whole_sample_diagnoses_it():
     folder = SAMPLES / "spoken-commands"
     dataset = open_dataset(folder / "lists.csv", references=folder / "references.csv")
     criterion = criterion_for(dataset)
-    outcomes = diagnose_dataset(dataset, criterion, others=[]).outcomes.tolist()
+    outcomes = diagnose_dataset(dataset, criterion).text_outcomes.tolist()
     assert len(outcomes) == 200
     assert [
         assess_text(dataset, tree_of(run).rated, criterion).outcome for run in dataset
@@ -150,3 +154,15 @@ def test_paths_that_read_alike_are_drawn_only_where_room_is_left(tmp_path, room,
     tree = tree_of(opened(tmp_path, f"text_id,value,confidence\n{rows}")["t"])
     paths = filling_paths(tree, Spacing(lambda branch: 10, gap=0, fold=5), [], room)
     assert "".join(tree.branches(n)[0].taken[0].hypothesis.value for n in paths) == shown
+
+
+def test_a_result_that_is_judged_right_but_differs_from_the_reference_explains_its_wer(tmp_path):
+    lists = "text_id,layer,value,confidence,correct\na,l,play jazz,0.6,yes\na,l,pay,0.4,no\n"
+    dataset = replace(
+        opened(tmp_path, lists), references=References({"l": {"a": {"play chess": 1}}})
+    )
+    tree = tree_of(dataset[0])
+    sentence = what_happened(
+        tree, assess_text(dataset, tree.rated, criterion_for(dataset, metric="wer"))
+    )
+    assert "WER is 50.00 %. It is judged right, but WER compares it with “play chess”." in sentence

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 from aaf_desktop.analysis.comparison import compare_counts, compare_means, estimate
-from aaf_desktop.analysis.metrics import ACCURACY, METRICS, as_mean
+from aaf_desktop.analysis.metric import as_mean
+from aaf_desktop.analysis.metrics import ACCURACY, METRICS
 from aaf_desktop.analysis.statistics import mean_interval
 
 TEXTS, TRIALS = 50, 600
@@ -54,7 +55,7 @@ def test_the_p_of_accuracy_is_that_of_the_sign_test(better, worse):
 def test_a_means_interval_is_students(count):
     values = np.random.default_rng(1).normal(size=count)
     expected = stats.t.interval(0.95, count - 1, values.mean(), stats.sem(values))
-    assert mean_interval(values) == pytest.approx(expected, abs=1e-6)
+    assert mean_interval(values, np.arange(len(values))) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_perfect_score_on_few_texts_is_not_certain():

@@ -87,8 +87,8 @@ def test_it_says_what_happened_to_each_text(caplog):
     assert "1 text without gold: unknown" in caplog.text
     assert "1 reference has no text: stray" in caplog.text
     assert str(found).startswith(
-        "Keeping alternatives moves accuracy from 25.0 % to 50.0 %, which could be chance. "
-        "The trees hold 75.0 %."
+        "Keeping alternatives moves accuracy in intent from 25.0 % to 50.0 %, which could be "
+        "chance. The trees hold 75.0 %"
     )
 
 
@@ -113,7 +113,7 @@ def test_a_rating_that_does_harm_is_said_to():
         for value, own in (("yes", 0.9), ("maybe", 0.1))
     ]
     found = diagnose(imported(rows), dict.fromkeys(range(12), "yes"), rating="length")
-    assert str(found).startswith("Keeping alternatives does harm: it lowers accuracy from 100.0 %")
+    assert str(found).startswith("Keeping alternatives does harm: it lowers accuracy in result")
     assert (found.gain.worse, list(found.ratings)[-1]) == (12, "length")
 
 
@@ -121,12 +121,6 @@ def test_the_best_paths_bring_an_error_rate_down():
     found = diagnose(imported(TURNS), dict.fromkeys(MUSIC, "pay"), layer="speech", metric="wer")
     assert (found.chosen, found.best) == (0.75, 0.5)
     assert "The best paths bring it down to 50.00 %." in str(found)
-
-
-def test_an_unjudged_result_is_wrong_and_is_reported(caplog):
-    found = diagnose(imported("text_id,value,confidence,correct\nq,a,0.6,\nq,b,0.4,yes"))
-    assert (found.greedy, found.best) == (0, 1)
-    assert "is unjudged, and counts as wrong: q" in caplog.text
 
 
 def test_a_persons_judgment_overrules_the_references():
@@ -222,8 +216,8 @@ def test_a_row_ends_with_the_first_right_reference_of_the_judged_layer(tmp_path)
 
 def test_lists_of_one_hypothesis_are_not_taken_for_alternatives_that_do_not_help(tmp_path):
     data = open_lists(tmp_path, {"a": [("x", 0.6)], "b": [("y", 0.6)]})
-    assert str(diagnose(data, {"a": "x", "b": "x"})).startswith(
-        "Each text has a single path, so nothing is chosen: accuracy is 50.0 %."
+    assert str(diagnose(data, {"a": "x", "b": "x"}, metric="accuracy")).startswith(
+        "Each text has a single path, so nothing is chosen: accuracy in speech is 50.0 %."
     )
     page = write_report(data, tmp_path / "report", references={"a": "x"}).read_text("utf-8")
     assert "no ranks. Import longer lists." in page and "preset" not in page

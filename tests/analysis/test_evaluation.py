@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop import diagnose, open_dataset
-from aaf_desktop.analysis import measures
-from aaf_desktop.analysis.evaluation import MeasuresCache, evaluate_dataset
+from aaf_desktop.analysis.evaluation import evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.analysis.fitting import fit_rating
 from aaf_desktop.analysis.metrics import find_metric
+from aaf_desktop.analysis.outcomes import map_columns
 from aaf_desktop.analysis.series import (
-    baseline_scores,
     best_scores,
     chance_ranks,
     chosen_scores,
+    greedy_scores,
     left_out,
     ranks,
     tree_recall,
@@ -23,7 +23,7 @@ from aaf_desktop.analysis.series import (
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.errors import AafError
 from tests.given import imported, tree_rows
-from tests.judged import evaluated, judged, spoken_lists, toy_runs
+from tests.judged import evaluated, graded_texts, judged, spoken_lists, toy_runs
 
 WER = find_metric("wer")
 SEARCH = """text_id,id,parent,value,confidence,final,correct
@@ -48,15 +48,14 @@ def test_texts_with_equal_words_stay_apart(spoken):
     assert chosen_scores(evaluation.main_runs()[1], 1).values.tolist() == [1, 0, 1]
 
 
-def test_the_greedy_path_is_the_baseline_of_an_import(spoken):
-    pipeline, runs = evaluated(spoken).main_runs()
-    assert pipeline.baseline is None and pipeline.has_baseline
-    assert baseline_scores(pipeline, runs, 1).values.tolist() == [0, 0, 1]
+def test_greedy_is_a_path_of_the_tree(spoken):
+    _, runs = evaluated(spoken).main_runs()
+    assert greedy_scores(runs, 1).values.tolist() == [0, 0, 1]
 
 
 def test_wer_is_over_all_words_and_equals_the_diagnosis(spoken):
-    pipeline, runs = evaluated(spoken, metric=WER, layer="speech").main_runs()
-    series = baseline_scores(pipeline, runs, 0), chosen_scores(runs, 0), best_scores(runs, 0)
+    _, runs = evaluated(spoken, metric=WER, layer="speech").main_runs()
+    series = greedy_scores(runs, 0), chosen_scores(runs, 0), best_scores(runs, 0)
     found = diagnose(spoken, layer="speech", metric="wer")
     figures = [own.summary().mean for own in series]
     assert figures == [3 / 8, 2 / 8, 1 / 8] == [found.greedy, found.chosen, found.best]
@@ -93,7 +92,7 @@ def test_a_class_holds_under_its_own_parent_and_a_pruned_path_is_not_ranked(tmp_
     pipeline, runs = evaluated(tmp_path / "search.csv", metric=find_metric(metric)).main_runs()
     assert pipeline.layer_names == ["last node"]
     assert chosen_scores(runs, 0).values.tolist() == [0]
-    assert baseline_scores(pipeline, runs, 0).values.tolist() == [0]
+    assert greedy_scores(runs, 0).values.tolist() == [0]
     best = best_scores(runs, 0)
     assert runs.dataset[0].path(best.paths[0]).result == [["right"], ["done"]]
     assert best.values[0] > 0
@@ -129,9 +128,8 @@ def test_a_block_of_many_texts_gives_what_their_runs_give_one_by_one(spoken, met
     apart = replace(dataset_of(spoken), references=spoken.references)
     together, alone = (evaluated(own, **method).main_runs()[1] for own in (spoken, apart))
     assert list(together.ratings) == list(alone.ratings)
-    for name in together.ratings:
-        for column, values in vars(together.measures[name]).items():
-            np.testing.assert_array_equal(values, getattr(alone.measures[name], column), name)
+    for mine, theirs in zip(together.outcomes, alone.outcomes, strict=True):
+        map_columns(np.testing.assert_array_equal, mine, theirs)
 
 
 @pytest.mark.parametrize("over", ["selected", "offered"])
@@ -139,23 +137,17 @@ def test_fitting_a_block_gives_what_fitting_its_runs_gives(spoken, over):
     apart = replace(dataset_of(spoken), references=spoken.references)
     fits = [fit_rating(*evaluated(own, over=over).main_runs()) for own in (spoken, apart)]
     assert fits[0] == fits[1]
-    assert fits[0].held_out["no exploration"].before == pytest.approx(1 / 3)
+    assert fits[0].held_out["greedy"].before == pytest.approx(1 / 3)
 
 
 def test_a_later_evaluation_scores_only_the_runs_whose_gold_changed(monkeypatch):
-    runs, cache, method = toy_runs("full"), MeasuresCache(), EvaluationMethod()
+    runs, method = toy_runs("full"), EvaluationMethod()
     dataset = dataset_of(runs, judged(runs))
-    evaluate_dataset(dataset, method, cache=cache)
-    text, scored, figures = runs[2].text, [], measures.path_figures
-
-    def noted(dataset, block, criteria):
-        scored.append(block.words[0])
-        return figures(dataset, block, criteria)
-
-    monkeypatch.setattr(measures, "path_figures", noted)
+    earlier = evaluate_dataset(dataset, method)
+    text, scored = runs[2].text, graded_texts(monkeypatch)
     gold = dataset.judgments.changed({text: dict.fromkeys(dataset.judgments.of(text))})
-    later = evaluate_dataset(replace(dataset, judgments=gold), method, cache=cache)
-    assert scored == [text]
+    later = evaluate_dataset(replace(dataset, judgments=gold), method, earlier=earlier)
+    assert set(scored) == {dataset.ids[2]}
     assert later.judged_sentence.startswith("3 of 4 texts judged")
 
 
@@ -176,8 +168,8 @@ def test_real_data_gives_the_figures_of_the_diagnosis(reference, data, reference
     folder = reference / "nbest"
     dataset = open_dataset(folder / data, references=references and folder / references)
     found = diagnose(dataset, metric=metric)
-    pipeline, runs = evaluated(dataset, metric=find_metric(metric), every_layer=False).main_runs()
-    assert baseline_scores(pipeline, runs, 0).summary().mean == pytest.approx(found.greedy)
+    _, runs = evaluated(dataset, metric=find_metric(metric), every_layer=False).main_runs()
+    assert greedy_scores(runs, 0).summary().mean == pytest.approx(found.greedy)
     assert best_scores(runs, 0).summary().mean == pytest.approx(found.best)
     by_rating = {name: chosen_scores(runs, 0, rating=name).summary().mean for name in runs.ratings}
     assert by_rating == pytest.approx(found.ratings)
@@ -189,7 +181,7 @@ def test_f1_is_that_of_the_diagnosis_in_every_layer(rows, data):
     dataset = imported([row | {"correct": data.draw(classes)} for row in rows])
     for layer in dataset.layers:
         found = diagnose(dataset, layer=layer, metric="f1", mapping="half")
-        pipeline, runs = evaluated(dataset, layer=layer, mapping="half").main_runs()
-        series = baseline_scores(pipeline, runs, 0), chosen_scores(runs, 0), best_scores(runs, 0)
+        _, runs = evaluated(dataset, layer=layer, mapping="half").main_runs()
+        series = greedy_scores(runs, 0), chosen_scores(runs, 0), best_scores(runs, 0)
         figures = [own.summary().mean for own in series]
         assert figures == pytest.approx([found.greedy, found.chosen, found.best])

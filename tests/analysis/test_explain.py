@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 
-from aaf_desktop import Plan, Strategy, explore
+from aaf_desktop import Plan, explore
 from aaf_desktop.analysis.branches import offers_of
 from aaf_desktop.analysis.explain import standing, why_chosen
 from aaf_desktop.analysis.influence import influence
 from aaf_desktop.analysis.layer_ratings import Aggregate
-from aaf_desktop.analysis.paths import greedy_path, is_greedy
+from aaf_desktop.analysis.paths import is_greedy
 from aaf_desktop.analysis.rated import rate_run
 from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.engine.selector import Strategy
+from aaf_desktop.model.dataset import block_of
 from tests.toy import PIPELINE, TEXT, toy_run
 
 
@@ -26,13 +28,13 @@ def test_any_path_is_compared_with_the_chosen_one():
 def test_a_run_may_lack_the_greedy_path():
     worst = Strategy(lambda sets: [[s.hypotheses[-1] for s in sets]])
     run = explore(TEXT, PIPELINE, Plan("full", {"Senses": worst}))
-    assert not is_greedy(run, greedy_path(run))
+    assert not is_greedy(run, run.tree.greedy[0])
     assert why_chosen(RatedTree(rate_run(run, Aggregate()))).startswith("The path nearest to")
 
 
 def test_influence_equals_a_count_over_all_paths():
     run = toy_run("bass bat table")
-    values = Aggregate().rate(run)
+    values = Aggregate().rate(block_of(run))
     results = [{v for layer in run.path(n).result for v in layer} for n in range(run.path_count)]
     assert len(offers_of(run.root)) == 8
     for offer in offers_of(run.root):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from aaf_desktop.analysis.fitting import fit_rating
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.errors import AafError
 from tests.judged import evaluated, forked, judged
 
@@ -21,7 +22,7 @@ def test_fitting_finds_the_layer_that_knows(truth, path):
     gain = found.held_out["ADD-AVERAGE"]
     assert (gain.texts, gain.before, gain.after, gain.better) == (8, 0, 1, 8)
     assert gain.p < 0.01
-    assert found.rating.rate(runs[0]).argmax() == path
+    assert found.rating.rate(block_of(runs[0])).argmax() == path
 
 
 def test_what_only_the_text_itself_could_teach_is_no_gain():

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop import AafError, diagnose
+from aaf_desktop.analysis.metrics import find_metric
 from aaf_desktop.model.references import normalised_value
 from tests.given import imported
 
@@ -36,8 +37,12 @@ def test_several_references_are_alternatives():
     values = ["the cat sat on the mat", "a dog ran off today"]
     first, second = ["the cat sat on a mat", "no"], ["a cat sat on the mat too", "a dog ran off"]
     both = list(zip(first, second, strict=True))
-    assert figure("bleu", values, both) == sacrebleu.corpus_bleu(values, [first, second]).score
-    assert figure("chrf", values, both) == sacrebleu.corpus_chrf(values, [first, second]).score
+    assert figure("bleu", values, both) == pytest.approx(
+        sacrebleu.corpus_bleu(values, [first, second]).score
+    )
+    assert figure("chrf", values, both) == pytest.approx(
+        sacrebleu.corpus_chrf(values, [first, second]).score
+    )
     assert figure("wer", values, both) == (1 + 1) / (6 + 4)
     assert figure("accuracy", ["b", "c"], [["a", "b"], ["a", "b"]]) == 0.5
 
@@ -47,7 +52,7 @@ def test_the_best_reachable_bleu_goes_by_each_sentences_own_score():
     (row,) = diagnose(data, {"q": "a b c"}, metric="bleu").rows
     assert (row["best_value"], row["best"]) == (
         "a b c",
-        sacrebleu.sentence_bleu("a b c", ["a b c"]).score,
+        pytest.approx(sacrebleu.sentence_bleu("a b c", ["a b c"]).score),
     )
 
 
@@ -111,3 +116,20 @@ def test_a_function_of_ones_own_is_a_metric_in_either_direction():
 def test_a_bad_metric_is_explained(metric, message):
     with pytest.raises(AafError, match=message):
         figure(metric, ["a"], ["a"])
+
+
+_SENTENCES = st.lists(st.sampled_from(["a", "b", "cat", "it,", "é", "猫"]), max_size=8).map(
+    " ".join
+)
+
+
+@pytest.mark.parametrize("name", ["bleu", "chrf"])
+@given(st.lists(st.tuples(_SENTENCES, _SENTENCES, _SENTENCES), min_size=1, max_size=3))
+def test_corpus_and_sentence_figures_are_sacrebleus(name, texts):
+    values, *references = map(list, zip(*texts, strict=True))
+    metric = find_metric(name)
+    counts = metric.count_words(values, [text[1:] for text in texts], np.arange(len(texts)))
+    corpus, sentence = (getattr(sacrebleu, f"{kind}_{name}") for kind in ("corpus", "sentence"))
+    assert metric.figure_over(counts) == pytest.approx(corpus(values, references).score)
+    expected = [sentence(value, others).score for value, *others in texts]
+    assert metric.text_figures(counts) == pytest.approx(expected)

@@ -16,7 +16,7 @@ MEASURES = {
     "recall@2": "R@2",
 }
 documents = st.sampled_from(["d1", "d2", "d10", "D3", "e", "f", "g"])
-scores = st.sampled_from([-1.5, 0.0, 0.25, 0.25 + 1e-10, 3.0, 7.0])
+scores = st.sampled_from([-1.5, 0.0, 0.25, 0.25 + 1e-6, 3.0, 7.0])
 runs = st.lists(st.dictionaries(documents, scores, min_size=1), min_size=2, max_size=2)
 qrels = st.lists(st.dictionaries(documents, st.integers(0, 3), min_size=1), min_size=2, max_size=2)
 RUN = "q1 Q0 d1 1 2.0 x\nq1 Q0 d2 2 1.0 x\nq2 Q0 d1 1 0.5 x\n"

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.analysis import scores
-from aaf_desktop.analysis.scores import score_layers, unjudged
+from aaf_desktop.analysis import grading
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.runs import load_run
 from aaf_desktop.model.builder import RunBuilder
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
 from aaf_desktop.model.judgments import Verdict, judged_subject, subject
+from tests.judged import offered_subjects, scores_against, unjudged
 from tests.toy import toy_run
 
 
@@ -28,7 +28,7 @@ def test_counts_equal_those_of_eagle(reference, name):
     expected = json.loads((reference / "eagle" / f"{name}.expected.json").read_text())
     run = load_run(reference / "eagle" / expected["exploration"])
     verdicts = load_judgments(reference / "eagle" / expected["labels"], [run]).of(run.text)
-    layers = score_layers(run, verdicts)
+    layers = scores_against(run, verdicts)
     assert run.path_count == len(expected["counts"])
     for path in range(run.path_count):
         counts = expected["counts"][run.path(path).leaf.id]
@@ -46,46 +46,46 @@ def test_the_mapping_decides_what_the_rather_classes_count(mapping, hits, wrong)
     verdicts = {
         subject(0, w, v): verdict for w, v, verdict in zip("abcd", "1234", Verdict, strict=True)
     }
-    (layer,) = score_layers(run, verdicts, mapping)
+    (layer,) = scores_against(run, verdicts, mapping)
     assert (layer.hits[0], layer.wrong[0], layer.correct) == (hits, wrong, hits)
     assert layer.of(0) == pytest.approx((1 / 2, 1, 2 / 3))
 
 
 def test_an_unknown_mapping_is_refused():
     with pytest.raises(AafError, match='Did you mean "lenient"'):
-        score_layers(one_path(a="1"), {}, "lenent")
+        scores_against(one_path(a="1"), {}, "lenent")
 
 
 def test_a_correct_value_that_was_never_offered_counts_against_recall():
     verdicts = {subject(0, "a", value): Verdict.CORRECT for value in "12"}
-    assert score_layers(one_path(a="1"), verdicts)[0].recall[0] == 0.5
+    assert scores_against(one_path(a="1"), verdicts)[0].recall[0] == 0.5
 
 
 def test_an_imported_label_holds_for_every_word_and_counts_once():
-    (layer,) = score_layers(one_path(a="1", b="1"), {subject(0, None, "1"): Verdict.CORRECT})
+    (layer,) = scores_against(one_path(a="1", b="1"), {subject(0, None, "1"): Verdict.CORRECT})
     assert (layer.hits[0], layer.recall[0]) == (1, 1)
 
 
 def test_one_value_can_be_right_for_one_word_and_wrong_for_another():
     verdicts = {subject(0, "a", "1"): Verdict.CORRECT, subject(0, "b", "1"): Verdict.WRONG}
-    (layer,) = score_layers(one_path(A="1", b="1"), verdicts)
+    (layer,) = scores_against(one_path(A="1", b="1"), verdicts)
     assert (layer.hits[0], layer.wrong[0]) == (1, 1)
 
 
 def test_judging_an_imported_label_again_does_not_double_it():
     verdicts = {subject(0, word, "1"): Verdict.CORRECT for word in (None, "a")}
-    assert score_layers(one_path(a="1"), verdicts)[0].recall[0] == 1
-    assert score_layers(one_path(a="1", b="1"), verdicts)[0].correct == 2
+    assert scores_against(one_path(a="1"), verdicts)[0].recall[0] == 1
+    assert scores_against(one_path(a="1", b="1"), verdicts)[0].correct == 2
 
 
 def test_nothing_out_of_nothing_is_undefined():
-    (layer,) = score_layers(one_path(a="1"), {subject(0, "a", "2"): Verdict.CORRECT})
+    (layer,) = scores_against(one_path(a="1"), {subject(0, "a", "2"): Verdict.CORRECT})
     assert np.isnan(layer.precision[0]) and layer.recall[0] == layer.f1[0] == 0
-    assert np.isnan(score_layers(one_path(a="1"), {})[0].of(0)).all()
+    assert np.isnan(scores_against(one_path(a="1"), {})[0].of(0)).all()
 
 
 RUN = toy_run("bass on the table, Bass and bat")
-SUBJECTS = sorted(unjudged(RUN, {}), key=str)
+SUBJECTS = sorted(offered_subjects(RUN), key=str)
 
 
 @given(
@@ -96,8 +96,8 @@ SUBJECTS = sorted(unjudged(RUN, {}), key=str)
     st.sampled_from([1, 7, 2**18]),
 )
 def test_the_columns_agree_with_a_walk_along_each_path(monkeypatch, verdicts, block):
-    monkeypatch.setattr(scores, "_BLOCK", block)
-    layers = score_layers(RUN, verdicts)
+    monkeypatch.setattr(grading, "_NODES_AT_ONCE", block)
+    layers = scores_against(RUN, verdicts)
     for path in range(RUN.path_count):
         for depth, sets in enumerate(RUN.path(path).result_sets):
             taken = {subject(depth, s.word, h.value) for s in sets for h in s.hypotheses}

@@ -13,15 +13,15 @@ def test_the_paired_test_agrees_with_scipy(pairs, tolerance):
     expected = stats.permutation_test(
         (a - b,), np.mean, permutation_type="samples", n_resamples=np.inf
     )
-    assert paired_test(a, b) == pytest.approx(expected.pvalue, abs=tolerance)
+    assert paired_test(a - b) == pytest.approx(expected.pvalue, abs=tolerance)
 
 
 def test_no_difference_is_no_evidence():
-    assert paired_test([0.5] * 40, [0.5] * 40) == paired_test([], []) == 1
+    assert paired_test(np.zeros(40)) == paired_test(np.zeros(0)) == 1
 
 
 def test_an_estimated_p_is_never_zero():
-    assert 0 < paired_test(np.ones(500), np.zeros(500)) < 0.001
+    assert 0 < paired_test(np.ones(500)) < 0.001
 
 
 def test_the_interval_is_near_the_normal_one_and_repeatable():
@@ -45,4 +45,4 @@ def test_holm_keeps_the_order_and_passes_over_undefined_tests():
 def test_the_interval_of_a_mean_agrees_with_scipy(count):
     values = np.random.default_rng(1).random(count)
     expected = stats.t.interval(0.95, count - 1, values.mean(), stats.sem(values))
-    assert mean_interval(values) == pytest.approx(expected, rel=1e-6)
+    assert mean_interval(values, np.arange(len(values))) == pytest.approx(expected, rel=1e-6)

@@ -66,7 +66,7 @@ def test_score_prints_every_path_for_programs(aaf, tmp_path):
 
 def test_score_averages_a_folder(aaf, folder):
     tables = {table["name"]: table for table in aaf("score", folder, "--json").json}
-    assert tables["baseline"]["rows"][2][:4] == ["Senses", "F1", 4, 0.375]
+    assert tables["greedy"]["rows"][2][:4] == ["Senses", "F1", 4, 0.375]
     assert "p (Holm)" in aaf("score", folder).out
 
 
@@ -98,7 +98,7 @@ def test_a_fitted_rating_is_used_by_its_name_or_its_file(aaf, folder, tmp_path):
         "fit", folder, "--layer", "senses", "--save", "mine", "-o", tmp_path / "r.json", "--json"
     ).json
     assert (found["strategy"], found["goal"]) == ("full", ["Senses"])
-    assert found["held_out"]["no exploration"]["before"] == 0.375
+    assert found["held_out"]["greedy"]["before"] == 0.375
     by_name = aaf("ranks", folder, "--rating", "mine", "--json").json
     assert {row["function"] for row in by_name} == {"mine"}
     assert aaf("ranks", folder, "--rating", tmp_path / "r.json", "--json").json == by_name

@@ -13,6 +13,7 @@ import pytest
 
 from aaf_desktop.__main__ import start
 from aaf_desktop.files.places import SAMPLES
+from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.plots import style
 
 RUN = SAMPLES / "language" / "01-court.top-x.json"
@@ -125,7 +126,7 @@ def test_ctrl_c_stops_a_report_even_where_drawing_swallows_it(aaf, tmp_path, mon
         ended = aaf("report", RUN, "-o", tmp_path)
     finally:
         signal.signal(signal.SIGINT, before)
-    assert (ended.code, ended.err) == (130, "")
+    assert (ended.code, ended.err) == (130, f"{MODEL_LABELLED_CAUTION}\n")
     assert not (tmp_path / "report.html").exists()
 
 

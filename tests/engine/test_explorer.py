@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from aaf_desktop import rated_paths
-from aaf_desktop.analysis.paths import greedy_path, is_greedy
+from aaf_desktop.analysis.paths import is_greedy
 from aaf_desktop.engine.agent import AgentWrapper, NoHypotheses, agent
 from aaf_desktop.engine.explorer import Explorer, explore
 from aaf_desktop.engine.extending import what_if, widen
@@ -74,8 +74,8 @@ def test_exploring_repairs_the_first_guess():
 def test_a_budget_keeps_whole_paths_the_best_and_the_greedy_one():
     run = explore(TEXT, PIPELINE, Plan(budget=4))
     assert run.path_count == 4
-    assert (run.path_entries >= 0).all()
-    assert is_greedy(run, greedy_path(run))
+    assert (run.entries.path_entries >= 0).all()
+    assert is_greedy(run, run.tree.greedy[0])
     assert next(rated_paths(run)).result == next(rated_paths(toy_run())).result
 
 

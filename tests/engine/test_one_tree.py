@@ -19,6 +19,7 @@ from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import PRESETS, Plan
 from aaf_desktop.engine.selector import Strategy
 from aaf_desktop.model.builder import join_parts
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet, ranked
 from tests.given import imported
@@ -81,7 +82,9 @@ def assert_rated_alike(explored, given):
     assert explored.choosable.tolist() == given.choosable.tolist()
     for name in builtin_names():
         rating = builtin_rating(name)
-        np.testing.assert_allclose(rating.rate(explored), rating.rate(given), 1e-9, err_msg=name)
+        np.testing.assert_allclose(
+            rating.rate(block_of(explored)), rating.rate(block_of(given)), 1e-9, err_msg=name
+        )
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -122,7 +125,7 @@ def test_lists_combine_alike_explored_and_imported(layers, scale, preset, budget
     given = imported(rows, scales=scales, preset=preset, budget=budget)[0]
     assert sorted(results(explored)) == sorted(results(given))
     for name in builtin_names():
-        ratings = [sorted(builtin_rating(name).rate(run)) for run in (explored, given)]
+        ratings = [sorted(builtin_rating(name).rate(block_of(run))) for run in (explored, given)]
         np.testing.assert_allclose(*ratings, 1e-9, err_msg=name)
 
 

@@ -16,7 +16,6 @@ from aaf_desktop.files.stores import store_at, store_judgments
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Verdict, subject
 from aaf_desktop.model.text_ids import TextId
-from aaf_desktop.model.tree_runs import scores_of
 from tests.files.test_stores import BY_A_PERSON, FROZEN, OTHER, everything
 from tests.given import imported, tree_rows
 from tests.toy import content
@@ -245,7 +244,7 @@ def test_a_text_with_a_suffix_is_still_replaced_when_its_namesake_is_dropped(sto
 
 def scores(dataset, name="length"):
     return {
-        (run.provenance.text_id, label.value): scores_of(label).get(name)
+        (run.provenance.text_id, label.value): label.scores.get(name)
         for run in dataset
         for label in run.layers[-1].offered.labels
     }
@@ -299,7 +298,7 @@ def test_any_score_of_version_1_may_have_been_added_and_stays(tmp_path):
     table = "text_id,text,layer,id,parent,value\nAb,yes,step,1,,\nAb,yes,answer,,1,done"
     imported(table).save(copy)
     (label,) = open_dataset(copy)["Ab"].layers[0].offered.labels
-    assert scores_of(label) == {"lm": -1}
+    assert label.scores == {"lm": -1}
 
 
 @pytest.mark.parametrize("as_runs", [False, True])

@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from aaf_desktop import AafError, diagnose, load_judgments, open_dataset, rated_paths, score_run
+from aaf_desktop import AafError, diagnose, open_dataset, rated_paths, score_run
 from aaf_desktop.files.dataset_database import is_dataset_file, transaction
+from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.stores import store_at, store_judgments
 from aaf_desktop.model.dataset import dataset_of
 from aaf_desktop.model.judgments import Judgment, Verdict, key_of, subject
@@ -64,7 +65,8 @@ def test_what_is_added_comes_back_whole(store):
     paths = store.add(sample()).files
     assert all(path.is_file() for path in paths)
     assert everything(store.load()) == everything(sample())
-    assert diagnose(store.path, by="speaker").data() == diagnose(sample(), by="speaker").data()
+    stored, given = (diagnose(data, by="speaker").data() for data in (store.path, sample()))
+    assert json_bytes(stored) == json_bytes(given)
 
 
 def test_converting_there_and_back_loses_nothing(aaf, tmp_path):
@@ -111,7 +113,7 @@ def test_labels_that_version_1_imported_are_replaced_too(tmp_path):
     )
     data = imported(ONE.format("hi", "greet"))
     store_at(tmp_path).add(data)
-    assert score_run(data[0], load_judgments(tmp_path / "judgments.json").of("hi"))[0].f1[0] == 1
+    assert score_run(data[0], tmp_path / "judgments.json")[0].f1[0] == 1
 
 
 def test_a_text_that_takes_anothers_id_is_named_and_inherits_no_gold(store, caplog):

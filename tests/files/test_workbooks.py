@@ -50,7 +50,9 @@ def test_workbooks_serve_as_references_gold_texts_and_wide_tables(tmp_path, suff
         return write_workbook(tmp_path / f"{name}{suffix}", rows)
 
     lists = book("lists", LISTS)
-    by_references = diagnose(lists, references=book("r", [["id", "speech"], [1, 24]])).data()
+    by_references = diagnose(
+        lists, references=book("r", [["id", "speech"], [1, 24]]), metric="accuracy"
+    ).data()
     gold = book("g", [["text_id", "layer", "value", "correct"], [1, "speech", 24, True]])
     by_gold = diagnose(lists, gold=gold).data()
     assert [(own["greedy"], own["best"]) for own in (by_references, by_gold)] == [(0, 1), (0, 1)]

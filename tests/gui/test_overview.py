@@ -4,8 +4,6 @@ from PySide6.QtTest import QTest
 
 from aaf_desktop import diagnose, open_dataset
 from aaf_desktop.agents.second_opinions.scorers import SCORERS, Scorer
-from aaf_desktop.analysis import rediagnosis
-from aaf_desktop.engine import findings
 from aaf_desktop.engine.saved_ratings import saved_ratings
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.next_steps import opinion
@@ -23,6 +21,7 @@ from tests.gui.commands_data import (
     write_references,
 )
 from tests.gui.driving import choose, click, front, press, settle
+from tests.judged import graded_texts
 
 
 def pick(box, window, text):
@@ -63,7 +62,7 @@ def test_a_bar_is_reached_by_keys_and_has_a_name(window, tmp_path):
     bars = open_commands(window, tmp_path).overview.lost.chart.buttons
     bars[0].setFocus()
     press(window, "Down", "Return")
-    assert (bars[1].accessibleName(), listed(window)) == ("Lost in intent: 1", ["t10"])
+    assert (bars[1].accessibleName(), listed(window)) == ("In intent: 1", ["t10"])
 
 
 def test_a_click_on_a_rating_uses_it(window, tmp_path):
@@ -101,19 +100,12 @@ def test_a_judgment_measures_only_its_text_and_gives_what_measuring_all_would(
     window, tmp_path, monkeypatch
 ):
     open_commands(window, tmp_path)
-    measured, choose_in_block = [], rediagnosis.choose_in_block
-
-    def counting(dataset, block, *rest):
-        measured.extend(block.ids)
-        return choose_in_block(dataset, block, *rest)
-
-    monkeypatch.setattr(rediagnosis, "choose_in_block", counting)
-    monkeypatch.setattr(findings, "diagnose_dataset", None)
+    measured = graded_texts(monkeypatch)
     press(window, "Ctrl+Down")
     settle(window)
     press(window, "B", "1")
     settle(window)
-    assert (measured, window.workspace.diagnosis.chosen) == (["spoilt"], 0.6)
+    assert (set(measured), window.workspace.diagnosis.chosen) == ({"spoilt"}, 0.6)
     assert window.workspace.diagnosis.data() == diagnose(tmp_path / "commands.aafset").data()
 
 

@@ -10,12 +10,12 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from aaf_desktop import LearnedRating, learn, open_dataset
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.choices import chosen_paths
+from aaf_desktop import learn, open_dataset
+from aaf_desktop.analysis.ordering import chosen_paths
 from aaf_desktop.learning.export import export_scorer
-from aaf_desktop.learning.rating import blank_layer
+from aaf_desktop.learning.rating import LearnedRating, blank_layer
 from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
+from aaf_desktop.model.dataset import block_of
 from tests.lists import noisy_lists, open_lists, write_references
 
 
@@ -57,7 +57,9 @@ def test_the_scorer_rates_raw_numbers_as_the_product_does(tmp_path, scale):
     scorer["check"]()
     for text_id, hypotheses in texts.items():
         ratings = [rating for rating, _ in scorer["rate"](as_given(hypotheses))]
-        assert ratings == pytest.approx(sorted(found.rating.rate(data[text_id]), reverse=True))
+        assert ratings == pytest.approx(
+            sorted(found.rating.rate(block_of(data[text_id])), reverse=True)
+        )
         assert scorer["choose"](as_given(hypotheses))[-1]["value"] == right[text_id]
     with pytest.raises(ValueError, match="lack the score 'lm_loss'"):
         scorer["choose"]([{"value": "x", "confidence": 1}])
@@ -87,8 +89,8 @@ def test_neither_file_holds_a_text_or_a_word_of_few_texts_or_of_few_groups(tmp_p
         files = learnt.save(tmp_path / "rating.json"), learnt.export(tmp_path / "scorer.py")
         return "".join(file.read_text("utf-8") for file in files).lower()
 
-    assert set(re.findall(r"(please|few\d+x|pair\dx|secret)", written("speaker"))) == {"please"}
-    assert "pair0x" in written(None) and "few0x" not in written(None)
+    assert set(re.findall(r"(please|few\d+x|pair\dx|secret)", written(None))) == {"please"}
+    assert "pair0x" in written("none") and "few0x" not in written("none")
 
 
 def test_words_stay_data(tmp_path):
@@ -118,7 +120,7 @@ def test_the_scorer_picks_the_products_path_on_every_turn_of_the_dialogue_data(r
             else:
                 roots.setdefault(turn, []).append(node)
     ours = [
-        chosen_paths(block.trees, rate_block(block, found.rating)) - block.trees.path_offsets[:-1]
+        chosen_paths(block.trees, found.rating.rate(block)) - block.trees.path_offsets[:-1]
         for block in data.blocks
     ]
     theirs = [choose(roots[turn], words[turn])[-1]["path"] for turn in data.ids]

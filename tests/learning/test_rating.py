@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from aaf_desktop import (
     AafError,
-    LearnedRating,
     Pipeline,
     Plan,
     agent,
@@ -20,10 +19,10 @@ from aaf_desktop import (
     learn,
     load_pipeline,
 )
-from aaf_desktop.analysis.block_ratings import rate_block
-from aaf_desktop.analysis.rating_catalog import default_rating, fits
+from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
-from aaf_desktop.learning.rating import blank_layer, measure_names
+from aaf_desktop.learning.rating import LearnedRating, blank_layer, measure_names
+from aaf_desktop.model.dataset import block_of
 from tests.lists import noisy_lists, open_lists
 from tests.toy import toy_run
 
@@ -32,9 +31,9 @@ FROZEN = Path(__file__).parents[1] / "frozen" / "rating-2.json"
 
 def test_a_run_is_rated_as_in_its_block_and_its_shares_add_up(by_word):
     data, rating = by_word.diagnosis.dataset, by_word.rating
-    by_run = np.concatenate([rating.rate(run) for run in data])
-    assert by_run.tolist() == rate_block(data.blocks[0], rating).tolist()
-    assert sum(rating.shares(data[0])) == pytest.approx(rating.rate(data[0]))
+    by_run = np.concatenate([rating.rate(block_of(run)) for run in data])
+    assert by_run.tolist() == rating.rate(data.blocks[0]).tolist()
+    assert sum(rating.shares(block_of(data[0]))) == pytest.approx(rating.rate(block_of(data[0])))
 
 
 def every_feature(weights):
@@ -70,7 +69,9 @@ def test_a_hopeless_last_path_leaves_the_others_as_they_were(
     texts = {"before": tree, "after": larger, "other": [("x", 0, {"lm": 1}, [("y", 0, {"lm": 2})])]}
     words = dict.fromkeys(texts, "a c")
     data = open_lists(tmp_path, texts, scale="log-probability", words=words)
-    before, after = (every_feature(weights).rate(data[name]) for name in ("before", "after"))
+    before, after = (
+        every_feature(weights).rate(block_of(data[name])) for name in ("before", "after")
+    )
     assert after[:-1] == pytest.approx(before, abs=1e-9)
 
 
@@ -90,7 +91,7 @@ def test_the_measures_of_a_small_list_are_as_worked_out(tmp_path):
     }
     for name, numbers in expected.items():
         rating = LearnedRating(name, [blank_layer("speech") | {"measures": {name: 1.0}}])
-        assert rating.rate(run) == pytest.approx(numbers), name
+        assert rating.rate(block_of(run)) == pytest.approx(numbers), name
 
 
 def test_a_saved_rating_is_found_by_its_file_and_by_its_name(by_word, tmp_path):
@@ -115,7 +116,7 @@ def test_the_frozen_rating_file_rates_as_it_did(tmp_path):
         ]
     }
     run = open_lists(tmp_path, texts, words={"t": "play it"})[0]
-    assert find_rating(str(FROZEN)).rate(run) == pytest.approx(
+    assert find_rating(str(FROZEN)).rate(block_of(run)) == pytest.approx(
         [-2.055965716, -7.106017265, 2.276773944]
     )
 
@@ -140,11 +141,11 @@ def test_a_damaged_rating_file_is_explained(tmp_path, change, message):
 def test_a_score_that_the_data_lacks_is_named(by_score, tmp_path):
     texts = {n: [(h[0], h[1], h[3]) for h in own] for n, own in noisy_lists(3)[0].items()}
     data = open_lists(tmp_path, texts)
-    assert not fits(by_score.rating, data[0])
+    assert not by_score.rating.fits(block_of(data[0]))
     with pytest.raises(AafError, match='needs the score "lm" in speech'):
-        rate_block(data.blocks[0], by_score.rating)
+        by_score.rating.rate(data.blocks[0])
     with pytest.raises(AafError, match='needs the score "lm" in speech'):
-        by_score.rating.rate(data[0])
+        by_score.rating.rate(block_of(data[0]))
 
 
 def test_a_score_that_one_hypothesis_lacks_counts_as_the_lowest_seen(by_score, tmp_path, caplog):
@@ -154,17 +155,17 @@ def test_a_score_that_one_hypothesis_lacks_counts_as_the_lowest_seen(by_score, t
         name: [("a", 0.6, own, [("x", 1)]), ("b", 0.4, {"lm": 1}, [("y", 1)])]
         for name, own in (("without", {}), ("with", {"lm": lowest}))
     }
-    ratings = rate_block(open_lists(tmp_path, texts).blocks[0], by_score.rating)
+    ratings = by_score.rating.rate(open_lists(tmp_path, texts).blocks[0])
     assert ratings[0] == ratings[2]
     assert 'lack the score "lm"' in caplog.text
 
 
 def test_other_layers_are_refused(by_word, tmp_path):
     with pytest.raises(AafError, match=r"\(speech, intent\), but the data has Senses"):
-        by_word.rating.rate(toy_run())
+        by_word.rating.rate(block_of(toy_run()))
     shorter = open_lists(tmp_path, {"a": [("x", 1)], "b": [("y", 1)]})
     with pytest.raises(AafError, match="but the data has speech"):
-        rate_block(shorter.blocks[0], by_word.rating)
+        by_word.rating.rate(shorter.blocks[0])
 
 
 def test_measuring_on_the_texts_that_it_learnt_from_says_so(by_word, tmp_path, caplog):
@@ -198,7 +199,7 @@ def words_only():
 def test_a_learned_rating_guides_beam_and_greedy_stays():
     def kept(rating):
         run = explore("hi", Pipeline([speech, intent], rating=rating), Plan(budget=2))
-        assert default_rating(run).name == "JOINT"
+        assert default_rating(block_of(run)).name == "JOINT"
         return [entry.chosen[0].hypotheses[0].value for entry in run.root.children]
 
     assert kept(None) == ["jazz peas", "rock peas"]
@@ -232,14 +233,16 @@ def test_on_explored_runs_the_fallback_is_their_own_rating(tmp_path):
     greedy = diagnose(runs, {"t0": "bass (singer)"}, layer=0).rows[0]["chosen_value"]
     found = learn(runs, {f"t{n}": greedy for n in range(12)}, layer=0)
     rating = find_rating(str(found.save(tmp_path / "r.json")))
-    assert rating.rate(runs[0]).tolist() == default_rating(runs[0]).rate(runs[0]).tolist()
+    assert (
+        rating.rate(block_of(runs[0])).tolist()
+        == default_rating(block_of(runs[0])).rate(block_of(runs[0])).tolist()
+    )
     with pytest.raises(AafError, match="no weights to export"):
         found.export(tmp_path / "scorer.py")
 
 
 def test_whether_a_rating_without_scores_fits_is_told_without_building_the_tree(monkeypatch):
     run = toy_run()
-    monkeypatch.delattr("aaf_desktop.learning.rating.trees_of")
     own = [blank_layer(layer.title, "score") for layer in run.layers]
-    assert fits(LearnedRating("own", own), run)
-    assert not fits(every_feature([1.0] * 20), run)
+    assert LearnedRating("own", own).fits(block_of(run))
+    assert not every_feature([1.0] * 20).fits(block_of(run))

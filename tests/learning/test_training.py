@@ -4,11 +4,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from aaf_desktop import AafError, Dataset, diagnose, find_rating, learn
-from aaf_desktop.analysis.block_ratings import rate_block
+from aaf_desktop import AafError, diagnose, find_rating, learn
+from aaf_desktop.analysis.grouping import assign_folds
 from aaf_desktop.learning import examples, selection
 from aaf_desktop.learning.fitting import Fitter
-from aaf_desktop.learning.selection import assign_folds
+from aaf_desktop.model.dataset import Dataset, block_of
 from tests.lists import noisy_lists, open_lists, write_references
 
 
@@ -33,7 +33,7 @@ def test_the_words_of_the_text_are_learnt_beside_those_of_the_value(tmp_path):
         n: list(zip(random.sample(["thai", "north"], 2), (0.6, 0.4), strict=True)) for n in words
     }
     right = {n: answers[text] for n, text in words.items()}
-    assert learn(open_lists(tmp_path, texts, words=words), right).held_out == 1
+    assert learn(open_lists(tmp_path, texts, words=words), right, metric="accuracy").held_out == 1
 
 
 def test_an_error_rate_is_lowered(tmp_path):
@@ -57,7 +57,9 @@ def test_where_nothing_beats_the_plain_rating_it_is_kept(tmp_path):
     data = open_lists(tmp_path, texts)
     found = learn(data, right)
     assert found.fell_back and found.held_out == found.plain
-    assert found.rating.rate(data[0]) == pytest.approx(find_rating("JOINT").rate(data[0]))
+    assert found.rating.rate(block_of(data[0])) == pytest.approx(
+        find_rating("JOINT").rate(block_of(data[0]))
+    )
 
 
 def test_a_named_score_that_is_the_runs_own_rating_is_kept_too(tmp_path):
@@ -65,7 +67,7 @@ def test_a_named_score_that_is_the_runs_own_rating_is_kept_too(tmp_path):
     (block,) = open_lists(tmp_path, texts).blocks
     data = Dataset([replace(block, provenance=replace(block.provenance, rating="lm"))])
     saved = learn(data, dict.fromkeys(texts, "b")).save(tmp_path / "r.json")
-    assert find_rating(str(saved)).rate(data[3]).tolist() == [3, 4]
+    assert find_rating(str(saved)).rate(block_of(data[3])).tolist() == [3, 4]
 
 
 def test_a_gain_within_chance_is_not_taken(tmp_path):
@@ -89,8 +91,8 @@ def speakers_with_own_words(folder):
 
 def test_a_group_cannot_teach_its_own_held_out_texts(tmp_path):
     data, references = speakers_with_own_words(tmp_path)
-    assert learn(data, references).held_out > 0.95
-    assert learn(data, references, group="Speaker").held_out < 0.65
+    assert learn(data, references, metric="accuracy", group="none").held_out > 0.95
+    assert learn(data, references, metric="accuracy").held_out < 0.65
 
 
 def test_the_gold_of_a_fold_has_no_say_in_its_choices(tmp_path):
@@ -101,8 +103,7 @@ def test_the_gold_of_a_fold_has_no_say_in_its_choices(tmp_path):
     second = learn(data, right | {data.ids[n]: texts[data.ids[n]][2][3][1][0] for n in own})
     assert second._training.fold_settings[0] == first._training.fold_settings[0]
     ratings = [
-        rate_block(x.diagnosis.dataset.blocks[0], x.diagnosis.chosen_rating)
-        for x in (first, second)
+        x.diagnosis.chosen_rating.rate(x.diagnosis.dataset.blocks[0]) for x in (first, second)
     ]
     is_own = np.isin(data.blocks[0].trees.path_tree, own)
     assert ratings[0][is_own].tolist() == ratings[1][is_own].tolist()
@@ -140,7 +141,7 @@ def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
     rating = learn(data, right).rating
     assert len(rating.layers[1]["words"]) == 6
     given, fitted = fits[-1]
-    ratings = rate_block(data.blocks[0], rating).reshape(30, 6)
+    ratings = rating.rate(data.blocks[0]).reshape(30, 6)
     expected = fitted.rate(given, np.arange(30)).reshape(30, 6)
     assert ratings - ratings[:, :1] == pytest.approx(expected, abs=1e-7)
 

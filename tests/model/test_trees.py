@@ -7,10 +7,8 @@ import pytest
 from hypothesis import given
 
 from aaf_desktop import find_rating, load_run, rated_paths, save_run
-from aaf_desktop.analysis.block_ratings import rate_block
 from aaf_desktop.analysis.layer_ratings import STANDARD, Term, Weighted
-from aaf_desktop.analysis.paths import greedy_path
-from aaf_desktop.model.tree_runs import trees_of
+from aaf_desktop.model.dataset import block_of
 from tests.given import imported, tree_rows
 from tests.toy import toy_run
 
@@ -33,8 +31,8 @@ def test_a_block_is_rated_as_its_runs_are(rows):
     dataset = imported(rows)
     (block,) = dataset.blocks
     for rating in RATINGS:
-        one_by_one = np.concatenate([rating.rate(run) for run in dataset])
-        np.testing.assert_allclose(rate_block(block, rating), one_by_one, 1e-9, err_msg=rating.name)
+        one_by_one = np.concatenate([rating.rate(block_of(run)) for run in dataset])
+        np.testing.assert_allclose(rating.rate(block), one_by_one, 1e-9, err_msg=rating.name)
 
 
 @given(rows=tree_rows())
@@ -49,7 +47,7 @@ def test_a_run_has_the_paths_of_its_tree_in_the_same_order(rows):
             [v for own in run.path(n).result for v in own] for n in range(run.path_count)
         ] == values
         assert run.choosable.tolist() == trees.choosable[first:last].tolist()
-        assert greedy_path(run) == trees.greedy[number] - first == trees_of(run).greedy[0]
+        assert run.tree.greedy[0] == trees.greedy[number] - first == run.tree.greedy[0]
 
 
 @pytest.mark.parametrize("suffix", [".json", ".aaf"])
@@ -72,21 +70,21 @@ def test_the_ratings_over_steps_and_a_named_score():
         "lm": [-1, -5],
     }
     for name, ratings in expected.items():
-        assert find_rating(name, run).rate(run) == pytest.approx(ratings), name
+        assert find_rating(name, run).rate(block_of(run)) == pytest.approx(ratings), name
 
 
 def test_a_probability_of_zero_counts_as_a_trillionth():
     run = imported("text_id,value,confidence\nq,a,0\nq,b,1")["q"]
-    assert find_rating("JOINT").rate(run) == pytest.approx([math.log(1e-12), 0])
+    assert find_rating("JOINT").rate(block_of(run)) == pytest.approx([math.log(1e-12), 0])
 
 
 def test_an_explored_run_keeps_its_paths_as_a_tree():
     run = toy_run()
-    trees = trees_of(run)
+    trees = run.tree
     for depth in range(len(run.layers) - 1):
         results = ["; ".join(run.path(n).result[depth]) for n in range(run.path_count)]
         assert trees.values_of(trees.path_nodes(depth)) == results
-    assert trees.greedy.tolist() == [greedy_path(run)]
+    assert trees.greedy.tolist() == [run.tree.greedy[0]]
 
 
 def test_a_long_list_is_not_repeated_in_each_of_its_branches(tmp_path):

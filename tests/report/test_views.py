@@ -27,30 +27,30 @@ def records(sheet):
 def test_no_chosen_path_beats_the_best_reachable_one():
     views = shown(toy_runs("none", "full"))
     best, chosen = (
-        [row["Mean"] for row in records(views[label]) if row["Measure"] == "F1"]
+        [row["Mean"] for row in records(views[label]) if row["Measure"] == "F1, %"]
         for label in ("Best reachable", "Chosen path")
     )
-    assert best[0] == 1 and np.all(np.array(best) >= chosen) and best != chosen
-    assert records(views["Best reachable"])[2]["Change"] == 1 - 0.375
+    assert best[0] == 100 and np.all(np.array(best) >= chosen) and best != chosen
+    assert records(views["Best reachable"])[2]["Change"] == 100 - 37.5
 
 
 def test_holm_covers_every_strategy_rating_and_layer_that_is_compared():
     runs = toy_runs("none", "top-x", "full")
-    rows = records(shown(runs, ratings=["add-min", "MUL-MAX"])["Against the baseline"])
+    rows = records(shown(runs, ratings=["add-min", "MUL-MAX"])["Against greedy"])
     assert len(rows) == 2 * 2 * 3
     assert [row["p (Holm)"] for row in rows] == holm([row["p"] for row in rows])
-    assert all(row["Change"] == pytest.approx(row["Chosen"] - row["Baseline"]) for row in rows)
-    assert len(records(shown(runs, strategies=("Top_X",))["Against the baseline"])) == 3
+    assert all(row["Change"] == pytest.approx(row["Chosen"] - row["Greedy"]) for row in rows)
+    assert len(records(shown(runs, strategies=("Top_X",))["Against greedy"])) == 3
 
 
 def test_tables_say_which_average_they_use():
-    sheet = shown(toy_runs("none"), undefined="skip")["Baseline"]
+    sheet = shown(toy_runs("none"), undefined="skip")["Greedy"]
     assert "skipped" in sheet.table.note
-    assert (records(sheet)[2]["Texts"], records(sheet)[2]["Mean"]) == (3, 0.5)
+    assert (records(sheet)[2]["Texts"], records(sheet)[2]["Mean"]) == (3, 50)
 
 
 def test_what_cannot_be_shown_says_what_to_do():
-    assert 'preset "none"' in shown(toy_runs("full"))["Against the baseline"]
+    assert 'another preset than "none"' in shown(toy_runs("none"))["Against greedy"]
     assert "one path each" in shown(toy_runs("none"))["Distribution"]
     hopeless = [forked("a", [("x", 0.9, 0.5), ("y", 0.1, 0.5)])]
     assert "No path has a hit" in shown(hopeless, judged(hopeless, {"a": set()}))["Means"]
@@ -58,7 +58,7 @@ def test_what_cannot_be_shown_says_what_to_do():
 
 def test_plots_survive_a_layer_without_hits_and_dollar_signs():
     runs = [forked("$a^$", [("x", 0.9, 0.5), ("y", 0.1, np.nan)], (r"$\first$", "Second"))]
-    rating = FunctionRating(r"_$\odd$", lambda run: [np.nan, np.inf])
+    rating = FunctionRating(lambda run: [np.nan, np.inf], r"_$\odd$")
     views = shown(runs, judged(runs, {"$a^$": {"x"}}), [rating])
     charts = [content for content in views.values() if isinstance(content, TitledPlot)]
     assert len(charts) == 6

@@ -56,9 +56,9 @@ def test_every_table_and_plot_is_there_in_every_format(folder):
 
 
 def test_a_csv_table_names_its_rule_and_its_texts(folder):
-    rows = {(row["Layer"], row["Measure"]): row for row in rows_of(folder / "tables/baseline.csv")}
-    senses = rows["Senses", "F1"]  # the first sense is right for 1 of 2, 0 of 1, 1 of 2, 1 of 2
-    assert (senses["Undefined"], senses["Texts"], senses["Mean"]) == ("zero", "4", "0.375")
+    rows = {(row["Layer"], row["Measure"]): row for row in rows_of(folder / "tables/greedy.csv")}
+    senses = rows["Senses", "F1, %"]  # the first sense is right for 1 of 2, 0 of 1, 1 of 2, 1 of 2
+    assert (senses["Undefined"], senses["Texts"], senses["Mean"]) == ("zero", "4", "37.5")
 
 
 def test_latex_keeps_a_users_text_as_text():

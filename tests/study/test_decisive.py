@@ -8,22 +8,23 @@ import numpy as np
 import pytest
 
 from aaf_desktop.analysis.differences import deciding
-from aaf_desktop.analysis.gains import limiting_coverage, require_coverage
+from aaf_desktop.analysis.evaluation_method import EvaluationMethod
+from aaf_desktop.analysis.gaps import limiting_coverage, require_coverage
 from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.paths import greedy_path
 from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.analysis.scores import score_layers
 from aaf_desktop.engine.agent import NoHypotheses, agent
 from aaf_desktop.engine.diagnosing import diagnose
+from aaf_desktop.engine.evaluating import evaluate_gains
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.opening import open_dataset
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
-from aaf_desktop.engine.short_studies import covered_gains
 from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.files.runs import save_run
+from aaf_desktop.model.dataset import block_of
+from aaf_desktop.model.entries import Entries
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.judgments import Verdict, combined
@@ -31,6 +32,7 @@ from aaf_desktop.model.text_ids import words_of
 from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.material import question_id
 from aaf_desktop.study.study_file import load_study
+from tests.judged import scores_against
 from tests.study.cases import gold_from, results_file, saved_study
 
 
@@ -62,31 +64,33 @@ def study_gold(data, ask, ratings=("all",), truth=anyhow, **choices):
 
 
 def measured(data, gold, ratings=()):
-    return covered_gains(replace(open_dataset(data), judgments=gold), ratings)
+    return evaluate_gains(replace(open_dataset(data), judgments=gold), EvaluationMethod(), ratings)
 
 
 def chosen_path(run, rating):
-    return int(rating.rate(run).round(12).argmax())
+    return int(rating.rate(block_of(run)).round(12).argmax())
 
 
 def full_gains(runs, gold):
     """By strategy, rating and layer, from the scores of whole runs against complete gold."""
     changes = {}
     for run in (run for run in runs if run.provenance.strategy != "none"):
-        scores = score_layers(run, gold.of_run(run), "lenient")
-        for rating in dict.fromkeys([default_rating(run), *STANDARD]):
+        scores = scores_against(run, gold.of_run(run), "lenient")
+        for rating in dict.fromkeys([default_rating(block_of(run)), *STANDARD]):
             chosen = chosen_path(run, rating)
             for layer, own in zip(run.layers, scores, strict=True):
                 precision = np.nan_to_num(own.precision)
                 key = run.provenance.strategy, rating.name, layer.title
-                changes.setdefault(key, []).append(precision[chosen] - precision[greedy_path(run)])
+                changes.setdefault(key, []).append(
+                    precision[chosen] - precision[run.tree.greedy[0]]
+                )
     return {key: float(np.mean(own)) for key, own in changes.items()}
 
 
 def check_gains_are_those_of_a_full_study(runs, ask):
     whole, short = study_gold(runs, "all"), study_gold(runs, ask)
     assert len(short) < len(whole)
-    ratings = list(dict.fromkeys([default_rating(runs[0]), *STANDARD]))
+    ratings = list(dict.fromkeys([default_rating(block_of(runs[0])), *STANDARD]))
     gains = measured(runs, short, ratings).gains
     found = {(g.strategy, g.rating, g.layer): g.comparison.change for g in gains}
     assert found == pytest.approx(full_gains(runs, whole), abs=1e-12)
@@ -113,7 +117,9 @@ def test_what_results_share_is_asked_only_where_their_sizes_differ():
 
 def test_a_run_without_exploration_counts_as_greedy_too():
     explored = next(
-        run for run in uneven_runs(5) if chosen_path(run, default_rating(run)) != greedy_path(run)
+        run
+        for run in uneven_runs(5)
+        if chosen_path(run, default_rating(block_of(run))) != run.tree.greedy[0]
     )
 
     @agent(name="First")
@@ -122,7 +128,7 @@ def test_a_run_without_exploration_counts_as_greedy_too():
 
     plain = explore(explored.text, Pipeline([other]), Plan("none"))
     gold = study_gold([plain, explored], "decisive", ratings=())
-    greedy = explored.path(greedy_path(explored)).result[0][0]
+    greedy = explored.path(explored.tree.greedy[0]).result[0][0]
     assert {"only here", greedy} <= {about.value for about in gold.of_run(plain)}
 
 
@@ -140,7 +146,7 @@ def test_a_path_that_ends_early_makes_the_later_layers_decide_the_ranks():
         return ["y"]
 
     run = explore("text", Pipeline([first, second, third]), Plan("full"))
-    ended = replace(run, layers=[*run.layers[:2], only_first_entry(run.layers[2])])
+    ended = run.with_entries(Entries([*run.layers[:2], only_first_entry(run.layers[2])]))
     assert {about.value for about in study_gold([ended], "ranks").of_run(run)} == set("abxy")
 
 
@@ -316,7 +322,7 @@ def test_score_gives_the_gain_that_it_gives_on_a_full_study(aaf, tmp_path):
     before = {row["Layer"]: row["Mean"] for row in baseline}
     short = by_choice(gains, lambda row: row["Change"])
     assert short == pytest.approx(by_choice(chosen, lambda r: r["Mean"] - before[r["Layer"]]))
-    assert len(short) == 2 * 10 * 3 and any(short.values())
+    assert len(short) == 2 * 11 * 3 and any(short.values())
 
 
 def test_score_and_report_show_only_the_gain_and_say_why(aaf, short, tmp_path):

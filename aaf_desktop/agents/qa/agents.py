@@ -19,7 +19,7 @@ from aaf_desktop.agents.qa.question_types import TYPES, misfits, question_types
 from aaf_desktop.agents.qa.reader import AnswerSpan
 from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around, sentence_spans
-from aaf_desktop.analysis.metrics import answer_tokens
+from aaf_desktop.analysis.word_metrics import answer_tokens
 from aaf_desktop.engine.agent import Agent, NoHypotheses, SelectedHypotheses, agent
 from aaf_desktop.model.hypothesis import Hypothesis, ranked
 from aaf_desktop.model.version import __version__

@@ -17,8 +17,9 @@ from aaf_desktop.agents.qa.corpus import Corpus
 from aaf_desktop.agents.qa.entries import QaEntry
 from aaf_desktop.agents.qa.squad import holds_answer
 from aaf_desktop.analysis.comparison import compare_means
-from aaf_desktop.analysis.metrics import exact_match, token_f1
-from aaf_desktop.analysis.ratings import best_first
+from aaf_desktop.analysis.ordering import best_first
+from aaf_desktop.analysis.ratings import rate_paths
+from aaf_desktop.analysis.word_metrics import exact_match, token_f1
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.pipeline import Pipeline
 from aaf_desktop.engine.plan import Plan
@@ -152,5 +153,5 @@ def compare_answers(
 
 def best_answer(run: Run, pipeline: Pipeline) -> str:
     """The answer on the best-rated path; "" where nothing was found."""
-    best = best_first(pipeline.rating.rate(run), 1)[0]
+    best = best_first(rate_paths(run, pipeline.rating), 1)[0]
     return next(iter(run.path(best).result[ANSWER]), "")

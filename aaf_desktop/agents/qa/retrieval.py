@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aaf_desktop.agents.qa.entries import Article
-from aaf_desktop.analysis.ratings import best_first
+from aaf_desktop.analysis.ordering import best_first
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress, quiet
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from aaf_desktop.files.tables import Records
 from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.run import SCALES, Scale
+from aaf_desktop.model.hypothesis import SCALES, Scale
 from aaf_desktop.model.words import keyword, listed
 
 _MAIN = ("text", "layer", "value", "confidence")

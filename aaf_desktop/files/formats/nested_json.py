@@ -51,10 +51,10 @@ from aaf_desktop.files.tables import cell_text, parse_number
 from aaf_desktop.files.text import suffix_of
 from aaf_desktop.model import limits
 from aaf_desktop.model.errors import AafError, at_place, suggest
+from aaf_desktop.model.hypothesis import Scale
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.references import References
 from aaf_desktop.model.rows import HypothesisRows, RowCollector, check_text_count
-from aaf_desktop.model.run import Scale
 from aaf_desktop.model.words import counted, keyword, listed
 
 _TEXT_FIELDS = ("text_id", "text", "reference")

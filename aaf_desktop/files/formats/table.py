@@ -41,12 +41,12 @@ from aaf_desktop.files.text import start_of, suffix_of
 from aaf_desktop.files.workbooks import is_workbook
 from aaf_desktop.model.builder import Interner
 from aaf_desktop.model.errors import AafError
+from aaf_desktop.model.hypothesis import Scale
 from aaf_desktop.model.judgments import Judgment
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.references import References
 from aaf_desktop.model.rows import HypothesisRows, Mention, check_text_count
-from aaf_desktop.model.run import Scale
 from aaf_desktop.model.text_ids import unused_text_id
 from aaf_desktop.model.words import keyword, shorten
 

@@ -15,7 +15,7 @@ from aaf_desktop.files.formats.record import ReadOptions
 from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.explore.fields import PresetField
 from aaf_desktop.gui.widgets import check_box, column, label
-from aaf_desktop.model.run import SCALES
+from aaf_desktop.model.hypothesis import SCALES
 from aaf_desktop.model.words import shorten
 
 _AUTOMATIC = "automatic"

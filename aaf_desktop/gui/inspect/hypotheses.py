@@ -182,7 +182,7 @@ class HypothesesModel(QAbstractTableModel):
                 tree.offers_with_branches(source),
                 _columns(self._cursor, tree, source),
             )
-            if tree.run.closing is not None:  # a TREC run may list its documents in any order
+            if not tree.run.tree.holds_several():  # a TREC run lists its documents in any order
                 self.listed = sorted(self.listed, key=_most_confident_first)
             greedy = tree.greedy_at(source)
             self._label = cache(lambda row: row.offer.label(greedy))

@@ -31,12 +31,12 @@ from aaf_desktop.gui.inspect.marked_text import (
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.judgments import Verdicts, verdict_of
+from aaf_desktop.model.dataset import dataset_of
+from aaf_desktop.model.judgments import Judgments, Verdicts, key_of, verdict_of
 from aaf_desktop.model.progress import Progress
 from aaf_desktop.model.ragged import Floats, Ints
 from aaf_desktop.model.run import Run
 from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.tree_runs import holds_single_choices
 from aaf_desktop.model.words import counted, shorten
 
 RANK = 0
@@ -77,8 +77,9 @@ def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColu
     ]
     # Where each step is one hypothesis, its mark says all that an F1 would.
     # There is no mapping where the gold is from a study too short to give an F1.
-    has_f1 = verdicts and mapping and not holds_single_choices(rated.run)
-    scores = score_layers(rated.run, verdicts, mapping) if has_f1 else []
+    has_f1 = verdicts and mapping and rated.run.tree.holds_several()
+    gold = dataset_of([rated.run], Judgments({key_of(rated.run): verdicts}))
+    scores = score_layers(rated.run, gold, mapping) if has_f1 else []
     for depth, layer in enumerate(rated.run.layers):
         columns.append(PathColumn(layer.title, f"The path's result in {layer.title}.", None, depth))
         if len(rated.shares) > 1:
@@ -86,7 +87,9 @@ def _columns(rated: RatedRun, verdicts: Verdicts, mapping: str) -> list[PathColu
             columns.append(PathColumn("Share", meaning, rated.shares[depth], is_share=True))
         if scores:
             columns.append(
-                PathColumn("F1", f"The F1 of {layer.title} against gold.", scores[depth].f1)
+                PathColumn(
+                    "F1, %", f"The F1 of {layer.title} against gold.", 100 * scores[depth].f1
+                )
             )
     return columns
 
@@ -127,7 +130,7 @@ def _alphabetical(run: Run, depth: int) -> Floats:
         keys[filled] = places[value_of_label[sets.label[sets.entry_offsets[:-1][filled]]]]
         return keys
 
-    return run.per_path(depth, "result", first)
+    return run.per_path(depth, first)
 
 
 class PathsModel(QAbstractTableModel):
@@ -195,7 +198,7 @@ class PathsModel(QAbstractTableModel):
             return self.listing.tree.rating_text(self.listing.tree.branches(path)[-1])
         if math.isnan(number):
             return "–"
-        return rating_text(number) if index.column() == RANK + 1 else f"{number:.2f}"
+        return rating_text(number) if index.column() == RANK + 1 else f"{number:.1f}"
 
 
 _ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole), MARKED, ASIDE}

@@ -52,6 +52,7 @@ class CompareDialog(JobDialog):
             gold=workspace.judgments if uses_other_judgments else None,
             layer=choice.layer if choice.layer in variant.dataset.layers else None,
             metric=choice.metric,
+            group=self.workspace.group,
             ratings=(workspace.rating, None),
             normalise=choice.normalise,
             mapping=choice.mapping,

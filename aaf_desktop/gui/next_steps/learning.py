@@ -18,7 +18,7 @@ from aaf_desktop.engine.saved_ratings import (
 )
 from aaf_desktop.files.outputs import OutputKind
 from aaf_desktop.gui.dialogs import choose_target
-from aaf_desktop.gui.explore.fields import named_box
+from aaf_desktop.gui.group_chooser import GroupChooser
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.widgets import button
 from aaf_desktop.gui.workspace import Workspace
@@ -46,10 +46,9 @@ class LearnDialog(JobDialog):
         self.learnt: LearningResult | None = None
         self.name = QLineEdit(_unused_name())
         self.name.setAccessibleName("Name of the rating")
-        columns = workspace.variant.dataset.column_names if workspace.variant else []
-        self.group = named_box("Column of texts that belong together", ["nothing", *columns])
+        self.group = GroupChooser(workspace)
         self.fields.addRow("&Name", self.name)
-        self.fields.addRow("&Keep together by", self.group)
+        self.fields.addRow("&Groups", self.group)
         self.use = button("&Use this rating", partial(self._with_named, self._use), primary=True)
         for made in (
             button("&Save as a file…", partial(self._with_named, self._save)),
@@ -67,7 +66,7 @@ class LearnDialog(JobDialog):
         )
         assert variant
         check_rating_name(name)
-        group = self.group.currentText() if self.group.currentIndex() else None
+        group = self.workspace.group
 
         def work(progress: Progress) -> tuple[LearningResult, str, str]:
             result = learn(

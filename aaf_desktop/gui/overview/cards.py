@@ -8,14 +8,20 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QWidget
 
 from aaf_desktop.analysis import text_lists
-from aaf_desktop.analysis.conclusion import (
-    figures_table,
-    lost_table,
-    metric_heading,
+from aaf_desktop.analysis.conclusion import in_layer
+from aaf_desktop.analysis.diagnosis import Diagnosis
+from aaf_desktop.analysis.diagnosis_tables import (
+    BEST_AT_TITLE,
+    FIRST_WRONG_TITLE,
+    LOST_TITLE,
+    estimate_number,
+    lost_note,
+    path_names,
+    place_title,
 )
-from aaf_desktop.analysis.diagnosis import NEVER, Diagnosis
 from aaf_desktop.analysis.text_lists import TextList
 from aaf_desktop.engine.findings import Findings
+from aaf_desktop.gui.group_chooser import GroupChooser
 from aaf_desktop.gui.overview.chart import ChartMark
 from aaf_desktop.gui.overview.charts import BarChart, CurveChart, IntervalChart, RatingsChart
 from aaf_desktop.gui.widgets import Item, button, column, label, row
@@ -44,26 +50,29 @@ class HelpCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         self.chart = IntervalChart("Greedy, chosen and best reachable")
         self._note = label(role="muted")
-        super().__init__(workspace, "Does exploring help?", self.chart, self._note)
+        self.groups = GroupChooser(workspace)
+        below = row(self._note, self.groups)
+        below.setStretch(0, 1)
+        super().__init__(workspace, "Does exploring help?", self.chart, below)
 
     def show_findings(self, findings: Findings) -> None:
-        found = findings.diagnosis
-        metric, marks = found.criterion.metric, []
+        diagnosis = findings.diagnosis
+        metric, marks = diagnosis.criterion.metric, []
         hints = ("greedy is not right", "the chosen path is not right", "a better path is there")
-        for (key, own), cells, colour, hint in zip(
-            found.estimates.items(),
-            figures_table(found).rows,
+        for (key, own), name, colour, hint in zip(
+            diagnosis.estimates.items(),
+            path_names(diagnosis),
             ("muted", "accent", "good"),
             hints,
             strict=True,
         ):
-            figure, low, high = (x * metric.shown_times for x in own)
+            figure, low, high = (x * metric.shown_times for x in own[:3])
             marks.append(
                 ChartMark(
-                    str(cells[0]),
+                    name,
                     figure,
-                    metric.number(own.figure),
-                    self.lister(text_lists.behind_estimate, found, key),
+                    estimate_number(metric, own),
+                    self.lister(text_lists.behind_estimate, diagnosis, key),
                     f"Lists the texts in which {hint}.",
                     colour,
                     (low, high),
@@ -72,55 +81,77 @@ class HelpCard(Card):
             )
         self.chart.unit = metric.unit
         self.chart.show_marks(marks)
-        name = metric_heading(metric).removesuffix(", %")
+        name = metric.heading.removesuffix(", %")
         way = "" if metric.higher_is_better else " Lower is better."
-        self._note.setText(f"{name} in {found.layer}, with 95 % intervals.{way}")
+        self._note.setText(f"{name} {in_layer(diagnosis)}, with 95 % intervals.{way}")
 
 
 class LostCard(Card):
+    """Where earlier layers have gold it opens with the blame, and a link leads to the repairs."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.chart = BarChart("Where the right answer is lost")
         self._note = label(role="muted")
-        title = "Where does greedy lose the right answer?"
-        super().__init__(workspace, title, self.chart, self._note)
+        self.other = button("", self._toggle)
+        self.other.setProperty("role", "link")
+        self._shows_repairs = False
+        super().__init__(workspace, LOST_TITLE, self.chart, self._note, row(self.other, None))
+
+    def _toggle(self) -> None:
+        self._shows_repairs = not self._shows_repairs
+        if findings := self.workspace.findings.latest:
+            self.show_findings(findings)
 
     def show_findings(self, findings: Findings) -> None:
-        found = findings.diagnosis
+        diagnosis = findings.diagnosis
+        blames = bool(diagnosis.first_wrong) and not self._shows_repairs
+        texts = diagnosis.first_wrong if blames else diagnosis.lost
+        lister = text_lists.first_wrong_in if blames else text_lists.lost_at
         self.chart.show_marks(
             [
                 ChartMark(
-                    place.capitalize() if place == NEVER else f"Lost in {place}",
+                    place_title(diagnosis, place),
                     count,
                     f"{count:,}",
-                    self.lister(text_lists.lost_at, found, place),
+                    self.lister(lister, diagnosis, place),
                     "Lists these texts.",
-                    "edge" if place == NEVER else "accent",
+                    "accent" if diagnosis.places[place] >= 0 else "edge",
                 )
-                for place, count in found.lost.items()
-                if count or place == NEVER or len(found.lost) <= _LAYERS_SHOWN
+                for place, count in texts.items()
+                if count or diagnosis.places[place] < 0 or len(texts) <= _LAYERS_SHOWN
             ]
         )
-        self._note.setText(f"Click a bar to list its texts. {lost_table(found).note}".strip())
+        self.title.setText(FIRST_WRONG_TITLE if blames else LOST_TITLE)
+        self.other.setText(f"{LOST_TITLE if blames else FIRST_WRONG_TITLE} ›")
+        self.other.setVisible(bool(diagnosis.first_wrong))
+        note = _on_right_input(diagnosis) if blames else lost_note(diagnosis.criterion.metric)
+        self._note.setText(note or "Click a bar to list its texts.")
+
+
+def _on_right_input(diagnosis: Diagnosis) -> str:
+    stages = diagnosis.on_right_input.items()
+    shares = [f"{name} {100 * x.right / x.texts:.1f} %" for name, x in stages if x.texts]
+    return f"Right on right input: {', '.join(shares)}."
 
 
 class WidthCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         self.chart = CurveChart("The best among the first paths")
-        super().__init__(workspace, "How many paths are worth keeping?", self.chart)
+        super().__init__(workspace, BEST_AT_TITLE, self.chart)
 
     def show_findings(self, findings: Findings) -> None:
-        found = findings.diagnosis
-        self.chart.axis_title = f"paths kept, in the order of {found.rating}"
+        diagnosis = findings.diagnosis
+        self.chart.axis_title = f"paths kept, in the order of {diagnosis.rating}"
         self.chart.show_marks(
             [
                 ChartMark(
                     f"{width:,}",
                     figure,
-                    found.criterion.metric.number(figure),
-                    self.lister(text_lists.gained_at, found, width),
+                    diagnosis.criterion.metric.number(figure),
+                    self.lister(text_lists.gained_at, diagnosis, width),
                     "Lists the texts that gain from keeping this many paths.",
                 )
-                for width, figure in found.best_at.items()
+                for width, figure in diagnosis.best_at.items()
             ]
         )
 
@@ -141,46 +172,48 @@ class RatingsCard(Card):
             self.show_findings(findings)
 
     def show_findings(self, findings: Findings) -> None:
-        found = findings.diagnosis
-        metric = found.criterion.metric
+        diagnosis = findings.diagnosis
+        metric = diagnosis.criterion.metric
         marks = [
-            _rating_mark(found, name, figure, partial(self._use, findings, name), _USE)
-            for name, figure in found.ratings.items()
+            _rating_mark(diagnosis, name, figure, partial(self._use, findings, name), _USE)
+            for name, figure in diagnosis.ratings.items()
         ]
         current = next(mark for mark in marks if mark.is_current)
         always_shown = [current]
         if learned := self.workspace.findings.held_out:
             name, own = learned
-            listing = self.lister(text_lists.changed_by, own, name, own.choices.chosen.counts)
+            listing = self.lister(text_lists.changed_by, own, name, own.outcomes.chosen.counts)
             hint = "Lists the texts that it changed when they were held out."
-            marks.append(_rating_mark(found, f"{name} (held out)", own.chosen, listing, hint))
+            marks.append(_rating_mark(diagnosis, f"{name} (held out)", own.chosen, listing, hint))
             always_shown.append(marks[-1])
         direction = 1 if metric.higher_is_better else -1
         marks.sort(key=lambda mark: -direction * round(mark.value, 12))
         foremost = sorted(marks, key=lambda mark: mark not in always_shown)[:_RATINGS_SHOWN]
         few = [mark for mark in marks if mark in foremost]
-        self.chart.titles = ("Rating", metric_heading(metric), "Against greedy")
+        self.chart.titles = ("Rating", metric.heading, "Against greedy")
         self.chart.show_marks(marks if self._shows_all else few)
         self.more.setVisible(len(few) < len(marks))
         self.more.setText("Fewer" if self._shows_all else f"{len(marks) - len(few)} more ›")
-        place = 1 + [mark.text for mark in marks].index(current.text)
-        standing = f" {shorten(found.rating, 20)} is no. {place}."
+        place = 1 + [round(mark.value, 12) for mark in marks].index(round(current.value, 12))
+        standing = f" {shorten(diagnosis.rating, 20)} is no. {place}."
         self.title.setText(f"Which rating chooses best?{standing if place > 1 else ''}")
 
     def _use(self, findings: Findings, name: str) -> None:
-        found = findings.diagnosis
-        if name != found.rating:
-            self.workspace.set_rating(next(own for own in findings.ratings if own.name == name))
-        changed = text_lists.changed_by(found, name, found.choices.by_rating[name])
+        diagnosis = findings.diagnosis
+        if name != diagnosis.rating:
+            self.workspace.set_rating(
+                next(own for own in diagnosis.outcomes.ratings if own.name == name)
+            )
+        changed = text_lists.changed_by(diagnosis, name, diagnosis.outcomes.rated[name].counts)
         self.workspace.texts_requested.emit(*changed)
 
 
 def _rating_mark(
-    found: Diagnosis, name: str, figure: float, pressed: Callable[[], object], hint: str
+    diagnosis: Diagnosis, name: str, figure: float, pressed: Callable[[], object], hint: str
 ) -> ChartMark:
-    metric = found.criterion.metric
-    change = metric.number(figure - found.greedy, signed=True)
-    is_better = (figure > found.greedy) == metric.higher_is_better
+    metric = diagnosis.criterion.metric
+    change = metric.number(figure - diagnosis.greedy, signed=True)
+    is_better = (figure > diagnosis.greedy) == metric.higher_is_better
     return ChartMark(
         name,
         figure,
@@ -189,7 +222,7 @@ def _rating_mark(
         hint,
         "muted" if change[0] == "0" else "good" if is_better else "bad",
         remark=change,
-        is_current=name == found.rating,
+        is_current=name == diagnosis.rating,
     )
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QScrollArea, QWidget
 
+from aaf_desktop.analysis.gains import Gains
 from aaf_desktop.engine.findings import Findings
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.overview.cards import (
@@ -98,7 +99,7 @@ class OverviewTab(QScrollArea):
         live = self._workspace.findings
         findings = live.latest
         self.again.setVisible(bool(live.problem))
-        has_figures = bool(findings and findings.diagnosis.texts)
+        has_figures = bool(findings and findings.diagnosis.has_figures)
         self._next_steps.setVisible(has_figures and not IS_BUNDLE)
         if findings is None:
             texts = counted(
@@ -107,8 +108,8 @@ class OverviewTab(QScrollArea):
             headline = "These texts are not measured." if live.problem else f"Measuring {texts}…"
             self._say(headline, live.problem or "You can read their trees meanwhile.")
             self._arrange([])
-        elif findings.gains:
-            self._show_gains(findings)
+        elif findings.diagnosis.gains:
+            self._show_gains(findings.diagnosis.gains, findings)
         elif has_figures:
             self._say(*findings.conclusion, *findings.cautions)
             for card in self._with_gold:
@@ -119,17 +120,18 @@ class OverviewTab(QScrollArea):
         if findings and live.is_measuring_all:
             self.detail.setText("Measuring again. These figures are the earlier ones.")
 
-    def _show_gains(self, findings: Findings) -> None:
-        assert findings.gains
-        first, *others = findings.gains.conclusion.splitlines()[::-1] or ["No gain can be told."]
-        self._say(first, " ".join(others[::-1]), findings.gains.withheld)
-        self.gains_table.show_table(findings.gains.table())
+    def _show_gains(self, gains: Gains, findings: Findings) -> None:
+        *earlier, last = gains.sentences(findings.diagnosis.rating)
+        self._say(last, " ".join(earlier), gains.withheld, *findings.cautions)
+        self.gains_table.show_table(gains.table())
         self._arrange([self.gains])
 
     def _show_without_gold(self, findings: Findings) -> None:
-        found = findings.diagnosis
-        judged = listed([found.dataset.layers[depth] for depth in findings.judged_depths])
-        elsewhere = f"There is gold for {judged}, but none for {found.metric} in {found.layer}."
+        diagnosis = findings.diagnosis
+        judged = listed([diagnosis.dataset.layers[depth] for depth in findings.judged_depths])
+        elsewhere = (
+            f"There is gold for {judged}, but none for {diagnosis.metric} in {diagnosis.layer}."
+        )
         self._say(*findings.conclusion, *([elsewhere] if judged else []))
         self.overruled.show_findings(findings)
         self._arrange([self.overruled, self.get_gold])

@@ -9,14 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from aaf_desktop.analysis.averages import UNDEFINED
+from aaf_desktop.analysis.criterion import MAPPINGS
 from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
 from aaf_desktop.analysis.metrics import F1
-from aaf_desktop.analysis.scores import MAPPINGS
 from aaf_desktop.gui.results.evaluation_tab import EvaluationTab
 from aaf_desktop.gui.results.view_list import ViewList
 from aaf_desktop.gui.widgets import button, column, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
 from aaf_desktop.report.views import DETAIL_VIEWS, EvaluationView
 
 _MAPPING_NAMES = {"strict": "Strict", "lenient": "Lenient", "half": "Half credit"}
@@ -62,9 +61,9 @@ class DetailsTab(EvaluationTab):
         return self.views.view
 
     def _sentence(self, focus: EvaluationFocus) -> str:
-        by_model = focus.evaluation.dataset.judgments.model_labelled
-        caution = f" {MODEL_LABELLED_CAUTION}" if by_model else ""
-        return focus.evaluation.judged_sentence + caution
+        return " ".join(
+            [focus.evaluation.judged_sentence, *focus.evaluation.dataset.judgments.cautions]
+        )
 
     def _show_sentence(self, sentence: str, focus: EvaluationFocus) -> None:
         judgments, method = focus.evaluation.dataset.judgments, focus.method

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from aaf_desktop.analysis.criterion import criterion_for
-from aaf_desktop.analysis.evaluation import Evaluation, MeasuresCache, evaluate_dataset
+from aaf_desktop.analysis.defaults import criterion_for
+from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
 from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
+from aaf_desktop.analysis.grouping import grouping_choices
 from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.gui.jobs import Job
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.model.criterion_choice import CriterionChoice
-from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.model.dataset import Dataset, block_of
 from aaf_desktop.model.errors import AafError
 from aaf_desktop.model.progress import Progress
 
@@ -29,7 +31,7 @@ def method_of(workspace: Workspace, undefined: str = "zero") -> EvaluationMethod
     """Under F1, in every layer. While the current run has its own rating, so has every other."""
     rating, run, choice = workspace.rating, workspace.run, workspace.choice
     method = EvaluationMethod(choice.mapping, undefined, normalise=choice.normalise)
-    if run is None or rating == default_rating(run):
+    if run is None or rating == default_rating(block_of(run)):
         return method
     return replace(method, ratings=(rating,), over=getattr(rating, "over", None))
 
@@ -46,11 +48,12 @@ class _Request:
     choice: CriterionChoice
     method: EvaluationMethod
 
-    def evaluate(self, cache: MeasuresCache, progress: Progress) -> Evaluation:
+    def evaluate(self, earlier: Evaluation | None, progress: Progress) -> Evaluation:
         metric = criterion_for(self.listed, self.choice.layer, self.choice.metric).metric
         layer = None if self.method.every_layer else self.choice.layer
-        method = replace(self.method, metric=path_metric(metric), layer=layer)
-        return evaluate_dataset(self.dataset, method, cache=cache, progress=progress)
+        group = self.choice.group if self.choice.group in grouping_choices(self.dataset) else None
+        method = replace(self.method, metric=path_metric(metric), layer=layer, group=group)
+        return evaluate_dataset(self.dataset, method, earlier=earlier, progress=progress)
 
 
 class LiveEvaluation(QObject):
@@ -70,7 +73,7 @@ class LiveEvaluation(QObject):
         self._is_watched = False
         self._request: _Request | None = None
         self._job: Job | None = None
-        self._cache = MeasuresCache()
+        self._earlier: Evaluation | None = None
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
         workspace.dataset_changed.connect(self._drop_other_runs)
@@ -109,7 +112,7 @@ class LiveEvaluation(QObject):
         workspace = self._workspace
         dataset, variant = workspace.dataset, workspace.variant
         if dataset is None or variant is None or not dataset.has_gold:
-            self._request = None
+            self._request = self._earlier = None
             self._give_up(NO_GOLD if dataset else NO_RUNS)
             return
         method = replace(method_of(workspace, self.undefined), every_layer=self.every_layer)
@@ -123,14 +126,14 @@ class LiveEvaluation(QObject):
             self._job = None
             self._job = workspace.jobs.start(
                 self._title,
-                lambda progress: request.evaluate(self._cache, progress),
+                partial(request.evaluate, self._earlier),
                 self._arrive,
                 failed=self._fail,
                 key=self._title,
             )
 
     def _arrive(self, evaluation: Evaluation) -> None:
-        self._job = None
+        self._job, self._earlier = None, evaluation
         if evaluation.pipelines:
             self.latest, self.problem = evaluation, ""
             self.changed.emit()

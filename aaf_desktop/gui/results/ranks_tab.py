@@ -32,12 +32,12 @@ class RanksTab(EvaluationTab):
         self._follow_layer()
 
     def _follow_layer(self) -> None:
-        """Explored paths hardly differ in the last layer, so until one is chosen, all are shown."""
+        """Where paths select several hypotheses, all layers are shown until one is chosen."""
         layer, run = self._workspace.choice.layer, self._workspace.run
-        is_explored = run is not None and run.closing is None
-        if (layer, is_explored) != self._chosen_layer:
-            self._chosen_layer = layer, is_explored
-            self.all_layers.setChecked(is_explored and layer is None)
+        selects_several = run is not None and run.tree.holds_several()
+        if (layer, selects_several) != self._chosen_layer:
+            self._chosen_layer = layer, selects_several
+            self.all_layers.setChecked(selects_several and layer is None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         role = "strong" if self.height() < _LOW else "sentence"

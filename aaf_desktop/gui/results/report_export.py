@@ -43,6 +43,7 @@ def _write(
         folder,
         layer=workspace.choice.layer,
         metric=workspace.choice.metric,
+        group=workspace.group,
         normalise=method.normalise,
         mapping=method.mapping,
         undefined=undefined,

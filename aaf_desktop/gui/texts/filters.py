@@ -20,9 +20,11 @@ _SIGNS = {outcome.label.capitalize(): sign for outcome, (sign, _) in OUTCOME_MAR
 _MEANINGS = {
     "Repaired": "The chosen path is better than greedy's.",
     "Broken": "The chosen path is worse than greedy's.",
-    "Missed": "A right path is there, but is not chosen.",
-    "Never offered": "No path is right.",
-    "Unjudged": "There is no gold in the judged layer.",
+    "Missed": "A better path is there, but is not chosen.",
+    "Not explored": "A right hypothesis is offered, but lies on no path that can be chosen.",
+    "Wrong": "No judged path is better, and some paths are unjudged.",
+    "Never offered": "No path is right, and none is better.",
+    "Unjudged": "The gold does not tell how good greedy's or the chosen result is.",
     OVERRULED: "The rating chooses another result than greedy.",
 }
 

@@ -12,7 +12,6 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
-from aaf_desktop.analysis.conclusion import metric_heading
 from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
 from aaf_desktop.analysis.text_search import alphabetical_places
 from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
@@ -29,6 +28,8 @@ OUTCOME_MARKS = {
     TextOutcome.BROKEN: ("▼", "bad"),
     TextOutcome.RIGHT: ("✓", "muted"),
     TextOutcome.MISSED: ("○", "accent"),
+    TextOutcome.NOT_EXPLORED: ("◌", "accent"),
+    TextOutcome.WRONG: ("✗", "muted"),
     TextOutcome.NEVER_OFFERED: ("∅", "muted"),
 }
 """Each outcome's sign, and the field of `Colours` that it is shown in."""
@@ -60,11 +61,15 @@ class TextCells:
     diagnosis: Diagnosis | None
 
     def outcome(self, row: int) -> TextOutcome | None:
-        found = self.diagnosis
-        return TextOutcome(int(found.outcomes[row])) if found and found.texts else None
+        diagnosis = self.diagnosis
+        return (
+            TextOutcome(int(diagnosis.text_outcomes[row]))
+            if diagnosis and diagnosis.has_figures
+            else None
+        )
 
     def text(self, row: int, column: int) -> str:
-        found = self.diagnosis
+        diagnosis = self.diagnosis
         if column == TextColumn.OUTCOME:
             outcome = self.outcome(row)
             return "" if outcome is None else OUTCOME_MARKS[outcome][0]
@@ -72,15 +77,21 @@ class TextCells:
             return f"{self.dataset.path_counts[row]:,}"
         if column != TextColumn.FIGURE:
             return shorten(self.string(row, column)[: 2 * _CELL_CHARACTERS], _CELL_CHARACTERS)
-        if found is None or not found.counted[row]:
+        if (
+            diagnosis is None
+            or not diagnosis.counted[row]
+            or diagnosis.outcomes.chosen.is_open[row]
+        ):
             return ""
-        metric = found.criterion.metric
-        return metric.number(metric.text_figures(found.choices.chosen.counts[row : row + 1])[0])
+        metric = diagnosis.criterion.metric
+        return metric.number(
+            metric.text_figures(diagnosis.outcomes.chosen.counts[row : row + 1])[0]
+        )
 
     def string(self, row: int, column: int) -> str:
         """An id, the words or the chosen result, in full."""
         if column == TextColumn.CHOSEN:
-            return self.diagnosis.choices.chosen.value[row] if self.diagnosis else ""
+            return str(self.diagnosis.outcomes.chosen.value[row]) if self.diagnosis else ""
         if column == TextColumn.ID:
             return self.dataset.ids[row]
         return self.dataset.words[row] or next(iter(self._said.get(self.dataset.ids[row], ())), "")
@@ -93,21 +104,21 @@ class TextCells:
 
     def sort_keys(self, column: int) -> Ints | Floats:
         """A number for each text."""
-        found = self.diagnosis
+        diagnosis = self.diagnosis
         if column == TextColumn.PATHS:
             return np.array(self.dataset.path_counts)
-        if found and column == TextColumn.OUTCOME:
-            return found.outcomes
-        if found and column == TextColumn.FIGURE:
+        if diagnosis and column == TextColumn.OUTCOME:
+            return diagnosis.text_outcomes
+        if diagnosis and column == TextColumn.FIGURE:
             figures = np.full(len(self.dataset), np.nan)
-            counts = found.choices.chosen.counts[found.counted]
-            figures[found.counted] = found.criterion.metric.text_figures(counts)
+            counts = diagnosis.outcomes.chosen.counts[diagnosis.counted]
+            figures[diagnosis.counted] = diagnosis.criterion.metric.text_figures(counts)
             return figures
         return alphabetical_places([self.string(row, column) for row in range(len(self.dataset))])
 
     def title(self, column: int) -> str:
         if column == TextColumn.FIGURE and self.diagnosis:
-            return metric_heading(self.diagnosis.criterion.metric).removesuffix(", %")
+            return self.diagnosis.criterion.metric.heading.removesuffix(", %")
         if column == TextColumn.WORDS and self._said and not self.dataset.words[0]:
             return "Reference"
         return _TITLES.get(column, "")

@@ -169,7 +169,11 @@ class TextsPanel(QFrame):
             and found is not cells.diagnosis
         ):
             lasting, earlier = [TextColumn.ID, TextColumn.WORDS], cells.diagnosis
-            if found and earlier and found.choices.chosen.value == earlier.choices.chosen.value:
+            if (
+                found
+                and earlier
+                and np.array_equal(found.outcomes.chosen.value, earlier.outcomes.chosen.value)
+            ):
                 lasting.append(TextColumn.CHOSEN)
             keys = {n: own for n, own in self._worked.keys.items() if n in lasting}
             self._worked = _Worked(self._worked.matches, keys)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from aaf_desktop.agents.language.nouns import Noun, senses_of
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of, load_wordnet
 from aaf_desktop.agents.language.words import folded
-from aaf_desktop.analysis.ratings import Rating, best_first
+from aaf_desktop.analysis.ordering import best_first
+from aaf_desktop.analysis.ratings import Rating, rate_paths
 from aaf_desktop.lab.senses.corpus import SenseKey, Sentence
 from aaf_desktop.model.hypothesis import HypothesisSet
 from aaf_desktop.model.judgments import Subject, Verdict, subject
@@ -36,7 +37,7 @@ def nouns_of(sentence: Sentence) -> list[Noun]:
 
 def decisions_of(sentence: Sentence, run: Run, rating: Rating) -> list[SenseDecision]:
     """The first path of a beam is the greedy one, and the best rated is the explored one."""
-    best = int(best_first(rating.rate(run), 1)[0])
+    best = int(best_first(rate_paths(run, rating), 1)[0])
     offered = _by_span(run.root.sets)
     chosen = [_by_span(run.path(number).result_sets[0]) for number in (0, best)]
     decisions = []

@@ -11,13 +11,14 @@ from aaf_desktop.analysis.rating_catalog import default_rating
 from aaf_desktop.engine.agent import SelectedHypotheses, as_sets
 from aaf_desktop.engine.explorer import explore
 from aaf_desktop.engine.plan import Plan
+from aaf_desktop.model.dataset import block_of
 from aaf_desktop.model.errors import AafError
 from benchmarks.language_commands import OUTSIDE
 
 
 def best(text, language):
     run = explore(text, language)
-    return run.path(default_rating(run).rate(run).argmax())
+    return run.path(default_rating(block_of(run)).rate(block_of(run)).argmax())
 
 
 def test_each_noun_gets_its_five_best_senses_with_definitions(language):

@@ -11,7 +11,7 @@ from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import sentence_spans
 from aaf_desktop.agents.qa.squad import holds_answer
 from aaf_desktop.agents.stop_words import LANGUAGES, stop_words
-from aaf_desktop.analysis.metrics import exact_match, token_f1
+from aaf_desktop.analysis.word_metrics import exact_match, token_f1
 from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 

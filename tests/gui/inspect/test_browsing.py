@@ -41,10 +41,10 @@ def test_gold_adds_f1_columns_that_sort(window, page):
     judge_current_text(window.workspace, [subject(0, "bass", "bass (guitar)")], Verdict.CORRECT)
     press(window, "Ctrl+3")
     settle(window)
-    assert page.paths.rows.listing.columns[4].title == "F1"
+    assert page.paths.rows.listing.columns[4].title == "F1, %"
     page.paths.table.horizontalHeader().setSortIndicator(4, Qt.SortOrder.DescendingOrder)
     settle(window)
-    assert cells(page.paths.table, 4)[5:7] == ["1.00", "0.00"]
+    assert cells(page.paths.table, 4)[5:7] == ["100.0", "0.0"]
     page.paths.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
     settle(window)
     assert [text.removeprefix("✓ ")[:9] for text in cells(page.paths.table, 2)[::6]] == [

@@ -171,11 +171,11 @@ def test_coming_back_to_the_tab_keeps_the_row_that_was_chosen(details, show, go_
 
 
 def test_the_choices_change_the_tables(qtbot, details, workspace, calm, go_to):
-    assert go_to("Baseline").table.rows[2][2:4] == [4, 0.375]
+    assert go_to("Greedy").table.rows[2][2:4] == [4, 37.5]
     qtbot.keyClick(details.undefined, Qt.Key_Down)
     qtbot.keyClick(details.mapping, Qt.Key_Down)
     calm()
-    assert details.pane.content.table.rows[2][2:4] == [3, 0.5]
+    assert details.pane.content.table.rows[2][2:4] == [3, 50]
     assert workspace.choice.mapping == "lenient"
 
 
@@ -238,7 +238,9 @@ def test_a_cancelled_evaluation_leaves_no_stale_figures(ranks, workspace, calm):
 def test_a_failing_rating_is_explained(ranks, workspace, calm):
     current = workspace.run
     workspace.set_rating(
-        FunctionRating("mine", lambda run: [0] * run.path_count if run is current else 1 / 0)
+        FunctionRating(
+            lambda run: [0] * run.path_count if run.text == current.text else 1 / 0, "mine"
+        )
     )
     calm()
     assert 'rating "mine" failed' in ranks.hinted.hint.text()
@@ -261,7 +263,7 @@ def test_weights_apply_at_once_and_are_saved_by_name(qtbot, ranks, weights, work
     calm()
     terms = (Term(), Term(0.75), Term(1, "MEDIAN"))
     assert workspace.rating.terms == terms
-    assert ranks.live.latest.pipelines[0].widest.chosen == ("adjusted",)
+    assert ranks.live.latest.pipelines[0].widest.chosen == ["adjusted"]
     qtbot.keyClicks(weights.name, "Mine")
     qtbot.keyClick(weights.name, Qt.Key_Return)
     assert find_rating("mine").terms == terms and workspace.rating.name == "Mine"
@@ -278,7 +280,7 @@ def test_fit_to_gold_sets_the_weights_and_shows_the_held_out_gain(qtbot, weights
     assert workspace.rating.name == "fitted"
     assert tuple(editor.term() for editor in weights.editors) == workspace.rating.terms
     assert "Against ADD-AVERAGE" in weights.gain.text()
-    assert "Against no exploration" in weights.gain.text()
+    assert "Against greedy" in weights.gain.text()
     workspace.set_judgments(Judgments())
     qtbot.keyClick(weights.fit_button, Qt.Key_Space)
     calm()
