@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.places import IS_BUNDLE
-from aaf_desktop.model.errors import AafError
 
 COMMANDS = (
     *("explore", "import", "convert", "info", "rate", "export", "study"),
@@ -32,7 +32,7 @@ def main() -> None:
 def start(arguments: Sequence[str]) -> int:
     if arguments and arguments[0] != DEMO and not IS_BUNDLE and not _is_path(arguments[0]):
         return _command(arguments)
-    from aaf_desktop.gui.system import NoDisplay, check_system
+    from aaf_desktop.gui.parts.system import NoDisplay, check_system
 
     try:
         paths = _paths(arguments)
@@ -56,7 +56,7 @@ def _is_path(argument: str) -> bool:
 
 
 def _paths(arguments: Sequence[str]) -> list[Path]:
-    from aaf_desktop.files.text import reading
+    from aaf_desktop.files.decoding import reading
 
     paths = [Path(argument) for argument in arguments if argument != DEMO]
     for path in paths:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aaf_desktop import Pipeline, Plan, explore, load_pipeline, rated_paths
-from aaf_desktop.engine.plan import DEFAULT_BUDGET
-from aaf_desktop.files.texts import read_texts
+from aaf_desktop.exploring.plan import DEFAULT_BUDGET
+from aaf_desktop.sources.texts_to_explore import read_texts
 from benchmarks.measuring import Line
 
 BUDGETS = (DEFAULT_BUDGET, 20)

@@ -23,9 +23,9 @@ from itertools import count
 from pathlib import Path
 
 from aaf_desktop import AafError, add_score, import_hypotheses, open_dataset
-from aaf_desktop.files.stores import store_judgments
-from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.judgments import Judgment, Verdict, subject
+from aaf_desktop.stores.store import store_judgments
+from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.gold.judgments import Judgment, Verdict, subject
 
 _TEXTS = 20
 

@@ -19,16 +19,16 @@ import numpy as np
 
 from aaf_desktop.agents.language import pipeline
 from aaf_desktop.agents.language.ontology_files import NONE
-from aaf_desktop.analysis.ordering import best_first
-from aaf_desktop.analysis.ratings import rate_paths
+from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.cli.console import print_tables
-from aaf_desktop.engine.agent import SelectedHypotheses
-from aaf_desktop.engine.builtin_strategies import full, sliding_window
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.files.text import read_text
-from aaf_desktop.model.hypothesis import HypothesisSet
-from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.exploring.agent import SelectedHypotheses
+from aaf_desktop.exploring.builtin_strategies import full, sliding_window
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.files.decoding import read_text
+from aaf_desktop.ratings.ordering import best_first
+from aaf_desktop.ratings.rating import rate_paths
+from aaf_desktop.trees.hypothesis import HypothesisSet
 
 LONG = "put the bass the bat the plate the glass the key the ring and the board on the table"
 CALLS = 20_000

@@ -18,15 +18,15 @@ from scipy.optimize import minimize
 
 from aaf_desktop.agents.language.assembly import LanguageAgents
 from aaf_desktop.agents.language.senses import SenseAgent, SenseWeights
-from aaf_desktop.analysis.layer_ratings import Aggregate, Term, Weighted
-from aaf_desktop.analysis.ratings import Rating
+from aaf_desktop.basics.ragged import Flags, Floats, offsets_of, owners
+from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.cli.console import print_tables
-from aaf_desktop.engine.explorer import explore
+from aaf_desktop.exploring.explorer import explore
 from aaf_desktop.lab.senses.comparison import SenseComparison, compare
 from aaf_desktop.lab.senses.corpus import SenseKey, Sentence, key_beside, read_corpus, read_key
 from aaf_desktop.lab.senses.decisions import SenseDecision, decisions_of, nouns_of
-from aaf_desktop.model.ragged import Flags, Floats, offsets_of, owners
-from aaf_desktop.model.table import Cell, Table
+from aaf_desktop.ratings.layer_ratings import Aggregate, Term, Weighted
+from aaf_desktop.ratings.rating import Rating
 
 RATINGS: list[Rating] = [
     Weighted(f"topics {topics}, ontologies {last}", (Term(), Term(topics), Term(last, "MAX")))

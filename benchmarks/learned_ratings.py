@@ -20,8 +20,8 @@ from random import Random
 import numpy as np
 
 from aaf_desktop import add_score, learn, open_dataset
-from aaf_desktop.files.dataset_file import DatasetFile
-from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.trees.dataset import Dataset
 from benchmarks.measuring import AAF, SHARED, Line, in_turn, timed
 
 NBEST = SHARED / "reference" / "nbest"

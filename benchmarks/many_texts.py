@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 
 from aaf_desktop import open_dataset
-from aaf_desktop.engine.judging import JudgingHistory
-from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.trees.gold.judgments import Verdict, subject
+from aaf_desktop.window_state.judging import JudgingHistory
 from benchmarks.measuring import AAF, MIB, SHARED, Command, Line, in_turn, module, run, timed
 
 _TEXTS = 100_000

@@ -29,7 +29,7 @@ def _write(path: Path, start: bytes, repeated: bytes, size: int) -> Path:
 
 
 def refusals(folder: Path) -> Iterator[Line]:
-    from aaf_desktop.model import limits
+    from aaf_desktop.basics import limits
 
     table = _write(folder / "huge.csv.gz", b"text_id,layer,value,confidence\n", _ROW, 10**10)
     packed = _write(folder / "huge.json.gz", b"[", _RECORD, 2 * 10**9)

@@ -27,9 +27,9 @@ from aaf_desktop.agents.qa.reader import DEFAULT_READER, AnswerSpan
 from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around
 from aaf_desktop.agents.qa.squad import holds_answer
-from aaf_desktop.analysis.word_metrics import exact_match
+from aaf_desktop.basics.ragged import Floats
 from aaf_desktop.cli.console import print_tables, progress_bar
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.metrics.word_metrics import exact_match
 
 QUESTIONS = 400
 LEAST_MISFIT = 0.5  # a reader gains nothing from the type, which should still decide close calls

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import bm25s
 
-from aaf_desktop.files.text import read_lines
+from aaf_desktop.files.decoding import read_lines
 from aaf_desktop.lab.experiments.public_datasets import antique_articles
 from aaf_desktop.lab.experiments.tool import from_choices
 

@@ -13,20 +13,20 @@ from functools import partial
 
 import numpy as np
 
-from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
-from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.gaps import gaps_in
-from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.ratings import rate_paths
-from aaf_desktop.analysis.scores import score_layers
-from aaf_desktop.model.dataset import block_of, dataset_of
-from aaf_desktop.model.entries import Entries, Layer, Remark
-from aaf_desktop.model.judgments import Judgments, Verdict, Verdicts
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.sets import BareHypothesis, BareSet, Sets
-from aaf_desktop.model.side_tables import tree_with
-from aaf_desktop.report.views import VIEWS
+from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+from aaf_desktop.measuring.evaluation.pipelines import Evaluation, evaluate_dataset
+from aaf_desktop.measuring.gaps import gaps_in
+from aaf_desktop.measuring.layer_scores import score_layers
+from aaf_desktop.ratings.layer_ratings import STANDARD
+from aaf_desktop.ratings.rating import rate_paths
+from aaf_desktop.trees.dataset import block_of, dataset_of
+from aaf_desktop.trees.entries import Entries, Layer, Remark
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, Verdicts
+from aaf_desktop.trees.run import Run
+from aaf_desktop.trees.sets import BareHypothesis, BareSet, Sets
+from aaf_desktop.trees.side_tables import tree_with
+from aaf_desktop.views.report.sections import VIEWS
 
 _VALUES = 40
 _WINDOWS = 3

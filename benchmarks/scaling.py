@@ -20,20 +20,20 @@ from statistics import median
 from typing import Any
 
 from aaf_desktop import Pipeline, Plan, agent, open_dataset
-from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.ratings import rate_paths
-from aaf_desktop.analysis.scores import score_layers
-from aaf_desktop.engine.batch import explore_batch
-from aaf_desktop.files.compact import write_compact
-from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments
-from aaf_desktop.files.judgments_file import save_judgments
-from aaf_desktop.files.texts import Text
-from aaf_desktop.model.dataset import dataset_of
-from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.model.progress import quiet
-from aaf_desktop.report.writer import write_report
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.handout import Handout
+from aaf_desktop.api.reporting import write_report
+from aaf_desktop.basics.progress import quiet
+from aaf_desktop.exploring.batches.batch import explore_batch
+from aaf_desktop.measuring.layer_scores import score_layers
+from aaf_desktop.ratings.layer_ratings import STANDARD
+from aaf_desktop.ratings.rating import rate_paths
+from aaf_desktop.sources.texts_to_explore import Text
+from aaf_desktop.stores.gold.judgment_forms import BESIDE_RUNS, load_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.compact import write_compact
+from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.making.handout import Handout
+from aaf_desktop.trees.dataset import dataset_of
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
 from benchmarks.measuring import Line
 
 

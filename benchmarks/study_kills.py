@@ -20,9 +20,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.study import sight
+from aaf_desktop.study.asking import sight
+from aaf_desktop.study.asking.participation import has_begun
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText
-from aaf_desktop.study.participation import has_begun
 from aaf_desktop.study.study_file import Study, load_study, save_study
 
 _VALUES = {"1": 2, "2": 1, "3": -1, "4": -2, "s": None}

@@ -11,13 +11,18 @@ import argparse
 from pathlib import Path
 
 from aaf_desktop.agents.catalog import PipelineChoice
+from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.cli.console import print_tables
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.files.tables import read_table
-from aaf_desktop.model.coverage import ASKS
-from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.study.design import ESTIMATE_NOTE, StudyDesign, collect_material, scope_sizes
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.plan import Plan
+from aaf_desktop.files.tables.table_files import read_table
+from aaf_desktop.study.making.design import (
+    ESTIMATE_NOTE,
+    StudyDesign,
+    collect_material,
+    scope_sizes,
+)
+from aaf_desktop.trees.gold.coverage import ASKS
 
 _CASES = [
     (("none", "top-x", "beam"), ["all"]),

@@ -29,7 +29,7 @@ from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
 from aaf_desktop.gui.judgment_edits import undo_judgment
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.texts.model import TextColumn
-from aaf_desktop.model.judgments import Judgments, Verdict, subject
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
 from benchmarks.measuring import LONG_TEXT, Line, in_turn, module, timed
 
 _QUIET_SECONDS = 0.6  # longer than any pause after which the window starts a job by itself

@@ -6,14 +6,14 @@ The judgments beside the runs are labels, not output, and stay as they are.
 from __future__ import annotations
 
 from aaf_desktop import Plan, explore, load_judgments, load_pipeline, save_run
-from aaf_desktop.analysis.gaps import gaps_in
-from aaf_desktop.files.judgments import BESIDE_RUNS
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.files.runs import run_stem
-from aaf_desktop.files.texts import read_texts
-from aaf_desktop.model.dataset import dataset_of
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.handout import Handout
+from aaf_desktop.measuring.gaps import gaps_in
+from aaf_desktop.sources.texts_to_explore import read_texts
+from aaf_desktop.stores.gold.judgment_forms import BESIDE_RUNS
+from aaf_desktop.stores.runs.run_files import run_stem
+from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.making.handout import Handout
+from aaf_desktop.trees.dataset import dataset_of
 
 FOLDER = SAMPLES / "language"
 FORMATS = {"beam": ".aaf", "none": ".json", "top-x": ".json"}  # beam as JSON would take 10 MB

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.gui.application import prepare
 from aaf_desktop.gui.main_window import MainWindow
-from aaf_desktop.gui.plot_view import PlotView
+from aaf_desktop.gui.parts.plot_view import PlotView
+from aaf_desktop.gui.parts.theme import apply_theme
 from aaf_desktop.gui.start_page import LANGUAGE, SPOKEN_COMMANDS
 from aaf_desktop.gui.study.wizard import Wizard
-from aaf_desktop.gui.theme import apply_theme
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 _CALM_SECONDS = 0.8

@@ -2,22 +2,22 @@
 
 from functools import cache
 
-from aaf_desktop.analysis import picking
-from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.gaps import gaps_in
-from aaf_desktop.analysis.grading import grade_paths
-from aaf_desktop.analysis.scores import score_layers
-from aaf_desktop.engine.evaluating import evaluate
-from aaf_desktop.engine.gold import with_gold
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.judgments_file import save_judgments
-from aaf_desktop.files.runs import run_file_name, save_run
-from aaf_desktop.model.builder import RunBuilder
-from aaf_desktop.model.dataset import dataset_of
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.judgments import Judgments, Verdict, key_of
-from aaf_desktop.model.run import Provenance
+from aaf_desktop.api.evaluating import evaluate
+from aaf_desktop.importing.attaching_gold import with_gold
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.measuring import picking
+from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+from aaf_desktop.measuring.gaps import gaps_in
+from aaf_desktop.measuring.grading import grade_paths
+from aaf_desktop.measuring.layer_scores import score_layers
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import run_file_name, save_run
+from aaf_desktop.trees.builder import RunBuilder
+from aaf_desktop.trees.dataset import dataset_of
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, key_of
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.trees.run import Provenance
 from tests.toy import toy_run
 
 TRUTH = {

@@ -1,10 +1,10 @@
 """A small pipeline with known answers, shaped like the language pipeline."""
 
-from aaf_desktop.engine.agent import agent
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.exploring.agent import agent
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.exploring.plan import Plan
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
 
 SENSES = {
     "bass": {"singer": 0.5, "fish": 0.4, "guitar": 0.1},

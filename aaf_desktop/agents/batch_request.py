@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.catalog import PipelineChoice
-from aaf_desktop.engine.agent import InputMode
-from aaf_desktop.engine.guards import guarded
-from aaf_desktop.engine.pipeline import PipelineSource
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.engine.selector import Strategy
+from aaf_desktop.basics import limits
+from aaf_desktop.exploring.agent import InputMode
+from aaf_desktop.exploring.calls.guards import guarded
+from aaf_desktop.exploring.pipeline import PipelineSource
+from aaf_desktop.exploring.plan import Plan
+from aaf_desktop.exploring.selector import Strategy
 from aaf_desktop.files.places import cache_folder
-from aaf_desktop.files.texts import Text, read_texts, text_of
-from aaf_desktop.model import limits
+from aaf_desktop.sources.texts_to_explore import Text, read_texts, text_of
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from aaf_desktop.engine.pipeline import Pipeline, is_agent
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.plugins import load_plugin, plugin_names
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Run
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.plugins import load_plugin, plugin_names
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.exploring.pipeline import Pipeline, is_agent
+from aaf_desktop.trees.run import Run
 
 BUILT_IN = {
     "language": "aaf_desktop.agents.language:pipeline",

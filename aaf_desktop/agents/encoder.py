@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aaf_desktop.agents.hub import ModelFiles, hub_file, reason_for
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import normal, shorten
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import normal, shorten
 
 Vector = NDArray[np.float32]
 

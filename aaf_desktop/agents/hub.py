@@ -13,10 +13,10 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
-from aaf_desktop.files.text import reading
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import shorten
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.files.decoding import reading
 
 T = TypeVar("T")
 

@@ -12,22 +12,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
-from aaf_desktop.analysis.rating_catalog import rating_from_spec
-from aaf_desktop.analysis.ratings import FunctionRating, Rating
-from aaf_desktop.engine.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
-from aaf_desktop.engine.child_agent import ChildAgent
-from aaf_desktop.engine.fingerprints import PARAMETERS, SETTINGS
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.engine.selector import Selector, Strategy
-from aaf_desktop.engine.time_limit import TimeLimited
+from aaf_desktop.basics.errors import AafError, Cancelled, described, suggest
+from aaf_desktop.basics.plugins import load_plugin, plugin_names
+from aaf_desktop.exploring.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
+from aaf_desktop.exploring.calls.child_agent import ChildAgent
+from aaf_desktop.exploring.calls.time_limit import TimeLimited
+from aaf_desktop.exploring.fingerprints.of_code import PARAMETERS, SETTINGS
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.exploring.selector import Selector, Strategy
+from aaf_desktop.files.decoding import read_bytes, reading, stem_of
 from aaf_desktop.files.json_files import json_bytes
-from aaf_desktop.files.text import read_bytes, reading, stem_of
 from aaf_desktop.files.yaml_files import Setting, read_yaml
-from aaf_desktop.model.errors import AafError, Cancelled, described, suggest
-from aaf_desktop.model.hypothesis import SCALES
-from aaf_desktop.model.plugins import load_plugin, plugin_names
-from aaf_desktop.model.text_ids import fingerprint
+from aaf_desktop.ratings.rating import FunctionRating, Rating
+from aaf_desktop.ratings.rating_catalog import rating_from_spec
+from aaf_desktop.ratings.saved_ratings import find_rating
+from aaf_desktop.trees.hypothesis import SCALES
+from aaf_desktop.trees.text_ids import fingerprint
 
 VERSION = 1
 

@@ -10,8 +10,8 @@ from http import HTTPStatus
 from pathlib import Path
 
 from aaf_desktop.agents import hub
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")

@@ -12,23 +12,15 @@ from contextlib import suppress
 
 import typer
 
-from aaf_desktop.cli import (
-    diagnose,
-    evaluate_answers,
-    evaluate_senses,
-    get_runs,
-    inspect_runs,
-    learn,
-    measure,
-    study,
-)
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.version import __version__
+from aaf_desktop.cli import diagnose, get_runs, inspect_runs, learn, measure, study
 from aaf_desktop.cli.console import CLASSIFY, LAB, MEASURE, say
 from aaf_desktop.cli.groups import CommandGroup, LabGroup
 from aaf_desktop.cli.interrupts import remembering_interrupts
+from aaf_desktop.cli.lab import evaluate_answers, evaluate_senses
 from aaf_desktop.cli.pipes import outlasting_readers
 from aaf_desktop.files.system_errors import system_error
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.version import __version__
 
 _INTERRUPTED = 130  # as a shell reports Ctrl+C
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.cli.interrupts import stop_if_interrupted
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.table import Table
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
 
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.metrics import GivenMetric
-    from aaf_desktop.files.formats.record import ReadOptions
-    from aaf_desktop.model.dataset import Dataset
+    from aaf_desktop.metrics.metric_catalog import GivenMetric
+    from aaf_desktop.sources.source_format import ReadOptions
+    from aaf_desktop.trees.dataset import Dataset
 
 _SOURCE, _GOLD = "Reading a source file", "Gold"
 
@@ -142,7 +142,7 @@ class SourceOptions:
         return [self.texts, self.collection]
 
     def read_options(self) -> ReadOptions:
-        from aaf_desktop.files.formats.record import ReadOptions
+        from aaf_desktop.sources.source_format import ReadOptions
 
         return ReadOptions(
             format=self.format,
@@ -156,7 +156,7 @@ class SourceOptions:
         )
 
     def open(self, paths: Sequence[Path], progress: Progress) -> Dataset:
-        from aaf_desktop.engine.opening import open_paths
+        from aaf_desktop.importing.opening import open_paths
 
         return open_paths(paths, self.read_options(), progress)
 
@@ -180,8 +180,8 @@ class MetricOptions:
 
     def for_runs(self, dataset: Dataset) -> GivenMetric | None:
         """None leaves the metric to its default."""
-        from aaf_desktop.analysis.defaults import metric_for
-        from aaf_desktop.analysis.metrics import find_metric
+        from aaf_desktop.measuring.defaults import metric_for
+        from aaf_desktop.metrics.metric_catalog import find_metric
 
         if not (self.tokeniser or self.relevance_level):
             return self.metric
@@ -230,7 +230,7 @@ class GoldOptions(ReferenceOptions):
         return [*(self.references or ()), self.gold]
 
     def apply(self, dataset: Dataset, layer: str | None = None) -> Dataset:
-        from aaf_desktop.engine.gold import with_gold
+        from aaf_desktop.importing.attaching_gold import with_gold
 
         return with_gold(dataset, self.references, self.gold, layer=layer, columns=self.columns)
 

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.cli.console import MEASURE, ForceFlag, JsonFlag, print_json, progress_bar, say
 from aaf_desktop.cli.data_options import (
     DataPaths,
@@ -22,7 +23,6 @@ from aaf_desktop.cli.data_options import (
     SourceOptions,
     with_shared_options,
 )
-from aaf_desktop.model.errors import AafError
 
 app = typer.Typer()
 
@@ -56,10 +56,10 @@ def diagnose(
     force: ForceFlag = False,
 ) -> None:
     """Say whether alternatives help, which layer loses the answer, and which rating to use."""
-    from aaf_desktop.analysis.conclusion import inferred_scales
-    from aaf_desktop.engine import diagnosing
+    from aaf_desktop.api import diagnosing
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.report.text_rows import TEXT_ROWS, check_rows_name, save_text_rows
+    from aaf_desktop.views.conclusion import inferred_scales
+    from aaf_desktop.views.text_rows import TEXT_ROWS, check_rows_name, save_text_rows
 
     if output:
         check_rows_name(output)
@@ -116,7 +116,7 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Compare two systems, text by text."""
-    from aaf_desktop.engine import comparing
+    from aaf_desktop.api import comparing
 
     if rating and len(rating) > 2:
         raise AafError("give --rating once for both systems, or twice for A and B")

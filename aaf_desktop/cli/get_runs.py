@@ -10,6 +10,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import counted, listed, normal
 from aaf_desktop.cli.console import (
     GET,
     ForceFlag,
@@ -20,9 +23,6 @@ from aaf_desktop.cli.console import (
     say,
 )
 from aaf_desktop.cli.data_options import ReferenceOptions, SourceOptions, with_shared_options
-from aaf_desktop.model import limits
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted, listed, normal
 
 app = typer.Typer()
 
@@ -105,16 +105,16 @@ def explore(
 ) -> None:
     """Explore a text, or a file of texts, and print the best paths."""
     from aaf_desktop.agents.catalog import PipelineChoice
-    from aaf_desktop.engine.batch import FailedText, explore_batch
-    from aaf_desktop.engine.beam import RatedSource
-    from aaf_desktop.engine.guards import guarded
-    from aaf_desktop.engine.plan import Plan
-    from aaf_desktop.engine.saved_ratings import find_rating
+    from aaf_desktop.exploring.batches.batch import FailedText, explore_batch
+    from aaf_desktop.exploring.beam import RatedSource
+    from aaf_desktop.exploring.calls.guards import guarded
+    from aaf_desktop.exploring.plan import Plan
     from aaf_desktop.files.outputs import RUN, check_outputs
-    from aaf_desktop.files.runs import RUN_SUFFIXES
-    from aaf_desktop.files.stores import checked_store, names_dataset_file
-    from aaf_desktop.files.texts import read_texts, text_of
-    from aaf_desktop.model.dataset import Dataset
+    from aaf_desktop.ratings.saved_ratings import find_rating
+    from aaf_desktop.sources.texts_to_explore import read_texts, text_of
+    from aaf_desktop.stores.runs.run_files import RUN_SUFFIXES
+    from aaf_desktop.stores.store import checked_store, names_dataset_file
+    from aaf_desktop.trees.dataset import Dataset
 
     if (text is None) == (texts_file is None):
         raise AafError("give either a text or --input FILE")
@@ -178,9 +178,9 @@ def import_table(
     force: ForceFlag = False,
 ) -> None:
     """Turn your own system's n-best lists or search trees into a data set."""
-    from aaf_desktop.engine.gold import with_references
-    from aaf_desktop.engine.importing import import_sources
-    from aaf_desktop.files.stores import checked_store
+    from aaf_desktop.importing.attaching_gold import with_references
+    from aaf_desktop.importing.importer import import_sources
+    from aaf_desktop.stores.store import checked_store
 
     store = checked_store(output, [*files, *source.files, *(truth.references or ())], force=force)
     with progress_bar() as progress:
@@ -210,7 +210,7 @@ def convert(
 
     Nothing is lost.
     """
-    from aaf_desktop.engine.converting import convert_data
+    from aaf_desktop.api.converting import convert_data
 
     with progress_bar() as progress:
         convert_data(source, target, force=force, drop_missing=drop_missing, progress=progress)

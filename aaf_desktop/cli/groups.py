@@ -52,5 +52,5 @@ class LabGroup(CommandGroup):
     def commands(self) -> Any:  # type: ignore[override]
         lab = typer.Typer(add_completion=False)
         for name in ("experiment", "muc", "triples", "game"):
-            lab.add_typer(import_module(f"aaf_desktop.cli.lab_{name}").app)
+            lab.add_typer(import_module(f"aaf_desktop.cli.lab.{name}").app)
         return typer.main.get_group(lab).commands

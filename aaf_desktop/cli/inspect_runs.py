@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from aaf_desktop.basics.words import counted
 from aaf_desktop.cli.console import (
     INSPECT,
     ForceFlag,
@@ -20,10 +21,9 @@ from aaf_desktop.cli.console import (
     say,
 )
 from aaf_desktop.cli.data_options import DataPaths, SourceOptions, with_shared_options
-from aaf_desktop.model.words import counted
 
 if TYPE_CHECKING:
-    from aaf_desktop.model.dataset import Dataset
+    from aaf_desktop.trees.dataset import Dataset
 
 app = typer.Typer()
 
@@ -45,8 +45,8 @@ def info(
     file: DataPath, source: SourceOptions, text: TextOption = None, as_json: JsonFlag = False
 ) -> None:
     """Say what a run or a data set holds, and how it was made."""
-    from aaf_desktop.analysis.contents import dataset_facts, dataset_table, run_facts
-    from aaf_desktop.analysis.paths import run_table
+    from aaf_desktop.views.contents import dataset_facts, dataset_table, run_facts
+    from aaf_desktop.views.tree.path_lists import run_table
 
     dataset = _open(file, text, source)
     if as_json:
@@ -75,8 +75,8 @@ def rate(
     as_json: JsonFlag = False,
 ) -> None:
     """Rank the paths of a run, or of each run of a data set, best first."""
-    from aaf_desktop.analysis.paths import paths_best_first, paths_table
-    from aaf_desktop.engine.saved_ratings import chosen_ratings
+    from aaf_desktop.ratings.saved_ratings import chosen_ratings
+    from aaf_desktop.views.tree.path_lists import paths_best_first, paths_table
 
     dataset = _open(file, text, source)
     chosen_ratings(rating, dataset[0], over)  # a wrong name is refused before anything is printed
@@ -124,9 +124,9 @@ def export(
     force: ForceFlag = False,
 ) -> None:
     """Write the chosen results into one file, for your own scorer. It needs no gold."""
-    from aaf_desktop.engine.saved_ratings import chosen_ratings
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.report.export import export_form, export_kind, export_results
+    from aaf_desktop.ratings.saved_ratings import chosen_ratings
+    from aaf_desktop.views.chosen_paths import export_form, export_kind, export_results
 
     written = export_form(output, form)
     inputs = [*runs, *source.files, Path(rating) if rating else None]

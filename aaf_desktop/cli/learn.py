@@ -59,10 +59,10 @@ def learn(
     force: ForceFlag = False,
 ) -> None:
     """Learn a rating that chooses better paths, and measure it on texts that it has not seen."""
-    from aaf_desktop.engine import learning
-    from aaf_desktop.engine.saved_ratings import RATING_FILE, name_for_file
+    from aaf_desktop.api import learning
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.learning.export import SCORER_FILE
+    from aaf_desktop.learning.scorer_file import SCORER_FILE
+    from aaf_desktop.ratings.saved_ratings import RATING_FILE, name_for_file
 
     check_outputs(
         [(output, RATING_FILE), (export, SCORER_FILE)], [*data, *truth.files], force=force

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.cli.console import (
     MEASURE,
     ForceFlag,
@@ -31,13 +32,12 @@ from aaf_desktop.cli.data_options import (
     SourceOptions,
     with_shared_options,
 )
-from aaf_desktop.model.table import Table
 
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.evaluation import Evaluation
-    from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-    from aaf_desktop.model.dataset import Dataset
+    from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+    from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+    from aaf_desktop.measuring.evaluation.pipelines import Evaluation
+    from aaf_desktop.trees.dataset import Dataset
 
 app = typer.Typer()
 
@@ -90,8 +90,8 @@ def _open(
 
 
 def _evaluate(dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None) -> Evaluation:
-    from aaf_desktop.analysis.gaps import recall_is_unknown
-    from aaf_desktop.engine.evaluating import evaluate
+    from aaf_desktop.api.evaluating import evaluate
+    from aaf_desktop.measuring.gaps import recall_is_unknown
 
     with progress_bar() as progress:
         evaluation = evaluate(dataset, method, ratings or (), progress=progress)
@@ -123,11 +123,11 @@ def score(
     json: JsonFlag = False,
 ) -> None:
     """Precision, recall and F1: of one run's paths, or averaged over several runs."""
-    from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-    from aaf_desktop.engine.evaluating import evaluate_gains
-    from aaf_desktop.engine.opening import is_one_run
-    from aaf_desktop.report import score_tables
+    from aaf_desktop.api.evaluating import evaluate_gains
+    from aaf_desktop.importing.opening import is_one_run
+    from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+    from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+    from aaf_desktop.views.report import score_tables
 
     method = EvaluationMethod(
         mapping=mapping.value,
@@ -171,11 +171,11 @@ def score(
 def _score_paths(
     dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None, top: int, json: bool
 ) -> None:
-    from aaf_desktop.analysis.gaps import gaps_in
-    from aaf_desktop.analysis.scores import score_layers
-    from aaf_desktop.engine.evaluating import require_gold
-    from aaf_desktop.engine.saved_ratings import chosen_ratings
-    from aaf_desktop.report.path_scores import layers_table, path_records, paths_table
+    from aaf_desktop.api.evaluating import require_gold
+    from aaf_desktop.measuring.gaps import gaps_in
+    from aaf_desktop.measuring.layer_scores import score_layers
+    from aaf_desktop.ratings.saved_ratings import chosen_ratings
+    from aaf_desktop.views.report.path_tables import layers_table, path_records, paths_table
 
     require_gold(dataset)
     run = dataset[0]
@@ -214,10 +214,10 @@ def ranks(
     json: JsonFlag = False,
 ) -> None:
     """Where each rating puts the best path, per strategy and layer."""
-    from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-    from aaf_desktop.analysis.evaluation_method import EvaluationMethod, evaluated_metric
-    from aaf_desktop.engine.evaluating import means_all
-    from aaf_desktop.report import rank_tables
+    from aaf_desktop.api.evaluating import means_all
+    from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+    from aaf_desktop.measuring.evaluation.method import EvaluationMethod, evaluated_metric
+    from aaf_desktop.views.report import rank_tables
 
     dataset = _open(runs, source, truth, layer)
     method = EvaluationMethod(
@@ -284,8 +284,8 @@ def report(
     force: ForceFlag = False,
 ) -> None:
     """Write the whole evaluation: one HTML page, the plots, and every table as CSV and LaTeX."""
+    from aaf_desktop.api.reporting import write_report
     from aaf_desktop.files.outputs import FOLDER, check_outputs
-    from aaf_desktop.report.writer import write_report
 
     check_outputs([(output, FOLDER)])
     dataset = _open(runs, source, truth, layer)
@@ -336,13 +336,13 @@ def fit(
     force: ForceFlag = False,
 ) -> None:
     """Fit a weight and a function per layer to the gold, and show the gain on held-out texts."""
-    from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-    from aaf_desktop.analysis.fitting import fit_rating
-    from aaf_desktop.analysis.gaps import require_coverage
-    from aaf_desktop.analysis.rating_catalog import rating_spec
-    from aaf_desktop.engine.saved_ratings import RATING_FILE, save_rating
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.report.score_tables import fit_table
+    from aaf_desktop.learning.layer_weights import fit_rating
+    from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+    from aaf_desktop.measuring.gaps import require_coverage
+    from aaf_desktop.ratings.rating_catalog import rating_spec
+    from aaf_desktop.ratings.saved_ratings import RATING_FILE, save_rating
+    from aaf_desktop.views.report.score_tables import fit_table
 
     check_outputs([(output, RATING_FILE)], [*runs, *truth.files], force=force)
     strategies = (strategy,) if strategy else ()

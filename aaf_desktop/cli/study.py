@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import counted
 from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_json, print_tables, progress_bar, say
 from aaf_desktop.cli.data_options import DataPaths, SourceOptions, with_shared_options
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted
 
 if TYPE_CHECKING:
-    from aaf_desktop.model.coverage import StudyScope
-    from aaf_desktop.study.agreement import Coefficient
-    from aaf_desktop.study.gathered_answers import GatheredAnswers
-    from aaf_desktop.study.handout import Handout
+    from aaf_desktop.study.making.handout import Handout
     from aaf_desktop.study.material import HypothesisKey
-    from aaf_desktop.study.quality import Doubt
+    from aaf_desktop.study.merging.agreement import Coefficient
+    from aaf_desktop.study.merging.participants import GatheredAnswers
+    from aaf_desktop.study.merging.quality import Doubt
     from aaf_desktop.study.questions import StudySize
+    from aaf_desktop.trees.gold.coverage import StudyScope
 
 app = typer.Typer()
 
@@ -112,11 +112,11 @@ def create(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn runs into one file to send to participants, and print an invitation."""
+    from aaf_desktop.files.decoding import read_text
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.files.text import read_text
-    from aaf_desktop.study import design as designing
-    from aaf_desktop.study.handout import Handout
     from aaf_desktop.study.identity import parts_beside
+    from aaf_desktop.study.making import design as designing
+    from aaf_desktop.study.making.handout import Handout
     from aaf_desktop.study.media import folders_near
     from aaf_desktop.study.study_file import read_questionnaire
 
@@ -194,8 +194,8 @@ def _layer_question(given: str) -> tuple[str, str]:
 def _gathered_answers(
     files: list[Path], runs: list[Path] | None, left_out: list[str] | None
 ) -> GatheredAnswers:
-    from aaf_desktop.engine.opening import open_dataset
-    from aaf_desktop.study.gathering import read_answers
+    from aaf_desktop.importing.opening import open_dataset
+    from aaf_desktop.study.merging.gathering import read_answers
 
     with progress_bar() as progress:
         loaded = open_dataset(runs, progress=progress) if runs else ()
@@ -217,9 +217,9 @@ def agreement(
     as_json: JsonFlag = False,
 ) -> None:
     """Show how each participant worked, and how well they agree in each layer."""
-    from aaf_desktop.study import quality
-    from aaf_desktop.study.agreement import MOST_LISTED, agreement_of, agreement_tables
-    from aaf_desktop.study.gathered_answers import questionnaire_table
+    from aaf_desktop.study.merging import quality
+    from aaf_desktop.study.merging.agreement import MOST_LISTED, agreement_of, agreement_tables
+    from aaf_desktop.study.merging.participants import questionnaire_table
 
     gathered = _gathered_answers(files, runs, left_out)
     layers, people = agreement_of(gathered), quality.records_of(gathered)
@@ -259,7 +259,7 @@ def agreement(
 
 
 def _doubts_text(doubts: Sequence[Doubt]) -> str:
-    from aaf_desktop.study.quality import doubts_text
+    from aaf_desktop.study.merging.quality import doubts_text
 
     about_people = any(doubt.participant for doubt in doubts)
     return doubts_text(doubts) + ("\n--without NAME leaves someone out." if about_people else "")
@@ -305,15 +305,17 @@ def merge(
     a sum of 0 stays undecided. Decisions made in the window's adjudication view apply here too.
     """
     from aaf_desktop.files.outputs import check_outputs
-    from aaf_desktop.study import gold, gold_export
-    from aaf_desktop.study.gathered_answers import ANSWERS_TABLE, save_answers
+    from aaf_desktop.study.merging import gold_export, merged_gold
+    from aaf_desktop.study.merging.participants import ANSWERS_TABLE, save_answers
 
     gathered = _gathered_answers(files, runs, left_out)
     if overrides and not gathered.gives_judgments:
         raise AafError("judgments cannot overrule these labels", remedy="Edit the merged table.")
-    merger = gold.Merger.of(gathered, method.value)
+    merger = merged_gold.Merger.of(gathered, method.value)
     decisions = (
-        gold.load_overrides(overrides, gathered) if overrides else gold.kept_overrides(gathered)
+        merged_gold.load_overrides(overrides, gathered)
+        if overrides
+        else merged_gold.kept_overrides(gathered)
     )
     merged = merger.gold(decisions, by_model=model_labelled)
     form = to.value if to else gold_export.format_of(output)
@@ -341,8 +343,8 @@ def merge(
 
 
 def _undecided_json(key: HypothesisKey) -> dict[str, Any]:
-    from aaf_desktop.model.text_ids import words_of
-    from aaf_desktop.study.gathered_answers import item_name
+    from aaf_desktop.study.merging.participants import item_name
+    from aaf_desktop.trees.text_ids import words_of
 
     text, about = key
     return {"text": words_of(text), **about.anywhere._asdict(), "item": item_name(key)}

@@ -1,1 +1,1 @@
-"""File formats, decoding and safe writing."""
+"""Bytes and text on disk: decoding, JSON, YAML, XML and safe writing."""

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 import orjson
 
-from aaf_desktop.files.text import read_text, reading, stream_lines
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import read_text, reading, stream_lines
 from aaf_desktop.files.writing import write_bytes
-from aaf_desktop.model import limits
-from aaf_desktop.model.errors import AafError
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import LineTooLong, leading_lines, read_text, reading
 from aaf_desktop.files.json_files import parse_json, read_json_lines
-from aaf_desktop.files.text import LineTooLong, leading_lines, read_text, reading
-from aaf_desktop.model.errors import AafError
 
 _JSON_START = re.compile(r'[\ufeff\s]*(\[\s*)*(\{\s*("(\\.|[^"\\])*"\s*:|\})|\[\s*["\]])')
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*(?:"|\\?\Z)|[\[\]{},]', re.DOTALL)

@@ -21,9 +21,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from aaf_desktop.files.text import first_text
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import first_text
 from aaf_desktop.files.writing import check_writable
-from aaf_desktop.model.errors import AafError
 
 _START = 2**20  # bytes; a run's text comes before its mark, and may be long
 

@@ -6,8 +6,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from aaf_desktop.files.text import first_text, suffix_of
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import first_text, suffix_of
 
 _BY_SUFFIX = {
     ".aaf": "run",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
 
 
 def system_error(error: OSError) -> AafError:

@@ -13,8 +13,8 @@ from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.text_ids import fingerprint
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.trees.text_ids import fingerprint
 
 draft_watchers: list[Callable[[Path], None]] = []
 """Told of each draft before it exists, so that a killed worker's drafts can be removed."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from aaf_desktop.files.text import decode, read_bytes, reading
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import normal
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import normal
+from aaf_desktop.files.decoding import decode, read_bytes, reading
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _ENTITY_CHARACTERS = 300

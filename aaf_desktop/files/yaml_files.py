@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import yaml
 
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.files.decoding import read_text
 from aaf_desktop.files.json_files import typed
-from aaf_desktop.files.text import read_text
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.words import keyword
 
 T = TypeVar("T")
 

@@ -9,13 +9,13 @@ from typing import Literal
 
 from PySide6.QtGui import QKeySequence
 
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.gui import help_pages
 from aaf_desktop.gui.commands import Commands
-from aaf_desktop.gui.dialogs import show_message
 from aaf_desktop.gui.judgment_edits import redo_judgment, undo_judgment
 from aaf_desktop.gui.loading import open_own_gold
+from aaf_desktop.gui.parts.dialogs import show_message
 from aaf_desktop.gui.tab_names import TABS
-from aaf_desktop.model.table import Table
 
 Prerequisite = Literal["", "run", "other gold", "undo", "redo", "agents", "run and agents"]
 

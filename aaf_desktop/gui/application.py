@@ -17,13 +17,13 @@ from PySide6.QtCore import QEvent, QObject, QTimer, QtMsgType, qInstallMessageHa
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import RESOURCES, log_path
-from aaf_desktop.gui.dialogs import show_error
-from aaf_desktop.gui.theme import follow_system
+from aaf_desktop.gui.parts.dialogs import show_error
+from aaf_desktop.gui.parts.theme import follow_system
 from aaf_desktop.gui.warm_up import import_the_rest, make_qt_classes
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
 
 _SWITCH_SECONDS = 0.0005  # painting takes the interpreter hundreds of times; each waits this long
 _WARM_UP_AFTER = 100  # milliseconds

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.files.places import IS_BUNDLE
-from aaf_desktop.gui import dialogs
 from aaf_desktop.gui.loading import open_gold
-from aaf_desktop.gui.notices import NoticeBanner
 from aaf_desktop.gui.pages import Pages
+from aaf_desktop.gui.parts import dialogs
+from aaf_desktop.gui.parts.notices import NoticeBanner
 from aaf_desktop.gui.save_commands import SaveCommands
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import LANGUAGE, SPOKEN_COMMANDS, StartPage
 from aaf_desktop.gui.work_memory import WorkMemory
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
 
 if TYPE_CHECKING:
     from aaf_desktop.agents.batch_request import BatchRequest
@@ -68,7 +68,7 @@ class Commands:
         if [path.resolve() for path in paths] == [SPOKEN_COMMANDS.resolve()]:
             self.workspace.jobs.start("Opening the sample", _spoken_sample, self.open_paths)
             return
-        from aaf_desktop.files.formats.path_kinds import path_kind
+        from aaf_desktop.sources.path_kinds import path_kind
 
         kinds = {path: path_kind(path) for path in paths}
 
@@ -82,7 +82,7 @@ class Commands:
             for path in of("judgments") if of("source") else [*of("judgments"), *references]:
                 open_gold(self.workspace, path, is_references=path in references)
             for path in of("rating"):
-                from aaf_desktop.engine.saved_ratings import read_rating
+                from aaf_desktop.ratings.saved_ratings import read_rating
 
                 self.workspace.set_rating(read_rating(path))
             if of("results"):
@@ -247,7 +247,7 @@ class Commands:
             if self.workspace.data:
                 LearnDialog(self.window, self.workspace).show()
 
-        self._load("Getting ready to learn", "aaf_desktop.engine.learning", show)
+        self._load("Getting ready to learn", "aaf_desktop.api.learning", show)
 
     def add_opinion(self) -> None:
         from aaf_desktop.gui.next_steps.opinion import OpinionDialog
@@ -291,6 +291,6 @@ class Commands:
 
 
 def _spoken_sample(progress: Progress) -> list[Path]:
-    from aaf_desktop.engine.spoken_sample import spoken_sample_file
+    from aaf_desktop.window_state.spoken_sample import spoken_sample_file
 
     return [spoken_sample_file(progress)]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QScrollArea, QWidget
 
-from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.version import __version__
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.version import __version__
+from aaf_desktop.gui.parts.widgets import button, column, fit_to_screen, label, panel, row
 
 ABOUT = (
     f"AAF Desktop {__version__}\n\n"

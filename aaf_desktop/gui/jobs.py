@@ -10,8 +10,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from aaf_desktop.model.errors import Cancelled
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.errors import Cancelled
+from aaf_desktop.basics.progress import Progress
 
 Work = Callable[..., Any]
 """Called with the keyword `progress`."""
@@ -125,7 +125,7 @@ class JobRunner(QObject):
     def _run(self, job: Job, work: Work, process: bool) -> None:
         try:
             if process:
-                from aaf_desktop.engine.worker import Worker
+                from aaf_desktop.exploring.batches.worker import Worker
 
                 with Worker() as worker:
                     result = worker.call(work, job.report)

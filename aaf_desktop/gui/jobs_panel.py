@@ -7,10 +7,10 @@ import time
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QToolButton, QWidget
 
-from aaf_desktop.gui.icons import icon
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.jobs import Job, JobRunner
-from aaf_desktop.gui.widgets import button, column, label, row, tooltip
-from aaf_desktop.model.words import shorten
+from aaf_desktop.gui.parts.icons import icon
+from aaf_desktop.gui.parts.widgets import button, column, label, row, tooltip
 
 _BAR_STEPS = 1000
 _TICK_MILLISECONDS = 150

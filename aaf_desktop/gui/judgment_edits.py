@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.judgments import Subject, Verdict, as_judgment
+from aaf_desktop.trees.gold.judgments import Subject, Verdict, as_judgment
 
 if TYPE_CHECKING:
-    from aaf_desktop.engine.judging import JudgingStep
+    from aaf_desktop.window_state.judging import JudgingStep
 
 
 def judge_current_text(workspace: Workspace, subjects: Sequence[Subject], verdict: Verdict) -> None:
     """Give its hypotheses a class, and store it with the run."""
-    from aaf_desktop.engine.judging import JudgingHistory
+    from aaf_desktop.window_state.judging import JudgingHistory
 
     if workspace.dataset and workspace.position is not None and subjects:
         workspace.history = workspace.history or JudgingHistory()

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.gui.jobs import MANY_PATHS, Job, JobRunner, Work, after_painting
-from aaf_desktop.model.criterion_choice import CriterionChoice
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.window_state.criterion_choice import CriterionChoice
 
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.diagnosis import Diagnosis
-    from aaf_desktop.analysis.ratings import Rating
-    from aaf_desktop.engine.findings import Findings
-    from aaf_desktop.model.dataset import Dataset
+    from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+    from aaf_desktop.ratings.rating import Rating
+    from aaf_desktop.trees.dataset import Dataset
+    from aaf_desktop.window_state.findings import Findings
 
 _KEY = "findings"
 _TEXTS_MEASURED_QUICKLY = 10_000
@@ -99,7 +99,7 @@ class LiveFindings(QObject):
         return max(dataset.path_counts, default=0) > MANY_PATHS
 
     def _start(self, *, is_amending: bool) -> None:
-        from aaf_desktop.engine.findings import find
+        from aaf_desktop.window_state.findings import find
 
         assert self._asked
         work: Work = partial(find, *self._asked, self.latest)

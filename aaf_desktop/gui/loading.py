@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import counted
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import counted
 
 # Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
 if TYPE_CHECKING:
-    from aaf_desktop.engine.open_data import OpenData
+    from aaf_desktop.window_state.open_data import OpenData
 
 
 def opening_title(paths: Sequence[Path]) -> str:
@@ -35,7 +35,7 @@ def open_runs(
     errors: list[AafError] = []
 
     def load(progress: Progress) -> OpenData | None:
-        from aaf_desktop.engine.open_data import load_data
+        from aaf_desktop.window_state.open_data import load_data
 
         return load_data(paths, progress, on_error=errors.append)
 
@@ -71,7 +71,7 @@ def open_gold(workspace: Workspace, file: Path, *, is_references: bool = False) 
 
 def open_own_gold(workspace: Workspace) -> None:
     """Go back from gold in a file to the gold that is stored with the runs."""
-    from aaf_desktop.engine.open_data import load_data
+    from aaf_desktop.window_state.open_data import load_data
 
     if data := workspace.data:
         load = partial(load_data, data.sources)

@@ -10,20 +10,28 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
 
+from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.actions import MenuAction, action_table
+from aaf_desktop.gui.choosers.criterion_chooser import CriterionChooser
+from aaf_desktop.gui.choosers.rating_chooser import RatingChooser
 from aaf_desktop.gui.commands import Commands
-from aaf_desktop.gui.criterion_chooser import CriterionChooser
-from aaf_desktop.gui.dialogs import ask_to_stop, show_error
-from aaf_desktop.gui.icons import icon
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.jobs_panel import JobsPanel
-from aaf_desktop.gui.rating_chooser import RatingChooser
+from aaf_desktop.gui.parts.dialogs import ask_to_stop, show_error
+from aaf_desktop.gui.parts.icons import icon
+from aaf_desktop.gui.parts.widgets import (
+    column,
+    fit_to_screen,
+    label,
+    menu_text,
+    panel,
+    row,
+    tooltip,
+)
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import SAMPLE_TITLES
-from aaf_desktop.gui.widgets import column, fit_to_screen, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.words import counted, shorten
 
 if TYPE_CHECKING:
     from aaf_desktop.gui.inspect.run_page import RunPage

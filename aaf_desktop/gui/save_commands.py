@@ -8,10 +8,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.files.outputs import RUN, OutputKind
-from aaf_desktop.gui.dialogs import choose_target
+from aaf_desktop.gui.parts.dialogs import choose_target
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.progress import Progress
 
 
 class SaveCommands:
@@ -44,8 +44,8 @@ class SaveCommands:
         choose_target(self._window, title, name, start, filters, kind=kind, inputs=inputs)
 
     def save_run(self) -> None:
-        from aaf_desktop.files.runs import convert_run, run_file_name, save_run
-        from aaf_desktop.files.stores import names_dataset_file
+        from aaf_desktop.stores.runs.run_files import convert_run, run_file_name, save_run
+        from aaf_desktop.stores.store import names_dataset_file
 
         run, file = self._workspace.run, self._workspace.file
         if run is None:
@@ -58,7 +58,7 @@ class SaveCommands:
             save(partial(save_run, run))
 
     def export_best_paths(self) -> None:
-        from aaf_desktop.report.export import BEST_PATHS, export_results
+        from aaf_desktop.views.chosen_paths import BEST_PATHS, export_results
 
         workspace = self._workspace
         if (dataset := workspace.dataset) is None:

@@ -14,7 +14,7 @@ import msgspec
 from PySide6.QtCore import QByteArray, QSettings
 
 from aaf_desktop.files.places import data_folder, is_shipped
-from aaf_desktop.model.remembered_work import RememberedWork
+from aaf_desktop.window_state.remembered_work import RememberedWork
 
 T = TypeVar("T")
 

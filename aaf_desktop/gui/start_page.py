@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from aaf_desktop.files.places import IS_BUNDLE, SAMPLES
-from aaf_desktop.gui.delegates import DETAIL, TwoLines
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.jobs_panel import JobSteps
-from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
+from aaf_desktop.gui.parts.delegates import DETAIL, TwoLines
+from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, panel, row
 
 SPOKEN_COMMANDS, LANGUAGE = SAMPLES / "spoken-commands", SAMPLES / "language"
 SAMPLE_TITLES = {

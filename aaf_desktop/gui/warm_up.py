@@ -9,7 +9,7 @@ from importlib import import_module
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.progress import Progress
 
 _LATER = (
     "inspect.run_page",

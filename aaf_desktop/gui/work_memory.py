@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.gui.loading import open_runs, opening_title
 from aaf_desktop.gui.pages import Pages
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.remembered_work import RememberedWork
+from aaf_desktop.window_state.remembered_work import RememberedWork
 
 if TYPE_CHECKING:
-    from aaf_desktop.engine.remembering import RestoredWork
+    from aaf_desktop.window_state.remembering import RestoredWork
 
 _QUIET_MILLISECONDS = 1000
 
@@ -49,7 +49,7 @@ class WorkMemory(QObject):
         if workspace.data is None or workspace.position is None:
             self._settings.keep_work(None)
             return
-        from aaf_desktop.engine.remembering import RestoredWork, remember_work
+        from aaf_desktop.window_state.remembering import RestoredWork, remember_work
 
         work = RestoredWork(
             workspace.data, workspace.position, workspace.choice, workspace.chosen_rating
@@ -62,7 +62,7 @@ class WorkMemory(QObject):
 
     def open(self, paths: Sequence[Path], then: Callable[[], object]) -> None:
         """Data that was open before comes back as it was left, unless it joins what is open."""
-        from aaf_desktop.engine.open_data import may_be_joined
+        from aaf_desktop.window_state.open_data import may_be_joined
 
         self.flush()
         data, sources = self._workspace.data, tuple(str(path.resolve()) for path in paths)
@@ -79,7 +79,7 @@ class WorkMemory(QObject):
         workspace, paths = self._workspace, [*map(Path, work.sources)]
 
         def load(progress: Progress) -> RestoredWork | None:
-            from aaf_desktop.engine.remembering import restore_work
+            from aaf_desktop.window_state.remembering import restore_work
 
             return restore_work(work, progress)
 

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.live_findings import LiveFindings
-from aaf_desktop.model.criterion_choice import CriterionChoice
-from aaf_desktop.model.judgments import Judgments, Verdicts
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.trees.gold.judgments import Judgments, Verdicts
+from aaf_desktop.window_state.criterion_choice import CriterionChoice
 
 # Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
 if TYPE_CHECKING:
-    from aaf_desktop.analysis.criterion import Criterion
-    from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
-    from aaf_desktop.analysis.rated import RatedRun
-    from aaf_desktop.analysis.ratings import Rating
-    from aaf_desktop.analysis.variants import Variant
-    from aaf_desktop.engine.judging import JudgingHistory, JudgingStep
-    from aaf_desktop.engine.open_data import OpenData
-    from aaf_desktop.engine.remembering import RestoredWork
-    from aaf_desktop.model.dataset import Dataset
-    from aaf_desktop.model.run import Entry, Run
+    from aaf_desktop.measuring.diagnosis.figures import Diagnosis, TextOutcome
+    from aaf_desktop.measuring.variants import Variant
+    from aaf_desktop.metrics.criterion import Criterion
+    from aaf_desktop.ratings.rating import Rating
+    from aaf_desktop.trees.dataset import Dataset
+    from aaf_desktop.trees.run import Entry, Run
+    from aaf_desktop.views.tree.rated_run import RatedRun
+    from aaf_desktop.window_state.judging import JudgingHistory, JudgingStep
+    from aaf_desktop.window_state.open_data import OpenData
+    from aaf_desktop.window_state.remembering import RestoredWork
 
 
 def _layers(run: Run) -> list[str]:
@@ -129,7 +129,7 @@ class Workspace(QObject):
     @property
     def group(self) -> str | None:
         """The chosen column to group by, if the listed texts have it; None is the default."""
-        from aaf_desktop.analysis.grouping import grouping_choices
+        from aaf_desktop.measuring.statistics.grouping import grouping_choices
 
         group, variant = self.choice.group, self.variant
         return group if group and variant and group in grouping_choices(variant.dataset) else None
@@ -137,7 +137,7 @@ class Workspace(QObject):
     @property
     def outcome(self) -> TextOutcome | None:
         """The current text's."""
-        from aaf_desktop.analysis.diagnosis import TextOutcome
+        from aaf_desktop.measuring.diagnosis.figures import TextOutcome
 
         if self.diagnosis is None or self.row is None:
             return None
@@ -146,15 +146,15 @@ class Workspace(QObject):
     @property
     def rating(self) -> Rating:
         """The one in force for the current run."""
-        from aaf_desktop.analysis.layer_ratings import Aggregate
+        from aaf_desktop.ratings.layer_ratings import Aggregate
 
         return self.rating_of(self.run) if self.run else Aggregate()
 
     def rating_of(self, run: Run) -> Rating:
         """The chosen rating where it fits. Weights fit only the layers that they were set for."""
-        from aaf_desktop.analysis.layer_ratings import Weighted
-        from aaf_desktop.analysis.rating_catalog import default_rating
-        from aaf_desktop.model.dataset import block_of
+        from aaf_desktop.ratings.layer_ratings import Weighted
+        from aaf_desktop.ratings.rating_catalog import default_rating
+        from aaf_desktop.trees.dataset import block_of
 
         chosen = self.chosen_rating
         foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
@@ -264,7 +264,7 @@ class Workspace(QObject):
 
     def bound_rating_of(self, run: Run) -> Rating:
         """Some ratings, such as VOTE, depend on what is judged."""
-        from aaf_desktop.analysis.rating_catalog import with_criterion
+        from aaf_desktop.ratings.rating_catalog import with_criterion
 
         rating = self.rating_of(run)
         return with_criterion(rating, self.criterion) if self.criterion else rating
@@ -280,7 +280,7 @@ class Workspace(QObject):
         self._rated_by = rating = self.bound_rating_of(run)
 
         def rate(progress: Progress) -> RatedRun:
-            from aaf_desktop.analysis.rated import rate_run
+            from aaf_desktop.views.tree.rated_run import rate_run
 
             run.prepare()
             return rate_run(run, rating, progress=progress)

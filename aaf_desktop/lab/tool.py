@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.engine.worker import notices_to
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.exploring.batches.worker import notices_to
 from aaf_desktop.files.json_files import write_json
-from aaf_desktop.files.tables import write_csv
+from aaf_desktop.files.tables.table_files import write_csv
 from aaf_desktop.lab.inputs import ToolInput
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.table import Table
-from aaf_desktop.plots.style import Plot, save_plot
 from aaf_desktop.study.questions import AnswerChoices, QuestionGroup
+from aaf_desktop.trees.run import Run
+from aaf_desktop.views.plots.style import Plot, save_plot
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Learning a rating from gold: features, fitting, held-out figures, and the exported scorer."""
+"""Fitting ratings to gold, and measuring them on texts that they have not seen."""

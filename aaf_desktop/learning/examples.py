@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from aaf_desktop.files.formats.fields import is_cost
-from aaf_desktop.learning.nodes import CONFIDENCE, SCORE, features_of, number_columns
-from aaf_desktop.learning.rating import MOST_LAYERS, blank_layer, measure_names
-from aaf_desktop.learning.scoring import LayerWeights, TextFeatures
-from aaf_desktop.model.builder import Interner
-from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Flags, Floats, Ints, offsets_of, owners, take_groups
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.ragged import Flags, Floats, Ints, offsets_of, owners, take_groups
+from aaf_desktop.ratings.learned.learned_rating import MOST_LAYERS, blank_layer, measure_names
+from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE, features_of, number_columns
+from aaf_desktop.ratings.learned.scoring import LayerWeights, TextFeatures
+from aaf_desktop.sources.fields import is_cost
+from aaf_desktop.trees.builder import Interner
+from aaf_desktop.trees.dataset import Dataset
 
 FEWEST_TEXTS_PER_WORD, FEWEST_GROUPS_PER_WORD = 5, 3
 """A rarer word may be somebody's name, and a rating file is handed on."""

@@ -10,20 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.analysis.comparison import compare_counts
-from aaf_desktop.analysis.grouping import FOLDS
-from aaf_desktop.analysis.metric import Metric
-from aaf_desktop.analysis.ordering import first_best
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.learning.examples import PathExamples
-from aaf_desktop.learning.fitting import (
+from aaf_desktop.learning.softmax import (
     FeatureLevel,
     FitSettings,
     FittedWeights,
     Fitter,
     SoftmaxLoss,
 )
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Floats, Ints
+from aaf_desktop.measuring.statistics.comparison import compare_counts
+from aaf_desktop.measuring.statistics.grouping import FOLDS
+from aaf_desktop.metrics.metric import Metric
+from aaf_desktop.ratings.ordering import first_best
 
 CANDIDATES = (
     FitSettings(FeatureLevel.SCORES, 1),

@@ -12,28 +12,28 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.diagnosis import Diagnosis
-from aaf_desktop.analysis.grading import grade_paths
-from aaf_desktop.analysis.grouping import Grouping, assign_folds, find_grouping
-from aaf_desktop.analysis.measure import measure
-from aaf_desktop.analysis.metrics import GRADE
-from aaf_desktop.analysis.ordering import chosen_paths
-from aaf_desktop.analysis.rating_catalog import default_rating, with_criterion
-from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.analysis.step_ratings import Joint, NamedScore
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
+from aaf_desktop.basics.words import counted
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
-from aaf_desktop.learning.fitting import FitSettings, FittedWeights, Fitter
-from aaf_desktop.learning.nodes import CONFIDENCE, SCORE
-from aaf_desktop.learning.rating import LearnedRating, text_marks
-from aaf_desktop.learning.scoring import LayerWeights
 from aaf_desktop.learning.selection import SettingsChooser, selection_sample
-from aaf_desktop.learning.summary import what_was_learnt
-from aaf_desktop.model.dataset import Block, Dataset
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Flags, Floats, Ints, count_groups
-from aaf_desktop.model.words import counted
+from aaf_desktop.learning.softmax import FitSettings, FittedWeights, Fitter
+from aaf_desktop.learning.what_was_learnt import what_was_learnt
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.measuring.grading import grade_paths
+from aaf_desktop.measuring.measure import measure
+from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds, find_grouping
+from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.metrics.metric_catalog import GRADE
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating, text_marks
+from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE
+from aaf_desktop.ratings.learned.scoring import LayerWeights
+from aaf_desktop.ratings.ordering import chosen_paths
+from aaf_desktop.ratings.rating import Rating
+from aaf_desktop.ratings.rating_catalog import default_rating, with_criterion
+from aaf_desktop.ratings.step_ratings import Joint, NamedScore
+from aaf_desktop.trees.dataset import Block, Dataset
 
 FEWEST_TEXTS, FEWEST_GROUPS = 10, 3
 

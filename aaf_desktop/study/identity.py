@@ -7,12 +7,12 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.json_files import json_bytes
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.text_ids import fingerprint
 from aaf_desktop.study.material import StudyText
 from aaf_desktop.study.results import TextReplies
 from aaf_desktop.study.study_file import Study, load_study
+from aaf_desktop.trees.text_ids import fingerprint
 
 _COMPARED = 500  # characters of a text
 _LEAST_ALIKE = 0.6

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from aaf_desktop.model.judgments import Subject, Verdict, subject
-from aaf_desktop.model.text_ids import TextId, TextKey, fingerprint, text_key
-from aaf_desktop.model.words import locate, shorten
+from aaf_desktop.basics.words import locate, shorten
+from aaf_desktop.study.making.wording import example_for, filled, general_wording
 from aaf_desktop.study.media import Medium
 from aaf_desktop.study.questions import (
     AnswerChoice,
@@ -16,7 +15,8 @@ from aaf_desktop.study.questions import (
     StudySize,
     reading_seconds,
 )
-from aaf_desktop.study.wording import example_for, filled, general_wording
+from aaf_desktop.trees.gold.judgments import Subject, Verdict, subject
+from aaf_desktop.trees.text_ids import TextId, TextKey, fingerprint, text_key
 
 CLASSES = tuple(AnswerChoice(verdict.value, verdict.label) for verdict in Verdict)
 

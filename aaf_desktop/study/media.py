@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
 
 MEDIA_NOUNS = {"audio": "recording", "image": "picture"}
 """What participants call the file that each of these columns of a text names."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from aaf_desktop.model.words import counted, excerpt, with_arrows
+from aaf_desktop.basics.words import counted, excerpt, with_arrows
 from aaf_desktop.study.media import Medium
 
 PER_SCREEN = 10

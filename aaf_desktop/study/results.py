@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.json_files import check_envelope, envelope, typed, write_json
 from aaf_desktop.files.outputs import json_kind
-from aaf_desktop.model.coverage import GoldCoverage
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdict, subject
 from aaf_desktop.study.material import HypothesisKey, key_from_file
+from aaf_desktop.trees.gold.coverage import GoldCoverage
+from aaf_desktop.trees.gold.judgments import Verdict, subject
 
 VERSION = 2
 RESULTS_FILE = json_kind("a results file", "results")

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import reading
 from aaf_desktop.files.json_files import (
     check_envelope,
     envelope,
@@ -17,14 +19,12 @@ from aaf_desktop.files.json_files import (
 )
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.tables import read_table
-from aaf_desktop.files.text import reading
+from aaf_desktop.files.tables.table_files import read_table
 from aaf_desktop.files.writing import file_stem
-from aaf_desktop.model.coverage import GoldCoverage
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import LOW_AGREEMENT, Judgment, Maker, Verdict, subject
-from aaf_desktop.model.text_ids import words_of
 from aaf_desktop.study.material import HypothesisKey, StudyText, id_of, key_from_file
+from aaf_desktop.trees.gold.coverage import GoldCoverage
+from aaf_desktop.trees.gold.judgments import LOW_AGREEMENT, Judgment, Maker, Verdict, subject
+from aaf_desktop.trees.text_ids import words_of
 
 VERSION = 2
 STUDY_SUFFIX, RESULTS_SUFFIX, KEY_SUFFIX = ".aafstudy", ".aafresults", ".aafkey"

@@ -9,8 +9,8 @@ import pytest
 
 from aaf_desktop.agents.encoder import REPOSITORY, load_encoder
 from aaf_desktop.agents.hub import hub_file
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import quiet
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import quiet
 
 
 @pytest.fixture(autouse=True)

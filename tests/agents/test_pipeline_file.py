@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 
 from aaf_desktop import AafError, Plan, explore, load_pipeline, load_run, rated_paths
-from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.engine import guards
-from aaf_desktop.model.dataset import block_of
+from aaf_desktop.exploring.calls import guards
+from aaf_desktop.ratings.rating_catalog import default_rating
+from aaf_desktop.trees.dataset import block_of
 from tests.mutations import damaged
 
 FROZEN = Path(__file__).parents[1] / "frozen"

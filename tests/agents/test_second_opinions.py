@@ -11,9 +11,9 @@ from tokenizers.pre_tokenizers import Whitespace
 from aaf_desktop import AafError, add_score, diagnose, open_dataset
 from aaf_desktop.agents.second_opinions import models
 from aaf_desktop.agents.second_opinions.scorers import CROSS_ENCODER, LANGUAGE_MODEL, as_sentence
-from aaf_desktop.files.dataset_file import DatasetFile
-from aaf_desktop.model.dataset import dataset_of
-from aaf_desktop.model.progress import quiet
+from aaf_desktop.basics.progress import quiet
+from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.trees.dataset import dataset_of
 from tests.lists import noisy_lists, open_lists
 from tests.toy import content, toy_run
 

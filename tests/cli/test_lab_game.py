@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from aaf_desktop.basics import limits
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.runs import load_run
 from aaf_desktop.lab.game.coordinator import PlayedGames
 from aaf_desktop.lab.game.standings import standings
 from aaf_desktop.lab.game.tool import GAME
 from aaf_desktop.lab.tool import export_result
-from aaf_desktop.model import limits
+from aaf_desktop.stores.runs.run_files import load_run
 
 WORDS = RESOURCES / "game" / "words.txt"
 MANUAL = Path(__file__).parents[2] / "docs" / "word-game.md"

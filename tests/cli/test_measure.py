@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from aaf_desktop.files.judgments import save_eagle_judgments
-from aaf_desktop.files.judgments_file import save_judgments
-from aaf_desktop.files.runs import run_file_name, save_run
+from aaf_desktop.stores.gold.judgment_forms import save_eagle_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import run_file_name, save_run
 from tests.judged import forked, judged, saved, spoken_lists, toy_runs
 
 BRANCHES = [("wrong", 0.9, 0.1), ("right", 0.5, 0.2), ("other", 0.1, 0.15)]

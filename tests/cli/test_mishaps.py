@@ -13,8 +13,8 @@ import pytest
 
 from aaf_desktop.__main__ import start
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.model.judgments import MODEL_LABELLED_CAUTION
-from aaf_desktop.plots import style
+from aaf_desktop.trees.gold.judgments import MODEL_LABELLED_CAUTION
+from aaf_desktop.views.plots import style
 
 RUN = SAMPLES / "language" / "01-court.top-x.json"
 AGENTS = """

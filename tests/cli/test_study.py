@@ -4,15 +4,15 @@ import shutil
 
 import pytest
 
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.judgments_file import save_judgments
-from aaf_desktop.files.runs import load_run, save_run
-from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.gold import keep_overrides
-from aaf_desktop.study.participation import results_of, take_part
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import load_run, save_run
+from aaf_desktop.study.asking.participation import results_of, take_part
+from aaf_desktop.study.merging.gathering import read_answers
+from aaf_desktop.study.merging.merged_gold import keep_overrides
 from aaf_desktop.study.results import save_results
 from aaf_desktop.study.study_file import QuestionnaireField, load_study
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
 from tests.study.cases import KNOWN, results_file, toy_study
 from tests.toy import TEXT, toy_run
 

@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aaf_desktop import AafError
-from aaf_desktop.files import delimited
-from aaf_desktop.files.columns import read_columns
-from aaf_desktop.files.tables import read_table
-from aaf_desktop.files.text import read_text
+from aaf_desktop.files.decoding import read_text
+from aaf_desktop.files.tables import delimited
+from aaf_desktop.files.tables.columns import read_columns
+from aaf_desktop.files.tables.table_files import read_table
 
 NAMES = ["text", "value"]
 cells = st.sampled_from(
@@ -50,7 +50,7 @@ def outcome(read):
 def test_the_fast_path_reads_exactly_what_the_slow_one_does(
     tmp_path, monkeypatch, rows, mark, title, chunk, end
 ):
-    monkeypatch.setattr("aaf_desktop.files.text._CHUNK", chunk)
+    monkeypatch.setattr("aaf_desktop.files.decoding._CHUNK", chunk)
     path = tmp_path / "t.csv"
     path.write_bytes((title + "\n".join(map(mark.join, [NAMES, *rows])) + end).encode())
 

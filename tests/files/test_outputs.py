@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.outputs import (
     FOLDER,
     PLOT,
@@ -15,10 +16,9 @@ from aaf_desktop.files.outputs import (
     table_kind,
 )
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.files.tables import write_csv
+from aaf_desktop.files.tables.table_files import write_csv
 from aaf_desktop.files.writing import remove_abandoned_drafts, write_text, writing
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.plots.style import PLOT_FORMATS, save_plot
+from aaf_desktop.views.plots.style import PLOT_FORMATS, save_plot
 
 RUNS = SAMPLES / "language"
 

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.files.tables import parse_number, read_table, write_csv
-from aaf_desktop.files.text import read_text, stream_lines
-from aaf_desktop.files.texts import read_texts
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import normal
+from aaf_desktop.files.decoding import read_text, stream_lines
+from aaf_desktop.files.tables.table_files import parse_number, read_table, write_csv
 from aaf_desktop.files.xml_files import read_xml
 from aaf_desktop.files.yaml_files import read_yaml
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import normal
+from aaf_desktop.sources.texts_to_explore import read_texts
 from tests.mutations import SAVED_AS, damaged
 
 CLEAN = 'id,text\na,"café, please"\nb,open the door\n'
@@ -141,7 +141,7 @@ def test_yaml_reads_an_exponent_as_a_number(tmp_path):
 def test_a_streamed_file_reads_as_the_whole_one_wherever_its_blocks_end(
     tmp_path, monkeypatch, text, padding, chunk, encoding
 ):
-    monkeypatch.setattr("aaf_desktop.files.text._CHUNK", chunk)
+    monkeypatch.setattr("aaf_desktop.files.decoding._CHUNK", chunk)
     whole = "x" * padding + text + "."
     (tmp_path / "t.txt").write_bytes(whole.encode(encoding))
     lines = whole.replace("\r\n", "\n").replace("\r", "\n")

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop import AafError, diagnose, open_dataset
-from aaf_desktop.files.tables import read_table, stream_table
-from aaf_desktop.files.texts import read_texts
-from aaf_desktop.model import limits
-from tests.files.formats.samples import hypotheses, read
+from aaf_desktop.basics import limits
+from aaf_desktop.files.tables.table_files import read_table, stream_table
+from aaf_desktop.sources.texts_to_explore import read_texts
 from tests.mutations import damaged
+from tests.sources.samples import hypotheses, read
 from tests.workbooks import PARTS, write_workbook, zipped
 
 LISTS = [

@@ -5,7 +5,7 @@ import pytest
 
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.main_window import MainWindow
-from aaf_desktop.gui.theme import follow_system
+from aaf_desktop.gui.parts.theme import follow_system
 from aaf_desktop.gui.workspace import Workspace
 from tests.gui.driving import front
 
@@ -25,7 +25,7 @@ def no_leaked_thread():
 @pytest.fixture(autouse=True)
 def instant_reader(monkeypatch):
     """Tests answer a study's questions faster than people could read them."""
-    monkeypatch.setattr("aaf_desktop.study.sight.GLANCE", 0)
+    monkeypatch.setattr("aaf_desktop.study.asking.sight.GLANCE", 0)
 
 
 @pytest.fixture

@@ -15,15 +15,15 @@ from PySide6.QtWidgets import (
 )
 
 from aaf_desktop import load_run, save_run
-from aaf_desktop.engine import opening
 from aaf_desktop.files.places import log_path
 from aaf_desktop.gui.application import catch_faults
 from aaf_desktop.gui.main_window import MainWindow
+from aaf_desktop.gui.parts.system import missing_library
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import LANGUAGE
-from aaf_desktop.gui.system import missing_library
 from aaf_desktop.gui.tab_names import TABS
 from aaf_desktop.gui.texts.model import TextColumn
+from aaf_desktop.importing import opening
 from tests.gui.driving import (
     choose,
     click_item,

@@ -4,15 +4,15 @@ from PySide6.QtTest import QTest
 
 from aaf_desktop import diagnose, open_dataset
 from aaf_desktop.agents.second_opinions.scorers import SCORERS, Scorer
-from aaf_desktop.engine.saved_ratings import saved_ratings
-from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.next_steps import opinion
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.overview.chart import round_ticks
-from aaf_desktop.gui.widgets import unbroken
-from aaf_desktop.model.coverage import GoldCoverage, text_mark
-from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.model.text_ids import TextId
+from aaf_desktop.gui.parts.widgets import unbroken
+from aaf_desktop.ratings.saved_ratings import saved_ratings
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.trees.gold.coverage import GoldCoverage, text_mark
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
+from aaf_desktop.trees.text_ids import TextId
 from tests.gui.commands_data import (
     TREES,
     listed,

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from aaf_desktop.files.outputs import RUN
-from aaf_desktop.gui.dialogs import choose_target
+from aaf_desktop.gui.parts.dialogs import choose_target
 from tests.gui.driving import front
 
 

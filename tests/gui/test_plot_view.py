@@ -3,10 +3,10 @@ import threading
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from aaf_desktop.gui.plot_view import PlotView
-from aaf_desktop.gui.theme import apply_theme, is_dark
-from aaf_desktop.plots.points import PlotPoint, scatter
-from aaf_desktop.plots.style import DARK, LIGHT
+from aaf_desktop.gui.parts.plot_view import PlotView
+from aaf_desktop.gui.parts.theme import apply_theme, is_dark
+from aaf_desktop.views.plots.points import PlotPoint, scatter
+from aaf_desktop.views.plots.style import DARK, LIGHT
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QApplication
 
 from aaf_desktop import load_judgments, open_dataset, save_run
 from aaf_desktop.agents.batch_request import BatchRequest
-from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.application import first_window
 from aaf_desktop.gui.loading import open_own_gold
 from aaf_desktop.gui.settings import Settings
-from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject
-from aaf_desktop.model.text_ids import TextId
+from aaf_desktop.ratings.saved_ratings import find_rating
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.trees.gold.judgments import Judgment, Judgments, Verdict, subject
+from aaf_desktop.trees.text_ids import TextId
 from tests.gui.commands_data import current_id, open_commands
 from tests.gui.driving import click, dialog, front, press, settle, wait_until
 from tests.toy import TEXT, toy_run

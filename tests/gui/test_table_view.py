@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.model.table import Table
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.gui.parts.table_view import TableView
 
 LONG = Table("t", "T", ["Text", "Figure"], [[f"t{n}", n * 7 % 10] for n in range(5000)])
 

@@ -60,7 +60,7 @@ def test_the_bundle_shows_the_overview_without_plots_and_agents(few_texts, headl
     code = """
 import pathlib, sys
 sys.frozen = True
-for name in ("matplotlib", "sklearn", "aaf_desktop.plots", "aaf_desktop.gui.results",
+for name in ("matplotlib", "sklearn", "aaf_desktop.views.plots", "aaf_desktop.gui.results",
              "aaf_desktop.agents.language", "aaf_desktop.lab"):
     sys.modules[name] = None
 from PySide6.QtWidgets import QApplication

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from aaf_desktop import learn, open_dataset
-from aaf_desktop.analysis.ordering import chosen_paths
-from aaf_desktop.learning.export import export_scorer
-from aaf_desktop.learning.rating import LearnedRating, blank_layer
+from aaf_desktop.learning.scorer_file import export_scorer
 from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
-from aaf_desktop.model.dataset import block_of
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating, blank_layer
+from aaf_desktop.ratings.ordering import chosen_paths
+from aaf_desktop.trees.dataset import block_of
 from tests.lists import noisy_lists, open_lists, write_references
 
 

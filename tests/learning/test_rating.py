@@ -19,10 +19,10 @@ from aaf_desktop import (
     learn,
     load_pipeline,
 )
-from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
-from aaf_desktop.learning.rating import LearnedRating, blank_layer, measure_names
-from aaf_desktop.model.dataset import block_of
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating, blank_layer, measure_names
+from aaf_desktop.ratings.rating_catalog import default_rating
+from aaf_desktop.ratings.saved_ratings import save_rating, saved_ratings
+from aaf_desktop.trees.dataset import block_of
 from tests.lists import noisy_lists, open_lists
 from tests.toy import toy_run
 
@@ -212,7 +212,7 @@ def test_a_guide_that_needs_a_score_is_refused_before_any_call(by_score):
 
 
 def test_explore_and_pipeline_files_name_a_learned_rating(aaf, tmp_path):
-    from aaf_desktop.engine.saved_ratings import save_rating
+    from aaf_desktop.ratings.saved_ratings import save_rating
 
     file = save_rating(words_only(), tmp_path / "polite.json")
     (tmp_path / "mine.py").write_text(

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from aaf_desktop import AafError, diagnose, find_rating, learn
-from aaf_desktop.analysis.grouping import assign_folds
 from aaf_desktop.learning import examples, selection
-from aaf_desktop.learning.fitting import Fitter
-from aaf_desktop.model.dataset import Dataset, block_of
+from aaf_desktop.learning.softmax import Fitter
+from aaf_desktop.measuring.statistics.grouping import assign_folds
+from aaf_desktop.trees.dataset import Dataset, block_of
 from tests.lists import noisy_lists, open_lists, write_references
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from aaf_desktop.study import sight
+from aaf_desktop.study.asking import sight
 from tests.page.visitor import DESKTOP, FLAGS, Visitor
 
 # Playwright drives an unpatched Firefox through WebDriver BiDi, which it calls "moz-firefox".

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from aaf_desktop.files.json_files import read_json
 from aaf_desktop.gui.study.join import join_study
-from aaf_desktop.study.handout import Handout
+from aaf_desktop.study.making.handout import Handout
 from tests.gui.study import participant
 from tests.page.visitor import DESKTOP, PHONE
 from tests.study.cases import OTHER_TEXT, toy_study

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from PySide6.QtGui import QImage
 
-from aaf_desktop.study.gathering import read_answers
+from aaf_desktop.study.merging.gathering import read_answers
 from tests.page.visitor import DESKTOP, PHONE, Visitor, page_of, verdicts
 from tests.study.cases import KNOWN, LONG_ANSWERS, recording, run_offering
 from tests.toy import toy_run

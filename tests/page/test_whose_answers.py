@@ -2,7 +2,7 @@
 
 import pytest
 
-from aaf_desktop.study.gathering import read_answers
+from aaf_desktop.study.merging.gathering import read_answers
 from tests.page.visitor import page_of, verdicts
 from tests.study.cases import run_offering
 

@@ -1,8 +1,8 @@
 """Works a study's page in a browser, as a participant does."""
 
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.handout import Handout
+from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.making.handout import Handout
+from aaf_desktop.study.merging.gathering import read_answers
 from tests.toy import toy_run
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

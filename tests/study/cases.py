@@ -4,17 +4,17 @@ import base64
 import io
 import wave
 
-from aaf_desktop.engine.agent import agent
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.gathered_answers import GatheredAnswers, Participant
-from aaf_desktop.study.gold import Merger
-from aaf_desktop.study.handout import Handout
+from aaf_desktop.exploring.agent import agent
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.study.asking.participation import results_of, take_part
+from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.making.handout import Handout
 from aaf_desktop.study.media import Medium
-from aaf_desktop.study.participation import results_of, take_part
+from aaf_desktop.study.merging.merged_gold import Merger
+from aaf_desktop.study.merging.participants import GatheredAnswers, Participant
 from aaf_desktop.study.results import Reply, save_results
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
 from tests.toy import TEXT, toy_run
 
 OTHER_TEXT = "the bat hit the table"

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.study.agreement import Coefficient, cohens_kappa, krippendorffs_alpha
+from aaf_desktop.study.merging.agreement import Coefficient, cohens_kappa, krippendorffs_alpha
+from aaf_desktop.trees.gold.judgments import Verdict
 
 MISSING = -1
 

@@ -7,31 +7,31 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from aaf_desktop.analysis.differences import deciding
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod
-from aaf_desktop.analysis.gaps import limiting_coverage, require_coverage
-from aaf_desktop.analysis.layer_ratings import STANDARD
-from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.engine.agent import NoHypotheses, agent
-from aaf_desktop.engine.diagnosing import diagnose
-from aaf_desktop.engine.evaluating import evaluate_gains
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.judgments_file import save_judgments
+from aaf_desktop.api.diagnosing import diagnose
+from aaf_desktop.api.evaluating import evaluate_gains
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.agent import NoHypotheses, agent
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.files.runs import save_run
-from aaf_desktop.model.dataset import block_of
-from aaf_desktop.model.entries import Entries
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import HypothesisSet
-from aaf_desktop.model.judgments import Verdict, combined
-from aaf_desktop.model.text_ids import words_of
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.measuring.diagnosis.differences import deciding
+from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+from aaf_desktop.measuring.gaps import limiting_coverage, require_coverage
+from aaf_desktop.ratings.layer_ratings import STANDARD
+from aaf_desktop.ratings.rating_catalog import default_rating
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import save_run
+from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
 from aaf_desktop.study.material import question_id
 from aaf_desktop.study.study_file import load_study
+from aaf_desktop.trees.dataset import block_of
+from aaf_desktop.trees.entries import Entries
+from aaf_desktop.trees.gold.judgments import Verdict, combined
+from aaf_desktop.trees.hypothesis import HypothesisSet
+from aaf_desktop.trees.text_ids import words_of
 from tests.judged import scores_against
 from tests.study.cases import gold_from, results_file, saved_study
 

@@ -2,19 +2,19 @@ import json
 
 import pytest
 
-from aaf_desktop.engine.agent import agent
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.files.runs import load_run
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import Hypothesis
-from aaf_desktop.model.judgments import Judgments, Verdict, subject
-from aaf_desktop.model.text_ids import text_key
-from aaf_desktop.study import pool as pooling
-from aaf_desktop.study.design import StudyDesign, collect_material, draft_study
-from aaf_desktop.study.handout import Handout
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.agent import agent
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.stores.runs.run_files import load_run
+from aaf_desktop.study.making import pool as pooling
+from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
+from aaf_desktop.study.making.handout import Handout
+from aaf_desktop.study.making.pool import pool_runs
 from aaf_desktop.study.material import groups_of, size_of
-from aaf_desktop.study.pool import pool_runs
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
+from aaf_desktop.trees.hypothesis import Hypothesis
+from aaf_desktop.trees.text_ids import text_key
 from tests.study.cases import KNOWN, OTHER_TEXT, toy_study
 from tests.toy import TEXT, toy_run
 

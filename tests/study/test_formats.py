@@ -6,22 +6,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import normal
 from aaf_desktop.files.json_files import read_json
-from aaf_desktop.files.judgments import load_judgments
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgment, Verdict
-from aaf_desktop.model.text_ids import TextId
-from aaf_desktop.model.words import normal
-from aaf_desktop.study.gathering import gather, read_answers
-from aaf_desktop.study.gold import Merger
-from aaf_desktop.study.journal import UnsavedJournal, read_journal
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.study.asking.journal import UnsavedJournal, read_journal
+from aaf_desktop.study.asking.participation import hand_in, journal_path, results_of, take_part
 from aaf_desktop.study.material import OfferedValue, RivalValues, StudyText, groups_of
-from aaf_desktop.study.participation import hand_in, journal_path, results_of, take_part
-from aaf_desktop.study.quality import records_of
+from aaf_desktop.study.merging.gathering import gather, read_answers
+from aaf_desktop.study.merging.merged_gold import Merger
+from aaf_desktop.study.merging.quality import records_of
 from aaf_desktop.study.results import results_from, save_results
 from aaf_desktop.study.study_file import Study, load_study, save_study
+from aaf_desktop.trees.gold.judgments import Judgment, Verdict
+from aaf_desktop.trees.text_ids import TextId
 from tests.mutations import SAVED_AS, damaged
 
 FROZEN = Path(__file__).parents[1] / "frozen"

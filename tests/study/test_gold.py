@@ -4,16 +4,16 @@ from itertools import product
 
 import pytest
 
-from aaf_desktop.files.judgments import load_judgments, save_eagle_judgments
-from aaf_desktop.files.runs import save_run
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdict, subject
-from aaf_desktop.study.gathering import gather, read_answers
-from aaf_desktop.study.gold import Merger
-from aaf_desktop.study.gold_export import export_gold
-from aaf_desktop.study.merge_rules import majority
-from aaf_desktop.study.quality import records_of
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.stores.gold.judgment_forms import load_judgments, save_eagle_judgments
+from aaf_desktop.stores.runs.run_files import save_run
+from aaf_desktop.study.merging.gathering import gather, read_answers
+from aaf_desktop.study.merging.gold_export import export_gold
+from aaf_desktop.study.merging.merge_rules import majority
+from aaf_desktop.study.merging.merged_gold import Merger
+from aaf_desktop.study.merging.quality import records_of
 from aaf_desktop.study.study_file import kept_key_path
+from aaf_desktop.trees.gold.judgments import Verdict, subject
 from tests.study.cases import KNOWN, OTHER_TEXT, results_file, toy_study
 from tests.toy import TEXT, toy_run
 

@@ -9,19 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.agents.catalog import load_pipeline
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.judgments_file import save_judgments
+from aaf_desktop.exploring.explorer import explore
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.files.runs import load_run, save_run
-from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.marking import differing_words
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import load_run, save_run
+from aaf_desktop.study.asking.highlights import differing_words
+from aaf_desktop.study.making.pool import pool_runs
+from aaf_desktop.study.making.sharing import shares_of
 from aaf_desktop.study.material import groups_of, practice_for
-from aaf_desktop.study.pool import pool_runs
-from aaf_desktop.study.sharing import shares_of
+from aaf_desktop.study.merging.gathering import read_answers
 from aaf_desktop.study.study_file import load_study
+from aaf_desktop.trees.gold.judgments import Verdict
 from tests.study.cases import KNOWN, results_file
 from tests.toy import TEXT, toy_run
 

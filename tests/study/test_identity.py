@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from aaf_desktop.engine.gold import with_gold
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.study.gathering import gather
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import UnsavedJournal
-from aaf_desktop.study.marking import stretches_of
+from aaf_desktop.importing.attaching_gold import with_gold
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.study.asking.highlights import stretches_of
+from aaf_desktop.study.asking.interview import Interview
+from aaf_desktop.study.asking.journal import UnsavedJournal
+from aaf_desktop.study.asking.participation import study_screens
+from aaf_desktop.study.making.wording import general_wording
 from aaf_desktop.study.material import CLASSES, size_of
-from aaf_desktop.study.participation import study_screens
+from aaf_desktop.study.merging.gathering import gather
 from aaf_desktop.study.study_file import load_study
-from aaf_desktop.study.wording import general_wording
 from tests.study.cases import LONG_ANSWERS, results_file, run_offering, saved_study
 
 FILMS = ["A wonderfull film", "Dull and far too long", "I loved every minute"]

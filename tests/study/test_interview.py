@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.study.interview import EarlierAnswer, Interview
-from aaf_desktop.study.journal import GivenAnswer, Journal
+from aaf_desktop.study.asking.interview import EarlierAnswer, Interview
+from aaf_desktop.study.asking.journal import GivenAnswer, Journal
 from aaf_desktop.study.material import CLASSES
 from aaf_desktop.study.questions import (
     CandidateQuestion,

@@ -5,8 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.study.journal import CannotSave, GivenAnswer, Journal, JournalEvent, read_journal
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.study.asking.journal import (
+    CannotSave,
+    GivenAnswer,
+    Journal,
+    JournalEvent,
+    read_journal,
+)
 from tests.mutations import SAVED_AS, damaged
 
 

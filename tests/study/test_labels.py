@@ -8,12 +8,12 @@ import random
 import pytest
 from hypothesis import given
 
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.runs import save_run
-from aaf_desktop.model.judgments import Judgment, Verdict, subject
-from aaf_desktop.study.gathering import gather
-from aaf_desktop.study.gold import Merger
-from aaf_desktop.study.merge_rules import dawid_skene, majority
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.runs.run_files import save_run
+from aaf_desktop.study.merging.gathering import gather
+from aaf_desktop.study.merging.merge_rules import dawid_skene, majority
+from aaf_desktop.study.merging.merged_gold import Merger
+from aaf_desktop.trees.gold.judgments import Judgment, Verdict, subject
 from tests.mutations import SAVED_AS, damaged
 from tests.study.cases import KNOWN, results_file, toy_study
 from tests.toy import TEXT, toy_run

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from aaf_desktop.engine.gold import with_gold
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.runs import save_run
-from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.gold import Merger
+from aaf_desktop.importing.attaching_gold import with_gold
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.runs.run_files import save_run
+from aaf_desktop.study.merging.gathering import read_answers
+from aaf_desktop.study.merging.merged_gold import Merger
 from tests.study.cases import OTHER_TEXT, results_file, toy_study
 from tests.toy import TEXT, toy_run
 

@@ -13,9 +13,9 @@ from aaf_desktop.agents.language.ontology_files import BUILT_IN, find_ontologies
 from aaf_desktop.agents.language.senses import SenseAgent, SenseWeights
 from aaf_desktop.agents.language.subjects import PossibleTopics
 from aaf_desktop.agents.language.topics import TopicAgent
-from aaf_desktop.analysis.layer_ratings import Term, Weighted
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.ratings.layer_ratings import Term, Weighted
 
 
 def _rating(topics: float) -> Weighted:

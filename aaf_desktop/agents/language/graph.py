@@ -12,7 +12,7 @@ from aaf_desktop.agents.encoder import Vector
 from aaf_desktop.agents.language.links import links_of
 from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.wordnet import WordNet
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.progress import Progress
 
 _STEPS = 4
 _CHANCE_VISITS = 1e-6  # per link: about what a walk that has lost its way pays to any synset

@@ -11,9 +11,9 @@ from scipy import sparse
 
 from aaf_desktop.agents.language.wordnet import WordNet
 from aaf_desktop.agents.language.words import content_words, readings_of, stem
-from aaf_desktop.model.builder import Interner
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Floats, Ints, offsets_of
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.ragged import Floats, Ints, offsets_of
+from aaf_desktop.trees.builder import Interner
 
 Matrix = Any  # a sparse array with a row per synset
 

@@ -9,9 +9,9 @@ from functools import lru_cache
 from aaf_desktop.agents.encoder import Encoder, Vector
 from aaf_desktop.agents.language.graph import SynsetGraph
 from aaf_desktop.agents.language.wordnet import HYPERNYMS, NOUN, Sense, Synset, load_wordnet
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.version import __version__
-from aaf_desktop.model.words import shorten
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.version import __version__
+from aaf_desktop.basics.words import shorten
 
 _EXAMPLES = 4
 _GENERATIONS = 2

@@ -14,13 +14,13 @@ from aaf_desktop.agents.language.ontology_files import (
     find_ontologies,
     read_ontology,
 )
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.files.decoding import read_bytes
 from aaf_desktop.files.outputs import OutputKind
-from aaf_desktop.files.text import read_bytes
 from aaf_desktop.files.writing import write_bytes
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import RunPath
-from aaf_desktop.model.text_ids import fingerprint
+from aaf_desktop.trees.run import RunPath
+from aaf_desktop.trees.text_ids import fingerprint
 
 FORMATS = {".ttl": "turtle", ".owl": "xml", ".rdf": "xml", ".xml": "xml", ".nt": "nt"}
 _NAME_FOLDER = "Name the folder that holds the run's ontologies."

@@ -23,11 +23,11 @@ from aaf_desktop.agents.language.prepared import Arrays, prepared
 from aaf_desktop.agents.language.subjects import PossibleTopics
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of
 from aaf_desktop.agents.language.words import forms_of, plain_words, readings_of
-from aaf_desktop.engine.agent import TEXT, NoHypotheses, SelectedHypotheses
-from aaf_desktop.files.text import read_bytes
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.exploring.agent import TEXT, NoHypotheses, SelectedHypotheses
+from aaf_desktop.files.decoding import read_bytes
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
 
 _MENTION = 0.3  # what a word earns that only this ontology of its kind has
 _BEST_TERMS = 3  # an ontology fits a topic as well as its closest few terms do

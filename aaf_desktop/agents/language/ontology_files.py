@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.words import natural_key, normal, shorten
+from aaf_desktop.files.decoding import read_text, reading, stem_of, suffix_of
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.text import read_text, reading, stem_of, suffix_of
 from aaf_desktop.files.xml_files import read_xml, read_xml_text
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.words import natural_key, normal, shorten
 
 if TYPE_CHECKING:
     from rdflib import Graph

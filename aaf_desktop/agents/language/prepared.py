@@ -14,10 +14,10 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.files.places import cache_folder
 from aaf_desktop.files.writing import writing
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
 
 Arrays = dict[str, NDArray[Any]]
 

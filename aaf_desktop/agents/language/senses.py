@@ -16,9 +16,9 @@ from aaf_desktop.agents.language.meanings import Meanings, name_of
 from aaf_desktop.agents.language.nouns import Noun, find_nouns, senses_of
 from aaf_desktop.agents.language.wordnet import Sense
 from aaf_desktop.agents.language.words import content_words, readings_of, stem
-from aaf_desktop.engine.agent import TEXT, NoHypotheses
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.basics.ragged import Floats
+from aaf_desktop.exploring.agent import TEXT, NoHypotheses
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
 
 OFFERED = 5
 _PASSAGE = re.compile(r"(?s:.{1,600}\Z|.{1,600}[.!?]\s|.{1,600}\s|.{1,600})")

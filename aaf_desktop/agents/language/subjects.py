@@ -21,7 +21,7 @@ from aaf_desktop.agents.language.wordnet import (
     lemma_of,
     load_wordnet,
 )
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.basics.progress import Progress
 
 # Numbers of WordNet's lexicographer files.
 _VAGUE = frozenset({3, 7, 16, 23, 24, 25})  # top concepts, attributes, quantities and the like

@@ -9,9 +9,9 @@ import numpy as np
 
 from aaf_desktop.agents.encoder import Vector, unit
 from aaf_desktop.agents.language.subjects import PossibleTopics
-from aaf_desktop.engine.agent import TEXT, NoHypotheses, SelectedHypotheses
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.agent import TEXT, NoHypotheses, SelectedHypotheses
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
 
 OFFERED = 10
 _TEXT_SHARE = 0.5  # the whole text has a say, since its verbs have no senses here

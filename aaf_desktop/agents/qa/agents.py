@@ -19,10 +19,10 @@ from aaf_desktop.agents.qa.question_types import TYPES, misfits, question_types
 from aaf_desktop.agents.qa.reader import AnswerSpan
 from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import coverage, sentence_around, sentence_spans
-from aaf_desktop.analysis.word_metrics import answer_tokens
-from aaf_desktop.engine.agent import Agent, NoHypotheses, SelectedHypotheses, agent
-from aaf_desktop.model.hypothesis import Hypothesis, ranked
-from aaf_desktop.model.version import __version__
+from aaf_desktop.basics.version import __version__
+from aaf_desktop.exploring.agent import Agent, NoHypotheses, SelectedHypotheses, agent
+from aaf_desktop.metrics.word_metrics import answer_tokens
+from aaf_desktop.trees.hypothesis import Hypothesis, ranked
 
 TYPE, PASSAGE, ANSWER, REPLY = range(4)
 """The layers' depths."""

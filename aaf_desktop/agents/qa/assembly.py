@@ -11,8 +11,8 @@ from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS, Corpus, read_corpus
 from aaf_desktop.agents.qa.gold import DatasetGold
 from aaf_desktop.agents.qa.reader import load_reader
 from aaf_desktop.agents.qa.retrieval import PassageIndex
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.exploring.pipeline import Pipeline
 
 
 def pipeline(

@@ -11,11 +11,11 @@ from pathlib import Path
 from aaf_desktop.agents.qa.entries import Article, QaEntry, files_in
 from aaf_desktop.agents.qa.sentences import sentence_spans
 from aaf_desktop.agents.qa.squad import read_squad
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import natural_key, normal
+from aaf_desktop.files.decoding import read_text, stem_of, suffix_of
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.text import read_text, stem_of, suffix_of
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import natural_key, normal
 
 SAMPLE_CORPUS = RESOURCES / "qa" / "corpus.json"
 

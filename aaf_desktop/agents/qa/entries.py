@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from aaf_desktop.files.text import stem_of, suffix_of
-from aaf_desktop.model.words import natural_key
+from aaf_desktop.basics.words import natural_key
+from aaf_desktop.files.decoding import stem_of, suffix_of
 
 SPLITS = ("train", "dev", "test")
 _SPLIT_WORDS = {

@@ -16,24 +16,24 @@ from aaf_desktop.agents.qa.assembly import assemble
 from aaf_desktop.agents.qa.corpus import Corpus
 from aaf_desktop.agents.qa.entries import QaEntry
 from aaf_desktop.agents.qa.squad import holds_answer
-from aaf_desktop.analysis.comparison import compare_means
-from aaf_desktop.analysis.ordering import best_first
-from aaf_desktop.analysis.ratings import rate_paths
-from aaf_desktop.analysis.word_metrics import exact_match, token_f1
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.pipeline import Pipeline
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.files.dataset_folder import DatasetFolder
-from aaf_desktop.files.gold_writer import GoldWriter
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import counted
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.files.json_files import read_json, write_json
 from aaf_desktop.files.outputs import FOLDER, Output, OutputKind
-from aaf_desktop.files.runs import run_file_name, save_run
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import key_of
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted
+from aaf_desktop.measuring.statistics.comparison import compare_means
+from aaf_desktop.metrics.word_metrics import exact_match, token_f1
+from aaf_desktop.ratings.ordering import best_first
+from aaf_desktop.ratings.rating import rate_paths
+from aaf_desktop.stores.folder.dataset_folder import DatasetFolder
+from aaf_desktop.stores.gold.gold_writer import GoldWriter
+from aaf_desktop.stores.runs.run_files import run_file_name, save_run
+from aaf_desktop.trees.gold.judgments import key_of
+from aaf_desktop.trees.run import Run
 
 PLANS = {"greedy": Plan("none"), "explored": Plan("beam")}
 MEASURES = {

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from aaf_desktop.agents.qa.agents import ANSWER, PASSAGE, REPLY
 from aaf_desktop.agents.qa.entries import QaEntry
 from aaf_desktop.agents.qa.squad import holds_answer
-from aaf_desktop.analysis.word_metrics import exact_match, token_f1
-from aaf_desktop.model.hypothesis import Hypothesis
-from aaf_desktop.model.judgments import Verdict, Verdicts, subject
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.text_ids import text_key
+from aaf_desktop.metrics.word_metrics import exact_match, token_f1
+from aaf_desktop.trees.gold.judgments import Verdict, Verdicts, subject
+from aaf_desktop.trees.hypothesis import Hypothesis
+from aaf_desktop.trees.run import Run
+from aaf_desktop.trees.text_ids import text_key
 
 
 class DatasetGold:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aaf_desktop.agents.pretrained import files_of, find_model, hushed, missing_extra
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import shorten
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import shorten
 
 DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from aaf_desktop.agents.qa.entries import Article
-from aaf_desktop.analysis.ordering import best_first
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.ratings.ordering import best_first
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.qa.entries import Article, GoldAnswer, QaEntry, files_in, split_named
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import reading, stem_of
 from aaf_desktop.files.json_files import read_json
-from aaf_desktop.files.squad_data import SquadArticle, SquadQuestion, squad_articles
-from aaf_desktop.files.text import reading, stem_of
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.sources.references.squad_data import SquadArticle, SquadQuestion, squad_articles
 
 _OFFICIAL = re.compile(r"(train|dev)-v\d", re.IGNORECASE)
 _DEPTH = 9  # of an answer's fields in the document

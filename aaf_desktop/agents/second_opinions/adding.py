@@ -15,23 +15,23 @@ from typing import Any, NamedTuple
 
 from aaf_desktop.agents.second_opinions.documents import words_by_id
 from aaf_desktop.agents.second_opinions.scorers import Scorer, ValueToScore, find_scorer
-from aaf_desktop.analysis.rating_catalog import builtin_rating
-from aaf_desktop.engine.fingerprints import (
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import counted, listed, shorten
+from aaf_desktop.exploring.fingerprints.of_code import (
     Fingerprint,
     changed_parts,
     fingerprint_of,
     ignore_own_changes,
 )
-from aaf_desktop.files.dataset_file import DatasetFile
-from aaf_desktop.files.formats.fields import is_cost
 from aaf_desktop.files.places import is_shipped
-from aaf_desktop.files.runs import PathLike
-from aaf_desktop.files.stores import names_dataset_file
-from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.named_scores import ScoreBatch, scored_values
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import counted, listed, shorten
+from aaf_desktop.ratings.rating_catalog import builtin_rating
+from aaf_desktop.sources.fields import is_cost
+from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.stores.runs.run_files import PathLike
+from aaf_desktop.stores.store import names_dataset_file
+from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.named_scores import ScoreBatch, scored_values
 
 _FIRST_BATCH = 16  # values; each batch may be twice the one before
 _BATCH_SECONDS = 1.0

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from aaf_desktop.model.dataset import Block
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.trees.dataset import Block
 
 _LAYER = "document"
 

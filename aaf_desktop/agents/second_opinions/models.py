@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.pretrained import find_model, hushed, missing_extra
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import shorten
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import shorten
 
 _MOST_TOKENS = 1024
 _TOKENS_AT_ONCE = 512  # each has a logit for every word of the vocabulary

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from aaf_desktop.model.errors import AafError, described, suggest
-from aaf_desktop.model.plugins import load_plugin
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import shorten
+from aaf_desktop.basics.errors import AafError, described, suggest
+from aaf_desktop.basics.plugins import load_plugin
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import shorten
 
 if TYPE_CHECKING:
     from aaf_desktop.agents.encoder import Encoder

@@ -12,20 +12,20 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from aaf_desktop.agents.batch_request import BatchRequest
-from aaf_desktop.engine import tasks
-from aaf_desktop.engine.explorer import rounded
-from aaf_desktop.engine.worker import Worker
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.plugins import plugin_names
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import counted, normal
+from aaf_desktop.exploring.batches import tasks
+from aaf_desktop.exploring.batches.worker import Worker
+from aaf_desktop.exploring.explorer import rounded
+from aaf_desktop.files.decoding import stem_of
 from aaf_desktop.files.places import runs_folder
-from aaf_desktop.files.text import stem_of
-from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.explore.fields import Form, PresetField, StrategyField, named_box, number_box
 from aaf_desktop.gui.jobs import Job, JobRunner
-from aaf_desktop.gui.widgets import button, column, label, panel
-from aaf_desktop.model import limits
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.plugins import plugin_names
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.words import counted, normal
+from aaf_desktop.gui.parts.dialogs import PathField
+from aaf_desktop.gui.parts.widgets import button, column, label, panel
 
 _OWN_FILE = "Your own, from a YAML file"
 _BUILT_IN = {"Senses, topics and ontologies": "language", "Question answering": "qa"}

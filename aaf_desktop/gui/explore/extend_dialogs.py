@@ -9,19 +9,19 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QScrollArea, QWidget
 
 from aaf_desktop.agents.catalog import PipelineChoice, own_choice
-from aaf_desktop.engine.extending import child_with, extend_file
-from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.exploring.extending import child_with, extend_file
+from aaf_desktop.exploring.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.places import is_shipped, runs_folder
-from aaf_desktop.gui.dialogs import PathField
 from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
 from aaf_desktop.gui.loading import open_runs
-from aaf_desktop.gui.widgets import check_box, column, label, panel, tooltip
+from aaf_desktop.gui.parts.dialogs import PathField
+from aaf_desktop.gui.parts.widgets import check_box, column, label, panel, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model import limits
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import HypothesisSet, Selection
-from aaf_desktop.model.run import Entry
-from aaf_desktop.model.words import shorten
+from aaf_desktop.trees.hypothesis import HypothesisSet, Selection
+from aaf_desktop.trees.run import Entry
 
 _NO_AGENTS = (
     "This run's agents are not available: it was imported, or made by a pipeline of your own. "

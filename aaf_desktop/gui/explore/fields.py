@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.engine.builtin_strategies import STRATEGIES
-from aaf_desktop.engine.plan import DEFAULT_BUDGET, PRESETS
-from aaf_desktop.engine.selector import Strategy, strategy_parameters
-from aaf_desktop.files.tables import parse_number
-from aaf_desktop.gui.widgets import button, check_box, column, label, row
-from aaf_desktop.model import limits
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.builtin_strategies import STRATEGIES
+from aaf_desktop.exploring.plan import DEFAULT_BUDGET, PRESETS
+from aaf_desktop.exploring.selector import Strategy, strategy_parameters
+from aaf_desktop.files.tables.table_files import parse_number
+from aaf_desktop.gui.parts.widgets import button, check_box, column, label, row
 
 
 class Form(QDialog):

@@ -13,24 +13,24 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QTreeWidget, QTreeWidgetItem, QWidget
 
-from aaf_desktop.engine.import_preview import (
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import counted, listed, shorten
+from aaf_desktop.gui.explore.fields import Form
+from aaf_desktop.gui.explore.import_fields import ImportFields
+from aaf_desktop.gui.jobs import Job, Work
+from aaf_desktop.gui.loading import open_runs
+from aaf_desktop.gui.parts.dialogs import show_error
+from aaf_desktop.gui.parts.notices import without_option_advice
+from aaf_desktop.gui.parts.widgets import Hinted, column, fit_to_screen, label, row, tooltip
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.sources.path_kinds import path_kind
+from aaf_desktop.window_state.import_preview import (
     ImportPreview,
     PreviewNode,
     PreviewTree,
     import_to_data_folder,
     preview_import,
 )
-from aaf_desktop.files.formats.path_kinds import path_kind
-from aaf_desktop.gui.dialogs import show_error
-from aaf_desktop.gui.explore.fields import Form
-from aaf_desktop.gui.explore.import_fields import ImportFields
-from aaf_desktop.gui.jobs import Job, Work
-from aaf_desktop.gui.loading import open_runs
-from aaf_desktop.gui.notices import without_option_advice
-from aaf_desktop.gui.widgets import Hinted, column, fit_to_screen, label, row, tooltip
-from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted, listed, shorten
 
 _PAUSE = 350  # milliseconds after a change, so that typing a path starts one preview
 _COLUMNS = ("Text and hypotheses", "Layer", "Confidence", "Reference")

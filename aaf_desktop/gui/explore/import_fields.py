@@ -10,13 +10,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSpinBox, QWidget
 
-from aaf_desktop.engine.import_preview import ImportPreview, ImportRequest
-from aaf_desktop.files.formats.record import ReadOptions
-from aaf_desktop.gui.dialogs import PathField
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.explore.fields import PresetField
-from aaf_desktop.gui.widgets import check_box, column, label
-from aaf_desktop.model.hypothesis import SCALES
-from aaf_desktop.model.words import shorten
+from aaf_desktop.gui.parts.dialogs import PathField
+from aaf_desktop.gui.parts.widgets import check_box, column, label
+from aaf_desktop.sources.source_format import ReadOptions
+from aaf_desktop.trees.hypothesis import SCALES
+from aaf_desktop.window_state.import_preview import ImportPreview, ImportRequest
 
 _AUTOMATIC = "automatic"
 _MOST_LAYERS = 12  # that get a row each

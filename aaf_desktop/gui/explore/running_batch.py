@@ -10,13 +10,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from aaf_desktop.agents.batch_request import BatchRequest
-from aaf_desktop.engine.batch import FailedText, explore_batch
-from aaf_desktop.engine.tasks import FinishedText
-from aaf_desktop.files.runs import runs_saved_since
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.exploring.batches.batch import FailedText, explore_batch
+from aaf_desktop.exploring.batches.tasks import FinishedText
 from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import shorten
+from aaf_desktop.stores.runs.run_files import runs_saved_since
 
 _LOOK_MILLISECONDS = 1500
 

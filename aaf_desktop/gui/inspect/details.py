@@ -8,15 +8,15 @@ from functools import partial
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from aaf_desktop.analysis.branches import Offer
-from aaf_desktop.analysis.explain import standing
-from aaf_desktop.analysis.influence import Influence, influence
-from aaf_desktop.analysis.marking import condensed
-from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
 from aaf_desktop.gui.inspect.marked_text import marked_html
 from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
 from aaf_desktop.gui.jobs import JobRunner
-from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.views.tree.branches import Offer
+from aaf_desktop.views.tree.explain import standing
+from aaf_desktop.views.tree.influence import Influence, influence
+from aaf_desktop.views.tree.marking import condensed
+from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
 
 _PAUSE_MILLISECONDS = 300  # so that walking through the tree starts no jobs
 _MOST_CHARACTERS = 8000

@@ -18,9 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from aaf_desktop.analysis.branches import Branch, Offer
-from aaf_desktop.analysis.folding import next_screenful
-from aaf_desktop.gui import theme
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.inspect.diagram_layout import (
     DiagramBox,
     DiagramColumns,
@@ -32,8 +30,10 @@ from aaf_desktop.gui.inspect.diagram_layout import (
 from aaf_desktop.gui.inspect.diagram_painter import DiagramPainter, Highlight
 from aaf_desktop.gui.inspect.judging import JudgingKeys
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
-from aaf_desktop.gui.widgets import tooltip
-from aaf_desktop.model.words import shorten
+from aaf_desktop.gui.parts import theme
+from aaf_desktop.gui.parts.widgets import tooltip
+from aaf_desktop.views.tree.branches import Branch, Offer
+from aaf_desktop.views.tree.folding import next_screenful
 
 Key = Qt.Key
 ZOOM_STEP = 1.2

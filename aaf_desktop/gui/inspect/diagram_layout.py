@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
-from aaf_desktop.analysis.branches import Branch, Offer
-from aaf_desktop.analysis.folding import Folding, PlacedBranch, Spacing, filling_paths
-from aaf_desktop.analysis.marking import MarkedText
-from aaf_desktop.analysis.paths import confidence_text
-from aaf_desktop.analysis.rated_tree import RatedTree
 from aaf_desktop.gui.inspect.marked_text import TextBlock, line_height, shared_out
+from aaf_desktop.views.tree.branch_order import RatedTree
+from aaf_desktop.views.tree.branches import Branch, Offer
+from aaf_desktop.views.tree.folding import Folding, PlacedBranch, Spacing, filling_paths
+from aaf_desktop.views.tree.marking import MarkedText
+from aaf_desktop.views.tree.path_lists import confidence_text
 
 MOST_OFFERS = 12  # in one box; the table lists the rest
 _SAMPLED_PATHS = 12  # whose values decide the columns' widths

@@ -12,18 +12,18 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView
 
-from aaf_desktop.analysis.marking import MarkedText
-from aaf_desktop.analysis.paths import EMPTY_VALUE, confidence_text
-from aaf_desktop.analysis.rated_tree import OfferWithBranch, RatedTree
-from aaf_desktop.gui.delegates import FILL, BarCell
+from aaf_desktop.basics.words import isolated, natural_key, shorten
 from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
 from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell
 from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
-from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import tooltip
-from aaf_desktop.model.run import Entry
-from aaf_desktop.model.words import isolated, natural_key, shorten
+from aaf_desktop.gui.parts.delegates import FILL, BarCell
+from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import tooltip
+from aaf_desktop.trees.run import Entry
+from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree
+from aaf_desktop.views.tree.marking import MarkedText
+from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
 
 _MOST_SCORES = 2
 

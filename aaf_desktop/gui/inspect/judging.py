@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
+from aaf_desktop.gui.parts.theme import Colours
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of
-from aaf_desktop.gui.theme import Colours
-from aaf_desktop.model.judgments import Verdict
+from aaf_desktop.trees.gold.judgments import Verdict
 
 MARKS = dict(zip(Verdict, ("✓", "(✓)", "(✗)", "✗"), strict=True))
 

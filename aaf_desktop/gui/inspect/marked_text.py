@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyleOptionViewItem
 
-from aaf_desktop.analysis.marking import MarkedText, condensed
-from aaf_desktop.gui.delegates import PaintedCell
-from aaf_desktop.gui.table_view import Index
-from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.parts.delegates import PaintedCell
+from aaf_desktop.gui.parts.table_view import Index
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.views.tree.marking import MarkedText, condensed
 
 MARKED = Qt.ItemDataRole.UserRole + 10
 """What a `MarkedCell` shows, as a `MarkedText`."""

@@ -18,8 +18,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
-from aaf_desktop.analysis.branches import Offer
-from aaf_desktop.analysis.marking import MarkedText
 from aaf_desktop.gui.inspect.diagram_layout import MOST_OFFERS
 from aaf_desktop.gui.inspect.judging import MARKS, JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.marked_text import (
@@ -31,8 +29,10 @@ from aaf_desktop.gui.inspect.marked_text import (
 )
 from aaf_desktop.gui.inspect.outline_model import OutlineModel, OutlineRow
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
-from aaf_desktop.gui.table_view import RIGHT, Index, KeepsInterpreter
-from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.parts.table_view import RIGHT, Index, KeepsInterpreter
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.views.tree.branches import Offer
+from aaf_desktop.views.tree.marking import MarkedText
 
 _PAD = 5
 _BOLD = 1.15  # how much wider the chosen path's rows are set

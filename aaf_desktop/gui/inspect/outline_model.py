@@ -10,17 +10,17 @@ import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from aaf_desktop.analysis.branches import Branch
-from aaf_desktop.analysis.paths import confidence_text
-from aaf_desktop.analysis.rated import path_marks
-from aaf_desktop.analysis.rated_tree import RatedTree
+from aaf_desktop.basics.ragged import Ints
+from aaf_desktop.basics.words import isolated, with_arrows
 from aaf_desktop.gui.inspect.judging import verdicts_colour, verdicts_text
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
-from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import tooltip
-from aaf_desktop.model.ragged import Ints
-from aaf_desktop.model.words import isolated, with_arrows
+from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import tooltip
+from aaf_desktop.views.tree.branch_order import RatedTree
+from aaf_desktop.views.tree.branches import Branch
+from aaf_desktop.views.tree.path_lists import confidence_text
+from aaf_desktop.views.tree.rated_run import path_marks
 
 MOST_ROWS = 400
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable

@@ -13,12 +13,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.analysis.marking import MarkedText, joined
-from aaf_desktop.analysis.paths import rating_text
-from aaf_desktop.analysis.rated import RatedRun, path_marks
-from aaf_desktop.analysis.rated_tree import RatedTree, prepared_tree
-from aaf_desktop.analysis.scores import score_layers
-from aaf_desktop.analysis.search import SearchHits
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.ragged import Floats, Ints
+from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.gui.inspect.judging import MARKS
 from aaf_desktop.gui.inspect.marked_text import (
     ASIDE,
@@ -28,16 +25,19 @@ from aaf_desktop.gui.inspect.marked_text import (
     lines_needed,
     shared_out,
 )
-from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
-from aaf_desktop.gui.widgets import Hinted, column, label, tooltip
+from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
+from aaf_desktop.gui.parts.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.dataset import dataset_of
-from aaf_desktop.model.judgments import Judgments, Verdicts, key_of, verdict_of
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Floats, Ints
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.sets import Sets
-from aaf_desktop.model.words import counted, shorten
+from aaf_desktop.measuring.layer_scores import score_layers
+from aaf_desktop.trees.dataset import dataset_of
+from aaf_desktop.trees.gold.judgments import Judgments, Verdicts, key_of, verdict_of
+from aaf_desktop.trees.run import Run
+from aaf_desktop.trees.sets import Sets
+from aaf_desktop.views.tree.branch_order import RatedTree, prepared_tree
+from aaf_desktop.views.tree.marking import MarkedText, joined
+from aaf_desktop.views.tree.path_lists import rating_text
+from aaf_desktop.views.tree.rated_run import RatedRun, path_marks
+from aaf_desktop.views.tree.value_search import SearchHits
 
 RANK = 0
 _SAMPLED_ROWS = 12

@@ -15,9 +15,9 @@ from aaf_desktop.gui.inspect.paths import PathsTab
 from aaf_desktop.gui.inspect.search_box import SearchBox
 from aaf_desktop.gui.inspect.tree_tab import TreeTab
 from aaf_desktop.gui.overview.tab import OverviewCommands, OverviewTab
+from aaf_desktop.gui.parts.widgets import column, panel
 from aaf_desktop.gui.tab_names import TABS
 from aaf_desktop.gui.texts.panel import TextsPanel
-from aaf_desktop.gui.widgets import column, panel
 from aaf_desktop.gui.workspace import Workspace
 
 _LATE_TABS = {

@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from aaf_desktop.analysis.search import SearchHits, search
-from aaf_desktop.gui.widgets import label, row
+from aaf_desktop.gui.parts.widgets import label, row
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.views.tree.value_search import SearchHits, search
 
 _PAUSE_MILLISECONDS = 200
 

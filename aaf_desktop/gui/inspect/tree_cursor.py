@@ -6,15 +6,15 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from aaf_desktop.analysis.assessment import TextAssessment, assess_text, distances, references_of
-from aaf_desktop.analysis.branches import Branch, Offer
-from aaf_desktop.analysis.criterion import Criterion
-from aaf_desktop.analysis.rated_tree import OfferWithBranch, RatedTree, prepared_tree
 from aaf_desktop.gui.jobs import MANY_PATHS, after_painting
 from aaf_desktop.gui.judgment_edits import judge_current_text
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.judgments import Verdict, verdict_of
-from aaf_desktop.model.run import Entry
+from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.trees.gold.judgments import Verdict, verdict_of
+from aaf_desktop.trees.run import Entry
+from aaf_desktop.views.tree.assessment import TextAssessment, assess_text, distances, references_of
+from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree, prepared_tree
+from aaf_desktop.views.tree.branches import Branch, Offer
 
 MOST_REFERENCES = 4  # that are quoted; a query may have hundreds of relevant documents
 _PATHS_AT_ONCE = 50_000  # a larger tree is prepared in the background

@@ -11,25 +11,25 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QToolButton, QWidget
 
-from aaf_desktop.analysis.explain import what_happened
-from aaf_desktop.analysis.paths import run_table
-from aaf_desktop.analysis.search import matcher
+from aaf_desktop.basics.words import excerpt, locate, shorten
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.files.writing import file_stem
-from aaf_desktop.gui.dialogs import choose_target
-from aaf_desktop.gui.icons import icon
 from aaf_desktop.gui.inspect.details import OfferDetails
 from aaf_desktop.gui.inspect.diagram import ZOOM_STEP, Diagram
 from aaf_desktop.gui.inspect.diagram_painter import DIAGRAM
 from aaf_desktop.gui.inspect.hypotheses import HypothesesTable
 from aaf_desktop.gui.inspect.outline import Outline
 from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
+from aaf_desktop.gui.parts.dialogs import choose_target
+from aaf_desktop.gui.parts.icons import icon
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import button, column, highlighted, label, panel, row, tooltip
 from aaf_desktop.gui.texts.model import OUTCOME_MARKS
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import button, column, highlighted, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.words import excerpt, locate, shorten
+from aaf_desktop.trees.run import Run
+from aaf_desktop.views.tree.explain import what_happened
+from aaf_desktop.views.tree.path_lists import run_table
+from aaf_desktop.views.tree.value_search import matcher
 
 _HOLD_MILLISECONDS = 150
 _WIDTH_FOR_DETAILS = 55  # in lines of text

@@ -20,12 +20,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.files.tables import parse_number
-from aaf_desktop.gui.dialogs import PathField, choose_files
-from aaf_desktop.gui.widgets import button, column, menu_text, row, tooltip
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.files.tables.table_files import parse_number
+from aaf_desktop.gui.parts.dialogs import PathField, choose_files
+from aaf_desktop.gui.parts.widgets import button, column, menu_text, row, tooltip
 from aaf_desktop.lab.inputs import ToolInput
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import shorten
 
 _PATH = Qt.ItemDataRole.UserRole
 _SHORT_CHOICE = 14  # characters; longer ones get a line each

@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 
-from aaf_desktop.gui.dialogs import PathField
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.gui.lab.fields import FileList, make_field
-from aaf_desktop.gui.widgets import column, label, menu_text, panel
+from aaf_desktop.gui.parts.dialogs import PathField
+from aaf_desktop.gui.parts.widgets import column, label, menu_text, panel
 from aaf_desktop.lab.inputs import ToolInput
-from aaf_desktop.model.errors import AafError
 
 _SHOWS_DEFAULT = ("flag", "choice", "choices")
 """The other kinds stay empty, with the default as their placeholder."""

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from aaf_desktop.gui.lab.tool_page import ToolPage
-from aaf_desktop.gui.widgets import column, fit_to_screen, menu_text, panel
+from aaf_desktop.gui.parts.widgets import column, fit_to_screen, menu_text, panel
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.lab.tool import NextTool, Tool
 from aaf_desktop.lab.tools import TOOLS

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter
 
-from aaf_desktop.gui.plot_view import PlotView
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import Hinted, column, label, panel, row
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.gui.parts.plot_view import PlotView
+from aaf_desktop.gui.parts.table_view import TableView
+from aaf_desktop.gui.parts.widgets import Hinted, column, label, panel, row
 from aaf_desktop.lab.tool import ToolResult
-from aaf_desktop.model.table import Table
 
 _SHORT_TABLE = 5  # rows
 _SCROLL_BAR = 20  # pixels

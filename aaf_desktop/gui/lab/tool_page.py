@@ -11,25 +11,34 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QProgressBar, QPushButton, QSizePolicy, QWidget
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.files.outputs import WouldOverwrite
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.runs import run_file_name, save_run
 from aaf_desktop.files.writing import unused_path
-from aaf_desktop.gui.dialogs import choose_folder, offer_to_overwrite, show_error
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.lab.form import ToolForm
 from aaf_desktop.gui.lab.result_view import ResultView
 from aaf_desktop.gui.loading import open_runs
+from aaf_desktop.gui.parts.dialogs import choose_folder, offer_to_overwrite, show_error
+from aaf_desktop.gui.parts.widgets import (
+    Hinted,
+    button,
+    column,
+    label,
+    menu_text,
+    panel,
+    row,
+    tooltip,
+)
 from aaf_desktop.gui.study.wizard import Wizard
-from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.lab.tool import Tool, ToolQuestions, ToolResult, export_result, run_with_notices
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import Journal
+from aaf_desktop.stores.runs.run_files import run_file_name, save_run
+from aaf_desktop.study.asking.interview import Interview
+from aaf_desktop.study.asking.journal import Journal
+from aaf_desktop.trees.run import Run
 
 _FORM_WIDTH = 26  # ems
 _NOTICES = 3

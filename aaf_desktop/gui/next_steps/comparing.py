@@ -6,16 +6,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.analysis.conclusion import Conclusion
-from aaf_desktop.analysis.systems import SystemComparison
-from aaf_desktop.analysis.text_lists import won_by
-from aaf_desktop.engine.comparing import compare, system_names
-from aaf_desktop.gui.dialogs import PathField, choose_folder
+from aaf_desktop.api.comparing import compare, system_names
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
-from aaf_desktop.gui.widgets import button, row
+from aaf_desktop.gui.parts.dialogs import PathField, choose_folder
+from aaf_desktop.gui.parts.widgets import button, row
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.views.conclusion import Conclusion
+from aaf_desktop.views.system_comparison import SystemComparison
+from aaf_desktop.views.text_lists import won_by
 
 _INTRO = (
     "Compares what the toolbar's rating chooses here (A) with what another system chooses (B), on "

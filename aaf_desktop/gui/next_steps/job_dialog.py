@@ -9,14 +9,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.gui.explore.fields import Form
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.jobs_panel import JobWatch
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row, unbroken
+from aaf_desktop.gui.parts.table_view import TableView
+from aaf_desktop.gui.parts.widgets import button, column, fit_to_screen, label, panel, row, unbroken
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.table import Table
 
 _WIDTH, _HEIGHT_WITH_RESULT = 720, 580
 

@@ -9,23 +9,24 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from aaf_desktop.engine.learning import LearningResult, learn
-from aaf_desktop.engine.saved_ratings import (
+from aaf_desktop.api.learning import learn
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.files.outputs import OutputKind
+from aaf_desktop.gui.choosers.group_chooser import GroupChooser
+from aaf_desktop.gui.next_steps.job_dialog import JobDialog
+from aaf_desktop.gui.parts.dialogs import choose_target
+from aaf_desktop.gui.parts.widgets import button
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.learning.scorer_file import SCORER_FILE, export_scorer
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating
+from aaf_desktop.ratings.saved_ratings import (
     RATING_FILE,
     check_rating_name,
     save_rating,
     saved_ratings,
 )
-from aaf_desktop.files.outputs import OutputKind
-from aaf_desktop.gui.dialogs import choose_target
-from aaf_desktop.gui.group_chooser import GroupChooser
-from aaf_desktop.gui.next_steps.job_dialog import JobDialog
-from aaf_desktop.gui.widgets import button
-from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.learning.export import SCORER_FILE, export_scorer
-from aaf_desktop.learning.rating import LearnedRating
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.views.learning_result import LearningResult
 
 _INTRO = (
     "Learns from the gold which paths are best, by the toolbar's layer and metric. The result is "

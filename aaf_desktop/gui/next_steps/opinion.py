@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from aaf_desktop.agents.second_opinions.adding import AddedScore, add_score
 from aaf_desktop.agents.second_opinions.scorers import SCORERS
-from aaf_desktop.files.dataset_file import SUFFIX, DatasetFile
 from aaf_desktop.files.places import data_folder, is_shipped
-from aaf_desktop.files.stores import names_dataset_file
 from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.explore.fields import named_box
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
-from aaf_desktop.gui.widgets import label
+from aaf_desktop.gui.parts.widgets import label
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.stores.aafset.dataset_file import SUFFIX, DatasetFile
+from aaf_desktop.stores.store import names_dataset_file
 
 _INTRO = (
     "A model gives each hypothesis of one layer a further score. That score becomes a rating, and "

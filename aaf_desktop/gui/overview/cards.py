@@ -7,10 +7,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from aaf_desktop.analysis import text_lists
-from aaf_desktop.analysis.conclusion import in_layer
-from aaf_desktop.analysis.diagnosis import Diagnosis
-from aaf_desktop.analysis.diagnosis_tables import (
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.choosers.group_chooser import GroupChooser
+from aaf_desktop.gui.overview.chart import ChartMark
+from aaf_desktop.gui.overview.charts import BarChart, CurveChart, IntervalChart, RatingsChart
+from aaf_desktop.gui.parts.widgets import Item, button, column, label, row
+from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.views import text_lists
+from aaf_desktop.views.conclusion import in_layer
+from aaf_desktop.views.diagnosis_tables import (
     BEST_AT_TITLE,
     FIRST_WRONG_TITLE,
     LOST_TITLE,
@@ -19,14 +25,8 @@ from aaf_desktop.analysis.diagnosis_tables import (
     path_names,
     place_title,
 )
-from aaf_desktop.analysis.text_lists import TextList
-from aaf_desktop.engine.findings import Findings
-from aaf_desktop.gui.group_chooser import GroupChooser
-from aaf_desktop.gui.overview.chart import ChartMark
-from aaf_desktop.gui.overview.charts import BarChart, CurveChart, IntervalChart, RatingsChart
-from aaf_desktop.gui.widgets import Item, button, column, label, row
-from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.words import shorten
+from aaf_desktop.views.text_lists import TextList
+from aaf_desktop.window_state.findings import Findings
 
 _RATINGS_SHOWN = 5
 _LAYERS_SHOWN = 8

@@ -11,9 +11,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from aaf_desktop.gui.table_view import LEFT
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import tooltip
+from aaf_desktop.gui.parts.table_view import LEFT
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import tooltip
 
 
 @dataclass(frozen=True, eq=False)

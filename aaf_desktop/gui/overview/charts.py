@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from aaf_desktop.gui.overview.chart import Chart, colour_of, round_ticks
-from aaf_desktop.gui.table_view import RIGHT
+from aaf_desktop.gui.parts.table_view import RIGHT
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _PAD = 6

@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QScrollArea, QWidget
 
-from aaf_desktop.analysis.gains import Gains
-from aaf_desktop.engine.findings import Findings
+from aaf_desktop.basics.words import counted, listed
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.overview.cards import (
     Card,
@@ -19,10 +18,11 @@ from aaf_desktop.gui.overview.cards import (
     RatingsCard,
     WidthCard,
 )
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import button, column, label, panel, row, unbroken
+from aaf_desktop.gui.parts.table_view import TableView
+from aaf_desktop.gui.parts.widgets import button, column, label, panel, row, unbroken
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.words import counted, listed
+from aaf_desktop.measuring.diagnosis.short_studies import Gains
+from aaf_desktop.window_state.findings import Findings
 
 _TWO_COLUMNS = 38  # lines of text that the tab must be wide
 

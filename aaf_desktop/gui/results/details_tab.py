@@ -8,15 +8,15 @@ from itertools import pairwise
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from aaf_desktop.analysis.averages import UNDEFINED
-from aaf_desktop.analysis.criterion import MAPPINGS
-from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.metrics import F1
+from aaf_desktop.gui.parts.widgets import button, column, label, row, tooltip
 from aaf_desktop.gui.results.evaluation_tab import EvaluationTab
 from aaf_desktop.gui.results.view_list import ViewList
-from aaf_desktop.gui.widgets import button, column, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.report.views import DETAIL_VIEWS, EvaluationView
+from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+from aaf_desktop.measuring.statistics.averages import UNDEFINED
+from aaf_desktop.metrics.criterion import MAPPINGS
+from aaf_desktop.metrics.metric_catalog import F1
+from aaf_desktop.views.report.sections import DETAIL_VIEWS, EvaluationView
 
 _MAPPING_NAMES = {"strict": "Strict", "lenient": "Lenient", "half": "Half credit"}
 _UNDEFINED_NAMES = {"zero": "Undefined as 0", "skip": "Skip undefined"}

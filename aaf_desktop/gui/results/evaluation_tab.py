@@ -7,17 +7,17 @@ from functools import partial
 from PySide6.QtGui import QFocusEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
-from aaf_desktop.analysis.series import PathLink
-from aaf_desktop.gui.dialogs import choose_file
 from aaf_desktop.gui.loading import open_gold
+from aaf_desktop.gui.parts.dialogs import choose_file
+from aaf_desktop.gui.parts.widgets import Hinted, button, check_box, column, panel, row
 from aaf_desktop.gui.results.live_evaluation import NO_GOLD, LiveEvaluation
 from aaf_desktop.gui.results.pane import ContentPane
 from aaf_desktop.gui.results.report_export import export_report
 from aaf_desktop.gui.results.weights import show_weights
-from aaf_desktop.gui.widgets import Hinted, button, check_box, column, panel, row
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.report.views import EvaluationView, ViewContent
+from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+from aaf_desktop.measuring.evaluation.series import PathLink
+from aaf_desktop.views.report.sections import EvaluationView, ViewContent
 
 _GOLD_FILTERS = "Judgments (*.json *.csv *.tsv *.jsonl)"
 

@@ -7,17 +7,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from aaf_desktop.analysis.defaults import criterion_for
-from aaf_desktop.analysis.evaluation import Evaluation, evaluate_dataset
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod, path_metric
-from aaf_desktop.analysis.grouping import grouping_choices
-from aaf_desktop.analysis.rating_catalog import default_rating
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.gui.jobs import Job
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.criterion_choice import CriterionChoice
-from aaf_desktop.model.dataset import Dataset, block_of
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
+from aaf_desktop.measuring.defaults import criterion_for
+from aaf_desktop.measuring.evaluation.method import EvaluationMethod, path_metric
+from aaf_desktop.measuring.evaluation.pipelines import Evaluation, evaluate_dataset
+from aaf_desktop.measuring.statistics.grouping import grouping_choices
+from aaf_desktop.ratings.rating_catalog import default_rating
+from aaf_desktop.trees.dataset import Dataset, block_of
+from aaf_desktop.window_state.criterion_choice import CriterionChoice
 
 NO_RUNS = "Open some runs, such as the samples, to compare them with a gold standard."
 NO_GOLD = (

@@ -11,17 +11,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QStackedWidget, QWidget
 
-from aaf_desktop.analysis.evaluation_method import EvaluationMethod
 from aaf_desktop.files.outputs import PLOT
-from aaf_desktop.gui.dialogs import choose_target
-from aaf_desktop.gui.plot_view import PLOT_FILTERS, PlotView
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import Hinted, button, column, label, row
+from aaf_desktop.gui.parts.dialogs import choose_target
+from aaf_desktop.gui.parts.plot_view import PLOT_FILTERS, PlotView
+from aaf_desktop.gui.parts.table_view import TableView
+from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.plots.style import save_plot
-from aaf_desktop.report.table_files import save_table, saved_table_kind
-from aaf_desktop.report.text_tables import LinkedTable
-from aaf_desktop.report.views import TitledPlot, ViewContent
+from aaf_desktop.measuring.evaluation.method import EvaluationMethod
+from aaf_desktop.views.plots.style import save_plot
+from aaf_desktop.views.report.saved_tables import save_table, saved_table_kind
+from aaf_desktop.views.report.sections import TitledPlot, ViewContent
+from aaf_desktop.views.report.text_tables import LinkedTable
 
 _TABLE_FILTERS = "CSV table (*.csv);;LaTeX table (*.tex)"
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox
 
-from aaf_desktop.analysis.evaluation_focus import EvaluationFocus
+from aaf_desktop.gui.parts.widgets import button, column, label
 from aaf_desktop.gui.results.evaluation_tab import EvaluationTab
-from aaf_desktop.gui.widgets import button, column, label
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.report.rank_tables import winner_sentence
-from aaf_desktop.report.views import RANK_VIEWS, EvaluationView
+from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+from aaf_desktop.views.report.rank_tables import winner_sentence
+from aaf_desktop.views.report.sections import RANK_VIEWS, EvaluationView
 
 _LOW = 480  # pixels; in a lower tab, the plot needs the room more than the sentence does
 

@@ -9,12 +9,17 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.analysis.ratings import FunctionRating
+from aaf_desktop.api.reporting import write_report, write_report_on_files
 from aaf_desktop.files.outputs import WouldOverwrite
-from aaf_desktop.gui.dialogs import choose_target, offer_to_overwrite, show_error, show_message
+from aaf_desktop.gui.parts.dialogs import (
+    choose_target,
+    offer_to_overwrite,
+    show_error,
+    show_message,
+)
 from aaf_desktop.gui.results.live_evaluation import NO_GOLD, NO_RUNS, method_of
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.report.writer import write_report, write_report_on_files
+from aaf_desktop.ratings.rating import FunctionRating
 
 
 def export_report(window: QWidget, workspace: Workspace, undefined: str = "zero") -> None:

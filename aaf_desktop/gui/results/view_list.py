@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from aaf_desktop.gui.icons import icon
-from aaf_desktop.report.views import EvaluationView
+from aaf_desktop.gui.parts.icons import icon
+from aaf_desktop.views.report.sections import EvaluationView
 
 
 class ViewList(QListWidget):

@@ -20,17 +20,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.analysis.fitting import LayerWeightFit, fit_to_run
-from aaf_desktop.analysis.layer_ratings import MEANINGS, Aggregate, RatedOver, Term, Weighted
-from aaf_desktop.analysis.ratings import Rating
-from aaf_desktop.engine.saved_ratings import save_rating, saved_ratings
-from aaf_desktop.gui.dialogs import show_message
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.dialogs import show_message
+from aaf_desktop.gui.parts.widgets import button, column, label, panel, row, tooltip
 from aaf_desktop.gui.results.live_evaluation import method_of
-from aaf_desktop.gui.widgets import button, column, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import shorten
-from aaf_desktop.report.score_tables import fit_sentences, fit_table
+from aaf_desktop.learning.layer_weights import LayerWeightFit, fit_to_run
+from aaf_desktop.ratings.layer_ratings import MEANINGS, Aggregate, RatedOver, Term, Weighted
+from aaf_desktop.ratings.rating import Rating
+from aaf_desktop.ratings.saved_ratings import save_rating, saved_ratings
+from aaf_desktop.views.report.score_tables import fit_sentences, fit_table
 
 _UNSAVED = "adjusted"
 _STEPS = 20  # of the slider, per unit of weight

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.gui.dialogs import show_message
+from aaf_desktop.gui.parts.dialogs import show_message
 from aaf_desktop.gui.study.classify import ClassifyWizard
 from aaf_desktop.gui.study.designer import StudyDesigner
 from aaf_desktop.gui.study.gold_window import GoldWindow
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.dataset import Dataset
+from aaf_desktop.trees.dataset import Dataset
 
 
 def new_study(parent: QWidget, workspace: Workspace) -> StudyDesigner | None:

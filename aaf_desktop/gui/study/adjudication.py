@@ -8,15 +8,15 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.basics.result_table import Cell, Table
+from aaf_desktop.basics.words import shorten, with_arrows
+from aaf_desktop.gui.parts.table_view import TableModel
+from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, panel, row
 from aaf_desktop.gui.study.review_page import ChoosingView
-from aaf_desktop.gui.table_view import TableModel
-from aaf_desktop.gui.widgets import Hinted, button, column, label, panel, row
-from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.model.words import shorten, with_arrows
-from aaf_desktop.study.gathered_answers import VotedLabel, vote_text
-from aaf_desktop.study.gold import Merger, VotedHypothesis
 from aaf_desktop.study.material import HypothesisKey, shown_words
+from aaf_desktop.study.merging.merged_gold import Merger, VotedHypothesis
+from aaf_desktop.study.merging.participants import VotedLabel, vote_text
+from aaf_desktop.trees.gold.judgments import Verdict
 
 _COLUMNS = {
     "Text": 210,

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton
 
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.widgets import column, label, menu_text, row
 from aaf_desktop.gui.study.styled_text import rich_text
-from aaf_desktop.gui.widgets import column, label, menu_text, row
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.marking import Pieces
+from aaf_desktop.study.asking.highlights import Pieces
+from aaf_desktop.study.asking.interview import Interview
 from aaf_desktop.study.questions import CandidateQuestion, choice_mark, practice_remark
 
 

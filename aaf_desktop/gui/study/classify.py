@@ -8,15 +8,15 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.gui.parts.widgets import button, label, row
 from aaf_desktop.gui.study.join_pages import centred
 from aaf_desktop.gui.study.wizard import Wizard
-from aaf_desktop.gui.widgets import button, label, row
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, combined
-from aaf_desktop.study.design import default_text
-from aaf_desktop.study.own_judgments import ORIGIN, ClassifyTask, OwnJudgments, prepare_task
+from aaf_desktop.study.asking.own_judgments import ORIGIN, ClassifyTask, OwnJudgments, prepare_task
+from aaf_desktop.study.making.design import default_text
+from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.gold.judgments import Judgments, combined
 
 _STORE_AFTER = 1500  # ms of quiet; the journal has each answer at once
 

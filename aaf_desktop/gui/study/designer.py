@@ -18,18 +18,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.engine.saved_ratings import saved_ratings
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.files.places import is_shipped
-from aaf_desktop.gui.dialogs import choose_target, confirm_outputs, show_error
 from aaf_desktop.gui.jobs import JobRunner, Work
+from aaf_desktop.gui.parts.dialogs import choose_target, confirm_outputs, show_error
+from aaf_desktop.gui.parts.widgets import button, column, fit_to_screen, label, panel, row
 from aaf_desktop.gui.study.designer_pages import BasicsPage, EffortPage, MarkdownPage, QuestionsPage
 from aaf_desktop.gui.study.join import join_study
-from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
-from aaf_desktop.model.coverage import StudyScope
-from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.study.design import (
+from aaf_desktop.ratings.saved_ratings import saved_ratings
+from aaf_desktop.study.identity import parts_beside
+from aaf_desktop.study.making.design import (
     ESTIMATE_NOTE,
     StudyDesign,
     StudyDraft,
@@ -38,11 +37,12 @@ from aaf_desktop.study.design import (
     draft_study,
     scope_sizes,
 )
-from aaf_desktop.study.handout import Handout
-from aaf_desktop.study.identity import parts_beside
+from aaf_desktop.study.making.handout import Handout
 from aaf_desktop.study.media import folders_near
 from aaf_desktop.study.questions import StudySize
 from aaf_desktop.study.study_file import STUDY_FILTER, STUDY_SUFFIX
+from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.gold.coverage import StudyScope
 
 _RECOUNT_AFTER = 200  # ms
 _Counts = tuple[Mapping[StudyScope, StudySize], StudyDraft | AafError]

@@ -21,15 +21,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aaf_desktop.gui.dialogs import PathField
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.dialogs import PathField
+from aaf_desktop.gui.parts.widgets import button, check_box, column, label, row
 from aaf_desktop.gui.study.markdown import MarkdownView
-from aaf_desktop.gui.widgets import button, check_box, column, label, row
-from aaf_desktop.model.coverage import ASKS, MEASURES, StudyScope
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.design import StudyDesign
+from aaf_desktop.study.making.design import StudyDesign
 from aaf_desktop.study.material import StudyText, shown_words
 from aaf_desktop.study.questions import StudySize, duration
 from aaf_desktop.study.study_file import STUDY_FILTER, QuestionnaireField, parse_field
+from aaf_desktop.trees.gold.coverage import ASKS, MEASURES, StudyScope
 
 _JUDGMENTS = "Judgments (*.json *.csv)"
 

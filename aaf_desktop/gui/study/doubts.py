@@ -7,9 +7,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 
-from aaf_desktop.gui.widgets import button, column, label, menu_text, panel, row
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.quality import Doubt
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.widgets import button, column, label, menu_text, panel, row
+from aaf_desktop.study.merging.quality import Doubt
 
 _TALLEST = 150  # pixels
 _MOST_SHOWN = 50  # the next ones move up as these are left out

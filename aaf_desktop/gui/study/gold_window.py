@@ -12,43 +12,43 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget, QWidget
 from shiboken6 import isValid
 
-from aaf_desktop.files.judgments_file import save_judgments
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.files.outputs import Output
 from aaf_desktop.files.writing import unused_path
-from aaf_desktop.gui.dialogs import (
+from aaf_desktop.gui.loading import open_gold
+from aaf_desktop.gui.parts.dialogs import (
     choose_files,
     choose_folder,
     choose_target,
     confirm_outputs,
     show_error,
 )
-from aaf_desktop.gui.loading import open_gold
+from aaf_desktop.gui.parts.table_view import TableView
+from aaf_desktop.gui.parts.widgets import Hinted, button, column, fit_to_screen, label, panel, row
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.study.adjudication import AdjudicationPage
 from aaf_desktop.gui.study.doubts import DoubtsPanel
-from aaf_desktop.gui.table_view import TableView
-from aaf_desktop.gui.widgets import Hinted, button, column, fit_to_screen, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.run import Run
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study import gold, gold_export
-from aaf_desktop.study.agreement import MOST_LISTED
-from aaf_desktop.study.gathered_answers import (
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.study.material import HypothesisKey
+from aaf_desktop.study.merging import gold_export, merged_gold
+from aaf_desktop.study.merging.agreement import MOST_LISTED
+from aaf_desktop.study.merging.gathering import gather
+from aaf_desktop.study.merging.merge_rules import MergeRule
+from aaf_desktop.study.merging.participants import (
     ANSWERS_TABLE,
     UNNAMED,
     GatheredAnswers,
     questionnaire_table,
     save_answers,
 )
-from aaf_desktop.study.gathering import gather
-from aaf_desktop.study.material import HypothesisKey
-from aaf_desktop.study.merge_rules import MergeRule
-from aaf_desktop.study.quality import participants_table
+from aaf_desktop.study.merging.quality import participants_table
 from aaf_desktop.study.study_file import KEY_SUFFIX, RESULTS_SUFFIX, STUDY_SUFFIX
+from aaf_desktop.trees.gold.judgments import Verdict
+from aaf_desktop.trees.run import Run
 
 _FILTER = (
     "Results, labels, keys and studies "
@@ -74,7 +74,7 @@ class _LastMerge:
 
 @dataclass(frozen=True)
 class _Loaded:
-    merger: gold.Merger
+    merger: merged_gold.Merger
     overrides: dict[HypothesisKey, Verdict]
     people: tuple[Table, Table]
     errors: list[AafError]
@@ -90,9 +90,9 @@ def _load(
 ) -> _Loaded:
     found, errors = gather(files, runs, progress=progress)
     found = found.without([p.name for p in found.participants if p.name in left_out])
-    merger = gold.Merger.of(found, rule)
+    merger = merged_gold.Merger.of(found, rule)
     people = participants_table(merger.records), questionnaire_table(found)
-    return _Loaded(merger, gold.kept_overrides(found), people, errors)
+    return _Loaded(merger, merged_gold.kept_overrides(found), people, errors)
 
 
 class _Titled(QWidget):
@@ -122,7 +122,7 @@ class GoldWindow(QWidget):
         self._workspace, self._job_key = workspace, f"gold-{id(self)}"
         self._files: list[Path] = []
         self._saved_gold: Path | None = None
-        self.merger = gold.Merger.of(GatheredAnswers())
+        self.merger = merged_gold.Merger.of(GatheredAnswers())
         self.overrides: dict[HypothesisKey, Verdict] = {}
 
         self._left_out: list[str] = []
@@ -165,9 +165,14 @@ class GoldWindow(QWidget):
         export = QPushButton("&Export")
         menu = QMenu(export)
         kinds: list[tuple[str, gold_export.GoldFormat, str, str]] = [
-            ("&Gold standard…", "aaf", "gold.json", "Judgments (*.json)"),
-            ("Gold standard as &CSV…", "csv", "gold.csv", "CSV (*.csv)"),
-            ("Gold standard for &EAGLE…", "eagle", "gold.eval.json", "EAGLE's labels (*.json)"),
+            ("&Gold standard…", "aaf", "merged_gold.json", "Judgments (*.json)"),
+            ("Gold standard as &CSV…", "csv", "merged_gold.csv", "CSV (*.csv)"),
+            (
+                "Gold standard for &EAGLE…",
+                "eagle",
+                "merged_gold.eval.json",
+                "EAGLE's labels (*.json)",
+            ),
         ]
         for text, to, name, filters in kinds:
             menu.addAction(text, partial(self._choose_target, to, name, filters))
@@ -276,7 +281,7 @@ class GoldWindow(QWidget):
     def _decide(self, key: HypothesisKey, verdict: Verdict | None) -> bool:
         changed = {other: v for other, v in (self.overrides | {key: verdict}).items() if v}
         try:
-            gold.keep_overrides(self.merger.gathered, changed)
+            merged_gold.keep_overrides(self.merger.gathered, changed)
         except AafError as error:
             show_error(self, error)
             return False
@@ -294,7 +299,9 @@ class GoldWindow(QWidget):
             self._tell(_NO_TEXT if UNNAMED in merged.by_text else _OTHER_TEXTS)
             return
         first = self._saved_gold is None
-        self._saved_gold = self._saved_gold or unused_path(self._files[0].with_name("gold.json"))
+        self._saved_gold = self._saved_gold or unused_path(
+            self._files[0].with_name("merged_gold.json")
+        )
         save_judgments(merged, self._saved_gold)
         open_gold(self._workspace, self._saved_gold)
         if first:

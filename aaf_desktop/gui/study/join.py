@@ -8,14 +8,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.places import is_shipped
-from aaf_desktop.gui.dialogs import choose_folder, choose_target
+from aaf_desktop.gui.parts.dialogs import choose_folder, choose_target
 from aaf_desktop.gui.study import join_pages
 from aaf_desktop.gui.study.wizard import Wizard
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.study import participation
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import CannotSave, Journal
+from aaf_desktop.study.asking import participation
+from aaf_desktop.study.asking.interview import Interview
+from aaf_desktop.study.asking.journal import CannotSave, Journal
 from aaf_desktop.study.material import practice_for
 from aaf_desktop.study.results import RESULTS_FILE, StudyResults
 from aaf_desktop.study.study_file import RESULTS_SUFFIX, Study, load_study

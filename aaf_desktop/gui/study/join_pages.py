@@ -18,11 +18,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.gui.parts.widgets import Item, button, column, label, panel, row
 from aaf_desktop.gui.study.candidate_row import SingleClickButton
 from aaf_desktop.gui.study.markdown import MarkdownView
-from aaf_desktop.gui.widgets import Item, button, column, label, panel, row
-from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.participation import study_facts
+from aaf_desktop.study.asking.participation import study_facts
 from aaf_desktop.study.study_file import QuestionnaireField, Study
 
 ButtonPress = Callable[[], object]

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from aaf_desktop.gui.parts.widgets import column, panel
 from aaf_desktop.gui.study.candidate_row import CandidateRow
-from aaf_desktop.gui.widgets import column, panel
-from aaf_desktop.study.sight import CLIPPED, Extent, LineSight
+from aaf_desktop.study.asking.sight import CLIPPED, Extent, LineSight
 
 _OVERLAP = 0.15  # of the view, which stays in it when the next part is shown
 _STEP = 0.25  # of the view, for an arrow key

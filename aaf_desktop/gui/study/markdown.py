@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QTextEdit
 
-from aaf_desktop.gui.theme import colours
+from aaf_desktop.gui.parts.theme import colours
 
 _FEATURES = (
     QTextDocument.MarkdownFeature.MarkdownDialectGitHub

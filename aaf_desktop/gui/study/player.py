@@ -10,10 +10,10 @@ from typing import Any
 from PySide6.QtCore import QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.writing import write_bytes
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.text_ids import fingerprint
 from aaf_desktop.study.media import Medium
+from aaf_desktop.trees.text_ids import fingerprint
 
 _FOR_THE_SYSTEM = ("audio/mp4", "audio/aac", "audio/webm", "audio/ogg")  # of Ogg, Opus
 

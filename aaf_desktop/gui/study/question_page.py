@@ -9,14 +9,14 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.gui.parts.widgets import button, column, label, menu_text, row
 from aaf_desktop.gui.study.candidate_row import CandidateRow, SingleClickButton
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of, is_plain
 from aaf_desktop.gui.study.line_list import LineList
 from aaf_desktop.gui.study.text_panel import TextPanel
-from aaf_desktop.gui.widgets import button, column, label, menu_text, row
-from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.marking import MARKS_EXPLAINED, Pieces, differing_words
+from aaf_desktop.study.asking.highlights import MARKS_EXPLAINED, Pieces, differing_words
+from aaf_desktop.study.asking.interview import Interview
 from aaf_desktop.study.questions import PER_SCREEN, CandidateQuestion, QuestionGroup
 
 Perform = Callable[[Callable[[], str]], None]

@@ -10,17 +10,17 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTextEdit, QWidget
 
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.table_view import LEFT, ROOT, Index, Role, RowsView
+from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, menu_text, row, tooltip
 from aaf_desktop.gui.study.candidate_row import SingleClickButton
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of
 from aaf_desktop.gui.study.question_page import Perform
 from aaf_desktop.gui.study.styled_text import rich_text
-from aaf_desktop.gui.table_view import LEFT, ROOT, Index, Role, RowsView
-from aaf_desktop.gui.widgets import Hinted, button, column, label, menu_text, row, tooltip
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.marking import differing_words
+from aaf_desktop.study.asking.highlights import differing_words
+from aaf_desktop.study.asking.interview import Interview
+from aaf_desktop.study.asking.sight import Glance
 from aaf_desktop.study.questions import CandidateQuestion, choice_mark
-from aaf_desktop.study.sight import Glance
 
 _COLUMNS = ("Text", "About", "Candidate", "Answer", "Note")
 

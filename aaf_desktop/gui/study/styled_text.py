@@ -7,8 +7,8 @@ import re
 
 from PySide6.QtGui import QFontDatabase
 
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.study.marking import Pieces, stretches_of
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.study.asking.highlights import Pieces, stretches_of
 
 _UNBROKEN = re.compile(r"[!-~]{40}(?=[!-~])")
 

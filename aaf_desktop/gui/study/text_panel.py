@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QHideEvent, QPixmap, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QLabel, QTextEdit, QWidget
 
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import button, column, label, row
 from aaf_desktop.gui.study.player import Player
 from aaf_desktop.gui.study.styled_text import code_font
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import button, column, label, row
-from aaf_desktop.study.marking import pieces_around, stretches_of
+from aaf_desktop.study.asking.highlights import pieces_around, stretches_of
 from aaf_desktop.study.media import Medium
 from aaf_desktop.study.questions import QuestionGroup
 

@@ -19,16 +19,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import button, column, fit_to_screen, label, panel, row
 from aaf_desktop.gui.study.keys import HeldKeys
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.gui.study.question_page import QuestionPage
 from aaf_desktop.gui.study.review_page import ReviewPage
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import button, column, fit_to_screen, label, panel, row
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.interview import BREAK_REMINDER, PRACTICE_OVER, Interview, table_of_keys
-from aaf_desktop.study.journal import UnsavedJournal
+from aaf_desktop.study.asking.interview import (
+    BREAK_REMINDER,
+    PRACTICE_OVER,
+    Interview,
+    table_of_keys,
+)
+from aaf_desktop.study.asking.journal import UnsavedJournal
 from aaf_desktop.study.questions import QuestionGroup, duration
 
 _STYLE = """

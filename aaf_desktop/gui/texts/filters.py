@@ -9,10 +9,10 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from aaf_desktop.analysis.text_lists import OVERRULED, TextList
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.widgets import menu_text, tooltip
 from aaf_desktop.gui.texts.model import OUTCOME_MARKS
-from aaf_desktop.gui.widgets import menu_text, tooltip
-from aaf_desktop.model.words import shorten
+from aaf_desktop.views.text_lists import OVERRULED, TextList
 
 ALL = "All"
 _GAP = 4

@@ -12,15 +12,15 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
-from aaf_desktop.analysis.diagnosis import Diagnosis, TextOutcome
-from aaf_desktop.analysis.text_search import alphabetical_places
-from aaf_desktop.gui.table_view import LEFT, RIGHT, ROOT, Index, Role
-from aaf_desktop.gui.theme import colours
-from aaf_desktop.gui.widgets import tooltip
-from aaf_desktop.model.dataset import Dataset
-from aaf_desktop.model.ragged import Floats, Ints
-from aaf_desktop.model.references import RightValues
-from aaf_desktop.model.words import shorten
+from aaf_desktop.basics.ragged import Floats, Ints
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role
+from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.widgets import tooltip
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis, TextOutcome
+from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.gold.references import RightValues
+from aaf_desktop.views.text_search import alphabetical_places
 
 OUTCOME_MARKS = {
     TextOutcome.UNJUDGED: ("?", "muted"),

@@ -10,17 +10,17 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QLineEdit, QSizePolicy
 
-from aaf_desktop.analysis.text_lists import TextList
-from aaf_desktop.analysis.text_search import texts_matching
-from aaf_desktop.gui.table_view import RowsView
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.ragged import Flags, Floats, Ints
+from aaf_desktop.basics.words import counted
+from aaf_desktop.gui.parts.table_view import RowsView
+from aaf_desktop.gui.parts.widgets import Hinted, column, label, row, tooltip
 from aaf_desktop.gui.texts.filters import ALL, FilterChips
 from aaf_desktop.gui.texts.model import TextCells, TextColumn, TextsModel
-from aaf_desktop.gui.widgets import Hinted, column, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.model.progress import Progress
-from aaf_desktop.model.ragged import Flags, Floats, Ints
-from aaf_desktop.model.text_ids import is_generated
-from aaf_desktop.model.words import counted
+from aaf_desktop.trees.text_ids import is_generated
+from aaf_desktop.views.text_lists import TextList
+from aaf_desktop.views.text_search import texts_matching
 
 _PAUSE_MILLISECONDS = 250
 _SAMPLED_TEXTS = 50

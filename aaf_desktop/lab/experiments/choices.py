@@ -8,9 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.decoding import stem_of, suffix_of
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.tables import TABLE_SUFFIXES, first_lines
-from aaf_desktop.files.text import stem_of, suffix_of
+from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES, first_lines
 from aaf_desktop.lab.experiments.design import (
     EntryField,
     Experiment,
@@ -22,7 +23,6 @@ from aaf_desktop.lab.experiments.metrics import METRICS, RANKING, VALUES
 from aaf_desktop.lab.experiments.readers import READERS
 from aaf_desktop.lab.experiments.splits import Splitter
 from aaf_desktop.lab.experiments.techniques import TECHNIQUES
-from aaf_desktop.model.errors import AafError
 
 SAMPLE_DATASETS = {
     "Sample questions": RESOURCES / "qa" / "questions.csv",

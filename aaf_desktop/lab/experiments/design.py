@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.experiments.metrics import LabelMetric, RankingMetric
 from aaf_desktop.lab.experiments.readers import DatasetReader
 from aaf_desktop.lab.experiments.splits import Splitter
 from aaf_desktop.lab.experiments.techniques import Technique
-from aaf_desktop.model.errors import AafError
 
 MakeError = Callable[[str, str | None], AafError]
 """Makes an error from a cause and a remedy, at the line that a setting came from."""

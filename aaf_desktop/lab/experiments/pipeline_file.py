@@ -11,6 +11,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from aaf_desktop.agents.qa.entries import SPLITS
 from aaf_desktop.agents.stop_words import LANGUAGES
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import keyword
 from aaf_desktop.files.yaml_files import Setting
 from aaf_desktop.lab.experiments.datasets_file import DatasetsFile
 from aaf_desktop.lab.experiments.design import (
@@ -38,8 +40,6 @@ from aaf_desktop.lab.experiments.settings import (
     registered,
 )
 from aaf_desktop.lab.experiments.techniques import ALIASES, TECHNIQUES, Technique
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import keyword
 
 _REQUIRED = ("id", "technique", "used_datasets")
 _OPTIONAL = ("name", "ignore", "parameters", "predicts", "evaluation", "generated_result")

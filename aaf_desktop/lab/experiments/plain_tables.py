@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aaf_desktop.agents.qa.entries import SPLITS, Article, GoldAnswer, QaEntry, split_named
+from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.files.json_files import parse_json
-from aaf_desktop.files.tables import TABLE_SUFFIXES, Record, stream_table
+from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES, Record, stream_table
 from aaf_desktop.lab.experiments.public_datasets import split_files
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.text_ids import fingerprint
+from aaf_desktop.trees.text_ids import fingerprint
 
 _COLUMNS = {
     "answer_type": ("answer_type", "label", "class", "type"),

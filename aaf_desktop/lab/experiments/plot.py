@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.lab.experiments.results import FoldMean
-from aaf_desktop.model.words import shorten
-from aaf_desktop.plots.style import MARKERS, Palette
+from aaf_desktop.views.plots.style import MARKERS, Palette
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

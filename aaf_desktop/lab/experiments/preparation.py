@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from aaf_desktop.agents.qa.entries import SPLITS, TEXT_FIELDS, Article, QaEntry
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.lab.experiments.design import (
     EntryField,
     ExperimentDataset,
@@ -18,8 +20,6 @@ from aaf_desktop.lab.experiments.design import (
 )
 from aaf_desktop.lab.experiments.metrics import RankingMetric
 from aaf_desktop.lab.experiments.splits import Fold
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.progress import Progress
 
 T = TypeVar("T")
 

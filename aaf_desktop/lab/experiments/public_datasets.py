@@ -15,12 +15,12 @@ from aaf_desktop.agents.qa.entries import (
     files_in,
     split_named,
 )
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.files.decoding import reading, stem_of, stream_lines, suffix_of
 from aaf_desktop.files.json_files import read_json, typed
-from aaf_desktop.files.tables import first_lines, stream_table
-from aaf_desktop.files.text import reading, stem_of, stream_lines, suffix_of
-from aaf_desktop.files.workbooks import WORKBOOK_SUFFIXES
+from aaf_desktop.files.tables.table_files import first_lines, stream_table
+from aaf_desktop.files.tables.workbooks import WORKBOOK_SUFFIXES
 from aaf_desktop.files.xml_files import read_xml
-from aaf_desktop.model.errors import AafError, suggest
 
 _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _UIUC_TYPES = {

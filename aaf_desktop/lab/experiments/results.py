@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from aaf_desktop.files.tables import read_table
-from aaf_desktop.files.text import reading
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.table import Cell, Table
-from aaf_desktop.model.words import keyword
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.result_table import Cell, Table
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.files.decoding import reading
+from aaf_desktop.files.tables.table_files import read_table
 
 REPORT = "evaluation"
 MEANS_COLUMNS = ("Task", "Technique", "Dataset", "Split", "Metric", "Folds", "Mean", "SD")

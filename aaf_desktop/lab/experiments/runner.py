@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet, step
 from aaf_desktop.lab.experiments.design import Experiment, ExperimentTask, ReportedMetric
 from aaf_desktop.lab.experiments.metrics import LabelMetric, Relevance
 from aaf_desktop.lab.experiments.preparation import PreparedDataset, blamed, prepare
 from aaf_desktop.lab.experiments.results import FoldResult
 from aaf_desktop.lab.experiments.splits import Fold
 from aaf_desktop.lab.experiments.techniques import Predict, TrainingMaterial
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet, step
 
 _BATCH = 200  # texts between two reports of progress
 

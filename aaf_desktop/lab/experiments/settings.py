@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.plugins import Group, load_plugin, plugin_names
+from aaf_desktop.basics.words import keyword, normal
 from aaf_desktop.files.yaml_files import Setting, read_yaml
 from aaf_desktop.lab.experiments.design import EntryField
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.plugins import Group, load_plugin, plugin_names
-from aaf_desktop.model.words import keyword, normal
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)

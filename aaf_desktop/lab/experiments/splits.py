@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aaf_desktop.agents.qa.entries import SPLITS, QaEntry
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import counted
 
 Fold = Mapping[str, Sequence[int]]
 """For each split, the positions of its entries."""

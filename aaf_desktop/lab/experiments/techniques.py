@@ -13,9 +13,9 @@ from aaf_desktop.agents.qa.entries import Article
 from aaf_desktop.agents.qa.question_types import question_types
 from aaf_desktop.agents.qa.retrieval import Bm25, PassageIndex
 from aaf_desktop.agents.stop_words import stop_words
-from aaf_desktop.files.text import read_lines
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.files.decoding import read_lines
 
 Predict = Callable[[Sequence[str]], Sequence[Any]]
 """From texts to one output each: a text, a label, or article names with the best first."""

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Annotated
 
 from aaf_desktop.agents.stop_words import LANGUAGES
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.files.outputs import FOLDER, PLOT, Output, marked_kind, table_kind
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.experiments.choices import SAMPLE_DATASETS, TASKS, chosen_experiment
@@ -31,8 +33,6 @@ from aaf_desktop.lab.experiments.runner import run_experiment
 from aaf_desktop.lab.experiments.splits import SplitKind, Splitter
 from aaf_desktop.lab.inputs import Described, inputs_of
 from aaf_desktop.lab.tool import Tool, ToolResult
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
 
 _SAMPLE_FILES = {name: RESOURCES / "qa" / f"{name}.yaml" for name in ("datasets", "pipeline")}
 _SPLITS: dict[str, SplitKind] = {

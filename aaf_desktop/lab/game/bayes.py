@@ -7,9 +7,9 @@ from random import Random
 
 import numpy as np
 
+from aaf_desktop.basics.ragged import Floats
 from aaf_desktop.lab.game.information import answer_weights, entropy
 from aaf_desktop.lab.game.rules import Guess, Letter, Player, Question, Rules
-from aaf_desktop.model.ragged import Floats
 
 _NEGLIGIBLE = 1e-3  # of the best word's chance; such words have no say in the next question
 _TIE = 1e-9  # bits; a tie goes to the guess, or a player that is certain might ask for ever

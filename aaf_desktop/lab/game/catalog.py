@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import cast
 
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.plugins import load_plugin, plugin_names
 from aaf_desktop.lab.game.bayes import player_bayes
 from aaf_desktop.lab.game.players import player_a, player_d, player_entropy, player_g, player_j
 from aaf_desktop.lab.game.rules import NewPlayer
-from aaf_desktop.model.errors import AafError, suggest
-from aaf_desktop.model.plugins import load_plugin, plugin_names
 
 PLAYERS: dict[str, NewPlayer] = {
     "J": player_j,

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
 
+from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.lab.game.rules import Answerer, Guess, Letter, NewPlayer, Player, Question, Rules
 from aaf_desktop.lab.game.word_list import WordList
-from aaf_desktop.model.errors import AafError, described
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import shorten
 
 ROUNDS = 1_000_000
 

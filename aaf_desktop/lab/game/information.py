@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from aaf_desktop.model.ragged import Floats
+from aaf_desktop.basics.ragged import Floats
 
 
 def answer_weights(

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.version import __version__
+from aaf_desktop.basics.words import counted
 from aaf_desktop.lab.game.bayes import Beliefs
 from aaf_desktop.lab.game.coordinator import Turn
 from aaf_desktop.lab.game.rules import Guess, Rules
-from aaf_desktop.model import limits
-from aaf_desktop.model.builder import RunBuilder
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.run import Provenance, Run
-from aaf_desktop.model.version import __version__
-from aaf_desktop.model.words import counted
+from aaf_desktop.trees.builder import RunBuilder
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.trees.run import Provenance, Run
 
 LEADING = 10
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.game.word_list import WordList
-from aaf_desktop.model.errors import AafError
 
 _TURNS_WITH_LIES = 500
 

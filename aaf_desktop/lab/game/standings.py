@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aaf_desktop.analysis.statistics import bootstrap_interval
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.ragged import Floats
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.lab.game.coordinator import PlayedGames
 from aaf_desktop.lab.game.rules import Rules
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.ragged import Floats
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted, shorten
-from aaf_desktop.plots.style import MARKERS, Palette, Plot
+from aaf_desktop.measuring.statistics.significance import bootstrap_interval
+from aaf_desktop.views.plots.style import MARKERS, Palette, Plot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,6 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet, step
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import normal
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.game.catalog import find_player, player_names
 from aaf_desktop.lab.game.coordinator import draw_secrets, play
@@ -16,10 +20,6 @@ from aaf_desktop.lab.game.standings import standings, standings_plot, standings_
 from aaf_desktop.lab.game.word_list import read_word_list
 from aaf_desktop.lab.inputs import Described, inputs_of
 from aaf_desktop.lab.tool import Tool, ToolResult
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet, step
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import normal
 
 USUAL_ROUNDS = 1000
 USUAL_PLAYERS = ("J", "A", "D", "G", "entropy")

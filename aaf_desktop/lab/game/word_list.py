@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from aaf_desktop.files.tables import read_table
-from aaf_desktop.files.text import read_lines, reading, suffix_of
-from aaf_desktop.files.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_lines
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import keyword, normal, shorten
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import keyword, normal, shorten
+from aaf_desktop.files.decoding import read_lines, reading, suffix_of
+from aaf_desktop.files.tables.table_files import read_table
+from aaf_desktop.files.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_lines
 
 LONGEST_WORD = 255
 COUNT_CELLS = 100_000_000

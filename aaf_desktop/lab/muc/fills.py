@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import normal
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import normal
 
 EMPTY = ("", "-", "*")
 """Left blank, no information, and not applicable."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.lab.muc.fills import Fill, parse_fill
 from aaf_desktop.lab.muc.judgments import Credit, FillJudgment, FillJudgments, KeySlot
 from aaf_desktop.lab.muc.schema import Schema, Slot
-from aaf_desktop.model.errors import AafError, suggest
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|[()"\n]|[^\s()";]+')
 _CREDITS = {"match": Credit.FULL, "partial": Credit.HALF, "fail": Credit.NONE}

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.files.decoding import read_text, reading
 from aaf_desktop.files.json_files import parse_json, typed
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.text import read_text, reading
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.lab.muc.fills import parse_fill
 from aaf_desktop.lab.muc.history import parse_history
@@ -19,11 +21,9 @@ from aaf_desktop.lab.muc.slots import comparable
 from aaf_desktop.lab.muc.stories import excerpt
 from aaf_desktop.lab.muc.templates import TemplateFile
 from aaf_desktop.lab.tool import ToolQuestions
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.text_ids import fingerprint
-from aaf_desktop.model.words import shorten
-from aaf_desktop.study.journal import read_journal
+from aaf_desktop.study.asking.journal import read_journal
 from aaf_desktop.study.questions import AnswerChoice, CandidateQuestion, QuestionGroup
+from aaf_desktop.trees.text_ids import fingerprint
 
 _SCALE = (
     AnswerChoice(Credit.FULL.value, "full credit"),

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.lab.muc.counts import MucCounts
-from aaf_desktop.model.words import shorten
-from aaf_desktop.plots.style import MARKERS, Palette
+from aaf_desktop.views.plots.style import MARKERS, Palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import counted
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.lab.muc.alignment import TemplatePair
 from aaf_desktop.lab.muc.counts import MucCounts
@@ -15,9 +17,7 @@ from aaf_desktop.lab.muc.plots import by_slot, precision_recall
 from aaf_desktop.lab.muc.schema import Schema
 from aaf_desktop.lab.muc.scorer import Scorecard, official_row
 from aaf_desktop.lab.tool import ToolResult
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted
-from aaf_desktop.plots.style import Plot
+from aaf_desktop.views.plots.style import Plot
 
 _COUNTS = ("pos", "act", "cor", "par", "inc", "icr", "ipa", "spu", "mis", "non")
 _COLUMNS = {name.upper(): name for name in _COUNTS} | {

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.files.decoding import reading, stem_of
 from aaf_desktop.files.json_files import check_envelope
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.text import reading, stem_of
 from aaf_desktop.files.yaml_files import Setting, read_yaml
-from aaf_desktop.model.words import keyword
 
 FOLDER = RESOURCES / "muc"
 BUILT_IN = {"muc3": FOLDER / "muc3.yaml", "muc4": FOLDER / "muc4.yaml"}

@@ -6,14 +6,14 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import counted
 from aaf_desktop.lab.muc.alignment import PairStatus, TemplatePair, align
 from aaf_desktop.lab.muc.counts import MucCounts, total
 from aaf_desktop.lab.muc.judgments import FillJudgments, NearMiss
 from aaf_desktop.lab.muc.schema import TEMPLATE_ROW, Schema, Slot
 from aaf_desktop.lab.muc.templates import TemplateFile
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.words import counted
 
 _BASES: dict[str, tuple[PairStatus, ...]] = {
     "MATCHED ONLY": ("matched",),

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from aaf_desktop.files.text import read_lines
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import locate, shorten
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import locate, shorten
+from aaf_desktop.files.decoding import read_lines
 
 _AROUND = 130  # characters
 

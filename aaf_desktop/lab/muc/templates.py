@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from aaf_desktop.files.text import read_text, reading
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.files.decoding import read_text, reading
 from aaf_desktop.lab.muc.fills import EMPTY, Fill, parse_fill
 from aaf_desktop.lab.muc.schema import BUILT_IN, Schema, Slot, load_schema
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted, shorten
 
 _SLOT_LINE = re.compile(r"\s*([0-9]{1,4})\.(?![0-9])\s*(.*)")
 _GAP = re.compile(r"\t|\s{2}")

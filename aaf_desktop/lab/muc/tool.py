@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from aaf_desktop.basics.progress import Progress, quiet, step
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.lab.inputs import Described, inputs_of
 from aaf_desktop.lab.muc.judging import distinct, inquiry_into, load_judgments
 from aaf_desktop.lab.muc.judgments import NearMiss
@@ -17,8 +19,6 @@ from aaf_desktop.lab.muc.scorer import score
 from aaf_desktop.lab.muc.stories import excerpt, read_stories
 from aaf_desktop.lab.muc.templates import read_templates, recognise
 from aaf_desktop.lab.tool import Tool, ToolResult
-from aaf_desktop.model.progress import Progress, quiet, step
-from aaf_desktop.model.table import Table
 
 _JUDGMENTS = Described(
     "Judgments", "Credit for near misses: an official history file, or a journal of your answers."

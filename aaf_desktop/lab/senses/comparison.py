@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.analysis.comparison import compare_means
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import counted
 from aaf_desktop.lab.senses.corpus import SenseKey
 from aaf_desktop.lab.senses.decisions import SenseDecision
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.words import counted
+from aaf_desktop.measuring.statistics.comparison import compare_means
 
 _METHODS = {
     "first_sense": "First sense",

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from aaf_desktop.files.text import read_lines
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.files.decoding import read_lines
 from aaf_desktop.files.writing import write_text
 from aaf_desktop.files.xml_files import XmlFile, read_xml
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import counted, shorten
 
 SenseKey = Mapping[str, frozenset[str]]
 """For each instance's id, the sense keys that are right."""

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from aaf_desktop.agents.language.nouns import Noun, senses_of
 from aaf_desktop.agents.language.wordnet import NOUN, lemma_of, load_wordnet
 from aaf_desktop.agents.language.words import folded
-from aaf_desktop.analysis.ordering import best_first
-from aaf_desktop.analysis.ratings import Rating, rate_paths
 from aaf_desktop.lab.senses.corpus import SenseKey, Sentence
-from aaf_desktop.model.hypothesis import HypothesisSet
-from aaf_desktop.model.judgments import Subject, Verdict, subject
-from aaf_desktop.model.run import Run
+from aaf_desktop.ratings.ordering import best_first
+from aaf_desktop.ratings.rating import Rating, rate_paths
+from aaf_desktop.trees.gold.judgments import Subject, Verdict, subject
+from aaf_desktop.trees.hypothesis import HypothesisSet
+from aaf_desktop.trees.run import Run
 
 
 class SenseDecision(NamedTuple):

@@ -7,22 +7,22 @@ from dataclasses import asdict
 from pathlib import Path
 
 from aaf_desktop.agents.language.assembly import LanguageAgents
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.plan import DEFAULT_BUDGET, Plan
-from aaf_desktop.files.judgments import BESIDE_RUNS, load_judgments
-from aaf_desktop.files.judgments_file import save_judgments
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet, step
+from aaf_desktop.basics.result_table import Table
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.plan import DEFAULT_BUDGET, Plan
+from aaf_desktop.files.decoding import stem_of
 from aaf_desktop.files.outputs import FOLDER, check_outputs, marked_kind
-from aaf_desktop.files.runs import run_file_name, save_run
-from aaf_desktop.files.text import stem_of
 from aaf_desktop.lab.senses.comparison import compare
 from aaf_desktop.lab.senses.corpus import key_beside, read_corpus, read_key, write_key
 from aaf_desktop.lab.senses.decisions import SenseDecision, decisions_of, nouns_of, verdicts_of
 from aaf_desktop.lab.tool import ToolResult
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.judgments import Judgments, Subject, Verdict, combined, key_of
-from aaf_desktop.model.progress import Progress, quiet, step
-from aaf_desktop.model.table import Table
-from aaf_desktop.model.text_ids import TextKey
+from aaf_desktop.stores.gold.judgment_forms import BESIDE_RUNS, load_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import run_file_name, save_run
+from aaf_desktop.trees.gold.judgments import Judgments, Subject, Verdict, combined, key_of
+from aaf_desktop.trees.text_ids import TextKey
 
 _PREDICTIONS = _GREEDY, _EXPLORED = "greedy.key", "explored.key"
 _KEY_FILE = marked_kind("a file of predicted senses", rb"\A\S+ \S+%\S+\n")

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.lab.triples.matching import MODES, MatchRule, TripleScore, score, share
 from aaf_desktop.lab.triples.triple import TokenIds, Triple
-from aaf_desktop.model.progress import Progress, quiet
 
 TIME_AND_LOCATION = ("TIME", "LOCATION")
 

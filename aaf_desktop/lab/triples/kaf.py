@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.files.xml_files import XmlFile, read_xml
 from aaf_desktop.lab.triples.triple import TokenIds, Triple
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
 
 BASELINE_TRIPLES = 5_000_000
 

@@ -10,11 +10,11 @@ from fractions import Fraction
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from aaf_desktop.files.tables import parse_number
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.files.tables.table_files import parse_number
 from aaf_desktop.files.xml_files import XmlFile, read_xml
 from aaf_desktop.lab.triples.kaf import KafDocument, by_id
 from aaf_desktop.lab.triples.triple import Triple
-from aaf_desktop.model.errors import AafError, suggest
 
 _SETTINGS = {"place": "LOCATION", "country": "LOCATION", "dateinfo": "TIME"}
 

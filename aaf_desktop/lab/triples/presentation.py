@@ -9,12 +9,12 @@ from dataclasses import astuple
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.lab.triples.evaluation import TripleEvaluation, mean_lengths
 from aaf_desktop.lab.triples.matching import MODES, MatchRule
 from aaf_desktop.lab.triples.triple import TokenIds, Triple, in_order
-from aaf_desktop.model.table import Table
-from aaf_desktop.plots.style import Palette
+from aaf_desktop.views.plots.style import Palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

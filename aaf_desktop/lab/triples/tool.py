@@ -8,6 +8,9 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Annotated
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.files.outputs import check_outputs
 from aaf_desktop.files.places import RESOURCES, data_folder, is_shipped
 from aaf_desktop.files.writing import unused_path
@@ -26,9 +29,6 @@ from aaf_desktop.lab.triples.triple import (
     read_triples,
     write_triples,
 )
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import Progress, quiet
-from aaf_desktop.model.table import Table
 
 _SAMPLES = RESOURCES / "triples"
 _SAMPLE_GOLD = _SAMPLES / "harbour.gold.trp"

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import quoteattr
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.words import natural_key, shorten
+from aaf_desktop.files.decoding import read_lines
 from aaf_desktop.files.outputs import marked_kind
-from aaf_desktop.files.text import read_lines
 from aaf_desktop.files.writing import writing
 from aaf_desktop.files.xml_files import XmlFile, read_xml
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.words import natural_key, shorten
 
 TokenIds = frozenset[str]
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from aaf_desktop.agents.language import pipeline
-from aaf_desktop.analysis.rating_catalog import default_rating
-from aaf_desktop.engine.agent import SelectedHypotheses, as_sets
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.model.dataset import block_of
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.agent import SelectedHypotheses, as_sets
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.plan import Plan
+from aaf_desktop.ratings.rating_catalog import default_rating
+from aaf_desktop.trees.dataset import block_of
 from benchmarks.language_commands import OUTSIDE
 
 
@@ -128,7 +128,7 @@ def test_another_process_gives_the_same_confidences(language):
     text = "Pour the port into a glass on the table"
     program = (
         "from aaf_desktop.agents.language import pipeline\n"
-        "from aaf_desktop.engine.explorer import explore\n"
+        "from aaf_desktop.exploring.explorer import explore\n"
         f"run = explore({text!r}, pipeline())\n"
         "print([layer.offered.confidence.tolist() for layer in run.layers])"
     )

@@ -5,12 +5,12 @@ from rdflib import OWL, RDF, URIRef
 
 from aaf_desktop.agents.language.merging import FORMATS, MERGED_ONTOLOGIES, export_ontologies
 from aaf_desktop.agents.language.ontology_files import BUILT_IN, read_ontology
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.model.builder import RunBuilder
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.hypothesis import Hypothesis, HypothesisSet
-from aaf_desktop.model.run import Provenance
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.plan import Plan
+from aaf_desktop.trees.builder import RunBuilder
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.trees.run import Provenance
 
 
 def path_with(*values, layer="Ontologies", **provenance):

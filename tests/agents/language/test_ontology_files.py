@@ -8,7 +8,7 @@ from rdflib.compare import graph_diff, isomorphic
 
 from aaf_desktop.agents.language.ontology_files import find_ontologies, read_ontology
 from aaf_desktop.agents.language.vocabulary import vocabulary
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
 PREFIXES = """@prefix : <http://example.org/shop#> .

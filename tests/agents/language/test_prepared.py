@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from aaf_desktop.agents.language.prepared import prepared
-from aaf_desktop.model.errors import Cancelled
-from aaf_desktop.model.progress import quiet
+from aaf_desktop.basics.errors import Cancelled
+from aaf_desktop.basics.progress import quiet
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ from aaf_desktop.agents.qa.retrieval import PassageIndex
 from aaf_desktop.agents.qa.sentences import sentence_spans
 from aaf_desktop.agents.qa.squad import holds_answer
 from aaf_desktop.agents.stop_words import LANGUAGES, stop_words
-from aaf_desktop.analysis.word_metrics import exact_match, token_f1
-from aaf_desktop.model.errors import AafError
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.metrics.word_metrics import exact_match, token_f1
 from tests.mutations import SAVED_AS, damaged
 
 QAS = [

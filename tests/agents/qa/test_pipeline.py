@@ -12,10 +12,10 @@ from aaf_desktop.agents.qa.corpus import SAMPLE_CORPUS, Corpus
 from aaf_desktop.agents.qa.entries import Article, GoldAnswer, QaEntry
 from aaf_desktop.agents.qa.evaluation import answerable, best_answer, compare_answers
 from aaf_desktop.agents.qa.reader import AnswerSpan
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.model.errors import AafError, Cancelled
-from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.basics.errors import AafError, Cancelled
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.trees.gold.judgments import Verdict, subject
 
 QUESTION = "Who built the red tower?"
 CORPUS = Corpus(

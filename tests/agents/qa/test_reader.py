@@ -10,9 +10,9 @@ from aaf_desktop.agents.qa import pipeline
 from aaf_desktop.agents.qa import reader as readers
 from aaf_desktop.agents.qa.evaluation import best_answer
 from aaf_desktop.agents.qa.reader import DEFAULT_READER, load_reader
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.progress import quiet
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import quiet
+from aaf_desktop.exploring.explorer import explore
 
 needs_extra = pytest.mark.skipif(
     not (find_spec("torch") and find_spec("transformers")), reason="the reader extra is missing"

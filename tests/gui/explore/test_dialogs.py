@@ -60,7 +60,7 @@ def test_cancel_stops_a_busy_agent_and_leaves_nothing(window, home, tmp_path):
 
 
 def test_a_mistake_is_shown_in_the_dialog_and_an_agents_failure_after_it(window, tmp_path):
-    (tmp_path / "bad.yaml").write_text("agents: [tests.engine.faulty:senses]")
+    (tmp_path / "bad.yaml").write_text("agents: [tests.exploring.faulty:senses]")
     form = explore_dialog(window, tmp_path / "bad.yaml", "")
     press(window, "Return")
     assert form.status.text() == "Type a sentence, or choose a file of texts."

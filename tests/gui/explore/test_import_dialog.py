@@ -1,12 +1,12 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from aaf_desktop.engine import import_preview
-from aaf_desktop.engine.import_preview import ImportRequest, preview_import
 from aaf_desktop.files.places import SAMPLES, runs_folder
 from aaf_desktop.gui.explore.import_dialog import import_paths
-from tests.files.formats.samples import write_source
+from aaf_desktop.window_state import import_preview
+from aaf_desktop.window_state.import_preview import ImportRequest, preview_import
 from tests.gui.driving import dialog, drop, press, settle, type_text, wait_until
+from tests.sources.samples import write_source
 
 
 def focused():

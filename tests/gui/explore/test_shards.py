@@ -1,6 +1,6 @@
-from tests.files.test_importing_again import records
 from tests.gui.driving import drop
 from tests.gui.explore.test_import_dialog import imported, previewed
+from tests.stores.test_importing_again import records
 
 
 def test_dropped_shards_without_ids_become_one_data_set(window, tmp_path):

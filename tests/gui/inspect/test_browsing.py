@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 from aaf_desktop import Pipeline, agent, explore, open_dataset
-from aaf_desktop.analysis.layer_ratings import Term, Weighted
-from aaf_desktop.files.dataset_file import DatasetFile
 from aaf_desktop.gui.judgment_edits import judge_current_text
-from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.ratings.layer_ratings import Term, Weighted
+from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.trees.gold.judgments import Verdict, subject
 from tests.gui.commands_data import open_commands
 from tests.gui.driving import cells, press, settle, type_text, wait_until
 from tests.gui.inspect.showing import open_tree, show

@@ -6,11 +6,11 @@ from PySide6.QtGui import QImage, QTextLayout
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from aaf_desktop import Pipeline, Plan, agent, explore
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.stores import store_at
+from aaf_desktop.basics.words import with_arrows
 from aaf_desktop.gui.inspect.judging import verdicts_text
-from aaf_desktop.model.judgments import Verdict
-from aaf_desktop.model.words import with_arrows
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.stores.store import store_at
+from aaf_desktop.trees.gold.judgments import Verdict
 from tests.gui.driving import cells, choose, click, click_item, press, settle, wait_until
 from tests.gui.inspect.showing import open_tree, show
 from tests.toy import toy_run

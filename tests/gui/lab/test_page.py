@@ -7,13 +7,13 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.result_table import Table
 from aaf_desktop.gui.lab.page import LabWindow
 from aaf_desktop.gui.start_page import LANGUAGE
 from aaf_desktop.lab.inputs import ToolInput
 from aaf_desktop.lab.tool import Tool, ToolResult
 from aaf_desktop.lab.tools import TOOLS
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.model.table import Table
 
 Key = Qt.Key
 

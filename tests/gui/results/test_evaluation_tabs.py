@@ -3,14 +3,14 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from aaf_desktop.analysis.layer_ratings import Term
-from aaf_desktop.analysis.ratings import FunctionRating
-from aaf_desktop.engine.saved_ratings import find_rating
-from aaf_desktop.files.judgments_file import save_judgments
 from aaf_desktop.gui.loading import open_gold, open_runs
 from aaf_desktop.gui.results.weights import WeightsPanel
-from aaf_desktop.model.judgments import Judgments
-from aaf_desktop.report.views import DETAIL_VIEWS
+from aaf_desktop.ratings.layer_ratings import Term
+from aaf_desktop.ratings.rating import FunctionRating
+from aaf_desktop.ratings.saved_ratings import find_rating
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.trees.gold.judgments import Judgments
+from aaf_desktop.views.report.sections import DETAIL_VIEWS
 from tests.gui.driving import front
 from tests.judged import judged, saved, spoken_lists, toy_runs
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from aaf_desktop.gui.study.wizard import Wizard
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import UnsavedJournal
+from aaf_desktop.study.asking.interview import Interview
+from aaf_desktop.study.asking.journal import UnsavedJournal
 from aaf_desktop.study.material import CLASSES
 from tests.gui.study.participant import focus
 

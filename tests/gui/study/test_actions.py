@@ -2,16 +2,16 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
-from aaf_desktop.engine.opening import open_dataset
-from aaf_desktop.files.dataset_file import DatasetFile
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.judgments_file import save_judgments
-from aaf_desktop.files.runs import save_run
 from aaf_desktop.gui.judgment_edits import judge_current_text
 from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.study.actions import classify, gold_standard, new_study
-from aaf_desktop.model.judgments import Judgment, Judgments, Verdict, subject
+from aaf_desktop.importing.opening import open_dataset
+from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.gold.judgments_file import save_judgments
+from aaf_desktop.stores.runs.run_files import save_run
 from aaf_desktop.study.study_file import QuestionnaireField, load_study
+from aaf_desktop.trees.gold.judgments import Judgment, Judgments, Verdict, subject
 from tests.gui.commands_data import write_lists, write_references
 from tests.gui.study.participant import (
     Key,

@@ -8,16 +8,16 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QPushButton
 
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.runs import load_run
 from aaf_desktop.gui.study.join import join_study
 from aaf_desktop.gui.study.markdown import MarkdownView
-from aaf_desktop.model.judgments import Verdict, verdict_of
-from aaf_desktop.study import interview as interviews
-from aaf_desktop.study.gathering import read_answers
-from aaf_desktop.study.journal import read_journal
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.runs.run_files import load_run
+from aaf_desktop.study.asking import interview as interviews
+from aaf_desktop.study.asking.journal import read_journal
 from aaf_desktop.study.material import question_id
+from aaf_desktop.study.merging.gathering import read_answers
 from aaf_desktop.study.study_file import load_study
+from aaf_desktop.trees.gold.judgments import Verdict, verdict_of
 from benchmarks.study_kills import kill_repeatedly
 from tests.gui.study.participant import (
     Key,
@@ -335,7 +335,7 @@ def test_a_studys_text_loads_nothing_and_markup_stays_text(join, tmp_path):
 
 
 def test_the_participants_window_imports_nothing_heavy():
-    heavy = "{'scipy', 'matplotlib', 'numpy', 'aaf_desktop.agents', 'aaf_desktop.engine'}"
+    heavy = "{'scipy', 'matplotlib', 'numpy', 'aaf_desktop.agents', 'aaf_desktop.exploring'}"
     code = f"import sys, aaf_desktop.gui.study.join; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
@@ -346,7 +346,14 @@ def test_a_killed_wizard_resumes_with_all_that_it_showed_as_saved(tmp_path):
 
 
 def test_studies_are_made_and_merged_without_what_the_bundle_leaves_out(tmp_path):
-    absent = ["scipy", "sklearn", "matplotlib", "rich", "aaf_desktop.plots", "aaf_desktop.lab"]
+    absent = [
+        "scipy",
+        "sklearn",
+        "matplotlib",
+        "rich",
+        "aaf_desktop.views.plots",
+        "aaf_desktop.lab",
+    ]
     absent += ["aaf_desktop.agents.language", "aaf_desktop.agents.qa"]
     code = f"""
 import pathlib, sys

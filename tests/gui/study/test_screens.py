@@ -1,6 +1,6 @@
 """The wizard records no answer that nobody gave, and shows what a question needs."""
 
-from aaf_desktop.study.wording import example_for
+from aaf_desktop.study.making.wording import example_for
 from tests.gui.study.participant import Key, Modifier, press, screen, type_text
 
 

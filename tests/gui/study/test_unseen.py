@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 
 from aaf_desktop.gui.study import player
 from aaf_desktop.gui.study.join import join_study
-from aaf_desktop.study import sight
+from aaf_desktop.study.asking import sight
 from aaf_desktop.study.media import Medium
 from tests.gui.study.participant import Key, Modifier, press, screen, sign_up, type_text
 from tests.study.cases import LONG_ANSWERS, recording, saved_study

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.agents.qa.entries import QaEntry
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.tables import write_csv
+from aaf_desktop.files.tables.table_files import write_csv
 from aaf_desktop.lab.experiments.metrics import LabelMetric
 from aaf_desktop.lab.experiments.pipeline_file import read_experiment
 from aaf_desktop.lab.experiments.readers import DatasetReader
@@ -19,8 +20,7 @@ from aaf_desktop.lab.experiments.results import FoldResult, compared, means_of, 
 from aaf_desktop.lab.experiments.splits import Splitter
 from aaf_desktop.lab.experiments.techniques import TECHNIQUES, Technique, TrainingMaterial
 from aaf_desktop.lab.experiments.tool import FROM_CHOICES, FROM_FILES, from_choices, from_files
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.plots.style import plot_bytes
+from aaf_desktop.views.plots.style import plot_bytes
 from tests.mutations import damaged
 
 FROZEN = Path(__file__).parents[2] / "frozen" / "experiment-1"

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aaf_desktop.agents.qa.entries import AnswerSource, GoldAnswer
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.experiments.choices import recognised_reader
 from aaf_desktop.lab.experiments.readers import READERS
-from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
 QUESTION = "Où est le café?"

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.game.bayes import Beliefs
 from aaf_desktop.lab.game.catalog import PLAYERS, find_player
 from aaf_desktop.lab.game.coordinator import draw_secrets, play
 from aaf_desktop.lab.game.rules import Answerer, Guess, Letter, Rules
 from aaf_desktop.lab.game.word_list import WordList, read_word_list
-from aaf_desktop.model.errors import AafError
 
 SAMPLE = read_word_list(RESOURCES / "game" / "words.txt")
 short_words = st.text("abcé", min_size=1, max_size=4)

@@ -3,9 +3,9 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.game import word_list as word_list_module
 from aaf_desktop.lab.game.word_list import WordList, read_word_list
-from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
 WORDS = ("café", "word", "tea")

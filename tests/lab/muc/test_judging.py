@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.muc.stories import excerpt
 from aaf_desktop.lab.muc.tool import MUC, run_muc
-from aaf_desktop.model.errors import AafError
-from aaf_desktop.study.interview import Interview
-from aaf_desktop.study.journal import GivenAnswer, Journal, JournalEvent
+from aaf_desktop.study.asking.interview import Interview
+from aaf_desktop.study.asking.journal import GivenAnswer, Journal, JournalEvent
 
 SAMPLE = MUC.sample
 FROZEN = Path(__file__).parents[2] / "frozen"

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.muc.history import parse_history
 from aaf_desktop.lab.muc.judging import load_judgments
 from aaf_desktop.lab.muc.schema import BUILT_IN, FOLDER, load_schema
 from aaf_desktop.lab.muc.scorer import score
 from aaf_desktop.lab.muc.templates import read_templates, recognise
 from aaf_desktop.lab.muc.tool import run_muc
-from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
 FROZEN = Path(__file__).parents[2] / "frozen"

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.muc.counts import MucCounts, percent
-from aaf_desktop.model.errors import AafError
 
 FROZEN = Path(__file__).parents[2] / "frozen"
 COUNTS = ("cor", "par", "inc", "icr", "ipa", "spu", "mis", "non")

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.lab.senses.corpus import read_corpus, read_key, write_key
-from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
 

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from aaf_desktop.agents.language.assembly import LanguageAgents
-from aaf_desktop.engine.explorer import explore
-from aaf_desktop.engine.plan import Plan
-from aaf_desktop.files.judgments import load_judgments
-from aaf_desktop.files.runs import load_run
+from aaf_desktop.exploring.explorer import explore
+from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.lab.senses.corpus import read_corpus
 from aaf_desktop.lab.senses.decisions import decisions_of, nouns_of
-from aaf_desktop.model.judgments import Verdict, subject
+from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.runs.run_files import load_run
+from aaf_desktop.trees.gold.judgments import Verdict, subject
 
 
 @pytest.fixture

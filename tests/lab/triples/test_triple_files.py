@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.places import RESOURCES
 from aaf_desktop.lab.triples import kaf as kaf_module
 from aaf_desktop.lab.triples.kaf import chunk_baseline, read_kaf
 from aaf_desktop.lab.triples.kybot import ConversionCounts, convert_kybot
 from aaf_desktop.lab.triples.triple import Triple, read_token_range, read_triples, write_triples
-from aaf_desktop.model.errors import AafError
 from tests.mutations import SAVED_AS, damaged
 
 SAMPLES = RESOURCES / "triples"

@@ -1,1 +1,0 @@
-"""Ratings, scores, ranks and statistics over runs."""

@@ -1,0 +1,1 @@
+"""The public verbs. They take whatever the user holds."""

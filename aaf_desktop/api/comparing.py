@@ -1,0 +1,158 @@
+"""From two systems' files to their comparison."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from aaf_desktop.api.diagnosing import check_gold
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet, step
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.importing.attaching_gold import GivenGold, GivenReferences, with_gold
+from aaf_desktop.importing.opening import Data, open_dataset
+from aaf_desktop.measuring.defaults import criterion_for
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.measuring.measure import measure
+from aaf_desktop.measuring.outcomes import Outcomes
+from aaf_desktop.measuring.statistics.grouping import Grouping, find_grouping, grouping_choices
+from aaf_desktop.measuring.variants import one_run_per_text
+from aaf_desktop.metrics.metric_catalog import GivenMetric
+from aaf_desktop.ratings.rating_catalog import default_rating
+from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating, rating_list
+from aaf_desktop.trees.dataset import Dataset, failed_block
+from aaf_desktop.trees.gold.judgments import combined
+from aaf_desktop.trees.gold.references import References
+from aaf_desktop.views.conclusion import cautions
+from aaf_desktop.views.system_comparison import SystemComparison
+
+_log = logging.getLogger(__name__)
+
+
+def compare(
+    a: Data,
+    b: Data,
+    references: GivenReferences | None = None,
+    *,
+    gold: GivenGold | None = None,
+    layer: str | int | None = None,
+    metric: GivenMetric | None = None,
+    ratings: GivenRating | tuple[GivenRating | None, GivenRating | None] | None = (None, None),
+    group: str | None = None,
+    shared_only: bool = False,
+    normalise: bool = False,
+    mapping: str = "strict",
+    reference_columns: Mapping[str, str] | None = None,
+    names: tuple[str, str] | None = None,
+    seed: int = 0,
+    progress: Progress = quiet,
+) -> SystemComparison:
+    """Compare what two systems choose, text by text.
+
+    >>> print(compare("bm25.run", "rerank.run", references="qrels.txt", metric="ndcg@10"))
+
+    Each chooses by its own rating, unless `ratings` names one for both, or a pair for A and B.
+    Without `references` or `gold`, both are measured against the gold that either holds. A text
+    that only one has counts as wrong for the other, unless the comparison is `shared_only`.
+    """
+    names = names or system_names(a, b)
+    pair = rating_list(ratings)
+    if len(pair) not in (1, 2):
+        raise AafError("give one rating for both systems, or two for A and B")
+    opened = [open_dataset(side, progress=progress) for side in (a, b)]
+    first, second = (
+        one_run_per_text(with_gold(side, references, gold, layer=layer, columns=reference_columns))
+        for side in opened
+    )
+    if first.positions.keys().isdisjoint(second.positions):
+        raise AafError(
+            f'the two share no text: their ids read "{first.ids[0]}" and "{second.ids[0]}"'
+        )
+    datasets = [_with_texts_of(second, first), _with_texts_of(first, second)]
+    outcomes: list[Outcomes] = []
+    for side, (dataset, rating) in enumerate(zip(datasets, (pair[0], pair[-1]), strict=True)):
+        wanted = outcomes[0].criterion.metric if outcomes else metric
+        criterion = criterion_for(dataset, layer, wanted, normalise=normalise, mapping=mapping)
+        check_gold(dataset, criterion)
+        chosen = default_rating(dataset.blocks[0]) if rating is None else as_rating(rating, dataset)
+        report = step(progress, f"Measuring {names[side]}", side, 2)
+        outcomes.append(measure(dataset, criterion, [chosen], progress=report))
+    return _compared(names, outcomes, _groupings(datasets, group), shared_only, seed)
+
+
+def system_names(a: object, b: object) -> tuple[str, str]:
+    """As little of each path as tells the two apart."""
+    if isinstance(a, str | os.PathLike) and isinstance(b, str | os.PathLike):
+        first, second = Path(a).resolve().parts, Path(b).resolve().parts
+        for length in range(1, min(len(first), len(second))):
+            if first[-length:] != second[-length:]:
+                return "/".join(first[-length:]), "/".join(second[-length:])
+    return "A", "B"
+
+
+def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
+    """With the other's gold where it has none, and a failure for each text that it lacks.
+
+    The other's last layer stands for its last.
+    """
+    layers = dict(other.references.layers)
+    if other.layers[-1] in layers:
+        layers.setdefault(dataset.layers[-1], layers[other.layers[-1]])
+    judged = [other.judgments] if len(other.layers) == len(dataset.layers) else []
+    blocks = list(dataset.blocks)
+    if lacking := [n for n, text_id in enumerate(other.ids) if text_id not in dataset]:
+        texts = other.take(lacking)
+        columns = {name: texts.column(name) for name in texts.column_names}
+        deepest = max(blocks, key=lambda block: len(block.layers))
+        blocks.append(replace(failed_block(texts.ids, texts.words, deepest), columns=columns))
+    return replace(
+        dataset,
+        blocks=blocks,
+        judgments=combined([*judged, dataset.judgments]),
+        references=References(layers).updated(dataset.references),
+    )
+
+
+def _groupings(datasets: Sequence[Dataset], group: str | None) -> list[Grouping]:
+    """The same groups for both, by a column that either has."""
+    first, second = datasets
+    if group is None:
+        leader = first if find_grouping(first).column else second
+    else:
+        leader = first if keyword(group) in map(keyword, grouping_choices(first)) else second
+    grouping = find_grouping(leader, group)
+    return [
+        replace(grouping, numbers=grouping.numbers[[leader.positions[x] for x in dataset.ids]])
+        for dataset in datasets
+    ]
+
+
+def _compared(
+    names: tuple[str, str],
+    outcomes: Sequence[Outcomes],
+    groupings: Sequence[Grouping],
+    shared_only: bool,
+    seed: int,
+) -> SystemComparison:
+    a, b = outcomes
+    in_b = np.array([b.dataset.positions[text_id] for text_id in a.dataset.ids])
+    failed = a.failed, b.failed[in_b]
+    compared = a.judged & b.judged[in_b]
+    if shared_only:
+        compared &= ~(failed[0] | failed[1])
+    if not compared.any():
+        raise AafError("there is no gold for the texts of both", remedy="Give --references FILE.")
+    positions = np.flatnonzero(compared), in_b[compared]
+    first, second = (
+        Diagnosis(side, np.isin(np.arange(len(compared)), rows), grouping, seed=seed)
+        for side, rows, grouping in zip(outcomes, positions, groupings, strict=True)
+    )
+    for caution in dict.fromkeys([*cautions(first), *cautions(second)]):
+        _log.warning("%s", caution)
+    unanswered = int((failed[0] & compared).sum()), int((failed[1] & compared).sum())
+    return SystemComparison(names, (first, second), positions, unanswered)

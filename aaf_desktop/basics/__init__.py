@@ -1,0 +1,1 @@
+"""What every part uses: errors, progress, limits, and small facts about text and arrays."""

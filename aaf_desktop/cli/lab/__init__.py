@@ -1,0 +1,1 @@
+"""The Lab's commands, and those that evaluate the built-in pipelines."""

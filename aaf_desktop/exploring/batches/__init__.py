@@ -1,0 +1,1 @@
+"""Exploring many texts, in workers or on a cluster."""

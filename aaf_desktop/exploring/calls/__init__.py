@@ -1,0 +1,1 @@
+"""Calling agents: caches, retries, limits and other programs."""

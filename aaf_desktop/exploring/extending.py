@@ -1,0 +1,198 @@
+"""Exploring on from a finished run, without calling an agent for what is there already."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.ragged import count_groups
+from aaf_desktop.exploring.agent import Agent
+from aaf_desktop.exploring.calls.agent_calls import Calls
+from aaf_desktop.exploring.explorer import NONE_SELECTED, Explorer, Frontier
+from aaf_desktop.exploring.frontier import CallResult, PendingEntry
+from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
+from aaf_desktop.exploring.plan import PRESETS, Plan
+from aaf_desktop.exploring.selector import Selector
+from aaf_desktop.files.writing import unused_path
+from aaf_desktop.stores.runs.run_files import load_run, run_file_name, save_run
+from aaf_desktop.trees.hypothesis import Selection
+from aaf_desktop.trees.run import Entry, Run
+
+WHAT_IF = "what-if"
+
+
+def widen(run: Run, pipeline: Pipeline, plan: Plan, *, progress: Progress = quiet) -> Run:
+    """The run with the branches that `plan` would make added to it."""
+    return _Extender(run, pipeline, plan, None, progress).extended(plan.name(pipeline))
+
+
+def what_if(
+    entry: Entry, selection: Selection, pipeline: Pipeline, *, progress: Progress = quiet
+) -> Run:
+    """The entry's run with one more branch there, explored on with the run's own preset."""
+    made = entry.run.provenance
+    if entry.depth + 1 >= max(len(pipeline.agents), len(entry.run.levels)):
+        raise AafError("no agent follows the last layer, so another choice there changes nothing")
+    preset = (made.strategy or "").partition("+")[0]
+    mode: Any = made.parameters.get("mode", "written")
+    plan = Plan(preset if preset in PRESETS else None, seed=made.seed or 0, mode=mode)
+    return _Extender(entry.run, pipeline, plan, (entry, selection), progress).extended(WHAT_IF)
+
+
+def extend_file(
+    path: Path,
+    source: PipelineSource,
+    change: Plan | tuple[int, int, Selection],
+    folder: Path,
+    *,
+    progress: Progress = quiet,
+) -> Path:
+    """Widen a saved run by a plan, or branch at its entry (depth, index), into a new file."""
+    run, pipeline = load_run(path, progress=progress), source.load(progress)
+    if isinstance(change, Plan):
+        before, run = run.entry_count, widen(run, pipeline, change, progress=progress)
+        if run.entry_count == before:
+            remedy = "Choose a wider preset, or a larger budget."
+            raise AafError("the run has all of these branches already", remedy=remedy)
+    else:
+        run = what_if(Entry(run, *change[:2]), change[2], pipeline, progress=progress)
+    target = unused_path(folder / run_file_name(run))
+    save_run(run, target, progress=progress)
+    return target
+
+
+def child_with(entry: Entry, selection: Selection) -> Entry | None:
+    """The branch that selects these values, if the entry has it."""
+    if not (children := entry.child_range):
+        return None
+    chosen = entry.run.levels[entry.depth + 1].chosen
+    offsets = chosen.entry_offsets[children.start : children.stop + 1]
+    wanted, values = _values(selection), {h.value for taken in selection for h in taken}
+    foreign = count_groups(offsets, ~chosen.rows_with(values.__contains__))
+    candidates = (children[n] for n in np.flatnonzero(foreign == 0).tolist())
+    entries = (Entry(entry.run, entry.depth + 1, index) for index in candidates)
+    return next((child for child in entries if _values(child.selection) == wanted), None)
+
+
+def _values(selection: Selection) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(h.value for h in taken) for taken in selection)
+
+
+def _identity(selection: Selection) -> Hashable:
+    """One set may offer a value twice. Across sets, `same_word` changes the confidences."""
+    if len(selection) > 1:
+        return _values(selection)
+    return frozenset((h.value, repr(h.confidence)) for taken in selection for h in taken)
+
+
+@dataclass(frozen=True)
+class _Unstored:
+    """A plain agent's result, of which a run keeps only a note. It is computed if it is needed."""
+
+    entry: PendingEntry
+
+
+class _RecordedCalls(Calls):
+    """An entry that the run has is answered from there."""
+
+    def __init__(self, agents: Sequence[Agent], report: Callable[[], None]) -> None:
+        super().__init__(agents, report)
+        self._plain_results: dict[Entry | None, Any] = {}
+
+    def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
+        if known := entry.known:
+            note = "" if known.note == NONE_SELECTED else known.note
+            return CallResult(known.sets, note, _Unstored(entry))
+        if entry.depth < len(self._callers):
+            self._resolve(entry)
+        return super()._answer(entry, keep)
+
+    def _resolve(self, entry: PendingEntry) -> None:
+        inputs = list(entry.inputs)
+        for slot in self._callers[entry.depth].slots:
+            if isinstance(given := inputs[slot], _Unstored):
+                if given.entry.known not in self._plain_results:
+                    self._resolve(given.entry)
+                    answer = super()._answer(given.entry, False)
+                    self._plain_results[given.entry.known] = answer.result
+                inputs[slot] = self._plain_results[given.entry.known]
+        entry.inputs = tuple(inputs)
+
+
+class _Extender(Explorer):
+    def __init__(
+        self,
+        run: Run,
+        pipeline: Pipeline,
+        plan: Plan,
+        forced: tuple[Entry, Selection] | None,
+        progress: Progress,
+    ) -> None:
+        names = [layer.name for layer in run.layers]
+        if names != pipeline.layers[: len(names)]:
+            raise AafError(
+                f"the run has the layers {', '.join(names)}, but the pipeline has "
+                f"{', '.join(pipeline.layers)}",
+                remedy="Choose the pipeline that made the run.",
+            )
+        if run.provenance.pipeline and run.provenance.model != pipeline.model:
+            raise AafError(
+                f"the run was made with the model {run.provenance.model or 'none'}, but the agents "
+                f"now use {pipeline.model or 'none'}, so their confidences would not compare",
+                remedy="Explore the text anew.",
+            )
+        super().__init__(run.text, pipeline, plan, progress)
+        self._known, self._forced = run, forced
+        self._calls = _RecordedCalls(pipeline.agents, self._report)
+        self._live |= {depth for depth, x in enumerate(run.layers) if len(x.offered.label)}
+        if self._last in self._live:  # a stored run keeps its paths
+            self._last_branches = len(run.levels) > len(pipeline.agents)
+
+    def extended(self, addition: str) -> Run:
+        before = self._known.provenance
+        run = self.run(before.text_id)
+        steps = dict.fromkeys([*(before.strategy or "imported").split("+"), addition])
+        timing = {key: v + before.timing.get(key, 0) for key, v in run.provenance.timing.items()}
+        made = replace(run.provenance, strategy="+".join(steps), timing=timing)
+        return replace(run, provenance=replace(made, rating=before.rating or made.rating))
+
+    def check_limit(self) -> int:
+        return max(0 if self._forced else super().check_limit(), self._known.path_count)
+
+    def _root(self) -> PendingEntry:
+        root = super()._root()
+        root.known = self._known.root
+        return root
+
+    def _children(self, entry: PendingEntry, selections: Iterable[Selection]) -> Frontier:
+        """The known ones, and then those that are new."""
+        known = [] if not entry.known or self._is_dead_end(entry) else entry.known.children
+        children = super()._children(entry, (child.selection for child in known))
+        # A leaf that closed the run holds no answer of an agent that was added since.
+        is_answered = entry.depth + 1 < len(self._known.layers) or entry.depth == self._last
+        present: Counter[Hashable] = Counter()
+        for child, known_child in zip(children, known, strict=True):
+            child.known = known_child if is_answered else None
+            present[_identity(child.selection)] += 1
+            yield child
+        for child in super()._children(entry, selections):
+            present[identity := _identity(child.selection)] -= 1
+            if present[identity] < 0:
+                yield child
+
+    def _is_dead_end(self, entry: PendingEntry) -> bool:
+        """It may have gone on with nothing, but no longer does once another entry has anything."""
+        is_empty = bool(entry.answer.note) and not self._plain[entry.depth]
+        return is_empty and not entry.answer.sets and entry.depth in self._live
+
+    def _selections(self, entry: PendingEntry, selector: Selector) -> Iterator[Selection]:
+        if self._forced is None or entry.known is None:
+            return super()._selections(entry, selector)
+        return iter([self._forced[1]] if entry.known == self._forced[0] else [])

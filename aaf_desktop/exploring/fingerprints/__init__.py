@@ -1,0 +1,1 @@
+"""Telling whether stored answers still hold."""

@@ -1,0 +1,91 @@
+"""How widely to explore: presets, per-layer strategies, budget and limit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.exploring.agent import InputMode
+from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.exploring.selector import ByKind, Selector, Strategy
+
+DEFAULT_BUDGET = 100
+PRESETS = {
+    "beam": "The most promising combinations, within a budget of paths.",
+    "none": "Only each layer's best guess: the baseline.",
+    "top-x": "The best of every set, then the second best of every set, and so on.",
+    "random": "A random fifth of all combinations, and at most 250.",
+    "full": "Every combination. It grows fast with the length of the text.",
+}
+
+
+def preset_selector(preset: str, seed: int = 0) -> ByKind:
+    """The runs of Fuchß's thesis and `beam`, for any pipeline.
+
+    Sets in which several may be right, such as topics, get a sliding window in every preset.
+    """
+    one = {
+        "beam": Strategy("best-first", same_word=True),
+        "none": Strategy("none"),
+        "top-x": Strategy("top-x", {"x": 10, "keep_best": True}, same_word=True),
+        "random": Strategy("random", {"count": 250, "ratio": 0.2, "seed": seed}, same_word=True),
+        "full": Strategy("full", same_word=True),
+    }[preset]
+    steps = 1 if preset == "none" else 3
+    return ByKind(one, Strategy("sliding-window", {"size": 3, "steps": steps}))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A layer's strategy is the one in `layers`, or else the preset's.
+
+    Without a preset, the pipeline's own strategies come before `beam`. A `budget` keeps only the
+    most promising branches of each layer; `beam` always has one.
+    """
+
+    preset: str | None = None
+    layers: Mapping[str, Selector | str] = field(default_factory=dict)
+    budget: int | None = None
+    seed: int = 0
+    limit: int = limits.PATHS
+    mode: InputMode = "written"
+
+    def __post_init__(self) -> None:
+        if self.preset is not None:
+            object.__setattr__(self, "preset", self.preset.strip().lower().replace("_", "-"))
+            if self.preset not in PRESETS:
+                remedy = suggest(self.preset, PRESETS)
+                raise AafError(f'there is no preset "{self.preset}"', remedy=remedy)
+        if self.budget is not None and self.budget < 1:
+            raise AafError("the budget must be at least one path")
+
+    def _per_layer(self, pipeline: Pipeline) -> dict[str, Selector]:
+        pipeline.check_layers(self.layers)
+        given = {**({} if self.preset else pipeline.strategies), **self.layers}
+        named = {layer: Strategy(s) if isinstance(s, str) else s for layer, s in given.items()}
+        return {n: s.seeded(self.seed) if isinstance(s, Strategy) else s for n, s in named.items()}
+
+    def name(self, pipeline: Pipeline) -> str:
+        return "custom" if self._per_layer(pipeline) else self.preset or "beam"
+
+    def selectors(self, pipeline: Pipeline) -> list[Selector]:
+        chosen, preset = (
+            self._per_layer(pipeline),
+            preset_selector(self.preset or "beam", self.seed),
+        )
+        return [chosen.get(layer, preset) for layer in pipeline.layers]
+
+    def path_budget(self, pipeline: Pipeline) -> int | None:
+        chosen = self._per_layer(pipeline)
+        # Branches of the last layer cost no calls, so alone they bring no budget on the others.
+        deciding = pipeline.branching or pipeline.layers[-1:]
+        beams = self.preset in (None, "beam") and any(layer not in chosen for layer in deciding)
+        return self.budget or (DEFAULT_BUDGET if beams else None)
+
+    def parameters(self, pipeline: Pipeline) -> dict[str, Any]:
+        selectors = zip(pipeline.layers, self.selectors(pipeline), strict=True)
+        layers = {layer: selector.spec() for layer, selector in selectors}
+        return {"budget": self.path_budget(pipeline), "mode": self.mode, "layers": layers}

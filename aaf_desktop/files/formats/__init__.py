@@ -1,1 +1,0 @@
-"""The formats in which other programs write hypotheses. Each is one file and one `Format`."""

@@ -1,0 +1,1 @@
+"""The boxes that say what is measured, and how."""

@@ -1,0 +1,1 @@
+"""From files of any kind to a data set with its gold."""

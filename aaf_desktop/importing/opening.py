@@ -1,0 +1,156 @@
+"""The one way to open data: a data set file, folders and files of runs, or any source file."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from aaf_desktop.basics.errors import AafError, wrong_type
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.exploring.batches.worker import Worker
+from aaf_desktop.files.decoding import suffix_of
+from aaf_desktop.files.outputs import RUN
+from aaf_desktop.files.own_files import own_kind
+from aaf_desktop.importing.attaching_gold import GivenReferences, with_references
+from aaf_desktop.importing.importer import import_hypotheses, import_source
+from aaf_desktop.sources.format_catalog import grouped_sources, recognised_format
+from aaf_desktop.sources.source_format import ReadOptions
+from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.stores.adding.numbering import joined_shards
+from aaf_desktop.stores.folder.dataset_folder import (
+    ErrorHandler,
+    RunLoader,
+    load_run_files,
+    raise_error,
+)
+from aaf_desktop.stores.runs.run_files import PathLike, convert_run, load_run
+from aaf_desktop.stores.store import names_dataset_file
+from aaf_desktop.trees.dataset import Dataset, dataset_of, joined_datasets
+from aaf_desktop.trees.run import Run
+
+_DataPart = Dataset | Run | PathLike
+Data = _DataPart | Iterable[_DataPart] | Iterable[Mapping[str, Any]]
+"""Whatever a user may hold. Mappings are rows, as `import_hypotheses` takes them."""
+
+_LARGE_JSON = 2**22  # bytes; parsing more would hold up every other thread noticeably
+
+
+def open_dataset(
+    path: Data,
+    *,
+    references: GivenReferences | None = None,
+    progress: Progress = quiet,
+    **options: Any,
+) -> Dataset:
+    """Open a `*.aafset`, a folder or files of runs, or a source file in any format that is read.
+
+    >>> data = open_dataset("espnet/logdir", references="references.txt")
+    >>> data["1688-142285-0000"].path_count
+    10
+
+    The `options` say how to read a source: they are the fields of `ReadOptions`.
+    """
+    given = _parts_of(path)
+    paths = [Path(own) for own in given if not isinstance(own, Dataset | Run)]
+    parts = [own for own in given if isinstance(own, Dataset)]
+    parts.append(dataset_of(own for own in given if isinstance(own, Run)))
+    dataset = _joined([*parts, open_paths(paths, ReadOptions(**options), progress)])
+    if not dataset:
+        raise AafError("no runs were given")
+    return with_references(dataset, references) if references else dataset
+
+
+def _parts_of(data: Data) -> list[Dataset | Run | PathLike]:
+    is_one = isinstance(data, Dataset | str | Mapping)
+    given: list[Any] = list(data) if isinstance(data, Iterable) and not is_one else [data]
+    if given and not is_one and all(isinstance(own, Mapping) for own in given):
+        return [import_hypotheses(given)]
+    for part in given:
+        if not isinstance(part, Dataset | Run | str | os.PathLike):
+            raise wrong_type(part, "data", "a file name, a data set, runs, or a list of rows")
+    return given
+
+
+def as_run(given: Run | PathLike) -> Run:
+    if isinstance(given, str | os.PathLike):
+        return load_run(given)
+    if not isinstance(given, Run):
+        raise wrong_type(given, "a run", "one run, such as data[text_id], or its file")
+    return given
+
+
+def is_one_run(paths: Sequence[Path], options: ReadOptions) -> bool:
+    """Whether they name a single run's file, and not what could hold many."""
+    first = paths[0]
+    holds_many = first.is_dir() or names_dataset_file(first) or options.format or is_source(first)
+    return len(paths) == 1 and not holds_many
+
+
+def is_source(path: Path) -> bool:
+    """Whether it is for the table of formats to read, or to refuse by name."""
+    if not path.exists() or names_dataset_file(path) or own_kind(path) == "run":
+        return False
+    if own_kind(path) or recognised_format(path):
+        return True
+    # What nobody recognises is refused by the reader that its name suggests.
+    return not (path.is_dir() or suffix_of(path) == ".json" or RUN.recognise(path))
+
+
+def open_paths(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    progress: Progress = quiet,
+    *,
+    on_error: ErrorHandler = raise_error,
+    responsive: bool = False,
+) -> Dataset:
+    """With `on_error`, one bad file costs only itself.
+
+    With `responsive`, large JSON is parsed in a process of its own, so that a window stays alive.
+    """
+    parts, sources, run_paths = [], [], []
+    for path in dict.fromkeys(paths):
+        try:
+            if names_dataset_file(path):
+                parts.append(DatasetFile(path).load(progress))
+            elif options.format or is_source(path):
+                sources.append(path)
+            else:
+                run_paths.append(path)
+        except AafError as error:
+            on_error(error)
+    shards = []
+    for path, source_options in grouped_sources(sources, options):
+        try:
+            shards.append(import_source(path, source_options, progress=progress))
+        except AafError as error:
+            on_error(error)
+    try:
+        parts.append(joined_shards(shards))
+    except AafError as error:
+        on_error(error)
+    if run_paths:
+        loaders: dict[str, RunLoader] = {"load": _load_aside} if responsive else {}
+        parts.append(load_run_files(run_paths, progress, on_error=on_error, **loaders))
+    return _joined(parts)
+
+
+def _joined(parts: Sequence[Dataset]) -> Dataset:
+    """Runs may share a text, as two strategies do. Numbers that we gave must not make them."""
+    is_numbered = any(part.numbered_ids for part in parts)
+    return (joined_shards if is_numbered else joined_datasets)([part for part in parts if part])
+
+
+def _load_aside(file: Path, progress: Progress) -> Run:
+    packed = file.suffix.lower() == ".gz"
+    size = file.stat().st_size * (20 if packed else 1) if file.is_file() else 0
+    if suffix_of(file) == ".aaf" or size < _LARGE_JSON:
+        return load_run(file, progress=progress)
+    with tempfile.TemporaryDirectory() as folder, Worker() as worker:
+        compact = Path(folder) / "run.aaf"
+        worker.call(partial(convert_run, file, compact), progress)
+        return load_run(compact, progress=progress)

@@ -1,0 +1,1 @@
+"""One layer of one strategy: greedy, chosen and best reachable."""

@@ -1,0 +1,1 @@
+"""Every layer, strategy and rating, with the ranks of the best paths."""

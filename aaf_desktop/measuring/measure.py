@@ -1,0 +1,176 @@
+"""`measure`: from trees, gold and ratings to the table of outcomes, one block at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.ragged import count_groups
+from aaf_desktop.measuring.outcomes import Outcomes, Picks, Ranks, joined_rows, only_rows, with_rows
+from aaf_desktop.measuring.picking import PathPicker
+from aaf_desktop.measuring.whole_rankings import RankingPicker
+from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.rating import Rating
+from aaf_desktop.ratings.rating_catalog import with_criterion
+from aaf_desktop.trees.dataset import Block, Dataset
+from aaf_desktop.trees.nodes import Ending
+from aaf_desktop.trees.text_ids import TextKey, words_of
+
+
+def measure(
+    dataset: Dataset,
+    criterion: Criterion,
+    ratings: Iterable[Rating],
+    *,
+    widths: Sequence[int] = (),
+    with_ranks: bool = False,
+    earlier: Outcomes | None = None,
+    progress: Progress = quiet,
+) -> Outcomes:
+    """Measure the runs of one pipeline. The first rating is the chosen one.
+
+    `widths` are the k of `best_at`. What still holds of `earlier` outcomes is not measured again,
+    so a new judgment costs only its text.
+    """
+    by_name: dict[str, Rating] = {}
+    for rating in ratings:
+        by_name.setdefault(rating.name, with_criterion(rating, criterion))
+    measuring = _Measuring(
+        dataset, criterion, tuple(by_name.values()), widths, with_ranks, progress
+    )
+    kept = _KeptOutcomes(earlier, dataset) if earlier and measuring.may_reuse(earlier) else None
+    parts = [measuring.again(x, kept) if kept else measuring.anew(x) for x in dataset.blocks]
+    return joined_rows(parts)._replace(dataset=dataset)
+
+
+@dataclass(frozen=True)
+class _KeptOutcomes:
+    """`dataset` has the gold of today."""
+
+    outcomes: Outcomes
+    dataset: Dataset
+
+    @cached_property
+    def _starts(self) -> dict[Block, int]:
+        earlier = self.outcomes.dataset
+        return dict(zip(earlier.blocks, earlier.starts, strict=False))
+
+    def of(self, block: Block) -> Outcomes | None:
+        if (start := self._starts.get(block)) is None:
+            return None
+        return only_rows(self.outcomes, slice(start, start + len(block)))
+
+    @cached_property
+    def _changed(self) -> set[TextKey]:
+        old, new = self.outcomes.dataset.judgments.by_text, self.dataset.judgments.by_text
+        if old is new:
+            return set()
+        keys = {key for key, judgments in new.items() if old.get(key) != judgments}
+        return keys | (old.keys() - new.keys())
+
+    def judged_anew(self, block: Block) -> list[int]:
+        """A judgment that names only words holds for every text that has them."""
+        changed = self._changed
+        if not changed:
+            return []
+        if any(isinstance(key, str) for key in changed):
+            words = set(map(words_of, changed))
+            return [
+                n for n, key in enumerate(block.keys) if key in changed or words_of(key) in words
+            ]
+        changed = changed | set(map(words_of, changed))
+        return [n for n, key in enumerate(block.keys) if key in changed]
+
+
+@dataclass
+class _Measuring:
+    dataset: Dataset
+    criterion: Criterion
+    ratings: tuple[Rating, ...]
+    widths: Sequence[int]
+    with_ranks: bool
+    progress: Progress
+    _done: int = 0
+
+    def may_reuse(self, earlier: Outcomes) -> bool:
+        old, new = earlier.dataset, self.dataset
+        return (
+            (earlier.criterion, old.layers, old.references, list(old.unexplored))
+            == (self.criterion, new.layers, new.references, list(new.unexplored))
+            and list(earlier.best_at) == list(self.widths)
+            and (earlier.sought is not None) == self.with_ranks
+        )
+
+    def again(self, block: Block, kept: _KeptOutcomes) -> Outcomes:
+        known, changed = kept.of(block), kept.judged_anew(block)
+        if known is None or known.ratings != self.ratings:
+            return self.anew(block, None if changed else known)
+        self._done += len(block)
+        return with_rows(known, changed, self.anew(block.take(changed))) if changed else known
+
+    def anew(self, block: Block, known: Outcomes | None = None) -> Outcomes:
+        """`known` was measured against the same gold, but by other ratings."""
+        self._report(block, 0)
+        picker = self._picker(block)
+        graded, trees = picker.graded, picker.graded.gold.trees
+        rated, ranks, best_at = {}, dict[str, Ranks](), {}
+        for number, rating in enumerate(self.ratings):
+            self._report(block, number + 1)
+            name, needs_widths = rating.name, number == 0 and bool(self.widths)
+            if known and rating in known.ratings and not needs_widths:
+                rated[name] = known.rated[name]
+                ranks |= {name: known.ranks[name]} if self.with_ranks else {}
+                continue
+            ratings = picker.rate(rating)
+            rated[name] = picker.chosen(ratings)
+            if self.with_ranks:
+                ranks[name] = picker.ranks(rating, ratings)
+            if needs_widths:
+                best_at = picker.best_at(ratings, self.widths)
+        greedy, best = self._as_without_exploring(block, picker.greedy()), picker.best()
+        self._done += len(block)
+        with np.errstate(invalid="ignore"):
+            recall = graded.found / (best.classes.to_find if best.classes else 1)
+        return Outcomes(
+            dataset=self.dataset,
+            criterion=self.criterion,
+            ratings=self.ratings,
+            judged=graded.judged,
+            failed=trees.ending[trees.offsets[:-1]] == Ending.FAILED,
+            candidates=count_groups(trees.path_offsets, trees.choosable),
+            recall=recall,
+            greedy=greedy,
+            best=best,
+            lost_in=picker.lost_in(greedy, best),
+            rated=rated,
+            best_at=best_at,
+            sought=picker.sought if self.with_ranks else None,
+            ranks=ranks,
+        )
+
+    def _report(self, block: Block, step: int) -> None:
+        steps = len(self.ratings) + 1
+        done = min(self._done * steps + len(block) * step, len(self.dataset) * steps)
+        self.progress("Measuring", done, len(self.dataset) * steps)
+
+    def _picker(self, block: Block) -> PathPicker:
+        picker = RankingPicker if self.criterion.metric.rank else PathPicker
+        return picker(self.dataset, block, self.criterion)
+
+    @cached_property
+    def _unexplored(self) -> dict[TextKey, tuple[Block, int]]:
+        blocks = self.dataset.unexplored
+        return {key: (block, number) for block in blocks for number, key in enumerate(block.keys)}
+
+    def _as_without_exploring(self, block: Block, greedy: Picks) -> Picks:
+        """A strategy may leave greedy's path out, so a run without exploring has the last word."""
+        for number, key in enumerate(block.keys if self._unexplored else ()):
+            if key in self._unexplored:
+                plain, position = self._unexplored[key]
+                picks = self._picker(plain.take([position])).greedy()
+                greedy = with_rows(greedy, [number], picks._replace(path=greedy.path[[number]]))
+        return greedy

@@ -1,1 +1,0 @@
-"""What the product is about: hypotheses, runs, judgments, tables and errors."""

@@ -1,1 +1,0 @@
-"""Plots, as matplotlib figures that know no window."""

@@ -1,0 +1,1 @@
+"""Ordering paths without knowing the truth."""

@@ -1,0 +1,1 @@
+"""A learned rating, as it rates and as it is stored."""

@@ -1,0 +1,145 @@
+"""Ratings by name: built in, saved by the user, or plugged in."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Protocol
+
+from aaf_desktop.basics.errors import AafError, suggest, wrong_type
+from aaf_desktop.basics.plugins import load_plugin, plugin_names
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.files.decoding import reading
+from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
+from aaf_desktop.files.outputs import json_kind
+from aaf_desktop.files.places import data_folder
+from aaf_desktop.files.writing import file_stem
+from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.layer_ratings import STANDARD, RatedOver, Weighted, with_over
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating, learned_from_spec
+from aaf_desktop.ratings.rating import FunctionRating, Rating
+from aaf_desktop.ratings.rating_catalog import (
+    builtin_names,
+    builtin_rating,
+    compared_ratings,
+    default_rating,
+    rating_from_spec,
+    rating_spec,
+    ratings_for,
+)
+from aaf_desktop.stores.runs.run_files import PathLike
+from aaf_desktop.trees.dataset import Dataset, block_of
+from aaf_desktop.trees.run import Run
+
+VERSION = 3  # 1 held weights and 2 a learned rating; 3 holds either
+RATING_FILE = json_kind("a rating", "rating")
+
+
+class _HasRating(Protocol):
+    """As what `learn` returns has."""
+
+    @property
+    def rating(self) -> Rating: ...
+
+
+GivenRating = PathLike | Rating | _HasRating | Callable[[Run], Any]
+"""A name, a file, a rating, or a function that gives one number per path of a run."""
+
+
+def _saved_path(name: str) -> Path:
+    return data_folder() / "ratings" / f"{file_stem(name.strip().casefold())}.json"
+
+
+def _is_taken(name: str) -> bool:
+    return not name.strip() or builtin_rating(name) is not None or name.lower() == "all"
+
+
+def check_rating_name(name: str) -> None:
+    if _is_taken(name):
+        raise AafError(f'a rating cannot be named "{name}"', remedy="Choose another name.")
+
+
+def name_for_file(path: Path | None) -> str:
+    """What to call a learned rating that is saved there."""
+    stem = path.name.partition(".")[0] if path else ""
+    return "learned" if _is_taken(stem) or stem.lower() == "rating" else stem
+
+
+def save_rating(rating: Weighted | LearnedRating, path: Path | None = None) -> Path:
+    """Without a path, save it among the user's ratings, where its name finds it."""
+    check_rating_name(rating.name)
+    path = path or _saved_path(rating.name)
+    spec = rating.spec() if isinstance(rating, LearnedRating) else rating_spec(rating)
+    write_json(path, envelope("rating", VERSION) | spec)
+    return path
+
+
+def read_rating(path: Path) -> Rating:
+    with reading(path):
+        document = read_json(path)
+        check_envelope(document, "rating", VERSION)
+        is_learned = document.get("kind") == "learned"
+        return learned_from_spec(document) if is_learned else rating_from_spec(document)
+
+
+def saved_ratings() -> list[Rating]:
+    """The user's ratings. A damaged one is passed over here, and explained when it is named."""
+    ratings = []
+    for path in sorted((data_folder() / "ratings").glob("*.json")):
+        try:
+            ratings.append(read_rating(path))
+        except AafError:
+            continue
+    return ratings
+
+
+def find_rating(name: PathLike, runs: Dataset | Run | None = None) -> Rating:
+    """A built-in or saved rating, one that the runs bring, a rating file, or a plug-in."""
+    name = os.fspath(name)
+    if rating := builtin_rating(name):
+        return rating
+    if _saved_path(name).is_file():
+        return read_rating(_saved_path(name))
+    of_runs = _ratings_of(runs) if runs else []
+    if rating := next((x for x in of_runs if keyword(x.name) == keyword(name)), None):
+        return rating
+    if name.lower().endswith((".json", ".json.gz")):
+        return read_rating(Path(name))
+    if plugin := load_plugin("ratings", name):
+        return plugin if isinstance(plugin, Rating) else FunctionRating(plugin, name)
+    known = [*(rating.name for rating in (*of_runs, *saved_ratings())), *builtin_names()]
+    remedy = suggest(name, known + plugin_names("ratings"))
+    raise AafError(f'there is no rating "{name}"', remedy=remedy)
+
+
+def _ratings_of(runs: Dataset | Run) -> list[Rating]:
+    """Runs that name different ratings are asked one of each kind."""
+    if isinstance(runs, Run):
+        return ratings_for(block_of(runs))
+    kinds = {repr(block.provenance.rating): block for block in runs.blocks}
+    return [*compared_ratings(runs, Criterion()), *map(default_rating, kinds.values())]
+
+
+def as_rating(given: GivenRating, runs: Dataset | Run | None = None) -> Rating:
+    if isinstance(given, str | os.PathLike):
+        return find_rating(given, runs)
+    if isinstance(given, Rating):
+        return given
+    if isinstance(learnt := getattr(given, "rating", None), Rating):
+        return learnt
+    if not callable(given):
+        raise wrong_type(given, "a rating", "its name or file, or a function of a run")
+    return FunctionRating(given, getattr(given, "__name__", "own"))
+
+
+def rating_list(given: Any) -> list[Any]:
+    """Where several ratings may be given, one need not be wrapped in a list."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def chosen_ratings(name: str | None, run: Run, over: RatedOver | None = None) -> list[Rating]:
+    """What `--rating` means: no name is the run's own, and "all" is EAGLE's ten."""
+    if name and name.lower() == "all":
+        return [with_over(rating, over) for rating in STANDARD]
+    return [with_over(find_rating(name, run) if name else default_rating(block_of(run)), over)]

@@ -1,0 +1,1 @@
+"""Reading the files of the user's own programs."""

@@ -1,0 +1,1 @@
+"""Finding lists and trees of hypotheses in any JSON."""

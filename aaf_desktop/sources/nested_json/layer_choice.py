@@ -1,0 +1,245 @@
+"""Finding the layers, values and scores in nested JSON, by their shape and their usual names."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.sources.fields import one_of
+from aaf_desktop.sources.given_ranks import overall_score
+from aaf_desktop.sources.nested_json import key_names
+from aaf_desktop.sources.nested_json.candidates import (
+    children_list,
+    likeliest_lists,
+    refuse_ties,
+    sampled_items,
+)
+from aaf_desktop.sources.nested_json.key_names import KeyPath, key_name, singular
+from aaf_desktop.sources.nested_json.lists import (
+    Fields,
+    JsonList,
+    Node,
+    are_scores,
+    fields_of,
+    lists_in,
+    named_key,
+    plain_keys,
+    quoted_keys,
+    usual_key,
+)
+
+TOKEN_SUM: KeyPath = ("logprobs", "sum")
+"""Stands for the sum of a hypothesis's token logprobs."""
+
+LAYER_FIELDS = ("value", "confidence", "rank", "correct")
+
+
+@dataclass
+class JsonLayer:
+    """`source` is the list within a text's record, or within a hypothesis of the layer above.
+
+    In a tree, `deeper` is the list in which a node has its children, with the same keys as itself.
+    Unless it `is_settled`, only the numbers can show which score is the confidence.
+    """
+
+    name: str
+    source: JsonList
+    value: KeyPath
+    description: KeyPath | None
+    scores: dict[str, KeyPath]
+    confidence: str | None
+    label: KeyPath | None
+    final: KeyPath | None
+    rank: KeyPath | None
+    is_settled: bool
+    below: list[JsonLayer] = field(default_factory=list)
+    deeper: JsonList | None = None
+
+    def __str__(self) -> str:
+        scored = f"confidence {self.confidence}" if self.confidence else "no confidence"
+        if self.confidence and self.scores[self.confidence] == TOKEN_SUM:
+            scored = "confidence the sum of the tokens' logprobs"
+        value = "" if self.value == ("value",) else f"value {'.'.join(self.value)}, "
+        return f'"{self.source}" as {"a tree" if self.deeper else self.name} ({value}{scored})'
+
+
+def all_layers(layers: Iterable[JsonLayer]) -> list[JsonLayer]:
+    return [own for layer in layers for own in (layer, *all_layers(layer.below))]
+
+
+class LayerFinder:
+    """`given` holds the user's corrections: `layer`, and each of the `LAYER_FIELDS` for all
+    layers or, as `passage.value`, for one."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        self._given = dict(given)
+        self._wanted = [name.strip() for name in given.get("layer", "").split(",") if name.strip()]
+        self._names: list[str] = []
+        self._met: set[str] = set()
+        self.passed_over: list[JsonList] = []
+        self.keys: dict[str, None] = {}
+
+    def layers(self, records: Sequence[Node], fields: Fields) -> list[JsonLayer]:
+        lists = [candidate.path for candidate in self._lists(records, fields)]
+        if not self._wanted and named_key(lists, self._given.get("value") or "."):
+            self._wanted = [self._given.pop("value")]
+        layers = self._below(records, fields, above=())
+        for name in self._wanted:
+            if name not in self._met:
+                cause = f'there is no list "{name}" in a record, or in a list that is named with it'
+                raise AafError(cause, remedy=suggest(name, map(str, self.passed_over)))
+        for name, key in self._given.items() if layers else ():
+            layer, _, field_name = name.rpartition(".")
+            if layer and layer not in self._names:
+                raise AafError(f'there is no layer "{layer}"', remedy=suggest(layer, self._names))
+            if key and field_name in LAYER_FIELDS and name not in self._met:
+                remedy = suggest(key, self.keys)
+                if field_name == "correct" and named_key(fields, key):
+                    remedy = f"If it is the right value, give {one_of('reference', [key])}."
+                raise AafError(f'no hypothesis has the key "{key}"', remedy=remedy)
+        return layers
+
+    def _lists(self, nodes: Sequence[Node], fields: Fields) -> list[JsonList]:
+        """A list that the user names as the grades, say, runs beside the hypotheses."""
+        marks = [
+            named_key(fields, key)
+            for name, key in self._given.items()
+            if key and name.rpartition(".")[2] in ("confidence", "rank", "correct")
+        ]
+        return lists_in(nodes, fields, beside=list(filter(None, marks)))
+
+    def _below(
+        self, nodes: Sequence[Node], fields: Fields, *, above: Sequence[JsonList]
+    ) -> list[JsonLayer]:
+        lists = self._lists(nodes, fields)
+        chosen = self._named_lists(lists) if self._wanted else likeliest_lists(lists, nodes, above)
+        if not self._wanted:
+            refuse_ties(chosen, nodes, above)
+        self.passed_over += [
+            candidate
+            for candidate in lists
+            if candidate not in chosen
+            and (self._wanted or key_names.may_hold_hypotheses(candidate.path))
+        ]
+        if len(chosen) > 1 and above:
+            raise AafError(f"only one of {quoted_keys(chosen)} can be the layer below a hypothesis")
+        return [self._layer(source, sampled_items(source, nodes), above) for source in chosen]
+
+    def _named_lists(self, lists: Sequence[JsonList]) -> list[JsonList]:
+        by_path = {own.path: own for own in lists}
+        chosen = []
+        for name in self._wanted:
+            by_layer = (path for path in by_path if singular(path[-1]) == keyword(name))
+            if path := named_key(by_path, name) or next(by_layer, None):
+                self._met.add(name)
+                chosen.append(by_path[path])
+        return chosen
+
+    def _layer(self, source: JsonList, nodes: list[Node], above: Sequence[JsonList]) -> JsonLayer:
+        if len(self._names) == limits.LAYERS:
+            raise AafError(f"the tree is deeper than the limit of {limits.LAYERS} layers")
+        name = singular(source.path[-1]) or "result"
+        name = f"{name} {len(self._names) + 1}" if name in self._names else name
+        self._names.append(name)
+        deeper = children_list(source, nodes)
+        nodes = _with_descendants(nodes, deeper) if deeper else nodes
+        fields = fields_of(nodes)
+        below = [] if deeper else self._below(nodes, fields, above=[*above, source])
+        inner = [path for own in below for path in (own.source.path, *own.source.parallel)]
+        keys = [path for path in plain_keys(fields) if not any(path[: len(p)] == p for p in inner)]
+        self.keys |= dict.fromkeys(map(".".join, keys))
+        rank = self._key(name, "rank", keys, usual_key(keys, key_names.RANKS))
+        label = self._key(name, "correct", keys, usual_key(keys, key_names.LABELS))
+        final = usual_key(keys, key_names.FINALS)
+        unmarked = [path for path in keys if path not in (rank, label, final)]
+        value = self._key(name, "value", keys, None) or _value_key(name, source, unmarked, fields)
+        scores = _score_keys([path for path in unmarked if path != value], fields)
+        has_tokens = not any("logprobs" in path for path in inner) and not all(
+            math.isnan(key_names.summed_logprobs(node)) for node in nodes
+        )
+        if has_tokens:
+            scores = {"logprobs": TOKEN_SUM} | scores
+        by_name = overall_score(sorted(scores, key=lambda score: len(scores[score])))
+        if not by_name and source.path[-1] == "choices" and has_tokens:
+            by_name = "logprobs"
+        usual = scores[by_name or [*scores][-1]] if scores else None
+        confidence = None
+        if path := self._key(name, "confidence", keys, usual):
+            confidence = next((score for score in scores if scores[score] == path), path[-1])
+            scores.setdefault(confidence, path)
+        is_said = self._key(name, "confidence", keys, None) is not None
+        ids = [path for path in keys if key_names.is_id(path[-1]) and path != value]
+        return JsonLayer(
+            name=name,
+            source=source,
+            value=value,
+            description=usual_key(keys, ["description"]) or next(iter(ids), None),
+            scores=scores,
+            confidence=confidence,
+            label=label,
+            final=final,
+            rank=rank,
+            is_settled=bool(by_name) or is_said or not confidence or len(scores) == 1,
+            below=below,
+            deeper=deeper,
+        )
+
+    def _key(
+        self, layer: str, field_name: str, keys: Sequence[KeyPath], usual: KeyPath | None
+    ) -> KeyPath | None:
+        """A correction that names no layer holds for each layer that has the key."""
+        chosen = usual
+        for name in (field_name, f"{keyword(layer)}.{field_name}"):
+            if self._given.get(name) == "":
+                chosen = None
+            elif name in self._given and (path := named_key(keys, self._given[name])):
+                self._met.add(name)
+                chosen = path
+        return chosen
+
+
+def _with_descendants(nodes: list[Node], deeper: JsonList) -> list[Node]:
+    found: list[Node] = []
+    for _ in range(limits.LAYERS):
+        found += nodes
+        nodes = sampled_items(deeper, nodes)
+    return found
+
+
+def _value_key(layer: str, source: JsonList, keys: Sequence[KeyPath], fields: Fields) -> KeyPath:
+    """A number under "value" is more often a search's estimate than the hypothesis."""
+    worded = [path for path in keys if any(isinstance(value, str) for value in fields[path])]
+    named = [path for path in keys if path in worded or key_name(path[-1]) != "value"]
+    usual = usual_key(named, ["text", layer, *key_names.VALUES])
+    ids = [path for path in keys if key_names.is_id(path[-1])]
+    others = [
+        path
+        for path in worded
+        if path not in ids
+        and key_name(path[-1]) not in ("role", "finish_reason", "description")
+        and not are_scores(path[-1], fields[path])
+    ]
+    if found := usual or usual_key(others, ["name", "query", "title"]):
+        return found
+    candidates = others or ids or [path for path in keys if path == ("value",)]
+    if len(candidates) == 1:
+        return candidates[0]
+    options = one_of(f"{keyword(layer)}.value", map(".".join, candidates or keys))
+    raise AafError(
+        f'it is unclear which key in "{source}" holds the value '
+        f"(found: {quoted_keys(candidates or keys)})",
+        remedy=f"Say which: {options}.",
+    )
+
+
+def _score_keys(keys: Sequence[KeyPath], fields: Fields) -> dict[str, KeyPath]:
+    scores: dict[str, KeyPath] = {}
+    for path in filter(key_names.may_be_score, keys):
+        if are_scores(path[-1], fields[path]):
+            name = key_name(path[-1])
+            scores["_".join(map(key_name, path)) if name in scores else name] = path
+    return scores

@@ -1,0 +1,372 @@
+"""Any JSON or JSON Lines with a record per text, and lists of hypotheses within it."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from aaf_desktop.basics import limits
+from aaf_desktop.basics.errors import AafError, at_place, suggest
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import counted, keyword, listed
+from aaf_desktop.files.decoding import suffix_of
+from aaf_desktop.files.json_items import (
+    begins_as_json,
+    first_document,
+    first_documents,
+)
+from aaf_desktop.files.tables.class_names import parse_label, parse_yes_or_no
+from aaf_desktop.files.tables.table_files import cell_text, parse_number
+from aaf_desktop.sources.fields import OTHER_NAMES, OWN_REFERENCES, REFERENCE_NAMES, is_cost
+from aaf_desktop.sources.given_ranks import settled_confidence
+from aaf_desktop.sources.nested_json import key_names
+from aaf_desktop.sources.nested_json.key_names import KeyPath, key_name, singular, value_at
+from aaf_desktop.sources.nested_json.layer_choice import (
+    LAYER_FIELDS,
+    TOKEN_SUM,
+    JsonLayer,
+    LayerFinder,
+    all_layers,
+)
+from aaf_desktop.sources.nested_json.lists import (
+    Fields,
+    JsonList,
+    Node,
+    fields_of,
+    hypothesis_lists,
+    lists_in,
+    named_key,
+    plain_keys,
+    quoted_keys,
+    usual_key,
+)
+from aaf_desktop.sources.nested_json.records import OWN_KEY, PlacedRecord, json_records
+from aaf_desktop.sources.nested_json.shapes import KnownKeys
+from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions, UnknownFormat
+from aaf_desktop.stores.gold.judgments_file import FROM_COLUMN
+from aaf_desktop.trees.gold.references import References
+from aaf_desktop.trees.hypothesis import Scale
+from aaf_desktop.trees.hypothesis_rows import HypothesisRows, RowCollector, check_text_count
+
+_TEXT_FIELDS = ("text_id", "text", "reference")
+_FIELDS = (*_TEXT_FIELDS, "layer", *LAYER_FIELDS)
+_SAMPLED = 1000  # records that show the file's keys
+_log = logging.getLogger(__name__)
+
+
+def _recognise(path: Path, start: str) -> bool:
+    """Any JSON but our table, whose objects are single hypotheses."""
+    document = first_document(start)
+    first = document[0] if isinstance(document, list) and document else document
+    if not isinstance(first, dict):
+        return begins_as_json(start) or (suffix_of(path) == ".json" and start.lstrip()[:1] == "[")
+    if not first or {"layer", "value"} <= set(map(key_name, first)):
+        return False
+    inner = [key for key, value in first.items() if isinstance(value, dict | list)]
+    names = {key_name(key) for key in first if key not in inner}
+    lists = hypothesis_lists(first)
+    is_scored = "layer" in names or any(map(key_names.is_named_as_score, names))
+    if names.isdisjoint(["value", *OTHER_NAMES["value"]]):
+        is_one_object = suffix_of(path) == ".json" and first_documents(start, 2) == [first]
+        return bool(lists) or is_one_object or (bool(inner) and not is_scored)
+    # Beside what could be a row's value, only a list that is clearly of hypotheses counts.
+    keys = [*(key for key in inner if first[key] == []), *(own.path[-1] for own in lists)]
+    usual = [
+        *key_names.LISTS,
+        *map(singular, key_names.CHILDREN),
+        *(() if is_scored else ["input"]),
+    ]
+    return any(own.parallel for own in lists) or any(singular(key) in usual for key in keys)
+
+
+@dataclass(frozen=True)
+class _TextKeys:
+    """Where a record has what it says about the whole text."""
+
+    id: KeyPath | None
+    words: KeyPath | None
+    references: KeyPath | None
+    columns: Mapping[str, KeyPath]
+
+    def __str__(self) -> str:
+        roles = {"id": self.id, "text": self.words, "references": self.references}
+        found = [f'"{".".join(path)}" as the {role}' for role, path in roles.items() if path]
+        if self.id == (OWN_KEY,):
+            found[0] = "the keys as the ids"
+        return ", ".join(found if self.id else ["the records as the texts 1, 2, …", *found])
+
+
+def _named_reference(fields: Fields, given: Mapping[str, str]) -> KeyPath | None:
+    return named_key(fields, given["reference"]) if given.get("reference") else None
+
+
+def _text_keys(
+    fields: Fields, layers: Sequence[JsonLayer], given: Mapping[str, str], reference: KeyPath | None
+) -> _TextKeys:
+    lists = [path for own in layers for path in (own.source.path, *own.source.parallel)]
+    keys = [path for path in plain_keys(fields) if not any(path[: len(p)] == p for p in lists)]
+    keys = [path for path in keys if path != reference]
+    ids = [path for path in keys if len(path) == 1 and key_names.is_id(path[0])]
+    distinct = [path for path in keys if len(set(fields[path])) == len(fields[path])]
+    found = {
+        "text_id": usual_key(distinct, [OWN_KEY, *key_names.TEXT_IDS])
+        or usual_key(keys, key_names.TEXT_IDS)
+        or next((path for path in ids if path in distinct), None),
+        "text": usual_key(keys, key_names.TEXT_WORDS),
+    }
+    if found["text_id"] is None:
+        found["text_id"] = usual_key(distinct, ["utt", "audio", "file", "path"])
+    for name in found.keys() & given.keys():
+        found[name] = named_key(keys, given[name]) if given[name] else None
+    # Which of several layers they belong to is for `--references` to find.
+    unused = [path for path in fields if len(path) == 1 and path not in lists]
+    references = usual_key(unused, REFERENCE_NAMES) if len(all_layers(layers)) == 1 else None
+    if "reference" in given:
+        references = reference
+    taken = [path for path in (*found.values(), references) if path and path != ("audio",)]
+    described = [path for path in keys if path not in taken and len(path) <= 2]
+    columns = {key_name(path[-1]): path for path in sorted(described, key=len, reverse=True)}
+    return _TextKeys(found["text_id"], found["text"], references, columns)
+
+
+def _corrections(options: ReadOptions) -> dict[str, str]:
+    given = {keyword(name): key.strip() for name, key in options.columns.items()}
+    for name in given:
+        if name not in _FIELDS and name.rpartition(".")[2] not in LAYER_FIELDS:
+            remedy = suggest(name, [*_FIELDS, "LAYER.value", "LAYER.confidence"])
+            raise AafError(f'nested JSON has no field "{name}"', remedy=remedy)
+    return given
+
+
+def nested_rows(
+    records: Callable[[], Iterable[PlacedRecord]],
+    options: ReadOptions,
+    progress: Progress,
+    *,
+    says_choices: bool = True,
+) -> HypothesisRows:
+    """The first records show the keys. If later ones have further keys, all are read again."""
+    given, known, later = _corrections(options), KnownKeys(), iter(records())
+    first = list(islice(later, _SAMPLED))
+    sample = [record for _, record in first]
+    for record in sample:
+        known.learns_from(record)
+    further: list[Node] = []
+
+    def until_further_keys() -> Iterator[PlacedRecord]:
+        yield from first
+        for number, (place, record) in enumerate(later, len(first) + 1):
+            check_text_count(number)
+            if known.learns_from(record):
+                further.append(record)
+            if not further:
+                yield place, record
+            elif number % 200 == 0:
+                progress(f"Looking for keys: {counted(number, 'text')}")
+
+    try:
+        reader = _RecordReader(sample, given)
+    except AafError:  # a key that the user has named may be among the later ones
+        further = [record for _, record in later if known.learns_from(record)]
+        if not further:
+            raise
+    else:
+        reader.read(until_further_keys(), progress)
+    if further:
+        reader = _RecordReader(sample + further, given)
+        reader.read(records(), progress)
+    rows = reader.finish()
+    if says_choices:
+        _log.warning("Read %s; --column FIELD=KEY changes that.", reader)
+    return rows
+
+
+class _RecordReader:
+    def __init__(self, sample: Sequence[Node], given: Mapping[str, str]) -> None:
+        self._fields, finder = fields_of(sample), LayerFinder(given)
+        self._reference = _named_reference(self._fields, given)
+        skipped = self._reference or ("",)
+        rest = {path: x for path, x in self._fields.items() if path[: len(skipped)] != skipped}
+        self._layers = finder.layers(sample, rest)
+        self._passed_over = finder.passed_over
+        self._keys = _text_keys(self._fields, self._layers, given, self._reference)
+        named = zip(_TEXT_FIELDS, (self._keys.id, self._keys.words, self._reference), strict=True)
+        for key in (given[name] for name, path in named if given.get(name) and not path):
+            remedy = suggest(key, map(".".join, self._fields))
+            raise AafError(f'no record has the key "{key}"', remedy=remedy)
+        self._is_tree = any(layer.deeper for layer in all_layers(self._layers))
+        self._collector = RowCollector()
+        self._rows_of: dict[str, list[int]] = defaultdict(list)
+        self._places: dict[str, str] = {}
+        self._references: dict[str, dict[str, float]] = {}
+        self._empty: list[str] = []
+
+    def __str__(self) -> str:
+        chosen = ", ".join(map(str, [self._keys, *all_layers(self._layers)]))
+        return chosen + (f", but not {quoted_keys(self._passed_over)}" * bool(self._passed_over))
+
+    def read(self, records: Iterable[PlacedRecord], progress: Progress) -> None:
+        for number, (place, record) in enumerate(records, 1):
+            if self._layers:
+                with at_place(place):
+                    self._add(record, number, place)
+            if number % 200 == 0:
+                progress(f"Reading: {counted(number, 'text')}")
+
+    def _add(self, record: Node, number: int, place: str) -> None:
+        keys = self._keys
+        text_id = cell_text(value_at(record, keys.id)) if keys.id else str(number)
+        if not text_id:
+            raise AafError(f'the record has no "{".".join(keys.id or ())}"')
+        if text_id in self._places:
+            raise AafError(
+                f'the id "{text_id}" was given in {self._places[text_id]} already',
+                remedy="Give a text's hypotheses in one record. If these are different texts, "
+                "--column text_id= numbers them.",
+            )
+        self._places[text_id] = place
+        columns = {name: cell_text(value_at(record, path)) for name, path in keys.columns.items()}
+        self._collector.describe(text_id, cell_text(value_at(record, keys.words)), columns)
+        if not sum(self._add_list(text_id, layer, layer.source, record) for layer in self._layers):
+            self._empty.append(text_id)
+        elif (given := key_names.answer_texts(value_at(record, keys.references))) is not None:
+            several = given if isinstance(given, list) else [given]
+            self._references[text_id] = dict.fromkeys(map(cell_text, several), 1.0)
+
+    def _add_list(
+        self,
+        text_id: str,
+        layer: JsonLayer,
+        source: JsonList,
+        node: Node,
+        parent: int = -1,
+        depth: int = 0,
+    ) -> int:
+        items = source.items(node)
+        if items and depth == limits.LAYERS:
+            raise AafError(f"the tree is deeper than the limit of {limits.LAYERS} layers")
+        for item in items:
+            row = self._add_hypothesis(text_id, layer, item, parent)
+            for own in layer.below:
+                self._add_list(text_id, own, own.source, item, row, depth + 1)
+            if layer.deeper:
+                self._add_list(text_id, layer, layer.deeper, item, row, depth + 1)
+        return len(items)
+
+    def _add_hypothesis(self, text_id: str, layer: JsonLayer, item: Node, parent: int) -> int:
+        if not isinstance(holder := value_at(item, layer.value[:-1]), dict) or (
+            layer.value[-1] not in holder
+        ):
+            cause = f'a hypothesis in "{layer.source}" has no "{".".join(layer.value)}"'
+            raise AafError(f"{cause} (found: {quoted_keys((key,) for key in item)})")
+        numbers = {name: _score(item, path) for name, path in layer.scores.items()}
+        label = layer.label and cell_text(value_at(item, layer.label))
+        final = layer.final and cell_text(value_at(item, layer.final))
+        is_kept = len(numbers) > 1 or not layer.confidence
+        row = self._collector.add(
+            text_id,
+            None if self._is_tree else layer.name,
+            cell_text(holder[layer.value[-1]]),
+            numbers[layer.confidence] if layer.confidence else math.nan,
+            parent=parent,
+            rank=_score(item, layer.rank) if layer.rank else None,
+            scores=numbers if is_kept else None,
+            description=cell_text(value_at(item, layer.description)) if layer.description else "",
+            final=parse_yes_or_no(final) > 0 if final else None,
+            label=parse_label(label) if label else None,
+        )
+        self._rows_of[layer.name].append(row)
+        return row
+
+    def finish(self) -> HypothesisRows:
+        if not self._layers:
+            if self._reference and isinstance(self._fields[self._reference][0], list):
+                raise AafError(OWN_REFERENCES.format(".".join(self._reference)))
+            keys = quoted_keys(path for path in self._fields if len(path) == 1)
+            raise UnknownFormat(
+                f"this JSON is neither a run nor lists of hypotheses (its keys: {keys})"
+            )
+        rows = self._collector.finish()
+        rows = replace(rows, scores={n: -x if is_cost(n) else x for n, x in rows.scores.items()})
+        scales = dict(rows.layers)
+        for layer in all_layers(self._layers):
+            self._settle_confidence(layer, rows)
+            if layer.name in scales:
+                scales[layer.name] = _scale(layer.confidence)
+        if self._empty:
+            texts = counted(len(self._empty), "text has", "texts have")
+            _log.warning("%s no hypotheses, and so no run: %s.", texts, listed(self._empty))
+        references = {list(rows.layers)[-1]: self._references} if self._references else {}
+        return replace(
+            rows,
+            layers=scales,
+            references=References(references),
+            origin=FROM_COLUMN,
+            ids_are_numbered=self._keys.id is None,
+        )
+
+    def _settle_confidence(self, layer: JsonLayer, rows: HypothesisRows) -> None:
+        in_layer = np.zeros(len(rows.values), bool)
+        in_layer[self._rows_of[layer.name]] = True
+        if not layer.is_settled and in_layer.any():
+            scores = {name: rows.scores[name] for name in layer.scores}
+            is_alone = len(all_layers(self._layers)) == 1
+            field = "confidence" if is_alone else f"{keyword(layer.name)}.confidence"
+            layer.confidence = name = settled_confidence(rows, in_layer, scores, field)
+            sign = -1 if is_cost(name or "") else 1
+            rows.confidence[in_layer] = sign * scores[name][in_layer] if name else np.nan
+        # The scale negates a layer's costs, but the depths of a tree have no declared scale.
+        if self._is_tree and is_cost(layer.confidence or ""):
+            rows.confidence[in_layer] *= -1
+
+
+def _score(item: Node, path: KeyPath) -> float:
+    if path == TOKEN_SUM:
+        return key_names.summed_logprobs(item)
+    given = value_at(item, path)
+    if isinstance(given, float):
+        return given
+    try:
+        return parse_number(cell_text(given))
+    except AafError as error:
+        error.cause = f'in "{".".join(path)}", {error.cause}'
+        raise
+
+
+def _scale(confidence: str | None) -> Scale | None:
+    if confidence and is_cost(confidence):
+        return "cost"
+    return "log-probability" if "logprob" in (confidence or "").replace("_", "") else None
+
+
+def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
+    return nested_rows(partial(json_records, path), options, progress)
+
+
+def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
+    """Every key down to the third layer, since the right list may not have been found."""
+    names: dict[str, None] = {}
+    nodes = [record for _, record in islice(json_records(path), 20)]
+    for _ in range(4):
+        fields = fields_of(nodes)
+        lists = lists_in(nodes, fields)
+        names |= dict.fromkeys([*map(".".join, plain_keys(fields)), *map(str, lists)])
+        above, nodes = nodes, []
+        for own in (own for own in lists if key_names.may_hold_hypotheses(own.path)):
+            with suppress(AafError):
+                nodes += [item for node in above[:20] for item in own.items(node)]
+    return ColumnChoices(list(names)[:200], dict.fromkeys(_FIELDS))
+
+
+FORMAT = Format(
+    "json", "JSON with nested lists of hypotheses", _recognise, _read, key_choices, can_be_cut=True
+)

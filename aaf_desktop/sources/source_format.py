@@ -1,0 +1,69 @@
+"""What a format is, and what a user can tell its reader."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.basics.progress import Progress
+from aaf_desktop.trees.hypothesis_rows import HypothesisRows
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`format` overrides what is recognised. `columns` maps our field names to the file's, or to
+    "" for none. `scales` declares what a layer's confidences are. `sheet` names a workbook's.
+
+    `texts` is a file with the texts' words. It is applied after any reader, and so are `scales`.
+    `collection` has the words of a ranking's documents. `further_files` were given with the first.
+    With `lines_per_text`, the file is plain lines, and each is a hypothesis.
+    """
+
+    format: str | Format | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    scales: Mapping[str, str | None] = field(default_factory=dict)
+    texts: str | os.PathLike[str] | None = None
+    sheet: str | None = None
+    keep_subwords: bool = False
+    collection: str | os.PathLike[str] | None = None
+    further_files: Sequence[Path] = ()
+    lines_per_text: int | None = None
+
+
+class ColumnChoices(NamedTuple):
+    """A file's columns or keys, and for each field the one that would be taken.
+
+    That is "" where there is none, and None where only reading the file shows it.
+    """
+
+    names: Sequence[str]
+    proposed: Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Format:
+    """`recognise` is given the path and the start of its text, which is "" for a folder or a
+    binary file. `name` is what `--format` takes, and `title` what people call such a file.
+
+    A format that heeds `ReadOptions.columns` has `choices`, from which a dialog offers them.
+    With `has_subwords`, marks such as `@@ ` are joined in whatever it reads. With
+    `takes_further_files`, several files given together are read as one source. With
+    `can_be_cut`, the first lines of a large file are enough for a preview.
+    """
+
+    name: str
+    title: str
+    recognise: Callable[[Path, str], bool]
+    read: Callable[[Path, ReadOptions, Progress], HypothesisRows]
+    choices: Callable[[Path, ReadOptions], ColumnChoices] | None = None
+    has_subwords: bool = False
+    takes_further_files: bool = False
+    can_be_cut: bool = False
+
+
+class UnknownFormat(AafError):
+    """A reader found nothing of its format. The catalog adds which formats can be read."""

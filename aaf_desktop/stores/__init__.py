@@ -1,0 +1,1 @@
+"""Where runs and their gold are kept, in every version."""

@@ -1,0 +1,1 @@
+"""What both stores do when runs are added to those that they have."""

@@ -1,0 +1,1 @@
+"""One run as a file: EAGLE's JSON, or the compact form."""

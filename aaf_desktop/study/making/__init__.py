@@ -1,0 +1,1 @@
+"""From runs to the files that participants get."""

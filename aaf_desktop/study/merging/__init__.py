@@ -1,0 +1,1 @@
+"""From the participants' answers to gold."""

@@ -1,0 +1,1 @@
+"""Hypothesis trees, their runs and data sets."""

@@ -1,0 +1,1 @@
+"""The truth: judgments and references."""

@@ -1,0 +1,1 @@
+"""Figures and trees as sentences, tables and files. Nothing here knows Qt."""

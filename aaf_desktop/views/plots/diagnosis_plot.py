@@ -1,0 +1,88 @@
+"""A diagnosis as one figure for a paper: the gain, where it is lost, and how many paths to keep."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.views.diagnosis_tables import estimate_number
+from aaf_desktop.views.plots.style import Inches, Palette
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+PAPER_SIZE: Inches = (8, 2.5)
+
+_MOST_PLACES = 7
+_MOST_TICKS = 6
+
+
+def diagnosis_figure(diagnosis: Diagnosis, figure: Figure, palette: Palette) -> None:
+    panels: list[tuple[str, Callable[..., None]]] = [("Does exploring help?", _figures)]
+    if diagnosis.first_wrong:
+        panels.append(("Greedy first goes wrong in", partial(_places, diagnosis.first_wrong)))
+    else:
+        panels.append(("Another choice repairs in", partial(_places, diagnosis.lost)))
+    if len(diagnosis.best_at) > 1:
+        panels.append(("Upper bound for k paths", _best_at))
+    for number, (title, fill) in enumerate(panels):
+        axes = figure.add_subplot(1, len(panels), number + 1)
+        axes.set_title(f"({'abc'[number]}) {title}", loc="left", fontsize="medium")
+        fill(diagnosis, axes, palette)
+
+
+def _figures(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    metric = diagnosis.criterion.metric
+    for place, (estimate, marker) in enumerate(
+        zip(diagnosis.estimates.values(), "osD", strict=True)
+    ):
+        value, low, high = (x * metric.shown_times for x in estimate[:3])
+        colour = palette.colour(place)
+        axes.plot([place, place], [low, high], color=colour, linewidth=1.6)
+        axes.plot(place, value, marker, color=colour, markersize=6)
+        beside = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
+        axes.annotate(estimate_number(metric, estimate), (place, value), **beside)  # type: ignore[arg-type]
+    axes.set_xticks(range(3), ["Greedy", "Chosen", "Best\nreachable"])
+    axes.set(xlim=(-0.35, 2.8), ylabel=shorten(metric.heading, 24))
+    axes.margins(y=0.12)
+    axes.grid(False, axis="x")
+
+
+def _places(texts: Mapping[str, int], diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    layers = [(name, count) for name, count in texts.items() if diagnosis.places[name] >= 0]
+    others = [(name, count) for name, count in texts.items() if diagnosis.places[name] < 0]
+    if len(layers) >= _MOST_PLACES:
+        kept = _MOST_PLACES - 2
+        layers[kept:] = [("later", sum(count for _, count in layers[kept:]))]
+    names, counts = zip(*layers, *others, strict=True)
+    colours = [palette.colour(4)] * len(layers) + [palette.muted] * len(others)
+    bars = axes.barh(range(len(names)), counts, 0.6, color=colours)
+    axes.bar_label(bars, [f"{count:,}" for count in counts], padding=3)
+    axes.set_yticks(range(len(names)), [shorten(name, 14) for name in names])
+    axes.set(xlabel=f"Texts, of {diagnosis.texts:,}", xlim=(0, max(*counts, 1) * 1.5), xticks=[])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.grid(False)
+
+
+def _best_at(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    metric, widths = diagnosis.criterion.metric, list(diagnosis.best_at)
+    figures = np.array(list(diagnosis.best_at.values())) * metric.shown_times
+    axes.plot(widths, figures, "o-", color=palette.colour(2), markersize=4)
+    axes.axhline(
+        diagnosis.greedy * metric.shown_times, color=palette.colour(0), ls="--", label="Greedy"
+    )
+    axes.set_xscale("log")
+    axes.minorticks_off()
+    ticks = [widths[-1]]
+    for width in reversed(widths):
+        if ticks[-1] / width >= widths[-1] ** (1 / _MOST_TICKS):
+            ticks.append(width)
+    axes.set_xticks(ticks, [f"{width:,}" for width in ticks])
+    axes.set(xlabel=f"k, by {shorten(diagnosis.rating, 18)}", ylabel=shorten(metric.heading, 24))
+    axes.legend(loc="center right", handlelength=1.5)

@@ -1,0 +1,1 @@
+"""The tables of an evaluation, and the report that holds them."""

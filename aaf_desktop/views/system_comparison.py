@@ -1,0 +1,192 @@
+"""Two systems, compared text by text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from aaf_desktop.basics.ragged import Floats, Ints
+from aaf_desktop.basics.result_table import Cell, Table
+from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.measuring.outcomes import Picks, only_rows
+from aaf_desktop.measuring.statistics.comparison import (
+    Comparison,
+    Estimate,
+    compare_picks,
+    estimate_picks,
+)
+from aaf_desktop.metrics.metric import Metric
+from aaf_desktop.views.conclusion import (
+    Conclusion,
+    change_sentence,
+    estimate_text,
+    in_layer,
+    metric_signature,
+)
+from aaf_desktop.views.diagnosis_tables import figure_cell
+
+_SHOWN_TEXTS = 10
+_SHOWN_CHARACTERS = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SystemComparison:
+    """Each system's chosen results. `print` it to read it.
+
+    >>> comparison = compare("old.run", "new.run", references="qrels.txt", metric="map")
+    >>> comparison.a, comparison.b, comparison.gain.change, comparison.gain.p
+
+    `gain` is from A to B. `positions` are those of the compared texts in each of the `diagnoses`.
+    `unanswered` counts the texts that each system lacks, which count against it.
+    """
+
+    names: tuple[str, str]
+    diagnoses: tuple[Diagnosis, Diagnosis]
+    positions: tuple[Ints, Ints]
+    unanswered: tuple[int, int] = (0, 0)
+
+    @property
+    def _metric(self) -> Metric:
+        return self.diagnoses[0].criterion.metric
+
+    @property
+    def _groups(self) -> Ints:
+        return self.diagnoses[0].grouping.numbers[self.positions[0]]
+
+    @cached_property
+    def _picks(self) -> list[Picks]:
+        sides = zip(self.diagnoses, self.positions, strict=True)
+        return [only_rows(diagnosis.outcomes.chosen, rows) for diagnosis, rows in sides]
+
+    @cached_property
+    def _estimates(self) -> list[Estimate]:
+        return [estimate_picks(self._metric, picks, self._groups) for picks in self._picks]
+
+    @cached_property
+    def gain(self) -> Comparison:
+        a, b = self._picks
+        return compare_picks(self._metric, a, b, self.diagnoses[0].seed, self._groups)
+
+    @property
+    def text_gains(self) -> Floats:
+        """For each compared text, how much better B is."""
+        return self.diagnoses[0].outcomes.gain(self._picks[0].counts, self._picks[1].counts)
+
+    @property
+    def texts(self) -> int:
+        return self.gain.texts
+
+    @property
+    def a(self) -> float:
+        return self.gain.before
+
+    @property
+    def b(self) -> float:
+        return self.gain.after
+
+    @property
+    def b_is_worse(self) -> bool:
+        """Whether B loses by more than chance."""
+        return self.gain.is_loss(self._metric)
+
+    @property
+    def ties(self) -> int:
+        return self.texts - self.gain.better - self.gain.worse
+
+    def most_different(self, count: int = _SHOWN_TEXTS) -> list[dict[str, Any]]:
+        """The texts with the largest differences, with each system's figure and result."""
+        dataset, distance = self.diagnoses[0].dataset, np.abs(self.text_gains).round(12)
+        order = np.argsort(-distance, kind="stable")[:count]
+        rows = []
+        for text in order[distance[order] > 0].tolist():
+            position = self.positions[0][text]
+            row: dict[str, Any] = {
+                "text_id": dataset.ids[position],
+                "text": dataset.words[position],
+            }
+            for side, picks in zip("ab", self._picks, strict=True):
+                row[side] = float(self._metric.text_figures(picks.counts[text]))
+                row[f"{side}_value"] = picks.value[text]
+            rows.append(row)
+        return rows
+
+    @property
+    def conclusion(self) -> Conclusion:
+        metric, gain, (first, second) = self._metric, self.gain, self.names
+        a, b = (estimate_text(metric, estimate) for estimate in self._estimates)
+        figures = (
+            f"{metric.title} {in_layer(self.diagnoses[0])} is {a} for {first} and {b} for {second}"
+        )
+        winner = first if self.b_is_worse else second
+        verdict = f"{winner} is better" if gain.is_clear else "Neither is clearly better"
+        detail = [change_sentence(metric, gain, f"better in {second}", "worse", self.diagnoses[0])]
+        if gain.better or gain.worse:
+            detail.append(f"{self.ties:,} tied.")
+        detail += [
+            f"In {counted(texts, 'text')} {name} gives nothing, which counts as wrong."
+            for name, texts in zip(self.names, self.unanswered, strict=True)
+            if texts
+        ]
+        return Conclusion(f"{verdict}: {figures}.", " ".join(detail))
+
+    def tables(self) -> list[Table]:
+        metric, times = self._metric, self._metric.shown_times
+        wins = self.gain.worse, self.gain.better
+        sides = zip("AB", self.names, self.diagnoses, self._estimates, wins, strict=True)
+        figures: list[list[Cell]] = [
+            [
+                side if name == side else f"{side}: {name}",
+                x.rating,
+                figure_cell(metric, estimate),
+                won,
+            ]
+            for side, name, x, estimate, won in sides
+        ]
+        columns = ["System", "Rating", metric.heading, "Wins"]
+        tables = [Table("systems", "Both systems", columns, figures, digits=metric.digits)]
+        texts: list[list[Cell]] = [
+            [
+                row["text_id"],
+                row["a"] * times,
+                row["b"] * times,
+                *(shorten(row[key], _SHOWN_CHARACTERS) for key in ("a_value", "b_value")),
+            ]
+            for row in self.most_different()
+        ]
+        if texts:
+            title, columns = (
+                "The texts that differ most",
+                ["Text", "A", "B", "A's result", "B's result"],
+            )
+            tables.append(Table("differences", title, columns, texts, digits=metric.digits))
+        return tables
+
+    def data(self) -> dict[str, Any]:
+        """What `aaf compare --json` prints."""
+        by_side = dict(zip("ab", self._estimates, strict=True))
+        return {
+            "texts": self.texts,
+            "layer": self.diagnoses[0].layer,
+            "metric": self._metric.name,
+            "signature": metric_signature(self.diagnoses[0]),
+            "group": self.diagnoses[0].group,
+            "a": self.a,
+            "b": self.b,
+            "gain": self.gain.gain(),
+            "intervals": {side: [x.low, x.high] for side, x in by_side.items()},
+            "ranges": {side: [x.least, x.most] for side, x in by_side.items()},
+            "unjudged": {x: int(p.is_open.sum()) for x, p in zip("ab", self._picks, strict=True)},
+            "unanswered": dict(zip("ab", self.unanswered, strict=True)),
+            "ties": self.ties,
+            "most_different": self.most_different(),
+            "conclusion": " ".join(self.conclusion),
+        }
+
+    def __str__(self) -> str:
+        return "\n\n".join([str(self.conclusion), *map(str, self.tables())])
+
+    __repr__ = __str__

@@ -1,0 +1,24 @@
+"""A diagnosis as a table with a row per text."""
+
+from __future__ import annotations
+
+from itertools import chain
+from pathlib import Path
+
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.files.outputs import table_kind
+from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+
+TEXT_ROWS = table_kind("a diagnosis's table", ["text_id", "text", "outcome", "lost_in"])
+
+
+def check_rows_name(path: Path) -> None:
+    if path.suffix.lower() != ".csv" and not path.is_char_device() and not path.is_fifo():
+        raise AafError("the name must end in .csv", file=path)
+
+
+def save_text_rows(diagnosis: Diagnosis, path: Path) -> None:
+    rows = diagnosis.iter_rows()
+    first = next(rows)
+    write_csv(path, list(first), (list(row.values()) for row in chain([first], rows)))

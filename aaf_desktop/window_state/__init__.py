@@ -1,0 +1,1 @@
+"""What a window has open and remembers. Nothing here knows Qt."""

@@ -1,9 +1,0 @@
-import pytest
-
-from aaf_desktop.files.stores import store_at
-
-
-@pytest.fixture(params=["runs", "runs.aafset"])
-def store(request, tmp_path):
-    """Both stores keep one contract."""
-    return store_at(tmp_path / request.param)
