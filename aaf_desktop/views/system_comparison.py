@@ -97,6 +97,12 @@ class SystemComparison:
     def ties(self) -> int:
         return self.texts - self.gain.better - self.gain.worse
 
+    def result_of(self, side: int, text_id: str) -> str:
+        """What A (0) or B (1) chooses for a text, with gold or without; empty if it has none."""
+        outcomes = self.diagnoses[side].outcomes
+        position = outcomes.dataset.positions.get(text_id)
+        return "" if position is None else str(outcomes.chosen.value[position])
+
     def most_different(self, count: int = _SHOWN_TEXTS) -> list[dict[str, Any]]:
         """The texts with the largest differences, with each system's figure and result."""
         dataset, distance = self.diagnoses[0].dataset, np.abs(self.text_gains).round(12)
