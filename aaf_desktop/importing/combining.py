@@ -72,12 +72,13 @@ class Combiner:
         return replace(run, provenance=made)
 
     def finished(self, run: Run) -> Run:
-        """With the rows' own ids and their named scores."""
+        """With the rows' own ids, their answers and their named scores."""
 
         def label(given: BareHypothesis) -> BareHypothesis:
             row, refs = int(given.ref), self.rows.refs
             scores = {name: float(score[row]) for name, score in self.rows.scores.items()}
-            return given._replace(ref=refs[row] if refs else "").with_scores(scores)
+            answered = given.with_answer(self.rows.answers[row] if self.rows.answers else None)
+            return answered._replace(ref=refs[row] if refs else "").with_scores(scores)
 
         def relabelled(sets: Sets) -> Sets:
             return replace(sets, labels=list(map(label, sets.labels)))

@@ -28,14 +28,14 @@ from aaf_desktop.importing.tree_shapes import RowNodes, TreeShape, product_nodes
 from aaf_desktop.sources.fields import parse_scale
 from aaf_desktop.sources.format_catalog import grouped_sources, read_source
 from aaf_desktop.sources.formats.our_table import table_rows
-from aaf_desktop.sources.given_ranks import in_rank_order
+from aaf_desktop.sources.given_ranks import in_rank_order, with_confidence_as_score
 from aaf_desktop.sources.source_format import ReadOptions
 from aaf_desktop.stores.adding.numbering import joined_shards
 from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.trees.dataset import Block, Dataset, block_of
-from aaf_desktop.trees.hypothesis import Scale, check_scale
+from aaf_desktop.trees.hypothesis import UNRANKED, Scale, check_scale
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows
-from aaf_desktop.trees.nodes import Ending, LayerScale, Trees
+from aaf_desktop.trees.nodes import Cell, Ending, LayerScale, Trees
 from aaf_desktop.trees.run import IMPORTED, INFERRED, Provenance, Run
 
 BLOCK_NODES = 20_000
@@ -105,6 +105,11 @@ def dataset_from_rows(
     layers = layer_scales(rows, scales or {})
     costs = np.array([layer.scale == "cost" for layer in layers])[rows.depth]
     rows = replace(rows, confidence=np.where(costs, -rows.confidence, rows.confidence))
+    for depth, layer in enumerate(layers):
+        if layer.scale in UNRANKED and not np.isnan(rows.confidence[rows.depth == depth]).all():
+            rows, _ = with_confidence_as_score(rows, depth)
+    if layers[-1].scale in UNRANKED and rows.rating == "JOINT":
+        rows = replace(rows, rating="VOTE")
     rows, by_rank_alone = in_rank_order(rows)
     layers = [LayerScale(x.name) if x.name in by_rank_alone else x for x in layers]
     builder = _Builder(rows, layers, Plan(preset, budget=budget).preset, budget)
@@ -236,7 +241,7 @@ class _Builder:
         rows, own = self._rows, nodes.row
         is_contiguous = (np.diff(own) == 1).all()
 
-        def taken(column: Sequence[str]) -> Sequence[str]:
+        def taken(column: Sequence[Cell]) -> Sequence[Cell]:
             if is_contiguous:
                 return column[own[0] : own[-1] + 1]
             return list(map(column.__getitem__, own.tolist()))
@@ -252,6 +257,7 @@ class _Builder:
             scores={name: score[own] for name, score in rows.scores.items()},
             refs=taken(rows.refs) if rows.refs else None,
             descriptions=taken(rows.descriptions) if rows.descriptions else None,
+            answers=taken(rows.answers) if rows.answers else None,
         )
 
     def _combined(self, text: int) -> Run:

@@ -16,6 +16,7 @@ from aaf_desktop.sources.fields import one_of
 from aaf_desktop.sources.nested_json.key_names import is_named_as_score, singular
 from aaf_desktop.trees.builder import Interner
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, Mention
+from aaf_desktop.trees.nodes import Cell
 
 _OVERALL = ("confidence", "score", "total")
 _KEPT_AS = "confidence"
@@ -38,7 +39,13 @@ def in_rank_order(rows: HypothesisRows) -> tuple[HypothesisRows, list[str]]:
     rising = order[1:][_rises(rows.confidence[order], sets[order])]
     overruled = [] if rows.rank is None else np.unique(rows.depth[rising]).tolist()
     for depth in overruled:
-        rows = _with_confidence_as_score(rows, depth)
+        rows, name = with_confidence_as_score(rows, depth)
+        _log.warning(
+            'The ranks in %s do not follow the scores. Greedy is rank 1, and the rating "%s" '
+            "chooses by the scores.",
+            list(rows.layers)[depth],
+            name,
+        )
     moved = np.empty_like(order)
     moved[np.argsort(sets, kind="stable")] = order
     if (np.diff(moved) != 1).any():
@@ -64,7 +71,8 @@ def _rises(scores: Floats, sets: Ints) -> Flags:
     return rises
 
 
-def _with_confidence_as_score(rows: HypothesisRows, depth: int) -> HypothesisRows:
+def with_confidence_as_score(rows: HypothesisRows, depth: int) -> tuple[HypothesisRows, str]:
+    """The rows without confidences in that layer, and the name of the score that keeps them."""
     in_layer, scores = rows.depth == depth, dict(rows.scores)
     kept = (
         name
@@ -76,20 +84,15 @@ def _with_confidence_as_score(rows: HypothesisRows, depth: int) -> HypothesisRow
         while name in scores and not np.isnan(scores[name][in_layer]).all():
             name = f"given_{name}"
         scores[name] = np.where(in_layer, rows.confidence, scores.get(name, np.nan))
-    _log.warning(
-        'The ranks in %s do not follow the scores. Greedy is rank 1, and the rating "%s" chooses '
-        "by the scores.",
-        list(rows.layers)[depth],
-        name,
-    )
-    return replace(rows, scores=scores, confidence=np.where(in_layer, np.nan, rows.confidence))
+    confidence = np.where(in_layer, np.nan, rows.confidence)
+    return replace(rows, scores=scores, confidence=confidence), name
 
 
 def _rearranged(rows: HypothesisRows, order: Ints) -> HypothesisRows:
     """Rivals change places, so each place keeps its text and its depth."""
     position, sources = np.append(np.argsort(order), -1), order.tolist()
 
-    def taken(column: Sequence[str]) -> list[str]:
+    def taken(column: Sequence[Cell]) -> list[Cell]:
         return list(map(column.__getitem__, sources))
 
     return replace(
@@ -102,6 +105,7 @@ def _rearranged(rows: HypothesisRows, order: Ints) -> HypothesisRows:
         scores={name: score[order] for name, score in rows.scores.items()},
         refs=rows.refs and taken(rows.refs),
         descriptions=rows.descriptions and taken(rows.descriptions),
+        answers=rows.answers and taken(rows.answers),
         labels={int(position[row]): label for row, label in rows.labels.items()},
         place=lambda row: rows.place(sources[row]),
     )

@@ -203,11 +203,12 @@ class Entries:
                 yield depth, asked[holding.among], holding
             start = stop
 
-    def joined_values(self, nodes: Ints) -> list[str]:
-        """Each node's values in one string. That of -1 is empty."""
+    def joined_values(self, nodes: Ints, *, answers: bool = False) -> list[str]:
+        """Each node's values, or its answers, in one string. That of -1 is empty."""
         values = np.full(len(nodes), "", object)
         for _, asked, (_, sets, entries) in self.node_holdings("first result", nodes):
-            values[asked] = np.fromiter(sets.joined_values(entries), object, len(entries))
+            joined = (sets.of_answers if answers else sets).joined_values(entries)
+            values[asked] = np.fromiter(joined, object, len(entries))
         return list(values.tolist())
 
 

@@ -8,12 +8,17 @@ from typing import Literal, NamedTuple, get_args
 
 from aaf_desktop.basics.errors import AafError
 
-Scale = Literal["probability", "log-probability", "cost", "score"]
+Scale = Literal["probability", "log-probability", "cost", "score", "sample", "system"]
 """What a layer's confidences are. A cost is stored negated, so that higher is always better.
 
-A score is any other number, and is added up as it is.
+A score is any other number, and is added up as it is. Samples are drawn, and the hypotheses of a
+"system" layer each come from the system that their description names. Neither have confidences.
 """
 SCALES: tuple[Scale, ...] = get_args(Scale)
+UNRANKED: tuple[Scale, ...] = ("sample", "system")
+
+TOKENS, CUT_OFF = "tokens", "cut_off"
+"""The named scores that say what a hypothesis spent, and with 1 that a limit ended it."""
 
 
 def check_scale(scale: Scale | None, confidence: float) -> None:

@@ -15,7 +15,9 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.trees.gold.judgments import Judgment
 from aaf_desktop.trees.gold.references import References
-from aaf_desktop.trees.hypothesis import Scale
+from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS, Scale
+
+_LEAST = "_min"
 
 
 class Mention(NamedTuple):
@@ -34,7 +36,7 @@ class HypothesisRows:
     `parent` (-1 for none) are positions. `final` is 1 for yes, -1 for no and 0 if unsaid.
     `rank` is the file's own order among rivals, the least first.
     `place` says where a row stands in the file, and `origin` where the labels come from.
-    `rating` is the runs' own: a built-in one, or one of the `scores`.
+    `rating` is the runs' own: a built-in one, or one of the `scores`. `answers` are as in `Trees`.
 
     With `ids_are_numbered`, the source has no ids, and we counted its texts from 1. Without
     `order_is_reliable`, the texts' order says nothing, as in a batch's output.
@@ -53,6 +55,7 @@ class HypothesisRows:
     scores: Mapping[str, Floats] = field(default_factory=dict)
     refs: Sequence[str] | None = None
     descriptions: Sequence[str] | None = None
+    answers: Sequence[str | None] | None = None
     mentions: Mapping[int, Mention] = field(default_factory=dict)
     labels: Mapping[int, Judgment] = field(default_factory=dict)
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -113,6 +116,8 @@ class RowCollector:
         self._ranks: dict[int, float] = {}
         self._scores: dict[str, tuple[array[int], array[float]]] = {}
         self._descriptions: dict[int, str] = {}
+        self._answers: dict[int, str] = {}
+        self._scored_by_step: set[str] = set()
         self._labels: dict[int, Judgment] = {}
 
     def describe(
@@ -134,6 +139,10 @@ class RowCollector:
         parent: int = -1,
         rank: float | None = None,
         scores: Mapping[str, float] | None = None,
+        step_scores: Mapping[str, Sequence[float]] | None = None,
+        answer: str | None = None,
+        tokens: float | None = None,
+        cut_off: bool = False,
         description: str = "",
         final: bool | None = None,
         label: Judgment | None = None,
@@ -141,6 +150,9 @@ class RowCollector:
         """Add a hypothesis, and return the number that its children name as their `parent`.
 
         Layers are in order of first appearance. Give None for all of them in a search tree.
+
+        `answer` is the source's own extracted answer, and "" where it found none. Each of the
+        `step_scores` gives two scores: its last as NAME, and its least as NAME_min.
         """
         row = len(self._values)
         if layer is None:
@@ -153,9 +165,18 @@ class RowCollector:
         self._values.append(value.strip())
         self._confidence.append(confidence)
         for name, score in (scores or {}).items():
-            rows, numbers = self._scores.get(name) or self._new_score(name)
-            rows.append(row)
-            numbers.append(score)
+            self._add_score(name, row, score)
+        for name, steps in (step_scores or {}).items():
+            if steps:
+                self._add_score(name, row, steps[-1])
+                self._add_score(name + _LEAST, row, min(steps))
+                self._scored_by_step.add(name)
+        if tokens is not None:
+            self._add_score(TOKENS, row, tokens)
+        if cut_off:
+            self._add_score(CUT_OFF, row, 1)
+        if answer is not None:
+            self._answers[row] = answer.strip()
         if rank is not None:
             self._ranks[row] = rank
         if description:
@@ -164,9 +185,13 @@ class RowCollector:
             self._labels[row] = label
         return row
 
-    def _new_score(self, name: str) -> tuple[array[int], array[float]]:
-        check_score_count(len(self._scores) + 1)
-        return self._scores.setdefault(name, (array("i"), array("d")))
+    def _add_score(self, name: str, row: int, score: float) -> None:
+        if name not in self._scores:
+            check_score_count(len(self._scores) + 1)
+            self._scores[name] = array("i"), array("d")
+        rows, numbers = self._scores[name]
+        rows.append(row)
+        numbers.append(score)
 
     def finish(
         self, scales: Mapping[str, Scale | None] | None = None, references: References | None = None
@@ -180,6 +205,11 @@ class RowCollector:
         scores = {name: np.full(count, np.nan) for name in self._scores}
         for name, (rows, numbers) in self._scores.items():
             scores[name][np.asarray(rows)] = numbers
+        for name in self._scored_by_step:
+            if np.array_equal(scores[name], scores[name + _LEAST], equal_nan=True):
+                del scores[name + _LEAST]
+        if CUT_OFF in scores:
+            scores[CUT_OFF] = np.nan_to_num(scores[CUT_OFF])
         rank = np.full(count, np.nan)
         rank[list(self._ranks)] = list(self._ranks.values())
         return HypothesisRows(
@@ -195,6 +225,7 @@ class RowCollector:
             final=final,
             scores=scores,
             descriptions=[described.get(row, "") for row in range(count)] if described else None,
+            answers=list(map(self._answers.get, range(count))) if self._answers else None,
             labels=self._labels,
             columns={
                 name: [cells.get(text_id, "") for text_id in self._texts]

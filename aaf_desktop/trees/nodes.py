@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,8 @@ from aaf_desktop.basics.ragged import (
 from aaf_desktop.trees.entries import Counted, Entries
 from aaf_desktop.trees.hypothesis import Scale
 from aaf_desktop.trees.sets import Sets
+
+Cell = TypeVar("Cell")
 
 LEAST_PROBABILITY = 1e-12
 """What a probability of 0 counts as, so that such paths can still be told apart."""
@@ -88,6 +90,9 @@ class Trees:
     `side_table` is there where the nodes do not say everything: what else was offered, and which
     hypotheses a selection holds. Their values are then joined in `values`, and `confidence` is
     their mean. Such a tree stands alone.
+
+    `answers` are what is compared and voted on. None stands for the whole value, and "" for no
+    answer. Read them with `answers_of`.
     """
 
     layers: Sequence[LayerScale]
@@ -100,6 +105,7 @@ class Trees:
     scores: Mapping[str, Floats] = field(default_factory=dict)
     refs: Sequence[str] | None = None
     descriptions: Sequence[str] | None = None
+    answers: Sequence[str | None] | None = None
     side_table: Entries | None = None
 
     def __len__(self) -> int:
@@ -200,6 +206,20 @@ class Trees:
     @cached_property
     def _value_array(self) -> NDArray[np.object_]:
         return np.fromiter(chain(self.values, [""]), object, len(self.values) + 1)
+
+    def answers_of(self, nodes: Ints) -> list[str]:
+        """What is compared and voted on: by default the whole value. That of -1 is empty."""
+        if self.side_table is not None:
+            return self.side_table.joined_values(nodes, answers=True)
+        answers: list[str] = self._answer_array[nodes].tolist()
+        return answers
+
+    @cached_property
+    def _answer_array(self) -> NDArray[np.object_]:
+        if not self.answers:
+            return self._value_array
+        pairs = zip(self.values, self.answers, strict=True)
+        return np.array([*(value if x is None else x for value, x in pairs), ""], object)
 
     def values_above(self, node: int) -> tuple[str, ...]:
         above = []
@@ -390,7 +410,7 @@ class Trees:
         shift = np.repeat(offsets[:-1] - self.offsets[trees], np.diff(offsets))
         parent = self.parent[nodes]
 
-        def taken(column: Sequence[str]) -> list[str]:
+        def taken(column: Sequence[Cell]) -> list[Cell]:
             return [column[node] for node in nodes.tolist()]
 
         return replace(
@@ -404,6 +424,7 @@ class Trees:
             scores={name: score[nodes] for name, score in self.scores.items()},
             refs=self.refs and taken(self.refs),
             descriptions=self.descriptions and taken(self.descriptions),
+            answers=self.answers and taken(self.answers),
         )
 
     def node_ranges(self) -> Iterator[range]:

@@ -30,6 +30,7 @@ STEP_SEPARATOR = "; "
 """Between the values of one step, where it chooses for several sets."""
 
 _SCORES = "scores"
+_ANSWER = "extracted_answer"
 _SETS_AT_ONCE = 2**15  # which bounds the memory, and lets other threads run
 
 
@@ -55,6 +56,24 @@ class BareHypothesis(NamedTuple):
     description: str = ""
     ref: str = ""
     extra: str = ""
+
+    @property
+    def extracted_answer(self) -> str | None:
+        """It is kept among the extra keys, and is "" where the value gives no answer."""
+        given = json.loads(self.extra).get(_ANSWER) if _ANSWER in self.extra else None
+        return given if isinstance(given, str) else None
+
+    @property
+    def answer(self) -> str:
+        """What is compared and voted on."""
+        return self.value if (extracted := self.extracted_answer) is None else extracted
+
+    def with_answer(self, answer: str | None) -> BareHypothesis:
+        """None stands for the whole value."""
+        if answer == self.extracted_answer:
+            return self
+        extra = json.loads(self.extra or "{}") | {_ANSWER: answer}
+        return self._replace(extra=json.dumps(extra, separators=(",", ":")))
 
     @property
     def scores(self) -> dict[str, float]:
@@ -113,6 +132,13 @@ class Sets:
         positions: dict[str, int] = {}
         found = [positions.setdefault(label.value, len(positions)) for label in self.labels]
         return list(positions), np.array(found, np.int32)
+
+    @cached_property
+    def of_answers(self) -> Sets:
+        """The same sets, with each hypothesis's answer as its value."""
+        if not any(_ANSWER in label.extra for label in self.labels):
+            return self
+        return replace(self, labels=[label._replace(value=label.answer) for label in self.labels])
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:

@@ -113,11 +113,12 @@ def entries_of(tree: Trees) -> Entries:
 
 
 def _label(tree: Trees, node: int) -> BareHypothesis:
-    return BareHypothesis(
+    label = BareHypothesis(
         value=tree.values[node],
         description=tree.descriptions[node] if tree.descriptions else "",
         ref=tree.refs[node] if tree.refs else "",
-    ).with_scores({name: float(score[node]) for name, score in tree.scores.items()})
+    ).with_answer(tree.answers[node] if tree.answers else None)
+    return label.with_scores({name: float(score[node]) for name, score in tree.scores.items()})
 
 
 def _sets(sizes: Ints, head: BareSet, labels: list[BareHypothesis], confidence: Floats) -> Sets:

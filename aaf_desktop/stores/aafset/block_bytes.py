@@ -51,6 +51,7 @@ class _StoredTrees(msgspec.Struct):
     scores: dict[str, bytes]
     refs: list[str] | None
     descriptions: list[str] | None
+    answers: list[str | None] | None = None
 
 
 def encode_block(block: Block) -> BlockBytes:
@@ -67,6 +68,7 @@ def encode_block(block: Block) -> BlockBytes:
         {name: score.astype("<f8").tobytes() for name, score in content.scores.items()},
         list(content.refs) if content.refs else None,
         list(content.descriptions) if content.descriptions else None,
+        list(content.answers) if content.answers else None,
     )
     return BlockBytes(zlib.compress(head), zlib.compress(msgspec.msgpack.encode(trees), _SPEED))
 
@@ -94,6 +96,7 @@ def _decode_content(data: bytes, count: int, file: Path) -> Trees:
             scores={name: np.frombuffer(score, "<f8") for name, score in stored.scores.items()},
             refs=stored.refs,
             descriptions=stored.descriptions,
+            answers=stored.answers,
             side_table=None,
             **{name: np.frombuffer(stored.columns[name], kind) for name, kind in _COLUMNS.items()},
         )
@@ -104,7 +107,7 @@ def _decode_content(data: bytes, count: int, file: Path) -> Trees:
 
 def _are_trees(trees: Trees) -> bool:
     nodes, parent, depth = len(trees.values), trees.parent, trees.depth
-    strings = (trees.refs or trees.values, trees.descriptions or trees.values)
+    strings = [column for column in (trees.refs, trees.descriptions, trees.answers) if column]
     columns = (parent, depth, trees.confidence, trees.ending, *trees.scores.values(), *strings)
     return bool(
         {len(column) for column in columns} == {nodes}

@@ -110,4 +110,7 @@ def _joined_trees(parts: Sequence[Trees]) -> Trees:
         },
         refs=strings([part.refs for part in parts]),
         descriptions=strings([part.descriptions for part in parts]),
+        answers=[x for part in parts for x in part.answers or [None] * len(part.values)]
+        if any(part.answers for part in parts)
+        else None,
     )
