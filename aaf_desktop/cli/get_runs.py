@@ -188,6 +188,8 @@ def import_table(
         if truth.references:
             dataset = with_references(dataset, truth.references, columns=truth.columns)
         ids, paths = store.add(dataset, progress, drop_missing=drop_missing)
+    if len(ids) < len(dataset):  # the set has runs for queries that this source lacks
+        dataset, paths = dataset.take(map(dataset.position_of, ids)), paths[: len(ids)]
     if as_json:
         runs = zip(ids, dataset.words, paths, dataset.path_counts, strict=True)
         print_json([dict(zip(("id", "text", "file", "paths"), run, strict=True)) for run in runs])

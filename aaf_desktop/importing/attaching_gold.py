@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
 
@@ -17,14 +17,17 @@ from aaf_desktop.basics.words import counted, keyword, listed, normal, shorten
 from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES, leading_comment, names_a_model
 from aaf_desktop.sources.fields import OWN_REFERENCES
+from aaf_desktop.sources.formats.trec import LAYER as DOCUMENTS
 from aaf_desktop.sources.references.reference_readers import (
+    QRELS,
     UNNAMED,
     ReferenceColumns,
     read_reference_columns,
 )
+from aaf_desktop.sources.speakers import SPEAKER, speakers_in
 from aaf_desktop.stores.gold.judgment_forms import load_judgments
 from aaf_desktop.stores.runs.run_files import PathLike
-from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.dataset import NOT_RANKED, Dataset, failed_block
 from aaf_desktop.trees.gold.judgments import Judgments, combined, joined_origins
 from aaf_desktop.trees.gold.references import References, RightValues, normalised_value
 from aaf_desktop.trees.text_ids import TextId, text_key, words_of
@@ -37,6 +40,7 @@ GivenGold = PathLike | Judgments | References | Dataset
 
 _USUAL_NAMES = (
     UNNAMED,
+    QRELS,
     "references",
     "ref",
     "gold",
@@ -69,7 +73,9 @@ def with_gold(
     if gold is None:
         return dataset
     if isinstance(gold, References):
-        return replace(dataset, judgments=Judgments(), references=gold)
+        return with_references(
+            replace(dataset, judgments=Judgments(), references=References()), gold
+        )
     if isinstance(gold, Dataset):
         return replace(dataset, judgments=gold.judgments, references=gold.references)
     if not isinstance(gold, Judgments | str | os.PathLike):
@@ -116,7 +122,8 @@ def with_references(
     go to `layer`, and otherwise to the layer that they resemble, or the last.
     """
     if isinstance(given, References):
-        return replace(dataset, references=dataset.references.updated(given))
+        ranked = _with_judged_queries(dataset, given.layers.get(DOCUMENTS, {}))
+        return replace(ranked, references=dataset.references.updated(given))
     found, file = _read(given, dataset)
     try:
         _check_ids(found, dataset)
@@ -129,6 +136,12 @@ def with_references(
     layers = {name: _united([found[column] for column in own]) for name, own in sources.items()}
     used = {column for own in sources.values() for column in own}
     describing = {name: texts for name, texts in found.items() if name not in used}
+    if QRELS in used or dataset.layers == (DOCUMENTS,):
+        dataset = _with_judged_queries(dataset, chain.from_iterable(layers.values()))
+    if SPEAKER not in (*describing, *dataset.column_names):
+        folders = (path.parent for path in _paths_in(given))
+        if speakers := speakers_in(folders, dataset.ids):
+            describing[SPEAKER] = {text_id: {name: 1.0} for text_id, name in speakers.items()}
     blocks = [
         replace(block, columns={**block.columns, **_cells(describing, block.ids)})
         for block in dataset.blocks
@@ -136,6 +149,18 @@ def with_references(
     references = dataset.references.updated(References(layers))
     judgments = _with_origin(dataset.judgments, _paths_in(given))
     return replace(dataset, blocks=blocks, references=references, judgments=judgments)
+
+
+def _with_judged_queries(dataset: Dataset, queries: Iterable[str]) -> Dataset:
+    """A judged query that the run lacks counts against it, as in `trec_eval -c`."""
+    lacking = [query for query in dict.fromkeys(queries) if query not in dataset]
+    if not lacking:
+        return dataset
+    count = len(lacking)
+    failed = failed_block(
+        lacking, [""] * count, dataset.typical_block, reasons=[NOT_RANKED] * count
+    )
+    return replace(dataset, blocks=[*dataset.blocks, failed])
 
 
 def _paths_in(given: GivenReferences) -> list[Path]:
@@ -187,7 +212,7 @@ def _check_ids(found: ReferenceColumns, dataset: Dataset) -> None:
             f'these references are for other texts: their ids read "{shorten(strays[0])}", '
             f'and the texts\' "{dataset.ids[0]}"',
         )
-    if strays:
+    if strays and QRELS not in found and dataset.layers != (DOCUMENTS,):
         _log.warning(
             "%s no text: %s.",
             counted(len(strays), "reference has", "references have"),
@@ -279,8 +304,9 @@ def _match_layers(
         matches[layers[-1]] = plain
     for name, column in matches.items():
         sources[name] = groups[column]
-        what = "The references are" if column == UNNAMED else f'The column "{column}" is'
-        option = "--layer" if column == UNNAMED else "--reference-column LAYER=COLUMN"
+        is_unnamed = column in (UNNAMED, QRELS)
+        what = "The references are" if is_unnamed else f'The column "{column}" is'
+        option = "--layer" if is_unnamed else "--reference-column LAYER=COLUMN"
         _log.warning('%s taken as the gold of the layer "%s"; %s changes that.', what, name, option)
     if not sources:
         raise AafError(

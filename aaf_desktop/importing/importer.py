@@ -23,6 +23,7 @@ from aaf_desktop.files.decoding import reading
 from aaf_desktop.files.tables.columns import columns_of
 from aaf_desktop.files.tables.table_files import records_of
 from aaf_desktop.importing.combining import Combiner, steps_before_rows
+from aaf_desktop.importing.failed_texts import answered_rows, with_failures
 from aaf_desktop.importing.import_labels import imported_judgments
 from aaf_desktop.importing.tree_shapes import RowNodes, TreeShape, product_nodes, tree_shapes
 from aaf_desktop.sources.fields import parse_scale
@@ -36,7 +37,7 @@ from aaf_desktop.trees.dataset import Block, Dataset, block_of
 from aaf_desktop.trees.hypothesis import UNRANKED, Scale, check_scale
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows
 from aaf_desktop.trees.nodes import Cell, Ending, LayerScale, Trees
-from aaf_desktop.trees.run import IMPORTED, INFERRED, Provenance, Run
+from aaf_desktop.trees.run import FIELDS_METRIC, IMPORTED, INFERRED, Provenance, Run
 
 BLOCK_NODES = 20_000
 """Enough for NumPy to pay, and few enough to load in a few milliseconds."""
@@ -102,6 +103,7 @@ def dataset_from_rows(
     budget: int | None = None,
     progress: Progress = quiet,
 ) -> Dataset:
+    given, rows = rows, answered_rows(rows)
     layers = layer_scales(rows, scales or {})
     costs = np.array([layer.scale == "cost" for layer in layers])[rows.depth]
     rows = replace(rows, confidence=np.where(costs, -rows.confidence, rows.confidence))
@@ -110,7 +112,7 @@ def dataset_from_rows(
             rows, _ = with_confidence_as_score(rows, depth)
     if layers[-1].scale in UNRANKED and rows.rating == "JOINT":
         rows = replace(rows, rating="VOTE")
-    rows, by_rank_alone = in_rank_order(rows)
+    rows, by_rank_alone = in_rank_order(rows, layers)
     layers = [LayerScale(x.name) if x.name in by_rank_alone else x for x in layers]
     builder = _Builder(rows, layers, Plan(preset, budget=budget).preset, budget)
     blocks = []
@@ -126,7 +128,7 @@ def dataset_from_rows(
         numbered_ids=frozenset(rows.ids if rows.ids_are_numbered else ()),
     )
     builder.give_notices()
-    return dataset
+    return with_failures(dataset, given)
 
 
 def layer_scales(rows: HypothesisRows, declared: Mapping[str, str | None]) -> list[LayerScale]:
@@ -225,6 +227,7 @@ class _Builder:
                 "mode": "written",
                 "layers": {},
                 INFERRED: inferred,
+                **({FIELDS_METRIC: self._rows.metric} if self._rows.metric else {}),
             },
             seed=0,
             rating=self._rows.rating,

@@ -11,6 +11,7 @@ from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.metrics.metric_catalog import ACCURACY, F1, PRECISION, GivenMetric, find_metric
 from aaf_desktop.metrics.ngram_metrics import tokeniser_for
 from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.run import FIELDS_METRIC
 
 _BY_LAYER = {"speech": "wer", "translation": "bleu", "document": "ndcg@10"}
 """By the names that the formats give their one layer."""
@@ -45,11 +46,13 @@ def metric_for(dataset: Dataset, depth: int | None, metric: GivenMetric | None) 
 
 def fields_metric(dataset: Dataset) -> str | None:
     """What the field reports, for a plain list in which hardly any value is exactly right."""
-    if len(dataset.layers) != 1 or dataset.blocks[0].trees.holds_several():
+    if len(dataset.layers) != 1 or dataset.typical_block.trees.holds_several():
         return None
     lengths = [len(reference.split()) for reference in _some_references(dataset, 0)]
     if not lengths:
         return None
+    if named := dataset.blocks[0].provenance.parameters.get(FIELDS_METRIC):
+        return str(named)
     are_sentences = median(lengths) >= _WORDS_OF_A_SENTENCE
     return _BY_LAYER.get(dataset.layers[0], "wer" if are_sentences else None)
 

@@ -54,6 +54,9 @@ def grade_paths(dataset: Dataset, block: Block, criterion: Criterion) -> GradedP
     if metric.count_words:
         references = gold.right_words()
         judged, classes = np.array(list(map(bool, references))), None
+        for failed in np.flatnonzero(trees.failed & metric.higher_is_better).tolist():
+            # Where the empty answer is right, a failure must not pass for it.
+            references[failed] = [right or "no answer" for right in references[failed]]
         counts = count_words(trees.values_of(nodes), references, text, criterion)
         merit = metric.merits(counts)
         perfect = _perfect_merits(references, criterion)
@@ -132,7 +135,7 @@ def _classify(
             best_worth[key] = max(best_worth.get(key, 0.0), grades.worth[hit])
     texts = np.array([number for number, _ in best_worth], np.int64)
     found = np.bincount(texts, list(best_worth.values()), len(trees)).astype(np.float64)
-    to_find = gold.to_find()
+    to_find = np.maximum(gold.to_find(), trees.failed)
     np.maximum.at(to_find, text, hits)
     classes = Classes(
         size, right, unjudged, hits, wrong, grade / np.maximum(size, 1), to_find[text]

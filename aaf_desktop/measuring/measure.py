@@ -17,8 +17,9 @@ from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import with_criterion
 from aaf_desktop.trees.dataset import Block, Dataset
-from aaf_desktop.trees.nodes import Ending
 from aaf_desktop.trees.text_ids import TextKey, words_of
+
+_NEARLY_ALL = 0.9
 
 
 def measure(
@@ -44,7 +45,24 @@ def measure(
     )
     kept = _KeptOutcomes(earlier, dataset) if earlier and measuring.may_reuse(earlier) else None
     parts = [measuring.again(x, kept) if kept else measuring.anew(x) for x in dataset.blocks]
-    return joined_rows(parts)._replace(dataset=dataset)
+    return _with_failures_judged(joined_rows(parts)._replace(dataset=dataset))
+
+
+def _with_failures_judged(outcomes: Outcomes) -> Outcomes:
+    """A failure has nothing to give a class, and is wrong without one.
+
+    Where only a sample of the other texts is judged, all failures together would outweigh it.
+    """
+    dataset, failed = outcomes.dataset, outcomes.failed
+    by_classes = dataset.judgments and not dataset.references
+    if not by_classes or outcomes.criterion.metric.count_words or not 0 < failed.mean() < 1:
+        return outcomes
+    judged = outcomes.judged.copy()
+    is_whole = judged[~failed].mean() >= _NEARLY_ALL
+    for position in np.flatnonzero(failed).tolist():
+        block, number = dataset.locate(position)
+        judged[position] = is_whole or bool(dataset.judgments.with_origins(block.keys[number]))
+    return outcomes._replace(judged=judged)
 
 
 @dataclass(frozen=True)
@@ -140,7 +158,7 @@ class _Measuring:
             criterion=self.criterion,
             ratings=self.ratings,
             judged=graded.judged,
-            failed=trees.ending[trees.offsets[:-1]] == Ending.FAILED,
+            failed=trees.failed,
             candidates=count_groups(trees.path_offsets, trees.choosable),
             recall=recall,
             greedy=greedy,

@@ -16,19 +16,22 @@ from aaf_desktop.sources.fields import one_of
 from aaf_desktop.sources.nested_json.key_names import is_named_as_score, singular
 from aaf_desktop.trees.builder import Interner
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, Mention
-from aaf_desktop.trees.nodes import Cell
+from aaf_desktop.trees.nodes import JOINT_STEP, Cell, LayerScale, logarithms
 
 _OVERALL = ("confidence", "score", "total")
 _KEPT_AS = "confidence"
 _log = logging.getLogger(__name__)
 
 
-def in_rank_order(rows: HypothesisRows) -> tuple[HypothesisRows, list[str]]:
+def in_rank_order(
+    rows: HypothesisRows, layers: Sequence[LayerScale]
+) -> tuple[HypothesisRows, list[str]]:
     """The rows with rivals in order of rank, and the layers whose confidences contradict that.
 
     Greedy takes the highest confidence and, of equal ones, the first. So such a layer's
-    confidences become a named score, and its order alone decides. Without ranks, only the rows
-    that lack a confidence move: to the end. Higher confidences must be the better ones.
+    confidences become a named score, and its order alone decides. Among several layers, JOINT
+    still adds them up. Without ranks, only the rows that lack a confidence move: to the end.
+    Higher confidences must be the better ones.
     """
     unknown = np.isnan(rows.confidence)
     if rows.rank is None and (unknown.all() or not unknown.any()):
@@ -39,7 +42,12 @@ def in_rank_order(rows: HypothesisRows) -> tuple[HypothesisRows, list[str]]:
     rising = order[1:][_rises(rows.confidence[order], sets[order])]
     overruled = [] if rows.rank is None else np.unique(rows.depth[rising]).tolist()
     for depth in overruled:
+        given = rows.confidence
         rows, name = with_confidence_as_score(rows, depth)
+        if len(layers) > 1:
+            steps = logarithms(given) if layers[depth].scale == "probability" else given
+            steps = np.where(rows.depth == depth, steps, rows.scores.get(JOINT_STEP, np.nan))
+            rows, name = replace(rows, scores={**rows.scores, JOINT_STEP: steps}), "JOINT"
         _log.warning(
             'The ranks in %s do not follow the scores. Greedy is rank 1, and the rating "%s" '
             "chooses by the scores.",

@@ -26,9 +26,12 @@ from aaf_desktop.trees.gold.judgments import (
 )
 from aaf_desktop.trees.gold.references import References, RightValues, normalised_value
 from aaf_desktop.trees.hypothesis_rows import depth_name
-from aaf_desktop.trees.nodes import Ending, Trees
+from aaf_desktop.trees.nodes import Trees, failed_trees
 from aaf_desktop.trees.run import IMPORTED, Provenance, Run
 from aaf_desktop.trees.text_ids import TextKey, key_for, text_id_for
+
+NOT_RANKED = "the run lacks this judged query"
+"""The reason of a failure that only the gold shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,17 +107,14 @@ def block_of(run: Run, file: Path | None = None) -> Block:
     )
 
 
-def failed_block(ids: Sequence[str], words: Sequence[str], like: Block) -> Block:
+def failed_block(
+    ids: Sequence[str], words: Sequence[str], like: Block, *, reasons: Sequence[str] = ()
+) -> Block:
     """Texts for which the system that made `like` gave nothing. They count as wrong results."""
     count = len(ids)
-    trees = Trees(
-        layers=like.trees.layers,
-        offsets=np.arange(count + 1),
-        parent=np.full(count, -1),
-        depth=np.zeros(count, np.int32),
-        values=[""] * count,
-        confidence=np.full(count, np.nan),
-        ending=np.full(count, Ending.FAILED, np.int8),
+    trees = replace(
+        failed_trees(like.trees.layers, reasons or [""] * count),
+        scores={name: np.full(count, np.nan) for name in like.trees.scores},
     )
     made = replace(like.provenance, text_id=None, pipeline=IMPORTED, timing={})
     return Block(ids, words, {}, [1] * count, like.layers, made, lambda: trees)
@@ -229,9 +229,32 @@ class Dataset:
         return found
 
     @cached_property
+    def failures(self) -> dict[int, str]:
+        """By position, the runs for which the system gave nothing, each with the reason."""
+        reasons = {}
+        for start, block in zip(self.starts, self.blocks, strict=False):
+            if 1 in block.path_counts:
+                trees = block.trees
+                failed = np.flatnonzero(trees.failed).tolist()
+                reasons |= {start + tree: trees.reason_of_failure(tree) for tree in failed}
+        return reasons
+
+    @cached_property
+    def references_without_text(self) -> int:
+        """How many texts have references here, but no run."""
+        ids = set().union(*self.references.layers.values())
+        return len(ids - self.positions.keys())
+
+    @cached_property
     def layers(self) -> tuple[str, ...]:
         """The layers of the deepest run."""
         return max((block.layers for block in self.blocks), key=len, default=())
+
+    @cached_property
+    def typical_block(self) -> Block:
+        """One that shows the runs' layers, scales and scores, as a failed run does not."""
+        deepest = [block for block in self.blocks if block.layers == self.layers]
+        return next((block for block in deepest if not block.trees.failed.all()), deepest[0])
 
     @property
     def is_search(self) -> bool:

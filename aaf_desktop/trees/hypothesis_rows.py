@@ -37,6 +37,8 @@ class HypothesisRows:
     `rank` is the file's own order among rivals, the least first.
     `place` says where a row stands in the file, and `origin` where the labels come from.
     `rating` is the runs' own: a built-in one, or one of the `scores`. `answers` are as in `Trees`.
+    `metric` is the one that the format's field reports. `failures` has the texts without any row,
+    by id, each with the reason.
 
     With `ids_are_numbered`, the source has no ids, and we counted its texts from 1. Without
     `order_is_reliable`, the texts' order says nothing, as in a batch's output.
@@ -65,17 +67,24 @@ class HypothesisRows:
     order_is_reliable: bool = True
     origin: str = ""
     rating: str = "JOINT"
+    metric: str | None = None
+    failures: Mapping[str, str] = field(default_factory=dict)
     place: Callable[[int], str] = lambda row: f"hypothesis {row + 1}"
 
 
 def with_texts_ordered(rows: HypothesisRows, order: Sequence[int]) -> HypothesisRows:
-    """`order` lists the texts' present positions, as they are to follow each other."""
+    """`order` lists the texts' present positions, as they are to follow each other.
+
+    It may leave out those without rows.
+    """
+    moved = np.zeros(len(rows.ids), np.int32)
+    moved[order] = np.arange(len(order))
     return replace(
         rows,
         ids=[rows.ids[text] for text in order],
         words=[rows.words[text] for text in order],
         columns={name: [cells[text] for text in order] for name, cells in rows.columns.items()},
-        text=np.argsort(order).astype(np.int32)[rows.text],
+        text=moved[rows.text],
         order_is_reliable=True,
     )
 
@@ -119,6 +128,7 @@ class RowCollector:
         self._answers: dict[int, str] = {}
         self._scored_by_step: set[str] = set()
         self._labels: dict[int, Judgment] = {}
+        self._failures: dict[str, str] = {}
 
     def describe(
         self, text_id: str, words: str = "", columns: Mapping[str, str] | None = None
@@ -128,6 +138,15 @@ class RowCollector:
             self._words[text_id] = words
         for name, cell in (columns or {}).items():
             self._columns.setdefault(name, {})[text_id] = cell
+
+    def fail(self, text_id: str, reason: str = "") -> None:
+        """Add a text for which the system gave nothing. It counts as a wrong result.
+
+        If the text gets a hypothesis after all, it has not failed.
+        """
+        self._texts.setdefault(text_id, len(self._texts))
+        check_text_count(len(self._texts))
+        self._failures[text_id] = reason
 
     def add(
         self,
@@ -210,6 +229,7 @@ class RowCollector:
                 del scores[name + _LEAST]
         if CUT_OFF in scores:
             scores[CUT_OFF] = np.nan_to_num(scores[CUT_OFF])
+        has_rows = np.bincount(text, minlength=len(self._texts)) > 0
         rank = np.full(count, np.nan)
         rank[list(self._ranks)] = list(self._ranks.values())
         return HypothesisRows(
@@ -233,4 +253,5 @@ class RowCollector:
             },
             references=references or References(),
             layers_are_named=bool(self._layers),
+            failures={x: why for x, why in self._failures.items() if not has_rows[self._texts[x]]},
         )

@@ -32,6 +32,9 @@ Cell = TypeVar("Cell")
 LEAST_PROBABILITY = 1e-12
 """What a probability of 0 counts as, so that such paths can still be told apart."""
 
+JOINT_STEP = "joint_step"
+"""The named score that holds the `steps` of a layer whose ranks overrule its confidences."""
+
 
 class LayerScale(NamedTuple):
     """A layer's name, and what its confidences are. `inferred` says that nobody declared that."""
@@ -181,6 +184,18 @@ class Trees:
         is_void = np.isin(self.ending[nodes], (Ending.PRUNED, Ending.FAILED))
         return np.where(self.is_leaf[nodes] & is_void, -1, nodes)
 
+    @property
+    def failed(self) -> Flags:
+        """The trees of texts for which the system gave nothing."""
+        is_alone = np.diff(self.offsets) == 1
+        failed: Flags = is_alone & (self.ending[self.offsets[:-1]] == Ending.FAILED)
+        return failed
+
+    def reason_of_failure(self, tree: int) -> str:
+        if self.side_table is not None:
+            return self.side_table.layers[0].offered.labels[0].description
+        return self.descriptions[self.offsets[tree]] if self.descriptions else ""
+
     @cached_property
     def choosable(self) -> Flags:
         """The paths that a rating may choose."""
@@ -292,6 +307,9 @@ class Trees:
             for depth, nodes, (_, sets, entries) in self.side_table.node_holdings("result"):
                 per_entry = _selection_steps(sets, lowest[depth], are_probabilities[0, depth])
                 steps[nodes] = per_entry[entries]
+        if JOINT_STEP in self.scores:
+            given = self.known_or_lowest(self.scores[JOINT_STEP])
+            steps = np.where(np.isnan(given), steps, given)
         return np.where(np.isnan(steps), 0.0, steps)
 
     def reduce_confidences(
@@ -435,6 +453,21 @@ class Trees:
 def are_leaves(parent: Ints) -> Flags:
     childless: Flags = np.bincount(parent + 1, minlength=len(parent) + 1)[1:] == 0
     return childless
+
+
+def failed_trees(layers: Sequence[LayerScale], reasons: Sequence[str]) -> Trees:
+    """Each has one empty node, which is no result. Its description says why."""
+    count = len(reasons)
+    return Trees(
+        layers=layers,
+        offsets=np.arange(count + 1),
+        parent=np.full(count, -1),
+        depth=np.zeros(count, np.int32),
+        values=[""] * count,
+        confidence=np.full(count, np.nan),
+        ending=np.full(count, Ending.FAILED, np.int8),
+        descriptions=reasons if any(reasons) else None,
+    )
 
 
 def logarithms(probabilities: Floats) -> Floats:

@@ -24,6 +24,9 @@ IMPORTED = "imported"
 INFERRED = "inferred_scales"
 """The parameter of an imported run that names the layers whose scale nobody declared."""
 
+FIELDS_METRIC = "metric"
+"""The parameter of an imported run that names the metric that its format's field reports."""
+
 
 class _EndsAtLeaf(Protocol):
     """As a `RatedPath` does."""

@@ -165,6 +165,8 @@ def _what_is_counted(diagnosis: Diagnosis) -> Iterator[str]:
         )
     if failed := int((diagnosis.outcomes.failed & diagnosis.counted).sum()):
         yield f"In {counted(failed, 'text')} the system gave nothing, which counts as wrong."
+    if outside := diagnosis.dataset.references_without_text:
+        yield f"{counted(outside, 'reference has', 'references have')} no text, and cannot count."
     if signature := metric_signature(diagnosis):
         yield f"The signature in sacrebleu is {signature}."
 

@@ -192,6 +192,8 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "unjudged": diagnosis.unjudged,
         "ranges": {name: [x.least, x.most] for name, x in estimates.items()},
         "signature": metric_signature(diagnosis),
+        "failed": int((diagnosis.outcomes.failed & diagnosis.counted).sum()),
+        "references_without_text": diagnosis.dataset.references_without_text,
         "texts_without_gold": int((~diagnosis.outcomes.judged).sum()),
     }
     return {

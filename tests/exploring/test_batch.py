@@ -66,8 +66,10 @@ def test_a_failing_text_and_a_killed_worker_cost_only_their_texts(tmp_path):
     assert errors[0].startswith('text "x": the worker process ended (code 7)')
     assert errors[1] == 'text "y": the agent "Senses" failed on "fail": ValueError: no such word.'
     assert sorted(path.name for path in tmp_path.glob("*.json")) == [
-        f"{n}.beam.json" for n in "abc"
+        f"{n}.beam.json" for n in "abcxy"
     ]
+    data = open_dataset(tmp_path)
+    assert (data.ids, list(data.failures)) == (list("xaybc"), [0, 2])
 
 
 def test_an_interrupted_batch_resumes_and_other_settings_start_anew(tmp_path):

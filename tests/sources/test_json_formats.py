@@ -225,13 +225,13 @@ def test_a_layer_is_named_in_the_singular():
     )
 
 
-def test_a_batch_names_its_failed_requests_and_sums_logprobs(tmp_path, caplog):
+def test_a_batch_names_its_failed_requests_and_sums_logprobs(tmp_path):
     failed = {"custom_id": "q0", "response": None, "error": {"code": "expired"}}
     text = json_lines(failed) + write_source(tmp_path, "openai").read_text()
     rows = read(tmp_path / "batch.jsonl", text)
     assert hypotheses(rows) == [("q", "choice", "café", -1.5), ("q", "choice", "cave", -2)]
     assert rows.layers == {"choice": "log-probability"}
-    assert "1 text has no hypotheses, and so no run: q0" in caplog.text
+    assert list(rows.failures) == ["q0"]
 
 
 def test_a_batchs_input_gives_the_texts_their_words(tmp_path):

@@ -151,7 +151,7 @@ def test_a_wide_table_has_a_text_in_each_row(tmp_path, header):
 
 def test_a_row_of_sums_below_a_wide_table_is_no_text(tmp_path, caplog):
     assert read(tmp_path / "w.csv", "id,hyp1,p1,hyp2,p2\nu,a,1,b,0\nTotal,,1,,0\n").ids == ["u"]
-    assert "no hypotheses, and so no run: Total" in caplog.text
+    assert 'The row "Total" has no hypotheses' in caplog.text
 
 
 def test_a_wide_table_with_two_series_of_words_asks_which(tmp_path):

@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -21,7 +21,7 @@ from aaf_desktop.exploring.batches import tasks
 from aaf_desktop.exploring.batches.batch_output import BatchOutput, Destination, is_one_file
 from aaf_desktop.exploring.batches.executors import BatchWork, Executor, open_executor
 from aaf_desktop.exploring.batches.tasks import BatchSettings, FinishedText, PackedRun, SplitText
-from aaf_desktop.exploring.calls.guards import GuardedSource
+from aaf_desktop.exploring.calls.guards import GuardedSource, was_used_up
 from aaf_desktop.exploring.fingerprints.of_pipelines import changes
 from aaf_desktop.exploring.pipeline import PipelineSource
 from aaf_desktop.exploring.plan import Plan
@@ -31,7 +31,8 @@ from aaf_desktop.sources.texts_to_explore import Text
 from aaf_desktop.stores.folder.dataset_folder import SizeAdviser
 from aaf_desktop.stores.gold.gold_writer import GoldWriter
 from aaf_desktop.trees.builder import join_parts
-from aaf_desktop.trees.run import Provenance, Run
+from aaf_desktop.trees.nodes import LayerScale, failed_trees
+from aaf_desktop.trees.run import Run
 from aaf_desktop.trees.text_ids import key_for
 
 _FROM_DATA = "Labels come from the dataset's answers, not from people's judgments of the runs."
@@ -41,8 +42,11 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class FailedText:
+    """`path` holds the run that stands for the text, if there is one."""
+
     text: Text
     error: AafError
+    path: Path | None = None
 
     def data(self) -> dict[str, Any]:
         return self.text._asdict() | {"error": str(self.error)}
@@ -64,6 +68,7 @@ def explore_batch(
     """Explore each text into a run in `target`: a folder, `*.aafset`, or one run's file.
 
     With `resume`, a run that lies there already and has the same settings and fingerprint is kept.
+    A text that fails is stored as a failed run, which counts as wrong and is never kept.
     With `isolated`, agents never run in this process, so one that ends its own costs one text.
     """
     order = BatchSettings(source, plan, top)
@@ -98,36 +103,58 @@ class _Batch:
         self._shares: dict[tuple[int, int | None], float] = {}
         self._latest: tuple[str, int, int] = ("Starting", 0, 0)
         self._destinations: dict[int, Destination] = {}
+        self._up_to_date: set[int] = set()
         self._gold: GoldWriter | None = None
         self._adviser: SizeAdviser | None = None
 
     def run(self, target: Path | None, resume: bool) -> list[FinishedText | FailedText]:
-        made, knows_gold = self._describe()
+        facts = self._describe()
         if target is None:
             return self._explore_the_rest()
-        output = BatchOutput(target, made.strategy)
+        output = BatchOutput(target, facts.made.strategy)
         self._adviser = None if is_one_file(target) else SizeAdviser(target)
         with GoldWriter(output.store, _FROM_DATA) as self._gold:
             outdated: list[list[str]] = []
             for position, text in enumerate(self._texts):
                 self._destinations[position], earlier = output.destination_of(text)
-                for path, run in earlier.items() if resume else ():
-                    if changed := changes(run.provenance, made):
+                for path, run in earlier.items():
+                    if run.tree.failed[0]:
+                        continue
+                    if changed := changes(run.provenance, facts.made):
                         outdated.append(changed)
                     elif run.text == text.text:
-                        lacks_gold = knows_gold and not output.has_gold(text)
-                        self._outcomes[position] = self._keep(text, run, path, lacks_gold)
+                        self._up_to_date.add(position)
+                        if resume:
+                            lacks_gold = facts.knows_gold and not output.has_gold(text)
+                            self._outcomes[position] = self._keep(text, run, path, lacks_gold)
                 self._report()
-            if outdated:
+            if outdated and resume:
                 parts = listed(list(dict.fromkeys(chain.from_iterable(outdated))))
                 runs = counted(len(outdated), "run")
                 _log.warning("Redoing %s from before a change in %s.", runs, parts)
             outcomes = self._explore_the_rest()
-        output.put_in_order(
-            (text, None if isinstance(outcome, FailedText) else outcome.path)
-            for text, outcome in zip(self._texts, outcomes, strict=True)
-        )
+        # Where all fail, the pipeline is broken, and must not cost the earlier runs.
+        if any(isinstance(outcome, FinishedText) for outcome in outcomes):
+            outcomes = [
+                self._stored(outcome, position, facts)
+                if isinstance(outcome, FailedText)
+                else outcome
+                for position, outcome in enumerate(outcomes)
+            ]
+        output.put_in_order((outcome.text, outcome.path) for outcome in outcomes)
         return outcomes
+
+    def _stored(self, failure: FailedText, position: int, facts: tasks.PipelineFacts) -> FailedText:
+        """A text that the cap on calls has stopped has not failed, but is still to do."""
+        if position in self._up_to_date or was_used_up(failure.error):
+            return failure
+        # What follows is the agent's own message, which may hold an address with its key.
+        reason = failure.error.cause.partition(": ")[0].partition(' on "')[0].partition(" (")[0]
+        tree = failed_trees([LayerScale(facts.first_layer)], [reason])
+        run = Run(failure.text.text, tree, replace(facts.made, text_id=failure.text.id))
+        with suppress(AafError):  # it may have failed for want of a place to save it
+            return replace(failure, path=self._destinations[position].save(run, quiet))
+        return failure
 
     def _explore_the_rest(self) -> list[FinishedText | FailedText]:
         executor = self._executor
@@ -153,7 +180,7 @@ class _Batch:
             self._report()
         return [self._outcomes[position] for position in range(len(self._texts))]
 
-    def _describe(self) -> tuple[Provenance, bool]:
+    def _describe(self) -> tasks.PipelineFacts:
         """Every worker loads the pipeline now, so that a broken one is refused at once."""
 
         def hear(message: str, done: int = 0, total: int = 0) -> None:
@@ -165,8 +192,8 @@ class _Batch:
         futures = [self._executor.submit(work, hear) for _ in range(self._executor.workers)]
         while wait(futures, _WAIT).not_done:
             self._progress(*self._latest)
-        made: tuple[Provenance, bool] = _result(futures[0])
-        return made
+        facts: tasks.PipelineFacts = _result(futures[0])
+        return facts
 
     def _keep(self, text: Text, run: Run, path: Path, lacks_gold: bool) -> FinishedText:
         """A batch that was killed may have saved a run, but not yet its gold."""

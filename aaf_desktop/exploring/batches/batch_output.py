@@ -70,7 +70,7 @@ class BatchOutput:
         return TextDestination(Destination(self._target, stem, tuple(earlier)), earlier)
 
     def put_in_order(self, files: Iterable[tuple[Text, Path | None]]) -> None:
-        """Workers finish in any order. A text that failed has no file."""
+        """Workers finish in any order. A text that is still to do has no file."""
         runs = {(key_for(text.id, text.text), self._strategy or ""): file for text, file in files}
         if any(runs.values()) and not is_one_file(self._target):
             self.store.put_in_order(runs)

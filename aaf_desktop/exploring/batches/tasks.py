@@ -98,10 +98,20 @@ class SplitText:
     parts: list[range]
 
 
-def describe(order: BatchSettings, *, progress: Progress) -> tuple[Provenance, bool]:
-    """Load and check the pipeline. Say how its runs will be made, and whether it knows gold."""
+@dataclass(frozen=True)
+class PipelineFacts:
+    """`made` says how the pipeline's runs will be made."""
+
+    made: Provenance
+    knows_gold: bool
+    first_layer: str
+
+
+def describe(order: BatchSettings, *, progress: Progress) -> PipelineFacts:
+    """Load and check the pipeline."""
     pipeline = order.pipeline(progress)
-    return Explorer("-", pipeline, order.plan).provenance(None), pipeline.gold is not None
+    made = Explorer("-", pipeline, order.plan).provenance(None)
+    return PipelineFacts(made, pipeline.gold is not None, pipeline.agents[0].name)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import time
 import uuid
 from dataclasses import dataclass
@@ -64,6 +65,11 @@ def guarded(
         fresh_batch = uuid.uuid4().hex if fresh else None
         return GuardedSource(source, cache and cache.resolve(), retries, max_calls, fresh_batch)
     return source
+
+
+def was_used_up(error: AafError) -> bool:
+    """Whether a text ended at the cap on calls. Only the message comes back from a worker."""
+    return bool(re.search(r"limit of [\d,]+ calls? is used up", error.cause))
 
 
 class _UsedUp(AafError):

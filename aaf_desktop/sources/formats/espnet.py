@@ -14,6 +14,7 @@ from aaf_desktop.basics.words import natural_key
 from aaf_desktop.files.decoding import file_or_gzip
 from aaf_desktop.sources.references.keyed_lines import read_keyed_lines
 from aaf_desktop.sources.source_format import Format, ReadOptions
+from aaf_desktop.sources.speakers import SPEAKER, speakers_in
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, RowCollector
 
 _LAYER = "speech"
@@ -59,7 +60,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     files = _rank_files(path)
     if not files:
         raise AafError('there is no "1best_recog/text" in this folder or its shards')
-    collector = RowCollector()
+    collector, ids = RowCollector(), set()
     shard_of: dict[str, Path] = {}
     for done, (shard, speaker, rank, text) in enumerate(files):
         progress(f"Reading {shard.name}", done, len(files))
@@ -74,6 +75,9 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
                 raise AafError(cause, file=text, place=place)
             score = math.nan if scores is None else scores[key]
             collector.add(key + speaker, _LAYER, words, score, rank=rank)
+            ids.add(key + speaker)
+    for text_id, name in speakers_in([path, path.resolve().parent], list(ids)).items():
+        collector.describe(text_id, columns={SPEAKER: name})
     return collector.finish({_LAYER: "log-probability"})
 
 

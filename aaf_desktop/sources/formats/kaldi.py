@@ -20,6 +20,7 @@ from aaf_desktop.files.decoding import file_or_gzip, numbered_lines, reading, st
 from aaf_desktop.files.tables.table_files import parse_number
 from aaf_desktop.sources.references.keyed_lines import read_keyed_lines, split_key
 from aaf_desktop.sources.source_format import Format, ReadOptions
+from aaf_desktop.sources.speakers import SPEAKER, speakers_in
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, RowCollector
 
 _LAYER = "speech"
@@ -82,6 +83,8 @@ def _hypotheses(text: Path) -> tuple[HypothesisRows, list[str]]:
             raise AafError(cause, place=f"line {line}")
         entries.setdefault(parts[1], []).append((int(parts[2]), key, words))
     collector, keys = RowCollector(), []
+    for text_id, speaker in speakers_in([text.parent], list(entries)).items():
+        collector.describe(text_id, columns={SPEAKER: speaker})
     for text_id, ranked in entries.items():
         for rank, key, words in sorted(ranked):  # Kaldi's sorted tables have 10 before 2
             collector.add(text_id, _LAYER, words, rank=rank)

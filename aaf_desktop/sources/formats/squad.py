@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from aaf_desktop.basics.progress import Progress
@@ -27,7 +28,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     if not isinstance(document, dict):
         raise UnknownFormat("the JSON must map each question's id to a list of answers")
     records = [(f'id "{key}"', {"id": key, "answers": spans}) for key, spans in document.items()]
-    return nested_rows(lambda: records, _KEYS, progress, says_choices=False)
+    return replace(nested_rows(lambda: records, _KEYS, progress, says_choices=False), metric="em")
 
 
 FORMAT = Format("squad", "SQuAD's nbest_predictions.json", _recognise, _read)

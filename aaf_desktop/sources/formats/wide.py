@@ -11,7 +11,7 @@ from pathlib import Path
 
 from aaf_desktop.basics.errors import AafError, at_place, suggest
 from aaf_desktop.basics.progress import Progress
-from aaf_desktop.basics.words import counted, keyword, listed
+from aaf_desktop.basics.words import keyword, listed
 from aaf_desktop.files.tables.class_names import parse_label
 from aaf_desktop.files.tables.columns import Columns, read_columns
 from aaf_desktop.files.tables.headers import first_columns
@@ -132,7 +132,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     series.pop(matched["reference"] or "", None)
     scores = _scores(table, series, confidence)
     described = {name: cells for name, cells in table.cells.items() if name and name not in used}
-    collector, references, empty = RowCollector(), {}, []
+    collector, references = RowCollector(), {}
     for row, text_id in enumerate(_ids(table, matched["text_id"])):
         words = table.cells[matched["text"]][row] if matched["text"] else ""
         collector.describe(text_id, words, {name: cells[row] for name, cells in described.items()})
@@ -145,15 +145,18 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
                 label = _label(table, labels[number], row) if number in labels else None
                 collector.add(text_id, layer, value, scores=named, label=label)
                 is_empty = False
+        if is_empty and keyword(text_id) in SUMS:
+            _log.warning('The row "%s" has no hypotheses and is left out.', text_id)
+            continue
         if is_empty:
-            empty.append(text_id)
-        elif given := {table.cells[name][row]: 1.0 for name in right if table.cells[name][row]}:
+            collector.fail(text_id)
+        if given := {table.cells[name][row]: 1.0 for name in right if table.cells[name][row]}:
             references[text_id] = given
     rows = collector.finish(references=References({layer: references} if references else {}))
     rows = replace(rows, ids_are_numbered=not matched["text_id"], origin=FROM_COLUMN)
     if confidence is None and rows.scores:
         confidence = settled_confidence(rows, rows.depth == 0, rows.scores, "confidence")
-    _say_choices(matched | {"confidence": confidence, "reference": None}, right, empty)
+    _say_choices(matched | {"confidence": confidence, "reference": None}, right)
     if not confidence or confidence not in rows.scores:
         return rows
     score = rows.scores[confidence]
@@ -203,15 +206,10 @@ def _ids(table: Columns, column: str | None) -> Sequence[str]:
     return table.cells[column]
 
 
-def _say_choices(
-    matched: dict[str, str | None], references: Sequence[str], empty: Sequence[str]
-) -> None:
+def _say_choices(matched: dict[str, str | None], references: Sequence[str]) -> None:
     taken = [f'"{column}" as {name}' for name, column in matched.items() if column]
     taken += [f'"{column}" as a reference' for column in references]
     _log.warning("Read the columns %s; --column FIELD=COLUMN changes that.", ", ".join(taken))
-    if empty:
-        texts = counted(len(empty), "text has", "texts have")
-        _log.warning("%s no hypotheses, and so no run: %s.", texts, listed(empty))
 
 
 def _choices(path: Path, options: ReadOptions) -> ColumnChoices:

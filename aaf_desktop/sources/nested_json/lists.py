@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import listed
+from aaf_desktop.sources.fields import REFERENCE_NAMES
 from aaf_desktop.sources.nested_json import key_names
 from aaf_desktop.sources.nested_json.key_names import (
     KeyPath,
@@ -24,6 +26,14 @@ Fields = Mapping[KeyPath, Sequence[Any]]
 
 _LISTS_OF_VALUES = (*key_names.LISTS, "answer", "label")  # even if they are numbers
 _MARKS = (*key_names.LABELS, *key_names.FINALS)
+_NO_SCORES = ("", "nan", "-inf")
+_FRACTION = re.compile(r"[-+−]?(\d*\.\d+(e[-+]?\d+)?|\d+e-\d+)|[-−]\d+")
+_NEVER_WRITTEN_SCORES = (
+    *key_names.VALUES,
+    *key_names.LISTS,
+    *REFERENCE_NAMES,
+    *("pred", "extracted", "extracted_answer", "final_answer", "name", "title", "version", "model"),
+)
 
 
 @dataclass(frozen=True)
@@ -148,18 +158,26 @@ def hypothesis_lists(node: Node) -> list[JsonList]:
 
 
 def is_score(key: str, value: Any) -> bool:
-    """Some programs write numbers as text, which only the key's name can tell from words."""
+    """Some programs write numbers as text. Whole ones, as "42", are scores only by their key."""
     if not isinstance(value, str):
         return is_number(value)
-    return key_names.is_named_as_score(key) and (
-        value.strip().lstrip("+-−.")[:1].isdigit() or value.strip().lower() in ("", "nan", "-inf")
-    )
+    text = value.strip().lower()
+    if key_names.is_named_as_score(key):
+        return text.lstrip("+-−.")[:1].isdigit() or text in _NO_SCORES
+    return singular(key) not in _NEVER_WRITTEN_SCORES and bool(_FRACTION.fullmatch(text))
 
 
 def are_scores(key: str, values: Sequence[Any]) -> bool:
     """Under a score's name, one number is enough, so that a slip among them is refused."""
-    share = any if key_names.is_named_as_score(key) else all
-    return share(is_score(key, value) for value in values)
+    if key_names.is_named_as_score(key):
+        return any(is_score(key, value) for value in values)
+    others = [value for value in values if not is_score(key, value)]
+    has_written = any(isinstance(value, str) and is_score(key, value) for value in values)
+    return not others or (has_written and all(map(_could_be_score, others)))
+
+
+def _could_be_score(value: Any) -> bool:
+    return isinstance(value, str) and (value.isdecimal() or value.strip().lower() in _NO_SCORES)
 
 
 def _is_pair(item: Any) -> bool:

@@ -17,7 +17,7 @@ import numpy as np
 from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError, at_place, suggest
 from aaf_desktop.basics.progress import Progress
-from aaf_desktop.basics.words import counted, keyword, listed
+from aaf_desktop.basics.words import counted, keyword
 from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.json_items import (
     begins_as_json,
@@ -208,7 +208,6 @@ class _RecordReader:
         self._rows_of: dict[str, list[int]] = defaultdict(list)
         self._places: dict[str, str] = {}
         self._references: dict[str, dict[str, float]] = {}
-        self._empty: list[str] = []
 
     def __str__(self) -> str:
         chosen = ", ".join(map(str, [self._keys, *all_layers(self._layers)]))
@@ -237,8 +236,8 @@ class _RecordReader:
         columns = {name: cell_text(value_at(record, path)) for name, path in keys.columns.items()}
         self._collector.describe(text_id, cell_text(value_at(record, keys.words)), columns)
         if not sum(self._add_list(text_id, layer, layer.source, record) for layer in self._layers):
-            self._empty.append(text_id)
-        elif (given := key_names.answer_texts(value_at(record, keys.references))) is not None:
+            self._collector.fail(text_id)
+        if (given := key_names.answer_texts(value_at(record, keys.references))) is not None:
             several = given if isinstance(given, list) else [given]
             self._references[text_id] = dict.fromkeys(map(cell_text, several), 1.0)
 
@@ -302,9 +301,6 @@ class _RecordReader:
             self._settle_confidence(layer, rows)
             if layer.name in scales:
                 scales[layer.name] = _scale(layer.confidence)
-        if self._empty:
-            texts = counted(len(self._empty), "text has", "texts have")
-            _log.warning("%s no hypotheses, and so no run: %s.", texts, listed(self._empty))
         references = {list(rows.layers)[-1]: self._references} if self._references else {}
         return replace(
             rows,

@@ -31,6 +31,9 @@ ReferenceColumns = dict[str, dict[str, dict[str, float]]]
 UNNAMED = "reference"
 """The column of a file that has only one."""
 
+QRELS = "qrels"
+"""The column of a file that grades documents for queries."""
+
 _IDS = ("text_id", "id", *OTHER_NAMES["text_id"], "key", "uid")
 _DOCUMENTS = ("corpus_id", "doc_id", "docid", "docno", "document", "pid")
 _GRADES = ("score", "relevance", "rel", "grade", "label")
@@ -57,7 +60,7 @@ def _read(path: Path, dataset: Dataset) -> ReferenceColumns:
         is_one = len(documents) == 1 and suffix_of(path) not in JSON_LINES
         return _from_json(documents[0] if is_one else documents, dataset)
     if are_qrels(start):
-        return {UNNAMED: read_qrels(path)}
+        return {QRELS: read_qrels(path)}
     if suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or _has_header(start):
         known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
         return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
@@ -93,7 +96,7 @@ def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
         raise AafError('the JSON must map each id to its references, as in {"u1": ["a", "b"]}')
     if _are_grades(document, dataset):
         return {
-            UNNAMED: {
+            QRELS: {
                 key.strip(): {normal(name).strip(): float(grade) for name, grade in grades.items()}
                 for key, grades in document.items()
             }
@@ -168,7 +171,7 @@ def _from_table(table: Columns, dataset: Dataset) -> ReferenceColumns:
                 ids, table.cells[document], table.numbers(grade).tolist(), strict=True
             ):
                 graded.setdefault(text_id, {})[value] = own if math.isfinite(own) else 0.0
-            return {UNNAMED: graded}
+            return {QRELS: graded}
     return {
         column: _gathered(pair for pair in zip(ids, cells, strict=True) if all(pair))
         for column, cells in table.cells.items()

@@ -17,7 +17,7 @@ from aaf_desktop.stores.adding.score_origins import (
     origins_of,
     with_kept_scores,
 )
-from aaf_desktop.trees.dataset import Block, Dataset, ScoreOrigin
+from aaf_desktop.trees.dataset import NOT_RANKED, Block, Dataset, ScoreOrigin
 from aaf_desktop.trees.text_ids import TextId, TextKey, text_key
 
 RunKey = tuple[TextKey, str]
@@ -97,7 +97,7 @@ def change_for(stored: Dataset, reliable: int, source: Dataset, *, drop_missing:
     for key in stored.judgments.by_text:  # a dropped text keeps what people said of it
         if isinstance(key, TextId):
             known.setdefault(key.id, key.words)
-    new = numbered_after(known, source)
+    new = numbered_after(known, source if drop_missing else _without_stand_ins(source, stored))
     if not known:  # the usual case, and large sources are spared the rest
         return Change(
             order=Order(list(range(len(new))), len(new) if new.order_is_reliable else 0),
@@ -138,6 +138,13 @@ def change_for(stored: Dataset, reliable: int, source: Dataset, *, drop_missing:
         missing=len(missing),
         dropped=dropped,
     )
+
+
+def _without_stand_ins(source: Dataset, stored: Dataset) -> Dataset:
+    """One shard of a run lacks the other's judged queries, and must not fail them."""
+    failures = source.failures if stored else {}
+    known = {n for n, why in failures.items() if why == NOT_RANKED and source.ids[n] in stored}
+    return source.take(set(range(len(source))) - known) if known else source
 
 
 def _places(

@@ -2,6 +2,9 @@
 
 Version 2 adds closed runs, the scale "score", the text's columns and the agents' wording for
 studies.
+
+Version 3 adds the note "failed", the scales "sample" and "system", a hypothesis's
+"extracted_answer", the score "joint_step", and in JSON the entries that fill up a short first path.
 """
 
 from __future__ import annotations
@@ -14,7 +17,7 @@ from aaf_desktop.files.json_files import envelope, typed
 from aaf_desktop.trees.builder import closed
 from aaf_desktop.trees.run import Run
 
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -58,6 +59,29 @@ def _marks() -> _Marks:
     return _Marks()
 
 
+_DIGIT = re.compile(r"\d")
+_SAME_SIGNS = str.maketrans("−–×÷", "--*/")
+_ARITHMETIC = re.compile(
+    r"""(
+        (?<=[\d)]) \s? [-+*/^=<>] \s? (?=[-(.]?\d)      # an operator between numbers
+      | (?<=\w) \s? [+^=<>] \s? (?=-?\d) | (?<=\d) \s? [+^=<>] \s? (?=\w)  # or beside one
+    ) | (
+        (?<=\d) [.,:] (?=\d) | (?<![\w.]) \. (?=\d)     # a decimal mark
+      | (?<![\w-]) - (?=[$€£.]?\d)                      # a sign, and not a hyphen
+    )""",
+    re.VERBOSE,
+)
+
+
 def normalised_value(value: str) -> str:
-    """Lower case, with every mark but the apostrophe turned into a space."""
-    return " ".join(value.lower().translate(_marks()).split())
+    """Lower case, with every mark but the apostrophe turned into a space.
+
+    Numbers keep their signs, decimal marks and operators: "−5" is "-5", and "3/4" is "3 / 4".
+    """
+    value = value.lower()
+    if not _DIGIT.search(value):
+        return " ".join(value.translate(_marks()).split())
+    parts = _ARITHMETIC.split(value.translate(_SAME_SIGNS))
+    parts[::3] = [words.translate(_marks()) for words in parts[::3]]
+    parts[1::3] = [operator and f" {operator} " for operator in parts[1::3]]
+    return " ".join("".join(filter(None, parts)).split())

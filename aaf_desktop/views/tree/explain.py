@@ -86,9 +86,11 @@ def _better_path(tree: RatedTree, assessed: TextAssessment) -> str:
 def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:
     """Where greedy goes, and what makes the rating choose as it does."""
     rated = tree.rated
+    if tree.run.tree.failed[0]:
+        reason = tree.run.tree.reason_of_failure(0)
+        return f"The system gave nothing here{f': {isolated(reason)}' if reason else ''}."
     if tree.run.path_count == 1:
-        has_failed = tree.run.tree.ending[0] == Ending.FAILED
-        return "The system gave nothing here." if has_failed else "This text has a single path."
+        return "This text has a single path."
     if not math.isfinite(rated.values[rated.best]):
         return "Every path is pruned or ends early, so greedy’s stands."
     greedy = "Greedy" if is_greedy(tree.run, rated.greedy) else "The path nearest to greedy"
