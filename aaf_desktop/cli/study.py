@@ -325,13 +325,11 @@ def merge(
         written = gold_export.export_gold(merged, gathered, output, form)
         count, noun = len(merged), "judgment"
     else:
-        gold_export.export_labels(labels := merger.labels(decisions), output, merged.low_agreement)
+        gold_export.export_labels(labels := merger.labels(decisions), output, merged)
         written, count, noun = [output], len(labels), "label"
     if answers:
         save_answers(gathered, answers)
-    for remark in filter(
-        None, [_doubts_text(merger.doubts), gold_export.export_notice(merged, form)]
-    ):
+    for remark in filter(None, [_doubts_text(merger.doubts), gold_export.export_notice(merged)]):
         say(remark)
     if as_json:
         undecided = [_undecided_json(case.key) for case in merger.undecided(decisions)]

@@ -6,9 +6,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
+
 from aaf_desktop.basics.words import counted
-from aaf_desktop.trees.gold.judgments import Judgment, Judgments, Subject, subject
+from aaf_desktop.trees.gold.judgments import Judgment, Judgments, Subject, Verdict, subject
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows
+from aaf_desktop.trees.nodes import are_leaves
 from aaf_desktop.trees.text_ids import TextKey
 
 StepsBeforeRow = Callable[[int], Iterable[tuple[str, ...]]]
@@ -23,6 +26,7 @@ def imported_judgments(
     """A value has one class in its text, layer and word, unless it differs by the steps before."""
     if not rows.labels:
         return Judgments()
+    by_model = any(label.model_labelled for label in rows.labels.values())
     text, depth = rows.text.tolist(), rows.depth.tolist()
     texts: list[dict[Subject, Judgment]] = [{} for _ in keys]
     subjects, disputed = [], set()
@@ -31,6 +35,10 @@ def imported_judgments(
         subjects.append(about := subject(depth[row], mention and mention.word, rows.values[row]))
         if _merit(texts[text[row]].setdefault(about, label)) != _merit(label):
             disputed.add((text[row], about))
+    for row in _blanks_that_mean_no(rows):
+        mention = rows.mentions.get(row)
+        about = subject(depth[row], mention and mention.word, rows.values[row])
+        texts[text[row]].setdefault(about, Judgment(Verdict.WRONG, "import", by_model))
     by_way: dict[tuple[int, Subject], list[Judgment]] = defaultdict(list)
     for (row, label), about in zip(rows.labels.items(), subjects, strict=True):
         if disputed and (text[row], about) in disputed:
@@ -45,9 +53,23 @@ def imported_judgments(
             "so the best class was taken.",
             counted(conflicts, "value is", "values are"),
         )
-    by_model = any(label.model_labelled for label in rows.labels.values())
     judged = {key: own for key, own in zip(keys, texts, strict=True) if own}
     return Judgments(judged, rows.origin, by_model)
+
+
+def _blanks_that_mean_no(rows: HypothesisRows) -> list[int]:
+    """One who only ticks the right hypotheses means no by the others, in the layers with a tick.
+
+    In a search tree, that holds for all ends of paths, and for earlier steps if some have a tick.
+    """
+    if any(label.verdict < 0 for label in rows.labels.values()):
+        return []
+    ticked = list(rows.labels)
+    kind = rows.depth if rows.layers_are_named else are_leaves(rows.parent)
+    is_blank = np.isin(kind, kind[ticked])
+    is_blank[ticked] = False
+    blanks: list[int] = np.flatnonzero(is_blank).tolist()
+    return blanks
 
 
 def _merit(label: Judgment) -> tuple[int, float]:

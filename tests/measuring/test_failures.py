@@ -149,6 +149,28 @@ def test_other_references_without_a_text_stay_outside_and_are_counted(tmp_path, 
     assert "2 references have no text" in printed["conclusion"]
 
 
+def test_a_table_that_only_says_yes_means_no_by_its_blanks(tmp_path):
+    table = (
+        "text_id,layer,value,confidence,correct\na,x,p,0.6,\na,x,q,0.4,yes\nb,x,p,1,\nc,x,p,1,yes"
+    )
+    (tmp_path / "gold.csv").write_text(table)
+    for gold in (None, tmp_path / "gold.csv"):
+        diagnosis = diagnose(imported(table), gold=gold)
+        assert (diagnosis.greedy, diagnosis.best) == (1 / 3, 2 / 3)
+        assert diagnosis.unjudged == {"greedy": 0, "chosen": 0}
+
+
+def test_blanks_say_nothing_of_a_layer_or_of_steps_without_any_yes():
+    steps = "text_id,id,parent,value,correct\na,1,,p,\na,2,1,q,yes\na,3,,r,"
+    layers = "text_id,layer,id,parent,value,correct\na,x,1,,p,\na,y,2,1,q,yes\na,y,3,1,r,"
+    for data in map(imported, (steps, layers)):
+        classes = data.judgments.of_run(data["a"])
+        assert {x.value: verdict.label for x, verdict in classes.items()} == {
+            "q": "correct",
+            "r": "wrong",
+        }
+
+
 AGENTS = """
 from pathlib import Path
 

@@ -21,7 +21,7 @@ from aaf_desktop.measuring.evaluation.method import EvaluationMethod
 from aaf_desktop.measuring.gaps import limiting_coverage, require_coverage
 from aaf_desktop.ratings.layer_ratings import STANDARD
 from aaf_desktop.ratings.rating_catalog import default_rating
-from aaf_desktop.stores.gold.judgment_forms import load_judgments
+from aaf_desktop.stores.gold.judgment_forms import load_judgments, save_judgments_table
 from aaf_desktop.stores.gold.judgments_file import save_judgments
 from aaf_desktop.stores.runs.run_files import save_run
 from aaf_desktop.study.making.design import StudyDesign, collect_material, draft_study
@@ -194,7 +194,21 @@ def test_coverage_travels_from_the_study_through_the_results_to_the_gold(aaf, tm
     results = results_file(load_study(tmp_path / "s.aafstudy"), tmp_path, "a", {})
     assert "are withheld" in aaf("study", "merge", results, "-o", tmp_path / "g.json").err
     assert load_judgments(tmp_path / "g.json").coverage == draft.parts[0].coverage
-    assert "cannot record" in aaf("study", "merge", results, "-o", tmp_path / "g.csv").err
+    assert aaf("study", "merge", results, "-o", tmp_path / "g.csv").code == 0
+    coverage = load_judgments(tmp_path / "g.csv", uneven_runs(5)).coverage
+    assert replace(coverage, texts=()) == replace(draft.parts[0].coverage, texts=())
+    assert set(coverage.texts) == set(draft.parts[0].coverage.texts)
+    refused = aaf("study", "merge", results, "-o", tmp_path / "eagle", "--to", "eagle")
+    assert refused.code and "cannot record" in refused.err and not (tmp_path / "eagle").exists()
+
+
+def test_a_short_studys_table_gives_the_gain_over_all_its_texts(tmp_path):
+    runs = uneven_runs(5)
+    gold = study_gold(runs, "decisive")
+    save_judgments_table(gold, tmp_path / "g.csv")
+    from_table = diagnose(runs, gold=tmp_path / "g.csv")
+    assert from_table.gain == diagnose(runs, gold=gold).gain and from_table.texts == len(runs)
+    assert np.isnan(from_table.greedy)
 
 
 SEARCH = """text_id,text,id,parent,value,confidence,final

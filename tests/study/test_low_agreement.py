@@ -38,6 +38,13 @@ def test_every_form_of_the_gold_keeps_the_caution_until_it_no_longer_holds(merge
     assert merge(name, "--without", "b").cautions == []
 
 
+@pytest.mark.parametrize("name", ["gold.json", "gold.csv", "gold.eval.json"])
+def test_every_form_of_the_gold_says_that_a_model_labelled_it(merge, name):
+    by_model = merge(name, "--model-labelled")
+    assert by_model.model_labelled and by_model.low_agreement
+    assert not merge(name).model_labelled
+
+
 def test_eagles_labels_get_no_key_that_its_evaluator_would_reject(merge, tmp_path):
     save_run(toy_run(), tmp_path / "runs" / "r.json")
     caution = merge("runs/r.json.eval.json").low_agreement

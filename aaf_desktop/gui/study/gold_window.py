@@ -328,8 +328,8 @@ class GoldWindow(QWidget):
         write: Callable[[], object] = partial(gold_export.export_gold, merged, found, path, to)
         if not found.gives_judgments:
             labels = self.merger.labels(self.overrides)
-            write = partial(gold_export.export_labels, labels, path, merged.low_agreement)
-        self._confirm(outputs, path, write, gold_export.export_notice(merged, to))
+            write = partial(gold_export.export_labels, labels, path, merged)
+        self._confirm(outputs, path, write, gold_export.export_notice(merged))
 
     def _export_answers(self, path: Path) -> None:
         self._confirm(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,17 +16,27 @@ from aaf_desktop.files.decoding import read_text, reading, stream_lines, suffix_
 from aaf_desktop.files.json_files import json_bytes, parse_json, read_json, typed, write_json
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.files.tables.class_names import is_class, parse_label, parse_verdict
-from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES, Record, read_table, write_csv
+from aaf_desktop.files.tables.table_files import (
+    TABLE_SUFFIXES,
+    Record,
+    leading_comment,
+    names_a_model,
+    read_table,
+    write_csv,
+)
 from aaf_desktop.files.writing import write_text
 from aaf_desktop.stores.gold.judgments_file import judgments_from
 from aaf_desktop.trees.dataset import Dataset, dataset_of
+from aaf_desktop.trees.gold.coverage import GoldCoverage, joined_coverage, text_mark
 from aaf_desktop.trees.gold.judgments import (
     LOW_AGREEMENT,
+    MODEL_LABELLED_CAUTION,
     Judgment,
     Judgments,
     Subject,
     Verdict,
     Verdicts,
+    as_judgment,
     combined,
     joined_origins,
     likest_text,
@@ -41,6 +51,8 @@ BESIDE_RUNS = "judgments.json"
 
 _log = logging.getLogger(__name__)
 _EAGLE_KEY = "classificationPerLayer"
+_OPTIONAL_COLUMNS = ("text_id", "after", "labelled_by", "caution", "coverage")
+_MODEL = "model"
 
 
 def is_eagle_judgments(document: Any) -> bool:
@@ -73,16 +85,25 @@ def _caution_file(labels: Path) -> Path:
     return labels.with_suffix(".caution.txt")
 
 
-def _low_agreement_beside(labels: Path) -> str:
-    caution = read_text(_caution_file(labels)).strip() if _caution_file(labels).is_file() else ""
-    return caution if caution.startswith(LOW_AGREEMENT) else ""
+def cautions_beside(labels: Path) -> Judgments:
+    """Judgments without any text, which have only the cautions."""
+    file = _caution_file(labels)
+    return _with_cautions(Judgments(), read_text(file).splitlines() if file.is_file() else ())
 
 
-def keep_caution_beside(labels: Path, low_agreement: str) -> None:
-    """For a file that has no room for it: EAGLE's Evaluator, for one, rejects unknown keys."""
-    if low_agreement:
-        write_text(_caution_file(labels), f"{low_agreement}\n")
-    elif _low_agreement_beside(labels):
+def _with_cautions(judgments: Judgments, sentences: Collection[str]) -> Judgments:
+    return replace(
+        judgments,
+        model_labelled=judgments.model_labelled or MODEL_LABELLED_CAUTION in sentences,
+        low_agreement=joined_origins(*(x for x in sentences if x.startswith(LOW_AGREEMENT))),
+    )
+
+
+def keep_cautions_beside(labels: Path, gold: Judgments) -> None:
+    """For a file that has no room for them: EAGLE's Evaluator, for one, rejects unknown keys."""
+    if gold.cautions:
+        write_text(_caution_file(labels), "".join(f"{caution}\n" for caution in gold.cautions))
+    elif cautions_beside(labels).cautions:
         _caution_file(labels).unlink()
 
 
@@ -104,9 +125,14 @@ def save_judgments_table(
 ) -> None:
     """CSV that `load_judgments` reads again. `layer_names` is keyed by the texts' words.
 
-    The columns `text_id`, `after` and `caution` are there where needed. The caution stands in
-    every row, so that it survives sorting and filtering.
+    The `_OPTIONAL_COLUMNS` are there where needed. What holds for all the gold stands in every
+    row, so that it survives sorting and filtering. A short study's text without any judgment has a
+    row with only its `coverage`.
     """
+    coverage = judgments.coverage
+
+    def covering(*marks: str) -> str | None:
+        return coverage and json_bytes(replace(coverage, texts=marks)).decode()
 
     def layer(words: str, depth: int) -> str | int:
         names = (layer_names or {}).get(words, ())
@@ -118,17 +144,25 @@ def save_judgments_table(
             "layer": layer(words_of(key), about.layer),
             "word": about.word,
             "value": about.value,
-            "class": verdict.label,
+            "class": (judgment := as_judgment(label, judgments.model_labelled)).verdict.label,
             "text_id": key.id if isinstance(key, TextId) else None,
             "after": json_bytes(about.after).decode() if about.after else None,
+            "labelled_by": _MODEL if judgment.model_labelled else None,
             "caution": judgments.low_agreement,
+            "coverage": covering(text_mark(key))
+            if coverage and coverage.has_text(key)
+            else covering(),
         }
         for key, given in judgments.by_text.items()
-        for about, verdict in verdicts_in(given).items()
+        for about, label in given.items()
     ]
-    optional = [name for name in ("text_id", "after", "caution") if any(row[name] for row in rows)]
+    judged = {text_mark(key) for key, given in judgments.by_text.items() if given and coverage}
+    rows += [
+        {"coverage": covering(x)} for x in (coverage.texts if coverage else ()) if x not in judged
+    ]
+    optional = [name for name in _OPTIONAL_COLUMNS if any(row.get(name) for row in rows)]
     columns = ["text", "layer", "word", "value", "class", *optional]
-    write_csv(path, columns, ([row[name] for name in columns] for row in rows))
+    write_csv(path, columns, ([row.get(name) for name in columns] for row in rows))
 
 
 def _from_table(path: Path, dataset: Dataset) -> Judgments:
@@ -141,20 +175,22 @@ def _from_table(path: Path, dataset: Dataset) -> Judgments:
     find_text = _text_finder(dataset, records.rows)
     run_at = lru_cache(maxsize=64)(dataset.__getitem__)
     texts: dict[TextKey, dict[Subject, Judgment]] = {}
-    strays = []
-    for row in records.rows:
+    strays, all_by_model = [], names_a_model(leading_comment(path))
+    for row, label in _labelled_rows(records.rows, column):
         key, position = find_text(row)
-        if row[column] and dataset and position is None:
+        if dataset and position is None:
             strays.append(row)
-        if not row[column] or (position is None and not row["layer"].isdecimal() and dataset):
+        if position is None and not row["layer"].isdecimal() and dataset:
             continue
         with at_place(row.place):
             run = None if position is None else run_at(position)
             depth = _depth(row, run)
             after = typed(parse_json(row["after"]), list[str]) if row["after"][:1] == "[" else ()
             about = subject(depth, row["word"], _as_offered(row["value"], run, depth), after)
-            label = parse_label(row[column])._replace(made_by="unknown")
-            if texts.setdefault(key, {}).setdefault(about, label).verdict != label.verdict:
+            by_model = all_by_model or keyword(row["labelled_by"]) == _MODEL
+            given = label._replace(made_by="unknown", model_labelled=by_model)
+            first = texts.setdefault(key, {}).setdefault(about, given)
+            if row[column] and first.verdict != label.verdict:
                 raise AafError(f'"{about.value}" was given another class in an earlier row')
     if strays:
         _log.warning(
@@ -164,9 +200,33 @@ def _from_table(path: Path, dataset: Dataset) -> Judgments:
             shorten(strays[0]["text"] or strays[0]["text_id"]),
             strays[0].place,
         )
-    cautions = (row["caution"] for row in records.rows if row["caution"].startswith(LOW_AGREEMENT))
-    origin = f"Labels read from {path.name}."
-    return Judgments(texts, origin, low_agreement=joined_origins(*cautions))
+    judgments = Judgments(
+        texts,
+        f"Labels read from {path.name}.",
+        model_labelled=any(x.model_labelled for text in texts.values() for x in text.values()),
+        coverage=joined_coverage(map(_coverage, records.rows)),
+    )
+    return _with_cautions(judgments, dict.fromkeys(row["caution"] for row in records.rows))
+
+
+def _labelled_rows(rows: Sequence[Record], column: str) -> list[tuple[Record, Judgment]]:
+    """A table that only ever says yes means no by its blanks, in the layers with a yes."""
+    labelled = []
+    for row in (row for row in rows if row[column]):
+        with at_place(row.place):
+            labelled.append((row, parse_label(row[column])))
+    if any(label.verdict < 0 for _, label in labelled):
+        return labelled
+    layers = {keyword(row["layer"]) for row, _ in labelled}
+    blanks = (row for row in rows if not row[column] and keyword(row["layer"]) in layers)
+    return [*labelled, *((row, Judgment(Verdict.WRONG)) for row in blanks)]
+
+
+def _coverage(row: Record) -> GoldCoverage | None:
+    if not row["coverage"].startswith("{"):
+        return None
+    with at_place(f'{row.place}, column "coverage"'):
+        return typed(parse_json(row["coverage"]), GoldCoverage)
 
 
 def _text_finder(
@@ -252,7 +312,7 @@ def _named(judgments: Judgments, runs: Dataset) -> Judgments:
 
 
 def _imported(path: Path, text: str, verdicts: Verdicts, origin: str) -> Judgments:
-    return Judgments({text_key(text): verdicts}, origin, low_agreement=_low_agreement_beside(path))
+    return replace(cautions_beside(path), by_text={text_key(text): verdicts}, origin=origin)
 
 
 def text_judged(verdicts: Verdicts, runs: Sequence[Run] | Dataset) -> str:

@@ -12,7 +12,7 @@ from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, marked_kind
 from aaf_desktop.files.tables.table_files import write_csv
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.stores.gold.judgment_forms import (
-    keep_caution_beside,
+    keep_cautions_beside,
     save_eagle_judgments,
     save_judgments_table,
 )
@@ -20,6 +20,7 @@ from aaf_desktop.stores.gold.judgments_file import JUDGMENTS_FILE, save_judgment
 from aaf_desktop.study.material import id_of
 from aaf_desktop.study.merging.eagle_labels import labelled_layers
 from aaf_desktop.study.merging.participants import UNNAMED, GatheredAnswers, VotedLabel, vote_text
+from aaf_desktop.trees.gold.coverage import ASKS
 from aaf_desktop.trees.gold.judgments import Judgments, Verdict
 from aaf_desktop.trees.text_ids import TextKey, text_id_for, words_of
 
@@ -63,14 +64,20 @@ def gold_outputs(
                 remedy = "Merge it into a *.csv file, or give the study's *.aafstudy too."
             raise AafError(f"this table cannot become judgments, since {reason}", remedy=remedy)
         return [(path, _LABELS)]
+    if to == "eagle" and gold.coverage:
+        raise AafError(
+            f"EAGLE's format cannot record that this gold judges only {ASKS[gold.coverage.asked]}, "
+            "so its figures would be wrong",
+            remedy="Merge it into a *.json or *.csv file, or make a study that asks about all.",
+        )
     files = list(_eagle_files(gold, path).values()) if to == "eagle" else [path]
     folder: list[Output] = [] if files == [path] else [(path, FOLDER)]
     return [*folder, *((file, _KINDS[to]) for file in files)]
 
 
-def export_labels(labels: Mapping[str, VotedLabel], path: Path, low_agreement: str) -> None:
+def export_labels(labels: Mapping[str, VotedLabel], path: Path, gold: Judgments) -> None:
     write_csv(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
-    keep_caution_beside(path, low_agreement)
+    keep_cautions_beside(path, gold)
 
 
 def export_gold(
@@ -88,13 +95,10 @@ def export_gold(
                 gathered.participants, text
             )
             save_eagle_judgments(gold.of(text), file, layers=count)
-            keep_caution_beside(file, gold.low_agreement)
+            keep_cautions_beside(file, gold)
         return list(files.values())
     return [path]
 
 
-def export_notice(gold: Judgments, to: GoldFormat) -> str:
-    if gold.coverage is None:
-        return ""
-    lost = " This format cannot record that: measure with gold in our own format (*.json)."
-    return gold.coverage.sentence + ("" if to == "aaf" else lost)
+def export_notice(gold: Judgments) -> str:
+    return gold.coverage.sentence if gold.coverage else ""

@@ -20,7 +20,7 @@ ASKS: dict[StudyScope, str] = {
 }
 MEASURES: dict[StudyScope, str] = {
     "all": "everything",
-    "results": "precision and ranks; recall and F1 come out too high",
+    "results": "precision and ranks, but neither recall nor F1",
     "ranks": "any rating's gain in precision, and its ranks",
     "decisive": "the compared ratings' gain in precision",
 }
@@ -57,7 +57,7 @@ class GoldCoverage:
         """Says what cannot be measured, and why."""
         opening = f"This gold judges only {ASKS[self.asked]}, so"
         if self.asked == "results":
-            return f"{opening} recall and F1 count only those, and come out too high."
+            return f"{opening} recall and F1 are withheld as long as any hypothesis is unjudged."
         ranks = ", ranks, other ratings" if self.asked == "decisive" else ""
         return (
             f"{opening} it measures {MEASURES[self.asked]}. Recall, F1, absolute figures{ranks} "
