@@ -21,7 +21,9 @@ import numpy as np
 
 from aaf_desktop import add_score, learn, open_dataset
 from aaf_desktop.stores.aafset.dataset_file import DatasetFile
-from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.dataset import Block, Dataset
+from aaf_desktop.trees.gold.references import References
+from aaf_desktop.views.learning_result import LearningResult
 from benchmarks.measuring import AAF, SHARED, Line, in_turn, timed
 
 NBEST = SHARED / "reference" / "nbest"
@@ -68,28 +70,43 @@ def _opened(files: tuple[Path, Path]) -> Dataset:
     return open_dataset(files[0], references=files[1])
 
 
-def _with_speakers(dataset: Dataset) -> Dataset:
-    blocks = [
-        replace(own, columns={"speaker": [text_id.partition("-")[0] for text_id in own.ids]})
-        for own in dataset.blocks
-    ]
-    return replace(dataset, blocks=blocks)
+def _without_spelling(value: str) -> str:
+    """The references have no apostrophes, and mostly "good bye" for the recogniser's "goodbye"."""
+    return value.replace("'", "").replace("goodbye", "good bye")
 
 
-def _print_row(
-    title: str,
-    dataset: Dataset,
-    layer: str | None,
-    metric: str,
-    group: str | None,
-    is_unseen: Callable[[int, str], bool],
-) -> None:
-    found = learn(dataset, layer=layer, metric=metric, group=group)
-    flags = np.array([is_unseen(n, text_id) for n, text_id in enumerate(dataset.ids)])
-    unseen = replace(found.diagnosis, counted=found.diagnosis.counted & flags)
-    figures = found.greedy, found.held_out, found.best, found.gain.low, found.gain.high
+def _spelt_alike(dataset: Dataset) -> Dataset:
+    def respelt(block: Block) -> Block:
+        trees = replace(block.trees, values=list(map(_without_spelling, block.trees.values)))
+        return replace(block, load=lambda: trees)
+
+    speech = {
+        text_id: {_without_spelling(value): grade for value, grade in right.items()}
+        for text_id, right in dataset.references.layers["speech"].items()
+    }
+    blocks = list(map(respelt, dataset.blocks))
+    return replace(dataset, blocks=blocks, references=References({"speech": speech}))
+
+
+def _print_one_transcript(learnt: LearningResult) -> None:
+    figure, share = learnt.without_earlier_layers, learnt.share_from_earlier_layers
+    print(
+        f"On greedy's transcript alone, its accuracy reaches {100 * figure:.1f}, so "
+        f"{1 - share:.0%} of the gain needs no second transcript."
+    )
+
+
+def _print_row(title: str, learnt: LearningResult, is_unseen: Callable[[int, str], bool]) -> None:
+    ids = learnt.diagnosis.dataset.ids
+    flags = np.array([is_unseen(n, text_id) for n, text_id in enumerate(ids)])
+    unseen = replace(learnt.diagnosis, counted=learnt.diagnosis.counted & flags)
+    figures = learnt.greedy, learnt.held_out, learnt.best, learnt.gain.low, learnt.gain.high
     numbers = map(unseen.criterion.metric.number, (*figures, unseen.greedy, unseen.chosen))
-    print(f"| {title} | {' | '.join(numbers)} | {found.rating.summary[0]} |", flush=True)
+    print(f"| {title} | {' | '.join(numbers)} | {learnt.summary[0]} |", flush=True)
+
+
+def _is_even_call(_: int, text_id: str) -> bool:
+    return int(text_id[1:4]) % 2 == 0
 
 
 def main() -> None:
@@ -98,19 +115,22 @@ def main() -> None:
     scored = parser.parse_args().language_model
     print("| Data | Greedy | Held out | Best | Change from | to | Unseen: greedy | held out | |")
     dialogue, espnet = _opened(DIALOGUE), _opened(ESPNET)
-    for layer, metric in (("meaning", "accuracy"), ("speech", "wer")):
-        title = f"dialogue, {layer}, {metric}"
-        _print_row(title, dialogue, layer, metric, "call", lambda _, own: int(own[1:4]) % 2 == 0)
-    _print_row("moses, bleu", _opened(MOSES), None, "bleu", None, lambda n, _: n % 2 == 0)
-    _print_row(
-        "espnet, wer", _with_speakers(espnet), None, "wer", "speaker", lambda n, _: n % 6 != 3
-    )
+    meaning = learn(dialogue, layer="meaning", metric="accuracy")
+    _print_row("dialogue, meaning, accuracy", meaning, _is_even_call)
+    speech = learn(dialogue, layer="speech", metric="wer")
+    _print_row("dialogue, speech, wer", speech, _is_even_call)
+    respelt = learn(_spelt_alike(dialogue), layer="speech", metric="wer")
+    _print_row("the same, spelt alike", respelt, _is_even_call)
+    _print_row("moses, bleu", learn(_opened(MOSES), metric="bleu"), lambda n, _: n % 2 == 0)
+    _print_row("espnet, wer", learn(espnet, metric="wer"), lambda n, _: n % 6 != 3)
     if scored:
         if not scored.exists():
             DatasetFile(scored).add(espnet.take(range(0, len(espnet), 6)))
         add_score(scored, "language-model")
-        sixth = _with_speakers(open_dataset(scored))
-        _print_row("every sixth, language model", sixth, None, "wer", "speaker", lambda *_: True)
+        _print_row("every sixth, language model", learn(scored, metric="wer"), lambda *_: True)
+    spelling = 1 - respelt.gain.change / speech.gain.change
+    print(f"Of the dialogue's gain in WER, {spelling:.0%} is spelling.")
+    _print_one_transcript(meaning)
 
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def _compared(
     compared = a.judged & b.judged[in_b]
     if shared_only:
         compared &= ~(failed[0] | failed[1])
-    if not compared.any():
+    if not (compared.any() or a.withheld.any() or b.withheld.any()):
         raise AafError("there is no gold for the texts of both", remedy="Give --references FILE.")
     positions = np.flatnonzero(compared), in_b[compared]
     first, second = (

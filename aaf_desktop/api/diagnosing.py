@@ -61,7 +61,7 @@ def diagnose(
     diagnosis = diagnose_dataset(
         dataset, criterion, chosen, by=by, group=group, seed=seed, progress=progress
     )
-    if not diagnosis.gains and not diagnosis.outcomes.judged.any():
+    if not (diagnosis.gains or diagnosis.has_figures or diagnosis.withheld):
         cause = f'no text has a right value in "{diagnosis.layer}" to compare with'
         raise AafError(cause, remedy="Give --references FILE.")
     for caution in cautions(diagnosis):

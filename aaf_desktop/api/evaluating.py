@@ -23,7 +23,7 @@ from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import compared_ratings
 from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating
 from aaf_desktop.trees.dataset import Dataset
-from aaf_desktop.views.conclusion import learnt_caution
+from aaf_desktop.views.held_out_notes import withheld_sentences
 
 _log = logging.getLogger(__name__)
 
@@ -48,8 +48,7 @@ def evaluate(
         cause = f"no text has a right value to compare with under {method.metric.title}"
         raise AafError(cause, remedy="Give --references FILE.")
     evaluation.check()
-    learnt = (learnt_caution(rating, dataset) for rating in method.ratings)
-    for caution in filter(None, [*dataset.judgments.cautions, *learnt]):
+    for caution in [*dataset.judgments.cautions, *withheld_sentences(evaluation)]:
         _log.warning("%s", caution)
     return evaluation
 

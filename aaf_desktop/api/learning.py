@@ -14,9 +14,7 @@ from aaf_desktop.measuring.defaults import criterion_for
 from aaf_desktop.measuring.variants import one_run_per_text
 from aaf_desktop.metrics.metric_catalog import GivenMetric
 from aaf_desktop.ratings.saved_ratings import check_rating_name
-from aaf_desktop.views.conclusion import (
-    cautions,
-)
+from aaf_desktop.views.conclusion import cautions
 from aaf_desktop.views.learning_result import LearningResult
 
 _log = logging.getLogger(__name__)
@@ -42,8 +40,8 @@ def learn(
 
     >>> print(learn("turns.csv", references="references.csv", layer="meaning", group="call"))
 
-    `group` names a column whose equal values, such as one speaker's texts, stay in one fold. The
-    other arguments are those of `diagnose`.
+    The arguments are those of `diagnose`. The texts of one `group`, such as a speaker's, stay in
+    one fold.
     """
     check_rating_name(name)
     opened = open_dataset(data, progress=progress)

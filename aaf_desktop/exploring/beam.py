@@ -15,6 +15,7 @@ from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import listed
 from aaf_desktop.exploring.frontier import PendingEntry
 from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
+from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.layer_ratings import promise
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.learned.node_features import CONFIDENCE
@@ -37,7 +38,7 @@ class RatedSource:
 
     def load(self, progress: Progress = quiet) -> Pipeline:
         pipeline = copy.copy(self.source.load(progress))
-        pipeline.rating = self.rating
+        pipeline.rating = itself(self.rating)
         return pipeline
 
 

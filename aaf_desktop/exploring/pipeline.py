@@ -10,6 +10,7 @@ from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.exploring.agent import TEXT, Agent, InputMode, as_names, is_plain
 from aaf_desktop.exploring.selector import Selector
+from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.layer_ratings import Aggregate
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating
@@ -48,7 +49,7 @@ class Pipeline:
         self.name = name
         self.strategies = dict(strategies or {})
         declared = all(getattr(a, "scale", None) or is_plain(a) for a in self.agents)
-        self.rating: Rating = as_rating(rating or (Joint() if declared else Aggregate()))
+        self.rating: Rating = itself(as_rating(rating or (Joint() if declared else Aggregate())))
         self.model = model
         self.options = dict(options or {})
         self.gold = gold

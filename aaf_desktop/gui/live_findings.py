@@ -12,7 +12,6 @@ from aaf_desktop.gui.jobs import MANY_PATHS, Job, JobRunner, Work, after_paintin
 from aaf_desktop.window_state.criterion_choice import CriterionChoice
 
 if TYPE_CHECKING:
-    from aaf_desktop.measuring.diagnosis.figures import Diagnosis
     from aaf_desktop.ratings.rating import Rating
     from aaf_desktop.trees.dataset import Dataset
     from aaf_desktop.window_state.findings import Findings
@@ -36,7 +35,6 @@ class LiveFindings(QObject):
         self._jobs = jobs
         self._job: Job | None = None
         self._asked: tuple[Dataset, CriterionChoice, Rating] | None = None
-        self._held_out: tuple[str, Diagnosis] | None = None
         self._is_amending = False
         self._has_newer_gold = False
         jobs.changed.connect(self._notice_cancelling)
@@ -52,7 +50,6 @@ class LiveFindings(QObject):
 
     def clear(self) -> None:
         self._jobs.cancel(_KEY)
-        self._held_out = None
         self._job, self._asked, self.latest, self.problem = None, None, None, ""
         self.changed.emit()
 
@@ -73,22 +70,6 @@ class LiveFindings(QObject):
             self._asked, self._has_newer_gold = (dataset, *self._asked[1:]), True
             if not self.is_pending:
                 self._start(is_amending=self.latest is not None)
-
-    def note_held_out(self, rating: str, held_out: Diagnosis) -> None:
-        self._held_out = rating, held_out
-        self.changed.emit()
-
-    @property
-    def held_out(self) -> tuple[str, Diagnosis] | None:
-        """The rating learned last, and how it did, if that was on just what is measured now."""
-        if self._held_out is None or self.latest is None:
-            return None
-        own, found = self._held_out[1], self.latest.diagnosis
-        is_same = own.dataset.ids == found.dataset.ids and own.criterion == found.criterion
-        has_same_gold = (
-            own.dataset.judgments is found.dataset.judgments and own.greedy == found.greedy
-        )
-        return self._held_out if is_same and has_same_gold else None
 
     def _would_slow_painting(self) -> bool:
         """Many texts do so while they are first shown, and a large run whenever it is measured."""

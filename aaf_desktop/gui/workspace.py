@@ -152,12 +152,14 @@ class Workspace(QObject):
 
     def rating_of(self, run: Run) -> Rating:
         """The chosen rating where it fits. Weights fit only the layers that they were set for."""
+        from aaf_desktop.ratings.held_out import itself
         from aaf_desktop.ratings.layer_ratings import Weighted
         from aaf_desktop.ratings.rating_catalog import default_rating
         from aaf_desktop.trees.dataset import block_of
 
         chosen = self.chosen_rating
-        foreign = isinstance(chosen, Weighted) and self._chosen_for not in (None, _layers(run))
+        are_weights = chosen is not None and isinstance(itself(chosen), Weighted)
+        foreign = are_weights and self._chosen_for not in (None, _layers(run))
         block = block_of(run)
         return chosen if chosen and not foreign and chosen.fits(block) else default_rating(block)
 

@@ -21,6 +21,7 @@ from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.outcomes import Outcomes, Picks
 from aaf_desktop.measuring.statistics.comparison import Comparison
 from aaf_desktop.measuring.statistics.grouping import assign_folds
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
 from aaf_desktop.ratings.layer_ratings import (
     FUNCTIONS,
     Aggregate,
@@ -41,13 +42,13 @@ Terms = tuple[Term, ...]
 
 @dataclass(frozen=True)
 class LayerWeightFit:
-    """`rating` is fitted to all texts.
+    """`rating` is fitted to all texts, and has the weights of the folds for measuring on them.
 
     `held_out` compares other ways of choosing a path, by name, with the weights of the folds,
     each on the texts that it has not seen. `goal` names the layers whose F1 was raised.
     """
 
-    rating: Weighted
+    rating: HeldOutRating[Weighted]
     strategy: str
     goal: Sequence[str]
     folds: int
@@ -108,7 +109,12 @@ def fit_rating(
         of_all_runs[used] = f1
         return per_text(runs, used, of_all_runs)
 
-    held_out = series_of(np.choose(fold_of, [trials.f1(search(fold)) for fold in range(folds)]))
+    by_fold = [Weighted(name, search(fold), over) for fold in range(folds)]
+    held_out = series_of(np.choose(fold_of, [trials.f1(rating.terms) for rating in by_fold]))
+    run_folds = np.full(len(used), -1)
+    run_folds[used] = fold_of
+    rated_folds = tuple(map(Fold, marks_by_fold(runs.dataset, run_folds), by_fold))
+    whole = Weighted(name, search(folds), over)  # no text is in that fold
 
     def mean_f1(picks: Callable[[Outcomes], Picks]) -> Series:
         f1 = [picks(runs.outcomes[number]).counts[used, 0] for number in goal]
@@ -118,7 +124,7 @@ def fit_rating(
     compared[Aggregate().name] = series_of(trials.f1((Term(),) * trials.layers))
     compared["greedy"] = mean_f1(lambda outcomes: outcomes.greedy)
     return LayerWeightFit(
-        Weighted(name, search(folds), over),  # no text is in that fold
+        HeldOutRating(whole, rated_folds),
         runs.name,
         [pipeline.layers[number].name for number in goal],
         folds,

@@ -41,9 +41,9 @@ _HEAD = '''"""A rating that AAF Desktop learnt. It needs Python 3.9 or later, an
     print(path[-1]["value"])
 
 Give the first layer's hypotheses, each with those of the next layer as its "children", and with
-confidences and named "scores" as in the data that was learnt from. "final": False marks a path
-that was cut off and must not be chosen. TEST_VECTORS holds made-up inputs, and running this file
-checks them. ABOUT says what was learnt, and LAYERS holds the weights.
+confidences, named "scores" and an "answer" as in the data that was learnt from. "final": False
+marks a path that was cut off and must not be chosen. TEST_VECTORS holds made-up inputs, and running
+this file checks them. ABOUT says what was learnt, and LAYERS holds the weights.
 """
 
 '''

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from aaf_desktop.learning.softmax import (
     SoftmaxLoss,
 )
 from aaf_desktop.measuring.statistics.comparison import compare_counts
-from aaf_desktop.measuring.statistics.grouping import FOLDS
+from aaf_desktop.measuring.statistics.grouping import FOLDS, assign_folds
 from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.ratings.ordering import first_best
 
@@ -100,6 +100,12 @@ class SettingsChooser:
         gain = compare_counts(self.metric, plain, tested.counts)
         change = gain.change if self.metric.higher_is_better else -gain.change
         return best if change > (gain.high - gain.low) / _INTERVAL_IN_ERRORS else None
+
+    def within(self, texts: Ints, seed: int) -> SettingsChooser:
+        """Chooses on these texts alone, in folds that ignore their groups."""
+        folds = np.full(len(self.folds), -1)
+        folds[texts] = assign_folds(texts, seed)
+        return replace(self, folds=folds, sample=np.intersect1d(self.sample, texts), _trials={})
 
     def start_for(self, settings: FitSettings, reported: int | None) -> FittedWeights:
         """Weights that are near those to be fitted, and owe nothing to the reported fold."""

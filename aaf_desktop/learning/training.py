@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.basics.words import counted
+from aaf_desktop.learning.earlier_layers import cut_to_greedy
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
 from aaf_desktop.learning.selection import SettingsChooser, selection_sample
 from aaf_desktop.learning.softmax import FitSettings, FittedWeights, Fitter
@@ -26,58 +26,46 @@ from aaf_desktop.measuring.measure import measure
 from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds, find_grouping
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric_catalog import GRADE
-from aaf_desktop.ratings.learned.learned_rating import LearnedRating, text_marks
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE
 from aaf_desktop.ratings.learned.scoring import LayerWeights
 from aaf_desktop.ratings.ordering import chosen_paths
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import default_rating, with_criterion
 from aaf_desktop.ratings.step_ratings import Joint, NamedScore
-from aaf_desktop.trees.dataset import Block, Dataset
+from aaf_desktop.trees.dataset import Dataset
 
-FEWEST_TEXTS, FEWEST_GROUPS = 10, 3
+FEWEST_TEXTS, FEWEST_GROUPS = 10, 2
 
 
 class Training(NamedTuple):
-    """`held_out` measures each text by the weights that were learnt without its fold.
+    """`held_out` measures the `rating`, and so each text by what was learnt without its fold.
 
-    `settings` are those of the `rating`, and `fold_settings` those chosen without each fold; None
-    stands for the plain rating. `folds` has each run's fold, or -1 if it was not learnt from.
+    `settings` are those of the whole rating, and `fold_settings` those chosen without each fold;
+    None stands for the plain rating. `folds` has each run's fold, or -1 if it was not learnt from.
+
+    `without_earlier_layers` is the held-out figure had the earlier layers kept only greedy's
+    choice. It is there where they have alternatives, and where learning clearly gains.
     """
 
-    rating: LearnedRating
+    rating: HeldOutRating[LearnedRating]
     held_out: Diagnosis
     plain: str
     settings: FitSettings | None
     fold_settings: Sequence[FitSettings | None]
     folds: Ints
-
-
-@dataclass(frozen=True, eq=False)
-class _HeldOutRating(Rating):
-    title: str
-    by_block: Mapping[Block, Floats]
-
-    description = "Rates each text by what was learnt without its fold."
-
-    @property
-    def name(self) -> str:
-        return self.title
-
-    def rate(self, block: Block) -> Floats:
-        return self.by_block[block].copy()
+    without_earlier_layers: float | None
 
 
 class _JudgedPaths(NamedTuple):
-    """`usable` flags the runs with gold and a choosable path, and `is_example` those paths among
-    all. `counts` and `merit` are theirs, and `plain_counts` has a row for each usable run."""
+    """`usable` flags the runs with gold and a choosable path. `counts` and `merit` are of those
+    paths, and `plain_counts` has a row for each usable run."""
 
     usable: Flags
-    is_example: Flags
     counts: Floats
     merit: Floats
     plain_counts: Floats
-    plain_ratings: Floats
 
 
 def _judge_paths(
@@ -86,25 +74,86 @@ def _judge_paths(
     parts = []
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
         progress("Measuring the paths", start, len(dataset))
-        trees, own = block.trees, grade_paths(dataset, block, criterion)
-        usable = own.judged & (count_groups(trees.path_offsets, trees.choosable) > 0)
-        rows, rated = trees.choosable & usable[trees.path_tree], plain.rate(block)
-        chosen = own.counts[chosen_paths(trees, rated)]
-        parts.append((usable, rows, own.counts[rows], own.merit[rows], chosen[usable], rated))
+        trees, graded = block.trees, grade_paths(dataset, block, criterion)
+        usable = graded.judged & (count_groups(trees.path_offsets, trees.choosable) > 0)
+        rows = trees.choosable & usable[trees.path_tree]
+        chosen = graded.counts[chosen_paths(trees, plain.rate(block))]
+        parts.append((usable, graded.counts[rows], graded.merit[rows], chosen[usable]))
     return _JudgedPaths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _groups(grouping: Grouping, usable: Flags) -> Ints:
+def _run_folds(grouping: Grouping, usable: Flags, seed: int) -> Ints:
     if (texts := int(usable.sum())) < FEWEST_TEXTS:
         cause = f"learning needs gold for at least {FEWEST_TEXTS} texts, and there is gold for"
         raise AafError(f"{cause} {texts}", remedy="Give more references, or classify more texts.")
-    if (count := grouping.count(usable)) < FEWEST_GROUPS:
+    if grouping.count(usable) < FEWEST_GROUPS:
         raise AafError(
-            f'the column "{grouping.column}" has {counted(count, "value")}, and choosing, '
-            f"fitting and testing on different groups needs {FEWEST_GROUPS}",
-            remedy="Group by another column, or by none.",
+            f"the texts with gold are {grouping.phrase(usable)}, so no other group is left to "
+            "test on",
+            remedy="Give gold for more groups. Or group by none (--group none), for a rating and "
+            "a figure that hold for this group alone.",
         )
-    return grouping.numbers[usable]
+    folds = np.full(len(usable), -1)
+    folds[usable] = assign_folds(grouping.numbers[usable], seed)
+    return folds
+
+
+class _Fit(NamedTuple):
+    """Both are None where nothing beat the plain rating."""
+
+    settings: FitSettings | None
+    weights: FittedWeights | None
+
+
+class _Learner:
+    """Learns from the usable runs of a data set. `folds` has each run's, or -1."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        criterion: Criterion,
+        judged: _JudgedPaths,
+        groups: Ints,
+        folds: Ints,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        self.layers = survey_layers(dataset)
+        self.examples = gather_examples(
+            dataset, self.layers, judged.usable, groups[judged.usable], progress
+        )
+        self._count, self._seed, self._progress = int(folds.max()) + 1, seed, progress
+        self._chooser = SettingsChooser(
+            examples=self.examples,
+            metric=criterion.metric,
+            counts=judged.counts,
+            merit=judged.merit,
+            plain_counts=judged.plain_counts,
+            folds=folds[judged.usable],
+            sample=selection_sample(self.examples, seed),
+            progress=progress,
+        )
+
+    def fit_without(self, fold: int | None) -> _Fit:
+        chooser, reported = self._chooser, fold
+        texts = np.flatnonzero(chooser.folds != fold)
+        if self._count == FEWEST_GROUPS:  # no third group is there to choose the features on
+            chooser, reported = chooser.within(texts, self._seed), None
+        done = self._count if fold is None else fold
+        tick = partial(self._progress, "Learning", done, self._count + 1)
+        # The products are small: BLAS's threads would wait for each other, and double the time.
+        with threadpool_limits(1, user_api="blas"):
+            if (settings := chooser.choose(reported)) is None:
+                return _Fit(None, None)
+            start = chooser.start_for(settings, reported)
+            fitter = Fitter(self.examples, chooser.merit, texts)
+            return _Fit(settings, fitter.fit(settings, tick, start=start))
+
+    def fold_rating(self, name: str, fit: _Fit, plain: Rating) -> Rating:
+        if fit.weights is None:
+            return plain
+        layers = _weighted_layers(self.layers, self.examples, fit.weights, plain)
+        return LearnedRating(name, layers, is_fold=True)
 
 
 def train(
@@ -116,64 +165,66 @@ def train(
     progress: Progress,
 ) -> Training:
     """The data set must have one run per text."""
-    plain = with_criterion(default_rating(dataset.blocks[0]), criterion)
+    plain = with_criterion(default_rating(dataset.typical_block), criterion)
     # A ranking's metric says nothing of one path, so its paths are worth their grades.
     per_path = replace(criterion, metric=GRADE) if criterion.metric.rank else criterion
     judged = _judge_paths(dataset, per_path, plain, progress)
     grouping = find_grouping(dataset, group)
-    groups = _groups(grouping, judged.usable)
-    folds = assign_folds(groups, seed)
-    layers = survey_layers(dataset)
-    examples = gather_examples(dataset, layers, judged.usable, groups, progress)
-    chooser = SettingsChooser(
-        examples,
-        per_path.metric,
-        judged.counts,
-        judged.merit,
-        judged.plain_counts,
-        folds,
-        selection_sample(examples, seed),
-        progress,
+    folds = _run_folds(grouping, judged.usable, seed)
+    marks = marks_by_fold(dataset, folds)
+
+    def cross_validated(
+        runs: Dataset, paths: _JudgedPaths
+    ) -> tuple[_Learner, list[_Fit], tuple[Fold, ...]]:
+        learner = _Learner(runs, per_path, paths, grouping.numbers, folds, seed, progress)
+        fits = list(map(learner.fit_without, range(len(marks))))
+        ratings = (learner.fold_rating(name, fit, plain) for fit in fits)
+        return learner, fits, tuple(map(Fold, marks, ratings))
+
+    def measured(runs: Dataset, *ratings: Rating) -> Diagnosis:
+        outcomes = measure(runs, criterion, ratings, progress=progress)
+        return Diagnosis(outcomes, outcomes.judged, grouping, seed=seed)
+
+    learner, fits, rated_folds = cross_validated(dataset, judged)
+    final = learner.fit_without(None)
+    has_weights = any(fit.weights for fit in (*fits, final))
+    whole = _whole_rating(name, dataset, criterion, learner, final, plain)
+    rating = HeldOutRating(whole, rated_folds if has_weights else ())
+    del learner  # its matrices are the largest thing in memory
+    held_out = measured(dataset, rating, plain)
+    without_earlier_layers = None
+    gains = final.weights and held_out.gain.is_gain(criterion.metric)
+    if gains and (cut := cut_to_greedy(dataset, criterion.depth_in(dataset))):
+        _, _, cut_folds = cross_validated(cut, _judge_paths(cut, per_path, plain, progress))
+        without_earlier_layers = measured(cut, HeldOutRating(plain, cut_folds)).chosen
+    return Training(
+        rating=rating,
+        held_out=held_out,
+        plain=plain.name,
+        settings=final.settings,
+        fold_settings=[fit.settings for fit in fits],
+        folds=folds,
+        without_earlier_layers=without_earlier_layers,
     )
-    reported = [*np.unique(folds).tolist(), None]
-    ratings, example_paths = judged.plain_ratings.copy(), np.flatnonzero(judged.is_example)
-    final = None
-    # The products are small: BLAS's threads would wait for each other, and double the time.
-    with threadpool_limits(1, user_api="blas"):
-        choices = list(map(chooser.choose, reported))
-        for done, (fold, settings) in enumerate(zip(reported, choices, strict=True)):
-            if settings is None:
-                continue
-            tick = partial(progress, "Learning", done, len(reported))
-            fitter = Fitter(examples, judged.merit, np.flatnonzero(folds != fold))
-            fitted = fitter.fit(settings, tick, start=chooser.start_for(settings, fold))
-            if fold is None:
-                final = fitted
-            else:
-                tested = np.flatnonzero(folds == fold)
-                ratings[example_paths[examples.rows_of(tested)[1]]] = fitted.rate(examples, tested)
-    cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
-    by_block = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
-    outcomes = measure(
-        dataset, criterion, [_HeldOutRating(name, by_block), plain], progress=progress
-    )
-    held_out = Diagnosis(outcomes, outcomes.judged, grouping, seed=seed)
-    marks = compress(chain.from_iterable(map(text_marks, dataset.blocks)), judged.usable)
-    texts = counted(len(examples), "text")
-    titles = [layer["name"] for layer in layers]
-    if len(layers) < len(dataset.layers):
+
+
+def _whole_rating(
+    name: str, dataset: Dataset, criterion: Criterion, learner: _Learner, fit: _Fit, plain: Rating
+) -> LearnedRating:
+    titles = [layer["name"] for layer in learner.layers]
+    if len(titles) < len(dataset.layers):
         titles[-1] += " and below"
-    rating = LearnedRating(
-        name,
-        _weighted_layers(layers, examples, final, plain),
-        f"Learnt from {texts}, for {criterion.metric.title} in {held_out.layer}.",
-        what_was_learnt(examples, titles, final, choices[-1], plain.name),
-        "".join(marks) if final else "",
-        plain=None if final or isinstance(plain, Joint | NamedScore) else plain,
+    examples, goal = (
+        learner.examples,
+        f"{criterion.metric.title} in {criterion.layer_name(dataset)}",
     )
-    run_folds = np.full(len(dataset), -1)
-    run_folds[judged.usable] = folds
-    return Training(rating, held_out, plain.name, choices[-1], choices[:-1], run_folds)
+    return LearnedRating(
+        name=name,
+        layers=_weighted_layers(learner.layers, examples, fit.weights, plain),
+        description=f"Learnt from {counted(len(examples), 'text')}, for {goal}.",
+        summary=what_was_learnt(examples, titles, fit.weights, fit.settings, plain.name),
+        plain=None if fit.weights or isinstance(plain, Joint | NamedScore) else plain,
+    )
 
 
 def _weighted_layers(
@@ -186,7 +237,7 @@ def _weighted_layers(
     layers = deepcopy(list(blank))
     if fitted is None:
         summed = SCORE + plain.name if isinstance(plain, NamedScore) else CONFIDENCE
-        for layer in (own for own in layers if summed in own["lowest"]):
+        for layer in (x for x in layers if summed in x["lowest"]):
             layer["measures"][summed] = 1.0
     else:
         for (depth, name), weight in zip(examples.measure_keys, fitted.measures, strict=True):

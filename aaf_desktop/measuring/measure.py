@@ -14,6 +14,7 @@ from aaf_desktop.measuring.outcomes import Outcomes, Picks, Ranks, joined_rows, 
 from aaf_desktop.measuring.picking import PathPicker
 from aaf_desktop.measuring.whole_rankings import RankingPicker
 from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.held_out import seen_runs
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import with_criterion
 from aaf_desktop.trees.dataset import Block, Dataset
@@ -151,13 +152,15 @@ class _Measuring:
                 best_at = picker.best_at(ratings, self.widths)
         greedy, best = self._as_without_exploring(block, picker.greedy()), picker.best()
         self._done += len(block)
+        seen = {rating.name: seen_runs(rating, block) for rating in self.ratings}
+        withheld = graded.judged & np.any([runs.withheld for runs in seen.values()], axis=0)
         with np.errstate(invalid="ignore"):
             recall = graded.found / (best.classes.to_find if best.classes else 1)
         return Outcomes(
             dataset=self.dataset,
             criterion=self.criterion,
             ratings=self.ratings,
-            judged=graded.judged,
+            judged=graded.judged & ~withheld,
             failed=trees.failed,
             candidates=count_groups(trees.path_offsets, trees.choosable),
             recall=recall,
@@ -168,6 +171,8 @@ class _Measuring:
             best_at=best_at,
             sought=picker.sought if self.with_ranks else None,
             ranks=ranks,
+            held_out={name: runs.held_out for name, runs in seen.items()},
+            withheld=withheld,
         )
 
     def _report(self, block: Block, step: int) -> None:

@@ -70,6 +70,9 @@ class Outcomes(NamedTuple):
     greedy leaves the last of the best paths, or a `Loss`. `best_at` has the counts of the best
     among the first rating's first k paths. `sought` counts the paths that the `ranks` look for, and
     is 0 without a hit.
+
+    `held_out` flags, by rating, the runs that it learnt from and rates by a fold. A run is
+    `withheld` if it has gold, but a rating learnt from it and has no fold. It is then not `judged`.
     """
 
     dataset: Dataset
@@ -86,6 +89,8 @@ class Outcomes(NamedTuple):
     best_at: Mapping[int, Floats]
     sought: Ints | None
     ranks: Mapping[str, Ranks]
+    held_out: Mapping[str, Flags]
+    withheld: Flags
 
     @property
     def chosen(self) -> Picks:

@@ -13,6 +13,7 @@ import numpy as np
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.ragged import Floats
 from aaf_desktop.basics.words import counted
+from aaf_desktop.ratings.held_out import changed_throughout
 from aaf_desktop.ratings.rating import Rating, only_choosable, shares_per_layer
 from aaf_desktop.ratings.step_ratings import Joint
 from aaf_desktop.trees.dataset import Block
@@ -163,9 +164,10 @@ STANDARD = tuple(Aggregate(combine, name) for combine in ("ADD", "MUL") for name
 
 
 def with_over(rating: Rating, over: RatedOver | None) -> Rating:
-    return (
-        replace(rating, over=over) if over and isinstance(rating, Aggregate | Weighted) else rating
-    )
+    def counting(part: Rating) -> Rating:
+        return replace(part, over=over) if over and isinstance(part, Aggregate | Weighted) else part
+
+    return changed_throughout(rating, counting)
 
 
 def promise(

@@ -9,8 +9,8 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from aaf_desktop.basics.errors import AafError, described
-from aaf_desktop.basics.ragged import Flags, Floats, rounded_to_bits
-from aaf_desktop.trees.dataset import Block, Dataset, block_of
+from aaf_desktop.basics.ragged import Floats, rounded_to_bits
+from aaf_desktop.trees.dataset import Block, block_of
 from aaf_desktop.trees.nodes import Trees
 from aaf_desktop.trees.run import Run
 
@@ -47,9 +47,6 @@ class TrainedRating(Rating, Protocol):
     @property
     def fingerprint(self) -> str:
         """Differs between ratings that share a name."""
-
-    def seen_texts(self, dataset: Dataset) -> Flags:
-        """For each run, whether the rating learnt from its text."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from aaf_desktop.ratings.agreement_ratings import (
     Consensus,
     Vote,
 )
+from aaf_desktop.ratings.held_out import changed_throughout
 from aaf_desktop.ratings.layer_ratings import FUNCTIONS, STANDARD, Aggregate, Term, Weighted
 from aaf_desktop.ratings.rating import Rating, TrainedRating
 from aaf_desktop.ratings.step_ratings import (
@@ -33,7 +34,11 @@ _BUILT_IN: tuple[Rating, ...] = (Joint(), *STEP_RATINGS, *STANDARD, *AGREEMENT_R
 
 def with_criterion(rating: Rating, criterion: Criterion) -> Rating:
     """VOTE and CONSENSUS compare results, so they take the judged layer and the metric."""
-    return replace(rating, criterion=criterion) if isinstance(rating, Vote | Consensus) else rating
+
+    def bound(part: Rating) -> Rating:
+        return replace(part, criterion=criterion) if isinstance(part, Vote | Consensus) else part
+
+    return changed_throughout(rating, bound)
 
 
 def rating_spec(rating: Rating) -> Any:

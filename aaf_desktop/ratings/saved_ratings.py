@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,11 +12,12 @@ from aaf_desktop.basics.errors import AafError, suggest, wrong_type
 from aaf_desktop.basics.plugins import load_plugin, plugin_names
 from aaf_desktop.basics.words import keyword
 from aaf_desktop.files.decoding import reading
-from aaf_desktop.files.json_files import check_envelope, envelope, read_json, write_json
+from aaf_desktop.files.json_files import check_envelope, envelope, read_json, typed, write_json
 from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, changed_throughout
 from aaf_desktop.ratings.layer_ratings import STANDARD, RatedOver, Weighted, with_over
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating, learned_from_spec
 from aaf_desktop.ratings.rating import FunctionRating, Rating
@@ -28,11 +30,12 @@ from aaf_desktop.ratings.rating_catalog import (
     rating_spec,
     ratings_for,
 )
+from aaf_desktop.ratings.step_ratings import NamedScore
 from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.trees.dataset import Dataset, block_of
 from aaf_desktop.trees.run import Run
 
-VERSION = 3  # 1 held weights and 2 a learned rating; 3 holds either
+VERSION = 3  # 1 held weights and 2 a learned rating; 3 holds either, with its folds
 RATING_FILE = json_kind("a rating", "rating")
 
 
@@ -66,12 +69,62 @@ def name_for_file(path: Path | None) -> str:
     return "learned" if _is_taken(stem) or stem.lower() == "rating" else stem
 
 
-def save_rating(rating: Weighted | LearnedRating, path: Path | None = None) -> Path:
-    """Without a path, save it among the user's ratings, where its name finds it."""
+def renamed(rating: Rating, name: str) -> Rating:
+    def named(part: Rating) -> Rating:
+        if isinstance(part, Weighted):
+            return replace(part, title=name)
+        return replace(part, name=name) if isinstance(part, LearnedRating) else part
+
+    return changed_throughout(rating, named)
+
+
+def stored_form(rating: Rating) -> Any:
+    """A rating with all its weights and folds, as JSON data. A built-in one is its name."""
+    if not isinstance(rating, HeldOutRating):
+        return rating.spec() if isinstance(rating, LearnedRating) else rating_spec(rating)
+    folds = [{"texts": x.texts, "rating": x.rating and stored_form(x.rating)} for x in rating.folds]
+    return stored_form(rating.whole) | {"folds": folds}
+
+
+@dataclass(frozen=True)
+class _StoredFold:
+    texts: str
+    rating: Any
+
+
+@dataclass(frozen=True)
+class _StoredFolds:
+    folds: tuple[_StoredFold, ...] | None = None
+    learnt_from: str = ""  # version 2
+
+
+def from_stored_form(form: Mapping[str, Any]) -> Rating:
+    whole, stored = _weights_from(form), typed(form, _StoredFolds)
+    if stored.learnt_from:
+        return HeldOutRating(whole, (Fold(stored.learnt_from, None),))
+    if stored.folds is None:
+        return whole
+    return HeldOutRating(whole, tuple(Fold(x.texts, _fold_from(x.rating)) for x in stored.folds))
+
+
+def _weights_from(form: Any, *, is_fold: bool = False) -> Rating:
+    if isinstance(form, Mapping) and form.get("kind") == "learned":
+        return learned_from_spec(form, is_fold=is_fold)
+    return rating_from_spec(form)
+
+
+def _fold_from(form: Any) -> Rating | None:
+    """A fold in which nothing beat the runs' own rating has only the name of that."""
+    if isinstance(form, str):
+        return builtin_rating(form) or NamedScore(form)
+    return None if form is None else _weights_from(form, is_fold=True)
+
+
+def save_rating(rating: Rating, path: Path | None = None) -> Path:
+    """Of weights or a learned rating. Without a path, it goes among the user's, by its name."""
     check_rating_name(rating.name)
     path = path or _saved_path(rating.name)
-    spec = rating.spec() if isinstance(rating, LearnedRating) else rating_spec(rating)
-    write_json(path, envelope("rating", VERSION) | spec)
+    write_json(path, envelope("rating", VERSION) | stored_form(rating))
     return path
 
 
@@ -79,8 +132,7 @@ def read_rating(path: Path) -> Rating:
     with reading(path):
         document = read_json(path)
         check_envelope(document, "rating", VERSION)
-        is_learned = document.get("kind") == "learned"
-        return learned_from_spec(document) if is_learned else rating_from_spec(document)
+        return from_stored_form(document)
 
 
 def saved_ratings() -> list[Rating]:

@@ -16,6 +16,7 @@ from aaf_desktop.files.tables.table_files import JSON_LINES, write_csv
 from aaf_desktop.files.writing import write_bytes, write_text
 from aaf_desktop.measuring.variants import one_run_per_text
 from aaf_desktop.measuring.whole_rankings import ranked_paths, rating_scores
+from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.ordering import chosen_paths, places
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Block, Dataset
@@ -71,11 +72,15 @@ def export_results(
     chosen result in one `layer`, and a TREC run all results in it, by default the last node's.
     """
     form = export_form(target, form)
+
+    def whole_ratings(run: Run) -> list[Rating]:
+        return list(map(itself, ratings_for(run)))
+
     if form in ("table", "jsonl"):
         rows = [
             row
             for block in _blocks(dataset, progress)
-            for row in _rows(block, ratings_for, top or 1)
+            for row in _rows(block, whole_ratings, top or 1)
         ]
         if form == "jsonl":
             write_bytes(target, b"".join(json_bytes(row) + b"\n" for row in rows))
@@ -83,7 +88,7 @@ def export_results(
             _write_table(rows, target)
         return len(rows)
     dataset = one_run_per_text(dataset)
-    rating, *others = ratings_for(dataset[0])
+    rating, *others = whole_ratings(dataset[0])
     if others or (form == "lines" and (top or 1) > 1):
         raise AafError("this form holds one rating's choice", remedy="Write a table instead.")
     depth = None if layer is None else dataset.depth_of(layer)

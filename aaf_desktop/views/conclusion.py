@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.basics.ragged import Flags
 from aaf_desktop.basics.words import counted, listed
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis, TextOutcome
 from aaf_desktop.measuring.gaps import recall_is_unknown
@@ -18,10 +17,10 @@ from aaf_desktop.measuring.grading import count_words
 from aaf_desktop.measuring.outcomes import Loss
 from aaf_desktop.measuring.statistics.comparison import Comparison, Estimate
 from aaf_desktop.metrics.metric import Metric, as_mean
-from aaf_desktop.ratings.rating import Rating, TrainedRating
 from aaf_desktop.trees.dataset import Dataset
 from aaf_desktop.trees.gold.references import normalised_value
 from aaf_desktop.trees.run import INFERRED
+from aaf_desktop.views.held_out_notes import all_withheld, diagnosis_notes
 
 _FEWEST_TESTABLE_GROUPS = 6  # with fewer, even a unanimous change has p above 0.05
 _NOTABLE_POINTS = 2.0
@@ -42,6 +41,8 @@ class Conclusion(NamedTuple):
 def conclusion(diagnosis: Diagnosis) -> Conclusion:
     if gains := diagnosis.gains:
         return Conclusion(" ".join(gains.sentences(diagnosis.rating)), gains.withheld)
+    if diagnosis.withheld and not diagnosis.has_figures:
+        return _all_withheld(diagnosis)
     if not diagnosis.has_figures:
         overruled = int(diagnosis.overrules.sum())
         share = f"{overruled:,} of {counted(len(diagnosis.dataset), 'text')}"
@@ -73,6 +74,16 @@ def conclusion(diagnosis: Diagnosis) -> Conclusion:
     return Conclusion(" ".join(headline), " ".join(detail))
 
 
+def _all_withheld(diagnosis: Diagnosis) -> Conclusion:
+    metric = diagnosis.criterion.metric
+    detail = [
+        f"Greedy's {metric.title} {in_layer(diagnosis)} is {metric.text(diagnosis.greedy)}.",
+        best_reachable_sentence(metric, diagnosis.best),
+        *diagnosis_notes(diagnosis),
+    ]
+    return Conclusion(all_withheld(diagnosis.rating), " ".join(detail))
+
+
 def in_layer(diagnosis: Diagnosis) -> str:
     is_last_node = diagnosis.layer not in diagnosis.dataset.layers
     return f"at the {diagnosis.layer}" if is_last_node else f"in {diagnosis.layer}"
@@ -86,7 +97,7 @@ def estimate_text(metric: Metric, estimate: Estimate) -> str:
 
 def _gain_sentence(diagnosis: Diagnosis) -> str:
     metric, gain = diagnosis.criterion.metric, diagnosis.gain
-    figure = f"{metric.title} {in_layer(diagnosis)}"
+    figure = f"{'held-out ' if diagnosis.held_out else ''}{metric.title} {in_layer(diagnosis)}"
     greedy, chosen = (estimate_text(metric, diagnosis.estimates[x]) for x in ("greedy", "chosen"))
     if any(diagnosis.unjudged.values()):
         verdict = "helps" if gain.is_gain(metric) else "does harm" if gain.is_clear else ""
@@ -157,6 +168,7 @@ def _what_else_would_help(diagnosis: Diagnosis) -> Iterator[str]:
 
 
 def _what_is_counted(diagnosis: Diagnosis) -> Iterator[str]:
+    yield from diagnosis_notes(diagnosis)
     greedy, chosen = diagnosis.unjudged.values()
     if greedy or chosen:
         yield (
@@ -215,27 +227,12 @@ def cautions(diagnosis: Diagnosis, normalising: str = "--normalise") -> list[str
     if coverage and recall_is_unknown(dataset):
         said.append(coverage.sentence)
     if diagnosis.has_figures:
-        if without := [dataset.ids[n] for n in np.flatnonzero(~diagnosis.outcomes.judged).tolist()]:
+        if without := [dataset.ids[n] for n in np.flatnonzero(diagnosis.without_gold).tolist()]:
             said.append(
                 f"Left out {counted(len(without), 'text')} without gold: {listed(without)}."
             )
-        said.append(learnt_caution(diagnosis.chosen_rating, dataset, diagnosis.counted))
         said.append(_spelling_caution(diagnosis, normalising))
     return list(filter(None, said))
-
-
-def learnt_caution(rating: Rating, dataset: Dataset, measured: Flags | None = None) -> str:
-    """A sentence if the rating learnt from some of the `measured` runs, and otherwise ""."""
-    if not isinstance(rating, TrainedRating):
-        return ""
-    seen = rating.seen_texts(dataset)[slice(None) if measured is None else measured]
-    if not seen.any():
-        return ""
-    return (
-        f'The rating "{rating.name}" learnt from {seen.sum():,} of these '
-        f"{counted(len(seen), 'text')}, so its figures here are too good. Trust the held-out "
-        "figure from learning, or measure it on other texts."
-    )
 
 
 def _spelling_caution(diagnosis: Diagnosis, option: str) -> str:

@@ -33,7 +33,7 @@ def _table(
 
 
 def path_names(diagnosis: Diagnosis) -> list[str]:
-    return ["Greedy", f"Chosen by {diagnosis.rating}", "Best reachable"]
+    return ["Greedy", f"Chosen by {diagnosis.rating_title(diagnosis.rating)}", "Best reachable"]
 
 
 def estimate_number(metric: Metric, estimate: Estimate) -> str:
@@ -123,7 +123,11 @@ def ratings_table(diagnosis: Diagnosis, shown: int | None = _RATINGS_SHOWN) -> T
     """The best few, and the chosen one wherever it stands."""
     metric, places = diagnosis.criterion.metric, rating_places(diagnosis)
     rows: list[list[Cell]] = [
-        [places[name], name, *(x * metric.shown_times for x in (figure, figure - diagnosis.greedy))]
+        [
+            places[name],
+            diagnosis.rating_title(name),
+            *(x * metric.shown_times for x in (figure, figure - diagnosis.greedy)),
+        ]
         for number, (name, figure) in enumerate(diagnosis.ratings.items())
         if shown is None or number < shown or name == diagnosis.rating
     ]
@@ -194,12 +198,14 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "signature": metric_signature(diagnosis),
         "failed": int((diagnosis.outcomes.failed & diagnosis.counted).sum()),
         "references_without_text": diagnosis.dataset.references_without_text,
-        "texts_without_gold": int((~diagnosis.outcomes.judged).sum()),
+        "texts_without_gold": int(diagnosis.without_gold.sum()),
     }
     return {
         **{name: getattr(diagnosis, name) for name in names},
         "gain": None if math.isnan(diagnosis.gain.change) else diagnosis.gain.gain(),
         **(figures if diagnosis.has_figures else dict.fromkeys(figures)),
+        "held_out_texts": diagnosis.held_out,
+        "withheld_texts": diagnosis.withheld,
         "conclusion": " ".join(conclusion(diagnosis)),
         **(diagnosis.gains.data() if diagnosis.gains else {}),
         **(

@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.basics.result_table import Cell, Table
+from aaf_desktop.basics.words import counted, listed
+from aaf_desktop.learning.examples import FEWEST_GROUPS_PER_WORD
 from aaf_desktop.learning.scorer_file import export_scorer
 from aaf_desktop.learning.training import Training
 from aaf_desktop.learning.what_was_learnt import feature_kinds
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.statistics.comparison import Comparison
+from aaf_desktop.ratings.held_out import HeldOutRating
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.saved_ratings import save_rating
 from aaf_desktop.stores.runs.run_files import PathLike
-from aaf_desktop.views.conclusion import Conclusion, best_reachable_sentence, change_sentence
+from aaf_desktop.views.conclusion import (
+    Conclusion,
+    best_reachable_sentence,
+    change_sentence,
+    in_layer,
+)
+
+_FEWEST_GROUPS_FOR_WORDS = FEWEST_GROUPS_PER_WORD + 2  # one to choose on, and one to test on
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningResult:
     """A learned rating, and how it does on texts that it has not seen. `print` it to read it.
 
-    >>> found = learn("lists.csv", references="references.csv", metric="wer", group="speaker")
-    >>> found.greedy, found.held_out, found.best, found.gain.p
-    >>> found.save("rating.json"), found.export("scorer.py")
+    >>> learnt = learn("lists.csv", references="references.csv", metric="wer", group="speaker")
+    >>> learnt.greedy, learnt.held_out, learnt.best, learnt.gain.p
+    >>> learnt.save("rating.json"), learnt.export("scorer.py")
 
     The `rating` was learnt from all texts. The figures are of ratings learnt in the same way, each
-    without the fold that it was tested on.
+    without the fold that it was tested on. The `rating` keeps them, for measuring on these texts.
     """
 
     _training: Training
@@ -37,7 +48,7 @@ class LearningResult:
         return self.diagnosis.group
 
     @property
-    def rating(self) -> LearnedRating:
+    def rating(self) -> HeldOutRating[LearnedRating]:
         return self._training.rating
 
     @property
@@ -73,38 +84,80 @@ class LearningResult:
         return self._training.settings is None
 
     @property
+    def summary(self) -> Sequence[str]:
+        """What was learnt, in sentences."""
+        return self.rating.whole.summary
+
+    @property
+    def without_earlier_layers(self) -> float | None:
+        """The held-out figure of learning with only greedy's choices in the earlier layers.
+
+        None unless these have alternatives, and learning clearly gains.
+        """
+        return self._training.without_earlier_layers
+
+    @property
+    def share_from_earlier_layers(self) -> float | None:
+        """How much of the gain needs their alternatives, from 0 to 1."""
+        if self.without_earlier_layers is None:
+            return None
+        share = (self.held_out - self.without_earlier_layers) / self.gain.change
+        return min(max(0.0, share), 1.0)
+
+    @property
     def headline(self) -> str:
         metric, gain = self.diagnosis.criterion.metric, self.gain
+        figure = f"{metric.title} {in_layer(self.diagnosis)}"
         greedy, held_out = metric.text(self.greedy), metric.text(self.held_out)
         hold = best_reachable_sentence(metric, self.best)
         if self.fell_back:
-            stays = f"{metric.title} stays at {metric.text(self.plain)}"
+            stays = f"{figure} stays at {metric.text(self.plain)}"
             return f"Learning finds nothing better than {self._training.plain}: {stays}. {hold}"
         if not gain.change:
-            change = f"leaves {metric.title} at {greedy}"
+            change = f"leaves {figure} at {greedy}"
         elif gain.is_clear:
             verb = "raises" if gain.change > 0 else "lowers"
-            change = f"{verb} {metric.title} from {greedy} to {held_out}"
+            change = f"{verb} {figure} from {greedy} to {held_out}"
         else:
-            change = f"moves {metric.title} from {greedy} to {held_out}, which could be chance"
+            change = f"moves {figure} from {greedy} to {held_out}, which could be chance"
         return f"On held-out texts, learning {change}. {hold}"
 
     @property
     def detail(self) -> str:
-        metric, training = self.diagnosis.criterion.metric, self._training
-        if not self.fell_back:
-            change = change_sentence(metric, self.gain, "repaired", "broken", self.diagnosis)
-            if self.plain == self.greedy:
-                return change
-            return f"{change} Without learning, {training.plain} gives {metric.text(self.plain)}."
-        advice = "More gold may help, or a second opinion such as a language model's score."
-        if self.held_out == self.plain:
-            return advice
-        weighted = sum(own is not None for own in training.fold_settings)
-        return (
-            f"In {weighted} of {len(training.fold_settings)} folds, learnt weights looked better, "
-            f"which makes the held-out figure {metric.text(self.held_out)}. {advice}"
-        )
+        return " ".join(self._why_nothing() if self.fell_back else self._whence_the_gain())
+
+    def _whence_the_gain(self) -> Iterator[str]:
+        metric = self.diagnosis.criterion.metric
+        yield change_sentence(metric, self.gain, "repaired", "broken", self.diagnosis)
+        if self.plain != self.greedy:
+            yield f"Without learning, {self._training.plain} gives {metric.text(self.plain)}."
+        figure, share = self.without_earlier_layers, self.share_from_earlier_layers
+        if figure is not None and share is not None:
+            part = {0.0: "none", 1.0: "all"}.get(share, f"{100 * share:.0f} %")
+            yield (
+                f"With only greedy's choice in {self._earlier_layers}, learning reaches "
+                f"{metric.text(figure)}, so {part} of the gain comes from the alternatives there."
+            )
+
+    @property
+    def _earlier_layers(self) -> str:
+        dataset = self.diagnosis.dataset
+        return listed(dataset.layers[: self.diagnosis.criterion.depth_in(dataset)])
+
+    def _why_nothing(self) -> Iterator[str]:
+        diagnosis, by_fold = self.diagnosis, self._training.fold_settings
+        if groups := diagnosis.grouping.phrase(diagnosis.counted):
+            texts = counted(diagnosis.texts, "text")
+            yield f"It was tested on {texts} in {groups}, each group held out as a whole."
+        if groups and diagnosis.grouping.count(diagnosis.counted) < _FEWEST_GROUPS_FOR_WORDS:
+            yield "So few groups cannot show what words tell about others."
+        if self.held_out != self.plain:
+            weighted = sum(settings is not None for settings in by_fold)
+            yield (
+                f"In {weighted} of {len(by_fold)} folds, learnt weights looked better, which makes "
+                f"the held-out figure {diagnosis.criterion.metric.text(self.held_out)}."
+            )
+        yield "More gold may help, or a second opinion such as a language model's score."
 
     @property
     def table(self) -> Table:
@@ -113,10 +166,13 @@ class LearningResult:
             "Greedy": self.greedy,
             f"Chosen by {self._training.plain}": self.plain,
             "Learned, held out": self.held_out,
+            f"The same, with only greedy's {self._earlier_layers}": self.without_earlier_layers,
             "Best reachable": self.best,
         }
-        rows: list[list[Cell]] = [[name, x * metric.shown_times] for name, x in figures.items()]
-        columns = [f"Judged in {self.diagnosis.layer}", metric.heading]
+        rows: list[list[Cell]] = [
+            [name, x * metric.shown_times] for name, x in figures.items() if x is not None
+        ]
+        columns = [f"Judged {in_layer(self.diagnosis)}", metric.heading]
         by = f" by {self.group}" if self.group else ""
         note = f"{folds} folds{by}; features and penalty were chosen without the tested fold."
         return Table("learned", "Does learning help?", columns, rows, note, metric.digits)
@@ -127,18 +183,21 @@ class LearningResult:
 
     def export(self, path: PathLike) -> Path:
         """Write the rating as one Python file that needs only the standard library."""
-        export_scorer(self.rating, Path(path))
+        export_scorer(self.rating.whole, Path(path))
         return Path(path)
 
     def data(self) -> dict[str, Any]:
         """What `aaf learn --json` prints."""
-        found, settings = self.diagnosis, self._training.settings
+        diagnosis, settings = self.diagnosis, self._training.settings
         names = ("greedy", "held_out", "best", "plain", "fell_back", "group")
-        return {name: getattr(self, name) for name in names} | {
+        names_of_gain = ("without_earlier_layers", "share_from_earlier_layers")
+        estimates = zip(names[:3], diagnosis.estimates.values(), strict=True)
+        return {name: getattr(self, name) for name in (*names, *names_of_gain)} | {
             "gain": self.gain.gain(),
-            "texts": found.texts,
-            "layer": found.layer,
-            "metric": found.metric,
+            "intervals": {name: [x.low, x.high] for name, x in estimates},
+            "texts": diagnosis.texts,
+            "layer": diagnosis.layer,
+            "metric": diagnosis.metric,
             "rating": self.rating.name,
             "plain_rating": self._training.plain,
             "features": feature_kinds(settings),
@@ -146,11 +205,11 @@ class LearningResult:
             and {"measures": settings.penalty, "words": settings.word_penalty},
             "features_by_fold": list(map(feature_kinds, self._training.fold_settings)),
             "conclusion": f"{self.headline} {self.detail}",
-            "summary": list(self.rating.summary),
+            "summary": list(self.summary),
         }
 
     def __str__(self) -> str:
-        summary = "\n  ".join(["What did it learn?", *self.rating.summary])
+        summary = "\n  ".join(["What did it learn?", *self.summary])
         return f"{Conclusion(self.headline, self.detail)}\n\n{self.table}\n\n{summary}"
 
     __repr__ = __str__

@@ -28,6 +28,7 @@ from aaf_desktop.views.conclusion import (
     metric_signature,
 )
 from aaf_desktop.views.diagnosis_tables import figure_cell
+from aaf_desktop.views.held_out_notes import diagnosis_notes
 
 _SHOWN_TEXTS = 10
 _SHOWN_CHARACTERS = 40
@@ -123,6 +124,9 @@ class SystemComparison:
     @property
     def conclusion(self) -> Conclusion:
         metric, gain, (first, second) = self._metric, self.gain, self.names
+        notes = list(dict.fromkeys(note for x in self.diagnoses for note in diagnosis_notes(x)))
+        if not self.texts:
+            return Conclusion("No text is left to compare the two on.", " ".join(notes))
         a, b = (estimate_text(metric, estimate) for estimate in self._estimates)
         figures = (
             f"{metric.title} {in_layer(self.diagnoses[0])} is {a} for {first} and {b} for {second}"
@@ -137,7 +141,7 @@ class SystemComparison:
             for name, texts in zip(self.names, self.unanswered, strict=True)
             if texts
         ]
-        return Conclusion(f"{verdict}: {figures}.", " ".join(detail))
+        return Conclusion(f"{verdict}: {figures}.", " ".join([*detail, *notes]))
 
     def tables(self) -> list[Table]:
         metric, times = self._metric, self._metric.shown_times
@@ -146,7 +150,7 @@ class SystemComparison:
         figures: list[list[Cell]] = [
             [
                 side if name == side else f"{side}: {name}",
-                x.rating,
+                x.rating_title(x.rating),
                 figure_cell(metric, estimate),
                 won,
             ]
@@ -187,6 +191,8 @@ class SystemComparison:
             "ranges": {side: [x.least, x.most] for side, x in by_side.items()},
             "unjudged": {x: int(p.is_open.sum()) for x, p in zip("ab", self._picks, strict=True)},
             "unanswered": dict(zip("ab", self.unanswered, strict=True)),
+            "held_out_texts": {x: d.held_out for x, d in zip("ab", self.diagnoses, strict=True)},
+            "withheld_texts": {x: d.withheld for x, d in zip("ab", self.diagnoses, strict=True)},
             "ties": self.ties,
             "most_different": self.most_different(),
             "conclusion": " ".join(self.conclusion),

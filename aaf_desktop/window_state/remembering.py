@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
-from aaf_desktop.ratings.layer_ratings import with_over
+from aaf_desktop.ratings.held_out import itself
+from aaf_desktop.ratings.layer_ratings import Weighted, with_over
 from aaf_desktop.ratings.rating import Rating
-from aaf_desktop.ratings.rating_catalog import rating_from_spec, rating_spec
-from aaf_desktop.ratings.saved_ratings import find_rating
+from aaf_desktop.ratings.saved_ratings import find_rating, from_stored_form, stored_form
 from aaf_desktop.trees.gold.judgments import Judgment, Judgments, Subject, as_judgment, subject
 from aaf_desktop.trees.text_ids import TextId, TextKey
 from aaf_desktop.window_state.criterion_choice import CriterionChoice
@@ -37,12 +37,17 @@ def remember_work(work: RestoredWork, tab: str) -> RememberedWork:
         gold_is_references=data.gold_is_references,
         corrections=tuple(_corrections(data)),
         choice=choice,
-        rating=rating_spec(rating) if rating else None,
-        counts_offered=getattr(rating, "over", None) == "offered",
+        rating=_remembered(rating) if rating else None,
+        counts_offered=getattr(rating and itself(rating), "over", None) == "offered",
         text_id=data.dataset.ids[position],
         variant=next(own.name for own in data.variants if own.row_of(position) is not None),
         tab=tab,
     )
+
+
+def _remembered(rating: Rating) -> object:
+    """Weights may be unsaved. Any other rating is found by its name."""
+    return stored_form(rating) if isinstance(itself(rating), Weighted) else rating.name
 
 
 def _corrections(data: OpenData) -> Iterator[GoldCorrection]:
@@ -86,7 +91,7 @@ def restore_work(work: RememberedWork, progress: Progress = quiet) -> RestoredWo
         if isinstance(work.rating, str):
             rating = find_rating(work.rating, run)
         elif work.rating:
-            rating = rating_from_spec(work.rating)
+            rating = from_stored_form(work.rating)
     except AafError as error:
         _say_lost(error)
     if rating and work.counts_offered:

@@ -17,9 +17,9 @@ def test_learn_prints_held_out_figures_and_its_file_works_in_other_commands(aaf,
     assert found["gain"]["change"] == pytest.approx(1 - found["greedy"])
     measured = aaf("diagnose", *lists, "--rating", file, "--json")
     assert (measured.json["rating"], measured.json["chosen"]) == ("mine", 1)
-    assert "learnt from 30 of these 30 texts" in measured.err
-    for command in (["ranks", *lists], ["report", *lists, "-o", tmp_path / "report"]):
-        assert "learnt from 30 of these" in aaf(*command, "--rating", file).err
+    assert measured.json["held_out_texts"] == 30
+    assert "held out on the 30 texts" in aaf("ranks", *lists, "--rating", file).out
+    assert "rated by mine (held out)" in aaf("rate", lists[0], "--rating", file).out
     assert aaf("export", lists[0], "--rating", file, "-o", tmp_path / "chosen.csv").code == 0
     again = aaf("learn", *lists, "-o", file, "--export", scorer)
     assert again.code == 0 and "On held-out texts, learning raises accuracy" in again.out

@@ -128,13 +128,12 @@ def test_a_learned_rating_is_shown_with_its_held_out_figure_and_can_be_used(wind
     press(form, "Return")
     settle(window)
     assert unbroken("from 0.0 % to 100.0 %") in form.headline.text()
-    assert ("learned (held out)", "100.0") in [
-        (m.name, m.text) for m in overview.ratings.chart.marks
-    ]
     press(form, "Return")
     settle(window)
     assert [rating.name for rating in saved_ratings()] == [window.workspace.rating.name]
-    assert "too good" in overview.cautions.text()
+    bars = [(mark.name, mark.text) for mark in overview.ratings.chart.marks]
+    assert [bar for bar in bars if "learned" in bar[0]] == [("learned (held out)", "100.0")]
+    assert "held-out accuracy" in overview.headline.text() and not overview.cautions.text()
 
 
 def test_a_name_typed_after_learning_is_the_one_that_is_kept(window, tmp_path):
@@ -150,7 +149,7 @@ def test_a_name_typed_after_learning_is_the_one_that_is_kept(window, tmp_path):
     click(form.use)
     settle(window)
     assert [rating.name for rating in saved_ratings()] == ["alarms"]
-    assert window.workspace.findings.held_out[0] == window.workspace.rating.name == "alarms"
+    assert window.workspace.rating.name == "alarms"
 
 
 def test_too_little_gold_to_learn_from_is_said_in_the_dialog(window, tmp_path):

@@ -58,7 +58,7 @@ def test_the_scorer_rates_raw_numbers_as_the_product_does(tmp_path, scale):
     for text_id, hypotheses in texts.items():
         ratings = [rating for rating, _ in scorer["rate"](as_given(hypotheses))]
         assert ratings == pytest.approx(
-            sorted(found.rating.rate(block_of(data[text_id])), reverse=True)
+            sorted(found.rating.whole.rate(block_of(data[text_id])), reverse=True)
         )
         assert scorer["choose"](as_given(hypotheses))[-1]["value"] == right[text_id]
     with pytest.raises(ValueError, match="lack the score 'lm_loss'"):
@@ -106,7 +106,7 @@ def test_the_scorer_picks_the_products_path_on_every_turn_of_the_dialogue_data(r
     folder = reference / "nbest" / "dialogue"
     data = open_dataset(folder / "turns.csv.gz", references=folder / "references.csv")
     found = learn(data.take(range(400)), layer="meaning", group="call")
-    assert any(layer["words"] for layer in found.rating.layers)
+    assert any(layer["words"] for layer in found.rating.whole.layers)
     choose = runpy.run_path(found.export(tmp_path / "scorer.py"))["choose"]
     roots, nodes, words, paths = {}, {}, {}, {}
     with gzip.open(folder / "turns.csv.gz", "rt", encoding="utf-8", newline="") as file:
@@ -120,7 +120,7 @@ def test_the_scorer_picks_the_products_path_on_every_turn_of_the_dialogue_data(r
             else:
                 roots.setdefault(turn, []).append(node)
     ours = [
-        chosen_paths(block.trees, found.rating.rate(block)) - block.trees.path_offsets[:-1]
+        chosen_paths(block.trees, found.rating.whole.rate(block)) - block.trees.path_offsets[:-1]
         for block in data.blocks
     ]
     theirs = [choose(roots[turn], words[turn])[-1]["path"] for turn in data.ids]

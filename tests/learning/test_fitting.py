@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from aaf_desktop import diagnose, find_rating
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.learning.layer_weights import fit_rating
-from aaf_desktop.trees.dataset import block_of
+from aaf_desktop.ratings.saved_ratings import save_rating
+from aaf_desktop.trees.dataset import block_of, dataset_of
 from tests.judged import evaluated, forked, judged
 
 # Under equal weights the middle branch wins; the first layer alone picks "a", the second "c".
@@ -30,9 +32,20 @@ def test_what_only_the_text_itself_could_teach_is_no_gain():
     assert found.held_out["ADD-AVERAGE"].after == 0
 
 
+def test_a_saved_fit_has_its_held_out_figure_on_the_texts_that_it_was_fitted_to(tmp_path):
+    fitted, runs = fit("aaacc")
+    gold = judged(runs, {run.text: {truth} for run, truth in zip(runs, "aaacc", strict=True)})
+    saved = find_rating(save_rating(fitted.rating, tmp_path / "fit.json"))
+    held_out, flattered = (
+        diagnose(dataset_of(runs, gold), layer=0, metric="f1", rating=rating).chosen
+        for rating in (saved, saved.whole)
+    )
+    assert held_out == fitted.held_out["greedy"].after < flattered
+
+
 def test_weights_that_cannot_be_beaten_stay_equal():
     found, _ = fit("bbbb")
-    assert {term.weight for term in found.rating.terms} == {1}
+    assert {term.weight for term in found.rating.whole.terms} == {1}
 
 
 def test_the_same_seed_gives_the_same_fit():

@@ -149,7 +149,7 @@ def test_a_score_that_the_data_lacks_is_named(by_score, tmp_path):
 
 
 def test_a_score_that_one_hypothesis_lacks_counts_as_the_lowest_seen(by_score, tmp_path, caplog):
-    lowest = by_score.rating.layers[0]["lowest"]["score lm"]
+    lowest = by_score.rating.whole.layers[0]["lowest"]["score lm"]
     assert lowest == np.nanmin(by_score.diagnosis.dataset.blocks[0].trees.scores["lm"])
     texts = {
         name: [("a", 0.6, own, [("x", 1)]), ("b", 0.4, {"lm": 1}, [("y", 1)])]
@@ -166,18 +166,6 @@ def test_other_layers_are_refused(by_word, tmp_path):
     shorter = open_lists(tmp_path, {"a": [("x", 1)], "b": [("y", 1)]})
     with pytest.raises(AafError, match="but the data has speech"):
         by_word.rating.rate(shorter.blocks[0])
-
-
-def test_measuring_on_the_texts_that_it_learnt_from_says_so(by_word, tmp_path, caplog):
-    new, right = noisy_lists(5, seed=1)
-    same_ids = {
-        n.replace("t1", "t0"): [("new", 0.9, {"lm": 1}, h[0][3]), *h] for n, h in new.items()
-    }
-    diagnose(open_lists(tmp_path, same_ids), {"t0-1": "play jazz"}, rating=by_word.rating)
-    assert "learnt from" not in caplog.text
-    old, old_right = noisy_lists(3)
-    diagnose(open_lists(tmp_path, old | new), old_right | right, rating=by_word.rating)
-    assert "learnt from 3 of these 8 texts" in caplog.text
 
 
 @agent(name="speech", scale="probability")

@@ -15,7 +15,7 @@ from tests.lists import noisy_lists, open_lists, write_references
 def test_a_telling_word_is_learnt_named_and_works_on_other_texts(by_word, tmp_path):
     assert by_word.greedy < 0.5
     assert by_word.held_out == by_word.best == 1
-    assert "please" in by_word.rating.summary[-2] and "peas" in by_word.rating.summary[-1]
+    assert "please" in by_word.summary[-2] and "peas" in by_word.summary[-1]
     texts, right = noisy_lists(30, seed=1)
     assert diagnose(open_lists(tmp_path, texts), right, rating=by_word.rating).chosen == 1
 
@@ -23,7 +23,7 @@ def test_a_telling_word_is_learnt_named_and_works_on_other_texts(by_word, tmp_pa
 def test_a_telling_score_is_learnt_without_words(by_score):
     assert by_score.held_out == 1
     assert "words" not in by_score.data()["features"]
-    assert 'a better "lm" in speech' in by_score.rating.summary[1]
+    assert 'a better "lm" in speech' in by_score.summary[1]
 
 
 def test_the_words_of_the_text_are_learnt_beside_those_of_the_value(tmp_path):
@@ -95,6 +95,67 @@ def test_a_group_cannot_teach_its_own_held_out_texts(tmp_path):
     assert learn(data, references, metric="accuracy").held_out < 0.65
 
 
+def test_each_speakers_own_words_are_no_gain_by_default(reference):
+    learnt = learn(reference / "faults/verdicts/own-words.csv")
+    data = learnt.data()
+    assert (data["greedy"], data["held_out"], data["group"]) == (0.5, 0.5, "speaker")
+    assert data["intervals"]["held_out"][0] < 0.5 < data["intervals"]["held_out"][1]
+    assert "nothing better than JOINT: accuracy in result stays at 50.0 %" in learnt.headline
+    assert "groups by speaker" in learnt.detail
+
+
+def among_speakers(folder, speakers, sign):
+    texts, right = noisy_lists(60, sign=sign)
+    groups = {text_id: f"s{n % speakers}" for n, text_id in enumerate(texts)}
+    references = write_references(folder / "r.csv", "intent", right, groups)
+    return learn(open_lists(folder, texts), references)
+
+
+@pytest.mark.parametrize("speakers", [2, 3, 5])
+def test_few_groups_are_held_out_whole_and_prove_no_gain(tmp_path, speakers):
+    learnt = among_speakers(tmp_path, speakers, "score")
+    assert (learnt.held_out, len(learnt.rating.folds)) == (1, speakers)
+    assert "could be chance" in learnt.headline
+    assert f"{speakers} groups by speaker" in learnt.detail and "So few groups" in learnt.detail
+
+
+def test_with_two_groups_neither_has_a_say_in_its_own_fold(tmp_path):
+    texts, right = noisy_lists(60, sign="score")
+    groups = {text_id: f"s{n % 2}" for n, text_id in enumerate(texts)}
+    other = right | {n: texts[n][2][3][1][0] for n in texts if groups[n] == "s0"}
+    data, ratings = open_lists(tmp_path, texts), []
+    for gold in (right, other):
+        learnt = learn(data, write_references(tmp_path / "r.csv", "intent", gold, groups))
+        ratings.append(learnt.rating.rate(block_of(data["t0-0"])).tolist())
+    assert ratings[0] == ratings[1]
+
+
+def test_groups_too_few_for_words_are_named_as_the_reason(tmp_path):
+    pairs = ("yes", "no"), ("no", "yes")
+    texts = {f"t{n}": [(pairs[n % 2][0], 0.6), (pairs[n % 2][1], 0.4)] for n in range(60)}
+    groups = {f"t{n}": f"s{n % 3}" for n in range(60)}
+    references = write_references(tmp_path / "r.csv", "speech", dict.fromkeys(texts, "no"), groups)
+    learnt = learn(open_lists(tmp_path, texts), references)
+    assert learnt.fell_back and "So few groups cannot show what words tell" in learnt.detail
+
+
+def test_a_gain_that_needs_another_transcript_is_credited_to_its_layer(by_word):
+    assert by_word.without_earlier_layers == by_word.greedy
+    assert by_word.data()["share_from_earlier_layers"] == 1
+    assert "choice in speech" in by_word.detail and "all of the gain" in by_word.detail
+
+
+def test_a_gain_in_the_last_layer_alone_is_not_credited_to_earlier_ones(tmp_path):
+    intents = [("stop", 0.6), ("play", 0.4)]
+    texts = {f"t{n}": [("a", 0.6, intents), ("b", 0.4, intents)] for n in range(30)}
+    data = open_lists(tmp_path, texts)
+    learnt = learn(data, dict.fromkeys(texts, "play"))
+    assert (learnt.greedy, learnt.without_earlier_layers, learnt.held_out) == (0, 1, 1)
+    assert "none of the gain" in learnt.detail
+    first_layer = learn(data, dict.fromkeys(texts, "b"), layer="speech")
+    assert (first_layer.held_out, first_layer.share_from_earlier_layers) == (1, None)
+
+
 def test_the_gold_of_a_fold_has_no_say_in_its_choices(tmp_path):
     texts, right = noisy_lists(60, sign="score")
     data = open_lists(tmp_path, texts)
@@ -138,9 +199,9 @@ def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "_NODES_AT_ONCE", 50)
     texts, right = noisy_lists(30)
     data = open_lists(tmp_path, texts, words={n: f"play it {n[-1]}" for n in texts})
-    rating = learn(data, right).rating
+    rating = learn(data, right).rating.whole
     assert len(rating.layers[1]["words"]) == 6
-    given, fitted = fits[-1]
+    given, fitted = [x for x in fits if x[0] is fits[0][0]][-1]  # the rest are of the cut trees
     ratings = rating.rate(data.blocks[0]).reshape(30, 6)
     expected = fitted.rate(given, np.arange(30)).reshape(30, 6)
     assert ratings - ratings[:, :1] == pytest.approx(expected, abs=1e-7)
@@ -157,8 +218,8 @@ def test_the_deep_layers_of_a_tree_share_their_weights(tmp_path, names):
     data = open_lists(tmp_path, texts, layers=[names.format(n + 1) for n in range(30)])
     right = dict.fromkeys(texts, "right")
     learnt = learn(data, right)
-    assert len(learnt.rating.layers) == 8
-    assert f'"right" in {names.format(8)} and below' in learnt.rating.summary[-2]
+    assert len(learnt.rating.whole.layers) == 8
+    assert f'"right" in {names.format(8)} and below' in learnt.summary[-2]
     assert learnt.held_out == diagnose(data, right, rating=learnt.rating).chosen == 1
 
 
@@ -191,7 +252,7 @@ def test_too_little_gold_and_too_few_groups_are_refused(tmp_path):
     with pytest.raises(AafError, match="at least 10 texts, and there is gold for 9"):
         learn(data, dict(list(right.items())[:9]))
     references = write_references(tmp_path / "r.csv", "intent", right)
-    with pytest.raises(AafError, match='"speaker" has 1 value'):
+    with pytest.raises(AafError, match="are 1 group by speaker, so no other"):
         learn(data, references, group="speaker")
     with pytest.raises(AafError, match='no column "speakers"'):
         learn(data, references, group="speakers")
@@ -208,9 +269,10 @@ def test_the_gain_of_the_plain_rating_is_not_credited_to_learning(tmp_path):
     found = repaired_by_joint(tmp_path)
     assert (found.greedy, found.held_out) == (0, 1)
     assert found.headline.startswith(
-        "Learning finds nothing better than JOINT: accuracy stays at 100"
+        "Learning finds nothing better than JOINT: accuracy in intent stays at 100"
     )
     assert found.detail.startswith("More gold may help")
+    assert found.share_from_earlier_layers is None
 
 
 def test_a_held_out_figure_that_differs_from_the_kept_rating_is_explained(reference):

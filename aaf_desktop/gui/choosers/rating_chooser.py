@@ -39,6 +39,7 @@ class RatingChooser(QWidget):
     def _fill(self) -> None:
         """A plug-in is listed by name, and loaded only when it is chosen."""
         from aaf_desktop.ratings.agreement_ratings import Consensus, Vote
+        from aaf_desktop.ratings.held_out import itself
         from aaf_desktop.ratings.rating_catalog import ratings_for
         from aaf_desktop.ratings.saved_ratings import saved_ratings
 
@@ -63,8 +64,8 @@ class RatingChooser(QWidget):
             )
         self.rating.setCurrentText(in_force.name)
         self.rating.setToolTip(tooltip(in_force.description))
-        self.over.setVisible(hasattr(in_force, "over"))
-        self.over.setCurrentIndex(self.over.findData(getattr(in_force, "over", "selected")))
+        self.over.setVisible(hasattr(whole := itself(in_force), "over"))
+        self.over.setCurrentIndex(self.over.findData(getattr(whole, "over", "selected")))
 
     def _choose(self) -> None:
         from aaf_desktop.ratings.layer_ratings import with_over

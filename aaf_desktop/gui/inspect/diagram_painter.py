@@ -103,7 +103,7 @@ class DiagramPainter:
             self._text(painter, rect, layer.title, self.theme.muted, lengths.font)
         width = 1.3 * lengths.ratings
         rect = QRectF(columns.width - width - 10, band.y() + 3, width, band.height() - 3)
-        self._text(painter, rect, tree.rated.rating.name, self.theme.muted, lengths.font, RIGHT)
+        self._text(painter, rect, tree.rated.title, self.theme.muted, lengths.font, RIGHT)
 
     def _edge(self, painter: QPainter, box: DiagramBox, area: QRectF) -> None:
         above = self.layout.boxes.get(box.branch.parent)

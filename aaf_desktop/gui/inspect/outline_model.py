@@ -55,7 +55,7 @@ def _columns(tree: RatedTree) -> list[OutlineColumn]:
     return [
         *(words or [OutlineColumn("values", layers, "What the branch takes.")]),
         OutlineColumn("confidence", "Confidence", "Of several hypotheses, the mean."),
-        OutlineColumn("rating", tree.rated.rating.name, rating),
+        OutlineColumn("rating", tree.rated.title, rating),
         OutlineColumn("paths", "Paths", "How many paths go through the branch."),
         OutlineColumn("gold", "Gold", "Keys 1 to 4 judge the highlighted hypothesis."),
     ]

@@ -19,10 +19,11 @@ from aaf_desktop.gui.parts.dialogs import choose_target
 from aaf_desktop.gui.parts.widgets import button
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.learning.scorer_file import SCORER_FILE, export_scorer
-from aaf_desktop.ratings.learned.learned_rating import LearnedRating
+from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.saved_ratings import (
     RATING_FILE,
     check_rating_name,
+    renamed,
     save_rating,
     saved_ratings,
 )
@@ -30,8 +31,8 @@ from aaf_desktop.views.learning_result import LearningResult
 
 _INTRO = (
     "Learns from the gold which paths are best, by the toolbar's layer and metric. The result is "
-    "measured on texts that it has not seen. If texts belong together, as one speaker's do, name "
-    "the column that says so."
+    "measured on texts that it has not seen. Texts of one group, such as a speaker's, are held out "
+    "together."
 )
 
 
@@ -82,43 +83,40 @@ class LearnDialog(JobDialog):
             )
             return result, result.headline, result.detail
 
-        self.run(work, lambda found: self._show(*found))
+        self.run(work, lambda outcome: self._show(*outcome))
 
     def _show(self, result: LearningResult, headline: str, detail: str) -> None:
         self.learnt = result
-        summary = "What did it learn?", "\n".join(result.rating.summary)
+        summary = "What did it learn?", "\n".join(result.summary)
         self.show_result(headline, detail, result.table, summary)
-        self.workspace.findings.note_held_out(result.rating.name, result.diagnosis)
         self.go.setProperty("primary", False)
         self.go.setText("Learn again")
         self.go.style().polish(self.go)
         self.use.setDefault(True)
         self.use.setFocus()
 
-    def _with_named(self, do: Callable[[LearnedRating], None]) -> None:
+    def _with_named(self, do: Callable[[Rating], None]) -> None:
         """The name may have been changed since learning."""
         assert self.learnt
         name = self.name.text().strip()
         try:
             check_rating_name(name)
-            do(replace(self.learnt.rating, name=name))
+            do(renamed(self.learnt.rating, name))
         except AafError as error:
             self.say(error, error=True)
 
-    def _use(self, rating: LearnedRating) -> None:
+    def _use(self, rating: Rating) -> None:
         """It is kept among the user's ratings, so that it is there another day."""
-        assert self.learnt
         save_rating(rating)
-        self.workspace.findings.note_held_out(rating.name, self.learnt.diagnosis)
         self.workspace.set_rating(rating)
         self.accept()
 
-    def _save(self, rating: LearnedRating) -> None:
+    def _save(self, rating: Rating) -> None:
         self._write("rating.json", "Rating (*.json)", RATING_FILE, partial(save_rating, rating))
 
-    def _export(self, rating: LearnedRating) -> None:
+    def _export(self, rating: Rating) -> None:
         assert self.learnt
-        export = partial(export_scorer, rating)
+        export = partial(export_scorer, replace(self.learnt.rating.whole, name=rating.name))
         self._write("scorer.py", "Python (*.py)", SCORER_FILE, export)
 
     def _write(

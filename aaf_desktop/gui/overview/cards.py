@@ -175,20 +175,13 @@ class RatingsCard(Card):
         diagnosis = findings.diagnosis
         metric = diagnosis.criterion.metric
         marks = [
-            _rating_mark(diagnosis, name, figure, partial(self._use, findings, name), _USE)
+            _rating_mark(diagnosis, name, figure, partial(self._use, findings, name))
             for name, figure in diagnosis.ratings.items()
         ]
         current = next(mark for mark in marks if mark.is_current)
-        always_shown = [current]
-        if learned := self.workspace.findings.held_out:
-            name, own = learned
-            listing = self.lister(text_lists.changed_by, own, name, own.outcomes.chosen.counts)
-            hint = "Lists the texts that it changed when they were held out."
-            marks.append(_rating_mark(diagnosis, f"{name} (held out)", own.chosen, listing, hint))
-            always_shown.append(marks[-1])
         direction = 1 if metric.higher_is_better else -1
         marks.sort(key=lambda mark: -direction * round(mark.value, 12))
-        foremost = sorted(marks, key=lambda mark: mark not in always_shown)[:_RATINGS_SHOWN]
+        foremost = sorted(marks, key=lambda mark: mark is not current)[:_RATINGS_SHOWN]
         few = [mark for mark in marks if mark in foremost]
         self.chart.titles = ("Rating", metric.heading, "Against greedy")
         self.chart.show_marks(marks if self._shows_all else few)
@@ -209,17 +202,17 @@ class RatingsCard(Card):
 
 
 def _rating_mark(
-    diagnosis: Diagnosis, name: str, figure: float, pressed: Callable[[], object], hint: str
+    diagnosis: Diagnosis, name: str, figure: float, pressed: Callable[[], object]
 ) -> ChartMark:
     metric = diagnosis.criterion.metric
     change = metric.number(figure - diagnosis.greedy, signed=True)
     is_better = (figure > diagnosis.greedy) == metric.higher_is_better
     return ChartMark(
-        name,
+        diagnosis.rating_title(name),
         figure,
         metric.number(figure),
         pressed,
-        hint,
+        _USE,
         "muted" if change[0] == "0" else "good" if is_better else "bad",
         remark=change,
         is_current=name == diagnosis.rating,

@@ -115,6 +115,9 @@ class OverviewTab(QScrollArea):
             for card in self._with_gold:
                 card.show_findings(findings)
             self._arrange([*self._with_gold])
+        elif findings.diagnosis.withheld:
+            self._say(*findings.conclusion)
+            self._arrange([])
         else:
             self._show_without_gold(findings)
         if findings and live.is_measuring_all:

@@ -27,9 +27,10 @@ from aaf_desktop.gui.parts.widgets import button, column, label, panel, row, too
 from aaf_desktop.gui.results.live_evaluation import method_of
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.learning.layer_weights import LayerWeightFit, fit_to_run
+from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.layer_ratings import MEANINGS, Aggregate, RatedOver, Term, Weighted
 from aaf_desktop.ratings.rating import Rating
-from aaf_desktop.ratings.saved_ratings import save_rating, saved_ratings
+from aaf_desktop.ratings.saved_ratings import renamed, save_rating, saved_ratings
 from aaf_desktop.views.report.score_tables import fit_sentences, fit_table
 
 _UNSAVED = "adjusted"
@@ -167,7 +168,7 @@ class WeightsPanel(QDockWidget):
         layers = list(variant.dataset.layers if variant else ())
         if layers != self._layers:
             self._build(layers)
-        terms = _terms_like(self._workspace.rating, len(layers))
+        terms = _terms_like(itself(self._workspace.rating), len(layers))
         for editor, term in zip(self.editors, terms, strict=False):
             editor.set_term(term)
 
@@ -188,7 +189,7 @@ class WeightsPanel(QDockWidget):
                 last = field
 
     def _rating(self, name: str) -> Weighted:
-        over: RatedOver = getattr(self._workspace.rating, "over", "selected")
+        over: RatedOver = getattr(itself(self._workspace.rating), "over", "selected")
         return Weighted(name, tuple(editor.term() for editor in self.editors), over)
 
     def _apply(self) -> None:
@@ -227,8 +228,9 @@ class WeightsPanel(QDockWidget):
             self._workspace.jobs.failed.emit(error)
 
     def _save(self) -> None:
-        rating = self._rating(self.name.text().strip())
-        name = rating.name
+        name, in_force = self.name.text().strip(), self._workspace.rating
+        is_unchanged = itself(in_force) == self._rating(in_force.name)
+        rating = renamed(in_force, name) if is_unchanged else self._rating(name)  # with its folds
         taken = any(saved.name.casefold() == name.casefold() for saved in saved_ratings())
         if not name:
             self.message.setText("Give the rating a name first.")
@@ -239,7 +241,7 @@ class WeightsPanel(QDockWidget):
         else:
             self._store(rating)
 
-    def _store(self, rating: Weighted) -> None:
+    def _store(self, rating: Rating) -> None:
         try:
             save_rating(rating)
         except AafError as error:

@@ -23,6 +23,7 @@ from aaf_desktop.measuring.statistics.comparison import (
 )
 from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds, column_named
 from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.held_out import held_out_title
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Dataset
 
@@ -121,6 +122,24 @@ class Diagnosis:
     def rating(self) -> str:
         return self.chosen_rating.name
 
+    def rating_title(self, name: str) -> str:
+        """A rating's name, as it stands beside its figure."""
+        return held_out_title(name, (self.outcomes.held_out[name] & self.counted).any())
+
+    @property
+    def held_out(self) -> int:
+        """How many of the texts the chosen rating learnt from, and so rates by its folds."""
+        return int((self.outcomes.held_out[self.rating] & self.counted).sum())
+
+    @property
+    def withheld(self) -> int:
+        """How many texts are left out, since a rating learnt from them and has no folds."""
+        return int(self.outcomes.withheld.sum())
+
+    @property
+    def without_gold(self) -> Flags:
+        return ~(self.outcomes.judged | self.outcomes.withheld)
+
     @property
     def group(self) -> str | None:
         return self.grouping.column
@@ -134,9 +153,14 @@ class Diagnosis:
     def _figure(self, counts: Floats) -> float:
         return self.criterion.metric.figure_over(counts[self.counted])
 
+    def _unrated_figure(self, counts: Floats) -> float:
+        """What owes nothing to a rating can be told even if all texts are withheld."""
+        runs = self.counted if self.has_figures else self.outcomes.withheld
+        return self.criterion.metric.figure_over(counts[runs])
+
     @cached_property
     def greedy(self) -> float:
-        return self._figure(self.outcomes.greedy.counts)
+        return self._unrated_figure(self.outcomes.greedy.counts)
 
     @cached_property
     def chosen(self) -> float:
@@ -144,7 +168,7 @@ class Diagnosis:
 
     @cached_property
     def best(self) -> float:
-        return self._figure(self.outcomes.best.counts)
+        return self._unrated_figure(self.outcomes.best.counts)
 
     @property
     def by_luck(self) -> float | None:

@@ -13,14 +13,16 @@ from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.progress import Progress, quiet, step
 from aaf_desktop.basics.ragged import Ints
 from aaf_desktop.basics.words import counted, keyword, shorten
-from aaf_desktop.measuring.evaluation.method import EvaluationMethod, judged_layers
+from aaf_desktop.measuring.evaluation.method import EvaluationMethod, JudgedLayer, judged_layers
 from aaf_desktop.measuring.evaluation.strategy_runs import PipelineRuns, StrategyRuns, pipeline_name
 from aaf_desktop.measuring.gaps import gaps_in, recall_is_unknown, require_coverage
+from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.measure import measure
 from aaf_desktop.measuring.statistics.grouping import Grouping, find_grouping
 from aaf_desktop.measuring.variants import by_strategy, distinct_names, pipelines_in
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric_catalog import F1, PRECISION
+from aaf_desktop.ratings.held_out import itself, seen_runs
 from aaf_desktop.ratings.layer_ratings import with_over
 from aaf_desktop.ratings.rating import Rating, TrainedRating
 from aaf_desktop.ratings.rating_catalog import (
@@ -52,6 +54,7 @@ class Evaluation:
     `texts` gives each run of the data set the number of its text. By that number, `judged` counts
     the classes that the gold gives, and `unjudged` the hypotheses of any run that have none.
     With `limits`, the gold is from a study of ranks, and only the ranks may be shown.
+    `withheld` names the ratings that learnt from all judged texts of some runs, and have no folds.
     """
 
     dataset: Dataset
@@ -62,6 +65,7 @@ class Evaluation:
     unjudged: Ints
     grouping: Grouping
     limits: GoldCoverage | None = None
+    withheld: Sequence[str] = ()
 
     @property
     def judged_sentence(self) -> str:
@@ -108,8 +112,8 @@ class Evaluation:
                 raise AafError(f'no judged run explores with the strategy "{name}"', remedy=remedy)
         rated = {name for x in self.pipelines for runs in x.strategies for name in runs.ratings}
         for rating in self.method.ratings:
-            if rating.name not in rated:
-                if isinstance(rating, TrainedRating):
+            if rating.name not in (*rated, *self.withheld):
+                if isinstance(itself(rating), TrainedRating):
                     rating.rate(self.dataset.blocks[0])  # its own error names what the runs lack
                 remedy = "Choose another rating."
                 raise AafError(f'the rating "{rating.name}" fits none of the runs', remedy=remedy)
@@ -140,11 +144,14 @@ def evaluate_dataset(
         for runs in pipeline.strategies
         for layer, outcomes in zip(pipeline.layers, runs.outcomes, strict=True)
     }
-    parts, pipelines = pipelines_in(dataset), []
+    parts, pipelines, withheld = pipelines_in(dataset), [], dict[str, None]()
     for name, part in zip(distinct_names(map(pipeline_name, parts)), parts, strict=True):
         layers, strategies = judged_layers(part, method), []
         for strategy, runs in by_strategy(part).items() if layers else ():
-            chosen, others = _ratings(runs, method, layers[-1].criterion)
+            untestable = [x for x in method.ratings if _leaves_no_text(x, runs, layers)]
+            withheld |= dict.fromkeys(rating.name for rating in untestable)
+            testable = tuple(rating for rating in method.ratings if rating not in untestable)
+            chosen, others = _ratings(runs, replace(method, ratings=testable), layers[-1].criterion)
             outcomes = [
                 measure(
                     runs,
@@ -172,7 +179,19 @@ def evaluate_dataset(
         if any(runs.judged.any() for runs in strategies):
             pipelines.append(PipelineRuns(name, part, layers, strategies))
     judged, unjudged = _count_classes(dataset, parts, texts)
-    return Evaluation(dataset, method, pipelines, texts, judged, unjudged, grouping, limits)
+    return Evaluation(
+        dataset, method, pipelines, texts, judged, unjudged, grouping, limits, [*withheld]
+    )
+
+
+def _leaves_no_text(rating: Rating, runs: Dataset, layers: Sequence[JudgedLayer]) -> bool:
+    """Whether its figures are withheld on all runs with gold."""
+    withheld = [seen_runs(rating, block).withheld for block in runs.blocks]
+    return any(map(np.any, withheld)) and not any(
+        (grade_paths(runs, block, layer.criterion).judged & ~is_withheld).any()
+        for block, is_withheld in zip(runs.blocks, withheld, strict=True)
+        for layer in layers
+    )
 
 
 def _ratings(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import hashlib
 import logging
 import math
@@ -22,24 +21,13 @@ from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE, feature
 from aaf_desktop.ratings.learned.scoring import LayerWeights, ScoredNode, TextFeatures
 from aaf_desktop.ratings.rating import Rating, shares_per_layer
 from aaf_desktop.ratings.rating_catalog import rating_from_spec, rating_spec
-from aaf_desktop.trees.dataset import Block, Dataset
+from aaf_desktop.trees.dataset import Block
 from aaf_desktop.trees.nodes import Trees
 
 MOST_LAYERS = 8
 """With weights of their own. Deeper ones share the last of them, as a search's steps do."""
 
-_MARK_BYTES = 6
-_MARK_LENGTH = 8  # in base 64
 _log = logging.getLogger(__name__)
-
-
-def text_marks(block: Block) -> Iterator[str]:
-    """A fingerprint of each text. Ids alone would not do: other data has the ids 1, 2, 3 too."""
-    trees = block.trees
-    firsts = trees.values_of(trees.path_nodes(0)[trees.greedy])
-    for text in zip(block.ids, block.words, firsts, strict=True):
-        digest = hashlib.blake2b("\0".join(text).encode(), digest_size=_MARK_BYTES).digest()
-        yield base64.b64encode(digest).decode()
 
 
 def blank_layer(name: str, scale: str = "score") -> LayerWeights:
@@ -62,16 +50,17 @@ def measure_names(layer: LayerWeights) -> list[str]:
 class LearnedRating:
     """A weighted sum of the features of a path's nodes, as `learn` finds it.
 
-    `summary` says in sentences what was learnt, and `learnt_from` holds the texts' fingerprints.
-    `plain` rates in place of the weights where nothing beat a rating that they cannot express.
+    `summary` says in sentences what was learnt. `plain` rates in place of the weights where
+    nothing beat a rating that they cannot express. One that `is_fold` gets only some of the texts,
+    which may all lack a rare score.
     """
 
     name: str
     layers: Sequence[LayerWeights]
     description: str = "A learned rating."
     summary: Sequence[str] = ()
-    learnt_from: str = ""
     plain: Rating | None = None
+    is_fold: bool = False
 
     def __repr__(self) -> str:
         return f"<LearnedRating {self.name!r}: {self.description}>"
@@ -130,7 +119,7 @@ class LearnedRating:
         lacking = [
             f'"{name}" in {layer["name"]}'
             for name, layer, unknown in self._unknown_scores(trees)
-            if unknown.all() and (name in layer["needed"] or len(trees) > 1)
+            if unknown.all() and (name in layer["needed"] or (len(trees) > 1 and not self.is_fold))
         ]
         if not lacking:
             return None
@@ -167,16 +156,6 @@ class LearnedRating:
     def fingerprint(self) -> str:
         return hashlib.sha256(json_bytes(self.spec())).hexdigest()[:12]
 
-    @cached_property
-    def _marks(self) -> frozenset[str]:
-        starts = range(0, len(self.learnt_from), _MARK_LENGTH)
-        return frozenset(self.learnt_from[start : start + _MARK_LENGTH] for start in starts)
-
-    def seen_texts(self, dataset: Dataset) -> Flags:
-        """For each run, whether the rating learnt from its text."""
-        marks = chain.from_iterable(map(text_marks, dataset.blocks))
-        return np.array([mark in self._marks for mark in marks], bool)
-
     def spec(self) -> dict[str, Any]:
         """The rating as JSON data."""
         return {
@@ -186,7 +165,6 @@ class LearnedRating:
             "summary": list(self.summary),
             "plain": self.plain and rating_spec(self.plain),
             "layers": list(self.layers),
-            "learnt_from": self.learnt_from,
         }
 
 
@@ -196,18 +174,17 @@ class _StoredRating:
     layers: list[LayerWeights]
     description: str = "A learned rating."
     summary: tuple[str, ...] = ()
-    learnt_from: str = ""
     plain: Any = None
 
 
-def learned_from_spec(spec: Mapping[str, Any]) -> LearnedRating:
+def learned_from_spec(spec: Mapping[str, Any], *, is_fold: bool = False) -> LearnedRating:
     stored = typed(spec, _StoredRating)
     if not stored.layers:
         raise AafError('a learned rating needs "layers"')
     for layer in stored.layers:
         _check_layer(layer)
     plain = None if stored.plain is None else rating_from_spec(stored.plain)
-    return LearnedRating(**vars(replace(stored, plain=plain)))
+    return LearnedRating(**vars(replace(stored, plain=plain)), is_fold=is_fold)
 
 
 def _check_layer(layer: LayerWeights) -> None:

@@ -28,13 +28,14 @@ def features_of(
     columns = number_columns(trees)
     names, table = list(columns), np.column_stack(list(columns.values()))
     parents = np.where(trees.parent < 0, -1, trees.parent - trees.offsets[trees.tree])
-    for number, own in enumerate(trees.node_ranges()):
-        rows = slice(own.start, own.stop)
+    values = trees.answers_of(np.arange(len(parents)))
+    for number, span in enumerate(trees.node_ranges()):
+        rows = slice(span.start, span.stop)
         numbers = [dict(zip(names, row, strict=True)) for row in table[rows].tolist()]
         for node, column in np.argwhere(np.isnan(table[rows])).tolist():
             del numbers[node][names[column]]
-        shape = parents[rows].tolist(), trees.depth[rows].tolist(), trees.values[rows]
+        shape = parents[rows].tolist(), trees.depth[rows].tolist(), values[rows]
         nodes = list(map(ScoredNode, *shape, numbers))
         paths = slice(*trees.path_offsets[number : number + 2])
-        ends = trees.leaves[paths][trees.choosable[paths]] - own.start
+        ends = trees.leaves[paths][trees.choosable[paths]] - span.start
         yield TextFeatures(layers, texts[number], nodes, ends.tolist())

@@ -39,7 +39,8 @@ class LayerWeights(TypedDict):
 
 
 class ScoredNode(NamedTuple):
-    """A hypothesis in its tree. `parent` is a position among the nodes, or -1.
+    """A hypothesis in its tree. `parent` is a position among the nodes, or -1. Where it has an
+    answer, that is its `value`.
 
     `numbers` has "confidence", on a scale that adds up, and "score NAME" for each named score.
     """
@@ -154,7 +155,8 @@ class TextFeatures:
             _, depth, value, _ = self.nodes[n]
             if depth == len(votes):
                 votes.append({})
-            votes[depth][value] = votes[depth].get(value, 0.0) + shares[n]
+            has_no_answer = not value and self.layers[n]["scale"] in ("sample", "system")
+            votes[depth][value] = 0.0 if has_no_answer else votes[depth].get(value, 0.0) + shares[n]
         return votes
 
     def _support(self) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
@@ -267,7 +269,8 @@ def rate_hypotheses(
 
     def add(siblings: Sequence[Mapping[str, Any]], parent: int, depth: int) -> None:
         for hypothesis in siblings:
-            value = unicodedata.normalize("NFC", str(hypothesis["value"]))
+            given_as = "value" if hypothesis.get("answer") is None else "answer"
+            value = unicodedata.normalize("NFC", str(hypothesis[given_as]))
             numbers = numbers_of(layers[min(depth, len(layers) - 1)], hypothesis)
             given.append(hypothesis)
             nodes.append(ScoredNode(parent, depth, value, numbers))

@@ -14,6 +14,7 @@ from aaf_desktop.ratings.ordering import best_first
 from aaf_desktop.ratings.rating import Rating, rate_paths
 from aaf_desktop.trees.gold.judgments import Subject
 from aaf_desktop.trees.run import Run
+from aaf_desktop.views.held_out_notes import title_for_run
 
 _FIELDS = ("hits", "wrong", "precision", "recall", "f1")
 _BLOCK = 10_000  # paths
@@ -70,6 +71,7 @@ def paths_table(
         for place, path in enumerate(paths.tolist())
         for depth, layer in enumerate(run.layers)
     ]
-    title = f"The first {len(paths):,} of {run.path_count:,} paths under {rating.name}"
+    rated_by = title_for_run(rating, run)
+    title = f"The first {len(paths):,} of {run.path_count:,} paths under {rated_by}"
     columns = ["Path", "Layer", "Hits", "Wrong", "Precision, %", "Recall, %", "F1, %"]
     return Table("paths", title, columns, rows, "A dash is an undefined value.", digits=1)

@@ -20,6 +20,7 @@ from aaf_desktop.measuring.evaluation.series import (
 )
 from aaf_desktop.measuring.evaluation.strategy_runs import StrategyRuns
 from aaf_desktop.measuring.statistics.averages import mean_and_range
+from aaf_desktop.views.held_out_notes import evaluation_notes
 from aaf_desktop.views.report.score_tables import gold_note
 
 _CHANCE = "random order"
@@ -44,6 +45,10 @@ def left_out_note(focus: EvaluationFocus) -> str:
 
 def winner_sentence(focus: EvaluationFocus, ratings: Sequence[str] = ()) -> str:
     """Which rating ranks the best path highest, and where the chosen one stands."""
+    return " ".join([_winner(focus, ratings), *evaluation_notes(focus.evaluation)]).strip()
+
+
+def _winner(focus: EvaluationFocus, ratings: Sequence[str]) -> str:
     runs = focus.runs
     means = {
         name: mean

@@ -27,8 +27,8 @@ from aaf_desktop.measuring.statistics.significance import holm
 from aaf_desktop.metrics.criterion import MAPPINGS
 from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.metrics.metric_catalog import F1
-from aaf_desktop.ratings.layer_ratings import Weighted
 from aaf_desktop.views.conclusion import change_sentence
+from aaf_desktop.views.held_out_notes import evaluation_notes
 
 _RANGE = ("Texts", "Mean", "Min", "Max")
 _CHANGE = ("Change", "95 % from", "95 % to", "p")
@@ -40,7 +40,10 @@ def gold_note(evaluation: Evaluation) -> str:
     caution = "".join(f" {sentence}" for sentence in judgments.cautions)
     if evaluation.limits:
         caution += " Only hypotheses that differ between paths were judged, and can be hits."
-    return f"{mapping.capitalize()} mapping: {MAPPINGS[mapping]}.{caution}" if judgments else ""
+    classes = (
+        [f"{mapping.capitalize()} mapping: {MAPPINGS[mapping]}.{caution}"] if judgments else []
+    )
+    return " ".join([*classes, *evaluation_notes(evaluation)])
 
 
 def averaging_rule(method: EvaluationMethod) -> str:
@@ -186,8 +189,6 @@ def comparison_table(focus: EvaluationFocus) -> Table:
         f"Holm's correction covers "
         f"{counted(sum(not math.isnan(p) for p in corrected), 'test')}.",
     )
-    if any(isinstance(rating, Weighted) for rating in method.ratings):
-        note += " Weights that were chosen on these texts overstate their gain here."
     columns += ["p (Holm)", "Better", "Worse"]
     title = "The chosen path against greedy"
     return Table("comparison", title, columns, rows, note, method.metric.digits)

@@ -25,6 +25,7 @@ from aaf_desktop.views.diagnosis_tables import (
     lost_table,
     ratings_table,
 )
+from aaf_desktop.views.held_out_notes import diagnosis_notes
 from aaf_desktop.views.plots.diagnosis_plot import PAPER_SIZE, diagnosis_figure
 from aaf_desktop.views.plots.style import plot_files
 from aaf_desktop.views.report.facts import MODEL_LABELLED, method_table, provenance_table
@@ -110,6 +111,7 @@ class Report:
             return
         self._add_table("Diagnosis", summary_table(diagnosis))
         note = f"Judged {in_layer(diagnosis)}. The lines in (a) are 95 % intervals."
+        note = " ".join([note, *diagnosis_notes(diagnosis)])
         figure = partial(diagnosis_figure, diagnosis)
         self._add_plot(
             "Diagnosis", TitledPlot("diagnosis", "In one figure", figure, note, PAPER_SIZE)

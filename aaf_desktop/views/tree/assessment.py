@@ -54,11 +54,12 @@ def assess_text(
 ) -> TextAssessment | None:
     """By measuring this text alone, so that it agrees with the diagnosis of the data set.
 
-    None if the gold is that of a short study, which leaves too much of this text unjudged.
+    None if the gold is that of a short study, which leaves too much of this text unjudged, or if
+    the rating's figures are withheld on this text.
     """
     block = replace(block_of(rated.run), layers=dataset.layers)
     alone = replace(dataset, blocks=[block])
-    if limiting_coverage(alone):
+    if limiting_coverage(alone) or rated.is_withheld:
         return None
     outcomes = measure(alone, criterion, [rated.rating], progress=progress)
     diagnosis, metric = (

@@ -16,10 +16,17 @@ from aaf_desktop.views.tree.rated_run import RatedRun
 
 _NEGLIGIBLE = 0.01  # a layer's gap, as a share of the largest
 _NAMED = 2  # layers or values in one clause
+_HELD_OUT = "This text is held out: the fold that did not learn from it rates it."
+_WITHHELD = "The rating learnt from this text, so its figure is withheld."
 
 
 def what_happened(tree: RatedTree, assessed: TextAssessment | None) -> str:
     """Why the chosen path won and, given gold, what that was worth and where a better one lies."""
+    seen = _HELD_OUT if tree.rated.is_held_out else _WITHHELD if tree.rated.is_withheld else ""
+    return f"{_choice_and_worth(tree, assessed)} {seen}".rstrip()
+
+
+def _choice_and_worth(tree: RatedTree, assessed: TextAssessment | None) -> str:
     if assessed is None:
         return why_chosen(tree)
     if assessed.outcome is TextOutcome.UNJUDGED:

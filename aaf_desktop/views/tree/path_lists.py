@@ -16,6 +16,7 @@ from aaf_desktop.ratings.rating import Rating, rate_paths
 from aaf_desktop.ratings.rating_catalog import default_rating
 from aaf_desktop.trees.dataset import block_of
 from aaf_desktop.trees.run import Entry, Run
+from aaf_desktop.views.held_out_notes import title_for_run
 
 EMPTY_VALUE = "(empty)"
 
@@ -42,12 +43,18 @@ def paths_table(run: Run, rating: Rating, top: int | None = None) -> Table:
     paths = list(paths_best_first(run, rating, top))
     notes = dict.fromkeys(e.note for e in run.path(0).entries if e.note and not e.sets)
     shown = f"The best {len(paths):,} of " if len(paths) < run.path_count else ""
+    rated_by = title_for_run(rating, run)
     return Table(
         "paths",
         run.text,
         ["Rank", "Rating", *(layer.title for layer in run.layers)],
         [[path.rank, path.rating, *(", ".join(v) or None for v in path.result)] for path in paths],
-        " ".join([f"{shown}{counted(run.path_count, 'path')}, rated by {rating.name}.", *notes]),
+        " ".join(
+            [
+                f"{shown}{counted(run.path_count, 'path')}, rated by {rated_by}.",
+                *notes,
+            ]
+        ),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import Floats, Ints
+from aaf_desktop.ratings.held_out import held_out_title, seen_runs
 from aaf_desktop.ratings.ordering import best_first
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import block_of
@@ -26,6 +27,13 @@ class RatedRun:
     order: Ints
     ranks: Ints
     greedy: int
+    is_held_out: bool
+    is_withheld: bool
+
+    @property
+    def title(self) -> str:
+        """Of the column of ratings."""
+        return held_out_title(self.rating.name, self.is_held_out)
 
     def rank_of(self, path: int) -> int:
         """The position in `order`, from 1."""
@@ -50,7 +58,18 @@ def rate_run(run: Run, rating: Rating, *, progress: Progress = quiet) -> RatedRu
     order = _ordered(run, values, greedy)
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    return RatedRun(run, rating, values, rating.shares(block), order, ranks, greedy)
+    seen = seen_runs(rating, block)
+    return RatedRun(
+        run=run,
+        rating=rating,
+        values=values,
+        shares=rating.shares(block),
+        order=order,
+        ranks=ranks,
+        greedy=greedy,
+        is_held_out=bool(seen.held_out[0]),
+        is_withheld=bool(seen.withheld[0]),
+    )
 
 
 def _ordered(run: Run, values: Floats, greedy: int) -> Ints:

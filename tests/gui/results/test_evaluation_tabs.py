@@ -278,13 +278,23 @@ def test_fit_to_gold_sets_the_weights_and_shows_the_held_out_gain(qtbot, weights
     qtbot.keyClick(weights.fit_button, Qt.Key_Space)
     calm()
     assert workspace.rating.name == "fitted"
-    assert tuple(editor.term() for editor in weights.editors) == workspace.rating.terms
+    assert tuple(editor.term() for editor in weights.editors) == workspace.rating.whole.terms
     assert "Against ADD-AVERAGE" in weights.gain.text()
     assert "Against greedy" in weights.gain.text()
     workspace.set_judgments(Judgments())
     qtbot.keyClick(weights.fit_button, Qt.Key_Space)
     calm()
     assert "No text is judged" in weights.gain.text()
+
+
+def test_fitted_weights_stay_held_out_when_saved(qtbot, weights, workspace, calm):
+    qtbot.keyClick(weights.fit_button, Qt.Key_Space)
+    calm()
+    qtbot.keyClicks(weights.name, "mine")
+    qtbot.keyClick(weights.name, Qt.Key_Return)
+    calm()
+    assert find_rating("mine") == workspace.rating
+    assert workspace.diagnosis.rating_title("mine") == "mine (held out)"
 
 
 def test_in_a_narrow_window_the_texts_give_way_to_the_weights(qtbot, window, ranks, calm):

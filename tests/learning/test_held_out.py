@@ -1,0 +1,163 @@
+import csv
+import json
+import runpy
+from pathlib import Path
+from random import Random
+from unittest.mock import patch
+
+import pytest
+
+from aaf_desktop import AafError, compare, diagnose, find_rating, learn, rated_paths, write_report
+from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
+from aaf_desktop.ratings.held_out import seen_runs
+from aaf_desktop.ratings.saved_ratings import save_rating
+from aaf_desktop.views.chosen_paths import export_results
+from aaf_desktop.views.tree.rated_run import rate_run
+from tests.lists import noisy_lists, open_lists, write_references
+
+FROZEN = Path(__file__).parents[1] / "frozen"
+
+
+def word_lists(count, seed=0):
+    """Which word is right is chance, so that all there is to learn is these very texts."""
+    random, words = Random(seed), [f"w{n}" for n in range(40)]
+    values = {f"t{n}": [" ".join(random.sample(words, 4)) for _ in "ab"] for n in range(count)}
+    texts = {n: [(a, 0.6), (b, 0.4)] for n, (a, b) in values.items()}
+    return texts, {n: random.choice(pair) for n, pair in values.items()}
+
+
+@pytest.fixture(scope="module")
+def overfitted(tmp_path_factory):
+    folder, (texts, right) = tmp_path_factory.mktemp("overfitted"), word_lists(60)
+    data = open_lists(folder, texts)
+    with patch.object(SettingsChooser, "choose", return_value=CANDIDATES[-2]):
+        learnt = learn(data, right, metric="accuracy")
+    return data, right, learnt, learnt.save(folder / "rating.json")
+
+
+@pytest.fixture
+def older(overfitted, tmp_path):
+    """The same rating as version 2 stored it."""
+    stored = json.loads(overfitted[3].read_text("utf-8"))
+    stored |= {"version": 2, "learnt_from": "".join(x["texts"] for x in stored.pop("folds"))}
+    (tmp_path / "older.json").write_text(json.dumps(stored), "utf-8")
+    return tmp_path / "older.json"
+
+
+def test_diagnose_and_compare_give_the_held_out_figure_of_learning(overfitted):
+    data, right, learnt, file = overfitted
+    flattered = diagnose(data, right, metric="accuracy", rating=learnt.rating.whole).chosen
+    diagnosis = diagnose(data, right, metric="accuracy", rating=file)
+    assert diagnosis.chosen == learnt.held_out < flattered - 0.2
+    assert (diagnosis.gain, diagnosis.rows) == (learnt.gain, learnt.diagnosis.rows)
+    assert "Chosen by learned (held out)" in str(diagnosis)
+    assert diagnosis.data()["held_out_texts"] == 60
+    both = compare(data, data, right, metric="accuracy", ratings=(None, file))
+    assert both.b == learnt.held_out and "held out on the 60 texts" in both.conclusion.detail
+
+
+def test_the_reports_latex_has_the_held_out_figure_and_says_so(overfitted, tmp_path):
+    data, right, learnt, file = overfitted
+    write_report(data, tmp_path, references=right, metric="accuracy", ratings=file)
+    assert f"Chosen by learned (held out) & {100 * learnt.held_out:.1f}" in (
+        tmp_path / "tables/diagnosis.tex"
+    ).read_text("utf-8")
+    for table in ("comparison", "ranks-overview.beam"):
+        assert "held out on the 60" in (tmp_path / f"tables/{table}.tex").read_text("utf-8")
+
+
+def test_trees_and_lists_are_held_out_while_export_and_scorer_are_not(overfitted, tmp_path):
+    data, _, learnt, file = overfitted
+    rating, held_out = find_rating(file), learnt.diagnosis.outcomes.chosen
+    assert [rate_run(run, rating).best for run in data] == held_out.path.tolist()
+    assert [next(rated_paths(run, rating)).result[0][0] for run in data] == held_out.value.tolist()
+    assert rate_run(data[0], rating).title == "learned (held out)"
+    export_results(data, tmp_path / "chosen.csv", lambda run: [rating])
+    with (tmp_path / "chosen.csv").open(encoding="utf-8-sig") as lines:
+        exported = [row["speech"] for row in csv.DictReader(lines)]
+    choose = runpy.run_path(learnt.export(tmp_path / "scorer.py"))["choose"]
+    lists = ([{"value": v, "confidence": p} for v, p in x] for x in word_lists(60)[0].values())
+    assert exported == [choose(hypotheses)[0]["value"] for hypotheses in lists]
+    assert exported != held_out.value.tolist()
+
+
+def test_other_texts_with_the_same_ids_are_rated_by_the_whole_rating(overfitted, tmp_path):
+    rating, (block,) = overfitted[2].rating, open_lists(tmp_path, word_lists(20, 1)[0]).blocks
+    assert rating.rate(block).tolist() == rating.whole.rate(block).tolist()
+    assert not seen_runs(rating, block).held_out.any()
+
+
+def test_a_text_is_still_held_out_when_another_system_orders_it_otherwise(overfitted, tmp_path):
+    texts = {n: [("new", 0.9), *hypotheses] for n, hypotheses in word_lists(60)[0].items()}
+    assert seen_runs(overfitted[2].rating, open_lists(tmp_path, texts).blocks[0]).held_out.all()
+
+
+def test_a_text_with_words_is_known_whatever_its_hypotheses(tmp_path):
+    texts, right = noisy_lists(30, sign="score")
+    words = {n: f"say {n}" for n in texts}
+    rating = learn(open_lists(tmp_path, texts, words=words), right).rating
+    others = open_lists(tmp_path, {n: [("new", 1)] for n in texts}, words=words)
+    assert seen_runs(rating, others.blocks[0]).held_out.all()
+
+
+def test_a_fold_rates_texts_that_all_lack_a_rare_score(tmp_path):
+    texts, right = noisy_lists(40, sign="score")
+    for hypotheses in (texts["t0-0"], texts["t0-1"]):
+        for rank, hypothesis in enumerate(hypotheses):
+            hypothesis[2]["rare"] = rank
+    data = open_lists(tmp_path, texts)
+    file = learn(data, right).save(tmp_path / "rating.json")
+    assert diagnose(data, right, rating=file).chosen == 1
+
+
+def test_an_older_file_is_measured_on_the_other_texts_alone(older, tmp_path, caplog):
+    texts, right = word_lists(75)
+    data = open_lists(tmp_path, texts)
+    diagnosis = diagnose(data, right, metric="accuracy", rating=older)
+    others = diagnose(data.take(range(60, 75)), right, metric="accuracy", rating=older)
+    assert (diagnosis.texts, diagnosis.withheld) == (15, 60)
+    assert (diagnosis.greedy, diagnosis.chosen) == (others.greedy, others.chosen)
+    assert "Left out 60 texts that the rating learnt from" in str(diagnosis)
+    assert diagnosis.data()["texts_without_gold"] == 0 and "without gold" not in caplog.text
+    assert compare(data, data, right, metric="accuracy", ratings=(None, older)).texts == 15
+
+
+def test_with_no_other_text_an_older_file_has_no_figure(overfitted, older, tmp_path, aaf):
+    data, right, learnt, _ = overfitted
+    references = write_references(tmp_path / "r.csv", "speech", right)
+    given = tmp_path / "lists.csv", "--references", references, "--metric", "accuracy"
+    open_lists(tmp_path, word_lists(60)[0])
+    figures = aaf("diagnose", *given, "--rating", older, "--json").json
+    assert (figures["chosen"], figures["gain"], figures["withheld_texts"]) == (None, None, 60)
+    assert (figures["greedy"], figures["best"]) == (learnt.greedy, learnt.best)
+    assert "withheld" in figures["conclusion"]
+    assert aaf("compare", given[0], *given, "--rating", older, "--json").json["b"] is None
+    assert "No text is left" in aaf("compare", given[0], *given, "--rating", older).out
+    assert "withheld" in aaf("ranks", *given, "--rating", older).out
+    page = write_report(data, tmp_path / "report", references=right, ratings=older)
+    assert "withheld" in page.read_text("utf-8")
+
+
+def test_an_older_file_still_withholds_after_it_is_saved_again(tmp_path):
+    older = find_rating(FROZEN / "rating-2.json")
+    assert find_rating(save_rating(older, tmp_path / "again.json")) == older
+    assert [fold.rating for fold in older.folds] == [None]
+
+
+def test_the_frozen_file_with_folds_rates_as_it_did(tmp_path):
+    file = FROZEN / "rating-3-folds.json"
+    texts, right = noisy_lists(12, sign="score")
+    diagnosis = diagnose(open_lists(tmp_path, texts), right, rating=file)
+    assert (diagnosis.held_out, diagnosis.chosen) == (12, 1)
+    assert save_rating(find_rating(file), tmp_path / "r.json").read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "folds",
+    [3, [3], [{"texts": "x"}], [{"texts": 1, "rating": None}], [{"texts": "", "rating": 3}]],
+)
+def test_damaged_folds_are_refused(tmp_path, folds):
+    stored = json.loads((FROZEN / "rating-3.json").read_text("utf-8")) | {"folds": folds}
+    (tmp_path / "damaged.json").write_text(json.dumps(stored), "utf-8")
+    with pytest.raises(AafError, match=r"damaged\.json"):
+        find_rating(tmp_path / "damaged.json")
