@@ -172,13 +172,15 @@ def _score_paths(
     dataset: Dataset, method: EvaluationMethod, ratings: list[str] | None, top: int, json: bool
 ) -> None:
     from aaf_desktop.api.evaluating import require_gold
-    from aaf_desktop.measuring.gaps import gaps_in
+    from aaf_desktop.measuring.gaps import gaps_in, recall_is_unknown
     from aaf_desktop.measuring.layer_scores import score_layers
     from aaf_desktop.ratings.saved_ratings import chosen_ratings
     from aaf_desktop.views.report.path_tables import layers_table, path_records, paths_table
 
     require_gold(dataset)
     run = dataset[0]
+    if (coverage := dataset.judgments.coverage) and recall_is_unknown(dataset):
+        say(coverage.sentence)
     with progress_bar() as progress:
         progress("Scoring")
         scores = score_layers(run, dataset, method.mapping, normalise=method.normalise)

@@ -24,7 +24,7 @@ from aaf_desktop.sources.references.reference_readers import (
     ReferenceColumns,
     read_reference_columns,
 )
-from aaf_desktop.sources.speakers import SPEAKER, speakers_in
+from aaf_desktop.sources.speakers import SPEAKER, speakers_in, with_speakers_paired
 from aaf_desktop.stores.gold.judgment_forms import load_judgments
 from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.trees.dataset import NOT_RANKED, Dataset, failed_block
@@ -146,7 +146,8 @@ def with_references(
         replace(block, columns={**block.columns, **_cells(describing, block.ids)})
         for block in dataset.blocks
     ]
-    references = dataset.references.updated(References(layers))
+    paired = {x: with_speakers_paired(layers[x], dataset) for x in layers if x == "speech"}
+    references = dataset.references.updated(References({**layers, **paired}))
     judgments = _with_origin(dataset.judgments, _paths_in(given))
     return replace(dataset, blocks=blocks, references=references, judgments=judgments)
 

@@ -15,6 +15,7 @@ import numpy as np
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.measuring.block_gold import BlockGold
+from aaf_desktop.measuring.gaps import recall_is_unknown
 from aaf_desktop.measuring.outcomes import Picks
 from aaf_desktop.measuring.picking import PathPicker
 from aaf_desktop.metrics.criterion import Criterion
@@ -123,6 +124,9 @@ class RankingPicker(PathPicker):
         if block.trees.holds_several():
             cause = f"{criterion.metric.title} needs lists, in which each path ends in one value"
             raise AafError(cause, remedy="Choose another metric.")
+        coverage = dataset.judgments.coverage
+        if coverage and criterion.metric.name.startswith("recall") and recall_is_unknown(dataset):
+            raise AafError(coverage.sentence, remedy="Choose another metric.")
         super().__init__(dataset, block, replace(criterion, metric=GRADE))
         assert criterion.metric.rank
         self._metric, self._measure = criterion.metric, criterion.metric.rank

@@ -21,7 +21,7 @@ def run_facts(run: Run) -> dict[str, Any]:
 
 
 def dataset_facts(dataset: Dataset) -> dict[str, Any]:
-    first, ratings = dataset.blocks[0], compared_ratings(dataset, Criterion())
+    first, ratings = dataset.typical_block, compared_ratings(dataset, Criterion())
     return {
         "texts": len(dataset.positions),
         "runs": len(dataset),

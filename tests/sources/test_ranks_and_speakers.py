@@ -48,6 +48,14 @@ def test_utt2spk_beside_the_lists_or_their_references_names_the_speakers(tmp_pat
     assert diagnosis.group == "speaker"
 
 
+def test_overlapping_speakers_meet_the_references_that_suit_them(tmp_path):
+    (tmp_path / "1best_recog").mkdir()
+    (tmp_path / "1best_recog" / "text_spk1").write_text("u good night\nv yes\n")
+    (tmp_path / "1best_recog" / "text_spk2").write_text("u hello there\nv no\n")
+    right = {"u_spk1": "hello here", "u_spk2": "good night", "v_spk1": "yes", "v_spk2": "no"}
+    assert diagnose(tmp_path, right).greedy == 1 / 6
+
+
 def test_scores_that_are_written_as_text_are_read_under_any_key(tmp_path):
     hyps = [
         {"text": "1.5", "am": "-3.1", "lm": "-2", "zip": "10115", "version": "1.2"},

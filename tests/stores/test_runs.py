@@ -90,6 +90,16 @@ def test_a_run_of_format_version_1_opens_whole(name):
     assert (run.provenance.text_id, run.provenance.strategy) == ("frozen", "full")
 
 
+@pytest.mark.parametrize("suffix", [".json", ".aaf"])
+def test_runs_of_format_version_3_open_whole(suffix):
+    run = load_run(FROZEN / f"run-3{suffix}")
+    assert [path.result for path in run.paths] == [[["short"], [], []], [["long"], ["a"], ["b"]]]
+    assert run.tree.steps.tolist() == [-2, -1, -0.5, -3] and run.tree.greedy.tolist() == [0]
+    assert (run.choosable.tolist(), run.columns) == ([False, True], {"speaker": "ann"})
+    failed = load_run(FROZEN / f"run-3-failed{suffix}").tree
+    assert failed.failed[0] and failed.reason_of_failure(0) == "the request failed"
+
+
 texts = st.text(max_size=6).map(normal)
 hypotheses = st.builds(Hypothesis, texts, st.floats(), texts, texts)
 some_sets = st.lists(

@@ -29,9 +29,11 @@ from aaf_desktop.study.material import question_id
 from aaf_desktop.study.study_file import load_study
 from aaf_desktop.trees.dataset import block_of
 from aaf_desktop.trees.entries import Entries
-from aaf_desktop.trees.gold.judgments import Verdict, combined
+from aaf_desktop.trees.gold.coverage import GoldCoverage, text_mark
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, combined, subject
 from aaf_desktop.trees.hypothesis import HypothesisSet
-from aaf_desktop.trees.text_ids import words_of
+from aaf_desktop.trees.text_ids import TextId, words_of
+from tests.given import imported
 from tests.judged import scores_against
 from tests.study.cases import gold_from, results_file, saved_study
 
@@ -200,6 +202,25 @@ def test_coverage_travels_from_the_study_through_the_results_to_the_gold(aaf, tm
     assert set(coverage.texts) == set(draft.parts[0].coverage.texts)
     refused = aaf("study", "merge", results, "-o", tmp_path / "eagle", "--to", "eagle")
     assert refused.code and "cannot record" in refused.err and not (tmp_path / "eagle").exists()
+
+
+def test_a_study_of_the_results_gives_no_recall(aaf, tmp_path):
+    runs = uneven_runs(1)
+    save_judgments(study_gold(runs, "results"), tmp_path / "g.json")
+    assert diagnose(runs, gold=tmp_path / "g.json", metric="f1").metric == "precision"
+    save_run(runs[1], tmp_path / "run.json")
+    scored = aaf("score", tmp_path / "run.json", "--gold", tmp_path / "g.json", "--json")
+    assert {layer["recall"] for path in scored.json for layer in path["layers"]} == {None}
+    assert "recall and F1 are withheld" in scored.err
+
+
+def test_a_ranking_gives_no_recall_after_a_study_of_its_head():
+    data = imported("text_id,value,confidence\nq,a,0.6\nq,b,0.4")
+    coverage = GoldCoverage("results", texts=(text_mark(TextId("q")),))
+    gold = Judgments({TextId("q"): {subject(0, None, "a"): Verdict.CORRECT}}, coverage=coverage)
+    assert diagnose(data, gold=gold, metric="mrr").greedy == 1
+    with pytest.raises(AafError, match="withheld"):
+        diagnose(data, gold=gold, metric="recall@10")
 
 
 def test_a_short_studys_table_gives_the_gain_over_all_its_texts(tmp_path):

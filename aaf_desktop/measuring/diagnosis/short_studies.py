@@ -166,7 +166,7 @@ def measure_gains(
             if runs.blocks[0].is_baseline or not studied:
                 continue
             runs = runs.take(studied)
-            wanted = [x for x in ratings if x.fits(runs.blocks[0])] or _compared(runs, coverage)
+            wanted = [x for x in ratings if x.fits(runs.typical_block)] or _compared(runs, coverage)
             uncovered += [x.name for x in wanted if not coverage.has_rating(x.name)]
             if covered := [rating for rating in wanted if coverage.has_rating(rating.name)]:
                 groups = find_grouping(runs, group).numbers
@@ -179,9 +179,9 @@ def measure_gains(
 
 def _compared(runs: Dataset, coverage: GoldCoverage) -> list[Rating]:
     """A rating from a file has to be given again."""
-    suited = {rating.name: rating for rating in ratings_for(runs.blocks[0])}
+    suited = {rating.name: rating for rating in ratings_for(runs.typical_block)}
     named = [suited[name] for name in coverage.ratings if name in suited]
-    return named or [default_rating(runs.blocks[0])]
+    return named or [default_rating(runs.typical_block)]
 
 
 def _gains_of(

@@ -114,7 +114,7 @@ class Evaluation:
         for rating in self.method.ratings:
             if rating.name not in (*rated, *self.withheld):
                 if isinstance(itself(rating), TrainedRating):
-                    rating.rate(self.dataset.blocks[0])  # its own error names what the runs lack
+                    rating.rate(self.dataset.typical_block)  # its error names what the runs lack
                 remedy = "Choose another rating."
                 raise AafError(f'the rating "{rating.name}" fits none of the runs', remedy=remedy)
 

@@ -74,4 +74,4 @@ def paths_table(
     rated_by = title_for_run(rating, run)
     title = f"The first {len(paths):,} of {run.path_count:,} paths under {rated_by}"
     columns = ["Path", "Layer", "Hits", "Wrong", "Precision, %", "Recall, %", "F1, %"]
-    return Table("paths", title, columns, rows, "A dash is an undefined value.", digits=1)
+    return Table("paths", title, columns, rows, "A dash is undefined or withheld.", digits=1)

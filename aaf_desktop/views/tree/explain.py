@@ -132,6 +132,8 @@ def _lead(rated: RatedRun) -> str:
 
 
 def _unrated(rated: RatedRun, path: int) -> str:
+    if rated.run.tree.failed[0]:
+        return "stands for a failure"
     leaf = rated.run.path(path).leaf
     if leaf.note and not leaf.sets:
         is_ours = Ending.with_note(leaf.note).note == leaf.note
