@@ -74,11 +74,16 @@ MappingOption = Annotated[
 ]
 
 
-def pairs(settings: Sequence[str] | None, form: str) -> dict[str, str]:
+def pairs(
+    settings: Sequence[str] | None,
+    form: str,
+    split: Callable[[str, str], tuple[str, str, str]] = str.rpartition,
+) -> dict[str, str]:
+    """A layer's name may hold "=", and so may a path."""
     for setting in settings or []:
         if "=" not in setting:
             raise AafError(f'"{setting}" must have the form {form}')
-    return dict(setting.rpartition("=")[::2] for setting in settings or [])
+    return dict(split(setting, "=")[::2] for setting in settings or [])
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,8 @@ class SourceOptions:
         list[str] | None,
         Option(
             metavar="FIELD=COLUMN",
-            help="The column or JSON key of a field, such as confidence, rank or reference.",
+            help="The column, JSON key or path of a field: value, answer, confidence, reference, "
+            "correct, text_id, records and others.",
             rich_help_panel=_SOURCE,
         ),
     ] = None
@@ -136,6 +142,12 @@ class SourceOptions:
             rich_help_panel=_SOURCE,
         ),
     ] = None
+    pool: Annotated[
+        bool,
+        Option(
+            "--pool", help="Files that share a text hold samples of it.", rich_help_panel=_SOURCE
+        ),
+    ] = False
 
     @property
     def files(self) -> list[Path | None]:
@@ -147,7 +159,8 @@ class SourceOptions:
         return ReadOptions(
             format=self.format,
             collection=self.collection,
-            columns=pairs(self.column, "FIELD=COLUMN"),
+            columns=pairs(self.column, "FIELD=COLUMN", split=str.partition),
+            pool=self.pool,
             scales=pairs(self.scale, "LAYER=SCALE"),
             texts=self.texts,
             sheet=self.sheet,

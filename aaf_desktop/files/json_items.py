@@ -74,6 +74,13 @@ def first_documents(start: str, count: int) -> list[Any]:
     return documents or [first_document(start)]
 
 
+def first_record(start: str) -> dict[str, Any]:
+    """The first object of JSON Lines or of a list, as far as it is seen. Empty if there is none."""
+    document = first_document(start)
+    first = document[0] if isinstance(document, list) and document else document
+    return first if isinstance(first, dict) else {}
+
+
 def first_document(start: str) -> Any:
     """The first value in the start of a file, closed where it is cut off; None if it is no JSON."""
     if not begins_as_json(start):

@@ -18,6 +18,8 @@ FIELDS = (
     *("text_id", "id", "parent", "word", "start", "end"),
     *("description", "correct", "final", "scale", "rank", "reference"),
 )
+ON_REQUEST = ("answer", "tokens")
+"""Fields that no column fills by its name: an "answer" is as often the right one."""
 OTHER_NAMES = {
     "text": ("sentence", "utterance", "input", "question", "query"),
     "layer": ("stage", "step", "agent", "component"),
@@ -34,6 +36,15 @@ REFERENCE_NAMES = (
     *("truth", "ground_truth"),
 )
 """What a source that has a record per text calls the right values."""
+SAMPLE_NAMES = ("completion", "response", "generation", "sample", "rollout")
+"""What the output of a language model is called, which is drawn and not ranked."""
+_NAMES_BESIDE_SAMPLES = {
+    "value": SAMPLE_NAMES,
+    "text_id": ("task_id", "problem_id", "prompt_id", "example_id", "unique_id"),
+    "text": ("prompt", "problem"),
+    "correct": ("passed",),
+    "reference": (*REFERENCE_NAMES, "gt", "expected_answer"),
+}
 KNOWN_COLUMNS = (*FIELDS, "gold", *(name for names in OTHER_NAMES.values() for name in names))
 
 SUMS = ("total", "sum", "average", "mean")
@@ -79,6 +90,21 @@ def proposed_columns(columns: Collection[str]) -> dict[str, str]:
     return proposed
 
 
+def columns_of_samples(columns: Collection[str], given: Mapping[str, str]) -> dict[str, str]:
+    """The user's columns and, in a table of completions, those that such tables usually have."""
+    named = {keyword(name): keyword(column) for name, column in given.items()}
+    proposed = proposed_columns(columns)
+    if named.get("value", proposed["value"]) not in ("", *SAMPLE_NAMES):
+        return named
+    free = [column for column in columns if column not in named.values()]
+    usual = {
+        name: column
+        for name, names in _NAMES_BESIDE_SAMPLES.items()
+        if proposed[name] in ("", "id") and (column := next((n for n in names if n in free), ""))
+    }
+    return usual | named if "value" in usual | named else named
+
+
 def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[str, str]:
     """The column of each field that has one.
 
@@ -87,8 +113,9 @@ def matched_columns(columns: Collection[str], given: Mapping[str, str]) -> dict[
     """
     named = {keyword(name): keyword(column) for name, column in given.items()}
     for name in named:
-        if name not in FIELDS:
-            raise AafError(f'there is no field "{name}"', remedy=suggest(name, FIELDS))
+        if name not in (*FIELDS, *ON_REQUEST):
+            remedy = suggest(name, [*FIELDS, *ON_REQUEST])
+            raise AafError(f'there is no field "{name}"', remedy=remedy)
     _require(columns, [*filter(None, named.values())])
     ours = {name: name for name in FIELDS if name in columns and name not in named.values()}
     matched = ours | named

@@ -13,25 +13,38 @@ from pathlib import Path
 from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.plugins import load_plugin, plugin_names
 from aaf_desktop.basics.progress import Progress, quiet
-from aaf_desktop.basics.words import keyword
-from aaf_desktop.files.decoding import NotText, first_text, reading, start_of
+from aaf_desktop.basics.words import keyword, listed, natural_key
+from aaf_desktop.files.decoding import NotText, first_text, reading, start_of, suffix_of
 from aaf_desktop.files.own_files import own_kind
+from aaf_desktop.files.tables.headers import first_columns
+from aaf_desktop.sources.fields import KNOWN_COLUMNS, columns_of_samples, proposed_columns
 from aaf_desktop.sources.formats import (
+    anthropic,
     espnet,
+    evalplus,
     fairseq,
+    human_eval,
+    inspect_ai,
     kaldi,
     lines,
+    lm_eval,
     moses,
+    named_systems,
     openai,
     our_table,
+    qwen,
     squad,
     trec,
     wide,
 )
 from aaf_desktop.sources.nested_json import reader
+from aaf_desktop.sources.nested_json.flat_rows import has_record_per_hypothesis, names_paths
+from aaf_desktop.sources.shards import joined_rows
 from aaf_desktop.sources.source_format import Format, ReadOptions, UnknownFormat
 from aaf_desktop.sources.subwords import with_subwords_joined
 from aaf_desktop.sources.words_of_texts import with_collection, with_media_found, with_texts
+from aaf_desktop.stores.folder.folder_index import INDEX
+from aaf_desktop.stores.runs.run_files import find_runs
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows
 
 _BUILT_IN = (
@@ -41,12 +54,20 @@ _BUILT_IN = (
     fairseq.FORMAT,
     kaldi.FORMAT,
     squad.FORMAT,
+    inspect_ai.FORMAT,
+    lm_eval.FORMAT,
+    evalplus.FORMAT,
+    human_eval.FORMAT,
+    qwen.FORMAT,
+    anthropic.FORMAT,
     openai.FORMAT,
+    named_systems.FORMAT,
     reader.FORMAT,
     wide.FORMAT,
     our_table.FORMAT,
     lines.FORMAT,
 )
+_GENERAL = (reader.FORMAT, wide.FORMAT, our_table.FORMAT)
 _OTHER_NAMES = {"marian": "moses", "jsonl": "json", "csv": "table", "tsv": "table"}
 _OWN_FILES = {
     "run": ("a run", "It needs no import; aaf convert changes its format."),
@@ -89,8 +110,49 @@ def _plugin(name: str) -> Format:
 
 
 def recognised_format(path: Path) -> Format | None:
+    """A folder of shards has their format."""
+    return _own_format(shard_files(path)[0])
+
+
+def _own_format(path: Path) -> Format | None:
     start = start_of(path)
     return next((known for known in formats() if _recognises(known, path, start)), None)
+
+
+def shard_files(path: Path) -> list[Path]:
+    """The sources in a folder that holds no runs, and is no format's own. Else the path itself.
+
+    Summaries and inputs lie beside a tool's logs, so its format goes before the general ones.
+    A file that looks like the shards by its name is kept, so that damage to it is noticed.
+    """
+    if not path.is_dir() or _own_format(path) or _holds_runs(path):
+        return [path]
+    with reading(path):
+        names = sorted((file.name for file in path.iterdir()), key=natural_key)
+    files = [path / name for name in names if name[0] != "." and (path / name).is_file()]
+    by_file = {file: _own_format(file) for file in files if not own_kind(file)}
+    shards = [file for file, known in by_file.items() if known and known not in _GENERAL] or [
+        file for file, known in by_file.items() if known and _has_hypotheses(file, known)
+    ]
+    suffixes = set(map(suffix_of, shards)) - {"", ".txt", ".log"}
+    damaged = [file for file, known in by_file.items() if not known and suffix_of(file) in suffixes]
+    return [*shards, *damaged] or [path]
+
+
+def _holds_runs(folder: Path) -> bool:
+    return (folder / INDEX).exists() or any(own_kind(file) == "run" for file in find_runs(folder))
+
+
+def _has_hypotheses(file: Path, known: Format) -> bool:
+    """References and settings are tables and JSON too."""
+    if known is our_table.FORMAT:
+        columns = first_columns(file, KNOWN_COLUMNS)
+        return bool(
+            columns_of_samples(columns, {}).get("value") or proposed_columns(columns)["value"]
+        )
+    with suppress(AafError):
+        return known is wide.FORMAT or reader.has_hypotheses(file)
+    return True
 
 
 def _recognises(known: Format, path: Path, start: str) -> bool:
@@ -107,12 +169,15 @@ def format_of(path: Path, options: ReadOptions) -> Format:
     """The format that the options name, or else the one that recognises the file."""
     if options.format:
         return options.format if isinstance(options.format, Format) else _named(options.format)
+    path = shard_files(path)[0]
     with reading(path):
         path.stat()
         refuse_own_file(path)
         if options.lines_per_text is not None:
             return lines.FORMAT
-        recognised = recognised_format(path)
+        recognised = _own_format(path)
+        if recognised in (None, *_GENERAL) and names_paths(path, options):
+            return our_table.FORMAT if has_record_per_hypothesis(path, options) else reader.FORMAT
         if recognised in (wide.FORMAT, reader.FORMAT) and our_table.fits_corrections(path, options):
             return our_table.FORMAT
         if recognised is our_table.FORMAT and our_table.corrections_mean_lists(path, options):
@@ -164,31 +229,53 @@ def readable_formats() -> str:
 
 
 def grouped_sources(paths: Sequence[Path], options: ReadOptions) -> list[tuple[Path, ReadOptions]]:
-    """Each source with its options. Files that belong together, as TREC runs do, are one source."""
-    groups: dict[Format | Path, list[Path]] = {}
+    """Each source with its options. Files of one format are one source, and so are pooled ones."""
+    groups: dict[Format | Path | None, list[Path]] = {}
     for path in paths:
-        key: Format | Path = path
+        key: Format | Path | None = path
         with suppress(AafError):  # reading it says what is wrong
-            found = format_of(path, options)
-            key = found if found.takes_further_files else path
+            key = None if options.pool else format_of(path, options)
         groups.setdefault(key, []).append(path)
     return [(first, replace(options, further_files=rest)) for first, *rest in groups.values()]
 
 
 def read_source(path: Path, options: ReadOptions, progress: Progress = quiet) -> HypothesisRows:
-    chosen = format_of(path, options)
-    with reading(path):
+    by_format: dict[Format, list[Path]] = {}
+    for file in _files_of([path, *options.further_files]):
+        by_format.setdefault(format_of(file, options), []).append(file)
+    shards = {}
+    for chosen, files in by_format.items():
         if options.columns and not chosen.choices:
             _log.warning('The format "%s" has no columns, so --column is not used.', chosen.name)
+        for first, *further in [files] if chosen.takes_further_files else ([x] for x in files):
+            shards[first] = _read(chosen, first, replace(options, further_files=further), progress)
+    rows = joined_rows(shards, pool=options.pool)
+    if options.texts:
+        rows = with_texts(rows, Path(options.texts))
+    if options.collection:
+        rows = with_collection(rows, Path(options.collection))
+    if all(chosen.has_subwords for chosen in by_format) and not options.keep_subwords:
+        rows = with_subwords_joined(rows)
+    return rows
+
+
+def _files_of(paths: Sequence[Path]) -> list[Path]:
+    files: dict[Path, Path] = {}
+    for path in paths:
+        shards = shard_files(path)
+        if shards != [path]:
+            _log.warning(
+                "Read %s in %s.", listed([file.name for file in shards]), path.name or path
+            )
+        files |= {file.resolve(): file for file in shards}
+    return list(files.values())
+
+
+def _read(chosen: Format, path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
+    with reading(path):
         try:
             rows = chosen.read(path, options, progress)
         except UnknownFormat as error:
             error.remedy = f"{error.remedy or ''} {readable_formats()}".strip()
             raise
-    if options.texts:
-        rows = with_texts(rows, Path(options.texts))
-    if options.collection:
-        rows = with_collection(rows, Path(options.collection))
-    if chosen.has_subwords and not options.keep_subwords:
-        rows = with_subwords_joined(rows)
     return with_media_found(rows, path)

@@ -11,10 +11,10 @@ from aaf_desktop.files.json_items import first_document
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.tables.headers import first_columns
 from aaf_desktop.files.tables.workbooks import is_workbook
+from aaf_desktop.sources.chat_replies import is_batch_input
 from aaf_desktop.sources.fields import KNOWN_COLUMNS, proposed_columns
 from aaf_desktop.sources.format_catalog import recognised_format
 from aaf_desktop.sources.formats import our_table
-from aaf_desktop.sources.formats.openai import is_batch_input
 from aaf_desktop.sources.nested_json import reader
 from aaf_desktop.sources.nested_json.key_names import LISTS, TEXT_IDS, key_name, singular
 from aaf_desktop.sources.references.qrels import are_qrels

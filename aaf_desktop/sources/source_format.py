@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import keyword
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows
 
 
@@ -20,7 +21,8 @@ class ReadOptions:
 
     `texts` is a file with the texts' words. It is applied after any reader, and so are `scales`.
     `collection` has the words of a ranking's documents. `further_files` were given with the first.
-    With `lines_per_text`, the file is plain lines, and each is a hypothesis.
+    With `lines_per_text`, the file is plain lines, and each is a hypothesis. With `pool`, files
+    that share a text are its samples together.
     """
 
     format: str | Format | None = None
@@ -32,16 +34,23 @@ class ReadOptions:
     collection: str | os.PathLike[str] | None = None
     further_files: Sequence[Path] = ()
     lines_per_text: int | None = None
+    pool: bool = False
+
+    def column(self, name: str) -> str | None:
+        """What `columns` says for a field, however the field is spelt."""
+        return next((x.strip() for key, x in self.columns.items() if keyword(key) == name), None)
 
 
 class ColumnChoices(NamedTuple):
     """A file's columns or keys, and for each field the one that would be taken.
 
     That is "" where there is none, and None where only reading the file shows it.
+    `record` is the first one, as the file has it.
     """
 
     names: Sequence[str]
     proposed: Mapping[str, str | None]
+    record: Any = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Format:
 
     A format that heeds `ReadOptions.columns` has `choices`, from which a dialog offers them.
     With `has_subwords`, marks such as `@@ ` are joined in whatever it reads. With
-    `takes_further_files`, several files given together are read as one source. With
+    `takes_further_files`, it reads several files that are given together itself. With
     `can_be_cut`, the first lines of a large file are enough for a preview.
     """
 

@@ -25,8 +25,8 @@ from aaf_desktop.files.tables.table_files import (
     records_of,
 )
 from aaf_desktop.files.tables.workbooks import is_workbook
+from aaf_desktop.sources.chat_replies import batch_prompts, is_batch_input
 from aaf_desktop.sources.fields import OTHER_NAMES
-from aaf_desktop.sources.formats.openai import batch_prompts, is_batch_input
 from aaf_desktop.sources.references.squad_data import is_squad_data, squad_questions
 from aaf_desktop.trees.text_ids import text_id_for, unused_text_id
 

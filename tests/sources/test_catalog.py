@@ -72,7 +72,7 @@ def test_damaged_references_and_texts_end_in_a_result_or_our_own_error(tmp_path,
     file.write_bytes(data.draw(damaged(BESIDE[name].encode())))
     for option in ("references", "texts"):
         with suppress(AafError):
-            assert list(open_dataset(source, **{option: file}).ids) == ["u"]
+            assert list(open_dataset(source, **{option: file}).ids) == ["u", "v"]
 
 
 UNKNOWN = {

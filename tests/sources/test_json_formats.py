@@ -230,7 +230,7 @@ def test_a_batch_names_its_failed_requests_and_sums_logprobs(tmp_path):
     text = json_lines(failed) + write_source(tmp_path, "openai").read_text()
     rows = read(tmp_path / "batch.jsonl", text)
     assert hypotheses(rows) == [("q", "choice", "café", -1.5), ("q", "choice", "cave", -2)]
-    assert rows.layers == {"choice": "log-probability"}
+    assert rows.layers == {"choice": "sample"}
     assert list(rows.failures) == ["q0"]
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import compress, count
 from operator import ne
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -31,8 +31,11 @@ from aaf_desktop.files.tables.table_files import (
 from aaf_desktop.files.tables.workbooks import is_workbook
 from aaf_desktop.sources.fields import (
     KNOWN_COLUMNS,
+    ON_REQUEST,
     REFERENCE_NAMES,
+    SAMPLE_NAMES,
     SUMS,
+    columns_of_samples,
     is_cost,
     matched_columns,
     parse_scale,
@@ -41,12 +44,14 @@ from aaf_desktop.sources.fields import (
 from aaf_desktop.sources.formats.mentions import read_mentions
 from aaf_desktop.sources.formats.table_trees import layers_of_rows, numbered_cells, parents_of_rows
 from aaf_desktop.sources.formats.wide import numbered_columns
+from aaf_desktop.sources.nested_json.flat_rows import flat_table, names_paths
+from aaf_desktop.sources.nested_json.records import json_records
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions
 from aaf_desktop.stores.gold.judgments_file import FROM_COLUMN
 from aaf_desktop.trees.builder import Interner
 from aaf_desktop.trees.gold.judgments import Judgment
 from aaf_desktop.trees.gold.references import References
-from aaf_desktop.trees.hypothesis import Scale
+from aaf_desktop.trees.hypothesis import TOKENS, Scale
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, Mention, check_text_count
 from aaf_desktop.trees.text_ids import unused_text_id
 
@@ -99,12 +104,14 @@ def corrections_mean_lists(path: Path, options: ReadOptions) -> bool:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
+    if names_paths(path, options):
+        return table_rows(*flat_table(path, options))
     named = {keyword(name): keyword(column) for name, column in options.columns.items()}
     seen: set[str] = set()
 
     def refuse_early(cells: Mapping[str, Sequence[str]]) -> None:
         if not (named.get("value") or proposed_columns(cells)["value"]):
-            matched_columns(cells, options.columns)
+            matched_columns(cells, columns_of_samples(cells, options.columns))
         seen.update(cells.get(named.get("text_id", "text_id"), ()))
         check_text_count(len(seen))
 
@@ -115,7 +122,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
 
 def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> HypothesisRows:
     """`comment` stands above the header, and says where the labels come from."""
-    source = matched_columns(table.cells, options.columns)
+    given = columns_of_samples(table.cells, options.columns)
+    source = matched_columns(table.cells, given)
     if not table.count:
         raise AafError("there are no rows below the header")
     table = _without_footer(table, source)
@@ -127,6 +135,8 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
     if is_cost(source.get("confidence", "")) and not all(scales.values()):
         _log.warning('"%s" is read as a cost: lower is better.', source["confidence"])
         scales = {name: scale or "cost" for name, scale in scales.items()}
+    if source["value"].partition("_(")[0] in SAMPLE_NAMES and "rank" not in source:
+        scales[names[-1]] = scales[names[-1]] or "sample"
     unknown = np.full(table.count, np.nan)
     numbers = {
         n: table.numbers(source[n]) if n in source else unknown
@@ -139,12 +149,13 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         mentions = read_mentions(texts, about, starts, ends, table.place)
     final = _parsed(cells.get("final", ()), parse_yes_or_no, table.place, "final")
     # Which of several layers a column "reference" belongs to is for the user to say.
-    is_named = "reference" in map(keyword, options.columns)
-    if not is_named and (len(names) > 1 or "correct" in source):
+    if "reference" not in given and (len(names) > 1 or "correct" in source):
         source.pop("reference", None)
     right = _references(ids, text, cells["reference"]) if "reference" in source else {}
     others = [name for name in table.cells if name not in source.values()]
     columns, scores = _further_columns(table, others, text)
+    if "tokens" in source:
+        scores[TOKENS] = table.numbers(source["tokens"])
     return HypothesisRows(
         ids=ids,
         words=words,
@@ -159,6 +170,7 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         scores=scores,
         refs=cells.get("id"),
         descriptions=cells.get("description"),
+        answers=cells.get("answer"),
         mentions=mentions,
         labels=_labels(cells.get("correct", ()), table, names_a_model(comment)),
         columns=columns,
@@ -307,8 +319,14 @@ def _numbers_or_none(table: Columns, name: str) -> Floats | None:
 
 
 def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
-    names = list(first_columns(path, KNOWN_COLUMNS, options.sheet))
-    return ColumnChoices(names, proposed_columns(names))
+    columns = first_columns(path, KNOWN_COLUMNS, options.sheet)
+    record: Any = {name: cells[0] for name, cells in columns.items() if cells}
+    names, fields = list(columns), dict.fromkeys(ON_REQUEST, "")
+    if begins_as_json(start_of(path)):
+        record = next(json_records(path, options), ("", {}))[1]
+        names, fields = list(map(keyword, record)), fields | {"records": ""}
+    proposed = proposed_columns(names) | columns_of_samples(names, {})
+    return ColumnChoices(names, proposed | fields, record)
 
 
 FORMAT = Format(

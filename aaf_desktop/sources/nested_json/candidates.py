@@ -20,6 +20,7 @@ from aaf_desktop.sources.nested_json.lists import (
     quoted_keys,
     usual_key,
 )
+from aaf_desktop.sources.nested_json.sample_keys import names_samples
 from aaf_desktop.sources.nested_json.shapes import KnownKeys
 
 _PLAIN_RIVALS = ("answer", "label", "response", "transcript", "translation")
@@ -96,13 +97,27 @@ def _merit(source: JsonList, items: Sequence[Node]) -> int:
     keys = {key_name(key) for item in items[:100] for key in item}
     if keys & {"word", "token"} and keys.isdisjoint(key_names.VALUES):
         return 0
+    if items and not _may_have_value(items[:100]):  # as [{"r": 1}, {"r": 0}] beside samples
+        return 0
     if has_scores(items[:100]) or key_name(name) in key_names.CHILDREN:
         return 3
     if singular(name) in key_names.LISTS or singular(name).rpartition("_")[2] in key_names.LISTS:
         return 2
+    if names_samples(name):
+        return 2
     is_plain = all(item.keys() == {"value"} for item in items)
     has_value = usual_key(plain_keys(fields_of(items[:100])), key_names.VALUES)
     return 1 if (has_value and not is_plain) or singular(name) in _PLAIN_RIVALS else 0
+
+
+def _may_have_value(items: Sequence[Node]) -> bool:
+    return any(
+        not isinstance(value, int | float)
+        or key_name(key) in key_names.VALUES
+        or key_names.is_id(key)
+        for item in items
+        for key, value in item.items()
+    )
 
 
 def children_list(source: JsonList, nodes: Sequence[Node]) -> JsonList | None:

@@ -51,6 +51,7 @@ _IRREGULAR = {
     "diagnoses": "diagnosis",
     "hypotheses": "hypothesis",
 }
+_UNKNOWN_LOGPROB = -9999  # OpenAI's mark for a token outside the 20 likeliest
 _OBJECT_DEPTH = 6  # of objects within objects, with no list between them
 
 
@@ -136,4 +137,4 @@ def summed_logprobs(node: Mapping[str, Any]) -> float:
         for number in numbers
         if number is not None and not isinstance(number, dict | list)
     ]
-    return sum(known) if known else math.nan
+    return sum(known) if known and _UNKNOWN_LOGPROB not in known else math.nan

@@ -11,7 +11,8 @@ from typing import Any
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import listed
 from aaf_desktop.sources.fields import REFERENCE_NAMES
-from aaf_desktop.sources.nested_json import key_names
+from aaf_desktop.sources.json_paths import path_name, search
+from aaf_desktop.sources.nested_json import key_names, sample_keys
 from aaf_desktop.sources.nested_json.key_names import (
     KeyPath,
     is_number,
@@ -40,11 +41,14 @@ _NEVER_WRITTEN_SCORES = (
 class JsonList:
     """Objects, plain values, `[value, score]` pairs, or an object from value to score.
 
-    The lists at the `parallel` paths have an item for each of its own.
+    The lists at the `parallel` keys have an item for each of its own, and so have those at the
+    user's paths `beside` it. The paths `within` begin at each item.
     """
 
     path: KeyPath
     parallel: tuple[KeyPath, ...] = ()
+    beside: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return ".".join(self.path)
@@ -56,14 +60,17 @@ class JsonList:
         if isinstance(given, dict):
             given = list(map(list, given.items())) if maps_to_scores(given) else [given]
         items = list(map(_as_object, given if isinstance(given, list) else [given]))
-        for path in self.parallel:
-            beside = value_at(node, path)
+        others = [(path[-1], path[-1], value_at(node, path)) for path in self.parallel]
+        others += [(path, path_name(path), search(path, node)) for path in self.beside]
+        for name, key, beside in others:
             if beside is None:
                 continue
             if not isinstance(beside, list) or len(beside) != len(items):
                 count = len(beside) if isinstance(beside, list) else 1
-                raise AafError(f'"{self}" has {len(items)} items, but "{path[-1]}" has {count}')
-            items = [{**item, path[-1]: own} for item, own in zip(items, beside, strict=True)]
+                raise AafError(f'"{self}" has {len(items)} items, but "{name}" has {count}')
+            items = [{**item, key: cell} for item, cell in zip(items, beside, strict=True)]
+        for path in self.within:
+            items = [{**item, path_name(path): search(path, item)} for item in items]
         return items
 
 
@@ -127,9 +134,14 @@ def lists_in(
     The lists `beside` are known to say something about each item of another.
     """
     objects, plain, numbers = [], [], []
+    sampled = [
+        path
+        for path, values in fields.items()
+        if isinstance(values[0], list) and sample_keys.names_samples(path[-1])
+    ]
     for path, values in fields.items():
         items = [i for value in values if isinstance(value, list) for i in value if i is not None]
-        if items and path in beside:
+        if items and (path in beside or _describes_samples(path, items, sampled)):
             numbers.append(path)
         elif items and all(isinstance(item, dict) or _is_pair(item) for item in items):
             objects.append(path)
@@ -150,6 +162,18 @@ def lists_in(
         JsonList(head, _parallel_lists(head, heads, others, nodes))
         for head in sorted(heads, key=list(fields).index)
     ]
+
+
+def _describes_samples(path: KeyPath, items: Sequence[Any], sampled: Sequence[KeyPath]) -> bool:
+    """Whether a list holds scores per step, or the grades, answers or endings of samples."""
+    key = path[-1]
+    if sample_keys.are_step_scores(key, items):
+        return True
+    if not any(other[:-1] == path[:-1] for other in sampled):
+        return False
+    is_plain = not any(isinstance(item, dict | list) for item in items)
+    is_named = singular(key) in (*sample_keys.ANSWERS, *sample_keys.ENDINGS)
+    return is_plain and (is_named or sample_keys.are_grades(key, items))
 
 
 def hypothesis_lists(node: Node) -> list[JsonList]:
@@ -212,7 +236,9 @@ def _parallel_lists(
         owners = named or _heads_beside(path, heads, nodes)
         if not owners and len(heads) == 1 and singular(path[-1]) in ("score", "confidence"):
             owners = list(heads)
-        if head in owners and head[:-1] == path[:-1] and "token" not in key_name(path[-1]):
+        are_counts = singular(path[-1]) in sample_keys.TOKENS[:-1]
+        is_per_token = "token" in key_name(path[-1]) and not are_counts
+        if head in owners and head[:-1] == path[:-1] and not is_per_token:
             found.append(path)
     return tuple(found)
 

@@ -26,9 +26,15 @@ from aaf_desktop.files.json_items import (
 )
 from aaf_desktop.files.tables.class_names import parse_label, parse_yes_or_no
 from aaf_desktop.files.tables.table_files import cell_text, parse_number
-from aaf_desktop.sources.fields import OTHER_NAMES, OWN_REFERENCES, REFERENCE_NAMES, is_cost
+from aaf_desktop.sources.fields import (
+    OTHER_NAMES,
+    OWN_REFERENCES,
+    REFERENCE_NAMES,
+    SAMPLE_NAMES,
+    is_cost,
+)
 from aaf_desktop.sources.given_ranks import settled_confidence
-from aaf_desktop.sources.nested_json import key_names
+from aaf_desktop.sources.nested_json import key_names, sample_keys
 from aaf_desktop.sources.nested_json.key_names import KeyPath, key_name, singular, value_at
 from aaf_desktop.sources.nested_json.layer_choice import (
     LAYER_FIELDS,
@@ -49,6 +55,7 @@ from aaf_desktop.sources.nested_json.lists import (
     quoted_keys,
     usual_key,
 )
+from aaf_desktop.sources.nested_json.named_paths import TEXT_FIELDS, as_keys
 from aaf_desktop.sources.nested_json.records import OWN_KEY, PlacedRecord, json_records
 from aaf_desktop.sources.nested_json.shapes import KnownKeys
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions, UnknownFormat
@@ -57,8 +64,7 @@ from aaf_desktop.trees.gold.references import References
 from aaf_desktop.trees.hypothesis import Scale
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, RowCollector, check_text_count
 
-_TEXT_FIELDS = ("text_id", "text", "reference")
-_FIELDS = (*_TEXT_FIELDS, "layer", *LAYER_FIELDS)
+_FIELDS = (*TEXT_FIELDS, "layer", *LAYER_FIELDS, "records")
 _SAMPLED = 1000  # records that show the file's keys
 _log = logging.getLogger(__name__)
 
@@ -77,7 +83,8 @@ def _recognise(path: Path, start: str) -> bool:
     is_scored = "layer" in names or any(map(key_names.is_named_as_score, names))
     if names.isdisjoint(["value", *OTHER_NAMES["value"]]):
         is_one_object = suffix_of(path) == ".json" and first_documents(start, 2) == [first]
-        return bool(lists) or is_one_object or (bool(inner) and not is_scored)
+        is_row = is_scored or not names.isdisjoint(SAMPLE_NAMES)
+        return bool(lists) or is_one_object or (bool(inner) and not is_row)
     # Beside what could be a row's value, only a list that is clearly of hypotheses counts.
     keys = [*(key for key in inner if first[key] == []), *(own.path[-1] for own in lists)]
     usual = [
@@ -129,7 +136,12 @@ def _text_keys(
         found[name] = named_key(keys, given[name]) if given[name] else None
     # Which of several layers they belong to is for `--references` to find.
     unused = [path for path in fields if len(path) == 1 and path not in lists]
-    references = usual_key(unused, REFERENCE_NAMES) if len(all_layers(layers)) == 1 else None
+    references = None
+    if len(all_layers(layers)) == 1:
+        answers = [path for path in unused if path in keys and layers[0].is_drawn]
+        references = usual_key(unused, REFERENCE_NAMES) or usual_key(
+            answers, sample_keys.REFERENCES
+        )
     if "reference" in given:
         references = reference
     taken = [path for path in (*found.values(), references) if path and path != ("audio",)]
@@ -155,7 +167,12 @@ def nested_rows(
     says_choices: bool = True,
 ) -> HypothesisRows:
     """The first records show the keys. If later ones have further keys, all are read again."""
-    given, known, later = _corrections(options), KnownKeys(), iter(records())
+    given, completed = as_keys(_corrections(options))
+
+    def completed_records() -> Iterator[PlacedRecord]:
+        return ((place, completed(record)) for place, record in records())
+
+    known, later = KnownKeys(), completed_records()
     first = list(islice(later, _SAMPLED))
     sample = [record for _, record in first]
     for record in sample:
@@ -174,7 +191,7 @@ def nested_rows(
                 progress(f"Looking for keys: {counted(number, 'text')}")
 
     try:
-        reader = _RecordReader(sample, given)
+        reader = _RecordReader(sample, given, options.scales)
     except AafError:  # a key that the user has named may be among the later ones
         further = [record for _, record in later if known.learns_from(record)]
         if not further:
@@ -182,8 +199,8 @@ def nested_rows(
     else:
         reader.read(until_further_keys(), progress)
     if further:
-        reader = _RecordReader(sample + further, given)
-        reader.read(records(), progress)
+        reader = _RecordReader(sample + further, given, options.scales)
+        reader.read(completed_records(), progress)
     rows = reader.finish()
     if says_choices:
         _log.warning("Read %s; --column FIELD=KEY changes that.", reader)
@@ -191,15 +208,17 @@ def nested_rows(
 
 
 class _RecordReader:
-    def __init__(self, sample: Sequence[Node], given: Mapping[str, str]) -> None:
-        self._fields, finder = fields_of(sample), LayerFinder(given)
+    def __init__(
+        self, sample: Sequence[Node], given: Mapping[str, str], scales: Mapping[str, str | None]
+    ) -> None:
+        self._fields, finder = fields_of(sample), LayerFinder(given, scales)
         self._reference = _named_reference(self._fields, given)
         skipped = self._reference or ("",)
         rest = {path: x for path, x in self._fields.items() if path[: len(skipped)] != skipped}
         self._layers = finder.layers(sample, rest)
         self._passed_over = finder.passed_over
         self._keys = _text_keys(self._fields, self._layers, given, self._reference)
-        named = zip(_TEXT_FIELDS, (self._keys.id, self._keys.words, self._reference), strict=True)
+        named = zip(TEXT_FIELDS, (self._keys.id, self._keys.words, self._reference), strict=True)
         for key in (given[name] for name, path in named if given.get(name) and not path):
             remedy = suggest(key, map(".".join, self._fields))
             raise AafError(f'no record has the key "{key}"', remedy=remedy)
@@ -268,6 +287,7 @@ class _RecordReader:
             cause = f'a hypothesis in "{layer.source}" has no "{".".join(layer.value)}"'
             raise AafError(f"{cause} (found: {quoted_keys((key,) for key in item)})")
         numbers = {name: _score(item, path) for name, path in layer.scores.items()}
+        steps = {name: _steps(item, path) for name, path in layer.step_scores.items()}
         label = layer.label and cell_text(value_at(item, layer.label))
         final = layer.final and cell_text(value_at(item, layer.final))
         is_kept = len(numbers) > 1 or not layer.confidence
@@ -278,7 +298,11 @@ class _RecordReader:
             numbers[layer.confidence] if layer.confidence else math.nan,
             parent=parent,
             rank=_score(item, layer.rank) if layer.rank else None,
-            scores=numbers if is_kept else None,
+            scores={n: x for n, x in numbers.items() if n not in steps} if is_kept else None,
+            step_scores=steps,
+            answer=cell_text(value_at(item, layer.answer)) if layer.answer else None,
+            tokens=_score(item, layer.tokens) if layer.tokens else None,
+            cut_off=value_at(item, layer.ending) in sample_keys.CUT_OFF,
             description=cell_text(value_at(item, layer.description)) if layer.description else "",
             final=parse_yes_or_no(final) > 0 if final else None,
             label=parse_label(label) if label else None,
@@ -300,7 +324,7 @@ class _RecordReader:
         for layer in all_layers(self._layers):
             self._settle_confidence(layer, rows)
             if layer.name in scales:
-                scales[layer.name] = _scale(layer.confidence)
+                scales[layer.name] = "sample" if layer.is_drawn else _scale(layer.confidence)
         references = {list(rows.layers)[-1]: self._references} if self._references else {}
         return replace(
             rows,
@@ -329,6 +353,19 @@ def _score(item: Node, path: KeyPath) -> float:
     if path == TOKEN_SUM:
         return key_names.summed_logprobs(item)
     given = value_at(item, path)
+    return (
+        _number(given, path) if not isinstance(given, list) else [math.nan, *_steps(item, path)][-1]
+    )
+
+
+def _steps(item: Node, path: KeyPath) -> list[float]:
+    given = value_at(item, path)
+    if given is None:
+        return []
+    return [_number(step, path) for step in (given if isinstance(given, list) else [given])]
+
+
+def _number(given: object, path: KeyPath) -> float:
     if isinstance(given, float):
         return given
     try:
@@ -345,13 +382,14 @@ def _scale(confidence: str | None) -> Scale | None:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
-    return nested_rows(partial(json_records, path), options, progress)
+    return nested_rows(partial(json_records, path, options), options, progress)
 
 
 def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
     """Every key down to the third layer, since the right list may not have been found."""
     names: dict[str, None] = {}
-    nodes = [record for _, record in islice(json_records(path), 20)]
+    nodes = [record for _, record in islice(json_records(path, options), 20)]
+    first = next(iter(nodes), None)
     for _ in range(4):
         fields = fields_of(nodes)
         lists = lists_in(nodes, fields)
@@ -360,7 +398,15 @@ def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
         for own in (own for own in lists if key_names.may_hold_hypotheses(own.path)):
             with suppress(AafError):
                 nodes += [item for node in above[:20] for item in own.items(node)]
-    return ColumnChoices(list(names)[:200], dict.fromkeys(_FIELDS))
+    return ColumnChoices(list(names)[:200], dict.fromkeys(_FIELDS), first)
+
+
+def has_hypotheses(path: Path) -> bool:
+    """Whether its records list rivals, as settings and references do not."""
+    first = [record for _, record in islice(json_records(path, ReadOptions()), 20)]
+    is_lines = suffix_of(path) != ".json"
+    lists = [(source, record) for record in first for source in hypothesis_lists(record)]
+    return any(is_lines or len(source.items(record)) > 1 for source, record in lists)
 
 
 FORMAT = Format(

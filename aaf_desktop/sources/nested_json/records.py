@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.json_items import json_documents
+from aaf_desktop.sources.json_paths import search
 from aaf_desktop.sources.nested_json import key_names
 from aaf_desktop.sources.nested_json.key_names import key_name, singular
 from aaf_desktop.sources.nested_json.lists import Node, hypothesis_lists
-from aaf_desktop.sources.source_format import UnknownFormat
+from aaf_desktop.sources.source_format import ReadOptions, UnknownFormat
 
 PlacedRecord = tuple[str, Node]
 """A text's record, after the place where it stands in the file."""
@@ -25,12 +27,56 @@ _WRAPPERS = ("data", "records", "items", "examples", "rows", "texts", "utterance
 _NUMBERED = re.compile(r"(\D+?)[_-]?\d+")
 
 
-def json_records(path: Path) -> Iterator[PlacedRecord]:
+def json_records(path: Path, options: ReadOptions) -> Iterator[PlacedRecord]:
+    if options.column("records"):
+        yield from selected(json_documents(path), options)
+        return
     for place, document in json_documents(path):
         if place:
             yield place, _as_record(document, place)
         else:
             yield from _records_within(document)
+
+
+def listed_records(path: Path) -> Iterator[PlacedRecord]:
+    """The lines of JSON Lines, the items of a list, or the one object that the file is."""
+    for place, document in json_documents(path):
+        is_list = isinstance(document, list)
+        for number, item in enumerate(document if is_list else [document], 1):
+            where = place or (f"record {number}" if is_list else "the record")
+            if not isinstance(item, dict):
+                raise UnknownFormat("a record must be an object", place=where)
+            yield where, item
+
+
+def selected(documents: Iterable[tuple[str, Any]], options: ReadOptions) -> Iterator[PlacedRecord]:
+    """What `--column records=PATH` finds in each: a list of records, ids with theirs, or one.
+
+    A filter such as `[?level > `3`]` takes lines as it takes the items of a list.
+    """
+    if not (path := options.column("records")):
+        yield from documents
+        return
+    is_met = False
+    for place, document in documents:
+        is_line = isinstance(document, dict) and path.startswith("[")
+        within = search(path, [document] if is_line else document)
+        is_met = is_met or bool(within)
+        if isinstance(within, list):
+            for number, item in enumerate(within, 1):
+                where = place if is_line and place else f"{place}, record {number}".lstrip(", ")
+                yield where, _as_record(item, where)
+        elif isinstance(within, dict) and _maps_ids(within):
+            yield from _records_by_id(within)
+        elif within is not None:
+            yield place or "the record", _as_record(within, place)
+    if not is_met:
+        raise AafError(f'there are no records at "{path}"')
+
+
+def _records_by_id(document: Node) -> Iterator[PlacedRecord]:
+    for key, item in document.items():
+        yield f'id "{key}"', {**_as_record(item, f'id "{key}"'), OWN_KEY: key}
 
 
 def _records_within(document: Any) -> Iterator[PlacedRecord]:
@@ -43,8 +89,7 @@ def _records_within(document: Any) -> Iterator[PlacedRecord]:
     elif (wrapped := _wrapped(document)) is not None:
         yield from _records_within(wrapped)
     elif _maps_ids(document):
-        for key, item in document.items():
-            yield f'id "{key}"', {**_as_record(item, f'id "{key}"'), OWN_KEY: key}
+        yield from _records_by_id(document)
     else:
         yield "the record", document
 
@@ -97,13 +142,13 @@ def _maps_ids(document: Node) -> bool:
 
 def _as_record(item: Any, place: str) -> Node:
     if isinstance(item, dict) and not (item and all(map(key_names.is_number, item.values()))):
-        return _with_numbered_listed(item)
+        return with_numbered_listed(item)
     if item is not None and not isinstance(item, dict | list):
         raise UnknownFormat("a text's record must be an object or a list", place=place)
     return {_UNNAMED_LIST: item}
 
 
-def _with_numbered_listed(record: Node) -> Node:
+def with_numbered_listed(record: Node) -> Node:
     """The objects under `hyp_1`, `hyp_2` and so on become the list `hyp`."""
     listed: dict[str, list[Any]] = {}
     others = {}
