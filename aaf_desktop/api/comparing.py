@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from aaf_desktop.basics.progress import Progress, quiet, step
 from aaf_desktop.basics.words import keyword
 from aaf_desktop.importing.attaching_gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.importing.opening import Data, open_dataset
+from aaf_desktop.importing.two_systems import open_systems
 from aaf_desktop.measuring.defaults import criterion_for
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.measure import measure
@@ -56,6 +58,7 @@ def compare(
 
     >>> print(compare("bm25.run", "rerank.run", references="qrels.txt", metric="ndcg@10"))
 
+    Either may be a file of `id words` lines.
     Each chooses by its own rating, unless `ratings` names one for both, or a pair for A and B.
     Without `references` or `gold`, both are measured against the gold that either holds. A text
     that only one has counts as wrong for the other, unless the comparison is `shared_only`.
@@ -64,7 +67,8 @@ def compare(
     pair = rating_list(ratings)
     if len(pair) not in (1, 2):
         raise AafError("give one rating for both systems, or two for A and B")
-    opened = [open_dataset(side, progress=progress) for side in (a, b)]
+    open_one = partial(open_dataset, progress=progress)
+    opened = open_systems(a, b, open_one, references=references, layer=layer)
     first, second = (
         one_run_per_text(with_gold(side, references, gold, layer=layer, columns=reference_columns))
         for side in opened
@@ -79,7 +83,9 @@ def compare(
         wanted = outcomes[0].criterion.metric if outcomes else metric
         criterion = criterion_for(dataset, layer, wanted, normalise=normalise, mapping=mapping)
         check_gold(dataset, criterion)
-        chosen = default_rating(dataset.blocks[0]) if rating is None else as_rating(rating, dataset)
+        chosen = (
+            default_rating(dataset.typical_block) if rating is None else as_rating(rating, dataset)
+        )
         report = step(progress, f"Measuring {names[side]}", side, 2)
         outcomes.append(measure(dataset, criterion, [chosen], progress=report))
     return _compared(names, outcomes, _groupings(datasets, group), shared_only, seed)
@@ -108,8 +114,9 @@ def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
     if lacking := [n for n, text_id in enumerate(other.ids) if text_id not in dataset]:
         texts = other.take(lacking)
         columns = {name: texts.column(name) for name in texts.column_names}
-        deepest = max(blocks, key=lambda block: len(block.layers))
-        blocks.append(replace(failed_block(texts.ids, texts.words, deepest), columns=columns))
+        blocks.append(
+            replace(failed_block(texts.ids, texts.words, dataset.typical_block), columns=columns)
+        )
     return replace(
         dataset,
         blocks=blocks,

@@ -93,7 +93,9 @@ def diagnose(
 @app.command(rich_help_panel=MEASURE)
 @with_shared_options
 def compare(
-    a: Annotated[Path, Argument(help="One system: a data set, runs, or a source file.")],
+    a: Annotated[
+        Path, Argument(help='One system: a data set, runs, a source, or "id words" lines.')
+    ],
     b: Annotated[Path, Argument(help="The other. The gain is from A to B.")],
     source: SourceOptions,
     truth: GoldOptions,
@@ -110,21 +112,38 @@ def compare(
     fail_if_worse: Annotated[
         bool, Option("--fail-if-worse", help="End with code 1 if B is clearly worse than A.")
     ] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write a row per text.")
+    ] = None,
     normalise: NormaliseFlag = False,
     mapping: MappingOption = RatherClasses.STRICT,
     seed: SeedOption = 0,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
     """Compare two systems, text by text."""
     from aaf_desktop.api import comparing
+    from aaf_desktop.files.outputs import check_outputs
+    from aaf_desktop.importing.two_systems import open_systems
+    from aaf_desktop.views.system_comparison import COMPARED_TEXTS
+    from aaf_desktop.views.text_rows import check_rows_name
 
     if rating and len(rating) > 2:
         raise AafError("give --rating once for both systems, or twice for A and B")
+    if output:
+        check_rows_name(output)
+    check_outputs([(output, COMPARED_TEXTS)], [a, b, *source.files, *truth.files], force=force)
     with progress_bar() as progress:
-        first = source.open([a], progress)
+        first, second = open_systems(
+            a,
+            b,
+            lambda path: source.open([path], progress),
+            references=truth.references,
+            layer=layer,
+        )
         comparison = comparing.compare(
             first,
-            source.open([b], progress),
+            second,
             truth.references,
             gold=truth.gold,
             layer=layer,
@@ -139,6 +158,9 @@ def compare(
             seed=seed,
             progress=progress,
         )
+    if output:
+        comparison.save_rows(output)
+        say(f"Saved a row per text in {output}")
     if as_json:
         print_json(comparison.data())
     else:

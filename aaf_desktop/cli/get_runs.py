@@ -141,6 +141,7 @@ def explore(
             isolated=not choice.is_built_in,
             resume=bool(texts_file) and not fresh,
             top=top or (1 if texts_file else 5),
+            on_failure=lambda failure: say(f"aaf: {failure.error}"),
             progress=progress,
         )
     failed = [outcome for outcome in outcomes if isinstance(outcome, FailedText)]
@@ -155,8 +156,6 @@ def explore(
         say(f"Kept {counted(kept, 'run')} made before with the same settings; --fresh redoes them.")
     if output and finished:
         say(f"Saved in {finished[0].path if len(texts) == 1 else output}")
-    for failure in failed:
-        say(f"aaf: {failure.error}")
     if failed:
         raise AafError(f"{len(failed):,} of {len(texts):,} texts failed")
 

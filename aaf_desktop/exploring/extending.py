@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ import numpy as np
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import count_groups
+from aaf_desktop.basics.words import normal
 from aaf_desktop.exploring.agent import Agent
 from aaf_desktop.exploring.calls.agent_calls import Calls
 from aaf_desktop.exploring.explorer import NONE_SELECTED, Explorer, Frontier
@@ -22,10 +24,13 @@ from aaf_desktop.exploring.plan import PRESETS, Plan
 from aaf_desktop.exploring.selector import Selector
 from aaf_desktop.files.writing import unused_path
 from aaf_desktop.stores.runs.run_files import load_run, run_file_name, save_run
-from aaf_desktop.trees.hypothesis import Selection
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet, Selection
 from aaf_desktop.trees.run import Entry, Run
+from aaf_desktop.views.tree.branches import Branch
+from aaf_desktop.views.tree.path_lists import greedy_child
 
 WHAT_IF = "what-if"
+TYPED = "Typed for a what-if; the agent did not offer it."
 
 
 def widen(run: Run, pipeline: Pipeline, plan: Plan, *, progress: Progress = quiet) -> Run:
@@ -46,16 +51,39 @@ def what_if(
     return _Extender(entry.run, pipeline, plan, (entry, selection), progress).extended(WHAT_IF)
 
 
+def typed_hypothesis(value: str, among: HypothesisSet) -> Hypothesis:
+    """The set's own if it has that value. A new one is as confident as its least confident, so
+    that greedy stays what the agent would have given."""
+    value = normal(value).strip()
+    known = (h.confidence for h in among.hypotheses if not math.isnan(h.confidence))
+    new = Hypothesis(value, min(known, default=math.nan), TYPED)
+    return next((h for h in among.hypotheses if h.value == value), new)
+
+
+def what_follows(entry: Entry) -> list[tuple[str, str]]:
+    """Each layer from this entry's on, with what its agent is most confident of."""
+    steps = []
+    while entry.child_range or Branch(entry).ends_in_result:
+        branch = Branch(greedy_child(entry)) if entry.child_range else Branch(entry, is_result=True)
+        values = ", ".join(offer.hypothesis.value for offer in branch.taken)
+        steps.append((entry.layer.title, values or branch.placeholder))
+        if branch.is_result:
+            break
+        entry = branch.entry
+    return steps
+
+
 def extend_file(
-    path: Path,
+    given: Path | Run,
     source: PipelineSource,
     change: Plan | tuple[int, int, Selection],
     folder: Path,
     *,
     progress: Progress = quiet,
 ) -> Path:
-    """Widen a saved run by a plan, or branch at its entry (depth, index), into a new file."""
-    run, pipeline = load_run(path, progress=progress), source.load(progress)
+    """Widen a run by a plan, or branch at its entry (depth, index), into a new file."""
+    run = given if isinstance(given, Run) else load_run(given, progress=progress)
+    pipeline = source.load(progress)
     if isinstance(change, Plan):
         before, run = run.entry_count, widen(run, pipeline, change, progress=progress)
         if run.entry_count == before:
@@ -92,6 +120,12 @@ def _identity(selection: Selection) -> Hashable:
     return frozenset((h.value, repr(h.confidence)) for taken in selection for h in taken)
 
 
+def _with_typed(offered: HypothesisSet, taken: Sequence[Hypothesis]) -> HypothesisSet:
+    values = {hypothesis.value for hypothesis in offered.hypotheses}
+    typed = (hypothesis for hypothesis in taken if hypothesis.value not in values)
+    return offered._replace(hypotheses=(*offered.hypotheses, *typed))
+
+
 @dataclass(frozen=True)
 class _Unstored:
     """A plain agent's result, of which a run keeps only a note. It is computed if it is needed."""
@@ -102,14 +136,23 @@ class _Unstored:
 class _RecordedCalls(Calls):
     """An entry that the run has is answered from there."""
 
-    def __init__(self, agents: Sequence[Agent], report: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        report: Callable[[], None],
+        forced: tuple[Entry, Selection] | None,
+    ) -> None:
         super().__init__(agents, report)
+        self._forced = forced
         self._plain_results: dict[Entry | None, Any] = {}
 
     def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
         if known := entry.known:
             note = "" if known.note == NONE_SELECTED else known.note
-            return CallResult(known.sets, note, _Unstored(entry))
+            sets = known.sets
+            if self._forced and known == self._forced[0]:
+                sets = tuple(map(_with_typed, sets, self._forced[1]))
+            return CallResult(sets, note, _Unstored(entry))
         if entry.depth < len(self._callers):
             self._resolve(entry)
         return super()._answer(entry, keep)
@@ -148,9 +191,10 @@ class _Extender(Explorer):
                 f"now use {pipeline.model or 'none'}, so their confidences would not compare",
                 remedy="Explore the text anew.",
             )
-        super().__init__(run.text, pipeline, plan, progress)
+        # Imported speech has no words, and its later agents need none.
+        super().__init__(run.text or run.provenance.text_id or "", pipeline, plan, progress)
         self._known, self._forced = run, forced
-        self._calls = _RecordedCalls(pipeline.agents, self._report)
+        self._calls = _RecordedCalls(pipeline.agents, self._report, forced)
         self._live |= {depth for depth, x in enumerate(run.layers) if len(x.offered.label)}
         if self._last in self._live:  # a stored run keeps its paths
             self._last_branches = len(run.levels) > len(pipeline.agents)

@@ -95,6 +95,7 @@ def action_table(c: Commands) -> list[MenuAction]:
         view("&Next text", partial(c.next_text, 1), "Ctrl+Down", "run"),
         view("Pre&vious text", partial(c.next_text, -1), "Ctrl+Up", "run"),
         view("Dia&gram or outline", c.switch_tree_view, "Ctrl+D", "run", starts_group=True),
+        view("R&eader", c.show_reader, "R", "run"),
         view("&Start page", c.pages.show_start, "Ctrl+0", starts_group=True),
         help_("&Keyboard shortcuts", partial(_show_shortcuts, c), "F1"),
         help_("&Words used here", partial(help_pages.show_terms, c.window, help_pages.WORDS)),
@@ -113,6 +114,10 @@ def shortcut_table(actions: list[MenuAction]) -> Table:
         ["1 to 4", "In the tree or the hypotheses: correct, rather correct, rather wrong, wrong"],
         ["Space", "In the tree: highlight the branch's next hypothesis"],
         ["Enter, Backspace", "In the diagram: open more branches, fold them again"],
+        ["←, →", "In the Reader: another hypothesis; with Shift, another layer"],
+        ["V, K", "In the Reader: put something else beside it, keep it beside the others"],
+        ["D, M", "In the Reader: go to the next difference, show it as written"],
+        ["P, Shift+P", "Play the text's recording, enlarge its picture"],
         ["+, −, 0", "In the diagram: zoom in, zoom out, fit"],
     ]
     return Table("shortcuts", "Keyboard shortcuts", ["Keys", "Action"], rows)

@@ -116,6 +116,10 @@ class Commands:
     def switch_tree_view(self) -> None:
         self.pages.show_tab("Tree").switch_view()
 
+    def show_reader(self) -> None:
+        tree = self.pages.show_tab("Tree")
+        tree.show_view(tree.reader)
+
     def close_all(self) -> None:
         self.banner.forget_notices()
         self.workspace.show_data(None)
@@ -257,7 +261,7 @@ class Commands:
     def compare_with(self) -> None:
         from aaf_desktop.gui.next_steps.comparing import CompareDialog
 
-        CompareDialog(self.window, self.workspace).show()
+        CompareDialog(self.window, self.workspace, self.pages.show_runs()).show()
 
     def adjust_weights(self) -> None:
         from aaf_desktop.gui.results.weights import show_weights

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from aaf_desktop.ratings.rating import Rating
     from aaf_desktop.trees.dataset import Dataset
     from aaf_desktop.trees.run import Entry, Run
+    from aaf_desktop.views.system_comparison import SystemComparison
     from aaf_desktop.views.tree.rated_run import RatedRun
     from aaf_desktop.window_state.judging import JudgingHistory, JudgingStep
     from aaf_desktop.window_state.open_data import OpenData
@@ -55,6 +56,8 @@ class Workspace(QObject):
     choice_changed = Signal()
     diagnosis_changed = Signal()
     """`diagnosis` and `criterion` have arrived, or are gone."""
+    comparison_changed = Signal()
+    """The listed texts are compared with another system, or anew, or no longer."""
     path_requested = Signal()
     """Bring the tree to the front."""
     side_panel_changed = Signal(bool)
@@ -81,6 +84,7 @@ class Workspace(QObject):
         self.choice = CriterionChoice()
         self.chosen_rating: Rating | None = None
         self.history: JudgingHistory | None = None
+        self.comparison: SystemComparison | None = None
         self.findings = LiveFindings(jobs)
         self.findings.changed.connect(self.diagnosis_changed)
         self.findings.changed.connect(self._follow_criterion)
@@ -263,6 +267,10 @@ class Workspace(QObject):
             self._rate()
             self._measure()
             self.rating_changed.emit()
+
+    def set_comparison(self, comparison: SystemComparison | None) -> None:
+        self.comparison = comparison
+        self.comparison_changed.emit()
 
     def bound_rating_of(self, run: Run) -> Rating:
         """Some ratings, such as VOTE, depend on what is judged."""

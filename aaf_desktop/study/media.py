@@ -82,7 +82,7 @@ def find_medium(name: str, folders: Sequence[Path]) -> Medium:
             remedy = "Put it there, or leave the media out (--no-media)."
             raise AafError("a text names this file, but it is missing", file=path, remedy=remedy)
         if path.stat().st_size > _LARGEST:
-            cause = f"a study cannot hold a file of more than {_LARGEST // 2**20} MB"
+            cause = f"a recording or picture may have at most {_LARGEST // 2**20} MB"
             raise AafError(cause, file=path, remedy="Shorten or compress it.")
         content = path.read_bytes()
     except OSError as error:

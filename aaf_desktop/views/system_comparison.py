@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ import numpy as np
 from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.files.outputs import table_kind
+from aaf_desktop.files.tables.table_files import write_csv
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.outcomes import Picks, only_rows
 from aaf_desktop.measuring.statistics.comparison import (
@@ -29,6 +33,9 @@ from aaf_desktop.views.conclusion import (
 )
 from aaf_desktop.views.diagnosis_tables import figure_cell
 from aaf_desktop.views.held_out_notes import diagnosis_notes
+
+_ROW_COLUMNS = ("text_id", "text", "winner", "a", "b", "a_value", "b_value", "reference")
+COMPARED_TEXTS = table_kind("a comparison's table", _ROW_COLUMNS[:3])
 
 _SHOWN_TEXTS = 10
 _SHOWN_CHARACTERS = 40
@@ -104,6 +111,15 @@ class SystemComparison:
         position = outcomes.dataset.positions.get(text_id)
         return "" if position is None else str(outcomes.chosen.value[position])
 
+    def whole_result_of(self, side: int, text_id: str) -> str:
+        """The value that `result_of` is the answer of."""
+        outcomes = self.diagnoses[side].outcomes
+        if (position := outcomes.dataset.positions.get(text_id)) is None:
+            return ""
+        tree = outcomes.dataset[position].tree
+        nodes = tree.result_nodes(outcomes.criterion.depth)[[outcomes.chosen.path[position]]]
+        return tree.values_of(nodes)[0]
+
     def most_different(self, count: int = _SHOWN_TEXTS) -> list[dict[str, Any]]:
         """The texts with the largest differences, with each system's figure and result."""
         dataset, distance = self.diagnoses[0].dataset, np.abs(self.text_gains).round(12)
@@ -120,6 +136,23 @@ class SystemComparison:
                 row[f"{side}_value"] = picks.value[text]
             rows.append(row)
         return rows
+
+    def _rows(self) -> Iterator[list[Any]]:
+        dataset, criterion = self.diagnoses[0].dataset, self.diagnoses[0].criterion
+        figures = (
+            np.where(picks.is_open, None, self._metric.text_figures(picks.counts)).tolist()  # type: ignore[call-overload]
+            for picks in self._picks
+        )
+        winners = np.select([self.text_gains < 0, self.text_gains > 0], ["A", "B"], "").tolist()
+        values = (picks.value for picks in self._picks)
+        for position, *cells in zip(self.positions[0], winners, *figures, *values, strict=True):
+            text_id = dataset.ids[position]
+            references = " | ".join(criterion.references_of(dataset, text_id))
+            yield [text_id, dataset.words[position], *cells, references]
+
+    def save_rows(self, path: Path) -> None:
+        """As CSV: for each compared text, who wins, both figures, both results, the reference."""
+        write_csv(path, _ROW_COLUMNS, self._rows())
 
     @property
     def conclusion(self) -> Conclusion:

@@ -17,7 +17,6 @@ from tests.gui.commands_data import (
     TREES,
     listed,
     open_commands,
-    write_lists,
     write_references,
 )
 from tests.gui.driving import choose, click, front, press, settle
@@ -181,21 +180,6 @@ def test_a_second_opinion_becomes_a_rating_and_the_text_stays(window, tmp_path, 
     settle(window)
     assert "length" in open_dataset(tmp_path / "commands.aafset").blocks[0].trees.scores
     assert "length" in window.workspace.diagnosis.ratings and window.workspace.position == 1
-
-
-def test_comparing_lists_the_texts_that_each_system_wins(window, tmp_path):
-    open_commands(window, tmp_path)
-    (tmp_path / "b").mkdir()
-    always_alarm = dict.fromkeys(TREES, ("speech,1,,wake me,0.9", "intent,,1,alarm,0.8"))
-    window.commands.compare_with()
-    form = job_dialog(window)
-    form.other.set_path(write_lists(tmp_path / "b", always_alarm))
-    press(form, "Return")
-    settle(window)
-    assert unbroken("40.0 % for commands.aafset and 20.0 % for lists.csv") in form.headline.text()
-    for lister, wanted in zip(form.listers, (["fixed", "fine"], ["t10"]), strict=True):
-        click(lister)
-        assert listed(window) == wanted
 
 
 @pytest.mark.parametrize(

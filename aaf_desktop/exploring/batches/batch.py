@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -52,6 +52,11 @@ class FailedText:
         return self.text._asdict() | {"error": str(self.error)}
 
 
+def log_failure(failure: FailedText) -> None:
+    """A notice reaches the window from the batch's process, before that can be cancelled."""
+    _log.warning("A text has failed and has no run. %s", failure.error)
+
+
 def explore_batch(
     texts: Sequence[Text],
     source: PipelineSource,
@@ -63,6 +68,7 @@ def explore_batch(
     isolated: bool = False,
     resume: bool = True,
     top: int = 5,
+    on_failure: Callable[[FailedText], object] | None = None,
     progress: Progress = quiet,
 ) -> list[FinishedText | FailedText]:
     """Explore each text into a run in `target`: a folder, `*.aafset`, or one run's file.
@@ -70,6 +76,7 @@ def explore_batch(
     With `resume`, a run that lies there already and has the same settings and fingerprint is kept.
     A text that fails is stored as a failed run, which counts as wrong and is never kept.
     With `isolated`, agents never run in this process, so one that ends its own costs one text.
+    `on_failure` hears at once of each of several texts that fails, also if the batch never ends.
     """
     order = BatchSettings(source, plan, top)
     if len(texts) > 1 and target and is_one_file(target):
@@ -84,7 +91,7 @@ def explore_batch(
     try:
         executor = open_executor(workers, scheduler, isolated=isolated, restart=not is_capped)
         with closing(executor):
-            return _Batch(order, texts, executor, progress).run(target, resume)
+            return _Batch(order, texts, executor, progress, on_failure).run(target, resume)
     finally:
         tasks.release_pipeline()
 
@@ -93,8 +100,14 @@ class _Batch:
     """A task is known by its text's position, and by its part's if the text was split."""
 
     def __init__(
-        self, order: BatchSettings, texts: Sequence[Text], executor: Executor, progress: Progress
+        self,
+        order: BatchSettings,
+        texts: Sequence[Text],
+        executor: Executor,
+        progress: Progress,
+        on_failure: Callable[[FailedText], object] | None,
     ):
+        self._on_failure = on_failure
         self._order, self._texts, self._executor, self._progress = order, texts, executor, progress
         self._thread = threading.current_thread()
         self._outcomes: dict[int, FinishedText | FailedText] = {}
@@ -239,7 +252,9 @@ class _Batch:
             if len(self._texts) > 1:
                 error.place = error.place or f'text "{shorten(text.id, 40)}"'
             self._splits.pop(position, None)
-            self._outcomes[position] = FailedText(text, error)
+            self._outcomes[position] = failure = FailedText(text, error)
+            if self._on_failure and len(self._texts) > 1:
+                self._on_failure(failure)
 
     def _advance(self, result: Any, position: int, part: int | None) -> FinishedText | None:
         order, text = self._order, self._texts[position]

@@ -6,22 +6,25 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from aaf_desktop.agents.catalog import PipelineChoice, own_choice
 from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import shorten
-from aaf_desktop.exploring.extending import child_with, extend_file
+from aaf_desktop.exploring.extending import child_with, extend_file, typed_hypothesis, what_follows
 from aaf_desktop.exploring.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.places import is_shipped, runs_folder
 from aaf_desktop.gui.explore.fields import Form, PresetField, named_box
 from aaf_desktop.gui.loading import open_runs
-from aaf_desktop.gui.parts.dialogs import PathField
-from aaf_desktop.gui.parts.widgets import check_box, column, label, panel, tooltip
+from aaf_desktop.gui.parts.dialogs import PathField, show_message
+from aaf_desktop.gui.parts.widgets import button, check_box, column, label, panel, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
-from aaf_desktop.trees.hypothesis import HypothesisSet, Selection
+from aaf_desktop.stores.runs.run_files import load_run
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet, Selection
 from aaf_desktop.trees.run import Entry
+from aaf_desktop.views.tree.assessment import references_of
+from aaf_desktop.window_state.open_data import may_be_joined
 
 _NO_AGENTS = (
     "This run's agents are not available: it was imported, or made by a pipeline of your own. "
@@ -32,7 +35,7 @@ _NO_AGENTS = (
 class _Extend(Form):
     def __init__(self, parent: QWidget, title: str, workspace: Workspace) -> None:
         super().__init__(parent, title, "Explore", self._explore)
-        assert workspace.run and workspace.file
+        assert workspace.run
         self.workspace, self.run, self._file = workspace, workspace.run, workspace.file
         self._own = own_choice(self.run)
         self.pipeline_file = PathField("Pipeline file", filters="Pipelines (*.yaml *.yml)")
@@ -44,21 +47,29 @@ class _Extend(Form):
         raise NotImplementedError
 
     def start(
-        self, change: Plan | tuple[int, int, Selection], then: Callable[[], object] | None
+        self,
+        change: Plan | tuple[int, int, Selection],
+        then: Callable[[], object] | None,
+        instead: Callable[[Path], object] | None = None,
     ) -> None:
-        """The result is a new run beside the old one, which stays as it is."""
+        """The result is a new run beside the old one, which stays as it is.
+
+        It cannot join a data set's runs. Then `instead` gets its file, and the data set stays open.
+        """
         file, path, workspace = self.pipeline_file.path(), self._file, self.workspace
         source = self._own or (PipelineChoice(str(file)) if file else None)
         if source is None:
             raise AafError("nothing can be explored without the agents")
-        folder = runs_folder() if is_shipped(path) else path.parent
+        own_file = path if may_be_joined([path]) else None
+        folder = own_file.parent if own_file and not is_shipped(own_file) else runs_folder()
 
         def show(saved: Path) -> None:
             open_runs(workspace, [saved], then)
             workspace.said.emit(f"Saved in {saved}")
 
-        work = partial(extend_file, path, source, change, folder)
-        workspace.jobs.start(f"Exploring on from {path.name}", work, show, process=True)
+        work = partial(extend_file, own_file or self.run, source, change, folder)
+        done = instead if instead and not own_file else show
+        workspace.jobs.start("Exploring on", work, done, process=True)
         self.accept()
 
 
@@ -83,7 +94,7 @@ class WhatIfDialog(_Extend):
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "What if", workspace)
-        assert workspace.entry and workspace.path is not None
+        assert workspace.dataset and workspace.entry and workspace.path is not None
         entry = workspace.entry
         if entry.parent and not entry.sets:  # the end of a path offers nothing
             entry = entry.parent
@@ -95,13 +106,22 @@ class WhatIfDialog(_Extend):
         now = below[0].selection if below else ((),) * len(sets)
         form = QFormLayout()
         self.fields: list[QComboBox | list[QCheckBox]] = []
+        self.typed: list[QLineEdit] = []
         for offered, taken in zip(sets, now, strict=True):
             self._add_set(form, offered, {h.value for h in taken})
+        references = references_of(workspace.dataset, self.run, self._entry.depth)
+        self.use_reference = button(
+            "Use the reference", lambda: self.typed[0].setText(references[0])
+        )
+        if references and len(sets) == 1:
+            form.addRow("", row(self.use_reference, None))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setAccessibleName("Hypotheses")
         scroll.setFrameShape(QScrollArea.Shape.NoFrame)
         scroll.setWidget(panel(form))
-        intro = label(f"Pick other hypotheses in {self._entry.layer.title}, and see what follows.")
+        intro = label(
+            f"Pick or type another hypothesis in {self._entry.layer.title}, and see what follows."
+        )
         self.setLayout(column(intro, scroll, self.agents, self.footer(), margin=14, grow=scroll))
         if self.fields and isinstance(first := self.fields[0], QComboBox):
             first.setFocus()
@@ -109,28 +129,37 @@ class WhatIfDialog(_Extend):
 
     def _add_set(self, form: QFormLayout, offered: HypothesisSet, taken: set[str]) -> None:
         name, values = offered.word or offered.name, [h.value for h in offered.hypotheses]
+        typed = QLineEdit(placeholderText=f"or type {'one' if offered.only_one else 'one more'}")
+        typed.setAccessibleName(f"A hypothesis of your own for {name or self._entry.layer.title}")
+        self.typed.append(typed)
         if offered.only_one:
             box = named_box(name, [shorten(value, 70) for value in values])
             box.setCurrentIndex(next((n for n, value in enumerate(values) if value in taken), 0))
             self.fields.append(box)
-            form.addRow(label(name, wrap=False), box)
+            typed.textChanged.connect(lambda text: box.setEnabled(not text.strip()))
+            form.addRow(label(name, wrap=False), column(box, typed))
             return
         boxes = [check_box(shorten(v, 70), v in taken) for v in values]
         for check, hypothesis in zip(boxes, offered.hypotheses, strict=True):
             check.setToolTip(tooltip(hypothesis.description))
         self.fields.append(boxes)
-        form.addRow(label(name, wrap=False), column(*boxes))
+        form.addRow(label(name, wrap=False), column(*boxes, typed))
+
+    def _taken(self, number: int) -> tuple[Hypothesis, ...]:
+        offered, field, text = (
+            self._entry.sets[number],
+            self.fields[number],
+            self.typed[number].text(),
+        )
+        typed = (typed_hypothesis(text, offered),) if text.strip() else ()
+        if isinstance(field, QComboBox):
+            return typed or offered.hypotheses[field.currentIndex() :][:1]
+        picked = (h for h, box in zip(offered.hypotheses, field, strict=True) if box.isChecked())
+        return tuple({h.value: h for h in (*picked, *typed)}.values())
 
     def _explore(self) -> None:
         entry, workspace = self._entry, self.workspace
-        selection = tuple(
-            offered.hypotheses[field.currentIndex() :][:1]
-            if isinstance(field, QComboBox)
-            else tuple(
-                h for h, box in zip(offered.hypotheses, field, strict=True) if box.isChecked()
-            )
-            for offered, field in zip(entry.sets, self.fields, strict=True)
-        )
+        selection = tuple(map(self._taken, range(len(self.fields))))
         if not any(selection):
             raise AafError("pick at least one hypothesis")
         if known := child_with(entry, selection):
@@ -144,4 +173,13 @@ class WhatIfDialog(_Extend):
             again = Entry(workspace.run, entry.depth, entry.index)
             workspace.select_entry(child_with(again, selection) or again)
 
-        self.start((entry.depth, entry.index, selection), go_there)
+        window = self.parentWidget()
+
+        def tell(saved: Path) -> None:
+            again = Entry(load_run(saved), entry.depth, entry.index)
+            given = entry.layer.title, ", ".join(h.value for taken in selection for h in taken)
+            steps = [given, *what_follows(child_with(again, selection) or again)]
+            lines = (f"{layer}: {shorten(value, 300)}" for layer, value in steps)
+            show_message(window, "\n".join([*lines, "", f"The run is saved in {saved}"]))
+
+        self.start((entry.depth, entry.index, selection), go_there, tell)

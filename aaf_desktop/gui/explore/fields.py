@@ -22,7 +22,7 @@ from aaf_desktop.exploring.builtin_strategies import STRATEGIES
 from aaf_desktop.exploring.plan import DEFAULT_BUDGET, PRESETS
 from aaf_desktop.exploring.selector import Strategy, strategy_parameters
 from aaf_desktop.files.tables.table_files import parse_number
-from aaf_desktop.gui.parts.widgets import button, check_box, column, label, row
+from aaf_desktop.gui.parts.widgets import button, check_box, column, fit_to_screen, label, row
 
 
 class Form(QDialog):
@@ -45,6 +45,14 @@ class Form(QDialog):
         self.status.setText(str(text))
         self.status.setProperty("role", "error" if error else "muted")
         self.status.style().polish(self.status)
+        # Qt does not make a window taller for text that wraps.
+        self.status.setMinimumHeight(0)
+        if self.isVisible() and (layout := self.layout()):
+            layout.activate()
+            needed = self.status.heightForWidth(self.status.width())
+            if (missing := needed - self.status.height()) > 0:
+                fit_to_screen(self, self.width(), self.height() + missing)
+            self.status.setMinimumHeight(max(needed, 0))
 
     def _try(self) -> None:
         """A mistake is shown in place, and what was typed stays."""

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from aaf_desktop.agents.batch_request import BatchRequest
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import shorten
-from aaf_desktop.exploring.batches.batch import FailedText, explore_batch
+from aaf_desktop.exploring.batches.batch import FailedText, explore_batch, log_failure
 from aaf_desktop.exploring.batches.tasks import FinishedText
 from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.workspace import Workspace
@@ -30,7 +30,14 @@ class RunningBatch(QObject):
         if not texts:
             raise AafError("type a sentence, or choose a file of texts")
         self._folder = Path(request.folder)
-        work = partial(explore_batch, texts, request.source(), request.plan(), self._folder)
+        work = partial(
+            explore_batch,
+            texts,
+            request.source(),
+            request.plan(),
+            self._folder,
+            on_failure=log_failure,
+        )
         work = partial(work, workers=request.workers, resume=bool(request.file), top=1)
         super().__init__(workspace)
         self._workspace, self._began = workspace, time.time()

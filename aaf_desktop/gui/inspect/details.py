@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-import html
 from functools import partial
 
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from aaf_desktop.gui.inspect.marked_text import marked_html
 from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
+from aaf_desktop.gui.inspect.value_view import ValueView
 from aaf_desktop.gui.jobs import JobRunner
-from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.views.reading.differing import differing_spans
+from aaf_desktop.views.reading.markup import Look
+from aaf_desktop.views.reading.typesetting import StyledLine, StyledWords, marked_line, typeset
 from aaf_desktop.views.tree.branches import Offer
 from aaf_desktop.views.tree.explain import standing
 from aaf_desktop.views.tree.influence import Influence, influence
-from aaf_desktop.views.tree.marking import condensed
 from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
 
 _PAUSE_MILLISECONDS = 300  # so that walking through the tree starts no jobs
-_MOST_CHARACTERS = 8000
+_MOST_CHARACTERS = 4000
 
 
-class OfferDetails(QTextBrowser):
+class OfferDetails(ValueView):
     def __init__(self, cursor: TreeCursor, jobs: JobRunner) -> None:
-        super().__init__()
+        super().__init__("The highlighted hypothesis in full")
         self._cursor, self._jobs = cursor, jobs
         self._influence = ""
-        self.setAccessibleName("The highlighted hypothesis in full")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setTabChangesFocus(True)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._measure)
         cursor.tree_changed.connect(self._follow)
@@ -59,14 +55,16 @@ class OfferDetails(QTextBrowser):
     def _write(self) -> None:
         tree, branch, offer = self._cursor.tree, self._cursor.branch, self._cursor.offer
         if tree is None or branch is None:
-            self.clear()
+            self.show_lines("", [])
             return
-        value = html.escape(branch.placeholder)
+        value, lines = "", typeset(branch.placeholder)
         remarks = [standing(tree.rated, self._cursor.path)]
         if offer:
-            value = marked_html(
-                condensed(offer.label(tree.greedy_at(offer.entry)), _MOST_CHARACTERS)
-            )
+            value, label = offer.hypothesis.value, tree.label(offer)
+            if "\n" in value or value.startswith(("  ", "\t")):
+                lines = _with_lines_kept(value, tree.greedy_at(offer.entry))
+            else:
+                lines = [marked_line(label.text, label.marks, label.errors)]
             several = "" if offer.within.only_one else "Several of its set may be right."
             references = self._cursor.references(offer.entry.depth)
             scores = (
@@ -74,6 +72,7 @@ class OfferDetails(QTextBrowser):
                 for name, score in offer.scores.items()
             )
             remarks = [
+                self._cursor.annotation_text(offer),
                 offer.hypothesis.description,
                 *(f"Reference: {value or EMPTY_VALUE}" for value in references[:MOST_REFERENCES]),
                 f"And {more:,} more." if (more := len(references) - MOST_REFERENCES) > 0 else "",
@@ -82,15 +81,19 @@ class OfferDetails(QTextBrowser):
                 " · ".join(scores),
                 several,
             ]
-        style = f"margin: 4px 0 0 0; white-space: pre-wrap; color: {colours().muted}"
-        paragraphs = (
-            f"<p style='{style}'>{html.escape(text[:_MOST_CHARACTERS])}</p>"
-            for text in remarks
-            if text
-        )
-        self.setHtml(f"<p style='margin: 0'>{value}</p>{''.join(paragraphs)}")
+        for remark in filter(None, remarks):
+            parts = remark[:_MOST_CHARACTERS].splitlines()
+            lines += [StyledLine("remark", [[StyledWords(x, Look.PLAIN)]]) for x in parts]
+        self.show_lines(value, lines)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._write()
         super().changeEvent(event)
+
+
+def _with_lines_kept(value: str, greedy: list[Offer]) -> list[StyledLine]:
+    """Its beginning; the Reader has room for all."""
+    shown = value[:_MOST_CHARACTERS]
+    rival = greedy[0].hypothesis.value[:_MOST_CHARACTERS] if len(greedy) == 1 else shown
+    return typeset(shown + "…" * (shown != value), differing_spans(shown, rival)[0])

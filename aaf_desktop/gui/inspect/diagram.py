@@ -53,6 +53,7 @@ class Diagram(QAbstractScrollArea):
         self._columns: DiagramColumns | None = None
         self._filling: list[int] = []
         self._opened: set[int] = set()
+        self._labelled_by: object = None
         self._pressed = self._dragged = QPoint()
         self.setAccessibleName("Diagram of the tree")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -78,10 +79,15 @@ class Diagram(QAbstractScrollArea):
             self._place()
 
     def _show_gold(self) -> None:
-        if self.placed and self.placed.lengths.judged_layers != self._cursor.judged_layers:
-            self._refill()  # the boxes need room for the marks
+        if self.placed and self._labelled_by != self._gold_in_boxes:
+            self._refill()
             self._follow()
         self.viewport().update()
+
+    @property
+    def _gold_in_boxes(self) -> object:
+        """Judged layers need room for their marks, and references decide the errors."""
+        return self._cursor.judged_layers, self._cursor.tree and self._cursor.tree.reference_words
 
     @property
     def _room(self) -> QSizeF:
@@ -98,6 +104,7 @@ class Diagram(QAbstractScrollArea):
     def _fill(self) -> None:
         if (tree := self._cursor.tree) is None:
             return
+        self._labelled_by = self._gold_in_boxes
         lengths = DiagramLengths(self.font(), self._cursor.judged_layers)
         fitting = self._room.width() * self.scale / comfortable_width(tree, lengths)
         self.scale = self._zoom or min(1.0, max(fitting, _READABLE_ZOOM))

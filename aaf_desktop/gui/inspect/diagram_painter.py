@@ -198,7 +198,7 @@ class DiagramPainter:
             centred = Qt.AlignmentFlag.AlignCenter
             self._text(painter, mark, MARKS[verdict], colour, lengths.font, centred)
         painter.setPen(QColor(theme.text if line.offer else theme.muted))
-        line.text.paint(painter, QPointF(rect.x() + gutter, rect.y()), theme.mark)
+        line.text.paint(painter, QPointF(rect.x() + gutter, rect.y()), theme)
         if line.offer and len(box.content.lines) == line.text.lines == 1:
             rest = first.adjusted(gutter + line.text.width, 0, 0, 0)
             paint_aside(painter, rest, line.offer.aside, lengths.font, theme.muted)

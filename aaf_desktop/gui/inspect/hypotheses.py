@@ -20,7 +20,9 @@ from aaf_desktop.gui.parts.delegates import FILL, BarCell
 from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.parts.theme import colours
 from aaf_desktop.gui.parts.widgets import tooltip
+from aaf_desktop.trees.hypothesis import UNRANKED
 from aaf_desktop.trees.run import Entry
+from aaf_desktop.views.tree.answer_groups import most_confident_first
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree
 from aaf_desktop.views.tree.marking import MarkedText
 from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
@@ -121,7 +123,8 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         HypothesisColumn(
             "value",
             title,
-            "Marked words differ from what greedy takes here.",
+            "Yellow words differ from what greedy takes here. Against the reference, a wave marks "
+            "a wrong word, and a wedge a missing one.",
             lambda row: row.offer.label().text,
             lambda row: natural_key(row.offer.hypothesis.value),
             side=LEFT,
@@ -137,6 +140,8 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         *_score_columns(rows),
         *_distance_columns(cursor, rows, source),
     ]
+    if layer.scale in UNRANKED:
+        columns = [column for column in columns if column.name != "confidence"]
     numbers = [column for column in columns if column.name.startswith(("confidence", "score"))]
     if not any(all(math.isclose(rating(x), c.key(x), abs_tol=1e-6) for x in rows) for c in numbers):
         meaning = "The rating of the best path that takes it."
@@ -160,10 +165,6 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
     return columns
 
 
-def _most_confident_first(row: OfferWithBranch) -> tuple[int, float]:
-    return row.offer.set_number, -(row.offer.strength or 0)
-
-
 class HypothesesModel(QAbstractTableModel):
     def __init__(self, cursor: TreeCursor) -> None:
         super().__init__(cursor)
@@ -183,9 +184,8 @@ class HypothesesModel(QAbstractTableModel):
                 _columns(self._cursor, tree, source),
             )
             if not tree.run.tree.holds_several():  # a TREC run lists its documents in any order
-                self.listed = sorted(self.listed, key=_most_confident_first)
-            greedy = tree.greedy_at(source)
-            self._label = cache(lambda row: row.offer.label(greedy))
+                self.listed = sorted(self.listed, key=most_confident_first)
+            self._label = cache(lambda row: tree.label(row.offer))
         for column in self.columns:
             if column.name == sort_by:
                 keys = {row: column.key(row) for row in self.listed}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import math
 from collections.abc import Sequence
 
@@ -12,6 +11,7 @@ from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
     QPainter,
+    QPolygonF,
     QTextCharFormat,
     QTextLayout,
     QTextOption,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QStyleOptionViewItem
 
 from aaf_desktop.gui.parts.delegates import PaintedCell
 from aaf_desktop.gui.parts.table_view import Index
-from aaf_desktop.gui.parts.theme import colours
+from aaf_desktop.gui.parts.theme import Colours, colours
 from aaf_desktop.views.tree.marking import MarkedText, condensed
 
 MARKED = Qt.ItemDataRole.UserRole + 10
@@ -68,10 +68,10 @@ class TextBlock:
         lines = map(self._layout.lineAt, range(self._layout.lineCount()))
         return max((line.naturalTextWidth() for line in lines), default=0)
 
-    def paint(self, painter: QPainter, corner: QPointF, mark: str) -> None:
-        """In the painter's pen, with the marks in this colour behind it."""
+    def paint(self, painter: QPainter, corner: QPointF, theme: Colours) -> None:
+        """In the painter's pen. A wrong word has a wave below it, and a missing one a wedge."""
         highlight = QTextCharFormat()
-        highlight.setBackground(QColor(mark))
+        highlight.setBackground(QColor(theme.mark))
         ranges = []
         for start, stop in self.shown.marks:
             marked = QTextLayout.FormatRange()
@@ -80,20 +80,45 @@ class TextBlock:
             marked.format = highlight
             ranges.append(marked)
         self._layout.draw(painter, corner, ranges)
+        if self.shown.errors:
+            painter.save()
+            painter.translate(corner)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(theme.bad))
+            painter.setBrush(QColor(theme.bad))
+            for span in self.shown.errors:
+                self._paint_error(painter, *(_qt_length(self.shown.text[:edge]) for edge in span))
+            painter.restore()
+
+    def _paint_error(self, painter: QPainter, start: int, stop: int) -> None:
+        for line in map(self._layout.lineAt, range(self._layout.lineCount())):
+            first, last = (
+                max(start, line.textStart()),
+                min(stop, line.textStart() + line.textLength()),
+            )
+            if first > last or (first == last and start < stop):
+                continue
+            left, right = sorted(line.cursorToX(edge)[0] for edge in (first, last))  # type: ignore[index]
+            y = line.y() + line.ascent() + 2
+            if start == stop:
+                tips = ((left + 2, y - 4), (left - 1, y + 2), (left + 5, y + 2))
+                painter.drawPolygon(QPolygonF([QPointF(*tip) for tip in tips]))
+                return
+            steps = range(round((right - left) / 2) + 1)
+            painter.drawPolyline(QPolygonF([QPointF(left + 2 * n, y + 2 * (n % 2)) for n in steps]))
+
+
+def error_format(theme: Colours) -> QTextCharFormat:
+    look = QTextCharFormat()
+    look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    look.setUnderlineColor(QColor(theme.bad))
+    look.setForeground(QColor(theme.bad))
+    return look
 
 
 def _qt_length(text: str) -> int:
     """Qt counts an emoji as two characters."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def marked_html(marked: MarkedText) -> str:
-    parts, written = [], 0
-    for start, stop in marked.marks:
-        before, inside = map(html.escape, (marked.text[written:start], marked.text[start:stop]))
-        parts.append(f"{before}<span style='background: {colours().mark}'>{inside}</span>")
-        written = stop
-    return "".join([*parts, html.escape(marked.text[written:])])
 
 
 def shared_out(wanted: Sequence[float], room: float) -> list[float]:
@@ -114,7 +139,7 @@ def lines_needed(texts: Sequence[MarkedText], font: QFont, width: float, most: i
 def paint_in_cell(painter: QPainter, room: QRectF, marked: MarkedText, font: QFont) -> TextBlock:
     lines = max(1, int(room.height() // line_height(font)))
     block = TextBlock(marked, font, room.width(), lines)
-    block.paint(painter, QPointF(room.x(), room.center().y() - block.height / 2), colours().mark)
+    block.paint(painter, QPointF(room.x(), room.center().y() - block.height / 2), colours())
     return block
 
 

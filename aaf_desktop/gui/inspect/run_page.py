@@ -71,7 +71,8 @@ class RunPage(QWidget):
         beside.setSizes([2300, 7700])
         self.splitters = {"texts": beside, "splitter": self.tree.splitter}
         """By their names in the settings."""
-        layout = column(beside)
+        self.bars = column()
+        layout = column(self.bars, beside, grow=beside)
         layout.setContentsMargins(8, 4, 8, 0)
         self.setLayout(layout)
 

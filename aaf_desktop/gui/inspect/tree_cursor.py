@@ -12,9 +12,16 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.trees.gold.judgments import Verdict, verdict_of
 from aaf_desktop.trees.run import Entry
-from aaf_desktop.views.tree.assessment import TextAssessment, assess_text, distances, references_of
+from aaf_desktop.views.tree.assessment import (
+    TextAssessment,
+    assess_text,
+    distance_metric,
+    distances,
+    references_of,
+)
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree, prepared_tree
-from aaf_desktop.views.tree.branches import Branch, Offer
+from aaf_desktop.views.tree.branches import Branch, Offer, offers_of
+from aaf_desktop.views.tree.marking import ReferenceWords
 
 MOST_REFERENCES = 4  # that are quoted; a query may have hundreds of relevant documents
 _PATHS_AT_ONCE = 50_000  # a larger tree is prepared in the background
@@ -65,14 +72,37 @@ class TreeCursor(QObject):
         self.branch = self.offer = None
         self._verdicts = self._workspace.verdicts
         self.assessment = None
+        self._mark_errors()
         self._assess()
         self.tree_changed.emit()
         self._follow()
 
     def _take_gold(self) -> None:
         self._verdicts = self._workspace.verdicts
+        self._mark_errors()
         self.gold_changed.emit()
         self._assess()
+
+    def _mark_errors(self) -> None:
+        """In the layers whose distance from the reference is counted in edits."""
+        tree, criterion = self.tree, self._workspace.criterion or Criterion()
+        if tree is None or tree.run is not self._workspace.run:
+            return
+        marked = {}
+        for depth, layer in enumerate(tree.run.layers):
+            references = self.references(depth)
+            values = (label.answer for label in layer.offered.labels)
+            metric = distance_metric(values, references, criterion)
+            if (
+                metric
+                and metric.name in ("wer", "cer")
+                and layer.offered.of_answers is layer.offered
+            ):
+                marked[depth] = ReferenceWords(tuple(references), criterion.normalise)
+        tree.mark_errors(marked)
+
+    def annotation_text(self, offer: Offer | None) -> str:
+        return ""
 
     def _follow_criterion(self) -> None:
         # When other data is opened, the diagnosis goes a moment before the old tree does.
@@ -105,7 +135,7 @@ class TreeCursor(QObject):
 
     def distances(self, source: Entry) -> tuple[str, list[str]] | None:
         """How near each hypothesis of the entry comes to its layer's references."""
-        values = [hypothesis.value for within in source.sets for hypothesis in within.hypotheses]
+        values = [offer.answer for offer in offers_of(source)]
         return distances(
             values, self.references(source.depth), self._workspace.criterion or Criterion()
         )

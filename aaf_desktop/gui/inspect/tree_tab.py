@@ -1,4 +1,4 @@
-"""The Tree tab: a text, what happened in it, its tree in two views, and the hypotheses."""
+"""The Tree tab: a text, what happened in it, its tree in three views, and the hypotheses."""
 
 from __future__ import annotations
 
@@ -14,16 +14,19 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QToolButton,
 from aaf_desktop.basics.words import excerpt, locate, shorten
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.files.writing import file_stem
+from aaf_desktop.gui.inspect.answers_table import AnswersTable
 from aaf_desktop.gui.inspect.details import OfferDetails
 from aaf_desktop.gui.inspect.diagram import ZOOM_STEP, Diagram
 from aaf_desktop.gui.inspect.diagram_painter import DIAGRAM
 from aaf_desktop.gui.inspect.hypotheses import HypothesesTable
 from aaf_desktop.gui.inspect.outline import Outline
+from aaf_desktop.gui.inspect.reader import Reader
 from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
 from aaf_desktop.gui.parts.dialogs import choose_target
 from aaf_desktop.gui.parts.icons import icon
 from aaf_desktop.gui.parts.theme import colours
 from aaf_desktop.gui.parts.widgets import button, column, highlighted, label, panel, row, tooltip
+from aaf_desktop.gui.study.media_bar import MediaBar
 from aaf_desktop.gui.texts.model import OUTCOME_MARKS
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.trees.run import Run
@@ -47,8 +50,12 @@ class TreeTab(QWidget):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.sentence.setIndent(4)
         self.diagram, self.outline = Diagram(place), Outline(place)
+        self.reader, self.answers = Reader(workspace, place), AnswersTable(place)
+        self.media = MediaBar(workspace)
         self.table, self.details = HypothesesTable(place), OfferDetails(place, workspace.jobs)
-        self._what_if = _tool("What if: pick other hypotheses here", "source-branch", what_if)
+        self._what_if = _tool(
+            "What if: pick or type another hypothesis here", "source-branch", what_if
+        )
         if IS_BUNDLE:
             self._what_if.hide()
         self._zooms = [
@@ -60,19 +67,20 @@ class TreeTab(QWidget):
         export = _tool("Export the diagram as SVG or PNG", "tray-arrow-down", self.export)
         self._switch = QButtonGroup(self)
         self._views: dict[QWidget, QPushButton] = {
-            self.diagram: self._view_button("Diagram", self.diagram)
+            view: self._view_button(type(view).__name__, view)
+            for view in (self.diagram, self.outline, self.reader)
         }
-        self._views[self.outline] = self._view_button("Outline", self.outline)
         tools = row(*self._zooms, export, self._what_if, *self._views.values())
         tools.setSpacing(2)
-        top = row(self.heading, column(tools, None), grow=self.heading)
+        top = row(self.media, self.heading, column(tools, None), grow=self.heading)
 
         self._below = QSplitter(handleWidth=8)
-        self._below.addWidget(panel(column(self.table, margin=3), "card"))
+        self._below.addWidget(panel(column(self.table, self.answers, margin=3), "card"))
         self._below.addWidget(panel(column(self.details, margin=3), "card"))
         self._below.setSizes([7400, 2600])
         self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
-        self.splitter.addWidget(panel(column(self.diagram, self.outline, margin=3), "card"))
+        self._card = panel(column(self.diagram, self.outline, margin=3), "card")
+        self.splitter.addWidget(panel(column(self._card, self.reader)))
         self.splitter.addWidget(self._below)
         self.splitter.setCollapsible(0, False)
         self.splitter.setSizes([7200, 2800])
@@ -87,6 +95,7 @@ class TreeTab(QWidget):
         place.tree_changed.connect(self._show_tree)
         place.assessed.connect(self._write_sentence)
         place.moved.connect(self._write_heading)
+        place.moved.connect(self._fit_below)
         place.gold_changed.connect(self._write_heading)
         self._show_tree()
 
@@ -97,11 +106,13 @@ class TreeTab(QWidget):
         return made
 
     def show_view(self, view: QWidget) -> None:
-        """The diagram or the outline."""
+        """The diagram, the outline or the Reader."""
         for each in self._views:
             if each is not view:
                 each.hide()
+        self._card.setVisible(view is not self.reader)
         view.show()
+        self._fit_below()
         self._views[view].setChecked(True)
         for zoom in self._zooms:
             zoom.setEnabled(view is self.diagram)
@@ -110,7 +121,16 @@ class TreeTab(QWidget):
             view.setFocus()
 
     def switch_view(self) -> None:
-        self.show_view(self.outline if self.outline.isHidden() else self.diagram)
+        self.show_view(self.diagram if self.diagram.isHidden() else self.outline)
+
+    def _fit_below(self) -> None:
+        """Below the Reader, samples are gathered by their answers."""
+        is_reading = not self.reader.isHidden()
+        gathers = is_reading and bool(self.answers.rows.groups)
+        self.answers.setVisible(gathers)
+        self.table.setVisible(not gathers)
+        is_wide = self.width() > _WIDTH_FOR_DETAILS * self.fontMetrics().height()
+        self._below.widget(1).setVisible(is_wide and not gathers)  # type: ignore[union-attr]
 
     def _show_tree(self) -> None:
         # The next text's tree mostly comes at once, and an empty tab in between would flicker.
@@ -176,8 +196,7 @@ class TreeTab(QWidget):
         self._workspace.said.emit(f"Saved {path}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_wide = self.width() > _WIDTH_FOR_DETAILS * self.fontMetrics().height()
-        self._below.widget(1).setVisible(is_wide)  # type: ignore[union-attr]
+        self._fit_below()
         self._write_heading()
 
     def changeEvent(self, event: QEvent) -> None:

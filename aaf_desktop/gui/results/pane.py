@@ -7,15 +7,14 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from aaf_desktop.files.outputs import PLOT
 from aaf_desktop.gui.parts.dialogs import choose_target
 from aaf_desktop.gui.parts.plot_view import PLOT_FILTERS, PlotView
 from aaf_desktop.gui.parts.table_view import TableView
-from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, row
+from aaf_desktop.gui.parts.widgets import ElidedLabel, Hinted, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.measuring.evaluation.method import EvaluationMethod
 from aaf_desktop.views.plots.style import save_plot
@@ -24,21 +23,6 @@ from aaf_desktop.views.report.sections import TitledPlot, ViewContent
 from aaf_desktop.views.report.text_tables import LinkedTable
 
 _TABLE_FILTERS = "CSV table (*.csv);;LaTeX table (*.tex)"
-
-
-class _Title(QLabel):
-    """Gives way to the controls beside it, and then ends in an ellipsis."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("role", "heading")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class ContentPane(QWidget):
@@ -50,7 +34,7 @@ class ContentPane(QWidget):
         self._workspace = workspace
         self._method = EvaluationMethod()
         self.content: ViewContent = ""
-        self.title = _Title()
+        self.title = ElidedLabel("heading")
         self.save_button = button("Save…", self._ask_where, symbol="content-save-outline")
         self.plot = PlotView("Plot")
         self.table = TableView("Table", workspace.jobs)

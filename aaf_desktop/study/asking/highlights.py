@@ -9,6 +9,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
+from aaf_desktop.views.reading.markup import is_bare_code
+
 Pieces = list[str]
 """A text cut up so that every second piece, beginning with the second, is marked."""
 
@@ -19,7 +21,6 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chin
 # A word that begins a line takes its indentation along, on which code depends.
 _WORD = re.compile(rf"(?m)(?:^[ \t]+)?(?:[^\s{_UNSPACED}]*[^\s{_UNSPACED}.,!?]|\S)")
 _CODE = re.compile(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)|^\|[^\n]*\|$|`[^`\n]+`")
-_INDENTED_BLOCK = re.compile(r"[:{][ \t\r]*\n[ \t]+(?![-*•]\s|\d+[.)]\s)\S")
 _FEWEST_WORDS = 4  # in shorter candidates, the difference is plain at a glance
 _LEAST_ALIKE = 0.6  # the share of words that near-twins have in common
 
@@ -33,8 +34,9 @@ class Stretch(NamedTuple):
 def stretches_of(pieces: Pieces) -> list[Stretch]:
     """Cut the pieces further, where code begins and ends. No character is dropped or added."""
     text = "".join(pieces)
-    is_bare_code = "```" not in text and _INDENTED_BLOCK.search(text)
-    spans = [(0, len(text))] if is_bare_code else [code.span() for code in _CODE.finditer(text)]
+    spans = (
+        [(0, len(text))] if is_bare_code(text) else [code.span() for code in _CODE.finditer(text)]
+    )
     code_edges = [edge for span in spans for edge in span]
     mark_edges = list(accumulate(map(len, pieces)))
     return [

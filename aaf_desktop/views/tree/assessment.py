@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -99,21 +99,22 @@ def references_of(dataset: Dataset, run: Run, depth: int) -> list[str]:
     return [value for value, grade in right.items() if grade > 0]
 
 
+def distance_metric(
+    values: Iterable[str], references: Sequence[str], criterion: Criterion
+) -> Metric | None:
+    """The criterion's metric if it compares words, and else WER; none for mere labels."""
+    if not references or criterion.metric.compares_words:
+        return criterion.metric if references else None
+    is_prose = all(map(_PROSE.fullmatch, references)) and any(" " in value for value in values)
+    return find_metric("wer") if is_prose else None
+
+
 def distances(
     values: Sequence[str], references: Sequence[str], criterion: Criterion
 ) -> tuple[str, list[str]] | None:
-    """A title, and how near each value comes to the references, unless they are mere labels.
-
-    That is the criterion's metric if it compares words, and else the number of word errors.
-    """
-    metric = criterion.metric
-    if not (references and values):
+    """A title, and how near each value comes to the references."""
+    if not values or (metric := distance_metric(values, references, criterion)) is None:
         return None
-    if not metric.compares_words:
-        is_prose = all(map(_PROSE.fullmatch, references)) and any(" " in v for v in values)
-        if not is_prose:
-            return None
-        metric = find_metric("wer")
     texts = np.zeros(len(values), np.int64)
     counts = count_words(values, [references], texts, replace(criterion, metric=metric))
     if metric.name == "wer":

@@ -15,10 +15,11 @@ from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import Floats, Ints, owners
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.trees.gold.judgments import Verdict
+from aaf_desktop.trees.hypothesis import UNRANKED
 from aaf_desktop.trees.run import Entry
 from aaf_desktop.trees.sets import Sets
 from aaf_desktop.views.tree.branches import Branch, Offer, branches_of, offers_of
-from aaf_desktop.views.tree.marking import MarkedText, joined
+from aaf_desktop.views.tree.marking import MarkedText, ReferenceWords, joined
 from aaf_desktop.views.tree.path_lists import greedy_child, rating_text
 from aaf_desktop.views.tree.rated_run import RatedRun
 
@@ -109,6 +110,13 @@ class RatedTree:
         self.rated, self.run = rated, rated.run
         self.root = Branch(self.run.root)
         self.memory: dict[str, dict[Any, Any]] = defaultdict(dict)
+        self.reference_words: dict[int, ReferenceWords] = {}
+
+    def mark_errors(self, reference_words: dict[int, ReferenceWords]) -> None:
+        """From now on, the labels of the layers at these depths show their word errors."""
+        if reference_words != self.reference_words:
+            self.reference_words = reference_words
+            self.memory.pop("labels", None)
 
     @_remembered
     def branches(self, path: int) -> list[Branch]:
@@ -148,10 +156,35 @@ class RatedTree:
 
     @_remembered
     def order(self, parent: Branch) -> Ints:
-        """The positions of its children, best first."""
+        """The positions of its children, best first. Those with its answer follow each."""
         if parent.child_count < 2:
             return np.arange(parent.child_count)
-        return np.argsort(self._child_ranks(parent.entry))
+        order = np.argsort(self._child_ranks(parent.entry))
+        if not self.answer_counts(parent.entry):
+            return order
+        firsts: dict[tuple[str, ...], int] = {}
+        answers = (tuple(x.answer for x in self.child(parent, n).taken) for n in order.tolist())
+        places = [firsts.setdefault(answer, len(firsts)) for answer in answers]
+        return order[np.argsort(places, kind="stable")]
+
+    @_remembered
+    def answer_counts(self, source: Entry) -> Counter[str]:
+        """How often each answer is offered; nothing for a ranked list of whole values."""
+        offered = source.layer.offered
+        if source.layer.scale not in UNRANKED and offered.of_answers is offered:
+            return Counter()
+        return Counter(offer.answer for offer in offers_of(source))
+
+    def label(self, offer: Offer, *, brief: bool = False) -> MarkedText:
+        """Marked against greedy and the reference. A sample's begins with its answer's count."""
+        source = offer.entry
+        greedy, reference = self.greedy_at(source), self.reference_words.get(source.depth)
+        count = self.answer_counts(source)[offer.answer]
+        if offer.extracted_answer is not None:  # worked solutions differ nearly everywhere
+            answer = shorten(offer.answer, 60) or "no answer"
+            return joined([MarkedText(f"{count:,} × {answer}"), offer.label()], " · ")
+        label = offer.label(greedy, reference, brief=brief)
+        return joined([MarkedText(f"{count:,} × "), label]) if count > 1 else label
 
     def child(self, parent: Branch, position: int) -> Branch:
         entry = parent.entry
@@ -173,7 +206,7 @@ class RatedTree:
     @_remembered
     def labels(self, branch: Branch) -> list[MarkedText]:
         """One for each hypothesis that the branch takes. Equal ones name their sets."""
-        labels = [offer.label(self.greedy_at(branch.source), brief=True) for offer in branch.taken]
+        labels = [self.label(offer, brief=True) for offer in branch.taken]
         counts = Counter(label.text for label in labels)
         return [
             joined([MarkedText(f"{offer.within.name}: "), label])

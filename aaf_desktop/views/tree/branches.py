@@ -14,7 +14,14 @@ from aaf_desktop.trees.gold.judgments import Subject, Verdicts, subject_at
 from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
 from aaf_desktop.trees.run import Entry, RunPath
 from aaf_desktop.trees.sets import Sets
-from aaf_desktop.views.tree.marking import MarkedText, joined, marked_against, one_line
+from aaf_desktop.views.tree.marking import (
+    MarkedText,
+    ReferenceWords,
+    joined,
+    label_line,
+    marked_against,
+    one_line,
+)
 from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, names_its_word
 
 _WEB_ADDRESS = re.compile(r"https?://\S{1,500}([/#][^\s/#]{3,}/?)")
@@ -29,6 +36,11 @@ class Offer:
     within: HypothesisSet
     hypothesis: Hypothesis
     scores: Mapping[str, float]
+    extracted_answer: str | None = None
+
+    @property
+    def answer(self) -> str:
+        return self.hypothesis.value if self.extracted_answer is None else self.extracted_answer
 
     @property
     def key(self) -> tuple[int, str]:
@@ -37,7 +49,7 @@ class Offer:
 
     @cached_property
     def subject(self) -> Subject:
-        return subject_at(self.entry, self.within.word, self.hypothesis.value)
+        return subject_at(self.entry, self.within.word, self.answer)
 
     def subject_to_judge(self, verdicts: Verdicts) -> Subject:
         """A class holds for the value under any parent, unless the gold tells parents apart.
@@ -76,7 +88,13 @@ class Offer:
         parts = self.label().text, self.hypothesis.description
         return "\n".join(shorten(part, 1500) for part in parts if part)
 
-    def label(self, greedy: Sequence[Offer] = (), *, brief: bool = False) -> MarkedText:
+    def label(
+        self,
+        greedy: Sequence[Offer] = (),
+        reference: ReferenceWords | None = None,
+        *,
+        brief: bool = False,
+    ) -> MarkedText:
         """The value, marked where it differs from what `greedy` takes from the same set.
 
         If `brief`, a web address, such as an ontology's, is cut to its last part.
@@ -87,11 +105,13 @@ class Offer:
         if not value.strip():
             marked = MarkedText(EMPTY_VALUE)
         elif not rivals or value in rivals:
-            marked = MarkedText(one_line(value))
+            marked = MarkedText(label_line(value))
         else:
             # Among several choices, the marks must at least show which of them changed.
             rival = rivals[0] if len(rivals) == 1 else ""
             marked = marked_against(value, rival, always=len(greedy) > 1)
+        if reference and value.strip():
+            marked = reference.added_to(marked, value)
         if word and not names_its_word(word, value):
             return joined([MarkedText(f"{one_line(word)}: "), marked])
         return marked
@@ -110,7 +130,14 @@ def _offers(entry: Entry, sets: Sets, index: int, *, is_selection: bool = False)
     """The hypotheses of one entry of `sets`, all of which `entry` offers."""
     parts = zip(sets.heads_of(index), sets.of(index), sets.rows_of(index), strict=True)
     return [
-        Offer(entry, head.source if is_selection else number, within, hypothesis, label.scores)
+        Offer(
+            entry,
+            head.source if is_selection else number,
+            within,
+            hypothesis,
+            label.scores,
+            label.extracted_answer,
+        )
         for number, (head, within, rows) in enumerate(parts)
         for hypothesis, (label, _) in zip(within.hypotheses, rows, strict=True)
     ]

@@ -126,11 +126,15 @@ def _repeats_last(tree: RatedTree) -> Iterator[int]:
     """The paths, best first, except that one which reads just like a better one waits.
 
     Moses lists a sentence once for each derivation, and a screenful of these shows nothing.
+    Samples with one answer are gathered: the best stands for all, and the others stay folded.
     """
     seen: set[tuple[frozenset[tuple[int, str]], ...]] = set()
     postponed: list[int] = []
     for path in map(int, tree.rated.order):
-        values = tuple(frozenset(offer.key for offer in own.taken) for own in tree.branches(path))
+        branches = tree.branches(path)
+        values = tuple(frozenset((o.set_number, o.answer) for o in x.taken) for x in branches)
+        if values in seen and tree.answer_counts(branches[-1].source):
+            continue
         if values in seen and len(postponed) < _MOST_POSTPONED:
             postponed.append(path)
         else:

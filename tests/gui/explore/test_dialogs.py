@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from aaf_desktop import save_run
+from aaf_desktop import open_dataset, save_run
 from tests.gui.driving import click, dialog, dismiss_message, press, settle, type_text, wait_until
 from tests.toy import TEXT, toy_run
 
@@ -112,3 +112,67 @@ def test_a_last_layer_that_branches_takes_a_strategy_and_a_what_if(window, tmp_p
     press(window, "Down", "Return")
     settle(window)
     assert window.workspace.run.path(window.workspace.path).result == [["play jazz"], ["game"]]
+
+
+def two_agents(folder):
+    (folder / "typed.py").write_text(
+        "def speech(text): return {'play jazz': 0.6, 'play chess': 0.4}\n"
+        "def intent(speech): return {speech.value.split()[-1].upper(): 0.7, 'other': 0.3}\n"
+    )
+    (folder / "typed.yaml").write_text("agents: [typed.py:speech, typed.py:intent]")
+    return folder / "typed.yaml"
+
+
+def test_what_if_takes_a_typed_hypothesis_and_greedy_stays(window, tmp_path):
+    click(explore_dialog(window, two_agents(tmp_path), "a command").go)
+    settle(window)
+    press(window, "Ctrl+T")
+    form = dialog()
+    form.pipeline_file.set_path(tmp_path / "typed.yaml")
+    press(window, "Tab")
+    type_text("play checkers")
+    press(window, "Return")
+    settle(window)
+    run = window.workspace.run
+    assert run.path(window.workspace.path).result == [["play checkers"], ["CHECKERS"]]
+    assert run.path(window.workspace.rated.greedy).result == [["play jazz"], ["JAZZ"]]
+    assert "Typed for a what-if" in run.root.sets[0].hypotheses[-1].description
+
+
+def test_what_follows_from_the_true_transcript_leaves_a_data_set_open(window, tmp_path):
+    (tmp_path / "lists.csv").write_text(
+        "text_id,layer,id,parent,value,confidence\n"
+        "u1,speech,1,,play jazz,0.6\nu1,intent,,1,JAZZ,0.7\n"
+    )
+    (tmp_path / "said.csv").write_text("text_id,layer,value\nu1,speech,play chess\n")
+    open_dataset(tmp_path / "lists.csv", references=tmp_path / "said.csv").save(
+        tmp_path / "a.aafset"
+    )
+    window.commands.open_paths([tmp_path / "a.aafset"])
+    settle(window)
+    press(window, "Ctrl+T")
+    form = dialog()
+    form.pipeline_file.set_path(two_agents(tmp_path))
+    click(form.use_reference)
+    press(window, "Return")
+    settle(window)
+    assert dismiss_message().startswith("speech: play chess\nintent: CHESS\n")
+    assert window.workspace.file.name == "a.aafset"
+
+
+def test_a_cancelled_batch_names_the_text_that_had_failed(window, tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import pathlib, time\ndef slow(text):\n    assert text != 'bad', 'no way'\n"
+        "    pathlib.Path(text).touch()\n    time.sleep(600)"
+    )
+    (tmp_path / "slow.yaml").write_text("agents: [slow.py:slow]")
+    (tmp_path / "texts.txt").write_text(f"bad\n{tmp_path / 'began'}\n")
+    form = explore_dialog(window, tmp_path / "slow.yaml", "")
+    form.file.set_path(tmp_path / "texts.txt")
+    form.workers.setValue(1)
+    click(form.go)
+    wait_until(lambda: (tmp_path / "began").exists() and window.jobs_panel.rows)
+    click(next(iter(window.jobs_panel.rows.values())).cancel)
+    settle(window)
+    said = window.banner.text.text()
+    assert "is not finished" in said and "A text has failed" in said and "no way" in said

@@ -1,0 +1,1 @@
+"""Long values as people read them: whole, with their lines, and beside another."""
