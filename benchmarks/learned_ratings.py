@@ -90,6 +90,7 @@ def _spelt_alike(dataset: Dataset) -> Dataset:
 
 def _print_one_transcript(learnt: LearningResult) -> None:
     figure, share = learnt.without_earlier_layers, learnt.share_from_earlier_layers
+    assert figure is not None and share is not None
     print(
         f"On greedy's transcript alone, its accuracy reaches {100 * figure:.1f}, so "
         f"{1 - share:.0%} of the gain needs no second transcript."

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.basics.words import counted
 from aaf_desktop.learning.earlier_layers import cut_to_greedy
 from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
+from aaf_desktop.learning.rated_already import RatedAlready, without_close_calls
 from aaf_desktop.learning.selection import SettingsChooser, selection_sample
 from aaf_desktop.learning.softmax import FitSettings, FittedWeights, Fitter
 from aaf_desktop.learning.what_was_learnt import what_was_learnt
@@ -59,13 +61,15 @@ class Training(NamedTuple):
 
 
 class _JudgedPaths(NamedTuple):
-    """`usable` flags the runs with gold and a choosable path. `counts` and `merit` are of those
-    paths, and `plain_counts` has a row for each usable run."""
+    """`usable` flags the runs with gold and a choosable path, and `is_example` those paths among
+    all. `counts` and `merit` are theirs, and `plain_counts` has a row for each usable run."""
 
     usable: Flags
+    is_example: Flags
     counts: Floats
     merit: Floats
     plain_counts: Floats
+    plain_ratings: Floats
 
 
 def _judge_paths(
@@ -76,18 +80,24 @@ def _judge_paths(
         progress("Measuring the paths", start, len(dataset))
         trees, graded = block.trees, grade_paths(dataset, block, criterion)
         usable = graded.judged & (count_groups(trees.path_offsets, trees.choosable) > 0)
-        rows = trees.choosable & usable[trees.path_tree]
-        chosen = graded.counts[chosen_paths(trees, plain.rate(block))]
-        parts.append((usable, graded.counts[rows], graded.merit[rows], chosen[usable]))
+        rows, rated = trees.choosable & usable[trees.path_tree], plain.rate(block)
+        chosen = graded.counts[chosen_paths(trees, rated)]
+        parts.append((usable, rows, graded.counts[rows], graded.merit[rows], chosen[usable], rated))
     return _JudgedPaths(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class _TooLittleGold(AafError):
+    pass
 
 
 def _run_folds(grouping: Grouping, usable: Flags, seed: int) -> Ints:
     if (texts := int(usable.sum())) < FEWEST_TEXTS:
         cause = f"learning needs gold for at least {FEWEST_TEXTS} texts, and there is gold for"
-        raise AafError(f"{cause} {texts}", remedy="Give more references, or classify more texts.")
+        raise _TooLittleGold(
+            f"{cause} {texts}", remedy="Give more references, or classify more texts."
+        )
     if grouping.count(usable) < FEWEST_GROUPS:
-        raise AafError(
+        raise _TooLittleGold(
             f"the texts with gold are {grouping.phrase(usable)}, so no other group is left to "
             "test on",
             remedy="Give gold for more groups. Or group by none (--group none), for a rating and "
@@ -106,31 +116,35 @@ class _Fit(NamedTuple):
 
 
 class _Learner:
-    """Learns from the usable runs of a data set. `folds` has each run's, or -1."""
+    """Learns from the runs with gold. `folds` has each run's fold, or -1."""
 
     def __init__(
         self,
         dataset: Dataset,
         criterion: Criterion,
-        judged: _JudgedPaths,
-        groups: Ints,
-        folds: Ints,
+        plain: Rating,
+        grouping: Grouping,
         seed: int,
         progress: Progress,
     ) -> None:
-        self.layers = survey_layers(dataset)
-        self.examples = gather_examples(
-            dataset, self.layers, judged.usable, groups[judged.usable], progress
-        )
-        self._count, self._seed, self._progress = int(folds.max()) + 1, seed, progress
+        self._dataset, self._criterion, self._plain = dataset, criterion, plain
+        self._grouping, self._seed, self._progress = grouping, seed, progress
+        # A ranking's metric says nothing of one path, so its paths are worth their grades.
+        per_path = replace(criterion, metric=GRADE) if criterion.metric.rank else criterion
+        self._judged = judged = _judge_paths(dataset, per_path, plain, progress)
+        self.folds = _run_folds(grouping, judged.usable, seed)
+        self._count = int(self.folds.max()) + 1
+        self._layers = survey_layers(dataset)
+        groups = grouping.numbers[judged.usable]
+        self._examples = gather_examples(dataset, self._layers, judged.usable, groups, progress)
         self._chooser = SettingsChooser(
-            examples=self.examples,
-            metric=criterion.metric,
+            examples=self._examples,
+            metric=per_path.metric,
             counts=judged.counts,
             merit=judged.merit,
             plain_counts=judged.plain_counts,
-            folds=folds[judged.usable],
-            sample=selection_sample(self.examples, seed),
+            folds=self.folds[judged.usable],
+            sample=selection_sample(self._examples, seed),
             progress=progress,
         )
 
@@ -146,14 +160,57 @@ class _Learner:
             if (settings := chooser.choose(reported)) is None:
                 return _Fit(None, None)
             start = chooser.start_for(settings, reported)
-            fitter = Fitter(self.examples, chooser.merit, texts)
+            fitter = Fitter(self._examples, chooser.merit, texts)
             return _Fit(settings, fitter.fit(settings, tick, start=start))
 
-    def fold_rating(self, name: str, fit: _Fit, plain: Rating) -> Rating:
-        if fit.weights is None:
-            return plain
-        layers = _weighted_layers(self.layers, self.examples, fit.weights, plain)
-        return LearnedRating(name, layers, is_fold=True)
+    @cached_property
+    def fold_fits(self) -> list[_Fit]:
+        return list(map(self.fit_without, range(self._count)))
+
+    def rating(self, name: str, whole: _Fit) -> HeldOutRating[LearnedRating]:
+        """Where no fit has weights, nothing was learnt, and so nothing needs holding out."""
+        if not any(fit.weights for fit in (*self.fold_fits, whole)):
+            return HeldOutRating(self._whole_rating(name, whole))
+        ratings = (
+            LearnedRating(name, self._weighted(fit), is_fold=True) if fit.weights else self._plain
+            for fit in self.fold_fits
+        )
+        folds = map(Fold, marks_by_fold(self._dataset, self.folds), ratings)
+        return HeldOutRating(self._whole_rating(name, whole), tuple(folds))
+
+    def _weighted(self, fit: _Fit) -> list[LayerWeights]:
+        return _weighted_layers(self._layers, self._examples, fit.weights, self._plain)
+
+    def _whole_rating(self, name: str, fit: _Fit) -> LearnedRating:
+        plain, criterion = self._plain, self._criterion
+        titles = [layer["name"] for layer in self._layers]
+        if len(titles) < len(self._dataset.layers):
+            titles[-1] += " and below"
+        goal = f"{criterion.metric.title} in {criterion.layer_name(self._dataset)}"
+        return LearnedRating(
+            name=name,
+            layers=self._weighted(fit),
+            description=f"Learnt from {counted(len(self._examples), 'text')}, for {goal}.",
+            summary=what_was_learnt(self._examples, titles, fit.weights, fit.settings, plain.name),
+            plain=None if fit.weights or isinstance(plain, Joint | NamedScore) else plain,
+        )
+
+    def diagnosis(self, rating: HeldOutRating[LearnedRating]) -> Diagnosis:
+        """Of this learner's own rating, beside the plain one."""
+        dataset, examples = self._dataset, self._examples
+        ratings, paths = self._judged.plain_ratings.copy(), np.flatnonzero(self._judged.is_example)
+        for fold, fit in enumerate(self.fold_fits):
+            if fit.weights:
+                tested = np.flatnonzero(self._chooser.folds == fold)
+                offsets, rows = examples.rows_of(tested)
+                rated = fit.weights.rate(examples, tested)
+                ratings[paths[rows]] = without_close_calls(offsets, rated)
+        cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
+        known = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
+        compared = RatedAlready(rating.whole, rating.folds, known), self._plain
+        outcomes = measure(dataset, self._criterion, compared, progress=self._progress)
+        outcomes = outcomes._replace(ratings=(rating, self._plain))
+        return Diagnosis(outcomes, outcomes.judged, self._grouping, seed=self._seed)
 
 
 def train(
@@ -166,64 +223,28 @@ def train(
 ) -> Training:
     """The data set must have one run per text."""
     plain = with_criterion(default_rating(dataset.typical_block), criterion)
-    # A ranking's metric says nothing of one path, so its paths are worth their grades.
-    per_path = replace(criterion, metric=GRADE) if criterion.metric.rank else criterion
-    judged = _judge_paths(dataset, per_path, plain, progress)
     grouping = find_grouping(dataset, group)
-    folds = _run_folds(grouping, judged.usable, seed)
-    marks = marks_by_fold(dataset, folds)
-
-    def cross_validated(
-        runs: Dataset, paths: _JudgedPaths
-    ) -> tuple[_Learner, list[_Fit], tuple[Fold, ...]]:
-        learner = _Learner(runs, per_path, paths, grouping.numbers, folds, seed, progress)
-        fits = list(map(learner.fit_without, range(len(marks))))
-        ratings = (learner.fold_rating(name, fit, plain) for fit in fits)
-        return learner, fits, tuple(map(Fold, marks, ratings))
-
-    def measured(runs: Dataset, *ratings: Rating) -> Diagnosis:
-        outcomes = measure(runs, criterion, ratings, progress=progress)
-        return Diagnosis(outcomes, outcomes.judged, grouping, seed=seed)
-
-    learner, fits, rated_folds = cross_validated(dataset, judged)
-    final = learner.fit_without(None)
-    has_weights = any(fit.weights for fit in (*fits, final))
-    whole = _whole_rating(name, dataset, criterion, learner, final, plain)
-    rating = HeldOutRating(whole, rated_folds if has_weights else ())
-    del learner  # its matrices are the largest thing in memory
-    held_out = measured(dataset, rating, plain)
+    learner = _Learner(dataset, criterion, plain, grouping, seed, progress)
+    fold_settings = [fit.settings for fit in learner.fold_fits]
+    whole, folds = learner.fit_without(None), learner.folds
+    rating = learner.rating(name, whole)
+    held_out = learner.diagnosis(rating)
     without_earlier_layers = None
-    gains = final.weights and held_out.gain.is_gain(criterion.metric)
+    gains = whole.weights and held_out.gain.is_gain(criterion.metric)
     if gains and (cut := cut_to_greedy(dataset, criterion.depth_in(dataset))):
-        _, _, cut_folds = cross_validated(cut, _judge_paths(cut, per_path, plain, progress))
-        without_earlier_layers = measured(cut, HeldOutRating(plain, cut_folds)).chosen
+        del learner  # its matrices are the largest thing in memory
+        with suppress(_TooLittleGold):  # greedy's branches may end without a result
+            learner = _Learner(cut, criterion, plain, grouping, seed, progress)
+            folds_alone = learner.rating(name, _Fit(None, None))
+            without_earlier_layers = learner.diagnosis(folds_alone).chosen
     return Training(
         rating=rating,
         held_out=held_out,
         plain=plain.name,
-        settings=final.settings,
-        fold_settings=[fit.settings for fit in fits],
+        settings=whole.settings,
+        fold_settings=fold_settings,
         folds=folds,
         without_earlier_layers=without_earlier_layers,
-    )
-
-
-def _whole_rating(
-    name: str, dataset: Dataset, criterion: Criterion, learner: _Learner, fit: _Fit, plain: Rating
-) -> LearnedRating:
-    titles = [layer["name"] for layer in learner.layers]
-    if len(titles) < len(dataset.layers):
-        titles[-1] += " and below"
-    examples, goal = (
-        learner.examples,
-        f"{criterion.metric.title} in {criterion.layer_name(dataset)}",
-    )
-    return LearnedRating(
-        name=name,
-        layers=_weighted_layers(learner.layers, examples, fit.weights, plain),
-        description=f"Learnt from {counted(len(examples), 'text')}, for {goal}.",
-        summary=what_was_learnt(examples, titles, fit.weights, fit.settings, plain.name),
-        plain=None if fit.weights or isinstance(plain, Joint | NamedScore) else plain,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
@@ -158,5 +158,5 @@ def changed_throughout(rating: Rating, change: Callable[[Rating], Rating]) -> Ra
     if not isinstance(rating, HeldOutRating):
         return change(rating)
     folds = (Fold(texts, of_fold and change(of_fold)) for texts, of_fold in rating.folds)
-    changed = HeldOutRating(change(rating.whole), tuple(folds))
+    changed = replace(rating, whole=change(rating.whole), folds=tuple(folds))
     return rating if changed == rating else changed

@@ -11,11 +11,13 @@ import numpy as np
 import pytest
 
 from aaf_desktop import learn, open_dataset
+from aaf_desktop.importing.importer import dataset_from_rows
 from aaf_desktop.learning.scorer_file import export_scorer
 from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating, blank_layer
 from aaf_desktop.ratings.ordering import chosen_paths
 from aaf_desktop.trees.dataset import block_of
+from aaf_desktop.trees.hypothesis_rows import RowCollector
 from tests.lists import noisy_lists, open_lists, write_references
 
 
@@ -130,3 +132,17 @@ def test_the_scorer_picks_the_products_path_on_every_turn_of_the_dialogue_data(r
 @pytest.mark.parametrize(("name", "module"), [("rescore.py", "rescore"), ("my-own.py", "scorer")])
 def test_the_example_imports_the_file_by_its_name_where_python_can(by_word, tmp_path, name, module):
     assert f"from {module} import choose" in by_word.export(tmp_path / name).read_text("utf-8")
+
+
+def test_samples_vote_by_their_answers_in_the_product_and_in_the_scorer(tmp_path):
+    samples = [("no idea", ""), ("none", ""), ("hm", ""), ("1", "1"), ("so 2", "2"), ("2!", "2")]
+    collector = RowCollector()
+    for value, answer in samples:
+        collector.add("q", "solution", value, None, answer=answer)
+    (block,) = dataset_from_rows(collector.finish({"solution": "sample"})).blocks
+    layer = blank_layer("solution", "sample") | {"measures": {"vote": 1.0}}
+    rating = LearnedRating("votes", [layer])
+    assert rating.rate(block) == pytest.approx([0, 0, 0, 1 / 6, 2 / 6, 2 / 6])
+    export_scorer(rating, tmp_path / "scorer.py")
+    choose = runpy.run_path(tmp_path / "scorer.py")["choose"]
+    assert choose([{"value": x, "answer": answer} for x, answer in samples])[0]["value"] == "so 2"

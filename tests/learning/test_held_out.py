@@ -7,12 +7,26 @@ from unittest.mock import patch
 
 import pytest
 
-from aaf_desktop import AafError, compare, diagnose, find_rating, learn, rated_paths, write_report
+from aaf_desktop import (
+    AafError,
+    Pipeline,
+    agent,
+    compare,
+    diagnose,
+    find_rating,
+    learn,
+    rated_paths,
+    write_report,
+)
 from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
-from aaf_desktop.ratings.held_out import seen_runs
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, seen_runs
+from aaf_desktop.ratings.layer_ratings import Term, Weighted
 from aaf_desktop.ratings.saved_ratings import save_rating
 from aaf_desktop.views.chosen_paths import export_results
 from aaf_desktop.views.tree.rated_run import rate_run
+from aaf_desktop.window_state.criterion_choice import CriterionChoice
+from aaf_desktop.window_state.open_data import load_data
+from aaf_desktop.window_state.remembering import RestoredWork, remember_work, restore_work
 from tests.lists import noisy_lists, open_lists, write_references
 
 FROZEN = Path(__file__).parents[1] / "frozen"
@@ -108,6 +122,46 @@ def test_a_fold_rates_texts_that_all_lack_a_rare_score(tmp_path):
     data = open_lists(tmp_path, texts)
     file = learn(data, right).save(tmp_path / "rating.json")
     assert diagnose(data, right, rating=file).chosen == 1
+
+
+def test_learning_and_the_saved_file_break_ties_alike(tmp_path):
+    """In floats, 0.1 + 0.2 is more than 0.3, but a rating lets the two tie."""
+    texts, right = noisy_lists(30, sign="score")
+    tie = [("a", 0.5, {"lm": 0.3}, [("first", 1)]), ("b", 0.5, {"lm": 0.1 + 0.2}, [("other", 1)])]
+    data = open_lists(tmp_path, texts | {"tie": tie})
+    learnt = learn(data, right | {"tie": "first"})
+    saved = diagnose(data, right | {"tie": "first"}, rating=learnt.save(tmp_path / "r.json"))
+    assert saved.rows == learnt.diagnosis.rows and saved.chosen == 1
+
+
+def test_the_folds_hold_no_word_of_few_texts_or_of_few_groups(tmp_path):
+    texts = {
+        f"t{n}": [(f"few{n % 40}x pair{n % 10 // 2}x please", 0.4), ("peas", 0.6)]
+        for n in range(120)
+    }
+    right = {n: hypotheses[0][0] for n, hypotheses in texts.items()}
+    speakers = {f"t{n}": f"s{n % 10}" for n in range(120)}
+    references = write_references(tmp_path / "r.csv", "speech", right, speakers)
+    with patch.object(SettingsChooser, "choose", return_value=CANDIDATES[-1]):
+        file = learn(open_lists(tmp_path, texts), references).save(tmp_path / "r.json")
+    for fold in json.loads(file.read_text("utf-8"))["folds"]:
+        assert set(fold["rating"]["layers"][0]["words"]["word"]) == {"please", "peas"}
+
+
+def test_exploring_is_guided_by_the_rating_itself(overfitted):
+    rating = overfitted[2].rating
+    pipeline = Pipeline([agent(name="speech")(lambda text: {"w1": 1.0})], rating=rating)
+    assert pipeline.rating is rating.whole
+
+
+def test_the_window_remembers_unsaved_weights_with_their_folds(overfitted, tmp_path):
+    open_lists(tmp_path, word_lists(5)[0])
+    data, weights = load_data([tmp_path / "lists.csv"]), Weighted("fitted", (Term(2),))
+    fitted = HeldOutRating(weights, (Fold("12345678", Weighted("fitted", (Term(4),))),))
+    learned = find_rating(overfitted[2].save())
+    for rating in (fitted, learned):
+        remembered = remember_work(RestoredWork(data, 0, CriterionChoice(), rating), "Overview")
+        assert restore_work(remembered).rating == rating
 
 
 def test_an_older_file_is_measured_on_the_other_texts_alone(older, tmp_path, caplog):

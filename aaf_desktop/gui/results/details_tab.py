@@ -16,6 +16,7 @@ from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
 from aaf_desktop.measuring.statistics.averages import UNDEFINED
 from aaf_desktop.metrics.criterion import MAPPINGS
 from aaf_desktop.metrics.metric_catalog import F1
+from aaf_desktop.views.held_out_notes import evaluation_notes
 from aaf_desktop.views.report.sections import DETAIL_VIEWS, EvaluationView
 
 _MAPPING_NAMES = {"strict": "Strict", "lenient": "Lenient", "half": "Half credit"}
@@ -61,9 +62,9 @@ class DetailsTab(EvaluationTab):
         return self.views.view
 
     def _sentence(self, focus: EvaluationFocus) -> str:
-        return " ".join(
-            [focus.evaluation.judged_sentence, *focus.evaluation.dataset.judgments.cautions]
-        )
+        evaluation = focus.evaluation
+        cautions = evaluation.dataset.judgments.cautions
+        return " ".join([evaluation.judged_sentence, *cautions, *evaluation_notes(evaluation)])
 
     def _show_sentence(self, sentence: str, focus: EvaluationFocus) -> None:
         judgments, method = focus.evaluation.dataset.judgments, focus.method
