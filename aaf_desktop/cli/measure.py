@@ -364,7 +364,8 @@ def fit(
         say(f'Saved. Use it with --rating "{save}", or choose it in the window.')
     if json:
         held_out = {other: figures._asdict() for other, figures in found.held_out.items()}
-        print_json(vars(found) | {"rating": rating_spec(found.rating.whole), "held_out": held_out})
+        named = {"rating": rating_spec(found.rating.whole), "metric": found.metric.name}
+        print_json(vars(found) | named | {"held_out": held_out})
     else:
         print_tables([fit_table(found)])
         print(f"\n{found.rating.name}: {found.rating.whole.description}")

@@ -21,6 +21,7 @@ from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.outcomes import Outcomes, Picks
 from aaf_desktop.measuring.statistics.comparison import Comparison
 from aaf_desktop.measuring.statistics.grouping import assign_folds
+from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
 from aaf_desktop.ratings.layer_ratings import (
     FUNCTIONS,
@@ -45,11 +46,13 @@ class LayerWeightFit:
     """`rating` is fitted to all texts, and has the weights of the folds for measuring on them.
 
     `held_out` compares other ways of choosing a path, by name, with the weights of the folds,
-    each on the texts that it has not seen. `goal` names the layers whose F1 was raised.
+    each on the texts that it has not seen. `goal` names the layers in which the `metric` was
+    raised: F1 or, where the gold does not tell recall, precision.
     """
 
     rating: HeldOutRating[Weighted]
     strategy: str
+    metric: Metric
     goal: Sequence[str]
     folds: int
     held_out: Mapping[str, Comparison]
@@ -126,6 +129,7 @@ def fit_rating(
     return LayerWeightFit(
         HeldOutRating(whole, rated_folds),
         runs.name,
+        method.metric,
         [pipeline.layers[number].name for number in goal],
         folds,
         {other: compare(series, held_out, method.seed) for other, series in compared.items()},

@@ -142,7 +142,7 @@ def test_the_folds_hold_no_word_of_few_texts_or_of_few_groups(tmp_path):
     right = {n: hypotheses[0][0] for n, hypotheses in texts.items()}
     speakers = {f"t{n}": f"s{n % 10}" for n in range(120)}
     references = write_references(tmp_path / "r.csv", "speech", right, speakers)
-    with patch.object(SettingsChooser, "choose", return_value=CANDIDATES[-1]):
+    with patch.object(SettingsChooser, "choose", return_value=CANDIDATES[-2]):
         file = learn(open_lists(tmp_path, texts), references).save(tmp_path / "r.json")
     for fold in json.loads(file.read_text("utf-8"))["folds"]:
         assert set(fold["rating"]["layers"][0]["words"]["word"]) == {"please", "peas"}

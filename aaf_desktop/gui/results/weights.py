@@ -35,7 +35,9 @@ from aaf_desktop.views.report.score_tables import fit_sentences, fit_table
 
 _UNSAVED = "adjusted"
 _STEPS = 20  # of the slider, per unit of weight
-_ABOUT_FIT = "Fitting chooses the weights with the best F1, and tests them on held-out texts."
+_ABOUT_FIT = (
+    "Fitting chooses the weights that do best on the gold, and tests them on held-out texts."
+)
 
 
 class TermEditor(QWidget):
@@ -119,7 +121,7 @@ class WeightsPanel(QDockWidget):
         self.goal.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.goal.setAccessibleName("Layer whose F1 is raised")
+        self.goal.setAccessibleName("Layer to fit to")
         self.fit_button = button("Fit to &gold", self._start_fit)
         self.gain = label(_ABOUT_FIT, "muted")
         self.message = label(role="muted")

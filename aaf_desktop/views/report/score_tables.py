@@ -207,18 +207,20 @@ def fit_table(fit: LayerWeightFit) -> Table:
         for name, gain in fit.held_out.items()
     ]
     note = (
-        f"Mean F1 of the chosen path over {', '.join(fit.goal)}, with undefined values as 0, under "
-        f"the strategy {fit.strategy}. Each text is scored with weights fitted without it "
-        f"({fit.folds} folds); the rating itself is then fitted to all texts."
+        f"Mean {fit.metric.title} of the chosen path over {', '.join(fit.goal)}, with undefined "
+        f"values as 0, under the strategy {fit.strategy}. Each text is scored with weights "
+        f"fitted without it ({fit.folds} folds); the rating itself is then fitted to all texts."
     )
-    columns = ["Against", "Texts", "Its F1, %", "Fitted F1, %", *_CHANGE, "Better", "Worse"]
-    return Table("fit", "Held-out gain", columns, rows, note, F1.digits)
+    figures = f"Its {fit.metric.title}, %", f"Fitted {fit.metric.title}, %"
+    columns = ["Against", "Texts", *figures, *_CHANGE, "Better", "Worse"]
+    return Table("fit", "Held-out gain", columns, rows, note, fit.metric.digits)
 
 
 def fit_sentences(fit: LayerWeightFit) -> list[str]:
     """The same as `fit_table`, for where a table would not fit."""
+    metric = fit.metric
     return [
-        f"Against {name}, held-out F1 goes from {F1.text(gain.before)} to {F1.text(gain.after)}. "
-        + change_sentence(F1, gain, "better", "worse")
+        f"Against {name}, held-out {metric.title} goes from {metric.text(gain.before)} to "
+        f"{metric.text(gain.after)}. " + change_sentence(metric, gain, "better", "worse")
         for name, gain in fit.held_out.items()
     ]
