@@ -135,7 +135,7 @@ def test_an_export_without_a_mark_of_ours_replaces_nothing_without_force(command
 def test_every_save_dialog_names_its_kind_or_checks_for_itself():
     window = Path(aaf_desktop.__file__).with_name("gui")
     asked = 0
-    for file in set(window.rglob("*.py")) - {window / "dialogs.py"}:
+    for file in set(window.rglob("*.py")) - {window / "parts" / "dialogs.py"}:
         source = file.read_text("utf-8")
         assert "QFileDialog" not in source, file
         checks_itself = "confirm_outputs(" in source or "offer_to_overwrite(" in source

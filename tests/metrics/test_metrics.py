@@ -98,7 +98,7 @@ length_gap.lower_is_better = True
 
 def test_a_function_of_ones_own_is_a_metric_in_either_direction():
     data = imported("text_id,value,confidence\nq,abcde,0.9\nq,abc,0.1")
-    found = diagnose(data, {"q": ["xx", "x"]}, metric="tests.analysis.test_metrics:length_gap")
+    found = diagnose(data, {"q": ["xx", "x"]}, metric="tests.metrics.test_metrics:length_gap")
     assert (found.greedy, found.best) == (3, 1)
     found = diagnose(data, {"q": ["xx", "x"]}, metric=lambda value, references: len(references))
     assert found.greedy == 2

@@ -165,12 +165,12 @@ class GoldWindow(QWidget):
         export = QPushButton("&Export")
         menu = QMenu(export)
         kinds: list[tuple[str, gold_export.GoldFormat, str, str]] = [
-            ("&Gold standard…", "aaf", "merged_gold.json", "Judgments (*.json)"),
-            ("Gold standard as &CSV…", "csv", "merged_gold.csv", "CSV (*.csv)"),
+            ("&Gold standard…", "aaf", "gold.json", "Judgments (*.json)"),
+            ("Gold standard as &CSV…", "csv", "gold.csv", "CSV (*.csv)"),
             (
                 "Gold standard for &EAGLE…",
                 "eagle",
-                "merged_gold.eval.json",
+                "gold.eval.json",
                 "EAGLE's labels (*.json)",
             ),
         ]
@@ -300,7 +300,7 @@ class GoldWindow(QWidget):
             return
         first = self._saved_gold is None
         self._saved_gold = self._saved_gold or unused_path(
-            self._files[0].with_name("merged_gold.json")
+            self._files[0].with_name("gold.json")
         )
         save_judgments(merged, self._saved_gold)
         open_gold(self._workspace, self._saved_gold)

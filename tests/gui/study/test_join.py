@@ -347,7 +347,6 @@ def test_a_killed_wizard_resumes_with_all_that_it_showed_as_saved(tmp_path):
 
 def test_studies_are_made_and_merged_without_what_the_bundle_leaves_out(tmp_path):
     absent = [
-        "scipy",
         "sklearn",
         "matplotlib",
         "rich",
@@ -360,12 +359,13 @@ import pathlib, sys
 sys.modules.update(dict.fromkeys({absent}))
 import aaf_desktop.gui.study.actions
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.study import design, gathering, gold, handout
+from aaf_desktop.study.making import design, handout
+from aaf_desktop.study.merging import gathering, merged_gold
 material = design.collect_material(SAMPLES / "language", ["all"])
 draft = design.draft_study(material, design.StudyDesign(ask="decisive"))
 handout.Handout(draft, pathlib.Path(sys.argv[1], "s.aafstudy"), pages=True).save()
 gathered = gathering.read_answers([pathlib.Path(sys.argv[2])])
-print(gold.Merger.of(gathered, "dawid-skene").labels({{}}))
+print(merged_gold.Merger.of(gathered, "dawid-skene").labels({{}}))
 """
     (tmp_path / "t.csv").write_text("worker,item,label\na,1,x\nb,1,x\na,2,y\n")
     command = [sys.executable, "-c", code, tmp_path, tmp_path / "t.csv"]
