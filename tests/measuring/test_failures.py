@@ -112,7 +112,7 @@ def test_a_failure_needs_no_label_where_the_other_texts_have_theirs(tmp_path):
     whole = lines_of(tmp_path / "a.jsonl", {"id": "a", "hyps": hyps(True)}, failed)
     assert diagnose(whole).greedy == diagnose(whole, metric="f1").greedy == 0.5
     unjudged = {"id": "b", "hyps": hyps(None)}
-    sample = lines_of(tmp_path / "b.jsonl", {"id": "a", "hyps": hyps(True)}, unjudged, failed)
+    sample = lines_of(tmp_path / "b.jsonl", {"id": "a", "hyps": hyps(False)}, unjudged, failed)
     assert diagnose(sample).texts == 1
 
 

@@ -132,7 +132,7 @@ def save_judgments_table(
     coverage = judgments.coverage
 
     def covering(*marks: str) -> str | None:
-        return coverage and json_bytes(replace(coverage, texts=marks)).decode()
+        return json_bytes(replace(coverage, texts=marks)).decode() if coverage else None
 
     def layer(words: str, depth: int) -> str | int:
         names = (layer_names or {}).get(words, ())
