@@ -22,7 +22,7 @@ from aaf_desktop.ratings.learned.scoring import LayerWeights, ScoredNode, TextFe
 from aaf_desktop.ratings.rating import Rating, shares_per_layer
 from aaf_desktop.ratings.rating_catalog import rating_from_spec, rating_spec
 from aaf_desktop.trees.dataset import Block
-from aaf_desktop.trees.nodes import Trees
+from aaf_desktop.trees.nodes import Ending, Trees
 
 MOST_LAYERS = 8
 """With weights of their own. Deeper ones share the last of them, as a search's steps do."""
@@ -146,7 +146,8 @@ class LearnedRating:
 
     def _unknown_scores(self, trees: Trees) -> Iterator[tuple[str, LayerWeights, Flags]]:
         """The weighted scores that some node lacks, with a flag for each node of their layer."""
-        for layer, nodes in zip(self.layers, trees.by_depth, strict=False):
+        for layer, of_layer in zip(self.layers, trees.by_depth, strict=False):
+            nodes = of_layer[trees.ending[of_layer] != Ending.FAILED]
             for name in (x.removeprefix(SCORE) for x in layer["measures"] if x.startswith(SCORE)):
                 known = trees.scores[name][nodes] if name in trees.scores else nodes * np.nan
                 if (unknown := np.isnan(known)).any():
