@@ -14,7 +14,7 @@ from statistics import median
 
 from aaf_desktop import open_dataset
 from aaf_desktop.trees.gold.judgments import Verdict, subject
-from aaf_desktop.window_state.judging import JudgingHistory
+from aaf_desktop.window_state.judging import EditHistory
 from benchmarks.measuring import AAF, MIB, SHARED, Command, Line, in_turn, module, run, timed
 
 _TEXTS = 100_000
@@ -151,7 +151,7 @@ def _judgment_milliseconds(folder: Path, texts: int, suffix: str) -> float:
     rows = (f"t{n},word,v{n}-{k},{int(k == n % 6)}\n" for n in range(texts) for k in range(6))
     table.write_text("text_id,layer,value,correct\n" + "".join(rows))
     run([*AAF, "import", table, "-o", data])
-    dataset, history, times = open_dataset(data), JudgingHistory(), []
+    dataset, history, times = open_dataset(data), EditHistory(), []
     for position in range(21):
         about = subject(0, None, f"v{dataset.ids[position][1:]}-0")
         began = time.perf_counter()

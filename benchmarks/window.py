@@ -26,10 +26,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from aaf_desktop.gui.application import first_window, prepare
 from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
-from aaf_desktop.gui.judgment_edits import undo_judgment
+from aaf_desktop.gui.judgment_edits import undo_edit
 from aaf_desktop.gui.main_window import MainWindow
-from aaf_desktop.gui.texts.model import TextColumn
 from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
+from aaf_desktop.views.text_cells import TextColumn
 from benchmarks.measuring import LONG_TEXT, Line, in_turn, module, timed
 
 _QUIET_SECONDS = 0.6  # longer than any pause after which the window starts a job by itself
@@ -176,7 +176,7 @@ def _work_on(window: MainWindow, file: Path) -> tuple[dict[str, float], dict[str
             "filter": lambda: texts.filters.chips["Missed"].click(),
             "page down": press(texts.table, Qt.Key.Key_PageDown),
             "judge": press(page.tree.diagram, Qt.Key.Key_1),
-            "undo": partial(undo_judgment, workspace),
+            "undo": partial(undo_edit, workspace),
             "search": partial(texts.search.setText, "the"),
             "end search": texts.search.clear,
             "close": window.commands.close_all,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping
 
+from aaf_desktop.api.selecting import Where, select_texts
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import listed
@@ -34,6 +35,7 @@ def diagnose(
     rating: GivenRating | None = None,
     by: str | None = None,
     group: str | None = None,
+    where: Where | None = None,
     normalise: bool = False,
     strategy: str | None = None,
     mapping: str = "strict",
@@ -49,11 +51,19 @@ def diagnose(
     the data's own gold is used. The default `layer` is each path's last node, and the default
     `metric` the field's. `group` names a column whose equal values belong together, as one
     speaker's texts do, or "none". Gold from a short study gives only `gain`; the other figures
-    are then NaN.
+    are then NaN. `where={"speaker": "1688", "tag": ["noise", "cut off"]}` takes only such texts.
     """
     opened = open_dataset(data, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
-    dataset = one_run_per_text(judged, strategy)
+    dataset = select_texts(
+        one_run_per_text(judged, strategy),
+        where,
+        layer=layer,
+        metric=metric,
+        rating=rating,
+        normalise=normalise,
+        mapping=mapping,
+    )
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     if not limiting_coverage(dataset):
         check_gold(dataset, criterion)

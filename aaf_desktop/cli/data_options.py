@@ -14,6 +14,8 @@ from typer import Argument, Option
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import keyword
+from aaf_desktop.cli.console import say
 
 if TYPE_CHECKING:
     from aaf_desktop.metrics.metric_catalog import GivenMetric
@@ -55,6 +57,14 @@ GroupOption = Annotated[
         "a column such as speaker.",
     ),
 ]
+WhereOption = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN=VALUE",
+        help="Only the texts with this value, in a column of theirs or in tag, outcome, text, "
+        "length or reference. Repeat it to combine; values of one column are alternatives.",
+    ),
+]
 SeedOption = Annotated[int, Option(min=0, help="For resampling and folds.")]
 
 
@@ -84,6 +94,28 @@ def pairs(
         if "=" not in setting:
             raise AafError(f'"{setting}" must have the form {form}')
     return dict(split(setting, "=")[::2] for setting in settings or [])
+
+
+def conditions(where: Sequence[str] | None) -> dict[str, list[str]]:
+    """A value may hold "=" itself."""
+    values: dict[str, list[str]] = {}
+    for condition in where or ():
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise AafError(f'"{condition}" must have the form COLUMN=VALUE')
+        values.setdefault(keyword(column), []).append(value)
+    return values
+
+
+def only_where(dataset: Dataset, where: Sequence[str] | None, **measured_by: Any) -> Dataset:
+    """The keywords are those of `select_texts`."""
+    if not where:
+        return dataset
+    from aaf_desktop.api.selecting import select_texts
+
+    selected = select_texts(dataset, conditions(where), **measured_by)
+    say(str(selected.selection))
+    return selected
 
 
 @dataclass(frozen=True)

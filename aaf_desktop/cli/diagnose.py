@@ -21,6 +21,9 @@ from aaf_desktop.cli.data_options import (
     RatherClasses,
     SeedOption,
     SourceOptions,
+    WhereOption,
+    conditions,
+    only_where,
     with_shared_options,
 )
 
@@ -34,6 +37,7 @@ def diagnose(
     source: SourceOptions,
     truth: GoldOptions,
     measured_by: MetricOptions,
+    where: WhereOption = None,
     layer: LayerOption = None,
     group: GroupOption = None,
     rating: Annotated[
@@ -72,6 +76,7 @@ def diagnose(
             metric=measured_by.for_runs(dataset),
             rating=rating,
             by=by,
+            where=conditions(where),
             group=group,
             normalise=normalise,
             strategy=strategy,
@@ -100,6 +105,7 @@ def compare(
     source: SourceOptions,
     truth: GoldOptions,
     measured_by: MetricOptions,
+    where: WhereOption = None,
     layer: LayerOption = None,
     group: GroupOption = None,
     rating: Annotated[
@@ -134,26 +140,36 @@ def compare(
         check_rows_name(output)
     check_outputs([(output, COMPARED_TEXTS)], [a, b, *source.files, *truth.files], force=force)
     with progress_bar() as progress:
-        first, second = open_systems(
+        systems = open_systems(
             a,
             b,
             lambda path: source.open([path], progress),
             references=truth.references,
             layer=layer,
         )
+        first, second = (truth.apply(system, layer) for system in systems)
+        metric = measured_by.for_runs(first)
+        first = only_where(
+            first,
+            where,
+            layer=layer,
+            metric=metric,
+            rating=rating[0] if rating else None,
+            normalise=normalise,
+            mapping=mapping.value,
+        )
+        if (selection := first.selection) and not set(first.ids).isdisjoint(second.ids):
+            second = second.select(first.ids, selection.title, is_biased=selection.is_biased)
         comparison = comparing.compare(
             first,
             second,
-            truth.references,
-            gold=truth.gold,
             layer=layer,
-            metric=measured_by.for_runs(first),
+            metric=metric,
             group=group,
             shared_only=shared_only,
             ratings=(rating[0], rating[-1]) if rating else (None, None),
             normalise=normalise,
             mapping=mapping.value,
-            reference_columns=truth.columns,
             names=comparing.system_names(a, b),
             seed=seed,
             progress=progress,

@@ -20,7 +20,13 @@ from aaf_desktop.cli.console import (
     progress_bar,
     say,
 )
-from aaf_desktop.cli.data_options import DataPaths, SourceOptions, with_shared_options
+from aaf_desktop.cli.data_options import (
+    DataPaths,
+    SourceOptions,
+    WhereOption,
+    only_where,
+    with_shared_options,
+)
 
 if TYPE_CHECKING:
     from aaf_desktop.trees.dataset import Dataset
@@ -108,6 +114,7 @@ def export(
         ),
     ],
     source: SourceOptions,
+    where: WhereOption = None,
     rating: Annotated[
         str | None, Option(metavar="NAME", help="A name or a file. Default: each run's own.")
     ] = None,
@@ -132,7 +139,8 @@ def export(
     inputs = [*runs, *source.files, Path(rating) if rating else None]
     check_outputs([(output, export_kind(written))], inputs, force=force)
     with progress_bar() as progress:
-        dataset, ratings = source.open(runs, progress), partial(chosen_ratings, rating)
+        dataset = only_where(source.open(runs, progress), where, layer=layer, rating=rating)
+        ratings = partial(chosen_ratings, rating)
         rows = export_results(
             dataset, output, ratings, form=written, top=top, layer=layer, progress=progress
         )

@@ -23,6 +23,8 @@ from aaf_desktop.cli.data_options import (
     RatherClasses,
     SeedOption,
     SourceOptions,
+    WhereOption,
+    only_where,
     with_shared_options,
 )
 
@@ -36,6 +38,7 @@ def learn(
     source: SourceOptions,
     truth: GoldOptions,
     measured_by: MetricOptions,
+    where: WhereOption = None,
     layer: LayerOption = None,
     group: GroupOption = None,
     output: Annotated[
@@ -69,6 +72,14 @@ def learn(
     )
     with progress_bar() as progress:
         dataset = truth.apply(source.open(data, progress), layer)
+        dataset = only_where(
+            dataset,
+            where,
+            layer=layer,
+            metric=measured_by.for_runs(dataset),
+            normalise=normalise,
+            mapping=mapping.value,
+        )
         result = learning.learn(
             dataset,
             layer=layer,

@@ -30,6 +30,8 @@ from aaf_desktop.cli.data_options import (
     RatherClasses,
     SeedOption,
     SourceOptions,
+    WhereOption,
+    only_where,
     with_shared_options,
 )
 
@@ -111,6 +113,7 @@ def score(
     runs: DataPaths,
     source: SourceOptions,
     truth: GoldOptions,
+    where: WhereOption = None,
     group: GroupOption = None,
     mapping: MappingOption = RatherClasses.STRICT,
     undefined: UndefinedOption = UndefinedValues.ZERO,
@@ -139,7 +142,13 @@ def score(
         group=group,
         as_fractions=json,
     )
-    dataset = _open(runs, source, truth)
+    dataset = only_where(
+        _open(runs, source, truth),
+        where,
+        rating=next(iter(ratings or ()), None),
+        normalise=normalise,
+        mapping=mapping.value,
+    )
     if gains := evaluate_gains(dataset, method, ratings or ()):
         if json:
             print_json(
@@ -201,6 +210,7 @@ def ranks(
     source: SourceOptions,
     truth: GoldOptions,
     measured_by: MetricOptions,
+    where: WhereOption = None,
     layer: OnlyLayerOption = None,
     group: GroupOption = None,
     normalise: NormaliseFlag = False,
@@ -222,6 +232,15 @@ def ranks(
     from aaf_desktop.views.report import rank_tables
 
     dataset = _open(runs, source, truth, layer)
+    dataset = only_where(
+        dataset,
+        where,
+        layer=layer,
+        metric=measured_by.for_runs(dataset),
+        normalise=normalise,
+        mapping=mapping.value,
+        rating=next(iter(ratings or ()), None),
+    )
     method = EvaluationMethod(
         mapping=mapping.value,
         strategies=tuple(strategies or ()),
@@ -267,6 +286,7 @@ def report(
     source: SourceOptions,
     truth: GoldOptions,
     measured_by: MetricOptions,
+    where: WhereOption = None,
     layer: OnlyLayerOption = None,
     group: GroupOption = None,
     normalise: NormaliseFlag = False,
@@ -291,6 +311,15 @@ def report(
 
     check_outputs([(output, FOLDER)])
     dataset = _open(runs, source, truth, layer)
+    dataset = only_where(
+        dataset,
+        where,
+        layer=layer,
+        metric=measured_by.for_runs(dataset),
+        normalise=normalise,
+        mapping=mapping.value,
+        rating=next(iter(ratings or ()), None),
+    )
     with progress_bar() as progress:
         page = write_report(
             dataset,
@@ -323,6 +352,7 @@ def fit(
     strategy: Annotated[
         str | None, typer.Option(help="The runs to fit to. By default, the widest strategy.")
     ] = None,
+    where: WhereOption = None,
     layer: Annotated[
         str | None, typer.Option(help="Raise this layer's F1, not the mean: a name, or from 0.")
     ] = None,
@@ -351,7 +381,7 @@ def fit(
     method = EvaluationMethod(
         mapping.value, strategies=strategies, over=_value(over), seed=seed, group=group
     )
-    dataset = _open(runs, source, truth)
+    dataset = only_where(_open(runs, source, truth), where, layer=layer, mapping=mapping.value)
     require_coverage(dataset, "all")  # evaluating would advise a study that is still too short
     evaluation = _evaluate(dataset, method, None)
     name = save or (output.stem if output else "fitted")

@@ -13,12 +13,19 @@ import typer
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import counted
 from aaf_desktop.cli.console import ForceFlag, JsonFlag, print_json, print_tables, progress_bar, say
-from aaf_desktop.cli.data_options import DataPaths, SourceOptions, with_shared_options
+from aaf_desktop.cli.data_options import (
+    DataPaths,
+    SourceOptions,
+    WhereOption,
+    only_where,
+    with_shared_options,
+)
 
 if TYPE_CHECKING:
     from aaf_desktop.study.making.handout import Handout
     from aaf_desktop.study.material import HypothesisKey
     from aaf_desktop.study.merging.agreement import Coefficient
+    from aaf_desktop.study.merging.merged_gold import Merger
     from aaf_desktop.study.merging.participants import GatheredAnswers
     from aaf_desktop.study.merging.quality import Doubt
     from aaf_desktop.study.questions import StudySize
@@ -60,6 +67,7 @@ def create(
     runs: DataPaths,
     output: Annotated[Path, typer.Option("--output", "-o", help="The study file, *.aafstudy.")],
     source: SourceOptions,
+    where: WhereOption = None,
     title: Annotated[str, typer.Option(help="What participants see as its name.")] = "",
     contact: Annotated[str, typer.Option(help="Whom the results are sent to.")] = "",
     consent: Annotated[Path | None, _file("Your own consent text, in Markdown.")] = None,
@@ -141,7 +149,7 @@ def create(
         corrects=parts_beside(corrects) if corrects else (),
     )
     with progress_bar() as progress:
-        data = source.open(runs, progress)
+        data = only_where(source.open(runs, progress), where)
         design = design.informed(preclassify, checks_from, data)
         material = designing.collect_material(data, ratings or (), progress=progress)
     if layers:
@@ -289,6 +297,12 @@ def merge(
     ] = None,
     answers: Annotated[Path | None, _file("Also write every single answer, as CSV.")] = None,
     runs: LabelledRuns = None,
+    notes_to: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DATA", help="Store the participants' notes with this data set's texts."
+        ),
+    ] = None,
     method: Annotated[
         MergeRuleOption, typer.Option(case_sensitive=False, help="How votes become one label.")
     ] = MergeRuleOption.majority,
@@ -329,6 +343,8 @@ def merge(
         written, count, noun = [output], len(labels), "label"
     if answers:
         save_answers(gathered, answers)
+    if notes_to:
+        _store_notes(merger, notes_to)
     for remark in filter(None, [_doubts_text(merger.doubts), gold_export.export_notice(merged)]):
         say(remark)
     if as_json:
@@ -338,6 +354,17 @@ def merge(
     else:
         where = written[0] if len(written) == 1 else f"{len(written)} files in {output}"
         print(f"{merged.origin}\nWrote {counted(count, noun)} to {where}.")
+
+
+def _store_notes(merger: Merger, data: Path) -> None:
+    from aaf_desktop.importing.opening import open_dataset
+    from aaf_desktop.stores.store import store_annotations
+    from aaf_desktop.views.annotating import write_notes
+
+    dataset = open_dataset(data)
+    notes = merger.notes_on(dataset)
+    store_annotations(dataset, write_notes(dataset.annotations, notes).change)
+    say(f"Stored {counted(len(notes), 'note')} in {data}")
 
 
 def _undecided_json(key: HypothesisKey) -> dict[str, Any]:

@@ -12,12 +12,14 @@ from PySide6.QtGui import QKeySequence
 from aaf_desktop.basics.result_table import Table
 from aaf_desktop.gui import help_pages
 from aaf_desktop.gui.commands import Commands
-from aaf_desktop.gui.judgment_edits import redo_judgment, undo_judgment
+from aaf_desktop.gui.judgment_edits import redo_edit, undo_edit
 from aaf_desktop.gui.loading import open_own_gold
 from aaf_desktop.gui.parts.dialogs import show_message
-from aaf_desktop.gui.tab_names import TABS
+from aaf_desktop.gui.tab_names import TAB_NUMBERS, TABS
 
-Prerequisite = Literal["", "run", "other gold", "undo", "redo", "agents", "run and agents"]
+Prerequisite = Literal[
+    "", "run", "other gold", "selection", "undo", "redo", "agents", "run and agents"
+]
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,18 @@ class MenuAction:
 
 
 def action_table(c: Commands) -> list[MenuAction]:
-    file, explore, study, results, lab, view, help_ = (
+    file, explore, annotate, study, results, lab, view, help_ = (
         partial(MenuAction, menu)
-        for menu in ("&File", "&Explore", "&Study", "&Results", "&Lab", "&View", "&Help")
+        for menu in (
+            "&File",
+            "&Explore",
+            "&Annotate",
+            "&Study",
+            "&Results",
+            "&Lab",
+            "&View",
+            "&Help",
+        )
     )
     return [
         file("&Open…", c.open, "Ctrl+O", "", "folder-open-outline", "Open"),
@@ -65,10 +76,27 @@ def action_table(c: Commands) -> list[MenuAction]:
         explore("&Find a value", c.find, "Ctrl+F", "run"),
         explore("&Next match", partial(c.next_match, 1), "F3", "run"),
         explore("&Previous match", partial(c.next_match, -1), "Shift+F3", "run"),
+        annotate("&Undo", partial(undo_edit, c.workspace), "Ctrl+Z", "undo"),
+        annotate("&Redo", partial(redo_edit, c.workspace), "Ctrl+Shift+Z", "redo"),
+        annotate("&Tag the text…", c.annotating.tag, "T", "run", starts_group=True),
+        annotate("&Note on the text…", c.annotating.note, "N", "run"),
+        annotate(
+            "Ta&g the hypothesis…", partial(c.annotating.tag, on_hypothesis=True), "Shift+T", "run"
+        ),
+        annotate(
+            "N&ote on the hypothesis…",
+            partial(c.annotating.note, on_hypothesis=True),
+            "Shift+N",
+            "run",
+        ),
+        annotate("&Edit the reference…", c.annotating.edit_reference, "E", "run"),
+        annotate("&Measure the listed texts alone", c.listed.measure, "", "run", starts_group=True),
+        annotate("Measure &all texts again", c.workspace.widen, "", "selection"),
+        annotate("New &study of the listed texts…", c.listed.study, "", "run"),
+        annotate("E&xport the listed texts…", c.listed.export, "", "run"),
+        annotate("Re&port on the listed texts…", c.listed.report, "", "run and agents"),
         study("&Classify this run", c.classify_run, "Ctrl+K", "run", "check-all", "Classify"),
         study("Classify &all open runs", c.classify_all, "Ctrl+Shift+K", "run"),
-        study("&Undo a judgment", partial(undo_judgment, c.workspace), "Ctrl+Z", "undo"),
-        study("&Redo a judgment", partial(redo_judgment, c.workspace), "Ctrl+Shift+Z", "redo"),
         study("&New study…", c.new_study, "Ctrl+N", "run", starts_group=True),
         study("&Join a study…", c.join_study, "Ctrl+J"),
         study("&Merge results into gold…", c.gold_standard, "Ctrl+M"),
@@ -90,12 +118,13 @@ def action_table(c: Commands) -> list[MenuAction]:
         lab("&MUC templates", partial(c.lab, "muc"), "", "agents"),
         lab("&Triples", partial(c.lab, "triples"), "", "agents"),
         lab("&Word game", partial(c.lab, "game"), "", "agents"),
-        *(view(f"&{t}", partial(c.show_tab, t), f"Ctrl+{n}", "run") for n, t in enumerate(TABS, 1)),
+        *(view(f"&{t}", partial(c.show_tab, t), f"Ctrl+{TAB_NUMBERS[t]}", "run") for t in TABS),
         view("Te&xts", c.show_texts, "Ctrl+L", "run", starts_group=True),
+        view("&Columns of the list…", c.choose_columns, "Ctrl+Shift+L", "run"),
         view("&Next text", partial(c.next_text, 1), "Ctrl+Down", "run"),
         view("Pre&vious text", partial(c.next_text, -1), "Ctrl+Up", "run"),
         view("Dia&gram or outline", c.switch_tree_view, "Ctrl+D", "run", starts_group=True),
-        view("R&eader", c.show_reader, "R", "run"),
+        view("Re&ader", c.show_reader, "R", "run"),
         view("&Start page", c.pages.show_start, "Ctrl+0", starts_group=True),
         help_("&Keyboard shortcuts", partial(_show_shortcuts, c), "F1"),
         help_("&Words used here", partial(help_pages.show_terms, c.window, help_pages.WORDS)),
@@ -112,6 +141,7 @@ def shortcut_table(actions: list[MenuAction]) -> Table:
     rows = [[QKeySequence(a.keys).toString(native), a.name] for a in actions if a.keys]
     rows += [
         ["1 to 4", "In the tree or the hypotheses: correct, rather correct, rather wrong, wrong"],
+        ["5 to 9", "Set or take off one of your first five tags; with Alt, on the hypothesis"],
         ["Space", "In the tree: highlight the branch's next hypothesis"],
         ["Enter, Backspace", "In the diagram: open more branches, fold them again"],
         ["←, →", "In the Reader: another hypothesis; with Shift, another layer"],

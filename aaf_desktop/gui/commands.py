@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QWidget
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.files.places import IS_BUNDLE
+from aaf_desktop.gui.annotate_commands import AnnotateCommands
 from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.pages import Pages
 from aaf_desktop.gui.parts import dialogs
 from aaf_desktop.gui.parts.notices import NoticeBanner
 from aaf_desktop.gui.save_commands import SaveCommands
+from aaf_desktop.gui.selection_commands import SelectionCommands
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import LANGUAGE, SPOKEN_COMMANDS, StartPage
 from aaf_desktop.gui.work_memory import WorkMemory
@@ -37,6 +39,8 @@ class Commands:
         self.pages = Pages(workspace, StartPage(self, workspace.jobs), self, settings)
         self.memory = WorkMemory(workspace, self.pages, settings)
         self.saving = SaveCommands(window, workspace)
+        self.annotating = AnnotateCommands(window, workspace, self.pages)
+        self.listed = SelectionCommands(window, workspace, self.saving)
         self.banner = NoticeBanner()
         self._lab: Any = None
         self._batches_running = 0
@@ -193,10 +197,14 @@ class Commands:
     def show_texts(self) -> None:
         self.pages.show_runs().show_texts()
 
+    def choose_columns(self) -> None:
+        self.show_texts()
+        self.pages.show_runs().texts.choose_columns()
+
     def next_text(self, step: int) -> None:
         page = self.pages.show_runs()
         page.texts.step(step)
-        page.show_one_text()
+        page.show_current_text()
 
     def classify(self, positions: Sequence[int], *, only_unjudged: bool = False) -> None:
         from aaf_desktop.gui.study.actions import classify

@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
 
         self.jobs.failed.connect(partial(show_error, self))
         workspace.said.connect(partial(self.statusBar().showMessage, timeout=_STATUS_MILLISECONDS))
-        workspace.run_changed.connect(self._name_the_window)
+        workspace.dataset_changed.connect(self._name_the_window)
         workspace.opened.connect(self._list_recent)
         for signal in (
             workspace.dataset_changed,
@@ -116,8 +116,8 @@ class MainWindow(QMainWindow):
             menus["&File"].insertMenu(after_open, menu)
 
     def _name_the_window(self) -> None:
-        file = self.workspace.file
-        self.setWindowTitle(f"{shorten(file.name)} – AAF Desktop" if file else "AAF Desktop")
+        data = self.workspace.data
+        self.setWindowTitle(f"{shorten(data.name)} – AAF Desktop" if data else "AAF Desktop")
 
     def _enable_actions(self) -> None:
         data, history = self.workspace.data, self.workspace.history
@@ -125,6 +125,7 @@ class MainWindow(QMainWindow):
             "": True,
             "run": data is not None,
             "other gold": bool(data and data.gold_file),
+            "selection": bool(data and data.whole),
             "undo": bool(history and history.can_undo),
             "redo": bool(history and history.can_redo),
             "agents": not IS_BUNDLE,

@@ -70,6 +70,21 @@ class SaveCommands:
         filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
         self._save("Export the best paths", "best-paths.csv", filters, BEST_PATHS, work)
 
+    def export_listed_texts(self) -> None:
+        from aaf_desktop.views.text_rows import TEXT_ROWS, save_text_rows
+
+        diagnosis, listed = self._workspace.annotated_diagnosis, self._workspace.listed
+        if listed is None or not len(listed.rows):
+            self._workspace.said.emit("No text is listed.")
+        elif diagnosis is None or self._workspace.findings.is_pending:
+            self._workspace.said.emit("The texts are not measured yet.")
+        else:
+
+            def work(target: Path, progress: Progress) -> None:
+                save_text_rows(diagnosis, target, listed.rows.tolist())
+
+            self._save("Export the listed texts", "texts.csv", "CSV (*.csv)", TEXT_ROWS, work)
+
     def export_ontologies(self) -> None:
         from aaf_desktop.agents.catalog import own_choice
         from aaf_desktop.agents.language.merging import MERGED_ONTOLOGIES, export_ontologies

@@ -2,4 +2,6 @@
 
 from aaf_desktop.files.places import IS_BUNDLE
 
-TABS = ("Overview", "Tree", "Paths", *(() if IS_BUNDLE else ("Ranks", "Details")))
+TABS = ("Overview", "Errors", "Tree", "Paths", *(() if IS_BUNDLE else ("Ranks", "Details")))
+TAB_NUMBERS = {"Overview": 1, "Tree": 2, "Paths": 3, "Ranks": 4, "Details": 5, "Errors": 6}
+"""With Ctrl, their keys."""

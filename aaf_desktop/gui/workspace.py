@@ -11,7 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.gui.live_findings import LiveFindings
-from aaf_desktop.trees.gold.judgments import Judgments, Verdicts
+from aaf_desktop.trees.gold.judgments import Judgments, Subject, Verdicts
+from aaf_desktop.trees.text_ids import TextId
 from aaf_desktop.window_state.criterion_choice import CriterionChoice
 
 # Whatever loads NumPy is imported where it is used, so that the window need not wait for it.
@@ -20,13 +21,15 @@ if TYPE_CHECKING:
     from aaf_desktop.measuring.variants import Variant
     from aaf_desktop.metrics.criterion import Criterion
     from aaf_desktop.ratings.rating import Rating
+    from aaf_desktop.trees.annotations import AnnotationChange, Annotations
     from aaf_desktop.trees.dataset import Dataset
     from aaf_desktop.trees.run import Entry, Run
     from aaf_desktop.views.system_comparison import SystemComparison
     from aaf_desktop.views.tree.rated_run import RatedRun
-    from aaf_desktop.window_state.judging import JudgingHistory, JudgingStep
+    from aaf_desktop.window_state.judging import EditHistory, JudgingStep
     from aaf_desktop.window_state.open_data import OpenData
     from aaf_desktop.window_state.remembering import RestoredWork
+    from aaf_desktop.window_state.text_filters import TextFilter
 
 
 def _layers(run: Run) -> list[str]:
@@ -52,6 +55,7 @@ class Workspace(QObject):
     """Another path or entry is current."""
     judgments_changed = Signal()
     """The gold is another, be it judgments or references."""
+    annotations_changed = Signal()
     history_changed = Signal()
     choice_changed = Signal()
     diagnosis_changed = Signal()
@@ -64,6 +68,8 @@ class Workspace(QObject):
     """Whether a panel takes room beside the tabs."""
     texts_requested = Signal(str, object)
     """List the texts in these rows, under this title."""
+    filter_requested = Signal(object)
+    """Narrow the listed texts to those of a `TextFilter`, in place of the last one of its facet."""
     classify_requested = Signal(object)
     """Classify what is still unjudged in the runs at these positions."""
     opened = Signal(object)
@@ -83,8 +89,9 @@ class Workspace(QObject):
         self.entry: Entry | None = None
         self.choice = CriterionChoice()
         self.chosen_rating: Rating | None = None
-        self.history: JudgingHistory | None = None
+        self.history: EditHistory | None = None
         self.comparison: SystemComparison | None = None
+        self.listed: TextFilter | None = None
         self.findings = LiveFindings(jobs)
         self.findings.changed.connect(self.diagnosis_changed)
         self.findings.changed.connect(self._follow_criterion)
@@ -115,6 +122,24 @@ class Workspace(QObject):
         return self.data.dataset.judgments if self.data else Judgments()
 
     @property
+    def text(self) -> TextId | None:
+        """The current one."""
+        if self.data is None or self.position is None:
+            return None
+        block, number = self.data.dataset.locate(self.position)
+        return TextId(block.ids[number], block.words[number])
+
+    @property
+    def annotations(self) -> Annotations:
+        from aaf_desktop.trees.annotations import Annotations
+
+        return self.data.dataset.annotations if self.data else Annotations()
+
+    def annotations_of(self, about: Subject | None) -> tuple[list[str], list[str]]:
+        """The tags and notes on a hypothesis of the current text, or with None on the text."""
+        return self.annotations.of(text.id).on(about) if (text := self.text) else ([], [])
+
+    @property
     def verdicts(self) -> Verdicts:
         """What the references and the judgments say of the current run."""
         if self._verdicts is None and self.data and self.run:
@@ -125,6 +150,11 @@ class Workspace(QObject):
     def diagnosis(self) -> Diagnosis | None:
         """Of the variant, so that `row` is the current text's place in its columns."""
         return self.findings.latest.diagnosis if self.findings.latest else None
+
+    @property
+    def annotated_diagnosis(self) -> Diagnosis | None:
+        """A tag is no reason to measure again, so the `diagnosis` may lack the latest."""
+        return self.diagnosis and self.diagnosis.with_same_runs(annotations=self.annotations)
 
     @property
     def criterion(self) -> Criterion | None:
@@ -169,6 +199,7 @@ class Workspace(QObject):
 
     def add_data(self, loaded: OpenData, *, select: bool) -> None:
         """Join these runs to the open ones. With `select`, their first becomes current."""
+        self.widen()
         data = self.data.joined(loaded) if self.data else loaded
         if select:
             if data is loaded:
@@ -186,12 +217,27 @@ class Workspace(QObject):
 
     def close_run(self) -> None:
         """Close the current run's file."""
+        self.widen()
         if self.data and self.position is not None:
             self.show_data(self.data.without(self.position))
+
+    def show_selection(self, data: OpenData) -> None:
+        """Go to a part of the open texts, or back to all, and stay with the current text."""
+        text, variant = self.text, self.variant
+        shown = next((x for x in data.variants if variant and x.name == variant.name), None)
+        shown = shown or data.variants[0]
+        row = shown.dataset.positions.get(text.id, 0) if text else 0
+        self.show_data(data, int(shown.positions[row]))
+
+    def widen(self) -> None:
+        """End measuring a selection alone."""
+        if self.data and self.data.whole:
+            self.show_selection(self.data.widened())
 
     def show_data(self, data: OpenData | None, position: int | None = None) -> None:
         """Put this in place of what is open. None closes everything."""
         self.jobs.cancel("gold")
+        self.jobs.cancel("selection")
         if data is None:
             self._forget_choices()
         elif position is None:
@@ -199,6 +245,7 @@ class Workspace(QObject):
         self.data = data
         self._go_to(position, is_new_data=True)
         self.judgments_changed.emit()
+        self.annotations_changed.emit()
 
     def _forget_choices(self) -> None:
         self.leaving.emit()
@@ -339,6 +386,17 @@ class Workspace(QObject):
         has_same_runs = data and self.dataset and len(data.dataset) == len(self.dataset)
         self.history = None
         self.show_data(data, self.position if has_same_runs else None)
+
+    def apply_change(self, change: AnnotationChange) -> None:
+        """Follow annotations that were stored. Only a corrected reference changes a figure."""
+        assert self.data
+        self.data = self.data.annotated(change)
+        if change.corrected_texts:
+            self._verdicts = None
+            self._measure()
+            self.judgments_changed.emit()
+        self.annotations_changed.emit()
+        self.history_changed.emit()
 
     def apply_step(self, step: JudgingStep) -> None:
         """Follow a judgment that was stored, or its undoing."""

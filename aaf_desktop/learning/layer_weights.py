@@ -20,7 +20,7 @@ from aaf_desktop.measuring.gaps import require_coverage
 from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.outcomes import Outcomes, Picks
 from aaf_desktop.measuring.statistics.comparison import Comparison
-from aaf_desktop.measuring.statistics.grouping import assign_folds
+from aaf_desktop.measuring.statistics.grouping import assign_folds, refuse_biased
 from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
 from aaf_desktop.ratings.layer_ratings import (
@@ -80,6 +80,7 @@ def fit_rating(
 
     The runs must have been evaluated under F1.
     """
+    refuse_biased(pipeline.dataset)
     require_coverage(pipeline.dataset, "all")
     goal, method = _goal_layers(pipeline, layer), runs.method
     used = np.any([runs.outcomes[number].judged for number in goal], axis=0) & (runs.candidates > 1)

@@ -25,7 +25,12 @@ from aaf_desktop.learning.what_was_learnt import what_was_learnt
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.measure import measure
-from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds, find_grouping
+from aaf_desktop.measuring.statistics.grouping import (
+    Grouping,
+    assign_folds,
+    find_grouping,
+    refuse_biased,
+)
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric_catalog import GRADE
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
@@ -222,6 +227,7 @@ def train(
     progress: Progress,
 ) -> Training:
     """The data set must have one run per text."""
+    refuse_biased(dataset)
     plain = with_criterion(default_rating(dataset.typical_block), criterion)
     grouping = find_grouping(dataset, group)
     learner = _Learner(dataset, criterion, plain, grouping, seed, progress)

@@ -15,10 +15,13 @@ from aaf_desktop.stores.aafset.database import is_dataset_file
 from aaf_desktop.stores.aafset.dataset_file import DATASET_FILE, SUFFIX, DatasetFile
 from aaf_desktop.stores.adding.replacing import RunKey, Saved
 from aaf_desktop.stores.folder import references_file
+from aaf_desktop.stores.folder.annotations_file import ANNOTATIONS, ANNOTATIONS_FILE
 from aaf_desktop.stores.folder.dataset_folder import DatasetFolder
 from aaf_desktop.stores.folder.folder_index import INDEX, INDEX_FILE
 from aaf_desktop.stores.gold import judgment_forms
 from aaf_desktop.stores.gold.judgments_file import JUDGMENTS_FILE, JudgmentsUpdate
+from aaf_desktop.stores.runs.run_files import RUN_SUFFIXES
+from aaf_desktop.trees.annotations import AnnotationChange
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.gold.judgments import (
     Judgment,
@@ -27,7 +30,7 @@ from aaf_desktop.trees.gold.judgments import (
     as_judgment,
     joined_origins,
 )
-from aaf_desktop.trees.text_ids import TextKey
+from aaf_desktop.trees.text_ids import TextId, TextKey
 
 TextChanges = Mapping[Subject, Judgment | None]
 
@@ -52,6 +55,9 @@ class Store(Protocol):
 
     def update_judgments(self, texts: Collection[TextKey], update: JudgmentsUpdate) -> None:
         """Hand `update` these texts' judgments and store what it returns, while others wait."""
+
+    def annotate(self, change: AnnotationChange) -> None:
+        """Store tags, notes and corrections. The references that these correct stay as they are."""
 
 
 def names_dataset_file(path: Path) -> bool:
@@ -83,11 +89,12 @@ def store_outputs(path: Path) -> list[Output]:
         (path / judgment_forms.BESIDE_RUNS, JUDGMENTS_FILE),
         (path / references_file.BESIDE_RUNS, references_file.REFERENCES_FILE),
         (path / INDEX, INDEX_FILE),
+        (path / ANNOTATIONS, ANNOTATIONS_FILE),
     ]
 
 
 def store_of(block: Block) -> Store:
-    """Where judgments on a block's texts are kept."""
+    """Where judgments and annotations on a block's texts are kept."""
     if block.file is None:
         raise AafError(
             "these runs are not saved, so judgments cannot be", remedy="Import them first."
@@ -128,3 +135,25 @@ def store_judgments(
 
         store.update_judgments(set(keys.values()), update)
     return undoing
+
+
+def store_annotations(dataset: Dataset, change: AnnotationChange) -> None:
+    """Each text's go to its store, and the order of the tags to all.
+
+    A store may hold annotations of texts that are not open. These are taken to be the first one's.
+    """
+    texts: dict[Path | None, tuple[Block, list[TextId]]] = {}
+
+    def texts_beside(block: Block) -> list[TextId]:
+        file = block.file
+        is_run = file and file.suffix.lower() in RUN_SUFFIXES
+        return texts.setdefault(file.parent if file and is_run else file, (block, []))[1]
+
+    for text in change.texts:
+        texts_beside(dataset.locate(dataset.positions.get(text.id, 0))[0]).append(text)
+    for block in dataset.blocks if change.names_before != change.names_after else ():
+        texts_beside(block)
+    for block, within in texts.values():
+        added = {text: change.added.get(text, ()) for text in within}
+        removed = {text: change.removed.get(text, ()) for text in within}
+        store_of(block).annotate(replace(change, added=added, removed=removed))

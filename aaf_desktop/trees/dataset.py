@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import counted, keyword
+from aaf_desktop.trees.annotations import Annotations
 from aaf_desktop.trees.gold.judgments import (
     Judgments,
     Subject,
@@ -129,6 +130,20 @@ class ScoreOrigin(NamedTuple):
     reads_text: bool = True
 
 
+class Selection(NamedTuple):
+    """Some `texts` out `of` more. It `is_biased` if they were picked for their results or tags."""
+
+    title: str
+    texts: int
+    of: int
+    is_biased: bool
+
+    def __str__(self) -> str:
+        said = f"This is a selection, {self.texts:,} of {counted(self.of, 'text')}: {self.title}."
+        biased = " It goes by results or tags, so it is biased, and gets no interval and no test."
+        return said + (biased if self.is_biased else "")
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """The runs of many texts, with their gold. A `Run` is built when it is asked for.
@@ -153,6 +168,8 @@ class Dataset:
     order_is_reliable: bool = True
     numbered_ids: frozenset[str] = frozenset()
     score_origins: Sequence[ScoreOrigin] | None = ()
+    annotations: Annotations = field(default_factory=Annotations)
+    selection: Selection | None = None
 
     def __len__(self) -> int:
         return self.starts[-1]
@@ -243,7 +260,7 @@ class Dataset:
     def references_without_text(self) -> int:
         """How many texts have references here, but no run."""
         ids = set().union(*self.references.layers.values())
-        return len(ids - self.positions.keys())
+        return 0 if self.selection else len(ids - self.positions.keys())
 
     @cached_property
     def layers(self) -> tuple[str, ...]:
@@ -285,10 +302,29 @@ class Dataset:
         return bool(self.judgments or self.references)
 
     def with_judgments(self, judgments: Judgments) -> Dataset:
+        return self.with_same_runs(judgments=judgments)
+
+    def with_same_runs(self, **gold_or_annotations: Any) -> Dataset:
         """Unlike `replace`, this keeps the columns that were already worked out."""
-        changed = replace(self, judgments=judgments)
+        changed = replace(self, **gold_or_annotations)
         vars(changed).update(vars(self) | vars(changed))
         return changed
+
+    @property
+    def is_biased(self) -> bool:
+        return bool(self.selection and self.selection.is_biased)
+
+    def select(self, text_ids: Collection[str], title: str, *, is_biased: bool) -> Dataset:
+        """All runs of these texts. `title` says how they were picked."""
+        wanted, earlier = set(text_ids), self.selection
+        taken = self.take(n for n, text_id in enumerate(self.ids) if text_id in wanted)
+        selection = Selection(
+            title=f"{earlier.title} and {title}" if earlier else title,
+            texts=len(taken.positions),
+            of=earlier.of if earlier else len(self.positions),
+            is_biased=is_biased or self.is_biased,
+        )
+        return taken.with_same_runs(selection=selection)
 
     def take(self, positions: Iterable[int]) -> Dataset:
         """The data set with only these runs, in its own order."""
@@ -357,4 +393,5 @@ def joined_datasets(parts: Sequence[Dataset]) -> Dataset:
         order_is_reliable=all(part.order_is_reliable for part in parts),
         numbered_ids=frozenset(chain.from_iterable(part.numbered_ids for part in parts)),
         score_origins=None if any(part.score_origins is None for part in parts) else origins,
+        annotations=reduce(Annotations.joined, (part.annotations for part in parts), Annotations()),
     )

@@ -18,6 +18,7 @@ from aaf_desktop.measuring.outcomes import Loss
 from aaf_desktop.measuring.statistics.comparison import Comparison, Estimate
 from aaf_desktop.metrics.metric import Metric, as_mean
 from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.trees.gold.references import normalised_value
 from aaf_desktop.trees.run import INFERRED
 from aaf_desktop.views.held_out_notes import all_withheld, diagnosis_notes
@@ -52,6 +53,8 @@ def conclusion(diagnosis: Diagnosis) -> Conclusion:
             f"Without gold, nobody can tell {question}.",
         )
     metric = diagnosis.criterion.metric
+    if diagnosis.dataset.is_biased:
+        return _in_counts(diagnosis)
     if max(diagnosis.dataset.path_counts) == 1:
         figure = estimate_text(metric, diagnosis.estimates["greedy"])
         advice = "To learn whether alternatives help, let your system keep several per text."
@@ -82,6 +85,32 @@ def _all_withheld(diagnosis: Diagnosis) -> Conclusion:
         *diagnosis_notes(diagnosis),
     ]
     return Conclusion(all_withheld(diagnosis.rating), " ".join(detail))
+
+
+def _in_counts(diagnosis: Diagnosis) -> Conclusion:
+    """Texts that were picked for their results say nothing of whether alternatives help."""
+    metric, gain = diagnosis.criterion.metric, diagnosis.gain
+    greedy, chosen, best = (int(x.right[diagnosis.counted].sum()) for x in diagnosis.picks.values())
+    figures = listed([estimate_text(metric, x) for x in diagnosis.estimates.values()])
+    detail = [
+        f"On them, {metric.title} is {figures}, with {gain.better:,} repaired and "
+        f"{gain.worse:,} broken.",
+        *_blame(diagnosis),
+        *_what_is_counted(diagnosis),
+    ]
+    return Conclusion(
+        f"Of {counted(diagnosis.texts, 'selected text')}, greedy is right {in_layer(diagnosis)} in "
+        f"{greedy:,}, {diagnosis.rating} in {chosen:,}, and the best path in {best:,}.",
+        " ".join(detail),
+    )
+
+
+def about_the_texts(dataset: Dataset) -> list[str]:
+    """Whether they are a selection, and how many of their references the user has corrected."""
+    said = [str(dataset.selection)] if dataset.selection else []
+    if corrected := count_corrected(dataset.references, dataset.ids):
+        said.append(f"{counted(corrected, 'reference was', 'references were')} corrected.")
+    return said
 
 
 def in_layer(diagnosis: Diagnosis) -> str:
@@ -168,6 +197,7 @@ def _what_else_would_help(diagnosis: Diagnosis) -> Iterator[str]:
 
 
 def _what_is_counted(diagnosis: Diagnosis) -> Iterator[str]:
+    yield from about_the_texts(diagnosis.dataset)
     yield from diagnosis_notes(diagnosis)
     greedy, chosen = diagnosis.unjudged.values()
     if greedy or chosen:

@@ -7,9 +7,12 @@ from typing import Any
 
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.measuring.errors.confusions import find_confusions
 from aaf_desktop.measuring.statistics.comparison import Estimate
 from aaf_desktop.metrics.metric import Metric
+from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.views.conclusion import conclusion, in_layer, metric_signature
+from aaf_desktop.views.error_summary import confusions_data
 
 LOST_TITLE = "Where would another choice have repaired greedy?"
 FIRST_WRONG_TITLE = "Where does greedy first go wrong?"
@@ -111,7 +114,7 @@ def rating_places(diagnosis: Diagnosis) -> dict[str, int]:
 
 
 def ratings_verdict(diagnosis: Diagnosis) -> str:
-    if len(diagnosis.ratings) == 1:
+    if len(diagnosis.ratings) == 1 or diagnosis.dataset.is_biased:
         return ""
     if better := diagnosis.recommendation:
         figure = diagnosis.criterion.metric.text(better.gain.after)
@@ -183,6 +186,7 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
     """What `aaf diagnose --json` prints. What the gold does not tell is None or NaN."""
     names = ("texts", "layer", "metric", "rating", "group", "greedy", "chosen", "best", "by_luck")
     better, estimates = diagnosis.recommendation, diagnosis.estimates
+    dataset = diagnosis.dataset
     figures = {
         "lost": diagnosis.lost,
         "first_wrong": diagnosis.first_wrong or None,
@@ -196,6 +200,7 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "unjudged": diagnosis.unjudged,
         "ranges": {name: [x.least, x.most] for name, x in estimates.items()},
         "signature": metric_signature(diagnosis),
+        **confusions_data(find_confusions(diagnosis)),
         "failed": int((diagnosis.outcomes.failed & diagnosis.counted).sum()),
         "references_without_text": diagnosis.dataset.references_without_text,
         "texts_without_gold": int(diagnosis.without_gold.sum()),
@@ -207,6 +212,8 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "held_out_texts": diagnosis.held_out,
         "withheld_texts": diagnosis.withheld,
         "conclusion": " ".join(conclusion(diagnosis)),
+        "selection": dataset.selection and dataset.selection._asdict(),
+        "corrected_references": count_corrected(dataset.references, dataset.ids),
         **(diagnosis.gains.data() if diagnosis.gains else {}),
         **(
             {"by": {x: diagnosis_data(part) for x, part in diagnosis.parts.items()}}

@@ -8,9 +8,10 @@ import numpy as np
 
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis, TextOutcome
+from aaf_desktop.measuring.errors.mistakes import is_error
 from aaf_desktop.views.system_comparison import SystemComparison
 
-OVERRULED = "Overruled"
+ERRORS, OVERRULED = "Errors", "Overruled"
 
 _ALWAYS_LISTED = ("REPAIRED", "BROKEN", "MISSED", "NEVER_OFFERED", "UNJUDGED")
 _LISTED_IF_ANY = ("NOT_EXPLORED", "WRONG")
@@ -36,10 +37,10 @@ def overruling(diagnosis: Diagnosis) -> tuple[TextList, TextList]:
 
 
 def by_outcome(diagnosis: Diagnosis) -> list[TextList]:
-    """The lists that are worth reading: all outcomes but plain right."""
+    """The lists that are worth reading: the errors, and all outcomes but plain right."""
     if not diagnosis.has_figures:
         return [overruling(diagnosis)[0]]
-    lists = []
+    lists = [_counted(diagnosis, ERRORS, is_error(diagnosis.outcomes))]
     for name in (*_ALWAYS_LISTED, *_LISTED_IF_ANY):
         rows = np.flatnonzero(diagnosis.text_outcomes == TextOutcome[name])
         if len(rows) or name in _ALWAYS_LISTED:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -18,7 +19,11 @@ def check_rows_name(path: Path) -> None:
         raise AafError("the name must end in .csv", file=path)
 
 
-def save_text_rows(diagnosis: Diagnosis, path: Path) -> None:
+def save_text_rows(diagnosis: Diagnosis, path: Path, only: Sequence[int] | None = None) -> None:
+    """`only` names some of the runs, in the order in which they are wanted."""
     rows = diagnosis.iter_rows()
+    if only is not None:
+        wanted = set(only)
+        rows = map({n: row for n, row in enumerate(rows) if n in wanted}.__getitem__, only)
     first = next(rows)
     write_csv(path, list(first), (list(row.values()) for row in chain([first], rows)))

@@ -32,6 +32,16 @@ def texts_matching(dataset: Dataset, query: str, progress: Progress = quiet) -> 
     return is_match
 
 
+def texts_annotated_with(dataset: Dataset, query: str) -> Flags:
+    """For each run, whether a tag or a note holds the query."""
+    matches, is_match = matcher(query), np.zeros(len(dataset), bool)
+    for text_id, annotated in dataset.annotations.by_text.items():
+        said = (*annotated.tag_names, *map(str, annotated.notes))
+        if text_id in dataset and any(map(matches, said)):
+            is_match[dataset.positions[text_id]] = True
+    return is_match
+
+
 def alphabetical_places(cells: Sequence[str]) -> Ints:
     """For each cell a number to sort by: in any case, and 9 before 10.
 

@@ -1,14 +1,15 @@
-"""A person's judgments, made one at a time: each is stored at once, and can be undone."""
+"""A person's judgments and annotations: each is stored at once, and can be undone."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from aaf_desktop.stores.store import TextChanges, store_judgments
+from aaf_desktop.stores.store import TextChanges, store_annotations, store_judgments
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.gold.judgments import Judgment, Judgments, Subject, Verdict, joined_origins
 from aaf_desktop.trees.text_ids import TextKey
+from aaf_desktop.views.annotating import Edit
 
 ORIGIN = "Some classes were set one by one in the window."
 
@@ -39,12 +40,23 @@ class JudgingStep:
         return replace(changed, origin=joined_origins(gold.origin, ORIGIN))
 
 
-class JudgingHistory:
+@dataclass(frozen=True)
+class AnnotatingStep:
+    """`dataset` says where the edit's texts are stored."""
+
+    dataset: Dataset
+    edit: Edit
+
+
+Step = JudgingStep | AnnotatingStep
+
+
+class EditHistory:
     """Each method stores a step and returns it. If storing fails, the history stays as it was."""
 
     def __init__(self) -> None:
-        self._undoing: list[JudgingStep] = []
-        self._redoing: list[JudgingStep] = []
+        self._undoing: list[Step] = []
+        self._redoing: list[Step] = []
 
     @property
     def can_undo(self) -> bool:
@@ -59,21 +71,32 @@ class JudgingHistory:
     ) -> JudgingStep:
         given = dict.fromkeys(subjects, Judgment(verdict, "person"))
         step = JudgingStep(*dataset.locate(position), given, given)
-        self._undoing.append(_store(step, dataset.judgments))
-        self._redoing.clear()
+        self._take(step, dataset.judgments)
         return step
 
-    def undo(self, gold: Judgments) -> JudgingStep:
+    def annotate(self, dataset: Dataset, edit: Edit) -> AnnotatingStep:
+        step = AnnotatingStep(dataset, edit)
+        self._take(step, dataset.judgments)
+        return step
+
+    def _take(self, step: Step, gold: Judgments) -> None:
+        self._undoing.append(_store(step, gold))
+        self._redoing.clear()
+
+    def undo(self, gold: Judgments) -> Step:
         self._redoing.append(_store(self._undoing[-1], gold))
         return self._undoing.pop()
 
-    def redo(self, gold: Judgments) -> JudgingStep:
+    def redo(self, gold: Judgments) -> Step:
         self._undoing.append(_store(self._redoing[-1], gold))
         return self._redoing.pop()
 
 
-def _store(step: JudgingStep, gold: Judgments) -> JudgingStep:
+def _store(step: Step, gold: Judgments) -> Step:
     """Returns the step that reverses this one."""
+    if isinstance(step, AnnotatingStep):
+        store_annotations(step.dataset, step.edit.change)
+        return replace(step, edit=step.edit._replace(change=step.edit.change.undoing))
     held = store_judgments(Dataset([step.block]), {step.number: step.stored}, ORIGIN)
     in_use = gold.by_text.get(step.key, {})
     return replace(

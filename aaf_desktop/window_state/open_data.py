@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.words import counted
 from aaf_desktop.importing.attaching_gold import with_gold
 from aaf_desktop.importing.opening import open_paths
 from aaf_desktop.measuring.variants import Variant, variants_of
 from aaf_desktop.sources.source_format import ReadOptions
 from aaf_desktop.stores.aafset.dataset_file import SUFFIX
 from aaf_desktop.stores.folder.dataset_folder import ErrorHandler, raise_error
+from aaf_desktop.trees.annotations import AnnotationChange, Annotations
 from aaf_desktop.trees.dataset import Dataset, joined_datasets
+from aaf_desktop.trees.gold.corrections import corrected, uncorrected
 from aaf_desktop.trees.gold.judgments import Judgments
 
 
@@ -21,7 +25,8 @@ from aaf_desktop.trees.gold.judgments import Judgments
 class OpenData:
     """`gold_file` holds the gold in use, if that is not the data's own.
 
-    It holds references if `gold_is_references`, and otherwise judgments.
+    It holds references if `gold_is_references`, and otherwise judgments. While a selection is
+    measured alone, `whole` is what it was taken from.
     """
 
     dataset: Dataset
@@ -30,24 +35,66 @@ class OpenData:
     gold_file: Path | None = None
     gold_is_references: bool = False
     judgments_in_file: Judgments = field(default_factory=Judgments)
+    whole: OpenData | None = None
+
+    @property
+    def name(self) -> str:
+        """Of the file or folder that was opened, or of the folder that several are in."""
+        first, *others = self.sources or [Path()]
+        if all(other.parent == first for other in others):  # runs may have joined their folder
+            return first.name
+        if all(other.parent == first.parent for other in others):
+            return first.parent.name
+        return counted(len(self.sources), "file")
 
     @property
     def files(self) -> list[Path]:
         """All that must not be written over."""
-        of_runs = (block.file for block in self.dataset.blocks)
+        of_runs = (block.file for block in (self.whole or self).dataset.blocks)
         return list(dict.fromkeys(filter(None, [*of_runs, *self.sources, self.gold_file])))
 
     def with_dataset(self, dataset: Dataset) -> OpenData:
         return replace(self, dataset=dataset, variants=variants_of(dataset))
 
     def with_judgments(self, judgments: Judgments) -> OpenData:
+        return self._with(judgments=judgments)
+
+    def _with(self, **fields: Any) -> OpenData:
         """Quick, however many texts there are."""
-        variants = [replace(v, dataset=v.dataset.with_judgments(judgments)) for v in self.variants]
-        return replace(self, dataset=self.dataset.with_judgments(judgments), variants=variants)
+        variants = [replace(v, dataset=v.dataset.with_same_runs(**fields)) for v in self.variants]
+        return replace(self, dataset=self.dataset.with_same_runs(**fields), variants=variants)
+
+    def annotated(self, change: AnnotationChange) -> OpenData:
+        annotations, references = self.dataset.annotations.changed(change), self.dataset.references
+        if ids := [text.id for text in change.corrected_texts]:
+            changed = Annotations({text_id: annotations.of(text_id) for text_id in ids})
+            origin = self.gold_file.name if self.gold_file else None
+            references = corrected(uncorrected(references, ids), changed, origin=origin)
+        return self._with(annotations=annotations, references=references)
+
+    def narrowed(self, text_ids: Collection[str], title: str, *, is_biased: bool) -> OpenData:
+        selected = self.with_dataset(self.dataset.select(text_ids, title, is_biased=is_biased))
+        return replace(selected, whole=self.whole or self)
+
+    def with_work_of(self, other: OpenData) -> OpenData:
+        """With what was judged, corrected and annotated there."""
+        dataset = other.dataset
+        return self._with(
+            judgments=dataset.judgments,
+            references=dataset.references,
+            annotations=dataset.annotations,
+        )
+
+    def widened(self) -> OpenData:
+        return self.whole.with_work_of(self) if self.whole else self
 
     def with_gold_from(self, file: Path, *, is_references: bool) -> OpenData:
+        """For all texts. The corrections that were made to this very file's references hold."""
         references, judgments = (file, None) if is_references else (None, file)
-        changed = self.with_dataset(with_gold(self.dataset, references, judgments))
+        whole = self.widened()
+        judged = with_gold(whole.dataset, references, judgments)
+        right = corrected(judged.references, judged.annotations, origin=file.resolve().name)
+        changed = whole.with_dataset(replace(judged, references=right))
         return replace(
             changed,
             gold_file=file.resolve(),

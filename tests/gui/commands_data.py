@@ -1,8 +1,8 @@
 """Six spoken commands, one for each outcome, with answers that can be counted by hand."""
 
 from aaf_desktop import open_dataset
-from aaf_desktop.gui.texts.model import TextColumn
 from aaf_desktop.stores.aafset.dataset_file import DatasetFile
+from aaf_desktop.views.text_cells import TextColumn
 from tests.gui.driving import cells, settle
 
 # Greedy takes "life" and news (0.6 × 0.5); JOINT takes "light" and lamp (0.4 × 0.95).

@@ -22,8 +22,8 @@ from aaf_desktop.gui.parts.system import missing_library
 from aaf_desktop.gui.settings import Settings
 from aaf_desktop.gui.start_page import LANGUAGE
 from aaf_desktop.gui.tab_names import TABS
-from aaf_desktop.gui.texts.model import TextColumn
 from aaf_desktop.importing import opening
+from aaf_desktop.views.text_cells import TextColumn
 from tests.gui.driving import (
     choose,
     click_item,

@@ -100,7 +100,7 @@ def test_a_judgment_measures_only_its_text_and_gives_what_measuring_all_would(
 ):
     open_commands(window, tmp_path)
     measured = graded_texts(monkeypatch)
-    press(window, "Ctrl+Down")
+    press(window, "Ctrl+2", "Ctrl+Down")
     settle(window)
     press(window, "B", "1")
     settle(window)
@@ -172,7 +172,7 @@ def test_a_second_opinion_becomes_a_rating_and_the_text_stays(window, tmp_path, 
         opinion.OpinionDialog, "run", lambda self, work, done, **_: JobDialog.run(self, work, done)
     )
     open_commands(window, tmp_path)
-    press(window, "Ctrl+Down")
+    press(window, "Ctrl+2", "Ctrl+Down")
     window.commands.add_opinion()
     form = job_dialog(window)
     form.scorer.setCurrentText("length")

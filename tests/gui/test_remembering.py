@@ -47,7 +47,7 @@ def test_data_criterion_rating_text_and_tab_come_back(window, tmp_path, restart)
     open_commands(window, tmp_path)
     window.workspace.choose(metric="wer")
     window.workspace.set_rating(find_rating("MUL-MAX"))
-    press(window, "Ctrl+Down", "Ctrl+Down", "Ctrl+3")
+    press(window, "Ctrl+2", "Ctrl+Down", "Ctrl+Down", "Ctrl+3")
     again = restart(window)
     found = again.workspace.diagnosis
     assert (found.metric, found.rating, current_id(again)) == ("wer", "MUL-MAX", "fine")
@@ -72,7 +72,7 @@ def test_gold_from_a_file_comes_back_with_what_was_judged_on_top(window, tmp_pat
 def test_closed_data_stays_closed_and_reopens_as_it_was_left(window, tmp_path, restart):
     open_commands(window, tmp_path)
     use_model_gold(window, tmp_path)
-    press(window, "Ctrl+Down", "Ctrl+Shift+W")
+    press(window, "Ctrl+2", "Ctrl+Down", "Ctrl+Shift+W")
     again = restart(window)
     assert again.start_page.isVisible()
     again.commands.open_paths([tmp_path / "commands.aafset"])

@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPoint
 
 from aaf_desktop import save_run
-from aaf_desktop.gui.texts.model import TextColumn
+from aaf_desktop.views.text_cells import TextColumn
 from tests.gui.commands_data import TREES, current_id, listed, open_commands
 from tests.gui.driving import cells, click, press, settle, type_text, wait_until
 from tests.toy import toy_run
@@ -31,7 +31,7 @@ def test_one_click_lists_the_texts_of_an_outcome_and_goes_to_the_first(window, t
 def test_each_arrow_key_shows_the_next_texts_tree(window, tmp_path):
     page = open_commands(window, tmp_path)
     press(window, "Ctrl+L")
-    for wanted in list(TREES)[1:]:
+    for wanted in TREES:
         press(window, "Down")
         settle(window)
         assert page.tree.isVisible() and page.tree.place.tree.run.provenance.text_id == wanted
@@ -78,7 +78,7 @@ def test_of_several_runs_per_text_one_strategy_is_listed_and_measured(window, tm
     window.commands.open_paths([tmp_path])
     settle(window)
     texts, workspace = window.run_page.texts, window.workspace
-    press(window, "Ctrl+L", "Down")
+    press(window, "Ctrl+L", "Down", "Down")
     assert texts.variants.currentText() == "full: 2 texts"
     texts.variants.setFocus()
     press(window, "Down")
@@ -98,7 +98,7 @@ def test_speech_without_words_is_listed_by_its_reference(window):
     texts, dataset = window.run_page.texts, window.workspace.dataset
     said = [next(iter(dataset.references.of("speech", own))) for own in dataset.ids]
     assert not texts.table.isColumnHidden(TextColumn.WORDS)
-    assert texts.model.cells.title(TextColumn.WORDS) == "Reference"
+    assert texts.model.cells.titles[TextColumn.WORDS] == "Reference"
     assert cells(texts.table, TextColumn.WORDS) == said
     sort_by(window, TextColumn.WORDS)
     settle(window)
@@ -108,4 +108,4 @@ def test_speech_without_words_is_listed_by_its_reference(window):
 def test_a_count_is_kept_apart_from_a_number_that_ends_its_title(window, tmp_path):
     texts = open_commands(window, tmp_path).texts
     window.workspace.texts_requested.emit("Lost in depth 1", [0, 1])
-    assert texts.filters.chips["Lost in depth 1"].text() == "Lost in depth 1: 2"
+    assert texts.filters.chips["Lost in depth 1"].text() == "Lost in depth 1: 2 ×"

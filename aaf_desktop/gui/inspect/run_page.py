@@ -10,25 +10,31 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.inspect.judging import JudgingKeys
 from aaf_desktop.gui.inspect.paths import PathsTab
 from aaf_desktop.gui.inspect.search_box import SearchBox
 from aaf_desktop.gui.inspect.tree_tab import TreeTab
 from aaf_desktop.gui.overview.tab import OverviewCommands, OverviewTab
-from aaf_desktop.gui.parts.widgets import column, panel
+from aaf_desktop.gui.parts.widgets import button, column, label, panel, row
 from aaf_desktop.gui.tab_names import TABS
 from aaf_desktop.gui.texts.panel import TextsPanel
+from aaf_desktop.gui.texts.selection_bar import ListedTexts
 from aaf_desktop.gui.workspace import Workspace
 
 _LATE_TABS = {
+    "Errors": "aaf_desktop.gui.errors.tab:ErrorsTab",
     "Ranks": "aaf_desktop.gui.results.ranks_tab:RanksTab",
     "Details": "aaf_desktop.gui.results.details_tab:DetailsTab",
 }
 _OF_ONE_TEXT = ("Tree", "Paths")
+_WITH_CURRENT_TEXT = ("Errors", *_OF_ONE_TEXT)
 _WIDTH_FOR_THREE_PANELS = 75  # in lines of text
 
 
 class RunPageCommands(OverviewCommands, Protocol):
+    @property
+    def listed(self) -> ListedTexts: ...
     def what_if(self) -> None: ...
 
 
@@ -50,7 +56,7 @@ class RunPage(QWidget):
     def __init__(self, workspace: Workspace, commands: RunPageCommands) -> None:
         super().__init__()
         self._workspace = workspace
-        self.texts, self.search = TextsPanel(workspace), SearchBox(workspace)
+        self.texts, self.search = TextsPanel(workspace, commands.listed), SearchBox(workspace)
         self.overview = OverviewTab(workspace, commands)
         self.tree, self.paths = TreeTab(workspace, commands.what_if), PathsTab(workspace)
         self._made: dict[str, Any] = {}
@@ -71,7 +77,10 @@ class RunPage(QWidget):
         beside.setSizes([2300, 7700])
         self.splitters = {"texts": beside, "splitter": self.tree.splitter}
         """By their names in the settings."""
-        self.bars = column()
+        self.selection, self.back = label(), button("Measure all texts again", workspace.widen)
+        bar = row(self.selection, self.back, margin=4, grow=self.selection)
+        self._selection_bar = panel(bar, "banner")
+        self.bars = column(self._selection_bar)
         layout = column(self.bars, beside, grow=beside)
         layout.setContentsMargins(8, 4, 8, 0)
         self.setLayout(layout)
@@ -79,7 +88,11 @@ class RunPage(QWidget):
         self.tabs.currentChanged.connect(self._tab_changed)
         self.search.found_changed.connect(self.paths.show_found)
         self.search.arrived.connect(self.tree.show_match)
-        self.texts.picked.connect(partial(self.show_one_text, takes_focus=False))
+        self.texts.picked.connect(partial(self.show_current_text, takes_focus=False))
+        self.texts.width_wanted.connect(self._widen_texts)
+        workspace.dataset_changed.connect(self._name_selection)
+        self._name_selection()
+        self._tab_changed()
         self.texts.table.activated.connect(lambda: self.show_tab(self.tab_name))
         workspace.side_panel_changed.connect(self._make_room)
         _KeysForTree(self.texts.table, self.tree)
@@ -100,12 +113,26 @@ class RunPage(QWidget):
         self._made[name].setFocus()
         return self._made[name]
 
-    def show_one_text(self, *, takes_focus: bool = True) -> None:
-        """Bring the tree to the front, unless the present tab shows one text too."""
-        if self.tab_name not in _OF_ONE_TEXT:
+    def show_current_text(self, *, takes_focus: bool = True) -> None:
+        """Bring the tree to the front, unless the present tab shows the current text too."""
+        if self.tab_name not in _WITH_CURRENT_TEXT:
             self.show_tab("Tree")
             if not takes_focus:
                 self.texts.setFocus()
+
+    def _name_selection(self) -> None:
+        selection = self._workspace.dataset.selection if self._workspace.dataset else None
+        self._selection_bar.setVisible(selection is not None)
+        if selection:
+            share = f"{selection.texts:,} of {selection.of:,} texts"
+            self.selection.setText(f" Only {share} are measured: {shorten(selection.title, 120)}")
+
+    def _widen_texts(self, width: int) -> None:
+        """For more columns. The tabs keep the larger part."""
+        beside = self.splitters["texts"]
+        now, whole = beside.sizes()[0], sum(beside.sizes())
+        if now and (wanted := min(width, whole * 2 // 5)) > now:
+            beside.setSizes([wanted, whole - wanted])
 
     def show_texts(self) -> None:
         self.texts.show()
@@ -129,10 +156,12 @@ class RunPage(QWidget):
     def go_to(self, path: int) -> None:
         if run := self._workspace.run:
             self._workspace.select_path(path, run.path(path).leaf)
-            self.show_one_text()
+            if self.tab_name not in _OF_ONE_TEXT:
+                self.show_tab("Tree")
 
     def _tab_changed(self) -> None:
         name = self.tab_name
         self.search.setVisible(name in _OF_ONE_TEXT)
+        self.texts.table.current_is_on_show = name in _WITH_CURRENT_TEXT
         if name not in self._made:
             self._put(name, resolve_name(_LATE_TABS[name])(self._workspace))

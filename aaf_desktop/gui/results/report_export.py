@@ -1,4 +1,4 @@
-"""Export the report: ask for a folder, write the report on all open runs there, and show it."""
+"""Export the report: ask for a folder, write the report there, and show it."""
 
 from __future__ import annotations
 
@@ -20,24 +20,33 @@ from aaf_desktop.gui.parts.dialogs import (
 from aaf_desktop.gui.results.live_evaluation import NO_GOLD, NO_RUNS, method_of
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.ratings.rating import FunctionRating
+from aaf_desktop.trees.dataset import Dataset
 
 
-def export_report(window: QWidget, workspace: Workspace, undefined: str = "zero") -> None:
-    if workspace.dataset and workspace.dataset.has_gold:
-        write = partial(_write, window, workspace, undefined)
+def export_report(
+    window: QWidget, workspace: Workspace, undefined: str = "zero", dataset: Dataset | None = None
+) -> None:
+    """By default on all that is measured."""
+    dataset = dataset or workspace.dataset
+    if dataset and dataset.has_gold:
+        write = partial(_write, window, workspace, dataset, undefined)
         choose_target(window, "Name the report's folder", Path.home() / "report", write)
     else:
         show_message(window, NO_GOLD if workspace.dataset else NO_RUNS)
 
 
 def _write(
-    window: QWidget, workspace: Workspace, undefined: str, folder: Path, *, force: bool = False
+    window: QWidget,
+    workspace: Workspace,
+    dataset: Dataset,
+    undefined: str,
+    folder: Path,
+    *,
+    force: bool = False,
 ) -> None:
-    if (dataset := workspace.dataset) is None:
-        return
     method = method_of(workspace, undefined)
     files = [block.file for block in dataset.blocks if block.file]
-    is_saved = len(files) == len(dataset.blocks)
+    is_saved = len(files) == len(dataset.blocks) and dataset.selection is None
     write = (
         partial(write_report_on_files, files, dataset.judgments, dataset.references)
         if is_saved
@@ -64,7 +73,7 @@ def _write(
 
     def failed(error: BaseException) -> None:
         if isinstance(error, WouldOverwrite):
-            again = partial(_write, window, workspace, undefined, folder, force=True)
+            again = partial(_write, window, workspace, dataset, undefined, folder, force=True)
             offer_to_overwrite(window, error, again)
         else:
             show_error(window, error)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.files.places import is_shipped
 from aaf_desktop.gui.jobs import JobRunner, Work
 from aaf_desktop.gui.parts.dialogs import choose_target, confirm_outputs, show_error
@@ -54,7 +55,8 @@ class StudyDesigner(QDialog):
     def __init__(self, parent: QWidget, jobs: JobRunner, dataset: Dataset) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("New study")
+        of = f": {shorten(dataset.selection.title)}" if dataset.selection else ""
+        self.setWindowTitle(f"New study{of}")
         self._jobs, self._job_key = jobs, f"study-{id(self)}"
         self._dataset = dataset
         self._sources = list(dict.fromkeys(block.file for block in dataset.blocks if block.file))

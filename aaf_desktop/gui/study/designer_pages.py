@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import random
+from collections.abc import Container, Mapping, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -32,6 +33,7 @@ from aaf_desktop.study.study_file import STUDY_FILTER, QuestionnaireField, parse
 from aaf_desktop.trees.gold.coverage import ASKS, MEASURES, StudyScope
 
 _JUDGMENTS = "Judgments (*.json *.csv)"
+_USUAL_SAMPLE = 50
 
 
 class BasicsPage(QWidget):
@@ -62,6 +64,18 @@ class BasicsPage(QWidget):
         self.layer.addItem("All")
         self.texts = QListWidget()
         self.texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.texts.setUniformItemSizes(True)
+        self.sample_size = QSpinBox(minimum=1)
+        self.sample_size.setAccessibleName("Texts in the random sample")
+        self.ticked = label(role="muted", wrap=False)
+        ticking = row(
+            button("All", lambda: self._tick(range(self.texts.count()))),
+            button("Non&e", lambda: self._tick(())),
+            button("A &random sample of", self._draw_sample),
+            self.sample_size,
+            None,
+            self.ticked,
+        )
         form = QFormLayout(self)
         for name, widget in (
             ("&Title", self.title),
@@ -75,6 +89,9 @@ class BasicsPage(QWidget):
         ):
             form.addRow(name, widget)
             widget.setAccessibleName(name.replace("&", ""))
+            if widget is self.texts:
+                form.addRow("", ticking)
+        self.changed.connect(self._count)
         self.checks.setEnabled(False)
         self.known.changed.connect(lambda: self.checks.setEnabled(bool(self.known.path())))
         for signal in (
@@ -90,10 +107,31 @@ class BasicsPage(QWidget):
             item = QListWidgetItem(shorten(shown_words(text.key), 160))
             item.setCheckState(Qt.CheckState.Checked)
             self.texts.addItem(item)
+        self.sample_size.setMaximum(max(len(texts), 1))
+        self.sample_size.setValue(min(_USUAL_SAMPLE, len(texts)))
+        self._count()
+
+    def _tick(self, numbers: Container[int]) -> None:
+        states = Qt.CheckState.Unchecked, Qt.CheckState.Checked
+        with QSignalBlocker(self.texts):
+            for number in range(self.texts.count()):
+                self.texts.item(number).setCheckState(states[number in numbers])
+        self.changed.emit()
+
+    def _draw_sample(self) -> None:
+        """The same size always gives the same texts, so that a study can be made again."""
+        size = min(self.sample_size.value(), self.texts.count())
+        self._tick(set(random.Random(0).sample(range(self.texts.count()), size)))
+
+    def _ticked(self) -> list[int]:
+        states = (self.texts.item(n).checkState() for n in range(self.texts.count()))
+        return [n for n, state in enumerate(states) if state == Qt.CheckState.Checked]
+
+    def _count(self) -> None:
+        self.ticked.setText(f"{len(self._ticked()):,} of {self.texts.count():,}")
 
     def chosen(self, texts: Sequence[StudyText]) -> list[StudyText]:
-        ticked = Qt.CheckState.Checked
-        return [text for n, text in enumerate(texts) if self.texts.item(n).checkState() == ticked]
+        return [texts[number] for number in self._ticked()]
 
 
 class EffortPage(QWidget):

@@ -18,6 +18,7 @@ from aaf_desktop.basics.result_table import Table
 from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.files.outputs import Output
 from aaf_desktop.files.writing import unused_path
+from aaf_desktop.gui.judgment_edits import annotate
 from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.parts.dialogs import (
     choose_files,
@@ -49,6 +50,7 @@ from aaf_desktop.study.merging.quality import participants_table
 from aaf_desktop.study.study_file import KEY_SUFFIX, RESULTS_SUFFIX, STUDY_SUFFIX
 from aaf_desktop.trees.gold.judgments import Verdict
 from aaf_desktop.trees.run import Run
+from aaf_desktop.views.annotating import write_notes
 
 _FILTER = (
     "Results, labels, keys and studies "
@@ -299,10 +301,9 @@ class GoldWindow(QWidget):
             self._tell(_NO_TEXT if UNNAMED in merged.by_text else _OTHER_TEXTS)
             return
         first = self._saved_gold is None
-        self._saved_gold = self._saved_gold or unused_path(
-            self._files[0].with_name("gold.json")
-        )
+        self._saved_gold = self._saved_gold or unused_path(self._files[0].with_name("gold.json"))
         save_judgments(merged, self._saved_gold)
+        self._keep_notes()
         open_gold(self._workspace, self._saved_gold)
         if first:
             self._workspace.opened.emit([self._saved_gold])
@@ -310,6 +311,15 @@ class GoldWindow(QWidget):
             f"The open runs are measured against these {len(merged):,} judgments. "
             f"They are saved in {self._saved_gold}"
         )
+
+    def _keep_notes(self) -> None:
+        """The participants' notes go to the open texts. The gold is of use even if they cannot."""
+        workspace = self._workspace
+        notes = self.merger.notes_on(workspace.data.widened().dataset) if workspace.data else []
+        try:
+            annotate(workspace, write_notes(workspace.annotations, notes))
+        except AafError as error:
+            workspace.said.emit(f"The participants' notes are not saved with the texts: {error}")
 
     def _choose_target(self, to: gold_export.GoldFormat, name: str, filters: str) -> None:
         export = partial(self.export, to)

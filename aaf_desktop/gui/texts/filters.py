@@ -1,8 +1,8 @@
-"""The row of buttons that each narrow the texts to one list."""
+"""The row of buttons that each narrow the listed texts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
@@ -12,12 +12,13 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.parts.widgets import menu_text, tooltip
 from aaf_desktop.gui.texts.model import OUTCOME_MARKS
-from aaf_desktop.views.text_lists import OVERRULED, TextList
+from aaf_desktop.views.text_lists import ERRORS, OVERRULED, TextList
+from aaf_desktop.window_state.text_filters import TextFilter
 
-ALL = "All"
 _GAP = 4
 _SIGNS = {outcome.label.capitalize(): sign for outcome, (sign, _) in OUTCOME_MARKS.items()}
 _MEANINGS = {
+    ERRORS: "The chosen result is not right.",
     "Repaired": "The chosen path is better than greedy's.",
     "Broken": "The chosen path is worse than greedy's.",
     "Missed": "A better path is there, but is not chosen.",
@@ -39,9 +40,13 @@ class FilterChips(QWidget):
         self.chips: dict[str, QPushButton] = {}
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def show_lists(self, lists: Sequence[TextList], active: str) -> None:
-        """An empty list has a button only while it is the active one."""
-        shown = {own.title: len(own.rows) for own in lists if len(own.rows) or own.title == active}
+    def show_lists(
+        self, lists: Sequence[TextList], active: Collection[str], removable: Sequence[TextFilter]
+    ) -> None:
+        """An empty list has a button only while it is active. The `removable` ones all are."""
+        removed_by_click = {texts.title: len(texts.rows) for texts in removable}
+        shown = {x.title: len(x.rows) for x in lists if len(x.rows) or x.title in active}
+        shown |= removed_by_click
         earlier = self.chips
         self.chips = {
             title: earlier.pop(title) if title in earlier else self._chip(title) for title in shown
@@ -52,8 +57,9 @@ class FilterChips(QWidget):
         for title, chip in self.chips.items():
             name = menu_text(shorten(title, 30))
             name += ":" if name[-1:].isdigit() else ""  # as in "Lost in depth 1: 26"
-            chip.setText(f"{_SIGNS.get(title, '')} {name} {shown[title]:,}".strip())
-            chip.setChecked(title == active)
+            cross = "×" if title in removed_by_click else ""
+            chip.setText(f"{_SIGNS.get(title, '')} {name} {shown[title]:,} {cross}".strip())
+            chip.setChecked(title in active or title in removed_by_click)
         self._arrange()
 
     def _chip(self, title: str) -> QPushButton:

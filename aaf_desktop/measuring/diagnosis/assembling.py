@@ -15,7 +15,8 @@ from aaf_desktop.measuring.diagnosis.luck import best_by_luck
 from aaf_desktop.measuring.diagnosis.short_studies import GAIN_CRITERION, measure_gains
 from aaf_desktop.measuring.gaps import limiting_coverage
 from aaf_desktop.measuring.measure import measure
-from aaf_desktop.measuring.statistics.grouping import column_named, find_grouping
+from aaf_desktop.measuring.statistics.grouping import find_grouping
+from aaf_desktop.measuring.text_columns import texts_by_value
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import compared_ratings
@@ -43,8 +44,8 @@ def diagnose_dataset(
     measured again.
     """
     if by:
-        by, cells = column_named(dataset, by)
-        if len(set(cells)) > _MOST_PARTS:
+        by, rows, *_ = texts_by_value(dataset, by, criterion)
+        if len(rows) > _MOST_PARTS:
             raise AafError(f'the column "{by}" has more than {_MOST_PARTS:,} different values')
     grouping = find_grouping(dataset, group)
     compared = [*ratings, *compared_ratings(dataset, criterion)]

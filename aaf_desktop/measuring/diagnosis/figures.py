@@ -21,11 +21,12 @@ from aaf_desktop.measuring.statistics.comparison import (
     compare_picks,
     estimate_picks,
 )
-from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds, column_named
+from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds
+from aaf_desktop.measuring.text_columns import annotation_columns, texts_by_value
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.held_out import held_out_title
 from aaf_desktop.ratings.rating import Rating
-from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.dataset import Dataset, Selection
 
 _TRACE = 0.01
 
@@ -323,14 +324,23 @@ class Diagnosis:
     def parts(self) -> dict[str, Diagnosis]:
         if self.by is None:
             return {}
-        cells = column_named(self.dataset, self.by)[1]
-        numbers = {cell: n for n, cell in enumerate(sorted(set(cells), key=natural_key))}
-        part = np.array([numbers[cell] for cell in cells])
-        whole = replace(self, by=None, best_by_luck=math.nan)
-        if self.by == self.group:  # a part is one group, and says nothing of others
-            whole = replace(whole, grouping=Grouping(np.arange(len(cells))))
-        counted = {cell: self.counted & (part == number) for cell, number in numbers.items()}
-        return {cell: replace(whole, counted=runs) for cell, runs in counted.items() if runs.any()}
+        column, parts = texts_by_value(self.dataset, self.by, self.criterion), {}
+        grouping = self.grouping.within(column.name, is_biased=column.is_biased)
+        for cell in column.rows if column.is_ordered else sorted(column.rows, key=natural_key):
+            rows, counted = list(column.rows[cell]), np.zeros_like(self.counted)
+            counted[rows] = self.counted[rows]
+            part = replace(self, by=None, best_by_luck=math.nan, grouping=grouping, counted=counted)
+            if column.is_biased:
+                tagged = Selection(f"{self.by} = {cell}", len(rows), len(counted), is_biased=True)
+                part = part.with_same_runs(selection=tagged)
+            if counted.any():
+                parts[cell] = part
+        return parts
+
+    def with_same_runs(self, **fields: Any) -> Diagnosis:
+        """With other fields of the data set, such as annotations, which change no figure."""
+        dataset = self.dataset.with_same_runs(**fields)
+        return replace(self, outcomes=self.outcomes._replace(dataset=dataset))
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
@@ -356,6 +366,8 @@ class Diagnosis:
         if dataset.references and "reference" not in columns:
             references = (self.criterion.references_of(dataset, x) for x in dataset.ids)
             columns["reference"] = [next(iter(values), None) for values in references]
+        annotated = annotation_columns(dataset, dataset.layers[self.criterion.depth_in(dataset)])
+        columns |= {f"your_{x}" if x in columns else x: cells for x, cells in annotated.items()}
         for cells in zip(*columns.values(), strict=True):
             yield dict(zip(columns, cells, strict=True))
 

@@ -116,6 +116,8 @@ def compare_counts(
     low, high = _change_interval(_per_text(metric, before), _per_text(metric, after), swaps, groups)
     span = metric.limits[1] - metric.limits[0]
     low, high = np.clip([low, high], [-span, change], [change, span]).tolist()
+    by_group = _cleaned(np.bincount(groups, swaps).astype(np.float64))
+    is_one_group = len(groups) > 1 and groups.min() == groups.max()
     return Comparison(
         texts=len(before),
         before=old,
@@ -123,7 +125,7 @@ def compare_counts(
         change=change,
         low=low,
         high=high,
-        p=paired_test(_cleaned(np.bincount(groups, swaps).astype(np.float64)), seed=seed),
+        p=math.nan if is_one_group else paired_test(by_group, seed=seed),
         better=int((gains > 0).sum()),
         worse=int((gains < 0).sum()),
     )
@@ -166,6 +168,8 @@ def compare_picks(
         )
         for helps in (False, True)
     )
+    if math.isnan(measured.low):
+        return measured
     p = max(worst.p, best.p) if worst.change * best.change > 0 else 1.0
     return measured._replace(low=worst.low, high=best.high, p=p)
 

@@ -49,9 +49,22 @@ class Grouping:
     def count(self, runs: Flags | Ints) -> int:
         return int(np.count_nonzero(np.bincount(self.numbers[runs])))
 
+    def within(self, column: str, *, is_biased: bool) -> Grouping:
+        """For the texts that share a value of that column. One group says nothing of others."""
+        if is_biased:
+            return _one_group(len(self.numbers))
+        return Grouping(np.arange(len(self.numbers))) if column == self.column else self
+
+
+def _one_group(runs: int) -> Grouping:
+    """Texts that were picked for their results are no sample, so they get no interval or test."""
+    return Grouping(np.zeros(runs, np.int64))
+
 
 def find_grouping(dataset: Dataset, column: str | None = None) -> Grouping:
     """By the named column, by "none", or by default by whatever says who or what a text is from."""
+    if dataset.is_biased:
+        return _one_group(len(dataset))
     if column is not None and keyword(column) != NO_GROUPS:
         name, cells = column_named(dataset, column)
         return Grouping(_numbers(dataset, cells), name, name not in dataset.column_names)
@@ -99,6 +112,13 @@ def _numbers(dataset: Dataset, cells: Sequence[str]) -> Ints:
     names = [f"+{cell}" if cell else f"-{x}" for cell, x in zip(cells, dataset.ids, strict=True)]
     numbers = {name: number for number, name in enumerate(sorted(set(names)))}
     return np.array([numbers[name] for name in names], np.int64)
+
+
+def refuse_biased(dataset: Dataset) -> None:
+    """For whoever would test on held-out texts."""
+    if dataset.is_biased:
+        cause = "a selection by results or tags is biased, so nothing learnt on it can be tested"
+        raise AafError(cause, remedy="Take all texts, or select them by a column of theirs.")
 
 
 def assign_folds(groups: Ints, seed: int) -> Ints:

@@ -18,7 +18,7 @@ from aaf_desktop.stores.aafset.block_bytes import damaged
 from aaf_desktop.stores.runs.run_files import NO_RUNS
 
 VERSION = 2
-JUDGMENTS, REFERENCES, FACTS = "judgments", "references", "facts"
+JUDGMENTS, REFERENCES, ANNOTATIONS, FACTS = "judgments", "references", "annotations", "facts"
 
 _APPLICATION = int.from_bytes(b"AAFS")
 _PATIENCE = 120  # seconds to wait for another writer
@@ -53,7 +53,9 @@ class Records:
 
     def checked(self) -> dict[str, dict[RecordKey, bytes]]:
         """All of them."""
-        kinds: dict[str, dict[RecordKey, bytes]] = {JUDGMENTS: {}, REFERENCES: {}, FACTS: {}}
+        kinds: dict[str, dict[RecordKey, bytes]] = {
+            kind: {} for kind in (JUDGMENTS, REFERENCES, ANNOTATIONS, FACTS)
+        }
         query = "SELECT kind, key, part, CAST(json AS BLOB) FROM records ORDER BY rowid"
         for kind, key, part, data in self._base.execute(query):
             kinds.setdefault(kind, {})[key, part] = data or b""  # damage may change a cell's type
@@ -61,6 +63,10 @@ class Records:
         if total != _first(self._base, "SELECT sum FROM checksum"):
             raise damaged("its gold does not match its checksum")
         return kinds
+
+    def keys(self, kind: str) -> list[str]:
+        query = "SELECT DISTINCT key FROM records WHERE kind = ?"
+        return [key for (key,) in self._base.execute(query, (kind,))]
 
     def under(self, kind: str, keys: Iterable[str]) -> dict[RecordKey, bytes]:
         if not self._base.execute("SELECT 1 FROM records WHERE kind = ?", (kind,)).fetchone():

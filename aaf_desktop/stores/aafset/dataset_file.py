@@ -16,6 +16,7 @@ from aaf_desktop.files.outputs import OutputKind
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.stores.aafset.block_bytes import BlockBytes, damaged, decode_block, encode_block
 from aaf_desktop.stores.aafset.database import (
+    ANNOTATIONS,
     FACTS,
     JUDGMENTS,
     REFERENCES,
@@ -24,6 +25,7 @@ from aaf_desktop.stores.aafset.database import (
     is_dataset_file,
     transaction,
 )
+from aaf_desktop.stores.adding.annotation_merging import merged_annotations
 from aaf_desktop.stores.adding.replacing import (
     Change,
     Order,
@@ -42,7 +44,9 @@ from aaf_desktop.stores.gold.judgments_file import (
     description_of,
     encode_text,
 )
+from aaf_desktop.trees.annotations import AnnotationChange, Annotations, TextAnnotations
 from aaf_desktop.trees.dataset import Block, Dataset, ScoreOrigin, dataset_of
+from aaf_desktop.trees.gold.corrections import corrected
 from aaf_desktop.trees.gold.judgments import Judgments
 from aaf_desktop.trees.gold.references import References, RightValues
 from aaf_desktop.trees.named_scores import ScoreBatch, with_scores
@@ -51,9 +55,10 @@ from aaf_desktop.trees.text_ids import TextId, TextKey, key_for
 
 SUFFIX = ".aafset"
 
-_ORDER, _SCORES, _DESCRIPTION = "order", "scores", "judgments"  # the names of facts
+_ORDER, _SCORES, _DESCRIPTION, _TAGS = "order", "scores", "judgments", "tags"  # the names of facts
 _FULL_IN_VERSION_1 = 20_000  # nodes, of which a block has at least as many as paths
 _right_values = msgspec.json.Decoder(dict[str, float])
+_text_annotations = msgspec.json.Decoder(TextAnnotations)
 
 
 class _BlockOrder(msgspec.Struct):
@@ -101,6 +106,7 @@ class DatasetFile:
             change = change_for(stored.dataset, stored.reliable, dataset, drop_missing=drop_missing)
             _write_blocks(base, stored.numbers, change.added.blocks, change.order, encoded)
             _write_gold(base, change)
+            _write_annotations(Records(base), change)
             Records(base).set_fact(_SCORES, json_bytes(change.score_origins))
         change.report(self.path)
         return Saved(change.added.ids, [self.path] * len(dataset))
@@ -127,6 +133,8 @@ class DatasetFile:
                 change = change_for(earlier, 0, new, drop_missing=False)
                 _write_block(base, change.added.blocks[0], encoded, next(iter(numbers), None))
             _write_gold(base, change)
+            if change.displaced:
+                _write_annotations(Records(base), change)
 
     def put_in_order(self, runs: Mapping[RunKey, Path | None]) -> None:
         with transaction(self.path, writes=True) as base:
@@ -137,6 +145,11 @@ class DatasetFile:
     def update_judgments(self, texts: Collection[TextKey], update: JudgmentsUpdate) -> None:
         with transaction(self.path, writes=True) as base:
             _update_judgments(Records(base), texts, update)
+
+    def annotate(self, change: AnnotationChange) -> None:
+        with transaction(self.path, writes=True) as base:
+            ids = [text.id for text in change.texts]
+            _update_annotations(Records(base), ids, lambda stored: stored.changed(change))
 
     def scorer_of(self, layer: str, name: str) -> Mapping[str, str] | None:
         """The fingerprint of the scorer that added a score, if that was recorded."""
@@ -188,10 +201,12 @@ class DatasetFile:
         layers: dict[str, dict[str, RightValues]] = {}
         for (text_id, layer), data in records[REFERENCES].items():
             layers.setdefault(layer, {})[text_id] = _right_values.decode(data)
+        annotations = _annotations_in(records[ANNOTATIONS], facts.get(_TAGS))
         dataset = Dataset(
             list(numbers),
             _judgments_in(records[JUDGMENTS], facts.get(_DESCRIPTION)),
-            References(layers),
+            corrected(References(layers), annotations),
+            annotations=annotations,
             order_is_reliable=sum(map(len, numbers)) <= max(order.reliable, 1),
             score_origins=_score_origins(facts.get(_SCORES)),
         )
@@ -262,12 +277,38 @@ def _write_gold(base: sqlite3.Connection, change: Change) -> None:
     _update_judgments(records, change.judgments.texts, change.judgments)
     new = {
         (text_id, layer): msgspec.json.encode(dict(right))
-        for layer, texts in change.added.references.layers.items()
+        for layer, texts in change.references.layers.items()
         for text_id, right in texts.items()
     }
     before = records.under(REFERENCES, unreferenced | {text_id for text_id, _ in new})
     kept = {key: data for key, data in before.items() if key[0] not in unreferenced}
     records.change(REFERENCES, before, kept | new)
+
+
+def _annotations_in(records: Mapping[RecordKey, bytes], names: bytes | None) -> Annotations:
+    return Annotations(
+        by_text={key: _text_annotations.decode(data) for (key, _), data in records.items()},
+        names=msgspec.json.decode(names or b"[]", type=tuple[str, ...]),
+    )
+
+
+def _update_annotations(
+    records: Records, text_ids: Iterable[str], update: Callable[[Annotations], Annotations]
+) -> None:
+    before = records.under(ANNOTATIONS, text_ids)
+    after = update(stored := _annotations_in(before, records.fact(_TAGS)))
+    encoded = {(key, ""): msgspec.json.encode(x) for key, x in after.by_text.items()}
+    records.change(ANNOTATIONS, before, encoded)
+    if after.names != stored.names:
+        records.set_fact(_TAGS, msgspec.json.encode(after.names))
+
+
+def _write_annotations(records: Records, change: Change) -> None:
+    _update_annotations(
+        records,
+        records.keys(ANNOTATIONS),
+        lambda stored: merged_annotations(stored, change.added, change.displaced),
+    )
 
 
 def _judgments_in(records: Mapping[RecordKey, bytes], description: bytes | None) -> Judgments:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aaf_desktop.basics.words import counted, listed, shorten
+from aaf_desktop.stores.adding.annotation_merging import SET_ASIDE
 from aaf_desktop.stores.adding.gold_merging import AddedJudgments
 from aaf_desktop.stores.adding.numbering import numbered_after
 from aaf_desktop.stores.adding.score_origins import (
@@ -18,6 +19,8 @@ from aaf_desktop.stores.adding.score_origins import (
     with_kept_scores,
 )
 from aaf_desktop.trees.dataset import NOT_RANKED, Block, Dataset, ScoreOrigin
+from aaf_desktop.trees.gold.corrections import uncorrected
+from aaf_desktop.trees.gold.references import References
 from aaf_desktop.trees.text_ids import TextId, TextKey, text_key
 
 RunKey = tuple[TextKey, str]
@@ -63,6 +66,11 @@ class Change:
         return {*self.dropped.values(), *(key.id for key in self.displaced)}
 
     @property
+    def references(self) -> References:
+        """As they were imported. Their corrections travel among the annotations."""
+        return uncorrected(self.added.references, self.added.annotations.by_text)
+
+    @property
     def judgments(self) -> AddedJudgments:
         return AddedJudgments(
             self.added.judgments, supersedes=True, displaced=self.displaced, dropped=self.dropped
@@ -97,6 +105,9 @@ def change_for(stored: Dataset, reliable: int, source: Dataset, *, drop_missing:
     for key in stored.judgments.by_text:  # a dropped text keeps what people said of it
         if isinstance(key, TextId):
             known.setdefault(key.id, key.words)
+    for text_id, annotated in stored.annotations.by_text.items():
+        if not text_id.startswith(SET_ASIDE):
+            known.setdefault(text_id, annotated.words)
     new = numbered_after(known, source if drop_missing else _without_stand_ins(source, stored))
     if not known:  # the usual case, and large sources are spared the rest
         return Change(

@@ -18,7 +18,14 @@ from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.locks import FolderChange, changing, finish_change, locked
 from aaf_desktop.files.own_files import own_kind
 from aaf_desktop.files.writing import check_writable, remove_abandoned_drafts
+from aaf_desktop.stores.adding.annotation_merging import merged_annotations
 from aaf_desktop.stores.adding.replacing import Change, RunKey, Saved, change_for, ordered_like
+from aaf_desktop.stores.folder.annotations_file import (
+    ANNOTATIONS,
+    annotations_path,
+    load_annotations,
+    save_annotations,
+)
 from aaf_desktop.stores.folder.folder_index import INDEX, FolderIndex, load_index, save_index
 from aaf_desktop.stores.folder.references_file import BESIDE_RUNS, load_references, save_references
 from aaf_desktop.stores.gold.judgment_forms import BESIDE_RUNS as JUDGMENTS
@@ -35,7 +42,9 @@ from aaf_desktop.stores.runs.run_files import (
     run_suffix,
     save_run,
 )
+from aaf_desktop.trees.annotations import AnnotationChange, Annotations
 from aaf_desktop.trees.dataset import Block, Dataset, block_of
+from aaf_desktop.trees.gold.corrections import corrected
 from aaf_desktop.trees.gold.judgments import Judgments, key_of
 from aaf_desktop.trees.gold.references import References
 from aaf_desktop.trees.nodes import Trees
@@ -126,12 +135,19 @@ def _read(
         ),
         score_origins=None if any(index.score_origins is None for index in indexes) else origins,
     )
+    annotations = Annotations()
+    for folder in dict.fromkeys(block.file.parent for block in dataset.blocks if block.file):
+        try:
+            annotations = annotations.joined(load_annotations(folder))
+        except AafError as error:
+            on_error(error)
+    dataset = replace(dataset, annotations=annotations)
     try:
         judgments, references = _gold_beside(dataset.blocks)
     except AafError as error:
         on_error(error)
         return dataset
-    return replace(dataset, judgments=judgments, references=references)
+    return replace(dataset, judgments=judgments, references=corrected(references, annotations))
 
 
 def _in_order(files: Sequence[Path], index_of: Callable[[Path], FolderIndex]) -> list[Path]:
@@ -271,6 +287,7 @@ class DatasetFolder:
             stored = Dataset(
                 list(blocks.values()),
                 load_judgments(judged) if judged.is_file() else Judgments(),
+                annotations=load_annotations(self.path),
                 score_origins=index.score_origins,
             )
             reliable = index.count_reliable(list(blocks))
@@ -280,6 +297,9 @@ class DatasetFolder:
                 if block.keys[0] in change.dropped:
                     folder.remove(file.name)
             self._draft_gold(folder, change)
+            annotations = merged_annotations(stored.annotations, change.added, change.displaced)
+            if annotations != stored.annotations:
+                save_annotations(annotations, folder.draft(ANNOTATIONS))
             held = [*blocks, *files]
             index = FolderIndex(
                 runs=tuple(held[position].stem for position in change.order.positions),
@@ -322,7 +342,7 @@ class DatasetFolder:
                 shutil.copyfile(self.path / JUDGMENTS, draft)
             update_judgments_file(draft, change.judgments.texts, change.judgments)
         stored = load_references(self.path / BESIDE_RUNS)
-        references = stored.without(change.unreferenced).updated(change.added.references)
+        references = stored.without(change.unreferenced).updated(change.references)
         if references != stored:
             save_references(references, folder.draft(BESIDE_RUNS))
 
@@ -341,6 +361,11 @@ class DatasetFolder:
 
     def update_judgments(self, texts: Collection[TextKey], update: JudgmentsUpdate) -> None:
         update_judgments_file(judgments_path(self.path / "run"), texts, update)
+
+    def annotate(self, change: AnnotationChange) -> None:
+        path = annotations_path(self.path)
+        with locked(path.parent):
+            save_annotations(load_annotations(self.path).changed(change), path)
 
 
 def _key_in_name(file: Path) -> RunKey:

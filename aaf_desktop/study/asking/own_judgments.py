@@ -18,6 +18,7 @@ from aaf_desktop.study.making.pool import pool_runs
 from aaf_desktop.study.material import CLASSES, HypothesisKey, groups_of, question_id
 from aaf_desktop.study.media import folders_near
 from aaf_desktop.study.questions import QuestionGroup, shuffled
+from aaf_desktop.trees.annotations import Note
 from aaf_desktop.trees.dataset import Dataset
 from aaf_desktop.trees.gold.judgments import (
     Judgment,
@@ -29,7 +30,8 @@ from aaf_desktop.trees.gold.judgments import (
     key_of,
 )
 from aaf_desktop.trees.run import Run
-from aaf_desktop.trees.text_ids import TextKey, fingerprint, words_of
+from aaf_desktop.trees.text_ids import TextId, TextKey, fingerprint, words_of
+from aaf_desktop.views.annotating import notes_on_texts
 
 ORIGIN = "Some classes were given by one person in the wizard."
 
@@ -108,6 +110,7 @@ class OwnJudgments:
     def __init__(self, task: ClassifyTask) -> None:
         self._dataset = task.dataset
         self._stored: dict[str, int] = {}
+        self._stored_notes: dict[str, str] = {}
         self._replaced: dict[tuple[int, Subject], Judgment | None] = {}
         self._positions: dict[TextKey, list[int]] = defaultdict(list)
         for position, text in enumerate(k for block in task.dataset.blocks for k in block.keys):
@@ -142,8 +145,23 @@ class OwnJudgments:
         self._stored = now
         return in_use
 
+    def new_notes(self) -> list[tuple[TextId, Note]]:
+        """Those that the journal has and the data set may lack. An erased one is empty."""
+        notes: dict[TextKey, list[Note]] = defaultdict(list)
+        for name, text in self.interview.state.notes.items():
+            if name in self._keys and text != self._stored_notes.get(name, ""):
+                key, about = self._keys[name]
+                notes[key].append(Note(text, about.anywhere))
+        return notes_on_texts(self._dataset, notes)
+
+    def mark_notes_stored(self) -> None:
+        self._stored_notes = {x: text for x, text in self.interview.state.notes.items() if text}
+
     def settle(self) -> None:
         """Let the journal forget what is stored, so that it never overrules a later change."""
         if self._stored:
             self.interview.journal.record(JournalEvent("settle", tuple(self._stored)))
             self._stored = {}
+        if noted := tuple(name for name in self._stored_notes if name in self._keys):
+            self.interview.journal.record(JournalEvent("note", noted))
+            self._stored_notes = {}

@@ -18,6 +18,8 @@ from aaf_desktop.study.merging.agreement import agreement_of, agreement_tables
 from aaf_desktop.study.merging.merge_rules import MergeRule, dawid_skene, majority
 from aaf_desktop.study.merging.participants import GatheredAnswers, VotedLabel, item_name
 from aaf_desktop.study.merging.quality import Doubt, ParticipantRecord, doubts_about, records_of
+from aaf_desktop.trees.annotations import Note
+from aaf_desktop.trees.dataset import Dataset
 from aaf_desktop.trees.gold.judgments import (
     Judgment,
     Judgments,
@@ -28,6 +30,7 @@ from aaf_desktop.trees.gold.judgments import (
     low_agreement_in,
 )
 from aaf_desktop.trees.text_ids import TextId, TextKey, fingerprint, words_of
+from aaf_desktop.views.annotating import notes_on_texts
 
 Overrides = Mapping[HypothesisKey, Verdict]
 """The researcher's decisions, which overrule the merge."""
@@ -80,6 +83,15 @@ class Merger:
         """The disagreements, worst first; then what has a note or an override."""
         found = (case for case in self.cases if case.spread or case.notes or case.key in overrides)
         return sorted(found, key=lambda case: (-case.spread, case.merged is not None))
+
+    def notes_on(self, dataset: Dataset) -> list[tuple[TextId, Note]]:
+        """The participants' notes on its hypotheses."""
+        notes: dict[TextKey, list[Note]] = {}
+        for case in self.cases:
+            text, about = case.key
+            for name, note in case.notes.items():
+                notes.setdefault(text, []).append(Note(note, about.anywhere, author=name))
+        return notes_on_texts(dataset, notes)
 
     def undecided(self, overrides: Overrides) -> list[VotedHypothesis]:
         return [c for c in self.cases if c.votes and not c.merged and c.key not in overrides]

@@ -1,0 +1,1 @@
+"""The errors of a diagnosis: what is mistaken for what, and in which texts."""

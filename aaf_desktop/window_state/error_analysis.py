@@ -1,0 +1,109 @@
+"""All that the Errors tab shows of a diagnosis, worked out so that showing it takes no time."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.ragged import Flags
+from aaf_desktop.basics.result_table import Cell, Table
+from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.measuring.errors.confusions import Confusions, find_confusions
+from aaf_desktop.measuring.errors.error_groups import ErrorGroups, group_errors, telling_column
+from aaf_desktop.measuring.text_columns import LENGTH, TAG, column_choices
+from aaf_desktop.views.conclusion import about_the_texts
+from aaf_desktop.views.diagnosis_tables import figure_cell
+from aaf_desktop.views.error_summary import CONFUSIONS_TITLE, NOTHING, confusion_name
+from aaf_desktop.window_state.text_filters import CONFUSION, TextFilter
+
+GROUPS_TITLE = "Where do they gather?"
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorAnalysis:
+    """`choices` are the columns to group by, and `remarks` belong beside every figure."""
+
+    diagnosis: Diagnosis
+    confusions: Confusions
+    confusions_table: Table
+    groups: ErrorGroups
+    choices: list[str]
+    remarks: list[str]
+
+    @cached_property
+    def is_wrong(self) -> Flags:
+        flags = np.zeros(len(self.diagnosis.dataset), bool)
+        flags[self.confusions.errors] = True
+        return flags
+
+    @cached_property
+    def groups_table(self) -> Table:
+        """Its first row is that of all texts."""
+        metric, groups = self.diagnosis.criterion.metric, self.groups
+        rows: list[list[Cell]] = [
+            [
+                value or NOTHING,
+                len(runs),
+                errors,
+                figure_cell(metric, estimate),
+                None
+                if math.isnan(estimate.low)
+                else f"{metric.number(estimate.low)} to {metric.number(estimate.high)}",
+            ]
+            for value, runs, errors, estimate in (groups.whole, *groups.groups)
+        ]
+        notes = [f"{counted(groups.left_out, 'group')} with fewer errors are not shown."]
+        notes = notes if groups.left_out else []
+        if groups.column.is_biased:
+            notes.append("Tags go by the results, so their groups get no interval.")
+        if groups.column.name == LENGTH:
+            notes.append("Of the text in words or, where it has none, of its reference.")
+        capitalised = groups.column.name[:1].upper() + groups.column.name[1:]
+        columns = [capitalised, "Texts", "Wrong", metric.heading, "95 % interval"]
+        return Table("groups", GROUPS_TITLE, columns, rows, " ".join(notes), metric.digits)
+
+    def texts_with_confusion(self, number: int) -> TextFilter:
+        confusion = self.confusions.pairs[number]
+        return TextFilter(confusion_name(confusion), np.unique(confusion.rows), facet=CONFUSION)
+
+    def texts_in_group(self, number: int) -> TextFilter:
+        column, group = self.groups.column, [self.groups.whole, *self.groups.groups][number]
+        if group is self.groups.whole:
+            return TextFilter("With gold", group.rows, facet=column.name, is_biased=False)
+        facet = TAG if column.is_biased else column.name
+        title = f"{facet}: {shorten(group.value) or NOTHING}"
+        return TextFilter(title, group.rows, facet=facet, is_biased=column.is_biased)
+
+
+def analyse_errors(
+    diagnosis: Diagnosis,
+    column: str | None,
+    earlier: ErrorAnalysis | None = None,
+    progress: Progress = quiet,
+) -> ErrorAnalysis:
+    """A `column` that the texts lack gives way to the most telling one."""
+    if earlier and earlier.diagnosis.outcomes.chosen is diagnosis.outcomes.chosen:
+        confusions, table = earlier.confusions, earlier.confusions_table
+    else:
+        confusions = find_confusions(diagnosis, progress)
+        rows: list[list[Cell]] = [
+            [pair.reference or NOTHING, pair.chosen or NOTHING, pair.times]
+            for pair in confusions.pairs
+        ]
+        times = "Texts" if confusions.unit == "value" else "Times"
+        table = Table("confusions", CONFUSIONS_TITLE, ["Reference", "Chosen", times], rows)
+    choices = column_choices(diagnosis.dataset)
+    by = column if column and column in choices else telling_column(diagnosis)
+    return ErrorAnalysis(
+        diagnosis=diagnosis,
+        confusions=confusions,
+        confusions_table=table,
+        groups=group_errors(diagnosis, by, progress),
+        choices=choices,
+        remarks=[*about_the_texts(diagnosis.dataset), *diagnosis.dataset.judgments.cautions],
+    )
