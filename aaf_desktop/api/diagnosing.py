@@ -30,6 +30,7 @@ def diagnose(
     references: GivenReferences | None = None,
     *,
     gold: GivenGold | None = None,
+    answer: str | None = None,
     layer: str | int | None = None,
     metric: GivenMetric | None = None,
     rating: GivenRating | None = None,
@@ -52,8 +53,10 @@ def diagnose(
     `metric` the field's. `group` names a column whose equal values belong together, as one
     speaker's texts do, or "none". Gold from a short study gives only `gain`; the other figures
     are then NaN. `where={"speaker": "1688", "tag": ["noise", "cut off"]}` takes only such texts.
+
+    `answer` is the rule that takes the answer out of a worked solution, such as "boxed".
     """
-    opened = open_dataset(data, progress=progress)
+    opened = open_dataset(data, answer=answer, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
     dataset = select_texts(
         one_run_per_text(judged, strategy),

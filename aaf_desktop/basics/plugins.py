@@ -19,6 +19,7 @@ Group = Literal[
     "metrics",
     "scorers",
     "formats",
+    "answers",
 ]
 
 

@@ -137,7 +137,16 @@ class SourceOptions:
         list[str] | None,
         Option(
             metavar="LAYER=SCALE",
-            help="probability, log-probability, cost or score.",
+            help="probability, log-probability, cost, score or sample.",
+            rich_help_panel=_SOURCE,
+        ),
+    ] = None
+    answer: Annotated[
+        str | None,
+        Option(
+            metavar="RULE",
+            help="The part of a value that is compared and voted on: boxed, last-number, letter, "
+            "math, whole, regex:PATTERN or module:function. By default, what the data shows.",
             rich_help_panel=_SOURCE,
         ),
     ] = None
@@ -194,6 +203,7 @@ class SourceOptions:
             columns=pairs(self.column, "FIELD=COLUMN", split=str.partition),
             pool=self.pool,
             scales=pairs(self.scale, "LAYER=SCALE"),
+            answer=self.answer,
             texts=self.texts,
             sheet=self.sheet,
             lines_per_text=self.lines_per_text,

@@ -16,6 +16,8 @@ from aaf_desktop.basics.errors import AafError, suggest, wrong_type
 from aaf_desktop.basics.words import counted, keyword, listed, normal, shorten
 from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES, leading_comment, names_a_model
+from aaf_desktop.importing.answers import with_references_answered
+from aaf_desktop.importing.unranked import with_best_system_first
 from aaf_desktop.sources.fields import OWN_REFERENCES
 from aaf_desktop.sources.formats.trec import LAYER as DOCUMENTS
 from aaf_desktop.sources.references.reference_readers import (
@@ -77,14 +79,16 @@ def with_gold(
             replace(dataset, judgments=Judgments(), references=References()), gold
         )
     if isinstance(gold, Dataset):
-        return replace(dataset, judgments=gold.judgments, references=gold.references)
+        borrowed = replace(dataset, judgments=Judgments(), references=gold.references)
+        answered = with_references_answered(borrowed) if gold.references else borrowed
+        return with_best_system_first(replace(answered, judgments=gold.judgments))
     if not isinstance(gold, Judgments | str | os.PathLike):
         raise wrong_type(gold, "gold", "judgments, references, a data set, or a file of judgments")
     judgments = gold if isinstance(gold, Judgments) else load_judgments(Path(gold), dataset)
     judgments = _about_these_texts(
         judgments, dataset, None if isinstance(gold, Judgments) else gold
     )
-    return replace(dataset, judgments=judgments, references=References())
+    return with_best_system_first(replace(dataset, judgments=judgments, references=References()))
 
 
 def _about_these_texts(judgments: Judgments, dataset: Dataset, file: PathLike | None) -> Judgments:
@@ -123,7 +127,8 @@ def with_references(
     """
     if isinstance(given, References):
         ranked = _with_judged_queries(dataset, given.layers.get(DOCUMENTS, {}))
-        return replace(ranked, references=dataset.references.updated(given))
+        updated = replace(ranked, references=dataset.references.updated(given))
+        return with_references_answered(updated)
     found, file = _read(given, dataset)
     try:
         _check_ids(found, dataset)
@@ -149,7 +154,8 @@ def with_references(
     paired = {x: with_speakers_paired(layers[x], dataset) for x in layers if x == "speech"}
     references = dataset.references.updated(References({**layers, **paired}))
     judgments = _with_origin(dataset.judgments, _paths_in(given))
-    return replace(dataset, blocks=blocks, references=references, judgments=judgments)
+    updated = replace(dataset, blocks=blocks, references=references, judgments=judgments)
+    return with_references_answered(updated)
 
 
 def _with_judged_queries(dataset: Dataset, queries: Iterable[str]) -> Dataset:

@@ -22,10 +22,12 @@ from aaf_desktop.exploring.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.decoding import reading
 from aaf_desktop.files.tables.columns import columns_of
 from aaf_desktop.files.tables.table_files import records_of
+from aaf_desktop.importing.answers import with_answers
 from aaf_desktop.importing.combining import Combiner, steps_before_rows
 from aaf_desktop.importing.failed_texts import answered_rows, with_failures
 from aaf_desktop.importing.import_labels import imported_judgments
 from aaf_desktop.importing.tree_shapes import RowNodes, TreeShape, product_nodes, tree_shapes
+from aaf_desktop.importing.unranked import marked_as_unordered, unordered_layers, with_samples_found
 from aaf_desktop.sources.fields import parse_scale
 from aaf_desktop.sources.format_catalog import grouped_sources, read_source
 from aaf_desktop.sources.formats.our_table import table_rows
@@ -50,6 +52,7 @@ def import_hypotheses(
     *,
     columns: Mapping[str, str] | None = None,
     scales: Mapping[str, str | None] | None = None,
+    answer: str | None = None,
     preset: str | None = None,
     budget: int | None = None,
     progress: Progress = quiet,
@@ -61,14 +64,15 @@ def import_hypotheses(
     1
 
     `columns` maps our field names to the table's. `scales` declares a layer a "probability", a
-    "log-probability", a "cost" or a "score". `preset` combines the layers that no row names as a
+    "log-probability", a "cost", a "score" or a "sample". `answer` is the rule that takes the answer
+    out of a worked solution, such as "boxed". `preset` combines the layers that no row names as a
     parent: by default `beam`, or `full` in a text with parents, so that no given branch is pruned.
     """
-    options = ReadOptions(columns=columns or {}, scales=scales or {})
+    options = ReadOptions(columns=columns or {}, scales=scales or {}, answer=answer)
     if isinstance(source, str | os.PathLike):
         return import_source(Path(source), options, preset, budget, progress)
     rows = table_rows(columns_of(records_of(source)), options)
-    return dataset_from_rows(rows, options.scales, preset, budget, progress)
+    return dataset_from_rows(rows, options.scales, preset, budget, progress, answer=answer)
 
 
 def import_sources(
@@ -93,7 +97,9 @@ def import_source(
     progress(f"Reading {path.name}")
     rows = read_source(path, options, progress)
     with reading(path):
-        return dataset_from_rows(rows, options.scales, preset, budget, progress)
+        return dataset_from_rows(
+            rows, options.scales, preset, budget, progress, answer=options.answer
+        )
 
 
 def dataset_from_rows(
@@ -102,15 +108,22 @@ def dataset_from_rows(
     preset: str | None = None,
     budget: int | None = None,
     progress: Progress = quiet,
+    *,
+    answer: str | None = None,
 ) -> Dataset:
     given, rows = rows, answered_rows(rows)
     layers = layer_scales(rows, scales or {})
+    declared = set(map(keyword, scales or {}))
+    unordered = [
+        n for n in unordered_layers(rows, layers) if keyword(layers[n].name) not in declared
+    ]
+    layers = with_samples_found(rows, layers, unordered)
     costs = np.array([layer.scale == "cost" for layer in layers])[rows.depth]
     rows = replace(rows, confidence=np.where(costs, -rows.confidence, rows.confidence))
     for depth, layer in enumerate(layers):
         if layer.scale in UNRANKED and not np.isnan(rows.confidence[rows.depth == depth]).all():
             rows, _ = with_confidence_as_score(rows, depth)
-    if layers[-1].scale in UNRANKED and rows.rating == "JOINT":
+    if layers[-1].scale in UNRANKED:
         rows = replace(rows, rating="VOTE")
     rows, by_rank_alone = in_rank_order(rows, layers)
     layers = [LayerScale(x.name) if x.name in by_rank_alone else x for x in layers]
@@ -119,6 +132,8 @@ def dataset_from_rows(
     for texts in builder.stretches():
         progress("Building trees", texts.start, len(rows.ids))
         blocks.append(builder.block(texts))
+    if unordered == [0] and layers == [LayerScale(layers[0].name)]:
+        blocks = list(map(marked_as_unordered, blocks))
     keys = [key for block in blocks for key in block.keys] if rows.labels else []
     dataset = Dataset(
         blocks,
@@ -128,7 +143,7 @@ def dataset_from_rows(
         numbered_ids=frozenset(rows.ids if rows.ids_are_numbered else ()),
     )
     builder.give_notices()
-    return with_failures(dataset, given)
+    return with_failures(with_answers(dataset, answer, progress), given)
 
 
 def layer_scales(rows: HypothesisRows, declared: Mapping[str, str | None]) -> list[LayerScale]:

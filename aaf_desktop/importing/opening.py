@@ -15,8 +15,10 @@ from aaf_desktop.exploring.batches.worker import Worker
 from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.outputs import RUN
 from aaf_desktop.files.own_files import own_kind
+from aaf_desktop.importing.answers import with_answers
 from aaf_desktop.importing.attaching_gold import GivenReferences, with_references
 from aaf_desktop.importing.importer import import_hypotheses, import_source
+from aaf_desktop.importing.unranked import with_best_system_first
 from aaf_desktop.sources.format_catalog import grouped_sources, recognised_format
 from aaf_desktop.sources.source_format import ReadOptions
 from aaf_desktop.stores.aafset.dataset_file import DatasetFile
@@ -54,21 +56,26 @@ def open_dataset(
 
     The `options` say how to read a source: they are the fields of `ReadOptions`.
     """
+    reading = ReadOptions(**options)
     given = _parts_of(path)
+    if given and all(isinstance(part, Mapping) for part in given):
+        rows = import_hypotheses(given, answer=reading.answer, progress=progress)
+        return with_references(rows, references) if references else rows
     paths = [Path(own) for own in given if not isinstance(own, Dataset | Run)]
     parts = [own for own in given if isinstance(own, Dataset)]
     parts.append(dataset_of(own for own in given if isinstance(own, Run)))
-    dataset = _joined([*parts, open_paths(paths, ReadOptions(**options), progress)])
+    parts = [_as_opened(part, reading, progress) if reading.answer else part for part in parts]
+    dataset = _joined([*parts, open_paths(paths, reading, progress)])
     if not dataset:
         raise AafError("no runs were given")
     return with_references(dataset, references) if references else dataset
 
 
-def _parts_of(data: Data) -> list[Dataset | Run | PathLike]:
+def _parts_of(data: Data) -> list[Any]:
     is_one = isinstance(data, Dataset | str | Mapping)
     given: list[Any] = list(data) if isinstance(data, Iterable) and not is_one else [data]
     if given and not is_one and all(isinstance(own, Mapping) for own in given):
-        return [import_hypotheses(given)]
+        return given
     for part in given:
         if not isinstance(part, Dataset | Run | str | os.PathLike):
             raise wrong_type(part, "data", "a file name, a data set, runs, or a list of rows")
@@ -116,7 +123,7 @@ def open_paths(
     for path in dict.fromkeys(paths):
         try:
             if names_dataset_file(path):
-                parts.append(DatasetFile(path).load(progress))
+                parts.append(_as_opened(DatasetFile(path).load(progress), options, progress))
             elif options.format or is_source(path):
                 sources.append(path)
             else:
@@ -135,8 +142,16 @@ def open_paths(
         on_error(error)
     if run_paths:
         loaders: dict[str, RunLoader] = {"load": _load_aside} if responsive else {}
-        parts.append(load_run_files(run_paths, progress, on_error=on_error, **loaders))
+        runs = load_run_files(run_paths, progress, on_error=on_error, **loaders)
+        parts.append(_as_opened(runs, options, progress))
     return _joined(parts)
+
+
+def _as_opened(stored: Dataset, options: ReadOptions, progress: Progress) -> Dataset:
+    """Its answers are stored, but its gold may have changed which system is best."""
+    if stored and options.answer:
+        return with_answers(stored, options.answer, progress)
+    return stored and with_best_system_first(stored)
 
 
 def _joined(parts: Sequence[Dataset]) -> Dataset:

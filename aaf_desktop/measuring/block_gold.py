@@ -123,6 +123,10 @@ class BlockGold:
             judgment = self.judgments[hypotheses.tree[row]][about]
             worth[row], known[row] = self.worth_of(judgment.verdict), True
             grade[row] = max(worth[row], 0) if judgment.grade is None else judgment.grade
+        if not known.all() and "" in hypotheses.values:  # nobody need be asked about no answer
+            unanswered = ~known & self.trees.takes_answers[hypotheses.depth]
+            unanswered &= [not answer for answer in hypotheses.values]
+            worth[unanswered], known[unanswered] = -1.0, True
         return Grades(worth, grade, known, judged_as)
 
     def _by_references(self, hypotheses: Hypotheses) -> tuple[Floats, Flags]:
@@ -171,6 +175,8 @@ class BlockGold:
                 subject(depth, word, value, steps) if word or steps else Subject(depth, None, value)
             )
             about = judged_subject(judgments, wanted)
+            if about is None and node >= 0 and self.trees.has_answers:
+                about = judged_subject(judgments, subject(depth, word, self.trees.values[node]))
             if about is None and text in by_steps and node < 0:  # under whichever steps
                 about = next((about for about in judgments if about.anywhere == wanted), None)
             if about is not None:

@@ -6,12 +6,13 @@ from itertools import islice
 from statistics import median
 
 from aaf_desktop.measuring.gaps import limiting_coverage, recall_is_unknown
+from aaf_desktop.metrics.answer_rules import WHOLE
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.metrics.metric_catalog import ACCURACY, F1, PRECISION, GivenMetric, find_metric
 from aaf_desktop.metrics.ngram_metrics import tokeniser_for
 from aaf_desktop.trees.dataset import Dataset
-from aaf_desktop.trees.run import FIELDS_METRIC
+from aaf_desktop.trees.run import ANSWER_RULE, FIELDS_METRIC
 
 _BY_LAYER = {"speech": "wer", "translation": "bleu", "document": "ndcg@10"}
 """By the names that the formats give their one layer."""
@@ -49,12 +50,19 @@ def fields_metric(dataset: Dataset) -> str | None:
     if len(dataset.layers) != 1 or dataset.typical_block.trees.holds_several():
         return None
     lengths = [len(reference.split()) for reference in _some_references(dataset, 0)]
-    if not lengths:
+    rule = dataset.typical_block.provenance.parameters.get(ANSWER_RULE, WHOLE.name)
+    if not lengths or rule != WHOLE.name or _are_graded_samples(dataset):
         return None
     if named := dataset.blocks[0].provenance.parameters.get(FIELDS_METRIC):
         return str(named)
     are_sentences = median(lengths) >= _WORDS_OF_A_SENTENCE
     return _BY_LAYER.get(dataset.layers[0], "wer" if are_sentences else None)
+
+
+def _are_graded_samples(dataset: Dataset) -> bool:
+    block = dataset.typical_block
+    judgments = dataset.judgments.with_origins(block.keys[0]).values()
+    return block.trees.is_unranked and any(x.made_by == "import" for x in judgments)
 
 
 def _some_references(dataset: Dataset, depth: int) -> list[str]:

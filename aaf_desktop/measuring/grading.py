@@ -57,7 +57,7 @@ def grade_paths(dataset: Dataset, block: Block, criterion: Criterion) -> GradedP
         for failed in np.flatnonzero(trees.failed & metric.higher_is_better).tolist():
             # Where the empty answer is right, a failure must not pass for it.
             references[failed] = [right or "no answer" for right in references[failed]]
-        counts = count_words(trees.values_of(nodes), references, text, criterion)
+        counts = count_words(trees.answers_of(nodes), references, text, criterion)
         merit = metric.merits(counts)
         perfect = _perfect_merits(references, criterion)
         right = (nodes >= 0) & (merit >= perfect[text] - _ROUNDING)

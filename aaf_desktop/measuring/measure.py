@@ -10,6 +10,7 @@ import numpy as np
 
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import count_groups
+from aaf_desktop.measuring.draws import NO_DRAWS, Drawing, measure_samples
 from aaf_desktop.measuring.outcomes import Outcomes, Picks, Ranks, joined_rows, only_rows, with_rows
 from aaf_desktop.measuring.picking import PathPicker
 from aaf_desktop.measuring.whole_rankings import RankingPicker
@@ -29,20 +30,22 @@ def measure(
     ratings: Iterable[Rating],
     *,
     widths: Sequence[int] = (),
+    drawing: Drawing = NO_DRAWS,
     with_ranks: bool = False,
     earlier: Outcomes | None = None,
     progress: Progress = quiet,
 ) -> Outcomes:
     """Measure the runs of one pipeline. The first rating is the chosen one.
 
-    `widths` are the k of `best_at`. What still holds of `earlier` outcomes is not measured again,
+    `widths` are the k of `best_at`, and `drawing` has those of pass@k.
+    What still holds of `earlier` outcomes is not measured again,
     so a new judgment costs only its text.
     """
     by_name: dict[str, Rating] = {}
     for rating in ratings:
         by_name.setdefault(rating.name, with_criterion(rating, criterion))
     measuring = _Measuring(
-        dataset, criterion, tuple(by_name.values()), widths, with_ranks, progress
+        dataset, criterion, tuple(by_name.values()), widths, drawing, with_ranks, progress
     )
     kept = _KeptOutcomes(earlier, dataset) if earlier and measuring.may_reuse(earlier) else None
     parts = [measuring.again(x, kept) if kept else measuring.anew(x) for x in dataset.blocks]
@@ -111,6 +114,7 @@ class _Measuring:
     criterion: Criterion
     ratings: tuple[Rating, ...]
     widths: Sequence[int]
+    drawing: Drawing
     with_ranks: bool
     progress: Progress
     _done: int = 0
@@ -121,6 +125,7 @@ class _Measuring:
             (earlier.criterion, old.layers, old.references, list(old.unexplored))
             == (self.criterion, new.layers, new.references, list(new.unexplored))
             and list(earlier.best_at) == list(self.widths)
+            and list(earlier.samples.pass_at) == list(self.drawing.sizes)
             and (earlier.sought is not None) == self.with_ranks
         )
 
@@ -169,6 +174,7 @@ class _Measuring:
             lost_in=picker.lost_in(greedy, best),
             rated=rated,
             best_at=best_at,
+            samples=measure_samples(block, graded, self.criterion, self.ratings, self.drawing),
             sought=picker.sought if self.with_ranks else None,
             ranks=ranks,
             held_out={name: runs.held_out for name, runs in seen.items()},

@@ -59,6 +59,20 @@ class Ranks(NamedTuple):
     group_rank: Ints
 
 
+class Samples(NamedTuple):
+    """What each run's samples lack and have spent, and by k the counts that k of them would give.
+
+    Those are of the best sample, of the vote, and of the highest by each named score.
+    """
+
+    unanswered: Ints
+    cut_off: Floats
+    tokens: Floats
+    pass_at: Mapping[int, Floats]
+    vote_at: Mapping[int, Floats]
+    score_at: Mapping[str, Mapping[int, Floats]]
+
+
 class Outcomes(NamedTuple):
     """What greedy, each rating and the truth pick in one layer. Each column has a row per run.
 
@@ -87,6 +101,7 @@ class Outcomes(NamedTuple):
     lost_in: Ints
     rated: Mapping[str, Picks]
     best_at: Mapping[int, Floats]
+    samples: Samples
     sought: Ints | None
     ranks: Mapping[str, Ranks]
     held_out: Mapping[str, Flags]

@@ -36,7 +36,7 @@ class PathPicker:
         graded = self.graded
         return Picks(
             path=paths - self._offsets[:-1],
-            value=np.fromiter(self._trees.values_of(graded.result[paths]), object, len(paths)),
+            value=np.fromiter(self._trees.answers_of(graded.result[paths]), object, len(paths)),
             counts=graded.counts[paths],
             right=graded.right[paths],
             is_open=self._is_open[paths],

@@ -25,6 +25,7 @@ from aaf_desktop.ratings.step_ratings import (
     has_scales,
 )
 from aaf_desktop.trees.dataset import Block, Dataset
+from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS, UNRANKED
 
 _INSPECTED_BLOCKS = 20
 _CONSENSUS_TEXTS, _CONSENSUS_PAIRS = 10_000, 2_000_000
@@ -102,25 +103,41 @@ def ratings_for(block: Block) -> list[Rating]:
     """The runs' own rating first, then the other built-in ones and named scores that suit them."""
     trees = block.trees
     ratings: list[Rating] = [default_rating(block)]
+    if _are_unranked(block):  # nothing has a confidence to go by
+        ratings += [Vote(), Consensus(), *_by_scores(block)]
+        return list(dict.fromkeys(ratings))
     if has_scales(trees):
         ratings += STEP_RATINGS
     if not trees.holds_several():  # whole selections hardly ever agree
         ratings += [Vote(), Consensus()]
-    ratings += [*map(NamedScore, trees.scores), *STANDARD, Joint()]
+    ratings += [*_by_scores(block), *STANDARD, Joint()]
     return [rating for rating in dict.fromkeys(ratings) if rating.fits(block)]
+
+
+def _are_unranked(block: Block) -> bool:
+    return all(layer.scale in UNRANKED for layer in block.trees.layers)
+
+
+def _by_scores(block: Block) -> list[Rating]:
+    """What a sample spent says nothing of its worth, unless that is learnt."""
+    if not block.trees.is_unranked:
+        return list(map(NamedScore, block.trees.scores))
+    scores = [name for name in block.trees.scores if name not in (TOKENS, CUT_OFF)]
+    return [*map(NamedScore, scores), *(Vote(score=name) for name in scores)]
 
 
 def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:
     """The ratings that are worth comparing on the runs of one pipeline, their own first."""
     inspected = dataset.blocks[:_INSPECTED_BLOCKS]
-    default, *others = ratings_for(max(inspected, key=lambda block: len(block.layers)))
-    others += [NamedScore(name) for block in inspected for name in block.trees.scores]
+    default, *others = ratings_for(dataset.typical_block)
+    others += [rating for block in inspected for rating in _by_scores(block)]
     left_out: list[type] = []
-    if len(dataset.layers) == 1 and not inspected[0].trees.holds_several():
+    if len(dataset.layers) == 1 and not dataset.typical_block.trees.holds_several():
         left_out += [Aggregate, StepRating]  # they combine steps, and a list has one
         if criterion.metric.rank:  # a ranking names each document once, so votes change nothing
             left_out += [Vote]
-    if not _is_consensus_cheap(dataset, criterion):
+    is_the_vote = _are_unranked(dataset.typical_block) and not criterion.metric.count_words
+    if is_the_vote or not _is_consensus_cheap(dataset, criterion):
         left_out += [Consensus]
     kept = [default, *(rating for rating in others if type(rating) not in left_out)]
     return [with_criterion(rating, criterion) for rating in dict.fromkeys(kept)]

@@ -22,7 +22,8 @@ class ReadOptions:
     `texts` is a file with the texts' words. It is applied after any reader, and so are `scales`.
     `collection` has the words of a ranking's documents. `further_files` were given with the first.
     With `lines_per_text`, the file is plain lines, and each is a hypothesis. With `pool`, files
-    that share a text are its samples together.
+    that share a text are its samples together. `answer` names the rule that takes the answer out of
+    each value.
     """
 
     format: str | Format | None = None
@@ -34,6 +35,7 @@ class ReadOptions:
     collection: str | os.PathLike[str] | None = None
     further_files: Sequence[Path] = ()
     lines_per_text: int | None = None
+    answer: str | None = None
     pool: bool = False
 
     def column(self, name: str) -> str | None:

@@ -348,11 +348,11 @@ class Dataset:
         text_id = run.provenance.text_id or text_id_for(run.text)
         implied: dict[Subject, Verdict] = {}
         for depth, layer in enumerate(run.layers if self.references else ()):
-            offered = {label.value for label in layer.offered.labels}
+            offered = {label.answer for label in layer.offered.labels}
             right = self.right_values(text_id, layer.title)
             if right is None and depth < len(self.layers) - 1:
                 ends = run.tree.leaves[run.choosable]
-                offered = set(run.tree.values_of(ends[run.tree.depth[ends] == depth]))
+                offered = set(run.tree.answers_of(ends[run.tree.depth[ends] == depth]))
                 right = self.right_values(text_id, layer.title, ends_here=bool(offered))
             if right is not None:
                 implied |= _implied(depth, offered, right, normalise)

@@ -24,7 +24,7 @@ from aaf_desktop.basics.ragged import (
     take_groups,
 )
 from aaf_desktop.trees.entries import Counted, Entries
-from aaf_desktop.trees.hypothesis import Scale
+from aaf_desktop.trees.hypothesis import UNRANKED, Scale
 from aaf_desktop.trees.sets import Sets
 
 Cell = TypeVar("Cell")
@@ -236,6 +236,40 @@ class Trees:
         pairs = zip(self.values, self.answers, strict=True)
         return np.array([*(value if x is None else x for value, x in pairs), ""], object)
 
+    @property
+    def has_answers(self) -> bool:
+        """Whether any answer was extracted from its value."""
+        if self.side_table is None:
+            return bool(self.answers)
+        return any(layer.offered.has_answers for layer in self.side_table.layers)
+
+    @property
+    def is_unranked(self) -> bool:
+        """Whether the last layer holds samples, or the results of named systems."""
+        return self.layers[-1].scale in UNRANKED
+
+    @cached_property
+    def takes_answers(self) -> Flags:
+        """The layers in which "" is no answer. Elsewhere it is one, as an empty transcript is."""
+        return np.array([layer.scale in UNRANKED for layer in self.layers]) | self.has_answers
+
+    def lack_answers(self, nodes: Ints) -> Flags:
+        if not self.takes_answers.any():
+            return np.zeros(len(nodes), bool)
+        is_empty = np.array([not answer for answer in self.answers_of(nodes)], bool)
+        return is_empty & self.takes_answers[self.depth[nodes]]
+
+    def descriptions_of(self, nodes: Ints) -> list[str]:
+        """Of each node's first hypothesis."""
+        if self.side_table is None:
+            return [self.descriptions[n] if self.descriptions else "" for n in nodes.tolist()]
+        described = [""] * len(nodes)
+        for _, asked, (_, sets, entries) in self.side_table.node_holdings("first result", nodes):
+            for place, entry in zip(asked.tolist(), entries.tolist(), strict=True):
+                labels = (label for rows in sets.rows_of(entry) for label, _ in rows)
+                described[place] = next((label.description for label in labels), "")
+        return described
+
     def values_above(self, node: int) -> tuple[str, ...]:
         above = []
         while (node := int(self.parent[node])) >= 0:
@@ -349,11 +383,11 @@ class Trees:
         )
 
     def held_by(self, nodes: Ints, view: Counted, *, apart: bool = False) -> Held:
-        """The hypotheses of these nodes. Unless they are kept `apart`, equal ones may be one."""
+        """The answers of these nodes. Unless they are kept `apart`, equal ones may be one."""
         if self.side_table is None:
             each = np.arange(len(nodes))
             return Held(
-                self._hypotheses(nodes, [None] * len(nodes), self.values_of(nodes)), each, each
+                self._hypotheses(nodes, [None] * len(nodes), self.answers_of(nodes)), each, each
             )
         holders, rows, firsts = [nodes[:0]], [nodes[:0]], [nodes[:0]]
         pairs: list[tuple[str | None, str]] = []
@@ -367,17 +401,19 @@ class Trees:
             holders.append(holder)
             rows.append(row + len(pairs))
             firsts.append(first)
-            pairs += sets.words_and_values(listed)
+            pairs += sets.of_answers.words_and_values(listed)
         words, values = [word for word, _ in pairs], [value for _, value in pairs]
         hypotheses = self._hypotheses(np.concatenate(firsts), words, values)
         return Held(hypotheses, np.concatenate(holders), np.concatenate(rows))
 
-    def offered(self) -> Hypotheses:
-        """All hypotheses, whether a node holds them or not. Equal ones may be one."""
+    def offered(self, *, whole: bool = False) -> Hypotheses:
+        """All answers, or `whole` values, held by a node or not. Equal ones may be one."""
         if self.side_table is None:
-            count = len(self.parent)
-            return self._hypotheses(np.arange(count), [None] * count, self.values)
-        by_layer = [layer.offered.distinct_hypotheses for layer in self.side_table.layers]
+            nodes = np.arange(len(self.parent))
+            values = self.answers_of(nodes) if self.answers and not whole else self.values
+            return self._hypotheses(nodes, [None] * len(nodes), values)
+        offers = (layer.offered for layer in self.side_table.layers)
+        by_layer = [(sets if whole else sets.of_answers).distinct_hypotheses for sets in offers]
         depth = np.repeat(np.arange(len(by_layer)), list(map(len, by_layer)))
         return Hypotheses(
             tree=np.zeros_like(depth),

@@ -24,6 +24,9 @@ IMPORTED = "imported"
 INFERRED = "inferred_scales"
 """The parameter of an imported run that names the layers whose scale nobody declared."""
 
+ANSWER_RULE = "answer"
+"""The parameter of a run that names the rule by which its answers were extracted."""
+
 FIELDS_METRIC = "metric"
 """The parameter of an imported run that names the metric that its format's field reports."""
 
@@ -79,6 +82,17 @@ class Run:
     @cached_property
     def entries(self) -> Entries:
         return entries_of(self.tree)
+
+    @cached_property
+    def of_answers(self) -> Run:
+        """The same tree, with each hypothesis's answer as its value."""
+        if not self.tree.has_answers:
+            return self
+        levels = [
+            replace(level, offered=level.offered.of_answers, chosen=level.chosen.of_answers)
+            for level in self.levels
+        ]
+        return self.with_entries(self.entries.with_levels(levels))
 
     def with_entries(self, entries: Entries) -> Run:
         return replace(self, tree=tree_with(entries))

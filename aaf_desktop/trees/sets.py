@@ -134,9 +134,13 @@ class Sets:
         return list(positions), np.array(found, np.int32)
 
     @cached_property
+    def has_answers(self) -> bool:
+        return any(_ANSWER in label.extra for label in self.labels)
+
+    @cached_property
     def of_answers(self) -> Sets:
         """The same sets, with each hypothesis's answer as its value."""
-        if not any(_ANSWER in label.extra for label in self.labels):
+        if not self.has_answers:
             return self
         return replace(self, labels=[label._replace(value=label.answer) for label in self.labels])
 

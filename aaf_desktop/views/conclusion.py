@@ -22,6 +22,7 @@ from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.trees.gold.references import normalised_value
 from aaf_desktop.trees.run import INFERRED
 from aaf_desktop.views.held_out_notes import all_withheld, diagnosis_notes
+from aaf_desktop.views.sample_curves import sample_sentences
 
 _FEWEST_TESTABLE_GROUPS = 6  # with fewer, even a unanimous change has p above 0.05
 _NOTABLE_POINTS = 2.0
@@ -198,6 +199,7 @@ def _what_else_would_help(diagnosis: Diagnosis) -> Iterator[str]:
 
 def _what_is_counted(diagnosis: Diagnosis) -> Iterator[str]:
     yield from about_the_texts(diagnosis.dataset)
+    yield from sample_sentences(diagnosis)
     yield from diagnosis_notes(diagnosis)
     greedy, chosen = diagnosis.unjudged.values()
     if greedy or chosen:
@@ -273,6 +275,9 @@ def _spelling_caution(diagnosis: Diagnosis, option: str) -> str:
         metric.count_words or metric.name == "accuracy"
     ) and metric.name not in _SQUAD_METRICS
     judged = [n for n in np.flatnonzero(diagnosis.counted).tolist() if dataset.ids[n] in texts]
+    if dataset.judgments and not metric.count_words:  # a judgment overrules the references
+        keys = [key for block in dataset.blocks for key in block.keys]
+        judged = [n for n in judged if not dataset.judgments.with_origins(keys[n])]
     if criterion.normalise or not judged or not is_literal:
         return ""
     sample, greedy = judged[:: len(judged) // _SAMPLED_TEXTS + 1], diagnosis.outcomes.greedy

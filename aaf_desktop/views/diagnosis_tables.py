@@ -13,6 +13,7 @@ from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.views.conclusion import conclusion, in_layer, metric_signature
 from aaf_desktop.views.error_summary import confusions_data
+from aaf_desktop.views.sample_curves import draws_table, sample_data
 
 LOST_TITLE = "Where would another choice have repaired greedy?"
 FIRST_WRONG_TITLE = "Where does greedy first go wrong?"
@@ -96,7 +97,12 @@ def lost_table(diagnosis: Diagnosis) -> Table:
     return _table(diagnosis, "lost", LOST_TITLE, ["Place", "Texts"], rows, note)
 
 
-def best_at_table(diagnosis: Diagnosis) -> Table:
+def curve_table(diagnosis: Diagnosis) -> Table:
+    """What more paths give: samples as they are drawn, and others as they are rated."""
+    return draws_table(diagnosis) if diagnosis.pass_at else _best_at_table(diagnosis)
+
+
+def _best_at_table(diagnosis: Diagnosis) -> Table:
     metric, best_at = diagnosis.criterion.metric, diagnosis.best_at
     widest = max(best_at)
     enough = next(width for width, figure in best_at.items() if figure == best_at[widest])
@@ -172,7 +178,7 @@ def diagnosis_tables(diagnosis: Diagnosis) -> list[Table]:
         figures_table(diagnosis),
         *([first_wrong_table(diagnosis)] if diagnosis.first_wrong else []),
         lost_table(diagnosis),
-        best_at_table(diagnosis),
+        curve_table(diagnosis),
         ratings_table(diagnosis),
         *([parts_table(diagnosis)] if diagnosis.by else []),
     ]
@@ -193,6 +199,7 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "on_right_input": {x: stage._asdict() for x, stage in diagnosis.on_right_input.items()}
         or None,
         "best_at": {str(width): figure for width, figure in diagnosis.best_at.items()},
+        **sample_data(diagnosis),
         "ratings": diagnosis.ratings,
         "recommended": better
         and {"rating": better.rating, "held_out": better.gain.after, "gain": better.gain.gain()},

@@ -79,6 +79,15 @@ def gained_at(diagnosis: Diagnosis, width: int) -> TextList:
     return _counted(diagnosis, f"Better with {width:,} paths than {fewer:,}", gain > 0)
 
 
+def gained_by_drawing(diagnosis: Diagnosis, size: int, fewer: int) -> TextList:
+    """The texts in which the best of `size` samples is better than that of `fewer`, or of none."""
+    outcomes, pass_at = diagnosis.outcomes, diagnosis.outcomes.samples.pass_at
+    if not fewer:
+        return _counted(diagnosis, "Right at once", outcomes.greedy.right)
+    gain = outcomes.gain(pass_at[fewer], pass_at[size])
+    return _counted(diagnosis, f"Better with {size:,} samples than {fewer:,}", gain > 0)
+
+
 def changed_by(diagnosis: Diagnosis, rating: str, counts: Floats) -> TextList:
     """Where a rating, whose choices have these counts, does better or worse than greedy."""
     gain = diagnosis.outcomes.gain(diagnosis.outcomes.greedy.counts, counts)

@@ -27,7 +27,7 @@ def texts_matching(dataset: Dataset, query: str, progress: Progress = quiet) -> 
             in_block |= list(map(matches, cells))
         for texts in dataset.references.layers.values():
             in_block |= [any(map(matches, texts.get(text_id, ()))) for text_id in block.ids]
-        offered = block.trees.offered()
+        offered = block.trees.offered(whole=True)
         in_block[offered.tree[np.array(list(map(matches, offered.values)), bool)]] = True
     return is_match
 

@@ -13,6 +13,7 @@ from aaf_desktop.measuring.defaults import judged_depths, metric_for
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.diagnosis.luck import best_by_luck
 from aaf_desktop.measuring.diagnosis.short_studies import GAIN_CRITERION, measure_gains
+from aaf_desktop.measuring.draws import Drawing, draw_sizes
 from aaf_desktop.measuring.gaps import limiting_coverage
 from aaf_desktop.measuring.measure import measure
 from aaf_desktop.measuring.statistics.grouping import find_grouping
@@ -61,6 +62,7 @@ def diagnose_dataset(
         criterion,
         compared,
         widths=[*(width for width in _WIDTHS if width < most), most],
+        drawing=Drawing(draw_sizes(dataset), seed),
         earlier=earlier.outcomes if earlier else None,
         progress=progress,
     )

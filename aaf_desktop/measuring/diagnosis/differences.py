@@ -46,7 +46,7 @@ def _layer_result(
 
 def path_result(run: Run, number: int) -> list[LayerResult]:
     """Layer by layer; empty past the path's leaf."""
-    path = run.path(number)
+    path = run.of_answers.path(number)
     steps = path.leaf.steps_before if is_search_tree(run) else ()
     return [
         _layer_result(depth, sets, steps[:depth]) for depth, sets in enumerate(path.result_sets)
@@ -61,6 +61,7 @@ def final_result(run: Run, number: int) -> LayerResult:
 
 def distinct_results(run: Run) -> list[set[LayerResult]]:
     """Layer by layer, the results that the run's paths have there."""
+    run = run.of_answers
     if is_search_tree(run):
         paths = [path_result(run, number) for number in range(run.path_count)]
         return [set(results) for results in zip(*paths, strict=True)]

@@ -60,6 +60,15 @@ class Stage(NamedTuple):
     right: int
 
 
+class SampleTotals(NamedTuple):
+    """How many samples there are, how many lack an answer or were cut off, and their tokens."""
+
+    samples: int
+    unanswered: int
+    cut_off: int
+    tokens: int
+
+
 class Recommendation(NamedTuple):
     """A rating that beats the chosen one. `gain` is held out: each fold takes the rating that is
     best on the others."""
@@ -270,7 +279,31 @@ class Diagnosis:
     @cached_property
     def best_at(self) -> dict[int, float]:
         """The best reachable among the rating's first k paths."""
-        return {k: self._figure(counts) for k, counts in self.outcomes.best_at.items()}
+        return self._curve(self.outcomes.best_at)
+
+    def _curve(self, counts_at: Mapping[int, Floats]) -> dict[int, float]:
+        return {k: self._figure(counts) for k, counts in counts_at.items()}
+
+    @cached_property
+    def pass_at(self) -> dict[int, float]:
+        """The unbiased pass@k: the best among k samples. It is empty unless they are samples."""
+        return self._curve(self.outcomes.samples.pass_at)
+
+    @cached_property
+    def vote_at(self) -> dict[int, float]:
+        """The vote of k samples, averaged over seeded draws."""
+        return self._curve(self.outcomes.samples.vote_at)
+
+    @cached_property
+    def score_at(self) -> dict[str, dict[int, float]]:
+        """For each named score, the sample that it rates highest among k."""
+        return {name: self._curve(x) for name, x in self.outcomes.samples.score_at.items()}
+
+    @cached_property
+    def sample_totals(self) -> SampleTotals:
+        samples = self.outcomes.samples
+        columns = self.outcomes.candidates, samples.unanswered, samples.cut_off, samples.tokens
+        return SampleTotals(*(round(column[self.counted].sum()) for column in columns))
 
     @cached_property
     def ratings(self) -> dict[str, float]:

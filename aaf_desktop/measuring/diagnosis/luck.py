@@ -35,7 +35,7 @@ def best_by_luck(dataset: Dataset, criterion: Criterion) -> float:
             return math.nan
         results = np.where(trees.choosable, trees.result_nodes(criterion.depth), -1)
         paths = pairwise(np.searchsorted(np.flatnonzero(results >= 0), trees.path_offsets).tolist())
-        values = trees.values_of(results[results >= 0])
+        values = trees.answers_of(results[results >= 0])
         for (start, stop), references in zip(paths, gold.right_words(), strict=True):
             if references:
                 texts.append((set(map(form, values[start:stop])), frozenset(map(form, references))))

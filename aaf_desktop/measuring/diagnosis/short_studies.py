@@ -229,6 +229,8 @@ def _count_deciding(by_layer: Sequence[Outcomes], rating: str) -> Ints:
             depth, greedy = outcomes.criterion.depth, 0 if plain else outcomes.greedy.path[row]
             chosen = _result(run, outcomes.rated[rating].path[row], depth)
             needed = deciding([_result(plain or run, greedy, depth), chosen])
+            # Nobody is asked about a sample without an answer.
+            needed = {x for x in needed if x.value or not run.tree.takes_answers[x.layer]}
             tally += len(needed), sum(verdict_of(verdicts, about) is None for about in needed)
     return tallies
 

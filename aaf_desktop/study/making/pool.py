@@ -128,9 +128,10 @@ class _PooledText:
 
     def add_run(self, run: Run) -> None:
         self.layers += [layer.title for layer in run.layers[len(self.layers) :]]
-        for depth in range(len(run.layers)):
+        for depth in range(0 if run.tree.failed[0] else len(run.layers)):
             for head, label, after in _hypotheses(run, depth):
-                self._add(run, subject(depth, head.word, label.value, after), head, label)
+                if label.answer or not run.tree.takes_answers[depth]:
+                    self._add(run, subject(depth, head.word, label.answer, after), head, label)
 
     def _add(self, run: Run, found: Subject, head: BareSet, label: BareHypothesis) -> None:
         place, known = self.candidates.get(found, (None, None))
@@ -156,7 +157,8 @@ class _PooledText:
             if written:  # it says all that there is to say
                 candidate = OfferedValue(found.value, "", written)
             else:
-                definition = _definition(label)
+                is_system = run.layers[found.layer].scale == "system"  # whose name would sway
+                definition = "" if is_system else _definition(label)
                 candidate = OfferedValue(found.value, definition, wording.label_of(found.value))
             self.candidates[found] = place, candidate
 

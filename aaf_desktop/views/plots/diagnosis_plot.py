@@ -11,7 +11,9 @@ import numpy as np
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.views.diagnosis_tables import estimate_number
+from aaf_desktop.views.plots.panels import legend
 from aaf_desktop.views.plots.style import Inches, Palette
+from aaf_desktop.views.sample_curves import sample_curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,12 +31,15 @@ def diagnosis_figure(diagnosis: Diagnosis, figure: Figure, palette: Palette) -> 
         panels.append(("Greedy first goes wrong in", partial(_places, diagnosis.first_wrong)))
     else:
         panels.append(("Another choice repairs in", partial(_places, diagnosis.lost)))
-    if len(diagnosis.best_at) > 1:
+    if len(diagnosis.pass_at) > 1:
+        panels.append(("With k samples", _draws))
+    elif len(diagnosis.best_at) > 1:
         panels.append(("Upper bound for k paths", _best_at))
     for number, (title, fill) in enumerate(panels):
         axes = figure.add_subplot(1, len(panels), number + 1)
         axes.set_title(f"({'abc'[number]}) {title}", loc="left", fontsize="medium")
         fill(diagnosis, axes, palette)
+    legend(figure)
 
 
 def _figures(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
@@ -77,6 +82,24 @@ def _best_at(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
     axes.axhline(
         diagnosis.greedy * metric.shown_times, color=palette.colour(0), ls="--", label="Greedy"
     )
+    _finish_curves(diagnosis, axes, widths, f"k, by {shorten(diagnosis.rating, 18)}")
+
+
+def _draws(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    curves, times = sample_curves(diagnosis), diagnosis.criterion.metric.shown_times
+    for (name, figures), colour, marker in zip(curves, (2, 1, 3), "Ds^", strict=False):
+        axes.plot(
+            list(figures),
+            [figure * times for figure in figures.values()],
+            f"{marker}-",
+            color=palette.colour(colour),
+            markersize=4,
+            label=shorten(name, 24),
+        )
+    _finish_curves(diagnosis, axes, list(curves[0].figures), "k")
+
+
+def _finish_curves(diagnosis: Diagnosis, axes: Axes, widths: list[int], title: str) -> None:
     axes.set_xscale("log")
     axes.minorticks_off()
     ticks = [widths[-1]]
@@ -84,5 +107,4 @@ def _best_at(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
         if ticks[-1] / width >= widths[-1] ** (1 / _MOST_TICKS):
             ticks.append(width)
     axes.set_xticks(ticks, [f"{width:,}" for width in ticks])
-    axes.set(xlabel=f"k, by {shorten(diagnosis.rating, 18)}", ylabel=shorten(metric.heading, 24))
-    axes.legend(loc="center right", handlelength=1.5)
+    axes.set(xlabel=title, ylabel=shorten(diagnosis.criterion.metric.heading, 24))
