@@ -44,6 +44,7 @@ class Cost:
     seconds: float
     memory: int
     output: str
+    cpu_seconds: float
 
 
 def run(command: Command) -> Cost:
@@ -58,7 +59,7 @@ def run(command: Command) -> Cost:
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, child.args)
     memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - start, memory, output)
+    return Cost(time.perf_counter() - start, memory, output, usage.ru_utime + usage.ru_stime)
 
 
 def in_turn(
@@ -70,7 +71,12 @@ def in_turn(
         before_round()
         costs.append([run(command) for command in commands])
     return [
-        Cost(median(c.seconds for c in own), max(c.memory for c in own), own[-1].output)
+        Cost(
+            seconds=median(c.seconds for c in own),
+            memory=max(c.memory for c in own),
+            output=own[-1].output,
+            cpu_seconds=median(c.cpu_seconds for c in own),
+        )
         for own in zip(*costs, strict=True)
     ]
 

@@ -15,6 +15,7 @@ from aaf_desktop.api.diagnosing import check_gold
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet, step
 from aaf_desktop.basics.words import keyword
+from aaf_desktop.importing.answers import with_references_answered
 from aaf_desktop.importing.attaching_gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.importing.opening import Data, open_dataset
 from aaf_desktop.importing.two_systems import open_systems
@@ -42,6 +43,7 @@ def compare(
     references: GivenReferences | None = None,
     *,
     gold: GivenGold | None = None,
+    answer: str | None = None,
     layer: str | int | None = None,
     metric: GivenMetric | None = None,
     ratings: GivenRating | tuple[GivenRating | None, GivenRating | None] | None = (None, None),
@@ -67,7 +69,7 @@ def compare(
     pair = rating_list(ratings)
     if len(pair) not in (1, 2):
         raise AafError("give one rating for both systems, or two for A and B")
-    open_one = partial(open_dataset, progress=progress)
+    open_one = partial(open_dataset, answer=answer, progress=progress)
     opened = open_systems(a, b, open_one, references=references, layer=layer)
     first, second = (
         one_run_per_text(with_gold(side, references, gold, layer=layer, columns=reference_columns))
@@ -117,12 +119,15 @@ def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
         blocks.append(
             replace(failed_block(texts.ids, texts.words, dataset.typical_block), columns=columns)
         )
-    return replace(
+    borrowing = replace(
         dataset,
         blocks=blocks,
         judgments=combined([*judged, dataset.judgments]),
         references=References(layers).updated(dataset.references),
     )
+    # The other may spell equal answers differently.
+    is_borrowed = other.references and not dataset.has_gold
+    return with_references_answered(borrowing) if is_borrowed else borrowing
 
 
 def _groupings(datasets: Sequence[Dataset], group: str | None) -> list[Grouping]:

@@ -248,7 +248,7 @@ class Dataset:
     @cached_property
     def failures(self) -> dict[int, str]:
         """By position, the runs for which the system gave nothing, each with the reason."""
-        reasons = {}
+        reasons: dict[int, str] = {}
         for start, block in zip(self.starts, self.blocks, strict=False):
             if 1 in block.path_counts:
                 trees = block.trees

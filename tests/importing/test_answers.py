@@ -184,7 +184,7 @@ def test_the_best_named_system_is_greedy_and_breaks_ties(tmp_path, store):
 def test_two_models_are_compared_by_their_answers():
     first = open_dataset(rows_of("{opening} is \\boxed{{{}}}"), references=RIGHT)
     second = rows_of("\\boxed{{\\frac{{{}}}{{1}}}}", {x: 3 * RIGHT[x] for x in RIGHT})
-    assert compare(first, second, RIGHT).data()["gain"]["change"] == 0.25
+    assert compare(first, second).data()["gain"]["change"] == 0.25
 
 
 def test_a_study_asks_once_about_each_answer(aaf, tmp_path):
