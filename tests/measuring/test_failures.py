@@ -185,7 +185,7 @@ def guess(text):
 def explore(aaf, tmp_path):
     (tmp_path / "flaky.py").write_text(AGENTS)
     (tmp_path / "p.yaml").write_text("agents:\n  - agent: flaky:guess\n")
-    (tmp_path / "texts.csv").write_text("id,text\nb,yes\na,no\n")
+    (tmp_path / "texts.csv").write_text("id,text\na,no\nb,yes\n")
     given = "explore", "-i", tmp_path / "texts.csv", "--pipeline", tmp_path / "p.yaml"
     return lambda *options: aaf(*given, *options)
 
@@ -195,7 +195,7 @@ def test_a_failed_exploration_is_wrong_until_a_repeated_batch_succeeds(explore, 
     target, right = tmp_path / store, {"a": "no", "b": "yes"}
     (tmp_path / "down").touch()
     assert explore("-o", target).code
-    assert open_dataset(target).failures == {1: 'the agent "guess" failed'}
+    assert open_dataset(target).failures == {0: 'the agent "guess" failed'}
     assert diagnose(target, right).chosen == 0.5
     (tmp_path / "down").unlink()
     assert explore("-o", target).code == 0
@@ -207,4 +207,4 @@ def test_a_failed_exploration_is_wrong_until_a_repeated_batch_succeeds(explore, 
 
 def test_a_text_beyond_the_cap_on_calls_has_not_failed(explore, tmp_path):
     assert explore("-o", tmp_path / "folder", "--max-calls", "1").code
-    assert open_dataset(tmp_path / "folder").ids == ["b"]
+    assert open_dataset(tmp_path / "folder").ids == ["a"]
