@@ -50,13 +50,15 @@ class Picks(NamedTuple):
 class Ranks(NamedTuple):
     """Where a rating puts the best paths, by run and `SOUGHT`.
 
-    `groups` counts each run's distinct ratings.
+    `groups` counts each run's distinct ratings. `place` counts the paths before its first best one
+    in the very order of choosing, in which none tie.
     """
 
     groups: Ints
     path: Ints
     rank: Floats
     group_rank: Ints
+    place: Ints
 
 
 class Samples(NamedTuple):

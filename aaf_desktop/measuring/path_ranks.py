@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aaf_desktop.basics.ragged import Flags, Floats, Ints, kept_offsets, owners
+from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups, kept_offsets, owners
 from aaf_desktop.ratings.ordering import lowest_equal
 
 
@@ -83,6 +83,15 @@ class RatingOrder:
         tied = np.diff(np.searchsorted(leaders, cuts)) if ties_help else np.ones_like(path)
         rank = self._offsets[after] - stop + chance_rank(stop - start, tied)
         return PathRanks(path, rank, self._group_offsets[after] - 1 - group)
+
+
+def places_of(offsets: Ints, values: Floats, paths: Ints) -> Ints:
+    """For one path of each run, how many come before it. Of two that tie, the earlier does."""
+    sizes = np.diff(offsets)
+    path = np.repeat(paths, sizes)
+    is_earlier, value = np.arange(len(values)) < path, values[path]
+    is_before = np.where(is_earlier, values >= lowest_equal(value), lowest_equal(values) > value)
+    return count_groups(offsets, is_before)
 
 
 def best_paths(offsets: Ints, merit: Floats, is_hit: Flags, count: int = 1) -> Ints:

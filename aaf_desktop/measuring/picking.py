@@ -10,7 +10,7 @@ import numpy as np
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups, kept_offsets, offsets_of
 from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.outcomes import SOUGHT, Loss, Picks, Ranks
-from aaf_desktop.measuring.path_ranks import RatingOrder, best_paths
+from aaf_desktop.measuring.path_ranks import RatingOrder, best_paths, places_of
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.agreement_ratings import Consensus, Vote
 from aaf_desktop.ratings.ordering import chosen_paths, first_best, places
@@ -136,7 +136,10 @@ class PathPicker:
         )
         path[run, kind] = candidates[ranked.path] - self._offsets[run]
         rank[run, kind], group_rank[run, kind] = ranked.rank, ranked.group_rank
-        return Ranks(groups=order.groups, path=path, rank=rank, group_rank=group_rank)
+        first = offsets[:-1].copy()
+        first[run[kind == 0]] = ranked.path[kind == 0]
+        place = places_of(offsets, ratings[candidates], first)
+        return Ranks(groups=order.groups, path=path, rank=rank, group_rank=group_rank, place=place)
 
 
 def _parting_layers(trees: Trees, greedy: Ints, is_best: Flags) -> Ints:

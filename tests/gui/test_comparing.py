@@ -60,7 +60,7 @@ def test_each_side_has_its_own_rating(window, tmp_path):
     QTest.keyClick(bar.rating.view(), Qt.Key.Key_Return)
     compared_again(window, bar)
     assert [side.rating for side in window.workspace.comparison.diagnoses] == ["JOINT", "VOTE"]
-    press(window, "Ctrl+Shift+W")
+    window.commands.close_all()
     assert window.workspace.comparison is None
 
 

@@ -405,4 +405,4 @@ def test_a_study_of_ranks_gives_the_ranks_of_a_full_one(aaf, tmp_path):
     assert len(set(whole.values())) > 2 and mean_ranks("ranks") == whole
     assert aaf("report", runs, option, gold, "-o", tmp_path / "report").code == 0
     plots = {path.name.split(".")[0] for path in (tmp_path / "report" / "plots").iterdir()}
-    assert plots == {"ranks-box", "ranks-histogram", "ranks-cumulative"}
+    assert plots == {"ranks-box", "ranks-places", "ranks-histogram", "ranks-cumulative"}

@@ -61,7 +61,7 @@ def test_plots_survive_a_layer_without_hits_and_dollar_signs():
     rating = FunctionRating(lambda run: [np.nan, np.inf], r"_$\odd$")
     views = shown(runs, judged(runs, {"$a^$": {"x"}}), [rating])
     charts = [content for content in views.values() if isinstance(content, TitledPlot)]
-    assert len(charts) == 6
+    assert len(charts) == 7
     for chart in charts:
         drawn = picture(chart.plot, LIGHT, (800, 400))
         assert np.all((drawn.places > 0) & (drawn.places < 1))
@@ -93,7 +93,7 @@ def test_no_plot_of_runs_without_a_strategy_says_unnamed():
         own for own in shown(runs, judged(runs, {"a": {"y"}})).values() if hasattr(own, "plot")
     ]
     words = [text.get_text() for own in plots for text in draw(own.plot).findobj(Text)]
-    assert len(plots) == 6
+    assert len(plots) == 7
     assert "unnamed" not in " ".join([*words, *(own.title + own.note for own in plots)])
 
 
@@ -113,7 +113,8 @@ def test_ratings_stand_best_first_and_the_sentence_names_the_winner():
 
 
 def test_labels_that_would_collide_on_a_small_sharp_screen_are_drawn_smaller(monkeypatch):
-    plot = shown(toy_runs("full"))["Distribution"].plot
+    every_rating = shown(toy_runs("full"))["Distribution"]
+    plot = every_rating.showing(every_rating.series).plot
     drawn = picture(plot, LIGHT, (500, 200), 2)
     assert not drawn.is_crowded
     assert (drawn.width, drawn.height) == pytest.approx((1000, 400), abs=1)

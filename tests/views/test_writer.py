@@ -32,7 +32,7 @@ def test_the_page_needs_no_other_file(folder):
     page = (folder / "report.html").read_text("utf-8")
     links = re.findall(r'(?:src|href)="([^"]*)"', page)
     pictures = [link.split(",")[1] for link in links if link.startswith("data:image/svg")]
-    assert len(pictures) == 7 and all(b"<svg" in base64.b64decode(data) for data in pictures)
+    assert len(pictures) == 8 and all(b"<svg" in base64.b64decode(data) for data in pictures)
     assert all(link.startswith(("data:", "#")) for link in links)
 
 
@@ -49,7 +49,7 @@ def test_every_table_and_plot_is_there_in_every_format(folder):
 
     assert names("tables/*.csv") == names("tables/*.tex") >= {"comparison", "agreement-1"}
     assert len(names("tables/*.csv")) == (folder / "report.html").read_text("utf-8").count(
-        "<table>"
+        "<table"
     )
     assert names("plots/*.png") == names("plots/*.svg") == names("plots/*.pdf")
     assert "ranks-box.full" in names("plots/*.png")

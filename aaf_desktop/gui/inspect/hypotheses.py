@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
@@ -24,7 +23,6 @@ from aaf_desktop.trees.hypothesis import UNRANKED
 from aaf_desktop.trees.run import Entry
 from aaf_desktop.views.tree.answer_groups import most_confident_first
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree
-from aaf_desktop.views.tree.marking import MarkedText
 from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
 
 _MOST_SCORES = 2
@@ -171,7 +169,6 @@ class HypothesesModel(QAbstractTableModel):
         self._cursor = cursor
         self.listed: list[OfferWithBranch] = []
         self.columns: list[HypothesisColumn] = []
-        self._label: Callable[[OfferWithBranch], MarkedText] = lambda row: row.offer.label()
 
     def show_source(self, source: Entry | None, sort_by: str, descending: bool) -> None:
         """Unsorted, the rows stand as the agent gave them, and a file's by confidence."""
@@ -185,7 +182,6 @@ class HypothesesModel(QAbstractTableModel):
             )
             if not tree.run.tree.holds_several():  # a TREC run lists its documents in any order
                 self.listed = sorted(self.listed, key=most_confident_first)
-            self._label = cache(lambda row: tree.label(row.offer))
         for column in self.columns:
             if column.name == sort_by:
                 keys = {row: column.key(row) for row in self.listed}
@@ -226,8 +222,8 @@ class HypothesesModel(QAbstractTableModel):
             return row.offer.strength
         if column.name != "value":
             return None
-        if role == MARKED:
-            return self._label(row)
+        if role == MARKED and self._cursor.tree:
+            return self._cursor.tree.label(row.offer)
         if role == ASIDE:
             return row.offer.aside
         return tooltip(row.offer.full_text) if role == Role.ToolTipRole else None

@@ -28,6 +28,7 @@ from aaf_desktop.gui.inspect.marked_text import (
 from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
 from aaf_desktop.gui.parts.widgets import Hinted, column, label, tooltip
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.measuring.gaps import recall_is_unknown
 from aaf_desktop.measuring.layer_scores import score_layers
 from aaf_desktop.trees.dataset import dataset_of
 from aaf_desktop.trees.gold.judgments import Judgments, Verdicts, key_of, verdict_of
@@ -259,8 +260,11 @@ class PathsTab(QWidget):
             return
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         sort = (header.sortIndicatorSection(), descending)
-        coverage = workspace.dataset.judgments.coverage if workspace.dataset else None
-        withholds_f1 = coverage is not None and coverage.asked != "results"
+        dataset = workspace.dataset
+        coverage = dataset.judgments.coverage if dataset else None
+        withholds_f1 = (
+            dataset and coverage and (coverage.asked != "results" or recall_is_unknown(dataset))
+        )
         gold = (workspace.verdicts, "" if withholds_f1 else workspace.choice.mapping)
         work = partial(_listing, workspace.rated, gold, self._known, self._found, sort)
         workspace.jobs.start("Ranking the paths", work, self._show, key="paths")

@@ -27,8 +27,6 @@ from aaf_desktop.gui.parts.theme import colours, is_dark
 from aaf_desktop.views.plots.points import Picture, picture
 from aaf_desktop.views.plots.style import DARK, LIGHT, Palette, Plot
 
-PLOT_FILTERS = "PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
-
 _REACH = 9  # pixels within which the pointer is on a point
 _STEPS = {
     Qt.Key.Key_Right: 1,

@@ -51,7 +51,7 @@ class DetailsTab(EvaluationTab):
         body = row(choices, self.pane, grow=self.pane)
         footer = row(self.judged_note, self.classify_button, export, grow=self.judged_note)
         self._lay_out(column(body, footer, margin=8, grow=body), self.views)
-        within = (self.pane.plot, self.pane.table, self.pane.save_button)
+        within = (self.pane.plot, self.pane.table, self.pane.series_button, self.pane.save_button)
         rest = (self.all_layers, self.mapping, self.undefined, self.classify_button, export)
         fields: list[QWidget] = [self.views, *within, *rest]
         for first, second in pairwise(fields):

@@ -7,17 +7,16 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
-from aaf_desktop.files.outputs import PLOT
 from aaf_desktop.gui.parts.dialogs import choose_target
-from aaf_desktop.gui.parts.plot_view import PLOT_FILTERS, PlotView
+from aaf_desktop.gui.parts.plot_view import PlotView
 from aaf_desktop.gui.parts.table_view import TableView
-from aaf_desktop.gui.parts.widgets import ElidedLabel, Hinted, button, column, label, row
+from aaf_desktop.gui.parts.widgets import ElidedLabel, Hinted, button, column, label, menu_text, row
+from aaf_desktop.gui.results.save_plot import SavePlotDialog
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.measuring.evaluation.method import EvaluationMethod
-from aaf_desktop.views.plots.style import save_plot
 from aaf_desktop.views.report.saved_tables import save_table, saved_table_kind
 from aaf_desktop.views.report.sections import TitledPlot, ViewContent
 from aaf_desktop.views.report.text_tables import LinkedTable
@@ -36,6 +35,11 @@ class ContentPane(QWidget):
         self.content: ViewContent = ""
         self.title = ElidedLabel("heading")
         self.save_button = button("Save…", self._ask_where, symbol="content-save-outline")
+        self.series_button, self.series = QPushButton("Series"), QMenu(self)
+        self.series_button.setMenu(self.series)
+        self.series_button.setToolTip("Choose what the plot shows")
+        self.series.triggered.connect(self._choose_series)
+        self._chosen_series: list[str] = []
         self.plot = PlotView("Plot")
         self.table = TableView("Table", workspace.jobs)
         self.note = label(role="muted")
@@ -43,7 +47,7 @@ class ContentPane(QWidget):
         self._forms.addWidget(self.plot)
         self._forms.addWidget(self.table)
         self.hinted = Hinted(self._forms)
-        self._heading = row(self.title, self.save_button, grow=self.title)
+        self._heading = row(self.title, self.series_button, self.save_button, grow=self.title)
         self.setLayout(column(self._heading, self.hinted, self.note, grow=self.hinted))
         self.plot.activated.connect(self.activated)
         self.table.row_activated.connect(self._open_row)
@@ -51,8 +55,10 @@ class ContentPane(QWidget):
     def add_controls(self, *controls: QWidget) -> None:
         """They stand between the title and Save."""
         for control in controls:
-            self._heading.insertWidget(self._heading.count() - 1, control)
-        for first, second in pairwise([*controls, self.save_button, self.plot, self.table]):
+            self._heading.insertWidget(self._heading.count() - 2, control)
+        for first, second in pairwise(
+            [*controls, self.series_button, self.save_button, self.plot, self.table]
+        ):
             self.setTabOrder(first, second)
 
     def clear(self) -> None:
@@ -60,6 +66,9 @@ class ContentPane(QWidget):
         self.content = ""
 
     def show_content(self, content: ViewContent, method: EvaluationMethod) -> None:
+        if isinstance(content, TitledPlot):
+            content = content.showing(self._chosen_series)
+        self._list_series(content)
         before, self.content, self._method = self.content, content, method
         title = note = ""
         if isinstance(content, TitledPlot):
@@ -85,16 +94,28 @@ class ContentPane(QWidget):
         self.save_button.setEnabled(bool(title))
         self.save_button.setAccessibleName(f"Save {title}")
 
+    def _list_series(self, content: ViewContent) -> None:
+        self.series.clear()
+        if isinstance(content, TitledPlot):
+            for name in content.series:
+                action = self.series.addAction(menu_text(name))
+                action.setData(name)
+                action.setCheckable(True)
+                action.setChecked(name in content.shown)
+        self.series_button.setVisible(len(self.series.actions()) > 1)
+
+    def _choose_series(self) -> None:
+        """The choice also holds for the other plots that have these series."""
+        self._chosen_series = [x.data() for x in self.series.actions() if x.isChecked()]
+        QTimer.singleShot(0, self, lambda: self.show_content(self.content, self._method))
+
     def _open_row(self, number: int) -> None:
         if isinstance(self.content, LinkedTable) and (link := self.content.link(number)):
             self.activated.emit(link)
 
     def _ask_where(self) -> None:
         if isinstance(content := self.content, TitledPlot):
-            chosen = partial(self._save, partial(save_plot, content.plot, size=content.size))
-            choose_target(
-                self, "Save the plot", f"{content.name}.png", chosen, PLOT_FILTERS, kind=PLOT
-            )
+            SavePlotDialog(self, self._workspace, content).open()
         elif isinstance(content, LinkedTable):
             chosen = partial(self._save, partial(save_table, content.table, method=self._method))
             name = f"{content.table.name}.csv"

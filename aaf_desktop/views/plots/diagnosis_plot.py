@@ -11,7 +11,7 @@ import numpy as np
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.views.diagnosis_tables import estimate_number
-from aaf_desktop.views.plots.panels import legend
+from aaf_desktop.views.plots.panels import is_narrow, legend
 from aaf_desktop.views.plots.style import Inches, Palette
 from aaf_desktop.views.sample_curves import sample_curves
 
@@ -36,7 +36,8 @@ def diagnosis_figure(diagnosis: Diagnosis, figure: Figure, palette: Palette) -> 
     elif len(diagnosis.best_at) > 1:
         panels.append(("Upper bound for k paths", _best_at))
     for number, (title, fill) in enumerate(panels):
-        axes = figure.add_subplot(1, len(panels), number + 1)
+        grid = (len(panels), 1) if is_narrow(figure) else (1, len(panels))
+        axes = figure.add_subplot(*grid, number + 1)
         axes.set_title(f"({'abc'[number]}) {title}", loc="left", fontsize="medium")
         fill(diagnosis, axes, palette)
     legend(figure)
@@ -80,7 +81,10 @@ def _best_at(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
     figures = np.array(list(diagnosis.best_at.values())) * metric.shown_times
     axes.plot(widths, figures, "o-", color=palette.colour(2), markersize=4)
     axes.axhline(
-        diagnosis.greedy * metric.shown_times, color=palette.colour(0), ls="--", label="Greedy"
+        diagnosis.greedy * metric.shown_times,
+        color=palette.colour(0),
+        ls="--",
+        label="Greedy in (c)",
     )
     _finish_curves(diagnosis, axes, widths, f"k, by {shorten(diagnosis.rating, 18)}")
 

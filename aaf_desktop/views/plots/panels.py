@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,40 +19,63 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COLUMNS = 4
+_PANEL_INCHES = 1.9  # the least width of a panel
+_NARROW_INCHES = 4.5
+_LETTER = 0.56  # a letter's mean width, in type sizes
+_KEY_LETTERS = 7  # the room of a legend's sign and its gaps
 _MOST_POINTS = 150
+
+
+def is_narrow(figure: Figure) -> bool:
+    """Whether its panels stand below each other, as in a paper's column or on a phone."""
+    return figure.get_figwidth() < _NARROW_INCHES
+
+
+def _letters(figure: Figure) -> int:
+    """How many fit across it."""
+    import matplotlib
+
+    return int(figure.get_figwidth() * 72 / (_LETTER * matplotlib.rcParams["font.size"]))
 
 
 def panels(figure: Figure, titles: Iterable[str], *, x: str, y: str) -> list[Axes]:
     """Panels that share their axes."""
-    names = list(titles)
-    rows = math.ceil(len(names) / _COLUMNS)
+    names, letters = list(titles), _letters(figure)
+    rows = math.ceil(len(names) / max(int(figure.get_figwidth() / _PANEL_INCHES), 1))
     columns = math.ceil(len(names) / rows)
     made: list[Axes] = []
     for position, title in enumerate(names):
         first = made[0] if made else None
         axes = figure.add_subplot(rows, columns, position + 1, sharex=first, sharey=first)
-        axes.set_title(shorten(title, 80 // columns))
+        axes.set_title(fill(shorten(title, 80), max(3 * letters // (4 * columns), 20)))
         if position % columns:
             axes.tick_params(labelleft=False)
         else:
-            axes.set_ylabel(y)
+            axes.set_ylabel(fill(y, 22 if is_narrow(figure) else 30))
         made.append(axes)
-    figure.supxlabel(x, fontsize="medium")
+    figure.supxlabel(fill(x, letters - 4), fontsize="medium")
     return made
 
 
-def legend(figure: Figure, *, beside: bool = False) -> None:
-    """One entry for each label in any panel."""
+def legend(figure: Figure) -> None:
+    """Above the panels, with one entry for each label in any, in as many columns as fit."""
+    room = _letters(figure)
     entries = {
-        label: handle
+        fill(label, room - _KEY_LETTERS - 2): handle
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    if beside:
-        figure.legend(entries.values(), entries, loc="outside right center")
-    else:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=5)
+    if not entries:
+        return
+    widths = [len(label) + _KEY_LETTERS + sum(map(str.isupper, label)) / 4 for label in entries]
+
+    def fits(columns: int) -> bool:
+        return bool(sum(map(max, np.array_split(widths, columns))) <= room)
+
+    columns = max(filter(fits, range(1, len(widths) + 1)), default=1)
+    figure.legend(
+        entries.values(), entries, loc="outside upper center", ncols=columns, columnspacing=1.2
+    )
 
 
 def thinned(series: Series) -> Ints:

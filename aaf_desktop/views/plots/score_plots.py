@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,12 +12,14 @@ from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
 from aaf_desktop.measuring.evaluation.path_sample import PathSample
 from aaf_desktop.measuring.evaluation.series import (
     PathLink,
+    Series,
     best_scores,
     chosen_scores,
     greedy_scores,
     per_text,
     tree_recall,
 )
+from aaf_desktop.measuring.evaluation.strategy_runs import StrategyRuns
 from aaf_desktop.views.plots.panels import jitter, legend, panels, text_name, text_points, thinned
 from aaf_desktop.views.plots.points import PlotPoint, scatter
 from aaf_desktop.views.plots.style import MARKERS, Palette
@@ -24,33 +27,37 @@ from aaf_desktop.views.plots.style import MARKERS, Palette
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+SCORED_PATHS: dict[str, Callable[[StrategyRuns, int], Series]] = {
+    "Greedy": greedy_scores,
+    "Chosen": chosen_scores,
+    "Best": best_scores,
+}
+
 _FEW_TEXTS = 50  # the points of more are drawn fainter, or they would hide the bar
 
 
-def score_bars(focus: EvaluationFocus, figure: Figure, palette: Palette) -> None:
+def score_bars(
+    focus: EvaluationFocus, figure: Figure, palette: Palette, series: Sequence[str]
+) -> None:
     """Greedy's, the chosen and the best path's figure."""
     pipeline, runs, method = focus.pipeline, focus.runs, focus.method
     heading, times = method.heading(), method.shown_times
     x = f"Path (chosen by {shorten(runs.chosen[0], 30)})"
     for layer, axes in enumerate(panels(figure, pipeline.layer_names, x=x, y=shorten(heading, 30))):
-        bars = {
-            "Greedy": greedy_scores(runs, layer),
-            "Chosen": chosen_scores(runs, layer),
-            "Best": best_scores(runs, layer),
-        }
+        bars = {name: SCORED_PATHS[name](runs, layer) for name in series}
         above_bar = axes.get_xaxis_transform()
-        for place, (name, series) in enumerate(bars.items()):
-            mean, items = series.summary().mean * times, thinned(series)
-            shown = method.metric.number(mean / times) if len(series) else "no data"
+        for place, (name, scores) in enumerate(bars.items()):
+            mean, items = scores.summary().mean * times, thinned(scores)
+            shown = method.metric.number(mean / times) if len(scores) else "no data"
             axes.text(place, 0.95, shown, ha="center", fontweight="bold", transform=above_bar)
-            if not len(series):
+            if not len(scores):
                 continue
             axes.bar(place, mean, 0.72, color=palette.colour(place), alpha=0.75)
             scatter(
                 axes,
                 place + jitter(len(items), 0.55),
-                series.values[items] * times,
-                text_points(focus.evaluation.dataset, series, items, f"{name}, {heading}", times),
+                scores.values[items] * times,
+                text_points(focus.evaluation.dataset, scores, items, f"{name}, {heading}", times),
                 color=palette.text,
                 alpha=0.6 if len(items) <= _FEW_TEXTS else 0.35,
                 s=16 if len(items) <= _FEW_TEXTS else 7,
@@ -66,12 +73,14 @@ def score_bars(focus: EvaluationFocus, figure: Figure, palette: Palette) -> None
     legend(figure)
 
 
-def recall_by_paths(focus: EvaluationFocus, figure: Figure, palette: Palette) -> None:
+def recall_by_paths(
+    focus: EvaluationFocus, figure: Figure, palette: Palette, series: Sequence[str]
+) -> None:
     pipeline = focus.pipeline
     x = "Paths explored (small marks: one text; large marks: the strategy's mean)"
     made = panels(figure, pipeline.layer_names, x=x, y="Recall of all paths together, %")
     for layer, axes in enumerate(made):
-        for number, runs in enumerate(x for x in pipeline.strategies if x.judged.any()):
+        for number, runs in enumerate(x for x in pipeline.strategies if x.label in series):
             recall = tree_recall(runs, layer)
             paths = per_text(runs, runs.judged, runs.paths.astype(float)).among(recall.texts)
             items, colour = thinned(recall), palette.colour(number)

@@ -35,6 +35,7 @@ class Palette:
     muted: str
     grid: str
     series: tuple[str, ...]
+    type_size: float = 9.5
 
     def colour(self, index: int) -> str:
         return self.series[index % len(self.series)]
@@ -57,13 +58,13 @@ def _settings(palette: Palette) -> dict[Any, Any]:
 
     return {
         "text.parse_math": False,  # a "$" in a user's text is a dollar sign
-        "font.size": 9.5,
+        "font.size": palette.type_size,
         "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
         "figure.facecolor": palette.background,
         "axes.facecolor": palette.background,
         "axes.edgecolor": palette.muted,
         "axes.labelcolor": palette.text,
-        "axes.titlesize": 10.5,
+        "axes.titlesize": palette.type_size + 1,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
@@ -107,31 +108,34 @@ def draw(plot: Plot, palette: Palette = LIGHT, figure: Figure | None = None) -> 
     return figure
 
 
-def plot_files(
-    plot: Plot, kinds: Sequence[str] = PLOT_FORMATS, size: Inches = PAGE_SIZE
-) -> dict[str, bytes]:
-    """The plot on white, as PNG, SVG or PDF. It is drawn and laid out only once."""
-    from matplotlib.figure import Figure
-
+def figure_files(figure: Figure, kinds: Sequence[str], dpi: int = 160) -> dict[str, bytes]:
+    """On white, as PNG, SVG or PDF. It is laid out only once."""
     files = {}
     with styled(LIGHT):
-        figure = draw(plot, figure=Figure(figsize=size))
         for kind in kinds:
             buffer = io.BytesIO()
-            figure.savefig(buffer, format=kind, dpi=160, facecolor="white")
+            figure.savefig(buffer, format=kind, dpi=dpi, facecolor="white")
             figure.set_layout_engine("none")
             files[kind] = buffer.getvalue()
     return files
 
 
-def plot_bytes(plot: Plot, kind: str, size: Inches = PAGE_SIZE) -> bytes:
-    return plot_files(plot, [kind], size)[kind]
+def plot_files(
+    plot: Plot, kinds: Sequence[str] = PLOT_FORMATS, size: Inches = PAGE_SIZE
+) -> dict[str, bytes]:
+    from matplotlib.figure import Figure
+
+    return figure_files(draw(plot, figure=Figure(figsize=size)), kinds)
 
 
-def save_plot(plot: Plot, path: Path, size: Inches = PAGE_SIZE) -> None:
+def save_figure(figure: Figure, path: Path, dpi: int = 160) -> None:
     """The extension chooses the format."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in PLOT_FORMATS:
         raise AafError("a plot's name must end in .png, .svg or .pdf", file=path)
     with writing(path) as file:
-        file.write(plot_bytes(plot, kind, size))
+        file.write(figure_files(figure, [kind], dpi)[kind])
+
+
+def save_plot(plot: Plot, path: Path) -> None:
+    save_figure(draw(plot), path)

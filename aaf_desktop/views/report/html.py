@@ -14,6 +14,7 @@ REPORT_PAGE = marked_kind(
 )
 
 _OPEN_ROWS = 25  # a longer table is folded
+_COLUMNS_ON_A_PHONE = 4  # of a wider table, each row becomes a card there
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; background: #fff;
   max-width: 64rem; margin: 2rem auto; padding: 0 1.25rem; overflow-wrap: break-word }
@@ -36,6 +37,19 @@ table:has(.n) td { white-space: nowrap }
 .conclusion { font-size: 1.25rem; font-weight: 600; margin: 1rem 0 .3rem }
 .detail { margin: .3rem 0 .8rem }
 .caution { background: #ffe9a3; padding: .6rem .9rem; border-radius: 5px }
+@media screen and (max-width: 40rem) {
+  body { margin-top: 1rem; padding: 0 .75rem }
+  img { max-width: 26rem }
+  table { width: 100%; font-size: .8rem }
+  th, td { padding: .2rem .3rem }
+  table:has(.n) td:not(.n) { white-space: normal; overflow-wrap: anywhere; min-width: 5.5rem }
+  .wide thead, .wide td:empty { display: none }
+  .wide tr { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); padding: .3rem 0 }
+  table.wide td { text-align: left; white-space: normal }
+  .wide td:first-child { grid-column: 1 / -1; font-weight: 600 }
+  .wide td::before { content: attr(data-name); display: block; color: #5c6675;
+    font-size: .75rem; font-weight: 400 }
+}
 @media print { nav { display: none } figure, tr { break-inside: avoid } }
 """
 
@@ -47,24 +61,36 @@ def paragraph(text: str, kind: str = "note") -> str:
 def html_table(table: Table) -> str:
     sides = [' class="n"' if table.is_numeric(n) else "" for n in range(len(table.columns))]
 
-    def line(tag: str, cells: Sequence[str]) -> str:
-        filled = zip(sides, map(escape, cells), strict=False)
-        return f"<tr>{''.join(f'<{tag}{side}>{text}</{tag}>' for side, text in filled)}</tr>\n"
+    is_wide = len(sides) > _COLUMNS_ON_A_PHONE
+    named = [
+        f'{side} data-name="{escape(name)}"' if is_wide else side
+        for side, name in zip(sides, table.columns, strict=True)
+    ]
 
-    body = "".join(line("td", list(map(table.text, row))) for row in table.rows)
+    def line(tag: str, marks: Sequence[str], cells: Sequence[str]) -> str:
+        filled = zip(marks, map(escape, cells), strict=False)
+        return f"<tr>{''.join(f'<{tag}{mark}>{text}</{tag}>' for mark, text in filled)}</tr>\n"
+
+    body = "".join(line("td", named, list(map(table.text, row))) for row in table.rows)
+    head = line("th", sides, table.columns)
     return (
         f"<details{' open' if len(table.rows) <= _OPEN_ROWS else ''}>"
         f"<summary>{escape(table.title)}</summary>\n"
-        f"<div><table><thead>{line('th', table.columns)}</thead><tbody>\n{body}</tbody>"
+        f"<div><table{' class=wide' if is_wide else ''}>"
+        f"<thead>{head}</thead><tbody>\n{body}</tbody>"
         f"</table></div>{paragraph(table.note)}</details>"
     )
 
 
-def html_figure(title: str, svg: bytes, note: str) -> str:
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+def html_figure(title: str, svg: bytes, narrow_svg: bytes, note: str) -> str:
+    """A phone gets the narrow drawing, in which the type is as large as the page's."""
+    source, narrow = (
+        f"data:image/svg+xml;base64,{base64.b64encode(x).decode()}" for x in (svg, narrow_svg)
+    )
     return (
-        f'<figure><figcaption>{escape(title)}</figcaption><img alt="{escape(title)}" '
-        f'src="{source}">{paragraph(note)}</figure>'
+        f"<figure><figcaption>{escape(title)}</figcaption><picture>"
+        f'<source media="screen and (max-width: 40rem)" srcset="{narrow}">'
+        f'<img alt="{escape(title)}" src="{source}"></picture>{paragraph(note)}</figure>'
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.basics.words import counted, listed
 from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
+from aaf_desktop.measuring.evaluation.places import place_shares
 from aaf_desktop.measuring.evaluation.series import (
     Series,
     chance_ranks,
@@ -76,6 +77,17 @@ def _winner(focus: EvaluationFocus, ratings: Sequence[str]) -> str:
         return sentence
     place = 1 + sum(mean < means[chosen] - _ROUNDING for mean in means.values())
     return f"{sentence} {chosen} has {means[chosen]:.3f}, in place {place} of {len(means)}."
+
+
+def places_sentence(focus: EvaluationFocus) -> str:
+    """Of the last layer that has ranks. Ties are broken as in choosing."""
+    runs, rating = focus.runs, focus.runs.chosen[0]
+    layer = max(layer for layer in focus.layers if ranked_runs(runs, layer).any())
+    shares = zip(("first", "second", "third"), place_shares(runs, layer, rating), strict=False)
+    places = listed([f"{place} in {100 * share:.1f} %" for place, share in shares])
+    texts = counted(runs.count_texts(ranked_runs(runs, layer)), "text")
+    path = f"the path with {focus.method.best_figure}"
+    return f"In {focus.layers[layer]}, {rating} puts {path} {places} of {texts}."
 
 
 def means_table(focus: EvaluationFocus, ratings: Sequence[str] = ()) -> Table:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -13,28 +13,51 @@ from aaf_desktop.basics.result_table import Table
 from aaf_desktop.basics.words import counted
 from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
 from aaf_desktop.measuring.evaluation.path_sample import sample_paths
-from aaf_desktop.measuring.evaluation.series import ranked_runs
+from aaf_desktop.measuring.evaluation.series import mean_ranks, ranked_runs
 from aaf_desktop.measuring.gaps import recall_is_unknown
 from aaf_desktop.trees.run import IMPORTED
-from aaf_desktop.views.plots.rank_plots import rank_boxes, rank_curves, rank_histograms
-from aaf_desktop.views.plots.score_plots import rating_by_figure, recall_by_paths, score_bars
+from aaf_desktop.views.plots.rank_plots import (
+    rank_boxes,
+    rank_curves,
+    rank_histograms,
+    rank_places,
+    telling_ratings,
+)
+from aaf_desktop.views.plots.score_plots import (
+    SCORED_PATHS,
+    rating_by_figure,
+    recall_by_paths,
+    score_bars,
+)
 from aaf_desktop.views.plots.style import PAGE_SIZE, Inches, Plot
 from aaf_desktop.views.report import rank_tables, score_tables
 from aaf_desktop.views.report.text_tables import LinkedTable, coverage_table, texts_table
 
 _EXPLORE = 'Explore the judged texts with another preset than "none".'
-_ROW_INCHES = 0.24
 
 
 @dataclass(frozen=True)
 class TitledPlot:
-    """`name` serves as a file name, and `size` is that in a file."""
+    """`name` serves as a file name, and `size` is that in a report.
+
+    `drawing` is a `Plot` that, if there are any `series`, also takes those that are `shown`.
+    """
 
     name: str
     title: str
-    plot: Plot
+    drawing: Callable[..., None]
     note: str
     size: Inches = PAGE_SIZE
+    series: Sequence[str] = ()
+    shown: Sequence[str] = ()
+
+    @cached_property
+    def plot(self) -> Plot:
+        return partial(self.drawing, series=self.shown) if self.series else self.drawing
+
+    def showing(self, names: Sequence[str]) -> TitledPlot:
+        """With these of its series, if it has any of them."""
+        return replace(self, shown=[name for name in self.series if name in names] or self.shown)
 
 
 ViewContent = TitledPlot | LinkedTable | str
@@ -80,14 +103,25 @@ def why_no_ranks(focus: EvaluationFocus) -> str | None:
 def _rank_plot(
     name: str, title: str, plot: Callable[..., None], focus: EvaluationFocus
 ) -> ViewContent:
-    note = (
+    if hint := why_no_ranks(focus):
+        return hint
+    meaning = (
         f"How far down each rating puts the path with {focus.method.best_figure}, as a share of "
-        f"all paths; lower is better. {rank_tables.left_out_note(focus)}"
+        "all paths; lower is better."
     )
-    note = " ".join([note, *focus.evaluation.dataset.judgments.cautions])
-    size = PAGE_SIZE[0], max(PAGE_SIZE[1], 1 + _ROW_INCHES * len(focus.runs.ratings))
-    made = TitledPlot(name, focus.titled(title), partial(plot, focus), note, size)
-    return why_no_ranks(focus) or made
+    notes = [
+        rank_tables.places_sentence(focus) if plot is rank_places else meaning,
+        rank_tables.left_out_note(focus),
+        *focus.evaluation.dataset.judgments.cautions,
+    ]
+    return TitledPlot(
+        name,
+        focus.titled(title),
+        partial(plot, focus),
+        " ".join(notes),
+        series=list(mean_ranks(focus.runs)),
+        shown=telling_ratings(focus.runs),
+    )
 
 
 def _rank_table(make: Callable[..., Table], focus: EvaluationFocus) -> ViewContent:
@@ -110,12 +144,16 @@ def _score_plot(focus: EvaluationFocus) -> ViewContent:
         focus.titled(f"Greedy, chosen and best reachable by {method.metric.title}"),
         partial(score_bars, focus),
         note,
+        series=list(SCORED_PATHS),
+        shown=list(SCORED_PATHS),
     )
 
 
 def _recall_plot(focus: EvaluationFocus) -> ViewContent:
     plot, note = partial(recall_by_paths, focus), score_tables.recall_note(focus.method)
-    return TitledPlot("recall", "Recall against paths explored", plot, note)
+    labels = [runs.label for runs in focus.pipeline.strategies if runs.judged.any()]
+    title = "Recall against paths explored"
+    return TitledPlot("recall", title, plot, note, series=labels, shown=labels)
 
 
 def _rating_plot(focus: EvaluationFocus) -> ViewContent:
@@ -156,6 +194,7 @@ def _table_view(
 
 RANK_VIEWS = (
     _rank_plot_view("Distribution", "ranks-box", "Rank distribution", rank_boxes),
+    _rank_plot_view("Places", "ranks-places", "Absolute ranks", rank_places),
     _rank_plot_view("Histogram", "ranks-histogram", "Rank histogram", rank_histograms),
     _rank_plot_view("Cumulative", "ranks-cumulative", "Cumulative ranks", rank_curves),
     _rank_table_view("Means", rank_tables.means_table),

@@ -27,6 +27,7 @@ from aaf_desktop.views.diagnosis_tables import (
 )
 from aaf_desktop.views.held_out_notes import diagnosis_notes
 from aaf_desktop.views.plots.diagnosis_plot import PAPER_SIZE, diagnosis_figure
+from aaf_desktop.views.plots.paper import WIDTHS, printed_plot
 from aaf_desktop.views.plots.style import plot_files
 from aaf_desktop.views.report.facts import MODEL_LABELLED, method_table, provenance_table
 from aaf_desktop.views.report.html import REPORT_PAGE, html_figure, html_page, html_table, paragraph
@@ -91,7 +92,8 @@ class Report:
         files = plot_files(plot.plot, size=plot.size)
         for kind, data in files.items():
             self._plots[self._folder / "plots" / ".".join([plot.name, *suffixes, kind])] = data
-        self._sections[heading].append(html_figure(plot.title, files["svg"], plot.note))
+        narrow = printed_plot(plot.plot, WIDTHS["column"], "svg")
+        self._sections[heading].append(html_figure(plot.title, files["svg"], narrow, plot.note))
 
     def add_diagnosis(self, focus: EvaluationFocus, diagnosis: Diagnosis) -> None:
         evaluation = focus.evaluation

@@ -116,7 +116,8 @@ class RatedTree:
         """From now on, the labels of the layers at these depths show their word errors."""
         if reference_words != self.reference_words:
             self.reference_words = reference_words
-            self.memory.pop("labels", None)
+            self.memory["labels"].clear()
+            self.memory["label"].clear()
 
     @_remembered
     def branches(self, path: int) -> list[Branch]:
@@ -175,8 +176,12 @@ class RatedTree:
             return Counter()
         return Counter(offer.answer for offer in offers_of(source))
 
-    def label(self, offer: Offer, *, brief: bool = False) -> MarkedText:
+    @_remembered
+    def label(self, offer: Offer) -> MarkedText:
         """Marked against greedy and the reference. A sample's begins with its answer's count."""
+        return self._label(offer, brief=False)
+
+    def _label(self, offer: Offer, *, brief: bool) -> MarkedText:
         source = offer.entry
         greedy, reference = self.greedy_at(source), self.reference_words.get(source.depth)
         count = self.answer_counts(source)[offer.answer]
@@ -206,7 +211,7 @@ class RatedTree:
     @_remembered
     def labels(self, branch: Branch) -> list[MarkedText]:
         """One for each hypothesis that the branch takes. Equal ones name their sets."""
-        labels = [self.label(offer, brief=True) for offer in branch.taken]
+        labels = [self._label(offer, brief=True) for offer in branch.taken]
         counts = Counter(label.text for label in labels)
         return [
             joined([MarkedText(f"{offer.within.name}: "), label])

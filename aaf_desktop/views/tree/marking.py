@@ -13,6 +13,7 @@ from aaf_desktop.trees.gold.references import normalised_value
 from aaf_desktop.views.reading.differing import UNSPACED, Span
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}()\[\]{{}}<>=,.;:!?&|/\"]+|\S")
+_LETTER = re.compile(r"[^\W_]")
 _CONTROL = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _NO_BREAK_SPACE = "\u00a0"
 _COMPARED = 6000  # characters; a label shows far fewer, and the Reader compares all
@@ -143,7 +144,7 @@ def label_line(value: str) -> str:
 
 
 def _count_words(tokens: Iterable[str]) -> int:
-    return sum(any(map(str.isalnum, token)) for token in tokens)
+    return len(list(filter(_LETTER.search, tokens)))
 
 
 def _wholly_marked(text: str) -> MarkedText:

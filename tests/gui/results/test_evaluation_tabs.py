@@ -4,6 +4,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from aaf_desktop.gui.loading import open_gold, open_runs
+from aaf_desktop.gui.results.save_plot import SavePlotDialog
 from aaf_desktop.gui.results.weights import WeightsPanel
 from aaf_desktop.ratings.layer_ratings import Term
 from aaf_desktop.ratings.rating import FunctionRating
@@ -304,3 +305,26 @@ def test_in_a_narrow_window_the_texts_give_way_to_the_weights(qtbot, window, ran
     assert not window.run_page.texts.isVisible()
     qtbot.keyClick(window.findChild(WeightsPanel).editors[0].slider, Qt.Key_Escape)
     assert window.run_page.texts.isVisible()
+
+
+def test_a_plot_is_saved_at_a_pages_width_with_the_series_that_were_ticked(
+    qtbot, window, ranks, calm, tmp_path
+):
+    ranks.pane.series.actions()[-1].trigger()
+    last = ranks.pane.content.series[-1]
+    qtbot.waitUntil(lambda: last in ranks.pane.content.shown)
+    qtbot.keyClick(ranks.pane.save_button, Qt.Key_Space)
+    form = window.findChild(SavePlotDialog)
+    calm()
+    narrow = form.preview.pixmap().width()
+    qtbot.keyClick(form.widths, Qt.Key_Down)
+    qtbot.keyClick(form.series, Qt.Key_Home)
+    qtbot.keyClick(form.series, Qt.Key_Space)
+    calm()
+    assert form.preview.pixmap().width() > 2 * narrow
+    qtbot.keyClick(form.go, Qt.Key_Space)
+    choose(window, tmp_path / "ranks.svg")
+    calm()
+    drawing = (tmp_path / "ranks.svg").read_text("utf-8")
+    assert 'width="468pt"' in drawing and f"<!-- {last} -->" in drawing
+    assert f"<!-- {ranks.pane.content.series[0]} -->" not in drawing

@@ -20,7 +20,7 @@ from aaf_desktop.lab.experiments.results import FoldResult, compared, means_of, 
 from aaf_desktop.lab.experiments.splits import Splitter
 from aaf_desktop.lab.experiments.techniques import TECHNIQUES, Technique, TrainingMaterial
 from aaf_desktop.lab.experiments.tool import FROM_CHOICES, FROM_FILES, from_choices, from_files
-from aaf_desktop.views.plots.style import plot_bytes
+from aaf_desktop.views.plots.style import plot_files
 from tests.mutations import damaged
 
 FROZEN = Path(__file__).parents[2] / "frozen" / "experiment-1"
@@ -269,7 +269,7 @@ def test_the_frozen_files_still_give_the_frozen_report():
 def test_a_tool_runs_its_sample_and_its_outcome_can_leave_the_worker(tool):
     outcome = pickle.loads(pickle.dumps(tool.run(**tool.sample)))
     assert {"LinearSVC", "BM25"} <= {row[1] for row in outcome.tables[0].rows}
-    assert b"BM25" in plot_bytes(outcome.plot, "svg")
+    assert b"BM25" in plot_files(outcome.plot, ["svg"])["svg"]
 
 
 def test_chosen_tasks_must_fit_the_chosen_datasets():
