@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 from PySide6.QtGui import QImage
@@ -13,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.gui.application import prepare
+from aaf_desktop.gui.explore.import_dialog import ImportDialog, import_paths
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.parts.plot_view import PlotView
 from aaf_desktop.gui.parts.theme import apply_theme
@@ -31,6 +34,27 @@ def _settle(window: MainWindow) -> None:
         time.sleep(0.005)
         if window.jobs.running or any(view.drawing for view in window.findChildren(PlotView)):
             busy = time.monotonic()
+
+
+def _import_dialog(window: MainWindow) -> ImportDialog:
+    """With a log whose grades lie where only the user can know."""
+    lines = []
+    for a, b in ((17, 26), (48, 35), (59, 14)):
+        sums = [a + b - 10, a + b, a + b]
+        record = {
+            "question": f"What is {a} + {b}?",
+            "completions": [f"Add the tens, then the ones. The sum is {n}." for n in sums],
+            "rewards": [0.31, 0.84, 0.77],
+            "checks": [{"found": str(n), "ok": n == a + b} for n in sums],
+        }
+        lines.append(json.dumps(record) + "\n")
+    Path("sums.jsonl").write_text("".join(lines), "utf-8")
+    dialog = import_paths(window, window.workspace, [Path("sums.jsonl")])
+    _settle(window)
+    dialog.fields.assign("answer", "checks[].found")
+    dialog.fields.assign("correct", "checks[].ok")
+    _settle(window)
+    return dialog
 
 
 def take(app: QApplication) -> None:
@@ -66,6 +90,10 @@ def take(app: QApplication) -> None:
     _settle(window)
     (wizard,) = window.findChildren(Wizard)
     save("wizard", wizard)
+    for other in window.findChildren(Wizard):
+        other.close()
+    with chdir(data_folder()):
+        save("import", _import_dialog(window))
     window.close()
 
 

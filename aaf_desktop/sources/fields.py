@@ -43,6 +43,7 @@ _NAMES_BESIDE_SAMPLES = {
     "text_id": ("task_id", "problem_id", "prompt_id", "example_id", "unique_id"),
     "text": ("prompt", "problem"),
     "correct": ("passed",),
+    "tokens": ("completion_tokens", "output_tokens", "num_tokens"),
     "reference": (*REFERENCE_NAMES, "gt", "expected_answer"),
 }
 KNOWN_COLUMNS = (*FIELDS, "gold", *(name for names in OTHER_NAMES.values() for name in names))
@@ -100,7 +101,8 @@ def columns_of_samples(columns: Collection[str], given: Mapping[str, str]) -> di
     usual = {
         name: column
         for name, names in _NAMES_BESIDE_SAMPLES.items()
-        if proposed[name] in ("", "id") and (column := next((n for n in names if n in free), ""))
+        if proposed.get(name, "") in ("", "id")
+        and (column := next((n for n in names if n in free), ""))
     }
     return usual | named if "value" in usual | named else named
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -68,6 +69,7 @@ _BUILT_IN = (
     lines.FORMAT,
 )
 _GENERAL = (reader.FORMAT, wide.FORMAT, our_table.FORMAT)
+_NUMBERS = re.compile(r"\d+")
 _OTHER_NAMES = {"marian": "moses", "jsonl": "json", "csv": "table", "tsv": "table"}
 _OWN_FILES = {
     "run": ("a run", "It needs no import; aaf convert changes its format."),
@@ -135,8 +137,13 @@ def shard_files(path: Path) -> list[Path]:
         file for file, known in by_file.items() if known and _has_hypotheses(file, known)
     ]
     suffixes = set(map(suffix_of, shards)) - {"", ".txt", ".log"}
-    damaged = [file for file, known in by_file.items() if not known and suffix_of(file) in suffixes]
-    return [*shards, *damaged] or [path]
+    names_of_shards = {_NUMBERS.sub("", file.name) for file in shards}
+    return [
+        file
+        for file, known in by_file.items()
+        if _NUMBERS.sub("", file.name) in names_of_shards
+        or (not known and suffix_of(file) in suffixes)
+    ] or [path]
 
 
 def _holds_runs(folder: Path) -> bool:

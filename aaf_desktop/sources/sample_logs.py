@@ -18,6 +18,7 @@ from aaf_desktop.files.tables.table_files import cell_text, parse_number
 from aaf_desktop.sources.fields import REFERENCE_NAMES
 from aaf_desktop.sources.json_paths import path_name, search
 from aaf_desktop.sources.nested_json.key_names import TEXT_WORDS, key_name, value_at
+from aaf_desktop.sources.nested_json.sample_keys import known_steps
 from aaf_desktop.sources.shards import shared_text
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions
 from aaf_desktop.stores.gold.judgments_file import FROM_COLUMN
@@ -120,10 +121,11 @@ def sample_rows(
 def _samples_of(parts: Sequence[Logged]) -> list[Sample]:
     """A value has one class in its text. Two agents that both end with "Done." may differ."""
     is_graded = any(sample.label for record in parts for sample in record.samples)
-    failed = Sample("", label=Judgment(Verdict.WRONG, "import") if is_graded else None)
-    samples = [sample for record in parts for sample in record.samples or [failed]]
+    samples = [sample for record in parts for sample in record.samples or [Sample("")]]
     verdicts: dict[str, Verdict] = {}
     for number, sample in enumerate(samples):
+        if is_graded and not (sample.value or sample.label):
+            samples[number] = replace(sample, label=label_of(False))
         verdict = sample.label and sample.label.verdict
         if verdict and verdicts.setdefault(sample.value.strip(), verdict) != verdict:
             samples[number] = replace(sample, value=f"{sample.value.strip()} [{number + 1}]")
@@ -204,7 +206,7 @@ def _with_field(sample: Sample, name: str, path: str, given: Any) -> Sample:
 def with_score(sample: Sample, name: str, given: Any) -> Sample:
     """`given` is a number, or a list with one for each step."""
     if isinstance(given, list):
-        steps = list(map(number_of, given))
+        steps = known_steps(list(map(number_of, given)))
         return replace(sample, step_scores={**sample.step_scores, name: steps})
     return replace(sample, scores={**sample.scores, name: number_of(given)})
 

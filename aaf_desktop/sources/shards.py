@@ -40,7 +40,7 @@ def joined_rows(shards: Mapping[Path, HypothesisRows], *, pool: bool) -> Hypothe
         return parts[0]
     for file, part in shards.items():
         if list(part.layers.items()) != list(parts[0].layers.items()):
-            cause = f"{_names([files[0], file])} differ in their layers, or in these layers' scales"
+            cause = f"the files {_names([files[0], file])} differ in their layers or scales"
             raise AafError(cause, remedy="Give them one at a time.")
     ids = _ids_among_all(shards)
     _check_shared_texts(shards, ids, pool=pool)

@@ -13,19 +13,24 @@ import numpy as np
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.ragged import Ints
 from aaf_desktop.exploring.batches.worker import held_notices
-from aaf_desktop.files.decoding import stem_of, stream_text
+from aaf_desktop.files.decoding import reading, stem_of, stream_text
 from aaf_desktop.files.places import runs_folder
 from aaf_desktop.files.tables.workbooks import is_workbook, sheet_titles
 from aaf_desktop.files.writing import file_stem, unused_path
 from aaf_desktop.importing.attaching_gold import with_references
 from aaf_desktop.importing.importer import import_sources
-from aaf_desktop.sources.format_catalog import format_of, formats
+from aaf_desktop.measuring.block_gold import BlockGold
+from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.sources.format_catalog import format_of, formats, shard_files
 from aaf_desktop.sources.references.reference_readers import read_reference_columns
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions
 from aaf_desktop.stores.store import store_at
-from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.dataset import Block, Dataset
+from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS, UNRANKED
 from aaf_desktop.trees.nodes import LayerScale, Trees
+from aaf_desktop.window_state.import_outline import Part, outline
 
 _TREES, _CHILDREN, _NODES = 5, 10, 150  # shown: in all, below a node, and of a tree
 _READ_WHOLE = 2**23  # bytes
@@ -46,12 +51,16 @@ class ImportRequest:
 
 
 class PreviewNode(NamedTuple):
-    """`hidden` counts the children that are left out. `is_right` is None without references."""
+    """`hidden` counts the children that are left out.
+
+    `answer` is "" where it is the whole value. A sample has a named score as its `confidence`.
+    """
 
     value: str
     layer: str
     confidence: float
-    is_right: bool | None
+    answer: str
+    is_right: bool
     children: list[PreviewNode]
     hidden: int
 
@@ -74,6 +83,8 @@ class ImportPreview:
     format: str = ""
     has_subwords: bool = False
     choices: ColumnChoices | None = None
+    outline: Sequence[Part] = ()
+    has_shards: bool = False
     sheets: Sequence[str] = ()
     layers: Sequence[LayerScale] = ()
     trees: Sequence[PreviewTree] = ()
@@ -96,13 +107,15 @@ class ImportPreview:
 def import_to_data_folder(request: ImportRequest, *, progress: Progress = quiet) -> Path:
     """Write a new data set file among the user's runs, and return it."""
     dataset = _with_references(_imported(request, progress), request)
-    first = request.paths[0].resolve()
-    name = stem_of(first)
-    if name in _NAMED_BY_FOLDER:
-        name = f"{first.parent.name}-{name}"
-    target = unused_path(runs_folder() / f"{file_stem(name)}.aafset")
+    target = unused_path(runs_folder() / f"{data_set_name(request)}.aafset")
     store_at(target).add(dataset, progress)
     return target
+
+
+def data_set_name(request: ImportRequest) -> str:
+    first = request.paths[0].resolve()
+    name = stem_of(first)
+    return file_stem(f"{first.parent.name}-{name}" if name in _NAMED_BY_FOLDER else name)
 
 
 def _imported(request: ImportRequest, progress: Progress) -> Dataset:
@@ -128,11 +141,16 @@ def preview_import(request: ImportRequest, *, progress: Progress = quiet) -> Imp
 
 
 def _fill(preview: ImportPreview, request: ImportRequest, progress: Progress) -> None:
-    first = request.paths[0]
+    first, *further = (file for path in request.paths for file in shard_files(path))
+    preview.has_shards = bool(further)
     found = format_of(first, request.options)
     preview.format, preview.has_subwords = found.name, found.has_subwords
     preview.sheets = sheet_titles(first) if is_workbook(first) else ()
-    preview.choices = found.choices(first, request.options) if found.choices else None
+    if found.choices:
+        with reading(first):
+            choices = found.choices(first, request.options)
+        preview.outline = outline(choices.record, takes_paths="records" in choices.proposed)
+        preview.choices = choices._replace(record=None)  # it may be the whole file
     beginning = _beginning(request, found, progress)
     dataset = beginning or _imported(request, progress)
     preview.is_partial = beginning is not None
@@ -155,7 +173,7 @@ def _beginning(request: ImportRequest, found: Format, progress: Progress) -> Dat
     """The first lines of a large source. None if it is small, or they cannot stand alone."""
     first = request.paths[0]
     size = first.stat().st_size * (_GZIP_RATIO if first.suffix.lower() == ".gz" else 1)
-    if size < _READ_WHOLE or not found.can_be_cut or is_workbook(first):
+    if size < _READ_WHOLE or not found.can_be_cut or is_workbook(first) or first.is_dir():
         return None
     options = replace(request.options, format=found.name, texts=None, collection=None)
     with tempfile.TemporaryDirectory() as folder, suppress(AafError):
@@ -175,6 +193,9 @@ def _tree(dataset: Dataset, position: int) -> PreviewTree:
     for node in range(trees.offsets[number], trees.offsets[number + 1]):
         below.setdefault(int(trees.parent[node]), []).append(node)
     room = _NODES
+    right = _right_nodes(dataset, block, np.arange(*trees.offsets[number : number + 2]))
+    named = (score for name, score in trees.scores.items() if name not in (TOKENS, CUT_OFF))
+    first_score = next(named, trees.confidence)
 
     def children_of(parent: int) -> tuple[list[PreviewNode], int]:
         nonlocal room
@@ -187,10 +208,22 @@ def _tree(dataset: Dataset, position: int) -> PreviewTree:
 
     def described(node: int) -> PreviewNode:
         value, layer = trees.values[node], trees.layers[trees.depth[node]]
-        right = dataset.right_values(text_id, layer.name, ends_here=node not in below)
-        is_right = None if right is None else right.get(value, 0) > 0
-        stored = float(trees.confidence[node])
+        (answer,) = trees.answers_of(np.array([node]))
+        stored = float((first_score if layer.scale in UNRANKED else trees.confidence)[node])
         written = -stored if layer.scale == "cost" else stored
-        return PreviewNode(value, layer.name, written, is_right, *children_of(node))
+        return PreviewNode(
+            value,
+            layer.name,
+            written,
+            "" if answer == value else answer or "(none)",
+            node in right,
+            *children_of(node),
+        )
 
     return PreviewTree(text_id, block.words[number], *children_of(-1))
+
+
+def _right_nodes(dataset: Dataset, block: Block, nodes: Ints) -> set[int]:
+    held = block.trees.held_by(nodes, "result", apart=True)
+    worth = BlockGold(dataset, block, Criterion()).grade(held.hypotheses).worth
+    return set(nodes[held.holder[worth[held.row] > 0]].tolist())

@@ -25,6 +25,15 @@ def _span(words, probability):
     return {"text": words, "probability": probability, "start_logit": 1.5, "end_logit": 2.5}
 
 
+def _message(words):
+    return {"id": "msg_1", "type": "message", "content": [{"type": "text", "text": words}]}
+
+
+_VALUES = ["café", "cave"]
+_EPOCHS = [
+    {"id": 1, "epoch": n, "output": {"completion": x}, "scores": {"match": {"value": "C"}}}
+    for n, x in enumerate(_VALUES)
+]
 _TWO = [{"text": "café", "score": -1.5}, {"text": "cave", "score": -2.5}]
 SOURCES = {
     "moses": {
@@ -45,6 +54,27 @@ SOURCES = {
     },
     "squad": {"nbest.json": json_lines({"q": [_span("café", 0.7), _span("cave", 0.3)]})},
     "openai": {"out.jsonl": json_lines(_batch("q", choice("café", -1, -0.5), choice("cave", -2)))},
+    "anthropic": {"out.jsonl": json_lines(*map(_message, _VALUES))},
+    "inspect": {
+        "log.json": json_lines({"status": "success", "eval": {"task": "t"}, "samples": _EPOCHS})
+    },
+    "lm-eval": {
+        "out.jsonl": json_lines({"doc_id": 0, "doc": {}, "target": "x", "resps": [_VALUES]})
+    },
+    "humaneval": {
+        "out.jsonl": json_lines(
+            *({"task_id": "u", "completion": x, "passed": True} for x in _VALUES)
+        )
+    },
+    "evalplus": {
+        "out.json": json_lines(
+            {"eval": {"u": [{"solution": x, "base_status": "pass"} for x in _VALUES]}}
+        )
+    },
+    "qwen": {"out.jsonl": json_lines({"gt": "x", "code": _VALUES, "pred_score": [[1], [2]]})},
+    "systems": {
+        "out.jsonl": json_lines({"id": "u", "gold": "x", **{x: {"solution": x} for x in _VALUES}})
+    },
     "json": {"lists.jsonl": json_lines({"id": "u", "nbest": _TWO}, {"id": "v", "nbest": []})},
     "wide": {"wide.csv": "id,hyp1,score1,hyp2,score2\nu,café,-1.5,cave,-2.5\n"},
     "table": {

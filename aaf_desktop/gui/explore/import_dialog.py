@@ -11,19 +11,30 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QHeaderView, QScrollArea, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QLineEdit,
+    QScrollArea,
+    QSplitter,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import counted, listed, shorten
 from aaf_desktop.gui.explore.fields import Form
 from aaf_desktop.gui.explore.import_fields import ImportFields
+from aaf_desktop.gui.explore.import_record import RecordPanel
 from aaf_desktop.gui.jobs import Job, Work
 from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.parts.dialogs import show_error
 from aaf_desktop.gui.parts.notices import without_option_advice
-from aaf_desktop.gui.parts.widgets import Hinted, column, fit_to_screen, label, row, tooltip
+from aaf_desktop.gui.parts.widgets import Hinted, button, column, fit_to_screen, label, row, tooltip
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.sources.path_kinds import path_kind
+from aaf_desktop.window_state.import_command import import_command
 from aaf_desktop.window_state.import_preview import (
     ImportPreview,
     PreviewNode,
@@ -33,9 +44,11 @@ from aaf_desktop.window_state.import_preview import (
 )
 
 _PAUSE = 350  # milliseconds after a change, so that typing a path starts one preview
-_COLUMNS = ("Text and hypotheses", "Layer", "Confidence", "Reference")
+_COLUMNS = ("Text and hypotheses", "Layer", "Score", "Gold", "Answer")
 _ADVICE = {
     "--column text_id= ": 'If these are different texts, choose "(none)" for text_id at the left.',
+    "--pool": 'If they are samples of one model, choose "Pool" at the left.',
+    "--answer": "Choose the rule for answers at the left.",
     "--column": "Choose it at the left.",
     "--reference-column": "Choose it at the left.",
     "--lines-per-text": "If each line is a hypothesis, say at the left how many a text has.",
@@ -76,6 +89,11 @@ class ImportDialog(Form):
         self.recognised, self.summary = label(f"Reading {names}…", "heading"), label(" ")
         self.notices = label(role="muted")
         self.notices.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.record = RecordPanel()
+        self.record.hide()
+        self.record.assigned.connect(self.fields.assign)
+        self.command = QLineEdit(readOnly=True)
+        self.command.setAccessibleName("The equivalent command")
         self.tree = _preview_tree()
         self._box = Hinted(self.tree)
         self._box.show_hint("The first trees will be shown here.")
@@ -90,6 +108,7 @@ class ImportDialog(Form):
         for field in self.fields.file_fields:
             field.edit.setAcceptDrops(False)  # it would paste the file's URL
         self.fields.references.setFocus()
+        self._show_command()
         self._pause.start(0)
 
     def _lay_out(self) -> None:
@@ -98,12 +117,28 @@ class ImportDialog(Form):
         left.setFixedWidth(unit * 60)
         self._notices_area = _scrolled(self.notices, "How the file was read")
         self._notices_area.hide()
-        right = column(self._box, self._notices_area, grow=self._box)
+        views = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        views.addWidget(self.record)
+        views.addWidget(self._box)
+        views.setSizes([3000, 2000])
+        right = column(views, self._notices_area, grow=views)
         body = row(left, right, grow=right)
         body.setSpacing(12)
-        whole = column(self.recognised, self.summary, body, self.footer(), margin=14, grow=body)
-        self.setLayout(whole)
-        fit_to_screen(self, unit * 175, 640)
+        title = label("Co&mmand", wrap=False)
+        title.setBuddy(self.command)
+        copy = button("Copy", lambda: QApplication.clipboard().setText(self.command.text()))
+        copy.setAutoDefault(False)
+        command = row(title, self.command, copy, grow=self.command)
+        self.setLayout(
+            column(
+                self.recognised, self.summary, body, command, self.footer(), margin=14, grow=body
+            )
+        )
+        fit_to_screen(self, unit * 195, 700)
+
+    def _show_command(self) -> None:
+        """Its end stays in view, where the options are."""
+        self.command.setText(import_command(self.fields.request(self._paths)))
 
     def take_file(self, path: Path) -> None:
         """Its name says whether it holds the texts or a collection; else it is the references."""
@@ -142,6 +177,7 @@ class ImportDialog(Form):
         self._stop()
         self._refusal = None
         self.go.setEnabled(True)
+        self._show_command()
         self._pause.start(_PAUSE)
 
     def _start_preview(self) -> None:
@@ -163,6 +199,12 @@ class ImportDialog(Form):
     def _show_preview(self, preview: ImportPreview) -> None:
         self._stop()
         self.fields.offer_corrections(preview)
+        if preview.choices:
+            chosen = self.fields.columns.chosen()
+            self.record.show_record(preview.outline, preview.choices.proposed, chosen)
+        elif not self.fields.columns.boxes:
+            self.record.hide()
+        self._show_command()
         title = preview.format_titles.get(preview.format)
         verb = "Read as" if self.fields.format.chosen() else "Recognised:"
         self.recognised.setText(f"{verb} {title}" if title else "The format is not recognised")
@@ -174,7 +216,11 @@ class ImportDialog(Form):
             item.setFirstColumnSpanned(True)
             _add_children(item, tree)
         self.tree.expandAll()
-        self.tree.setColumnHidden(_COLUMNS.index("Reference"), not preview.references)
+        has_answers = any(node.answer for tree in preview.trees for node in tree.children)
+        self.tree.setColumnHidden(_COLUMNS.index("Answer"), not has_answers)
+        self.tree.setColumnHidden(
+            _COLUMNS.index("Gold"), not (preview.references or preview.judgments)
+        )
         self._box.show_hint("" if preview.trees or not preview.error else _worded(preview.error))
         self._show_notices(preview.notices)
         self.go.setEnabled(preview.error is None)
@@ -189,7 +235,7 @@ class ImportDialog(Form):
         self.noticed.emit(notices)
         self.notices.setText("\n".join(map(without_option_advice, notices)))
         needed = self.notices.heightForWidth(self._box.width())
-        self._notices_area.setFixedHeight(max(0, min(needed, self.height() // 4)))
+        self._notices_area.setFixedHeight(max(0, min(needed, self.height() // 8)))
         self._notices_area.setVisible(bool(notices))
 
     def _import(self) -> None:
@@ -201,6 +247,7 @@ class ImportDialog(Form):
     def _set_importing(self, is_importing: bool) -> None:
         self._is_importing = is_importing
         self.fields.setEnabled(not is_importing)
+        self.record.setEnabled(not is_importing)
         self.go.setEnabled(not is_importing)
 
     def _imported(self, path: Path) -> None:
@@ -251,6 +298,7 @@ def _preview_tree() -> QTreeWidget:
     header.setStretchLastSection(False)
     header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    header.moveSection(_COLUMNS.index("Answer"), 1)
     return tree
 
 
@@ -277,7 +325,8 @@ def _add_row(parent: QTreeWidgetItem, name: str, *cells: str) -> QTreeWidgetItem
 def _add_children(item: QTreeWidgetItem, parent: PreviewTree | PreviewNode) -> None:
     for node in parent.children:
         confidence = "" if math.isnan(node.confidence) else f"{node.confidence:.4g}"
-        cells = shorten(node.layer, 24), confidence, "✓ equal" if node.is_right else ""
+        mark = "✓ right" if node.is_right else ""
+        cells = shorten(node.layer, 24), confidence, mark, shorten(node.answer, 24)
         _add_children(_add_row(item, node.value or "(empty)", *cells), node)
     if parent.hidden:
         _add_row(item, f"and {parent.hidden:,} more")

@@ -14,8 +14,9 @@ from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.explore.fields import PresetField
 from aaf_desktop.gui.parts.dialogs import PathField
 from aaf_desktop.gui.parts.widgets import check_box, column, label
-from aaf_desktop.sources.source_format import ReadOptions
-from aaf_desktop.trees.hypothesis import SCALES
+from aaf_desktop.metrics.answer_rules import RULE_NAMES
+from aaf_desktop.sources.source_format import ColumnChoices, ReadOptions
+from aaf_desktop.trees.hypothesis import SCALES, UNRANKED
 from aaf_desktop.window_state.import_preview import ImportPreview, ImportRequest
 
 _AUTOMATIC = "automatic"
@@ -31,6 +32,14 @@ def _row_title(text: str) -> QLabel:
     return title
 
 
+def _titled(heading: str, name: str, field: QWidget) -> QWidget:
+    form, group = QFormLayout(), QWidget()
+    form.addRow(title := _row_title(name), field)
+    title.setBuddy(field)
+    group.setLayout(column(label(heading, "strong"), form))
+    return group
+
+
 class _StillBox(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling through the options must not change them."""
@@ -42,8 +51,10 @@ class _Choices(QWidget):
 
     changed = Signal()
 
-    def __init__(self, heading: str, accessible: str) -> None:
+    def __init__(self, heading: str, accessible: str, *, keeps_any: bool = False) -> None:
+        """With `keeps_any`, what was chosen stays even if it is not offered, as a path does."""
         super().__init__()
+        self._keeps_any = keeps_any
         self._accessible, self._form = accessible, QFormLayout()
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.boxes: dict[str, QComboBox] = {}
@@ -61,10 +72,13 @@ class _Choices(QWidget):
             box = self.boxes.get(name) or self._add_box(name)
             first = f"{automatic} ({_AUTOMATIC})" if automatic else _AUTOMATIC
             chosen = box.currentData()
-            if [box.itemText(n) for n in range(1, box.count())] != list(items):
+            offered = dict(items)
+            if chosen and self._keeps_any and chosen not in items.values():
+                offered[chosen] = chosen
+            if [box.itemText(n) for n in range(1, box.count())] != list(offered):
                 box.clear()
                 box.addItem(first)
-                for shown, meant in items.items():
+                for shown, meant in offered.items():
                     box.addItem(shown, meant)
                 box.setCurrentIndex(0 if chosen is None else max(0, box.findData(chosen)))
             elif chosen is None:
@@ -79,6 +93,13 @@ class _Choices(QWidget):
         box.activated.connect(self.changed)
         self._form.addRow(_row_title(shorten(name, 16)), box)
         return box
+
+    def choose(self, name: str, meant: str | None) -> None:
+        """None is "automatic"."""
+        box = self.boxes[name]
+        if meant is not None and box.findData(meant) < 0:
+            box.addItem(meant, meant)
+        box.setCurrentIndex(0 if meant is None else box.findData(meant))
 
     def chosen(self) -> dict[str, str]:
         return {name: box.currentData() for name, box in self.boxes.items() if box.currentIndex()}
@@ -96,16 +117,21 @@ class ImportFields(QWidget):
         self.gold = _Choices("Each layer's column of references", "References for {}")
         self.format = _Choices("Read it in another way", "{}")
         self.sheet = _Choices("Which sheet holds the table", "{}")
-        self.columns = _Choices("Which column or key holds what", "Column for {}")
+        self.columns = _Choices("Which column or key holds what", "Column for {}", keeps_any=True)
+        self.answer = _StillBox(editable=True)
+        self.answer.addItems(["", *RULE_NAMES])
+        self.answer.setAccessibleName("Rule for answers")
+        self.answer.setToolTip("Also regex:PATTERN or module:function")
+        self.answer.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        if edit := self.answer.lineEdit():
+            edit.setPlaceholderText(_AUTOMATIC)
+        self._answers = _titled("Where a value has its answer", "R&ule", self.answer)
+        self.pools = check_box("Pool the files' samples of one text")
         self.joins_subwords = check_box("Join subwords, such as sh@@ ing", True)
         self.lines_per_text = QSpinBox(maximum=1_000_000)
         self.lines_per_text.setSpecialValueText("not given")
         self.lines_per_text.setAccessibleName("Lines per text")
-        self._lines = QWidget()
-        lines = QFormLayout()
-        lines.addRow(title := _row_title("&Per text"), self.lines_per_text)
-        title.setBuddy(self.lines_per_text)
-        self._lines.setLayout(column(label("Lines, if each is a hypothesis", "strong"), lines))
+        self._lines = _titled("Lines, if each is a hypothesis", "&Per text", self.lines_per_text)
         self.preset = PresetField((_AUTOMATIC, _COMBINING))
         self._files = QFormLayout()
         for name, field in zip(
@@ -120,6 +146,8 @@ class ImportFields(QWidget):
         layout = column(
             label("Further files, all optional", "strong"),
             self._files,
+            self.pools,
+            self._answers,
             *self._groups,
             self._lines,
             self.joins_subwords,
@@ -132,6 +160,10 @@ class ImportFields(QWidget):
         self.joins_subwords.hide()
         self._combining.hide()
         self._lines.hide()
+        self._answers.hide()
+        self.pools.hide()
+        self.pools.toggled.connect(self.changed)
+        self.answer.editTextChanged.connect(self.changed)
         self.lines_per_text.valueChanged.connect(self.changed)
         signals = [own.changed for own in self.file_fields] + [own.changed for own in self._groups]
         for signal in (*signals, self.preset.changed, self.joins_subwords.toggled):
@@ -147,6 +179,14 @@ class ImportFields(QWidget):
     def file_fields(self) -> tuple[PathField, ...]:
         return self.references, self.texts, self.collection
 
+    def assign(self, field: str, path: str | None) -> None:
+        """The other paths begin at a record, so they mean nothing once the records are others."""
+        for other in self.columns.boxes if field == "records" else ():
+            self.columns.choose(other, None)
+        self.columns.choose(field, path)
+        self._forget_layers()
+        self.changed.emit()
+
     def _forget_layers(self) -> None:
         self.scales.offer({}, {})
         self.gold.offer({}, {})
@@ -161,6 +201,8 @@ class ImportFields(QWidget):
             keep_subwords=not self.joins_subwords.isChecked(),
             collection=self.collection.path(),
             lines_per_text=self.lines_per_text.value() or None,
+            answer=self.answer.currentText().strip() or None,
+            pool=self.pools.isChecked(),
         )
         preset, budget = self.preset.preset, self.preset.budget
         return ImportRequest(
@@ -171,12 +213,17 @@ class ImportFields(QWidget):
         self.format.offer({"Format": preview.format}, {n: n for n in preview.format_titles})
         sheets = {title: title for title in preview.sheets}
         self.sheet.offer({"Sheet": ""} if len(sheets) > 1 else {}, sheets)
-        names, proposed = preview.choices or ((), {})
+        names, proposed, _ = preview.choices or ColumnChoices((), {})
         fields = dict.fromkeys([*(name for name in _FIRST_FIELDS if name in proposed), *proposed])
-        self.columns.offer(
-            {name: "none" if proposed[name] == "" else proposed[name] or "" for name in fields},
-            {"(none)": "", **{n: n for n in names}},
-        )
+        if preview.choices or not preview.error:  # else they stay, so that a slip can be undone
+            self.columns.offer(
+                {name: "none" if proposed[name] == "" else proposed[name] or "" for name in fields},
+                {"(none)": "", **{n: n for n in names}},
+            )
+        self.pools.setVisible(preview.has_shards and preview.format != "trec")
+        has_samples = any(layer.scale in UNRANKED for layer in preview.layers)
+        if has_samples or "--answer" in ((preview.error and preview.error.remedy) or ""):
+            self._answers.show()
         if layers := preview.layers[:_MOST_LAYERS]:
             self.scales.offer(
                 {layer.name: layer.scale or "none" for layer in layers}, {n: n for n in SCALES}
@@ -194,6 +241,13 @@ class ImportFields(QWidget):
         """Boxes that are made later would otherwise come after the buttons."""
         boxes = [box for group in self._groups for box in group.boxes.values()]
         for first, second in pairwise(
-            [self.collection, *boxes, self.lines_per_text, self.joins_subwords]
+            [
+                self.collection,
+                self.pools,
+                self.answer,
+                *boxes,
+                self.lines_per_text,
+                self.joins_subwords,
+            ]
         ):
             QWidget.setTabOrder(first, second)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import logging
 import math
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from aaf_desktop.basics import limits
-from aaf_desktop.basics.errors import AafError, at_place
+from aaf_desktop.basics.errors import AafError, at_place, suggest
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.words import counted, keyword, listed, natural_key
 from aaf_desktop.files.decoding import check_file_size, decode, first_bytes, suffix_of
@@ -42,6 +44,7 @@ from aaf_desktop.trees.hypothesis_rows import HypothesisRows, with_texts_ordered
 _HEADERS = ("header.json", "_journal/start.json")  # a run that was killed has only the second
 _GRADES = {"c": 1, "p": 0.5, "i": 0, "n": 0, "yes": 1, "true": 1, "no": 0, "false": 0}
 _CUT_OFF = ("max_tokens", "model_length", "length")
+_SCORER = re.compile(r'scores(\.([\w/-]+|"[^"]+"))+')
 _ATTACHED = "attachment://"
 _log = logging.getLogger(__name__)
 
@@ -95,12 +98,14 @@ def _header_and_samples(path: Path) -> tuple[Any, Iterable[PlacedRecord]]:
 
 
 class _Grades:
-    """Reads the first scorer's, as Inspect's own headline figure does."""
+    """Those of the scorer that the user names, or of the first, as in Inspect's headline."""
 
     def __init__(self, header: Any, options: ReadOptions) -> None:
         scorers = objects_in(value_at(header, ("eval", "scorers")))
         self._preferred = scorers[0].get("name") if scorers else None
-        self._is_named = "correct" in map(keyword, options.columns)
+        named = options.column("correct")
+        self._named = named if named and _SCORER.fullmatch(named) else None
+        self._are_replaced = named is not None and not self._named
         self._chosen: tuple[str, ...] | None = None
         self.paths: list[str] = []
 
@@ -114,12 +119,19 @@ class _Grades:
             self.paths.append("scores")
             for key in way:
                 self.paths[-1] = path_to_key(self.paths[-1], key)
-        return ways[0] if ways else None
+        if not self._named or not ways:
+            return next(iter(ways), None)
+        for way, path in zip(ways, self.paths, strict=True):
+            if f"{path}.".replace('"', "").startswith(f"{self._named}.".replace('"', "")):
+                return way
+        raise AafError(
+            f'there is no score "{self._named}"', remedy=suggest(self._named, self.paths)
+        )
 
     def answer_and_label(self, scores: Any) -> tuple[str | None, Judgment | None]:
-        if isinstance(scores, dict) and not self._chosen:
+        if isinstance(scores, dict) and not (self._chosen or self._are_replaced):
             self._chosen = self._choose(scores)
-        if not self._chosen or self._is_named:
+        if not self._chosen:
             return None, None
         answer = value_at(scores, (self._chosen[0], "answer"))
         label = self._label(value_at(scores, self._chosen), "model_graded" in self._chosen[0])
@@ -196,8 +208,13 @@ def _records(
 def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRows:
     header, samples = _header_and_samples(path)
     grades = _Grades(header, options)
-    rows = sample_rows(_records(header, samples, grades, options), options, progress)
-    if len(grades.paths) > 1 and "correct" not in options.columns:
+    records = _records(header, samples, grades, options)
+    named = options.column("correct")
+    if named and _SCORER.fullmatch(named):  # its letters are Inspect's, and read here
+        columns = {name: x for name, x in options.columns.items() if keyword(name) != "correct"}
+        options = replace(options, columns=columns)
+    rows = sample_rows(records, options, progress)
+    if len(grades.paths) > 1 and not named:
         first, *others = grades.paths
         _log.warning("The grades are %s; %s takes another.", first, one_of("correct", others))
     planned = references_in(value_at(header, ("eval", "dataset", "sample_ids")))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import logging
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any
 
 from aaf_desktop.basics.errors import AafError, at_place
 from aaf_desktop.basics.progress import Progress
-from aaf_desktop.basics.words import keyword
+from aaf_desktop.basics.words import keyword, natural_key
 from aaf_desktop.files.json_items import first_record
 from aaf_desktop.files.tables.table_files import cell_text
 from aaf_desktop.sources.fields import one_of
@@ -35,6 +36,7 @@ from aaf_desktop.trees.hypothesis_rows import HypothesisRows
 
 _TASK = re.compile(r"samples_(.+?)(_\d{4}-\d\d-\d\dT[\d.-]+)?\.json")
 _GRADE = re.compile(r"exact_match|math_verify|em|pass@1|(.*_)?acc")
+_YES_OR_NO = ("0", "1", "0.0", "1.0", "false", "true")
 _NO_ANSWER = "[invalid]"
 _log = logging.getLogger(__name__)
 
@@ -53,7 +55,11 @@ def _requests(line: Any) -> list[tuple[str, Any]]:
 
     def items(given: Any) -> list[Any]:
         return (
-            [*given.values()] if isinstance(given, dict) else given if type(given) is list else []
+            [given[key] for key in sorted(given, key=natural_key)]
+            if isinstance(given, dict)
+            else given
+            if type(given) is list
+            else []
         )
 
     pairs = map(items, items(line.get("arguments")))
@@ -91,8 +97,8 @@ def _generations(line: Any) -> tuple[list[Sample], list[str]]:
         references = []  # the target is a program of tests
     if len(values) > 1:
         return list(map(Sample, values)), references
-    grades = (line.get(name) for name in metrics if _GRADE.fullmatch(name))
-    label = label_of(next((grade for grade in grades if grade in (0, 1)), None))
+    grades = (cell_text(line.get(name)).lower() for name in metrics if _GRADE.fullmatch(name))
+    label = label_of(next((grade for grade in grades if grade in _YES_OR_NO), None))
     filtered = line.get("filtered_resps")
     answer = None
     if line.get("filter") != "none" and isinstance(filtered, list) and filtered:
@@ -140,16 +146,22 @@ def _by_accuracy(choices: Sequence[Sample], target: Any, accuracy: Any) -> list[
     return [_greedy(choices) if accuracy else 1 - _greedy(choices)]
 
 
+def _accuracy(record: Logged) -> float | None:
+    with at_place(record.place):
+        accuracy = number_of(record.source.get("acc"))
+    return None if math.isnan(accuracy) else accuracy
+
+
 def _graded(records: Sequence[Logged]) -> Iterator[Logged]:
     """The target "1" may be a position or a choice's words. The file's own `acc` tells which."""
 
     def right_in(record: Logged, reading: _RightChoices) -> list[int]:
-        return reading(record.samples, record.source.get("target"), record.source.get("acc"))
+        return reading(record.samples, record.source.get("target"), _accuracy(record))
 
     def fits(reading: _RightChoices) -> bool:
         rights = [right_in(record, reading) for record in records]
         return sum(map(bool, rights)) * 2 > len(records) and all(
-            record.source.get("acc") in (None, _greedy(record.samples) in right)
+            _accuracy(record) in (None, _greedy(record.samples) in right)
             for record, right in zip(records, rights, strict=True)
         )
 

@@ -297,7 +297,9 @@ def _further_columns(
             _log.warning(
                 'The column "%s" is not taken as gold; --column %s=%s does.', name, field, name
             )
-        if is_constant:
+        if name == TOKENS and numbers is not None:
+            scores[name] = numbers
+        elif is_constant:
             columns[name] = [spellings[n] for n in of_text.tolist()]
         elif name in REFERENCE_NAMES:  # as a score, it would let a rating know the truth
             continue
@@ -326,7 +328,7 @@ def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
         record = next(json_records(path, options), ("", {}))[1]
         names, fields = list(map(keyword, record)), fields | {"records": ""}
     proposed = proposed_columns(names) | columns_of_samples(names, {})
-    return ColumnChoices(names, proposed | fields, record)
+    return ColumnChoices(names, fields | proposed, record)
 
 
 FORMAT = Format(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import chain
 
 from aaf_desktop.basics import limits
@@ -12,7 +13,7 @@ from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.words import keyword
 from aaf_desktop.sources.fields import SAMPLE_NAMES, one_of
 from aaf_desktop.sources.given_ranks import overall_score
-from aaf_desktop.sources.json_paths import is_expression, names_in, path_name
+from aaf_desktop.sources.json_paths import is_expression, names_in, path_name, path_to_key
 from aaf_desktop.sources.nested_json import key_names, sample_keys
 from aaf_desktop.sources.nested_json.candidates import (
     children_list,
@@ -78,6 +79,24 @@ class JsonLayer:
             scored = ", ".join(["samples", *named])
         value = "" if self.value == ("value",) else f"value {'.'.join(self.value)}, "
         return f'"{self.source}" as {"a tree" if self.deeper else self.name} ({value}{scored})'
+
+    def paths(self, fields: Fields) -> dict[str, str]:
+        """From the record, whose `fields` these are, to the keys that are certain."""
+        confidence = self.scores.get(self.confidence or "") if self.is_settled else None
+        keys = {"value": self.value, "answer": self.answer, "correct": self.label}
+        keys |= {"tokens": self.tokens, "rank": self.rank, "confidence": confidence}
+        beside = {path[-1:]: path for path in self.source.parallel}
+        lists = [items for items in fields.get(self.source.path, ()) if isinstance(items, list)]
+        has_objects = any(isinstance(item, dict) for items in lists for item in items)
+        start, paths = reduce(path_to_key, self.source.path, ""), {}
+        for name, key in keys.items():
+            if key and key in beside:
+                paths[name] = reduce(path_to_key, beside[key], "")
+            elif key and has_objects and key != TOKEN_SUM:
+                paths[name] = reduce(path_to_key, key, f"{start}[]")
+            elif name == "value":
+                paths[name] = start
+        return paths
 
 
 def all_layers(layers: Iterable[JsonLayer]) -> list[JsonLayer]:

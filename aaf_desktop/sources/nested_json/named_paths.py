@@ -74,11 +74,14 @@ def located(
     else:
         inner = lists[0] if len(lists) == 1 and not rest else path if lists else rest
     items = sampled_items(source, holders)
-    if not is_expression(inner) and named_key(fields_of(items), inner):
+    if named_key(fields_of(items), inner):
         return source, inner
     if is_expression(inner) and any(search(inner, item) is not None for item in items):
         return replace(source, within=(*source.within, inner)), path_name(inner)
     beside = path if lists[:1] == layers else inner
-    if len(way) == 1 and any(isinstance(search(beside, holder), list) for holder in holders):
-        return replace(source, beside=(*source.beside, beside)), path_name(beside)
-    return source, ""
+    with_list = (holder for holder in holders if isinstance(search(beside, holder), list))
+    if len(way) > 1 or (first := next(with_list, None)) is None:
+        return source, ""
+    source = replace(source, beside=(*source.beside, beside))
+    source.items(first)  # refuses a list of another length
+    return source, path_name(beside)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
 
@@ -34,6 +34,7 @@ from aaf_desktop.sources.fields import (
     is_cost,
 )
 from aaf_desktop.sources.given_ranks import settled_confidence
+from aaf_desktop.sources.json_paths import path_to_key
 from aaf_desktop.sources.nested_json import key_names, sample_keys
 from aaf_desktop.sources.nested_json.key_names import KeyPath, key_name, singular, value_at
 from aaf_desktop.sources.nested_json.layer_choice import (
@@ -48,6 +49,7 @@ from aaf_desktop.sources.nested_json.lists import (
     JsonList,
     Node,
     fields_of,
+    has_scores,
     hypothesis_lists,
     lists_in,
     named_key,
@@ -232,6 +234,14 @@ class _RecordReader:
         chosen = ", ".join(map(str, [self._keys, *all_layers(self._layers)]))
         return chosen + (f", but not {quoted_keys(self._passed_over)}" * bool(self._passed_over))
 
+    def paths(self) -> dict[str, str]:
+        """Where it takes each field from, as a user would name it. Layers below have their own."""
+        keys = self._keys
+        of_text = {"text_id": keys.id, "text": keys.words, "reference": keys.references}
+        paths = {name: reduce(path_to_key, way, "") for name, way in of_text.items() if way}
+        layers = all_layers(self._layers)
+        return paths | (layers[0].paths(self._fields) if len(layers) == 1 else {})
+
     def read(self, records: Iterable[PlacedRecord], progress: Progress) -> None:
         for number, (place, record) in enumerate(records, 1):
             if self._layers:
@@ -362,7 +372,8 @@ def _steps(item: Node, path: KeyPath) -> list[float]:
     given = value_at(item, path)
     if given is None:
         return []
-    return [_number(step, path) for step in (given if isinstance(given, list) else [given])]
+    steps = given if isinstance(given, list) else [given]
+    return sample_keys.known_steps([_number(step, path) for step in steps])
 
 
 def _number(given: object, path: KeyPath) -> float:
@@ -390,6 +401,10 @@ def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
     names: dict[str, None] = {}
     nodes = [record for _, record in islice(json_records(path, options), 20)]
     first = next(iter(nodes), None)
+    proposed: dict[str, str | None] = dict.fromkeys(_FIELDS)
+    with suppress(AafError):  # reading the file says what is unclear
+        given, completed = as_keys(_corrections(options))
+        proposed |= _RecordReader(list(map(completed, nodes)), given, options.scales).paths()
     for _ in range(4):
         fields = fields_of(nodes)
         lists = lists_in(nodes, fields)
@@ -398,15 +413,21 @@ def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
         for own in (own for own in lists if key_names.may_hold_hypotheses(own.path)):
             with suppress(AafError):
                 nodes += [item for node in above[:20] for item in own.items(node)]
-    return ColumnChoices(list(names)[:200], dict.fromkeys(_FIELDS), first)
+    return ColumnChoices(list(names)[:200], proposed, first)
 
 
 def has_hypotheses(path: Path) -> bool:
     """Whether its records list rivals, as settings and references do not."""
-    first = [record for _, record in islice(json_records(path, ReadOptions()), 20)]
-    is_lines = suffix_of(path) != ".json"
-    lists = [(source, record) for record in first for source in hypothesis_lists(record)]
-    return any(is_lines or len(source.items(record)) > 1 for source, record in lists)
+    for _, record in islice(json_records(path, ReadOptions()), 20):
+        for source in hypothesis_lists(record):
+            key = source.path[-1]
+            is_named = singular(key) in key_names.LISTS or sample_keys.names_samples(key)
+            is_plain_map = OWN_KEY in record and len(record) == 2
+            if suffix_of(path) != ".json" or (is_named and not is_plain_map):
+                return True
+            if has_scores(source.items(record)):
+                return True
+    return False
 
 
 FORMAT = Format(

@@ -14,6 +14,7 @@ from aaf_desktop.sources.json_paths import search
 from aaf_desktop.sources.nested_json import key_names
 from aaf_desktop.sources.nested_json.key_names import key_name, singular
 from aaf_desktop.sources.nested_json.lists import Node, hypothesis_lists
+from aaf_desktop.sources.nested_json.sample_keys import names_samples
 from aaf_desktop.sources.source_format import ReadOptions, UnknownFormat
 
 PlacedRecord = tuple[str, Node]
@@ -135,7 +136,7 @@ def _is_record(item: Any, lies_in_record: bool) -> bool:
 
 def _maps_ids(document: Node) -> bool:
     known = {*key_names.LISTS, *map(singular, key_names.CHILDREN), "tree", "root", "score"}
-    if any(singular(key) in known for key in islice(document, 5)):
+    if any(singular(key) in known or names_samples(key) for key in islice(document, 5)):
         return False
     return all(isinstance(value, dict | list) or value is None for value in document.values())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -25,6 +26,7 @@ REFERENCES = ("gt", "expected_answer", "answer")
 
 _LISTS = (*SAMPLE_NAMES, "solution", "attempt", "ys")
 _GRADES = ("label", "passed", "score", "grade", "correctness")
+_DIGITS = re.compile(r"[-+−]?\.?\d")
 _PER_TOKEN = re.compile(r"token|word|logprob|log_prob|logit")
 
 
@@ -45,15 +47,22 @@ def are_step_scores(key: str, values: Sequence[Any]) -> bool:
     return (
         is_named_as_score(key)
         and not _PER_TOKEN.search(key_name(key))
-        and all(isinstance(steps, list) and all(map(is_number, steps)) for steps in values)
+        and all(isinstance(steps, list) for steps in values)
+        and not any(isinstance(step, list | dict | bool) for steps in values for step in steps)
+        and any(is_number(x) or _DIGITS.match(x or "") for steps in values for x in steps)
     )
+
+
+def known_steps(scores: Sequence[float]) -> list[float]:
+    """An unknown step has no say in the least score. If it is the last, the result is unknown."""
+    return [score for score in scores[:-1] if not math.isnan(score)] + list(scores[-1:])
 
 
 def step_score_keys(fields: Mapping[KeyPath, Sequence[Any]]) -> dict[str, KeyPath]:
     return {
         key_name(path[-1]): path
         for path, values in fields.items()
-        if any(values) and are_step_scores(path[-1], values)
+        if are_step_scores(path[-1], values)
     }
 
 

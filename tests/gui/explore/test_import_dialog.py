@@ -1,12 +1,17 @@
+import json
+import shlex
+
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from aaf_desktop import open_dataset
 from aaf_desktop.files.places import SAMPLES, runs_folder
 from aaf_desktop.gui.explore.import_dialog import import_paths
 from aaf_desktop.window_state import import_preview
 from aaf_desktop.window_state.import_preview import ImportRequest, preview_import
-from tests.gui.driving import dialog, drop, press, settle, type_text, wait_until
-from tests.sources.samples import write_source
+from tests.gui.driving import click, click_item, dialog, drop, press, settle, type_text, wait_until
+from tests.sources.samples import json_lines, write_source
 
 
 def focused():
@@ -39,7 +44,7 @@ def test_a_dropped_folder_with_its_references_needs_one_enter(window, tmp_path):
     drop(window, write_source(tmp_path / "decoded", "espnet"), tmp_path / "right.txt")
     form = previewed()
     assert form.recognised.text() == "Recognised: ESPnet's decoding folder"
-    assert shown(form) == [["café", "speech", "-1.5", ""], ["cave", "speech", "-2.5", "✓ equal"]]
+    assert shown(form) == [["café", "speech", "-1.5", ""], ["cave", "speech", "-2.5", "✓ right"]]
     assert form.fields.scales.boxes["speech"].currentText() == "log-probability (automatic)"
     assert form.minimumSizeHint().width() < 940 and form.minimumSizeHint().height() < 490
     dataset = imported(window)
@@ -160,5 +165,68 @@ def test_a_records_own_reference_is_chosen_from_the_keyboard(window, tmp_path):
     window.commands.open_paths([tmp_path / "l.jsonl"])
     previewed().fields.columns.boxes["reference"].setFocus()
     type_text("solution")
-    assert [row[3] for row in shown(previewed())] == ["", "✓ equal"]
+    assert [row[3] for row in shown(previewed())] == ["", "✓ right"]
     assert imported(window).references.layers == {"hyp": {"u": {"b": 1}}}
+
+
+def part(form, key):
+    (item,) = form.record.tree.findItems(key, Qt.MatchFlag.MatchRecursive)
+    return item
+
+
+def test_a_records_parts_are_assigned_by_click_and_key_and_the_command_does_the_same(
+    window, aaf, tmp_path, monkeypatch
+):
+    tries = [{"de": "so 8", "en": "8", "ok": 0}, {"de": "so 7", "en": "7", "ok": 1}]
+    source = tmp_path / "my log.jsonl"
+    source.write_text(json_lines(*({"id": name, "tries": tries} for name in "uv")))
+    window.commands.open_paths([source])
+    form = previewed()
+    assert (part(form, "de").text(1), form.go.isEnabled()) == ("so 8 | so 7", False)
+    click_item(form.record.tree, form.record.tree.indexFromItem(part(form, "de")))
+    click(form.record.buttons["value"])
+    assert {row[0] for row in shown(previewed())} == {"so 8", "so 7"}
+    assert [part(form, key).text(2) for key in ("id", "ok")] == ["id", "score"]
+    form.record.tree.setFocus()
+    press(window, "Down", "A", "Down", "S", "S", "G")
+    previewed()
+    assert [part(form, key).text(2) for key in ("de", "en", "ok")] == ["value", "answer", "grade"]
+    assert [row[3] for row in shown(form)] == ["", "✓ right"]
+    command = shlex.split(form.command.text())
+    dataset = imported(window)
+    monkeypatch.chdir(tmp_path)
+    assert aaf(*command[1:]).code == 0
+    by_command = open_dataset(command[-1])
+    assert by_command.judgments.by_text == dataset.judgments.by_text
+    assert list(by_command.blocks[0].trees.answers) == ["8", "7", "8", "7"]
+
+
+def test_the_records_are_pointed_out_in_a_file_that_hides_them(window, tmp_path):
+    asked = [{"id": name, "hyps": ["a", "b"]} for name in "uv"]
+    (tmp_path / "l.json").write_text(json.dumps({"name": "x", "log": {"day": 1, "asked": asked}}))
+    window.commands.open_paths([tmp_path / "l.json"])
+    form = previewed()
+    click_item(form.record.tree, form.record.tree.indexFromItem(part(form, "asked")))
+    press(window, "C")
+    assert "records=log.asked" in previewed().command.text()
+    assert imported(window).ids == ["u", "v"]
+
+
+def test_files_that_share_a_text_are_pooled_from_the_keyboard(window, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(json_lines({"id": "u", "completions": [name]}))
+    window.commands.open_paths([tmp_path / "a.jsonl", tmp_path / "b.jsonl"])
+    form = previewed()
+    assert not form.go.isEnabled()
+    form.fields.pools.setFocus()
+    press(window, "Space")
+    assert [row[0] for row in shown(previewed())] == ["a", "b"]
+
+
+def test_the_rule_for_answers_is_typed_in(window, tmp_path):
+    record = {"id": "u", "completions": ["I pick <red> here", "<blue>, I say"], "target": "blue"}
+    (tmp_path / "l.jsonl").write_text(json_lines(record))
+    window.commands.open_paths([tmp_path / "l.jsonl"])
+    previewed().fields.answer.setFocus()
+    type_text("regex:<(.+)>")
+    assert [row[3] for row in shown(previewed())] == ["", "✓ right"]
