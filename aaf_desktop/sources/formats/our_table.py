@@ -51,7 +51,7 @@ from aaf_desktop.stores.gold.judgments_file import FROM_COLUMN
 from aaf_desktop.trees.builder import Interner
 from aaf_desktop.trees.gold.judgments import Judgment
 from aaf_desktop.trees.gold.references import References
-from aaf_desktop.trees.hypothesis import TOKENS, Scale
+from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS, Scale
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows, Mention, check_text_count
 from aaf_desktop.trees.text_ids import unused_text_id
 
@@ -297,7 +297,7 @@ def _further_columns(
             _log.warning(
                 'The column "%s" is not taken as gold; --column %s=%s does.', name, field, name
             )
-        if name == TOKENS and numbers is not None:
+        if name in (TOKENS, CUT_OFF) and numbers is not None:
             scores[name] = numbers
         elif is_constant:
             columns[name] = [spellings[n] for n in of_text.tolist()]
