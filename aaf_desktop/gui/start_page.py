@@ -32,7 +32,7 @@ SAMPLE_TITLES = {
     SAMPLES / "sample.aafstudy": ("A five-minute study", "See what your participants will see"),
 }
 _STEPS = (
-    ("1  Bring alternatives", "Open n-best lists, rankings or search trees, or explore a text."),
+    ("1  Bring alternatives", "Open samples, n-best lists, rankings or trees, or explore a text."),
     ("2  Say what is right", "Add references, judge them yourself, or ask people in a study."),
     ("3  Read the answer", "See if alternatives help, and which stage loses the right one."),
 )

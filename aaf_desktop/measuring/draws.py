@@ -51,6 +51,8 @@ def measure_samples(
     trees, sizes = block.trees, drawing.sizes
     offsets = trees.path_offsets
 
+    is_unjudged = graded.classes.unjudged > 0 if graded.classes else False
+
     def total(score: str) -> Floats:
         per_node = np.nan_to_num(trees.scores.get(score, np.zeros(len(trees.parent))))
         return np.bincount(trees.tree, per_node, len(trees)).astype(np.float64)
@@ -59,7 +61,9 @@ def measure_samples(
         return _best_of_draws(offsets, order, graded.counts, sizes) if sizes else {}
 
     return Samples(
+        drawn=count_groups(offsets, trees.choosable),
         unanswered=count_groups(offsets, trees.lack_answers(graded.result) & trees.choosable),
+        unjudged=count_groups(offsets, is_unjudged & trees.choosable),
         cut_off=total(CUT_OFF),
         tokens=total(TOKENS),
         pass_at=by_best(np.where(trees.choosable, graded.merit, -np.inf)),

@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from aaf_desktop.basics.progress import Progress, quiet
-from aaf_desktop.basics.ragged import count_groups
 from aaf_desktop.measuring.draws import NO_DRAWS, Drawing, measure_samples
 from aaf_desktop.measuring.outcomes import Outcomes, Picks, Ranks, joined_rows, only_rows, with_rows
 from aaf_desktop.measuring.picking import PathPicker
@@ -167,7 +166,7 @@ class _Measuring:
             ratings=self.ratings,
             judged=graded.judged & ~withheld,
             failed=trees.failed,
-            candidates=count_groups(trees.path_offsets, trees.choosable),
+            candidates=picker.candidate_counts,
             recall=recall,
             greedy=greedy,
             best=best,

@@ -62,12 +62,14 @@ class Ranks(NamedTuple):
 
 
 class Samples(NamedTuple):
-    """What each run's samples lack and have spent, and by k the counts that k of them would give.
+    """Each run's samples, what they lack and have spent, and by k the counts that k would give.
 
     Those are of the best sample, of the vote, and of the highest by each named score.
     """
 
+    drawn: Ints
     unanswered: Ints
+    unjudged: Ints
     cut_off: Floats
     tokens: Floats
     pass_at: Mapping[int, Floats]
@@ -82,6 +84,7 @@ class Outcomes(NamedTuple):
     `failed` if the system gave nothing for its text.
 
     `candidates` counts the paths that a rating could choose, and `best` is the best of them.
+    Samples with one answer count once.
     `recall` is the share of what is correct that some path finds. `lost_in` is the layer in which
     greedy leaves the last of the best paths, or a `Loss`. `best_at` has the counts of the best
     among the first rating's first k paths. `sought` counts the paths that the `ranks` look for, and

@@ -104,8 +104,25 @@ class PathPicker:
     @cached_property
     def _candidates(self) -> tuple[Ints, Ints]:
         """A pruned path is last under every rating, so ranking it would flatter them all."""
-        choosable = self._trees.choosable
-        return np.flatnonzero(choosable), kept_offsets(self._offsets, choosable)
+        kept = self._trees.choosable
+        if self._first_alike is not None:
+            kept = kept & (self._first_alike == np.arange(len(kept)))
+        return np.flatnonzero(kept), kept_offsets(self._offsets, kept)
+
+    @property
+    def candidate_counts(self) -> Ints:
+        return np.diff(self._candidates[1])
+
+    @cached_property
+    def _first_alike(self) -> Ints | None:
+        """For each sample, the first with its answer and its merit. Ranks count them as one, or a
+        random order would win by reaching one of many right samples early."""
+        trees = self._trees
+        if len(trees.layers) > 1 or not trees.is_unranked:
+            return None
+        answers, merits = trees.answers_of(self.graded.result), self.graded.merit.tolist()
+        kinds = zip(trees.path_tree.tolist(), answers, merits, strict=True)
+        return np.array(list(map({}.setdefault, kinds, range(len(answers)))))
 
     @cached_property
     def _sought_paths(self) -> list[Ints]:
@@ -122,6 +139,9 @@ class PathPicker:
 
     def ranks(self, rating: Rating, ratings: Floats) -> Ranks:
         candidates, offsets = self._candidates
+        if self._first_alike is not None:  # an answer stands where its best rated sample does
+            ratings = ratings.copy()
+            np.maximum.at(ratings, self._first_alike, ratings.copy())
         order = RatingOrder(offsets, ratings[candidates])
         kind, run = np.nonzero(self.sought.T)
         ranked = order.best_of(

@@ -64,12 +64,16 @@ def sample_sentences(diagnosis: Diagnosis) -> Iterator[str]:
         noun = "result"
     else:
         noun = "sample"
-        if diagnosis.pass_at:
+        if len(diagnosis.pass_at) > 1:
             average = diagnosis.criterion.metric.text(diagnosis.pass_at[1])
-            yield f"Greedy is the first sample; one drawn at random gives {average}."
+            bound = "at least " if totals.unjudged else ""
+            yield f"Greedy is the first sample; one drawn at random gives {bound}{average}."
+            if totals.unjudged:
+                unjudged = counted(totals.unjudged, "unjudged sample")
+                yield f"The curves count {unjudged} as wrong, and so are lower bounds."
     if totals.unanswered:
-        subject = counted(totals.unanswered, f"{noun} has", f"{noun}s have")
-        yield f"Of {totals.samples:,}, {subject} no answer, which is wrong and does not vote."
+        share = f"{totals.unanswered:,} of {counted(totals.samples, noun)}"
+        yield f"There is no answer in {share}, which counts as wrong and has no vote."
     if totals.cut_off:
         yield f"A limit cut off {counted(totals.cut_off, noun)}."
     if totals.tokens:

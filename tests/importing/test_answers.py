@@ -124,13 +124,20 @@ def test_samples_with_one_answer_keep_grades_that_differ():
     assert (diagnosis.greedy, diagnosis.pass_at[1]) == (0, 0.5)
 
 
+def test_curves_over_unjudged_samples_are_called_lower_bounds():
+    marks = ("yes", "", "")
+    rows = [x | {"correct": m} for x, m in zip(rows_of(texts={"a": "778"}), marks, strict=True)]
+    said = str(diagnose(rows))
+    assert "gives at least 66.7 %" in said and "count 1 unjudged sample as wrong" in said
+
+
 def test_samples_without_an_answer_are_counted_are_wrong_and_do_not_vote():
     rows = rows_of(texts={"a": ["", "", "7"], "b": ["", "", ""]}, scale="sample")
     diagnosis = diagnose(rows, {"a": "7", "b": "5"})
     assert figures(diagnosis) == (0, 0.5, 0.5)
     assert diagnosis.pass_at[1] == pytest.approx(1 / 6)
     assert diagnosis.vote_at[2] == pytest.approx(1 / 3, abs=0.04)
-    assert "5 samples have no answer" in str(diagnosis)
+    assert "no answer in 5 of 6 samples" in str(diagnosis)
 
 
 def test_mathematics_is_equal_by_default_and_its_spelling_does_not_tell_the_truth():

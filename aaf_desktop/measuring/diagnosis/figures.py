@@ -61,10 +61,11 @@ class Stage(NamedTuple):
 
 
 class SampleTotals(NamedTuple):
-    """How many samples there are, how many lack an answer or were cut off, and their tokens."""
+    """How many samples there are, lack an answer or a class, or were cut off; and their tokens."""
 
     samples: int
     unanswered: int
+    unjudged: int
     cut_off: int
     tokens: int
 
@@ -302,7 +303,13 @@ class Diagnosis:
     @cached_property
     def sample_totals(self) -> SampleTotals:
         samples = self.outcomes.samples
-        columns = self.outcomes.candidates, samples.unanswered, samples.cut_off, samples.tokens
+        columns = (
+            samples.drawn,
+            samples.unanswered,
+            samples.unjudged,
+            samples.cut_off,
+            samples.tokens,
+        )
         return SampleTotals(*(round(column[self.counted].sum()) for column in columns))
 
     @cached_property
