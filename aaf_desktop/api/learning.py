@@ -25,6 +25,7 @@ def learn(
     references: GivenReferences | None = None,
     *,
     gold: GivenGold | None = None,
+    answer: str | None = None,
     layer: str | int | None = None,
     metric: GivenMetric | None = None,
     group: str | None = None,
@@ -44,7 +45,7 @@ def learn(
     one fold.
     """
     check_rating_name(name)
-    opened = open_dataset(data, progress=progress)
+    opened = open_dataset(data, answer=answer, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
     dataset = one_run_per_text(judged, strategy)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)

@@ -135,7 +135,7 @@ def _in_order(block: Block, figures: dict[str, float]) -> Block:
     trees = block.trees
     place = {x: n for n, x in enumerate(sorted(figures, key=figures.__getitem__, reverse=True))}
     places = [place[system] for system in trees.descriptions_of(trees.leaves)]
-    nodes = trees.leaves[np.lexsort((places, trees.path_tree))]
+    nodes = trees.leaves[np.lexsort((np.array(places), trees.path_tree))]
     if (np.diff(nodes) == 1).all():
         return block
     values, answers = trees.values_of(nodes), trees.answers_of(nodes)

@@ -122,7 +122,8 @@ class PathPicker:
             return None
         answers, merits = trees.answers_of(self.graded.result), self.graded.merit.tolist()
         kinds = zip(trees.path_tree.tolist(), answers, merits, strict=True)
-        return np.array(list(map({}.setdefault, kinds, range(len(answers)))))
+        firsts: dict[tuple[int, str, float], int] = {}
+        return np.array([firsts.setdefault(kind, path) for path, kind in enumerate(kinds)])
 
     @cached_property
     def _sought_paths(self) -> list[Ints]:

@@ -3,6 +3,7 @@
 import itertools
 import math
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -100,6 +101,14 @@ def test_answers_are_stored_so_that_opening_runs_no_code(tmp_path, monkeypatch, 
     assert open_dataset(tmp_path / store)["a"].path(0).result == [["Well, that is x7"]]
 
 
+def test_the_frozen_samples_open_whole():
+    data = open_dataset(Path(__file__).parents[1] / "frozen" / "dataset-2-samples.aafset")
+    diagnosis = diagnose(data)
+    assert figures(diagnosis) == FIGURES
+    assert diagnosis.sample_totals.tokens == 66
+    assert data["a"].path(2).result == [["In short, this is \\boxed{8}"]]
+
+
 def graded_by_their_file():
     """The file's extraction and grade are wrong for the first sample."""
     collector = RowCollector()
@@ -125,10 +134,10 @@ def test_samples_with_one_answer_keep_grades_that_differ():
 
 
 def test_curves_over_unjudged_samples_are_called_lower_bounds():
-    marks = ("yes", "", "")
+    marks = ("no", "", "")
     rows = [x | {"correct": m} for x, m in zip(rows_of(texts={"a": "778"}), marks, strict=True)]
     said = str(diagnose(rows))
-    assert "gives at least 66.7 %" in said and "count 1 unjudged sample as wrong" in said
+    assert "gives at least 0.0 %" in said and "count 1 unjudged sample as wrong" in said
 
 
 def test_samples_without_an_answer_are_counted_are_wrong_and_do_not_vote():

@@ -72,7 +72,7 @@ class CurvesChart(Chart):
             for point in points:
                 painter.drawEllipse(point, 0.18 * line, 0.18 * line)
         ends = sorted((y_of(curve.values[-1]), n) for n, curve in enumerate(self.lines))
-        top = -line
+        top = -float(line)
         for y, number in ends:
             top = max(y - line / 2, top + line)  # names of lines that end close must not overlap
             curve, room = self.lines[number], QRectF(plot.right() + 2, top, 0, line)
