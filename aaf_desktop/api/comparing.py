@@ -29,6 +29,7 @@ from aaf_desktop.metrics.metric_catalog import GivenMetric
 from aaf_desktop.ratings.rating_catalog import default_rating
 from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating, rating_list
 from aaf_desktop.trees.dataset import Dataset, failed_block
+from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.trees.gold.judgments import combined
 from aaf_desktop.trees.gold.references import References
 from aaf_desktop.views.conclusion import cautions
@@ -62,8 +63,9 @@ def compare(
 
     Either may be a file of `id words` lines.
     Each chooses by its own rating, unless `ratings` names one for both, or a pair for A and B.
-    Without `references` or `gold`, both are measured against the gold that either holds. A text
-    that only one has counts as wrong for the other, unless the comparison is `shared_only`.
+    Without `references` or `gold`, both are measured against the gold that either holds, A's
+    first. A text that only one has counts as wrong for the other, unless they are compared on
+    the `shared_only`.
     """
     names = names or system_names(a, b)
     pair = rating_list(ratings)
@@ -79,7 +81,9 @@ def compare(
         raise AafError(
             f'the two share no text: their ids read "{first.ids[0]}" and "{second.ids[0]}"'
         )
-    datasets = [_with_texts_of(second, first), _with_texts_of(first, second)]
+    if selection := first.selection:
+        second = second.select(first.ids, selection.title, is_biased=selection.is_biased)
+    datasets = [_with_texts_of(second, first), _with_texts_of(first, _under_gold_of(first, second))]
     outcomes: list[Outcomes] = []
     for side, (dataset, rating) in enumerate(zip(datasets, (pair[0], pair[-1]), strict=True)):
         wanted = outcomes[0].criterion.metric if outcomes else metric
@@ -103,14 +107,33 @@ def system_names(a: object, b: object) -> tuple[str, str]:
     return "A", "B"
 
 
-def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
-    """With the other's gold where it has none, and a failure for each text that it lacks.
+def _under_gold_of(first: Dataset, second: Dataset) -> Dataset:
+    """Where their gold differs, as after a correction, the first's holds for both.
 
-    The other's last layer stands for its last.
+    Each side spells its extracted answers in its own way, so those differ without meaning it.
     """
+    has_answers = bool(second.typical_block.trees.answers)
+    if not second.has_gold or (has_answers and not count_corrected(first.references, first.ids)):
+        return second
+    judged = [first.judgments] if len(first.layers) == len(second.layers) else []
+    overruled = replace(
+        second,
+        judgments=combined([second.judgments, *judged]),
+        references=second.references.updated(_references_for(second, first)),
+    )
+    return with_references_answered(overruled) if has_answers else overruled
+
+
+def _references_for(dataset: Dataset, other: Dataset) -> References:
+    """The other's, whose last layer stands for the data set's last."""
     layers = dict(other.references.layers)
-    if other.layers[-1] in layers:
-        layers.setdefault(dataset.layers[-1], layers[other.layers[-1]])
+    if other.layers[-1] in layers and dataset.layers[-1] not in other.layers:
+        layers[dataset.layers[-1]] = layers[other.layers[-1]]
+    return References(layers)
+
+
+def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
+    """With the other's gold where it has none, and a failure for each text that it lacks."""
     judged = [other.judgments] if len(other.layers) == len(dataset.layers) else []
     blocks = list(dataset.blocks)
     if lacking := [n for n, text_id in enumerate(other.ids) if text_id not in dataset]:
@@ -123,7 +146,7 @@ def _with_texts_of(other: Dataset, dataset: Dataset) -> Dataset:
         dataset,
         blocks=blocks,
         judgments=combined([*judged, dataset.judgments]),
-        references=References(layers).updated(dataset.references),
+        references=_references_for(dataset, other).updated(dataset.references),
     )
     # The other may spell equal answers differently.
     is_borrowed = other.references and not dataset.has_gold

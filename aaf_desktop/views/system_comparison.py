@@ -26,6 +26,7 @@ from aaf_desktop.measuring.statistics.comparison import (
 from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.views.conclusion import (
     Conclusion,
+    about_the_texts,
     change_sentence,
     estimate_text,
     in_layer,
@@ -158,6 +159,8 @@ class SystemComparison:
     def conclusion(self) -> Conclusion:
         metric, gain, (first, second) = self._metric, self.gain, self.names
         notes = list(dict.fromkeys(note for x in self.diagnoses for note in diagnosis_notes(x)))
+        dataset = self.diagnoses[0].dataset
+        notes += about_the_texts(dataset)
         if not self.texts:
             return Conclusion("No text is left to compare the two on.", " ".join(notes))
         a, b = (estimate_text(metric, estimate) for estimate in self._estimates)
@@ -166,6 +169,8 @@ class SystemComparison:
         )
         winner = first if self.b_is_worse else second
         verdict = f"{winner} is better" if gain.is_clear else "Neither is clearly better"
+        if dataset.is_biased:
+            verdict = "In this selection"
         detail = [change_sentence(metric, gain, f"better in {second}", "worse", self.diagnoses[0])]
         if gain.better or gain.worse:
             detail.append(f"{self.ties:,} tied.")

@@ -1,5 +1,7 @@
 import pytest
 
+from aaf_desktop import compare, open_dataset
+
 SAID = {"anna-1": "yes, turn it off", "anna-2": "well, play some jazz", "bob-1": "no, not that one"}
 
 
@@ -32,3 +34,20 @@ def test_espnets_first_transcripts_as_lines_tie_with_its_lists(aaf, reference):
     firsts, said = folder / "1best_recog/text", reference / "nbest/espnet/references.txt"
     result = aaf("compare", firsts, folder, "--references", said, "--json").json
     assert result["ties"] == result["texts"] > 100 and result["a"] == result["b"] > 0
+
+
+def system(references):
+    rows = [{"text_id": key, "value": words, "confidence": 1} for key, words in SAID.items()]
+    return open_dataset(rows, references=references)
+
+
+def test_where_their_references_differ_both_are_measured_against_those_of_a():
+    comparison = compare(system(SAID), system(SAID | {"bob-1": "yes, not that one"}))
+    assert (comparison.a, comparison.b) == (0, 0)
+
+
+def test_a_biased_selection_is_compared_alone_and_without_a_verdict():
+    comparison = compare(system(SAID).select(["bob-1"], "#odd", is_biased=True), system(SAID))
+    assert (comparison.texts, comparison.unanswered) == (1, (0, 0))
+    headline, detail = comparison.conclusion
+    assert headline.startswith("In this selection: ") and "no interval and no test" in detail

@@ -48,9 +48,7 @@ def test_every_table_and_plot_is_there_in_every_format(folder):
         return {path.stem for path in folder.glob(pattern)}
 
     assert names("tables/*.csv") == names("tables/*.tex") >= {"comparison", "agreement-1"}
-    assert len(names("tables/*.csv")) == (folder / "report.html").read_text("utf-8").count(
-        "<table"
-    )
+    assert len(names("tables/*.csv")) == (folder / "report.html").read_text("utf-8").count("<table")
     assert names("plots/*.png") == names("plots/*.svg") == names("plots/*.pdf")
     assert "ranks-box.full" in names("plots/*.png")
 

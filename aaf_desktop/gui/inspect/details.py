@@ -12,6 +12,7 @@ from aaf_desktop.gui.jobs import JobRunner
 from aaf_desktop.views.reading.differing import differing_spans
 from aaf_desktop.views.reading.markup import Look
 from aaf_desktop.views.reading.typesetting import StyledLine, StyledWords, marked_line, typeset
+from aaf_desktop.views.text_cells import NOTE_MARK
 from aaf_desktop.views.tree.branches import Offer
 from aaf_desktop.views.tree.explain import standing
 from aaf_desktop.views.tree.influence import Influence, influence
@@ -65,6 +66,7 @@ class OfferDetails(ValueView):
                 lines = _with_lines_kept(value, tree.greedy_at(offer.entry))
             else:
                 lines = [marked_line(label.text, label.marks, label.errors)]
+            tags, notes = self._cursor.annotations(offer)
             several = "" if offer.within.only_one else "Several of its set may be right."
             references = self._cursor.references(offer.entry.depth)
             scores = (
@@ -72,7 +74,8 @@ class OfferDetails(ValueView):
                 for name, score in offer.scores.items()
             )
             remarks = [
-                self._cursor.annotation_text(offer),
+                " ".join(f"#{tag}" for tag in tags),
+                *(f"{NOTE_MARK} {note}" for note in notes),
                 offer.hypothesis.description,
                 *(f"Reference: {value or EMPTY_VALUE}" for value in references[:MOST_REFERENCES]),
                 f"And {more:,} more." if (more := len(references) - MOST_REFERENCES) > 0 else "",

@@ -196,7 +196,11 @@ class Diagram(QAbstractScrollArea):
         if self._columns:
             compact = DiagramLayout(self._columns, [*self._filling, *self._opened], 0)
             DiagramPainter(
-                compact, theme.LIGHT, self._cursor.verdict, self._cursor.best_reachable
+                compact,
+                theme.LIGHT,
+                self._cursor.verdict,
+                self._cursor.best_reachable,
+                self._cursor.annotation_text,
             ).save(path)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -210,7 +214,12 @@ class Diagram(QAbstractScrollArea):
             painter.translate(-self._scrolled)
             painter.scale(self.scale, self.scale)
             diagram = DiagramPainter(
-                self.placed, theme.colours(), cursor.verdict, cursor.best_reachable, highlight
+                self.placed,
+                theme.colours(),
+                cursor.verdict,
+                cursor.best_reachable,
+                cursor.annotation_text,
+                highlight,
             )
             diagram.paint(painter, self._area)
 

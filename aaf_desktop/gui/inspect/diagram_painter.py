@@ -47,6 +47,7 @@ class DiagramPainter:
     theme: Colours
     verdict: Callable[[Offer], Verdict | None]
     best_reachable: int | None
+    annotation_text: Callable[[Offer], str]
     highlight: Highlight | None = None
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
@@ -60,7 +61,7 @@ class DiagramPainter:
         painter.setBrush(QColor(self.theme.text))
         painter.drawEllipse(self.layout.root, 6, 6)
         for box in boxes:
-            around = box.rect.adjusted(-10, -12, 10, 10)  # for its ring and its tag
+            around = box.rect.adjusted(-10, -12, 10, 10)  # for its ring and its pills
             if (
                 not box.branch.child_count
                 and around.bottom() > area.top()
@@ -175,7 +176,9 @@ class DiagramPainter:
             painter.strokePath(ring, QPen(QColor(colour), 1.2))
         wrong = sum(1 for verdict in verdicts if verdict and verdict < 0)
         if 0 < wrong < len(verdicts):
-            self._tag(painter, box, verdicts_text(verdicts))
+            self._pill(painter, box, verdicts_text(verdicts), theme.bad, on_the_right=True)
+        if annotations := " ".join(filter(None, map(self.annotation_text, box.offers))):
+            self._pill(painter, box, annotations, theme.muted, on_the_right=False)
 
     def _line(
         self, painter: QPainter, box: DiagramBox, line: BoxLine, outline: QPainterPath, lit: bool
@@ -212,15 +215,21 @@ class DiagramPainter:
         number = confidence_text(line.offer.confidence)
         self._text(painter, first, number, theme.muted, lengths.small, RIGHT)
 
-    def _tag(self, painter: QPainter, box: DiagramBox, text: str) -> None:
+    def _pill(
+        self, painter: QPainter, box: DiagramBox, text: str, colour: str, *, on_the_right: bool
+    ) -> None:
         """On the box's upper edge, so that judging moves nothing."""
         small = self.layout.lengths.small
         painter.setFont(small)
         metrics = painter.fontMetrics()
-        width, height = metrics.horizontalAdvance(text) + 12, metrics.height()
-        rect = QRectF(box.rect.right() - width - 8, box.rect.top() - height + 4, width, height)
+        width, height = (
+            min(metrics.horizontalAdvance(text) + 12, box.rect.width() - 16),
+            metrics.height(),
+        )
+        left = box.rect.right() - width - 8 if on_the_right else box.rect.left() + 8
+        rect = QRectF(left, box.rect.top() - height + 4, width, height)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(self.theme.bad))
+        painter.setBrush(QColor(colour))
         painter.drawRoundedRect(rect, height / 2, height / 2)
         self._text(painter, rect, text, self.theme.base, small, Qt.AlignmentFlag.AlignCenter)
 

@@ -145,6 +145,13 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         meaning = "The rating of the best path that takes it."
         sample = "not expanded" if tree.has_unrated_paths else "-000.000"
         columns.append(HypothesisColumn("rating", "Best path", meaning, best_path, rating, sample))
+    if widest := max((cursor.annotation_text(row.offer) for row in rows), key=len, default=""):
+
+        def tags(row: OfferWithBranch) -> str:
+            return cursor.annotation_text(row.offer)
+
+        meaning = "Its tags, and ✎ if it has a note."
+        columns.append(HypothesisColumn("tags", "Tags", meaning, tags, tags, widest[:26], LEFT))
     if cursor.has_gold:
         columns.append(
             HypothesisColumn(

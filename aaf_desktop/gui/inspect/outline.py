@@ -173,7 +173,8 @@ class Outline(KeepsInterpreter, QTreeView):
     def _places(self, row: OutlineRow, room: QRectF, font: QFont) -> Iterator[_OfferPlace]:
         if self.rows.tree is None or row.is_group:
             return
-        pairs = list(zip(row.branch.taken, self.rows.tree.labels(row.branch), strict=True))
+        labels = zip(row.branch.taken, self.rows.tree.labels(row.branch), strict=True)
+        pairs = [(offer, self._cursor.annotated(offer, label)) for offer, label in labels]
         cells = [(room, pairs)]
         if self.rows.has_word_cells(row):
             cells = [

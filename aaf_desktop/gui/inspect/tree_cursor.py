@@ -6,12 +6,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.jobs import MANY_PATHS, after_painting
 from aaf_desktop.gui.judgment_edits import judge_current_text
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.trees.gold.judgments import Verdict, verdict_of
 from aaf_desktop.trees.run import Entry
+from aaf_desktop.views.text_cells import NOTE_MARK
 from aaf_desktop.views.tree.assessment import (
     TextAssessment,
     assess_text,
@@ -21,7 +23,7 @@ from aaf_desktop.views.tree.assessment import (
 )
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree, prepared_tree
 from aaf_desktop.views.tree.branches import Branch, Offer, offers_of
-from aaf_desktop.views.tree.marking import ReferenceWords
+from aaf_desktop.views.tree.marking import MarkedText, ReferenceWords, joined
 
 MOST_REFERENCES = 4  # that are quoted; a query may have hundreds of relevant documents
 _PATHS_AT_ONCE = 50_000  # a larger tree is prepared in the background
@@ -37,6 +39,7 @@ class TreeCursor(QObject):
     tree_changed = Signal()
     moved = Signal()
     gold_changed = Signal()
+    """Also when tags or notes have."""
     assessed = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
@@ -53,6 +56,7 @@ class TreeCursor(QObject):
         workspace.rated_changed.connect(self._take_tree)
         workspace.position_changed.connect(self._follow)
         workspace.judgments_changed.connect(self._take_gold)
+        workspace.annotations_changed.connect(self._take_annotations)
         workspace.diagnosis_changed.connect(self._follow_criterion)
         self._take_tree()
 
@@ -101,8 +105,23 @@ class TreeCursor(QObject):
                 marked[depth] = ReferenceWords(tuple(references), criterion.normalise)
         tree.mark_errors(marked)
 
+    def annotations(self, offer: Offer | None) -> tuple[list[str], list[str]]:
+        """The tags and the notes on a hypothesis, or with None on the text."""
+        return self._workspace.annotations_of(offer and offer.subject)
+
     def annotation_text(self, offer: Offer | None) -> str:
-        return ""
+        """As in "#misheard ✎"."""
+        tags, notes = self.annotations(offer)
+        return " ".join([*(f"#{shorten(tag, 24)}" for tag in tags), *NOTE_MARK * bool(notes)])
+
+    def annotated(self, offer: Offer, label: MarkedText) -> MarkedText:
+        """The label begins with the hypothesis's tags, since its end may be cut off."""
+        text = self.annotation_text(offer)
+        return joined([MarkedText(f"[{text}]"), label], " ") if text else label
+
+    def _take_annotations(self) -> None:
+        if self.tree and self.tree.run is self._workspace.run:
+            self.gold_changed.emit()
 
     def _follow_criterion(self) -> None:
         # When other data is opened, the diagnosis goes a moment before the old tree does.

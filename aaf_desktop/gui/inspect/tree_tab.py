@@ -30,6 +30,7 @@ from aaf_desktop.gui.study.media_bar import MediaBar
 from aaf_desktop.gui.texts.model import OUTCOME_MARKS
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.trees.run import Run
+from aaf_desktop.views.text_cells import NOTE_MARK
 from aaf_desktop.views.tree.explain import what_happened
 from aaf_desktop.views.tree.path_lists import run_table
 from aaf_desktop.views.tree.value_search import matcher
@@ -97,6 +98,7 @@ class TreeTab(QWidget):
         place.moved.connect(self._write_heading)
         place.moved.connect(self._fit_below)
         place.gold_changed.connect(self._write_heading)
+        place.gold_changed.connect(self._write_sentence)
         self._show_tree()
 
     def _view_button(self, name: str, view: QWidget) -> QPushButton:
@@ -171,6 +173,10 @@ class TreeTab(QWidget):
             mark, colour = OUTCOME_MARKS[assessment.outcome]
             outcome = f"{mark} {assessment.outcome.label.capitalize()}."
             text = f"<b style='color: {getattr(colours(), colour)}'>{outcome}</b> {text}"
+        tags, notes = self.place.annotations(None)
+        said = [*(f"#{tag}" for tag in tags), *(f"{NOTE_MARK} {note}" for note in notes)]
+        if said:
+            text += f"<br><b>{html.escape(shorten('  '.join(said), 160))}</b>"
         self.sentence.setText(text)
 
     def show_match(self, query: str, number: int) -> None:

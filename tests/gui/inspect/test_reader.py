@@ -10,6 +10,7 @@ from aaf_desktop.trees.gold.judgments import Verdict
 from aaf_desktop.trees.hypothesis_rows import RowCollector
 from tests.gui.driving import cells, click, dialog, press, settle, wait_until
 from tests.gui.inspect.showing import open_tree
+from tests.gui.test_errors import answer
 
 CODE = "Like **this**:\n```python\nfor x in xs:\n    n += x\n{}return n\n```"
 
@@ -87,9 +88,9 @@ def test_the_tree_marks_word_errors_also_in_greedy(window, tmp_path):
 
 def test_samples_are_gathered_by_their_answers(window, tmp_path):
     rows = RowCollector()
-    for number, answer in enumerate(["81", "100", "", "100", "81", "100"], 1):
-        value = f"Try {number} gives {answer}"
-        rows.add("q", "sample", value, answer=answer, tokens=10, cut_off=not answer)
+    for number, given in enumerate(["81", "100", "", "100", "81", "100"], 1):
+        value = f"Try {number} gives {given}"
+        rows.add("q", "sample", value, answer=given, tokens=10, cut_off=not given)
     dataset_from_rows(rows.finish({"sample": "sample"})).save(tmp_path / "a.aafset")
     tab = open_tree(window, tmp_path / "a.aafset").tree
     labels = {box.content.lines[0].text.shown.text for box in tab.diagram.placed.boxes.values()}
@@ -110,6 +111,20 @@ def test_samples_are_gathered_by_their_answers(window, tmp_path):
     assert read(tab)[0] == "Try 4 gives 100"
     press(window, "1")
     assert cells(tab.answers, 4) == ["✓ correct", "", ""]
+
+
+def test_tags_and_notes_show_in_every_view_of_the_tree(window, tmp_path):
+    tab = open_rows(window, tmp_path, ["one", "two"])
+    answer(window, "Shift+T", "odd")
+    answer(window, "Shift+N", "look again")
+    answer(window, "T", "noisy")
+    assert "#noisy" in tab.sentence.text()
+    assert cells(tab.table, tab.table.position_of("tags")) == ["#odd ✎", ""]
+    assert "#odd\n✎ look again" in tab.details.toPlainText()
+    tab.diagram.save(tmp_path / "tree.svg")
+    assert "#odd ✎" in (tmp_path / "tree.svg").read_text("utf-8")
+    press(window, "R")
+    assert tab.reader.cards[0].title.text().endswith("#odd ✎")
 
 
 @pytest.fixture
