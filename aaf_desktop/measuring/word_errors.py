@@ -41,8 +41,9 @@ def align_words(
         (spelt(reference).split() for reference in references or [""]),
         key=lambda words: (Levenshtein.distance(words, given), -len(words)),
     )
+    steps = Levenshtein.opcodes(wanted, given).as_list()
     return [
         AlignedWord(_FATES[tag], *pair)
-        for tag, start, stop, given_start, given_stop in Levenshtein.opcodes(wanted, given)
+        for tag, start, stop, given_start, given_stop in steps
         for pair in zip_longest(wanted[start:stop], given[given_start:given_stop], fillvalue="")
     ]

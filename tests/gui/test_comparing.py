@@ -30,7 +30,7 @@ def test_the_reader_shows_both_results_and_the_reference_of_a_text_that_b_wins(w
     (tmp_path / "b.txt").write_text("".join(f"{text_id} alarm\n" for text_id in TREES))
     bar = compare_with(window, tmp_path / "b.txt")
     assert unbroken("40.0 % for commands.aafset and 20.0 % for b.txt") in bar.headline.text()
-    for key, wanted in (("Alt+A", ["fixed", "fine"]), ("Alt+B", ["t10"])):
+    for key, wanted in (("Alt+W", ["fixed", "fine"]), ("Alt+B", ["t10"])):
         press(window, key)
         wait_until(lambda wanted=wanted: listed(window) == wanted, 20)
     settle(window)

@@ -21,7 +21,7 @@ from aaf_desktop.gui.parts.theme import colours
 from aaf_desktop.gui.parts.widgets import tooltip
 from aaf_desktop.trees.hypothesis import UNRANKED
 from aaf_desktop.trees.run import Entry
-from aaf_desktop.views.tree.answer_groups import most_confident_first
+from aaf_desktop.views.tree.answer_groups import reading_order
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree
 from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
 
@@ -188,7 +188,7 @@ class HypothesesModel(QAbstractTableModel):
                 _columns(self._cursor, tree, source),
             )
             if not tree.run.tree.holds_several():  # a TREC run lists its documents in any order
-                self.listed = sorted(self.listed, key=most_confident_first)
+                self.listed = list(reading_order(tree, source).values())
         for column in self.columns:
             if column.name == sort_by:
                 keys = {row: column.key(row) for row in self.listed}

@@ -108,14 +108,6 @@ class TextBlock:
             painter.drawPolyline(QPolygonF([QPointF(left + 2 * n, y + 2 * (n % 2)) for n in steps]))
 
 
-def error_format(theme: Colours) -> QTextCharFormat:
-    look = QTextCharFormat()
-    look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-    look.setUnderlineColor(QColor(theme.bad))
-    look.setForeground(QColor(theme.bad))
-    return look
-
-
 def _qt_length(text: str) -> int:
     """Qt counts an emoji as two characters."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -107,7 +107,7 @@ class TreeCursor(QObject):
 
     def annotations(self, offer: Offer | None) -> tuple[list[str], list[str]]:
         """The tags and the notes on a hypothesis, or with None on the text."""
-        return self._workspace.annotations_of(offer and offer.subject)
+        return self._workspace.annotations_of(offer.subject if offer else None)
 
     def annotation_text(self, offer: Offer | None) -> str:
         """As in "#misheard ✎"."""

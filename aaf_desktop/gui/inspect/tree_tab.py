@@ -36,7 +36,7 @@ from aaf_desktop.views.tree.path_lists import run_table
 from aaf_desktop.views.tree.value_search import matcher
 
 _HOLD_MILLISECONDS = 150
-_WIDTH_FOR_DETAILS = 55  # in lines of text
+_WIDTH_FOR_DETAILS, _HEIGHT_FOR_TABLE = 55, 23  # in lines of text
 
 
 class TreeTab(QWidget):
@@ -133,6 +133,8 @@ class TreeTab(QWidget):
         self.table.setVisible(not gathers)
         is_wide = self.width() > _WIDTH_FOR_DETAILS * self.fontMetrics().height()
         self._below.widget(1).setVisible(is_wide and not gathers)  # type: ignore[union-attr]
+        is_low = self.height() < _HEIGHT_FOR_TABLE * self.fontMetrics().height()
+        self._below.setVisible(not (is_reading and is_low))
 
     def _show_tree(self) -> None:
         # The next text's tree mostly comes at once, and an empty tab in between would flicker.
@@ -159,7 +161,7 @@ class TreeTab(QWidget):
         name, metrics = run.provenance.text_id or "A text without words", self.heading.fontMetrics()
         room = self.heading.width() - metrics.horizontalAdvance(f"{name} “”") - 24
         said = ""
-        if 0 < len(references := self.place.references(0)) <= MOST_REFERENCES and room > 0:
+        if 0 < len(references := self.place.references(0)) <= MOST_REFERENCES and room > 60:
             fitted = metrics.elidedText(
                 shorten(references[0], 300), Qt.TextElideMode.ElideRight, room
             )

@@ -6,18 +6,19 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QFont,
+    QKeyEvent,
+    QKeySequence,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
     QTextTableFormat,
 )
-from PySide6.QtWidgets import QFrame, QTextEdit
+from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
-from aaf_desktop.gui.inspect.marked_text import error_format
 from aaf_desktop.gui.parts.theme import colours
 from aaf_desktop.gui.study.styled_text import code_font
 from aaf_desktop.views.reading.markup import Look
@@ -123,14 +124,15 @@ class ValueView(QTextEdit):
             bar.setValue(bar.value() + self.cursorRect(cursor).top() - self.height() // 3)
         return bool(self._differences)
 
-    def createMimeDataFromSelection(self) -> QMimeData:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         """All of it is copied as it was written, without the signs that stand for differences."""
-        cursor, copied = self.textCursor(), QMimeData()
-        is_all = cursor.selectionEnd() - cursor.selectionStart() >= (
-            self.document().characterCount() - 1
-        )
-        copied.setText(self.value if is_all else cursor.selection().toPlainText())
-        return copied
+        cursor = self.textCursor()
+        selected = cursor.selectionEnd() - cursor.selectionStart()
+        is_all = selected in (0, self.document().characterCount() - 1)
+        if is_all and event.matches(QKeySequence.StandardKey.Copy):
+            QApplication.clipboard().setText(self.value)
+        else:
+            super().keyPressEvent(event)
 
 
 def _format(look: Look) -> QTextCharFormat:
@@ -144,5 +146,8 @@ def _format(look: Look) -> QTextCharFormat:
         made.setBackground(QColor(colours().mark))
         made.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
     if Look.WRONG in look:
-        made.merge(error_format(colours()))
+        made.setFontWeight(QFont.Weight.Bold)  # Qt's wave alone is faint
+        made.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        made.setUnderlineColor(QColor(colours().bad))
+        made.setForeground(QColor(colours().text if Look.DIFFERS in look else colours().bad))
     return made

@@ -161,8 +161,8 @@ class CompareBar(QFrame):
         self.headline.setText(unbroken(headline))
         self.detail.setText(unbroken(f"A is {first}, and B is {second}. {detail}"))
         wins = comparison.gain.worse, comparison.gain.better
-        for lister, side, texts in zip(self.listers, "AB", wins, strict=True):
-            lister.setText(f"&{side} wins {texts:,}")
+        for lister, title, texts in zip(self.listers, ("A &wins", "&B wins"), wins, strict=True):
+            lister.setText(f"{title} {texts:,}")
             lister.setEnabled(bool(texts))
         for widget in (self.headline, self.detail, self.export):
             widget.setEnabled(True)

@@ -161,7 +161,13 @@ def rank_places(
     runs, names = focus.runs, place_names(focus.runs)
     for axes, layer in _layer_panels(figure, focus, "Place of {}", "Texts, %"):
         shares = {name: place_shares(runs, layer, name) for name in series}
-        _bars(axes, palette, np.arange(len(names) + 1) - 0.5, shares, chance_shares(runs, layer))
+        _bars(
+            axes,
+            palette,
+            np.linspace(-0.5, len(names) - 0.5, len(names) + 1),
+            shares,
+            chance_shares(runs, layer),
+        )
         step = 1 if len(focus.layers) < 3 or is_narrow(figure) or len(names) < 7 else 3
         axes.set_xticks(range(0, len(names), step), names[::step])
     legend(figure)
@@ -170,7 +176,7 @@ def rank_places(
 def rank_histograms(
     focus: EvaluationFocus, figure: Figure, palette: Palette, series: Sequence[str]
 ) -> None:
-    edges = np.arange(_BINS + 1) / _BINS
+    edges: Floats = np.arange(_BINS + 1, dtype=np.float64) / _BINS
     for axes, layer, by_rating in _normalised_panels(figure, focus, series, "Texts, %"):
         shares = {
             name: np.histogram(ranked.values, edges)[0] / max(len(ranked), 1)

@@ -51,10 +51,10 @@ def reading_order(tree: RatedTree, source: Entry) -> dict[int, OfferWithBranch]:
     if groups := answer_groups(tree, source):
         return {number: row for group in groups for number, row in group.members.items()}
     rows = tree.offers_with_branches(source)
-    return dict(enumerate(sorted(rows, key=most_confident_first), 1))
+    return dict(enumerate(sorted(rows, key=_most_confident_first), 1))
 
 
-def most_confident_first(row: OfferWithBranch) -> tuple[int, float]:
+def _most_confident_first(row: OfferWithBranch) -> tuple[int, float]:
     return row.offer.set_number, -(row.offer.strength or 0)
 
 

@@ -100,6 +100,8 @@ def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:
         return "This text has a single path."
     if not math.isfinite(rated.values[rated.best]):
         return "Every path is pruned or ends early, so greedy’s stands."
+    if tree.answer_counts(tree.run.root) and len(tree.run.layers) == 1:
+        return _among_answers(tree)
     greedy = "Greedy" if is_greedy(tree.run, rated.greedy) else "The path nearest to greedy"
     if rated.best == rated.greedy:
         agree = f"{greedy} and {rated.rating.name} agree."
@@ -112,6 +114,23 @@ def why_chosen(tree: RatedTree, *, with_lead: bool = True) -> str:
     if rated.shares:
         return why
     return f"{why} {rated.rating.name}: {shorten(rated.rating.description, 140)}"
+
+
+def _among_answers(tree: RatedTree) -> str:
+    rated, counts = tree.rated, tree.answer_counts(tree.run.root)
+    greedy, chosen = (
+        next((offer.answer for offer in tree.branches(path)[0].taken), "")
+        for path in (rated.greedy, rated.best)
+    )
+
+    def votes(answer: str) -> str:
+        given = f"“{isolated(shorten(answer[:400], 56))}”" if answer else "no answer"
+        return f"{given} ({counts[answer]:,} of {counts.total():,})"
+
+    first = "The first sample" if tree.run.layers[0].scale == "sample" else "Greedy"
+    if greedy == chosen:
+        return f"{first} and {rated.rating.name} agree on {votes(greedy)}."
+    return f"{first} gives {votes(greedy)}, and {rated.rating.name} chooses {votes(chosen)}."
 
 
 def standing(rated: RatedRun, path: int) -> str:
@@ -155,7 +174,10 @@ def _parting(tree: RatedTree, path: int, other: int) -> str:
 def _quoted(mine: Branch, theirs: Branch) -> str:
     shared = {offer.key for offer in theirs.taken}
     apart = [offer for offer in mine.taken if offer.key not in shared]
-    labels = (offer.label(theirs.taken, brief=True) for offer in apart[:_NAMED])
+    labels = (
+        MarkedText(x.extracted_answer) if x.extracted_answer else x.label(theirs.taken, brief=True)
+        for x in apart[:_NAMED]
+    )
     quotes = [f"“{isolated(quotable(label))}”" for label in labels]
     return _listed([*quotes, f"{len(apart) - _NAMED} more"] if len(apart) > _NAMED else quotes)
 

@@ -96,6 +96,7 @@ def test_samples_are_gathered_by_their_answers(window, tmp_path):
     labels = {box.content.lines[0].text.shown.text for box in tab.diagram.placed.boxes.values()}
     assert {label.split(" · ")[0] for label in labels} == {"3 × 100", "2 × 81", "1 × no answer"}
     assert len(labels) == 3
+    assert "gives “81” (2 of 6), and VOTE chooses “100” (3 of 6)." in tab.sentence.text()
     press(window, "R", "G")
     assert [text.strip("★G ") for text in cells(tab.answers, 0)] == [
         "100",
