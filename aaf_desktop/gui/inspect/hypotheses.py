@@ -145,7 +145,8 @@ def _columns(cursor: TreeCursor, tree: RatedTree, source: Entry) -> list[Hypothe
         meaning = "The rating of the best path that takes it."
         sample = "not expanded" if tree.has_unrated_paths else "-000.000"
         columns.append(HypothesisColumn("rating", "Best path", meaning, best_path, rating, sample))
-    if widest := max((cursor.annotation_text(row.offer) for row in rows), key=len, default=""):
+    annotated = rows if cursor.has_annotations else []
+    if widest := max((cursor.annotation_text(row.offer) for row in annotated), key=len, default=""):
 
         def tags(row: OfferWithBranch) -> str:
             return cursor.annotation_text(row.offer)

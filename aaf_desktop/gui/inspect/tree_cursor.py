@@ -109,6 +109,12 @@ class TreeCursor(QObject):
         """The tags and the notes on a hypothesis, or with None on the text."""
         return self._workspace.annotations_of(offer.subject if offer else None)
 
+    @property
+    def has_annotations(self) -> bool:
+        text = self._workspace.text
+        made = self._workspace.annotations.of(text.id) if text else None
+        return bool(made and (made.tags or made.notes))
+
     def annotation_text(self, offer: Offer | None) -> str:
         """As in "#misheard ✎"."""
         tags, notes = self.annotations(offer)

@@ -73,7 +73,7 @@ class TreeTab(QWidget):
         }
         tools = row(*self._zooms, export, self._what_if, *self._views.values())
         tools.setSpacing(2)
-        top = row(self.media, self.heading, column(tools, None), grow=self.heading)
+        top = row(self.heading, column(tools, None), grow=self.heading)
 
         self._below = QSplitter(handleWidth=8)
         self._below.addWidget(panel(column(self.table, self.answers, margin=3), "card"))
@@ -85,7 +85,14 @@ class TreeTab(QWidget):
         self.splitter.addWidget(self._below)
         self.splitter.setCollapsible(0, False)
         self.splitter.setSizes([7200, 2800])
-        self.setLayout(column(top, self.sentence, self.splitter, grow=self.splitter))
+        self.setLayout(
+            column(
+                top,
+                row(self.sentence, self.media, grow=self.sentence),
+                self.splitter,
+                grow=self.splitter,
+            )
+        )
         self.layout().setSpacing(4)  # type: ignore[union-attr]
         self.layout().setContentsMargins(0, 6, 0, 0)  # type: ignore[union-attr]
         self.setStyleSheet("QAbstractItemView:!focus { border-color: transparent; }")

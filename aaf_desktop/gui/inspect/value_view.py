@@ -94,10 +94,14 @@ class ValueView(QTextEdit):
         while self._waiting and self._waiting[0].kind == "row" and len(rows) < _ROWS_AT_ONCE:
             rows.append(self._waiting.popleft())
         look = QTextTableFormat()
-        look.setBorderCollapse(True)
-        look.setBorder(1)
+        look.setBorderCollapse(False)
+        look.setBorder(0.5)
         look.setBorderBrush(QColor(colours().edge))
+        look.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
         look.setCellPadding(3)
+        look.setCellSpacing(0)
+        look.setTopMargin(8)
+        look.setBottomMargin(8)
         table = cursor.insertTable(len(rows), max(len(line.cells) for line in rows), look)
         for number, line in enumerate(rows):
             for place, cell in enumerate(line.cells):

@@ -13,7 +13,16 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 from aaf_desktop.gui.parts.dialogs import choose_target
 from aaf_desktop.gui.parts.plot_view import PlotView
 from aaf_desktop.gui.parts.table_view import TableView
-from aaf_desktop.gui.parts.widgets import ElidedLabel, Hinted, button, column, label, menu_text, row
+from aaf_desktop.gui.parts.widgets import (
+    ElidedLabel,
+    Hinted,
+    button,
+    column,
+    label,
+    menu_text,
+    row,
+    unbroken,
+)
 from aaf_desktop.gui.results.save_plot import SavePlotDialog
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.measuring.evaluation.method import EvaluationMethod
@@ -90,7 +99,7 @@ class ContentPane(QWidget):
         self.plot.setAccessibleName(f"Plot {title}")
         self.table.setAccessibleName(f"Table {title}")
         self.title.setText(title)
-        self.note.setText(note)
+        self.note.setText(unbroken(note))
         self.save_button.setEnabled(bool(title))
         self.save_button.setAccessibleName(f"Save {title}")
 

@@ -20,7 +20,7 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.study.media import Medium, find_medium, folders_near
 
 Made = TypeVar("Made")
-_THUMBNAIL = QSize(9, 4)  # in lines of text
+_THUMBNAIL = QSize(7, 3)  # in lines of text
 
 
 class MediaBar(QWidget):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from aaf_desktop.basics.progress import Progress, quiet
@@ -31,7 +32,8 @@ class ReadValue(NamedTuple):
 
 def row_of(tree: RatedTree, offer: Offer, path: int) -> tuple[int, OfferWithBranch] | None:
     """The offer's number and row. Of equal values, it is the one that lies on the path."""
-    equal = [x for x in reading_order(tree, offer.entry).items() if x[1].offer.key == offer.key]
+    key, rows = offer.key, reading_order(tree, offer.entry).items()
+    equal = [x for x in rows if x[1].offer.hypothesis.value == key[1] and x[1].offer.key == key]
 
     def nearness(numbered: tuple[int, OfferWithBranch]) -> tuple[bool, bool]:
         row = numbered[1]
@@ -61,12 +63,12 @@ def rivals_to_read(tree: RatedTree, offer: Offer, path: int) -> tuple[ReadValue,
 
     itself = (row_of(tree, offer, path) or (1, None))[0]
     named = {n: read(n, row.offer, role) for role, (n, row) in holders.items() if n != itself}
-    others = [
+    others = (
         (number, row.offer)
         for number, row in reading_order(tree, source).items()
         if number != itself and row.offer.set_number == offer.set_number
-    ]
-    return read(itself, offer), [*named.values(), *(read(*x) for x in others[:_MOST_LISTED])]
+    )
+    return read(itself, offer), [*named.values(), *(read(*x) for x in islice(others, _MOST_LISTED))]
 
 
 def references_to_read(references: Sequence[str]) -> list[ReadValue]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS
 from aaf_desktop.trees.run import Entry
-from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree
+from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree, remembered
 from aaf_desktop.views.tree.branches import Offer
 
 
@@ -27,6 +27,7 @@ class AnswerGroup:
         return [score for score in given if not math.isnan(score)]
 
 
+@remembered
 def answer_groups(tree: RatedTree, source: Entry) -> list[AnswerGroup]:
     """The most frequent first, and those without an answer last; none for a plain ranked list."""
     if not tree.answer_counts(source):
@@ -46,6 +47,7 @@ def score_names(groups: list[AnswerGroup]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name not in (TOKENS, CUT_OFF)]
 
 
+@remembered
 def reading_order(tree: RatedTree, source: Entry) -> dict[int, OfferWithBranch]:
     """By number: equal answers together, and a ranked list from its most confident."""
     if groups := answer_groups(tree, source):

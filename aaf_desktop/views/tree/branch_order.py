@@ -88,7 +88,7 @@ def _rows_below(entry: Entry) -> _TakenRows:
     )
 
 
-def _remembered(method: Callable[[RatedTree, K], V]) -> Callable[[RatedTree, K], V]:
+def remembered(method: Callable[[RatedTree, K], V]) -> Callable[[RatedTree, K], V]:
     """`functools.cache` would keep a run that is no longer open, which may be a gigabyte, alive."""
 
     @wraps(method)
@@ -119,7 +119,7 @@ class RatedTree:
             self.memory["labels"].clear()
             self.memory["label"].clear()
 
-    @_remembered
+    @remembered
     def branches(self, path: int) -> list[Branch]:
         return branches_of(self.run.path(path))
 
@@ -155,7 +155,7 @@ class RatedTree:
         ranks = self.rated.ranks[paths.start : paths.stop]
         return np.minimum.reduceat(ranks, first_paths - paths.start)
 
-    @_remembered
+    @remembered
     def order(self, parent: Branch) -> Ints:
         """The positions of its children, best first. Those with its answer follow each."""
         if parent.child_count < 2:
@@ -168,7 +168,7 @@ class RatedTree:
         places = [firsts.setdefault(answer, len(firsts)) for answer in answers]
         return order[np.argsort(places, kind="stable")]
 
-    @_remembered
+    @remembered
     def answer_counts(self, source: Entry) -> Counter[str]:
         """How often each answer is offered; nothing for a ranked list of whole values."""
         offered = source.layer.offered
@@ -176,7 +176,7 @@ class RatedTree:
             return Counter()
         return Counter(offer.answer for offer in offers_of(source))
 
-    @_remembered
+    @remembered
     def label(self, offer: Offer) -> MarkedText:
         """Marked against greedy and the reference. A sample's begins with its answer's count."""
         return self._label(offer, brief=False)
@@ -201,14 +201,14 @@ class RatedTree:
         """The reverse of `child`."""
         return 0 if branch.is_result else branch.entry.index - branch.source.child_range.start
 
-    @_remembered
+    @remembered
     def greedy_at(self, source: Entry) -> list[Offer]:
         """What a plain pipeline would take from this entry."""
         if source.child_range:
             return Branch(greedy_child(source)).taken
         return Branch(source, is_result=True).taken
 
-    @_remembered
+    @remembered
     def labels(self, branch: Branch) -> list[MarkedText]:
         """One for each hypothesis that the branch takes. Equal ones name their sets."""
         labels = [self._label(offer, brief=True) for offer in branch.taken]
@@ -226,7 +226,7 @@ class RatedTree:
         words = [within.word or "" for within in self.run.root.sets]
         return dict(enumerate(words)) if len(words) > 1 and all(words) else {}
 
-    @_remembered
+    @remembered
     def offers_with_branches(self, source: Entry) -> list[OfferWithBranch]:
         """All that an entry offers, in its own order."""
         offers, parent = offers_of(source), Branch(source)
@@ -244,7 +244,7 @@ class RatedTree:
             for offer, position in zip(offers, positions, strict=True)
         ]
 
-    @_remembered
+    @remembered
     def _taken_rows(self, entry: Entry) -> _TakenRows:
         return _rows_below(entry)
 
