@@ -131,13 +131,13 @@ def window(folder: Path) -> Iterator[Line]:
     return _reported("window", _eagle_file(folder), folder / "million.aaf")
 
 
-def texts_in_the_window(folder: Path) -> Iterator[Line]:
+def _few_and_many_texts(folder: Path) -> list[Path]:
     files = [folder / f"window-{texts}.aafset" for texts in (1000, 100_000)]
     for texts, file in zip((1000, 100_000), files, strict=True):
         if not file.exists():
             lists, references = many_texts.lists_of(folder, texts)
             run([*AAF, "import", lists, "--references", references, "-o", file])
-    return _reported("window", "--texts", *files)
+    return files
 
 
 def start(folder: Path) -> Iterator[Line]:
@@ -160,7 +160,8 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "questions": many_texts.questions,
     "judging": many_texts.judging,
     "window": window,
-    "texts": texts_in_the_window,
+    "texts": lambda folder: _reported("window", "--texts", *_few_and_many_texts(folder)),
+    "tagging": lambda folder: _reported("tagging", *_few_and_many_texts(folder)),
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
 _ONLY_BY_NAME = ("limit", "oversized")  # they take 3 GB of disk and 5 GB of memory

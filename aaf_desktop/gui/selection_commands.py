@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from aaf_desktop.basics.progress import Progress
 from aaf_desktop.gui.save_commands import SaveCommands
 from aaf_desktop.gui.workspace import Workspace
 
@@ -27,11 +28,15 @@ class SelectionCommands:
         elif not listed.title:
             then(data)
         else:
-            ids = {variant.dataset.ids[row] for row in listed.rows.tolist()}
+
+            def narrow(progress: Progress) -> OpenData:
+                ids = [variant.dataset.ids[row] for row in listed.rows.tolist()]
+                return data.narrowed(ids, listed.title, is_biased=listed.is_biased)
+
             workspace.jobs.start(
                 "Selecting the texts",
-                lambda progress: data.narrowed(ids, listed.title, is_biased=listed.is_biased),
-                lambda selected: then(selected.with_work_of(workspace.data)),
+                narrow,
+                lambda selected: then(selected.with_work_of(workspace.data or data)),
                 key="selection",
             )
 

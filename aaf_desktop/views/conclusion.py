@@ -94,14 +94,14 @@ def _in_counts(diagnosis: Diagnosis) -> Conclusion:
     greedy, chosen, best = (int(x.right[diagnosis.counted].sum()) for x in diagnosis.picks.values())
     figures = listed([estimate_text(metric, x) for x in diagnosis.estimates.values()])
     detail = [
-        f"On them, {metric.title} is {figures}, with {gain.better:,} repaired and "
-        f"{gain.worse:,} broken.",
+        f"Their {metric.title} {in_layer(diagnosis)} is {figures}, with {gain.better:,} repaired "
+        f"and {gain.worse:,} broken.",
         *_blame(diagnosis),
         *_what_is_counted(diagnosis),
     ]
     return Conclusion(
-        f"Of {counted(diagnosis.texts, 'selected text')}, greedy is right {in_layer(diagnosis)} in "
-        f"{greedy:,}, {diagnosis.rating} in {chosen:,}, and the best path in {best:,}.",
+        f"Of {counted(diagnosis.texts, 'selected text')}, greedy gets {greedy:,} right, "
+        f"{diagnosis.rating} {chosen:,}, and the best path {best:,}.",
         " ".join(detail),
     )
 

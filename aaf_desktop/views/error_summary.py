@@ -12,6 +12,7 @@ CONFUSIONS_TITLE = "What is mistaken for what?"
 NOTHING = "(nothing)"
 
 _LEADING_GROUPS = 3
+_OF_HYPOTHESES = "wrong or missing hypothesis", "wrong or missing hypotheses"
 
 
 def confusion_name(confusion: Confusion, width: int = 60) -> str:
@@ -34,7 +35,8 @@ def errors_headline(confusions: Confusions) -> str:
         return f"No two of the {errors:,} errors are alike."
     total = sum(confusions.totals.values())
     kinds = listed([f"{times:,} {fate}" for fate, times in confusions.totals.items()])
-    return f"{counted(total, f'{confusions.unit} error')} in {counted(errors, 'text')}: {kinds}."
+    nouns = ("word error",) if confusions.unit == "word" else _OF_HYPOTHESES
+    return f"{counted(total, *nouns)} in {counted(errors, 'text')}: {kinds}."
 
 
 def errors_detail(confusions: Confusions, groups: ErrorGroups, tagged_errors: int) -> str:
@@ -42,15 +44,15 @@ def errors_detail(confusions: Confusions, groups: ErrorGroups, tagged_errors: in
     if confusions.unit != "value" and confusions.pairs and confusions.pairs[0].times > 1:
         first = confusions.pairs[0]
         said.append(f"The most frequent is {confusion_name(first)}, {first.times:,} times.")
-    if errors and len(groups.groups) > _LEADING_GROUPS and not groups.column.is_biased:
+    if groups.whole.errors and len(groups.groups) > _LEADING_GROUPS and not groups.column.is_biased:
         worst = sorted(groups.groups, key=lambda group: -group.errors)[:_LEADING_GROUPS]
         wrong, texts = sum(x.errors for x in worst), sum(len(x.rows) for x in worst)
         said.append(
-            f"Three groups by {groups.column.name} hold {wrong:,} of the {errors:,} wrong results, "
-            f"in {texts:,} of {counted(len(groups.whole.rows), 'text')}."
+            f"Three groups by {groups.column.name} hold {wrong:,} of the {groups.whole.errors:,} "
+            f"errors, in {texts:,} of {counted(len(groups.whole.rows), 'text')}."
         )
     if errors:
-        said.append(f"You have tagged {tagged_errors:,} of the wrong results.")
+        said.append(f"You have tagged {tagged_errors:,} of {counted(errors, 'text')} with errors.")
     return " ".join(said)
 
 

@@ -21,6 +21,7 @@ class LayerResult(NamedTuple):
     layer: str
     is_right: bool | None
     aligned: Sequence[AlignedWord]
+    result: str
 
 
 class TextErrors(NamedTuple):
@@ -62,7 +63,9 @@ def _layer_result(outcomes: Outcomes, row: int) -> LayerResult:
         aligned = align_words(result, references, normalise=outcomes.criterion.normalise)
     alone = only_rows(outcomes, slice(row, row + 1))
     is_right = None if alone.chosen.is_open[0] else not is_error(alone)[0]
-    return LayerResult(outcomes.criterion.layer_name(outcomes.dataset), is_right, aligned)
+    return LayerResult(
+        outcomes.criterion.layer_name(outcomes.dataset), is_right, aligned, compared.result
+    )
 
 
 def _hope(outcomes: Outcomes, row: int) -> str:

@@ -64,7 +64,7 @@ class ErrorAnalysis:
         if groups.column.name == LENGTH:
             notes.append("Of the text in words or, where it has none, of its reference.")
         capitalised = groups.column.name[:1].upper() + groups.column.name[1:]
-        columns = [capitalised, "Texts", "Wrong", metric.heading, "95 % interval"]
+        columns = [capitalised, "Texts", "Errors", metric.heading, "95 % interval"]
         return Table("groups", GROUPS_TITLE, columns, rows, " ".join(notes), metric.digits)
 
     def texts_with_confusion(self, number: int) -> TextFilter:
@@ -103,7 +103,7 @@ def analyse_errors(
         diagnosis=diagnosis,
         confusions=confusions,
         confusions_table=table,
-        groups=group_errors(diagnosis, by, progress),
+        groups=group_errors(diagnosis, confusions, by, progress),
         choices=choices,
         remarks=[*about_the_texts(diagnosis.dataset), *diagnosis.dataset.judgments.cautions],
     )

@@ -7,6 +7,7 @@ import jiwer
 import pytest
 
 from aaf_desktop import diagnose, open_dataset
+from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.measuring.errors.confusions import find_confusions
 from aaf_desktop.measuring.errors.error_groups import group_errors, telling_column
 from aaf_desktop.stores.store import store_annotations
@@ -39,7 +40,7 @@ def test_the_dialogues_confusions_are_the_counted_ones(dialogue):
 
 
 def test_the_dialogues_errors_gather_after_two_prompts(dialogue):
-    groups = group_errors(dialogue, telling_column(dialogue))
+    groups = group_errors(dialogue, find_confusions(dialogue), telling_column(dialogue))
     greeting, food = groups.groups[:2]
     assert (greeting.errors, len(greeting.rows), food.errors, len(food.rows)) == (104, 248, 66, 137)
     assert food.value == "What kind of food would you like?"
@@ -65,11 +66,12 @@ def test_espnets_word_errors_add_up_to_jiwers(espnet):
 
 
 def test_a_group_has_the_figure_and_interval_of_its_texts_measured_alone(espnet):
-    groups = group_errors(espnet, "speaker")
+    confusions = find_confusions(espnet)
+    groups = group_errors(espnet, confusions, "speaker")
     alone = diagnose(espnet.dataset, metric="wer", where={"speaker": groups.groups[0].value})
     assert len(groups.groups) == 33 and alone.texts == len(groups.groups[0].rows)
     assert groups.groups[0].estimate == pytest.approx(alone.estimates["chosen"])
-    assert sum(len(group.rows) for group in group_errors(espnet, "length").groups) == 2939
+    assert sum(x.errors for x in group_errors(espnet, confusions, "length").groups) == 8917
 
 
 def test_in_a_result_of_several_hypotheses_those_about_one_word_are_confused():
@@ -84,6 +86,16 @@ def test_in_a_result_of_several_hypotheses_those_about_one_word_are_confused():
     confusions = find_confusions(diagnose(run, gold=gold, layer=0))
     (substituted,) = [pair for pair in confusions.pairs if pair.reference]
     assert substituted.reference == "bass (voice)" and substituted.chosen.startswith("bass (")
+
+
+@pytest.mark.parametrize("layer", ["Senses", "Topics", "Ontologies"])
+def test_under_f1_the_errors_are_the_texts_with_a_wrong_or_missing_hypothesis(layer):
+    diagnosis = diagnose(SAMPLES / "language", layer=layer)
+    confusions, classes = find_confusions(diagnosis), diagnosis.outcomes.chosen.classes
+    substituted, deleted, inserted = confusions.totals.values()
+    assert confusions.errors.tolist() == confusions.per_run.nonzero()[0].tolist()
+    assert substituted + inserted == classes.wrong.sum()
+    assert substituted + deleted == (classes.to_find - classes.hits).sum()
 
 
 @pytest.fixture

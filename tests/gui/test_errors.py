@@ -234,7 +234,7 @@ def test_a_selection_is_measured_alone_and_what_is_done_there_stays(tagged):
     assert listed(tagged) == ["spoilt", "t10", "t9"] and current_id(tagged) == "t9"
     assert "Only 3 of 6 texts" in page.selection.text()
     said = " ".join(workspace.findings.latest.conclusion)
-    assert said.startswith("Of 3 selected texts, greedy is right in intent in 1, JOINT in 0")
+    assert said.startswith("Of 3 selected texts, greedy gets 1 right, JOINT 0")
     assert "95" not in said and "p =" not in said
     press(tagged, "Ctrl+L", "6")
     answer(tagged, "E", "call", replacing=True)

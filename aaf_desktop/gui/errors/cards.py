@@ -89,6 +89,7 @@ class ConfusionsCard(_CountsCard):
     def __init__(self, workspace: Workspace) -> None:
         table = CountsTable(CONFUSIONS_TITLE, workspace.jobs, words=(0, 1), last=2)
         super().__init__(workspace, table)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long values often begin alike
         self._show_note("")
         self._lists(lambda number: self._analysis.texts_with_confusion(number))
 

@@ -56,6 +56,7 @@ class ErrorsTab(QScrollArea):
             card.setMinimumHeight(11 * self.fontMetrics().height())
         self.setFocusProxy(self.text.body)
         self.groups.by.activated.connect(self._choose_column)
+        self.confusions.table.row_activated.connect(self._point_out)
         workspace.diagnosis_changed.connect(self._refresh)
         workspace.annotations_changed.connect(self._follow_annotations)
         workspace.run_changed.connect(lambda: self.isVisible() and self.text.show_text())
@@ -66,6 +67,11 @@ class ErrorsTab(QScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._arrange()
+
+    def _point_out(self, number: int) -> None:
+        if self.analysis:
+            confusion = self.analysis.confusions.pairs[number]
+            self.text.point_out(confusion.reference, confusion.chosen)
 
     def _choose_column(self) -> None:
         self._column = self.groups.by.currentData()

@@ -35,6 +35,7 @@ class TextCard(QFrame):
         self.setProperty("role", "card")
         self._workspace = workspace
         self._errors: TextErrors | None = None
+        self._sought = ("", "")
         self.title = label(role="strong")
         self.body = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.body.setAccessibleName("The current text's result against its reference")
@@ -48,6 +49,11 @@ class TextCard(QFrame):
         layout.setContentsMargins(12, 6, 12, 8)
         layout.setSpacing(2)
         self.setLayout(layout)
+
+    def point_out(self, reference: str, chosen: str) -> None:
+        """Underline this confusion wherever it comes."""
+        self._sought = reference, chosen
+        self._write()
 
     def show_text(self) -> None:
         diagnosis, row_ = self._workspace.diagnosis, self._workspace.row
@@ -83,12 +89,13 @@ class TextCard(QFrame):
         sign, colour = _SIGNS[result.is_right]
         name = f"<b>{_coloured(f'{sign} {result.layer}', colour)}</b>"
         if all(word.fate == "right" for word in result.aligned):
-            words = shorten(" ".join(word.result for word in result.aligned), 300)
+            words = shorten(result.result, 300)
             yield _paragraph(f"{name}&nbsp;&nbsp; {html.escape(words)}")
             return
         if is_named:
             yield _paragraph(name)
-        yield from map(_aligned_table, self._lines(result.aligned[:_MOST_WORDS]))
+        for line in self._lines(result.aligned[:_MOST_WORDS]):
+            yield _aligned_table(line, self._sought)
         if len(result.aligned) > _MOST_WORDS:
             yield _paragraph(_coloured("The tree has the rest.", "muted"))
 
@@ -120,7 +127,7 @@ def _paragraph(markup: str) -> str:
     return f"<p style='margin: 3px 0'>{markup}</p>"
 
 
-def _aligned_table(words: Sequence[AlignedWord]) -> str:
+def _aligned_table(words: Sequence[AlignedWord], sought: tuple[str, str]) -> str:
     def cell(markup: str, word: AlignedWord | None = None) -> str:
         is_error = word and word.fate != "right"
         tint = f"; background-color: #28{colours().bad[1:]}" if is_error else ""
@@ -128,7 +135,8 @@ def _aligned_table(words: Sequence[AlignedWord]) -> str:
 
     def side(word: AlignedWord, text: str) -> str:
         colour = "text" if word.fate == "right" else "bad"
-        return cell(_coloured(isolated(shorten(text, 80)) or "—", colour), word)
+        markup = _coloured(isolated(shorten(text, 80)) or "—", colour)
+        return cell(f"<u><b>{markup}</b></u>" if word[1:] == sought else markup, word)
 
     rows = [
         [cell(_coloured(_SIDES[0], "muted")), *(side(x, x.reference) for x in words)],

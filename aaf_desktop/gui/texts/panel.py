@@ -135,13 +135,14 @@ class TextsPanel(QFrame):
         if data := self._workspace.data:
             self._workspace.select_variant(data.variants[number])
 
-    def clear_filters(self) -> None:
+    def _clear_filters(self) -> None:
         self._filters = TextFilters()
         with QSignalBlocker(self.search):
             self.search.clear()
 
     def _start_afresh(self) -> None:
-        self.clear_filters()
+        self._clear_filters()
+        self.table.forget_columns()
         with QSignalBlocker(self.table.horizontalHeader()):
             self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
@@ -154,7 +155,7 @@ class TextsPanel(QFrame):
         data, variant = self._workspace.data, self._workspace.variant
         self._worked, self._filters = _Worked(), TextFilters(self._filters.outcome)
         if variant and variant.dataset.selection is not self.model.cells.dataset.selection:
-            self.clear_filters()
+            self._clear_filters()
         self.variants.clear()
         for each in data.variants if data else ():
             self.variants.addItem(f"{each.name}: {counted(len(each.dataset), 'text')}")
@@ -216,7 +217,7 @@ class TextsPanel(QFrame):
                 self.width_wanted.emit(self.table.wanted_width())
 
     def _show_requested(self, title: str, rows: Ints) -> None:
-        self.clear_filters()
+        self._clear_filters()
         self._filter(TextFilters(lists=[TextFilter(title, np.asarray(rows, np.int64))]))
 
     def _filter(self, filters: TextFilters) -> None:

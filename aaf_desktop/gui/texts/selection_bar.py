@@ -6,7 +6,6 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from aaf_desktop.basics.words import counted
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.parts.widgets import button, column, label, row
 
@@ -39,6 +38,6 @@ class SelectionBar(QWidget):
 
     def show_count(self, listed: int, of: int) -> None:
         self.setVisible(listed > 0 and of > 1)
-        which = "all" if listed == of else "this" if listed == 1 else "these"
-        self.caption.setText(f"With {which} {counted(listed, 'text')}:")
+        several = f"{'all' if listed == of else 'these'} {listed:,} texts"
+        self.caption.setText(f"With {'this text' if listed == 1 else several}:")
         self.measure.setEnabled(listed < of)

@@ -77,6 +77,9 @@ class TextsTable(RowsView):
         self.fit_columns(self._room)
         self.columns_chosen.emit(self.wanted_width())
 
+    def forget_columns(self) -> None:
+        self._chosen.clear()
+
     def wanted_width(self) -> int:
         header, stretch = self.horizontalHeader(), QHeaderView.ResizeMode.Stretch
         of_words = _PER_COLUMN * self.fontMetrics().averageCharWidth()

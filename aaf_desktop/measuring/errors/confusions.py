@@ -40,6 +40,8 @@ class Confusions:
     errors: Ints
     totals: dict[str, int]
     """How many are substituted, deleted and inserted."""
+    per_run: Ints
+    """How many there are in each run of the data set."""
 
 
 def find_confusions(diagnosis: Diagnosis, progress: Progress = quiet) -> Confusions:
@@ -66,4 +68,6 @@ def find_confusions(diagnosis: Diagnosis, progress: Progress = quiet) -> Confusi
         totals[fate_of(reference, chosen)] += len(within)
         by_times[len(within)].append(Confusion(reference, chosen, within))
     pairs = [pair for times in sorted(by_times, reverse=True) for pair in by_times[times]]
-    return Confusions(unit=unit, pairs=pairs, errors=errors, totals=totals)
+    each = np.fromiter((row for within in rows.values() for row in within), np.int64)
+    per_run = np.bincount(each, minlength=len(diagnosis.dataset))
+    return Confusions(unit=unit, pairs=pairs, errors=errors, totals=totals, per_run=per_run)

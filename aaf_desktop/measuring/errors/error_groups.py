@@ -10,7 +10,7 @@ import numpy as np
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import Ints
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
-from aaf_desktop.measuring.errors.mistakes import is_error
+from aaf_desktop.measuring.errors.confusions import Confusions
 from aaf_desktop.measuring.outcomes import only_rows
 from aaf_desktop.measuring.statistics.comparison import Estimate, estimate_picks
 from aaf_desktop.measuring.text_columns import LENGTH, WORDS, TextsByValue, texts_by_value
@@ -20,7 +20,7 @@ _SAMPLED_TEXTS = 5000
 
 
 class ErrorGroup(NamedTuple):
-    """`rows` are its runs with gold, and `errors` counts those whose chosen result is wrong."""
+    """`rows` are its runs with gold, and `errors` counts their confusions."""
 
     value: str
     rows: Ints
@@ -43,9 +43,11 @@ def telling_column(diagnosis: Diagnosis) -> str:
     return WORDS if 1 < len(set(words)) < len(words) / 2 else diagnosis.group or LENGTH
 
 
-def group_errors(diagnosis: Diagnosis, name: str, progress: Progress = quiet) -> ErrorGroups:
+def group_errors(
+    diagnosis: Diagnosis, confusions: Confusions, name: str, progress: Progress = quiet
+) -> ErrorGroups:
     outcomes, counted = diagnosis.outcomes, diagnosis.counted
-    column, wrong = texts_by_value(diagnosis.dataset, name, diagnosis.criterion), is_error(outcomes)
+    column, wrong = texts_by_value(diagnosis.dataset, name, diagnosis.criterion), confusions.per_run
     within = diagnosis.grouping.within(column.name, is_biased=column.is_biased).numbers
 
     def group(value: str, rows: Ints, groups: Ints) -> ErrorGroup:
@@ -54,10 +56,10 @@ def group_errors(diagnosis: Diagnosis, name: str, progress: Progress = quiet) ->
         estimate = estimate_picks(diagnosis.criterion.metric, picks, groups[rows])
         return ErrorGroup(value, rows, int(wrong[rows].sum()), estimate)
 
-    has_gold, is_wrong = counted.tolist(), wrong.tolist()
+    has_gold, in_run = counted.tolist(), wrong.tolist()
     values = [value for value, rows in column.rows.items() if any(has_gold[n] for n in rows)]
     if not column.is_ordered:
-        errors = np.array([sum(is_wrong[n] for n in column.rows[value]) for value in values])
+        errors = np.array([sum(in_run[n] for n in column.rows[value]) for value in values])
         values = [values[n] for n in np.argsort(-errors, kind="stable").tolist()]
     shown = {value: np.array(column.rows[value]) for value in values[:_MOST_GROUPS]}
     return ErrorGroups(

@@ -14,7 +14,7 @@ from aaf_desktop.basics.ragged import Flags, Ints
 from aaf_desktop.measuring.block_gold import BlockGold
 from aaf_desktop.measuring.outcomes import Outcomes
 from aaf_desktop.measuring.word_errors import AlignedWord, WordFate
-from aaf_desktop.metrics.metric_catalog import F1
+from aaf_desktop.metrics.metric_catalog import F1, PRECISION
 from aaf_desktop.trees.dataset import Block
 
 
@@ -31,11 +31,16 @@ class ResultAndGold(NamedTuple):
 
 
 def is_error(outcomes: Outcomes) -> Flags:
-    """For each run, whether its chosen result is known to be wrong, or under F1 to lack a part."""
-    chosen = outcomes.chosen
+    """For each run, whether its chosen result is known to be wrong.
+
+    Under precision that takes a wrong hypothesis, and under F1 a wrong or a missing one. Those that
+    count for nothing make no error there.
+    """
+    chosen, metric = outcomes.chosen, outcomes.criterion.metric
     is_wrong = ~chosen.right
-    if outcomes.criterion.metric is F1 and chosen.classes:
-        is_wrong |= chosen.classes.hits < chosen.classes.to_find
+    if (classes := chosen.classes) and metric in (F1, PRECISION):
+        is_wrong = (classes.wrong > 0) | outcomes.failed
+        is_wrong |= (classes.hits < classes.to_find) & (metric is F1)
     errors: Flags = outcomes.judged & ~chosen.is_open & is_wrong
     return errors
 
@@ -65,7 +70,7 @@ def results_and_gold(
 
 def _paired_hypotheses(outcomes: Outcomes, block: Block, row: int) -> list[AlignedWord]:
     """A wrong hypothesis stands for a missing one if both are about one word, or if they are the
-    only two. Those that the gold leaves open, or counts for nothing, are left out."""
+    only two. Those that the gold leaves open, or counts for nothing, pass as right."""
     criterion = outcomes.criterion
     gold = BlockGold(outcomes.dataset, block, criterion)
     nodes = gold.trees.result_nodes(criterion.depth)[outcomes.chosen.path[[row]]]
@@ -84,7 +89,7 @@ def _paired_hypotheses(outcomes: Outcomes, block: Block, row: int) -> list[Align
         is_taken = about in worths or (about.word is None and about.value in taken)
         if gold.worth_of(judgment.verdict) > 0 and not is_taken:
             missing[about.word or words.get(about.value)].append(about.value)
-    pairs = [AlignedWord("right", x.value, x.value) for x, worth in worths.items() if worth > 0]
+    pairs = [AlignedWord("right", x.value, x.value) for x, worth in worths.items() if worth >= 0]
     for word in dict.fromkeys([*wrong, *missing]):
         wanted, given = missing[word], wrong[word]
         if word is None and len(wanted) * len(given) > 1:
