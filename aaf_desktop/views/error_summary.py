@@ -25,25 +25,25 @@ def errors_headline(confusions: Confusions) -> str:
         return "No chosen result is known to be wrong."
     if not confusions.pairs:
         return f"{counted(errors, 'chosen result is', 'chosen results are')} not wholly right."
-    first = confusions.pairs[0]
+    _, _, times = first = confusions.pairs[0]
     if confusions.unit == "value":
-        if first.times > 1:
-            share = f"{first.times:,} of the {errors:,} errors"
+        if times > 1:
+            share = f"{times:,} of the {errors:,} errors"
             return f"{share} are one confusion: {confusion_name(first)}."
         if errors == 1:
             return f"There is one error: {confusion_name(first)}."
         return f"No two of the {errors:,} errors are alike."
     total = sum(confusions.totals.values())
-    kinds = listed([f"{times:,} {fate}" for fate, times in confusions.totals.items()])
+    kinds = listed([f"{count:,} {fate}" for fate, count in confusions.totals.items()])
     nouns = ("word error",) if confusions.unit == "word" else _OF_HYPOTHESES
     return f"{counted(total, *nouns)} in {counted(errors, 'text')}: {kinds}."
 
 
 def errors_detail(confusions: Confusions, groups: ErrorGroups, tagged_errors: int) -> str:
     said, errors = [], len(confusions.errors)
-    if confusions.unit != "value" and confusions.pairs and confusions.pairs[0].times > 1:
-        first = confusions.pairs[0]
-        said.append(f"The most frequent is {confusion_name(first)}, {first.times:,} times.")
+    _, _, times = first = next(iter(confusions.pairs), ("", "", 0))
+    if confusions.unit != "value" and times > 1:
+        said.append(f"The most frequent is {confusion_name(first)}, {times:,} times.")
     if groups.whole.errors and len(groups.groups) > _LEADING_GROUPS and not groups.column.is_biased:
         worst = sorted(groups.groups, key=lambda group: -group.errors)[:_LEADING_GROUPS]
         wrong, texts = sum(x.errors for x in worst), sum(len(x.rows) for x in worst)
@@ -59,8 +59,8 @@ def errors_detail(confusions: Confusions, groups: ErrorGroups, tagged_errors: in
 def confusions_data(confusions: Confusions) -> dict[str, Any]:
     return {
         "confusions": [
-            {"reference": pair.reference, "chosen": pair.chosen, "count": pair.times}
-            for pair in confusions.pairs
+            {"reference": reference, "chosen": chosen, "count": count}
+            for reference, chosen, count in confusions.pairs
         ],
         "confusion_totals": None if confusions.unit == "value" else confusions.totals,
     }

@@ -68,8 +68,8 @@ class ErrorAnalysis:
         return Table("groups", GROUPS_TITLE, columns, rows, " ".join(notes), metric.digits)
 
     def texts_with_confusion(self, number: int) -> TextFilter:
-        confusion = self.confusions.pairs[number]
-        return TextFilter(confusion_name(confusion), np.unique(confusion.rows), facet=CONFUSION)
+        title = confusion_name(self.confusions.pairs[number])
+        return TextFilter(title, self.confusions.runs_with(number), facet=CONFUSION)
 
     def texts_in_group(self, number: int) -> TextFilter:
         column, group = self.groups.column, [self.groups.whole, *self.groups.groups][number]
@@ -91,10 +91,7 @@ def analyse_errors(
         confusions, table = earlier.confusions, earlier.confusions_table
     else:
         confusions = find_confusions(diagnosis, progress)
-        rows: list[list[Cell]] = [
-            [pair.reference or NOTHING, pair.chosen or NOTHING, pair.times]
-            for pair in confusions.pairs
-        ]
+        rows = [(right or NOTHING, chosen or NOTHING, n) for right, chosen, n in confusions.pairs]
         times = "Texts" if confusions.unit == "value" else "Times"
         table = Table("confusions", CONFUSIONS_TITLE, ["Reference", "Chosen", times], rows)
     choices = column_choices(diagnosis.dataset)

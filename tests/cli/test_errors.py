@@ -1,7 +1,7 @@
 """Confusions, groups and selections, against figures that were counted without this program."""
 
 import csv
-from collections import Counter
+from collections import Counter, defaultdict
 
 import jiwer
 import pytest
@@ -10,6 +10,7 @@ from aaf_desktop import diagnose, open_dataset
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.measuring.errors.confusions import find_confusions
 from aaf_desktop.measuring.errors.error_groups import group_errors, telling_column
+from aaf_desktop.measuring.word_errors import align_words
 from aaf_desktop.stores.store import store_annotations
 from aaf_desktop.trees.annotations import AnnotationChange, Correction, Note, Tag
 from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
@@ -65,6 +66,18 @@ def test_espnets_word_errors_add_up_to_jiwers(espnet):
     assert counts == sorted(counts, reverse=True)
 
 
+def test_each_confusion_lists_the_texts_whose_alignment_has_it(espnet):
+    confusions, wanted = find_confusions(espnet), defaultdict(list)
+    for number, row in enumerate(espnet.rows):
+        for word in align_words(row["chosen_value"], [row["reference"]]):
+            if word.fate != "right":
+                wanted[word.reference, word.result].append(number)
+    assert {pair[:2]: pair[2] for pair in confusions.pairs} == {x: len(wanted[x]) for x in wanted}
+    for number in (0, 2, 500):
+        runs = wanted[confusions.pairs[number][:2]]
+        assert confusions.runs_with(number).tolist() == sorted(set(runs))
+
+
 def test_a_group_has_the_figure_and_interval_of_its_texts_measured_alone(espnet):
     confusions = find_confusions(espnet)
     groups = group_errors(espnet, confusions, "speaker")
@@ -84,8 +97,8 @@ def test_in_a_result_of_several_hypotheses_those_about_one_word_are_confused():
     }
     gold = Judgments({TEXT: judged | {subject(0, "bass", "bass (voice)"): Verdict.CORRECT}})
     confusions = find_confusions(diagnose(run, gold=gold, layer=0))
-    (substituted,) = [pair for pair in confusions.pairs if pair.reference]
-    assert substituted.reference == "bass (voice)" and substituted.chosen.startswith("bass (")
+    ((reference, chosen, _),) = [pair for pair in confusions.pairs if pair[0]]
+    assert reference == "bass (voice)" and chosen.startswith("bass (")
 
 
 @pytest.mark.parametrize("layer", ["Senses", "Topics", "Ontologies"])

@@ -95,9 +95,7 @@ class ConfusionsCard(_CountsCard):
 
     def show_analysis(self, analysis: ErrorAnalysis) -> None:
         self._analysis, pairs = analysis, analysis.confusions.pairs
-        self.table.show_counts(
-            analysis.confusions_table, lambda n: (pairs[n].times / pairs[0].times,)
-        )
+        self.table.show_counts(analysis.confusions_table, lambda n: (pairs[n][2] / pairs[0][2],))
         self._box.show_hint("" if pairs else "Nothing is mistaken.")
 
 

@@ -70,8 +70,8 @@ class ErrorsTab(QScrollArea):
 
     def _point_out(self, number: int) -> None:
         if self.analysis:
-            confusion = self.analysis.confusions.pairs[number]
-            self.text.point_out(confusion.reference, confusion.chosen)
+            reference, chosen, _ = self.analysis.confusions.pairs[number]
+            self.text.point_out(reference, chosen)
 
     def _choose_column(self) -> None:
         self._column = self.groups.by.currentData()

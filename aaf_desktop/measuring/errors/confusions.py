@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -13,35 +12,35 @@ from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import Ints
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.errors.mistakes import fate_of, is_error, results_and_gold
-from aaf_desktop.measuring.word_errors import align_words
+from aaf_desktop.measuring.word_errors import AlignedWord, align_words
 from aaf_desktop.trees.gold.references import normalised_value
 
 ConfusedUnit = Literal["value", "word", "hypothesis"]
+Confusion = tuple[str, str, int]
+"""The reference, what is chosen for it, and how many times. A side that has nothing is empty.
 
-
-class Confusion(NamedTuple):
-    """`rows` has the run of each time that it happens. A side that has nothing is empty."""
-
-    reference: str
-    chosen: str
-    rows: Sequence[int]
-
-    @property
-    def times(self) -> int:
-        return len(self.rows)
+There may be 100,000, and the garbage collector passes over plain tuples only.
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class Confusions:
-    """`pairs` has the most frequent first, and `errors` the runs whose chosen result is wrong."""
+    """`pairs` has the most frequent first, and `errors` the runs whose chosen result is wrong.
+
+    `totals` says how many are substituted, deleted and inserted, and `per_run` how many each run
+    has. `pair` and `run` have an item for each time that one happens.
+    """
 
     unit: ConfusedUnit
     pairs: Sequence[Confusion]
     errors: Ints
     totals: dict[str, int]
-    """How many are substituted, deleted and inserted."""
     per_run: Ints
-    """How many there are in each run of the data set."""
+    pair: Ints
+    run: Ints
+
+    def runs_with(self, number: int) -> Ints:
+        return np.unique(self.run[self.pair == number])
 
 
 def find_confusions(diagnosis: Diagnosis, progress: Progress = quiet) -> Confusions:
@@ -50,24 +49,46 @@ def find_confusions(diagnosis: Diagnosis, progress: Progress = quiet) -> Confusi
     errors = np.flatnonzero(is_error(outcomes) & diagnosis.counted)
     unit: ConfusedUnit = "word" if criterion.metric.compares_words else "value"
     spelt = normalised_value if criterion.normalise else str
-    rows: dict[tuple[str, str], list[int]] = defaultdict(list)
+    numbers: dict[tuple[str, str], int] = {}
+    pair, per_run = list[int](), np.zeros(len(diagnosis.dataset), np.int64)
     for row, result, references, hypotheses in results_and_gold(outcomes, errors, progress):
-        if criterion.metric.compares_words:
-            aligned = align_words(result, references, normalise=criterion.normalise)
+        if unit == "word":
+            mistaken = _word_edits(spelt(result), list(map(spelt, references)))
         elif hypotheses is not None:
-            aligned, unit = list(hypotheses), "hypothesis"
+            mistaken, unit = _not_right(hypotheses), "hypothesis"
         else:
-            rows[spelt(next(iter(references), "")), spelt(result)].append(row)
-            continue
-        for fate, reference, chosen in aligned:
-            if fate != "right":
-                rows[reference, chosen].append(row)
+            mistaken = [(spelt(next(iter(references), "")), spelt(result))]
+        pair += [numbers.setdefault(sides, len(numbers)) for sides in mistaken]
+        per_run[row] = len(mistaken)
+    times = np.bincount(np.array(pair, np.int64))
+    order, listed = np.argsort(-times, kind="stable"), list(numbers)
+    pairs = [(*listed[n], x) for n, x in zip(order.tolist(), times[order].tolist(), strict=True)]
     totals = dict.fromkeys(("substituted", "deleted", "inserted"), 0)
-    by_times: dict[int, list[Confusion]] = defaultdict(list)  # sorting all would stall a window
-    for (reference, chosen), within in rows.items():
-        totals[fate_of(reference, chosen)] += len(within)
-        by_times[len(within)].append(Confusion(reference, chosen, within))
-    pairs = [pair for times in sorted(by_times, reverse=True) for pair in by_times[times]]
-    each = np.fromiter((row for within in rows.values() for row in within), np.int64)
-    per_run = np.bincount(each, minlength=len(diagnosis.dataset))
-    return Confusions(unit=unit, pairs=pairs, errors=errors, totals=totals, per_run=per_run)
+    for reference, chosen, count in pairs:
+        totals[fate_of(reference, chosen)] += count
+    return Confusions(
+        unit=unit,
+        pairs=pairs,
+        errors=errors,
+        totals=totals,
+        per_run=per_run,
+        pair=np.argsort(order)[np.array(pair, np.int64)],
+        run=np.repeat(np.arange(len(per_run)), per_run),
+    )
+
+
+def _not_right(aligned: Iterable[AlignedWord]) -> list[tuple[str, str]]:
+    return [(reference, result) for fate, reference, result in aligned if fate != "right"]
+
+
+def _word_edits(result: str, references: Sequence[str]) -> list[tuple[str, str]]:
+    """Those of `align_words`, which would spend most of its time on the words that are right."""
+    from rapidfuzz.distance import Levenshtein
+
+    if len(references) != 1:
+        return _not_right(align_words(result, references))
+    wanted, given = references[0].split(), result.split()
+    return [
+        ("" if edit == "insert" else wanted[at], "" if edit == "delete" else given[given_at])
+        for edit, at, given_at in Levenshtein.editops(wanted, given).as_list()
+    ]
