@@ -70,7 +70,8 @@ def _work_on(window: MainWindow, file: Path) -> tuple[dict[str, float], dict[str
         return {name: _stall(window, do) for name, do in steps.items()}
 
     def tab() -> ErrorsTab:
-        return page.findChild(ErrorsTab)
+        (errors,) = page.findChildren(ErrorsTab)
+        return errors
 
     def group_by(name: str) -> None:
         tab().groups.by.setCurrentIndex(number := tab().groups.by.findData(name))
@@ -78,6 +79,7 @@ def _work_on(window: MainWindow, file: Path) -> tuple[dict[str, float], dict[str
 
     def correct() -> None:
         dataset, text = workspace.dataset, workspace.text
+        assert dataset and text
         annotate(workspace, correct_reference(dataset, text, dataset.layers[-1], {"other": 1}, ""))
 
     _stall(window, partial(window.commands.open_paths, [file]))

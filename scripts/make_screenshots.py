@@ -16,11 +16,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.gui.application import prepare
 from aaf_desktop.gui.explore.import_dialog import ImportDialog, import_paths
+from aaf_desktop.gui.judgment_edits import annotate
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.gui.parts.plot_view import PlotView
 from aaf_desktop.gui.parts.theme import apply_theme
 from aaf_desktop.gui.start_page import LANGUAGE, SPOKEN_COMMANDS
 from aaf_desktop.gui.study.wizard import Wizard
+from aaf_desktop.views.annotating import toggle_tag
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 _CALM_SECONDS = 0.8
@@ -57,6 +59,19 @@ def _import_dialog(window: MainWindow) -> ImportDialog:
     return dialog
 
 
+def _tag_some_errors(window: MainWindow) -> None:
+    page, workspace = window.pages.show_runs(), window.workspace
+    page.show_tab("Errors")
+    page.texts.filters.chips["Errors"].click()
+    for _ in range(6):
+        _settle(window)
+        assert workspace.text and workspace.diagnosis and workspace.row is not None
+        heard = workspace.diagnosis.other_layers[0].chosen.right[workspace.row]
+        name = "misunderstood" if heard else "misheard"
+        annotate(workspace, toggle_tag(workspace.annotations, workspace.text, None, name))
+        page.texts.step(1)
+
+
 def take(app: QApplication) -> None:
     window = MainWindow()
     window.show()
@@ -76,6 +91,8 @@ def take(app: QApplication) -> None:
     assert window.workspace.dataset
     window.workspace.show_path(window.workspace.dataset.positions[_REPAIRED])
     save("tree")
+    _tag_some_errors(window)
+    save("errors")
     commands.open_paths([LANGUAGE])
     _settle(window)
     apply_theme(app, dark=True)

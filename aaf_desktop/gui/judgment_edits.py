@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.trees.gold.judgments import Subject, Verdict, as_judgment
 
@@ -54,7 +55,7 @@ def _show(workspace: Workspace, step: Step, verb: str) -> None:
         return
     workspace.apply_step(step)
     now = (
-        f'"{about.value}" is {as_judgment(given).verdict.label if given else "not judged"}'
+        f'"{shorten(about.value)}" is {as_judgment(given).verdict.label if given else "not judged"}'
         for about, given in step.in_use.items()
     )
     workspace.said.emit(f"{verb}: {', '.join(now)}.")

@@ -53,9 +53,9 @@ class TextCells:
         for side, name in enumerate(SIDES if self.comparison else ()):
             further.append((name, partial(self._compared, side)))
         for depth, outcomes in self.diagnosis.other_layers.items() if self.diagnosis else ():
-            layer = self.dataset.layers[depth]
-            further.append((f"Reference in {layer}", partial(self._reference, depth)))
-            further.append((f"Chosen in {layer}", partial(_value, outcomes.chosen)))
+            chosen, reference = _layer_titles(self.dataset.layers[depth])
+            further.append((reference, partial(self._reference, depth)))
+            further.append((chosen, partial(_value, outcomes.chosen)))
         return further + [(name, partial(self._cell, name)) for name in self.dataset.column_names]
 
     @cached_property
@@ -68,6 +68,11 @@ class TextCells:
             titles[TextColumn.CHOSEN] = held_out_title("Chosen", self.diagnosis.held_out > 0)
             titles[TextColumn.FIGURE] = self.diagnosis.criterion.metric.heading.removesuffix(", %")
         return [*titles.values(), *(title for title, _ in self._further)]
+
+    @property
+    def first_layer_titles(self) -> tuple[str, str]:
+        """Of its chosen result and its reference, which are columns if it has gold."""
+        return _layer_titles(next(iter(self.dataset.layers), ""))
 
     def key(self, column: int) -> int | str:
         """It stays a column's own while others come and go."""
@@ -154,6 +159,10 @@ class TextCells:
             figures[diagnosis.counted] = diagnosis.criterion.metric.text_figures(counts)
             return figures
         return alphabetical_places([self.string(row, column) for row in range(len(self.dataset))])
+
+
+def _layer_titles(layer: str) -> tuple[str, str]:
+    return f"Chosen in {layer}", f"Reference in {layer}"
 
 
 def _value(picks: Picks, row: int) -> str:

@@ -87,6 +87,10 @@ def test_a_group_has_the_figure_and_interval_of_its_texts_measured_alone(espnet)
     assert sum(x.errors for x in group_errors(espnet, confusions, "length").groups) == 8917
 
 
+def test_a_selection_of_few_speakers_still_goes_by_speakers(espnet):
+    assert diagnose(espnet.dataset, where={"speaker": ["2414", "1998"]}).group == "speaker"
+
+
 def test_in_a_result_of_several_hypotheses_those_about_one_word_are_confused():
     run = toy_run(TEXT, "full")
     offered = run.tree.offered()

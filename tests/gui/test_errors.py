@@ -312,3 +312,20 @@ def test_the_title_names_the_folder_that_is_open(window, tmp_path):
     window.commands.open_paths([tmp_path / "my runs"])
     settle(window)
     assert window.windowTitle() == "my runs – AAF Desktop"
+
+
+def test_the_dialogues_commonest_error_is_sorted_with_two_keys_a_text(window, reference, tmp_path):
+    folder, file = reference / "nbest/dialogue", tmp_path / "commands.aafset"
+    open_dataset(folder / "turns.csv.gz", references=folder / "references.csv").save(file)
+    window.resize(1366, 768)
+    window.commands.open_paths([file])
+    settle(window)
+    tab, texts = errors_tab(window), window.run_page.texts
+    assert tab.headline.text().startswith("63 of the 583 errors are one confusion")
+    press(window, "Return")
+    assert len(listed(window)) == 63
+    assert not texts.table.isColumnHidden(texts.model.cells.titles.index("Chosen in speech"))
+    answer(window, "T", "cut off")
+    press(window, *["Down", "5"] * 9)
+    assert stored(tmp_path).annotations.tagged == {"cut off": listed(window)[:10]}
+    assert rows(tab.tags)[-1] == ["", "Errors without a tag", 573]

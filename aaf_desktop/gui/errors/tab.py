@@ -16,8 +16,7 @@ from aaf_desktop.views.error_summary import errors_detail, errors_headline
 from aaf_desktop.window_state.error_analysis import ErrorAnalysis, analyse_errors
 
 _KEY = "errors"
-_TWO_COLUMNS = 30  # lines of text that the tab must be wide
-_HEIGHT_FOR_ALL = 32  # and high; a lower one puts the current text first
+_TWO_COLUMNS = 50  # lines of text that the tab must be wide
 _NO_GOLD = (
     "Without gold, nobody can tell the errors.",
     "Add references, classify, or press E to type a text's reference. Tags and notes need no gold.",
@@ -53,13 +52,13 @@ class ErrorsTab(QScrollArea):
         for card in (self.confusions, self.groups, self.tags, self.text):
             card.setParent(content)
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            card.setMinimumHeight(11 * self.fontMetrics().height())
+            card.setMinimumHeight(13 * self.fontMetrics().height())
         self.setFocusProxy(self.text.body)
         self.groups.by.activated.connect(self._choose_column)
         self.confusions.table.row_activated.connect(self._point_out)
         workspace.diagnosis_changed.connect(self._refresh)
         workspace.annotations_changed.connect(self._follow_annotations)
-        workspace.run_changed.connect(lambda: self.isVisible() and self.text.show_text())
+        workspace.run_changed.connect(self._follow_text)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -88,6 +87,11 @@ class ErrorsTab(QScrollArea):
             self.analysis = None
         self._analyse()
         self._show()
+
+    def _follow_text(self) -> None:
+        if self.isVisible():
+            self.text.show_text()
+            self.ensureWidgetVisible(self.text, 0, 0)
 
     def _follow_annotations(self) -> None:
         if self.analysis and self.analysis.groups.column.is_biased:
@@ -129,12 +133,9 @@ class ErrorsTab(QScrollArea):
         self._arrange()
 
     def _arrange(self) -> None:
-        line = self.fontMetrics().height()
         counting: list[QWidget] = [self.confusions, self.groups] if self.analysis else []
-        cards = [*counting, self.tags, self.text]
-        if counting and self.height() < _HEIGHT_FOR_ALL * line:
-            cards = [self.confusions, self.text, self.groups, self.tags]
-        columns = 2 if self.width() > _TWO_COLUMNS * line else 1
+        columns = 2 if self.width() > _TWO_COLUMNS * self.fontMetrics().height() else 1
+        cards = [*counting, *([self.tags, self.text] if columns > 1 else [self.text, self.tags])]
         if (cards, columns) == self._arranged:
             return
         self._arranged = cards, columns

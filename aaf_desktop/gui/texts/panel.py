@@ -88,7 +88,8 @@ class TextsPanel(QFrame):
         self._show_variant()
 
     def _columns_button(self) -> QToolButton:
-        made = QToolButton(autoRaise=True, text="Columns")
+        made = QToolButton(autoRaise=True)
+        made.setText("Columns")
         made.setIcon(icon("view-column-outline"))
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         made.setAccessibleName("Choose the list's columns")

@@ -89,6 +89,12 @@ class TextsTable(RowsView):
             for n in shown
         )
 
+    def _have_one_result(self) -> bool:
+        """As the texts of a confusion have. An earlier layer may then tell them apart."""
+        cells, rows = self._texts.cells, self._texts.rows[:_SAMPLED_TEXTS].tolist()
+        results = {cells.string(row, TextColumn.CHOSEN) for row in rows}
+        return len(rows) > len(results) == 1 and cells.first_layer_titles[0] in cells.titles
+
     def fit_columns(self, room: int) -> None:
         """A narrow table shows the words where they tell texts apart, and else what is chosen."""
         self._room = room
@@ -129,6 +135,13 @@ class TextsTable(RowsView):
             TextColumn.PATHS: is_wide,
             TextColumn.TAGS: is_annotated,
         }
+        if usual[TextColumn.CHOSEN] and not usual[TextColumn.WORDS] and self._have_one_result():
+            heard, said = cells.first_layer_titles
+            usual |= {
+                TextColumn.CHOSEN: False,
+                heard: True,
+                said: room > 2 * _PER_COLUMN * character,
+            }
         shown = usual | dict.fromkeys(SIDES, is_compared) | self._chosen
         header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
         for number in range(len(cells.titles)):

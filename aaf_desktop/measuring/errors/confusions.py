@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -88,7 +88,8 @@ def _word_edits(result: str, references: Sequence[str]) -> list[tuple[str, str]]
     if len(references) != 1:
         return _not_right(align_words(result, references))
     wanted, given = references[0].split(), result.split()
+    edits: list[Any] = Levenshtein.editops(wanted, given).as_list()  # its stub has five fields
     return [
         ("" if edit == "insert" else wanted[at], "" if edit == "delete" else given[given_at])
-        for edit, at, given_at in Levenshtein.editops(wanted, given).as_list()
+        for edit, at, given_at in edits
     ]

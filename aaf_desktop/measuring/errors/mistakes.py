@@ -80,7 +80,8 @@ def _paired_hypotheses(outcomes: Outcomes, block: Block, row: int) -> list[Align
     grades, offered = gold.grade(held), gold.trees.offered()
     worths = dict(zip(grades.subjects(held), grades.worth.tolist(), strict=True))
     words = {v: w and w.casefold() for w, v in zip(offered.words, offered.values, strict=True)}
-    wrong, missing = defaultdict[str | None, list[str]](list), defaultdict(list[str])
+    wrong: dict[str | None, list[str]] = defaultdict(list)
+    missing: dict[str | None, list[str]] = defaultdict(list)
     for about, worth in worths.items():
         if worth < 0:
             wrong[about.word or words.get(about.value)].append(about.value)

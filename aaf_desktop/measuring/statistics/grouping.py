@@ -103,7 +103,10 @@ def _speakers_in_ids(dataset: Dataset) -> list[str]:
     if dataset.layers != ("speech",):
         return []
     speakers = [text_id.partition("-")[0] for text_id in dataset.ids]
-    with_several = sum(texts > 1 for texts in Counter(speakers).values())
+    # A selection may hold few of the speakers that the references know.
+    known = dataset.references.layers.get("speech", ()) if dataset.selection else ()
+    texts = Counter([text_id.partition("-")[0] for text_id in known] or speakers)
+    with_several = sum(count > 1 for count in texts.values())
     return speakers if with_several >= _FEWEST_SPEAKERS else []
 
 
