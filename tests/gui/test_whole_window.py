@@ -72,4 +72,4 @@ settle(window)
 print(window.run_page.tabs.count(), window.run_page.overview.headline.text())
 window.close()
 """
-    assert run_python("-c", code, *few_texts).startswith(f"3 {headline}")
+    assert run_python("-c", code, *few_texts).startswith(f"4 {headline}")

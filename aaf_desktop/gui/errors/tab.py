@@ -16,7 +16,7 @@ from aaf_desktop.views.error_summary import errors_detail, errors_headline
 from aaf_desktop.window_state.error_analysis import ErrorAnalysis, analyse_errors
 
 _KEY = "errors"
-_TWO_COLUMNS = 50  # lines of text that the tab must be wide
+_TWO_COLUMNS = 55  # lines of text that the tab must be wide
 _NO_GOLD = (
     "Without gold, nobody can tell the errors.",
     "Add references, classify, or press E to type a text's reference. Tags and notes need no gold.",
@@ -52,7 +52,6 @@ class ErrorsTab(QScrollArea):
         for card in (self.confusions, self.groups, self.tags, self.text):
             card.setParent(content)
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            card.setMinimumHeight(13 * self.fontMetrics().height())
         self.setFocusProxy(self.text.body)
         self.groups.by.activated.connect(self._choose_column)
         self.confusions.table.row_activated.connect(self._point_out)
@@ -62,6 +61,7 @@ class ErrorsTab(QScrollArea):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+        self.verticalScrollBar().setValue(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -145,7 +145,9 @@ class ErrorsTab(QScrollArea):
         for number, shown in enumerate(cards):
             self._grid.addWidget(shown, *divmod(number, columns))
         for number in range(4):
-            self._grid.setRowStretch(number, int(number * columns < len(cards)))
+            is_used = number * columns < len(cards)
+            self._grid.setRowStretch(number, int(is_used))
+            self._grid.setRowMinimumHeight(number, is_used * 13 * self.fontMetrics().height())
         self._grid.setColumnStretch(0, 4)
         self._grid.setColumnStretch(1, 5 * (columns - 1))
         self.setFocusProxy(self.confusions.table if counting else self.text.body)

@@ -90,14 +90,14 @@ def _paired_hypotheses(outcomes: Outcomes, block: Block, row: int) -> list[Align
         is_taken = about in worths or (about.word is None and about.value in taken)
         if gold.worth_of(judgment.verdict) > 0 and not is_taken:
             missing[about.word or words.get(about.value)].append(about.value)
-    pairs = [AlignedWord("right", x.value, x.value) for x, worth in worths.items() if worth >= 0]
+    pairs = []
     for word in dict.fromkeys([*wrong, *missing]):
         wanted, given = missing[word], wrong[word]
         if word is None and len(wanted) * len(given) > 1:
             given = [""] * len(wanted) + given
         for reference, result in zip_longest(wanted, given, fillvalue=""):
             pairs.append(AlignedWord(fate_of(reference, result), reference, result))
-    return pairs
+    return pairs + [AlignedWord("right", x.value, x.value) for x in worths if worths[x] >= 0]
 
 
 def fate_of(reference: str, result: str) -> WordFate:
