@@ -53,6 +53,8 @@ def _import_dialog(window: MainWindow) -> ImportDialog:
     Path("sums.jsonl").write_text("".join(lines), "utf-8")
     dialog = import_paths(window, window.workspace, [Path("sums.jsonl")])
     _settle(window)
+    dialog.fields.assign("value", "completions")
+    dialog.record.tree.setCurrentIndex(dialog.record.tree.model().index(2, 0))
     dialog.fields.assign("answer", "checks[].found")
     dialog.fields.assign("correct", "checks[].ok")
     _settle(window)
