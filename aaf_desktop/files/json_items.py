@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,7 @@ def first_documents(start: str, count: int) -> list[Any]:
     return documents or [first_document(start)]
 
 
+@lru_cache(maxsize=1)  # every format of logs asks in turn
 def first_record(start: str) -> dict[str, Any]:
     """The first object of JSON Lines or of a list, as far as it is seen. Empty if there is none."""
     document = first_document(start)

@@ -39,8 +39,8 @@ REFERENCE_NAMES = (
 SAMPLE_NAMES = ("completion", "response", "generation", "sample", "rollout")
 """What the output of a language model is called, which is drawn and not ranked."""
 _NAMES_BESIDE_SAMPLES = {
-    "value": SAMPLE_NAMES,
-    "text_id": ("task_id", "problem_id", "prompt_id", "example_id", "unique_id"),
+    "value": ("completion", "response", "generation"),  # a column "sample" often numbers them
+    "text_id": ("task_id", "problem_id", "prompt_id", "example_id", "unique_id", "problem_idx"),
     "text": ("prompt", "problem"),
     "correct": ("passed",),
     "tokens": ("completion_tokens", "output_tokens", "num_tokens"),

@@ -113,7 +113,7 @@ def sample_rows(
             continue
         for sample in _samples_of(parts):
             answer = sample.answer or ("" if has_answers else None)
-            collector.add(text_id, layer, **vars(sample) | {"answer": answer})
+            collector.add(text_id, layer, **vars(replace(sample, answer=answer)))
     rows = collector.finish({layer: scale}, References({layer: references} if references else {}))
     return replace(rows, origin=FROM_COLUMN, ids_are_numbered=bool(without_id))
 
@@ -137,9 +137,10 @@ class _Corrections:
 
     def __init__(self, columns: Mapping[str, str]) -> None:
         self._paths = {keyword(name): path.strip() for name, path in columns.items()}
-        for name in self._paths.keys() - {*_FIELDS, "layer"}:
-            raise AafError(f'this format has no field "{name}"', remedy=suggest(name, _FIELDS))
-        self._paths = {n: path for n, path in self._paths.items() if n not in ("records", "layer")}
+        for name in sorted(self._paths.keys() - {*_FIELDS}):
+            remedy = f"{suggest(name, _FIELDS)} --format json reads the file as plain lists."
+            raise AafError(f'this format has no field "{name}"', remedy=remedy)
+        self._paths.pop("records", None)
         self._unmet = set(filter(None, self._paths.values()))
         self._keys: list[str] = []
 
@@ -147,6 +148,7 @@ class _Corrections:
         if self._unmet and not self._keys and isinstance(record.source, dict):
             self._keys = list(record.source)
         for name, path in self._paths.items():
+            given: Any
             if name == "confidence" and any(path in sample.scores for sample in record.samples):
                 given = [sample.scores.get(path) for sample in record.samples]
             else:
@@ -216,7 +218,8 @@ def number_of(given: Any) -> float:
 
 
 def count_of(given: Any) -> int | None:
-    return given if type(given) is int and 0 <= given < 2**53 else None
+    digits = cell_text(given)
+    return int(digits) if digits.isdecimal() and len(digits) < 16 else None
 
 
 def label_of(given: Any) -> Judgment | None:
@@ -266,7 +269,7 @@ def short_columns(record: Any, *, without: Iterable[str] = ()) -> dict[str, str]
 
 
 def log_choices(records: Iterable[Logged]) -> ColumnChoices:
-    first = next((record.source for record in records if record.samples), {})
+    first: Any = next((record.source for record in records if record.samples), {})
     return ColumnChoices(list(first), dict.fromkeys(_FIELDS), first)
 
 

@@ -84,7 +84,6 @@ class ImportPreview:
     has_subwords: bool = False
     choices: ColumnChoices | None = None
     outline: Sequence[Part] = ()
-    has_shards: bool = False
     sheets: Sequence[str] = ()
     layers: Sequence[LayerScale] = ()
     trees: Sequence[PreviewTree] = ()
@@ -141,8 +140,7 @@ def preview_import(request: ImportRequest, *, progress: Progress = quiet) -> Imp
 
 
 def _fill(preview: ImportPreview, request: ImportRequest, progress: Progress) -> None:
-    first, *further = (file for path in request.paths for file in shard_files(path))
-    preview.has_shards = bool(further)
+    first = shard_files(request.paths[0])[0]
     found = format_of(first, request.options)
     preview.format, preview.has_subwords = found.name, found.has_subwords
     preview.sheets = sheet_titles(first) if is_workbook(first) else ()

@@ -77,6 +77,16 @@ def test_rows_with_a_repeated_id_are_samples(tmp_path, name):
     assert (diagnosis.texts, diagnosis.greedy, diagnosis.chosen) == (2, 0.5, 1)
 
 
+@pytest.mark.parametrize(("ids", "texts"), [("aab", ["a", "b"]), ("xyz", None)])
+def test_an_id_that_repeats_is_the_texts(tmp_path, ids, texts):
+    asked = zip(ids, ["one", "one", "two"], strict=True)
+    lines = json_lines(*({"id": name, "prompt": words, "response": "7"} for name, words in asked))
+    rows = read(tmp_path / "rows.jsonl", lines)
+    assert (rows.words, rows.text.tolist()) == (["one", "two"], [0, 0, 1])
+    assert rows.ids == texts or rows.refs == list(ids)
+    assert (rows.refs is None) == bool(texts)
+
+
 TRIES = [
     {"reply": {"parts": ["so 8"]}, "got": "8", "mark": 2, "steps": [{"p": 0.1}, {"p": 0.7}]},
     {"reply": {"parts": ["so 7"]}, "got": "7", "mark": 9, "steps": [{"p": 0.6}]},
@@ -168,6 +178,13 @@ def test_pooled_records_without_ids_meet_by_their_words(tmp_path):
     dataset = open_dataset([first, second], pool=True)
     assert (dataset.words, dataset.path_counts) == (["3 + 4", "5 + 2", "6 + 1"], [2, 1, 1])
     assert (diagnose(dataset).greedy, diagnose(dataset).best) == pytest.approx((1 / 3, 2 / 3))
+
+
+def test_lists_with_one_id_in_one_file_are_pooled_only_on_request(tmp_path):
+    path = shard(tmp_path / "a.jsonl", *({"id": "u", "completions": [x]} for x in "78"))
+    with pytest.raises(AafError, match="--pool"):
+        read(path)
+    assert (read(path, pool=True).ids, read(path, pool=True).values) == (["u"], ["7", "8"])
 
 
 def test_different_texts_under_one_id_are_never_pooled(tmp_path):

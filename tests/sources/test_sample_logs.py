@@ -197,6 +197,12 @@ def test_anthropics_requests_become_samples_in_the_order_of_their_ids(tmp_path):
     assert scores(rows)["tokens"][0] == 5
 
 
+def test_a_message_is_recognised_behind_long_thinking(tmp_path):
+    content = [{"thinking": "hm " * 30_000, "type": "thinking"}, {"text": "7", "type": "text"}]
+    message = {"id": "msg_1", "content": content, "type": "message"}
+    assert read(tmp_path / "m.jsonl", json_lines(message)).values == ["7"]
+
+
 def test_anthropics_requests_give_the_texts_their_words(tmp_path):
     asked = {"custom_id": "a", "params": {"messages": [{"role": "user", "content": "3 + 4"}]}}
     (tmp_path / "in.jsonl").write_text(json_lines(asked))

@@ -46,8 +46,8 @@ from aaf_desktop.window_state.import_preview import (
 _PAUSE = 350  # milliseconds after a change, so that typing a path starts one preview
 _COLUMNS = ("Text and hypotheses", "Layer", "Score", "Gold", "Answer")
 _ADVICE = {
-    "--column text_id= ": 'If these are different texts, choose "(none)" for text_id at the left.',
     "--pool": 'If they are samples of one model, choose "Pool" at the left.',
+    "--column text_id= ": 'If these are different texts, choose "(none)" for text_id at the left.',
     "--answer": "Choose the rule for answers at the left.",
     "--column": "Choose it at the left.",
     "--reference-column": "Choose it at the left.",

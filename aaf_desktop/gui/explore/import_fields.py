@@ -126,7 +126,7 @@ class ImportFields(QWidget):
         if edit := self.answer.lineEdit():
             edit.setPlaceholderText(_AUTOMATIC)
         self._answers = _titled("Where a value has its answer", "R&ule", self.answer)
-        self.pools = check_box("Pool the files' samples of one text")
+        self.pools = check_box("Pool the samples that share a text")
         self.joins_subwords = check_box("Join subwords, such as sh@@ ing", True)
         self.lines_per_text = QSpinBox(maximum=1_000_000)
         self.lines_per_text.setSpecialValueText("not given")
@@ -220,9 +220,11 @@ class ImportFields(QWidget):
                 {name: "none" if proposed[name] == "" else proposed[name] or "" for name in fields},
                 {"(none)": "", **{n: n for n in names}},
             )
-        self.pools.setVisible(preview.has_shards and preview.format != "trec")
+        remedy = (preview.error and preview.error.remedy) or ""
+        if "--pool" in remedy:
+            self.pools.show()
         has_samples = any(layer.scale in UNRANKED for layer in preview.layers)
-        if has_samples or "--answer" in ((preview.error and preview.error.remedy) or ""):
+        if has_samples or "--answer" in remedy:
             self._answers.show()
         if layers := preview.layers[:_MOST_LAYERS]:
             self.scales.offer(

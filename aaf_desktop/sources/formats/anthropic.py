@@ -18,14 +18,19 @@ _RESULTS = ("succeeded", "errored", "canceled", "expired")
 
 def _message(record: Any) -> Any:
     messages = (value_at(record, place) for place in _PLACES)
-    return next((x for x in messages if value_at(x, ("type",)) == "message" and "content" in x), {})
+    return next(filter(_is_message, messages), {})
+
+
+def _is_message(node: Any) -> bool:
+    """Long thinking may push `type` out of the start that is seen, but the id comes first."""
+    is_named = cell_text(value_at(node, ("id",))).startswith("msg_")
+    return (is_named or value_at(node, ("type",)) == "message") and "content" in node
 
 
 def _recognise(path: Path, start: str) -> bool:
     first = first_record(start)
     is_result = "custom_id" in first and value_at(first, ("result", "type")) in _RESULTS
-    is_reply = "model" in _message(first) or "stop_reason" in _message(first)
-    return is_result or is_reply or cell_text(_message(first).get("id")).startswith("msg_")
+    return is_result or bool(_message(first).keys() & {"id", "model", "stop_reason"})
 
 
 def _words(content: Any) -> str:

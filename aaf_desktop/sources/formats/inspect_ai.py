@@ -150,7 +150,7 @@ class _Grades:
                 remedy=f"Say which are, as in {example}.",
             )
         partly = Verdict.RATHER_CORRECT if grade >= 0.5 else Verdict.RATHER_WRONG
-        verdict = {1: Verdict.CORRECT, 0: Verdict.WRONG}.get(grade, partly)
+        verdict = {1.0: Verdict.CORRECT, 0.0: Verdict.WRONG}.get(grade, partly)
         return Judgment(verdict, "import", by_model, grade)
 
 

@@ -110,8 +110,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
     seen: set[str] = set()
 
     def refuse_early(cells: Mapping[str, Sequence[str]]) -> None:
-        if not (named.get("value") or proposed_columns(cells)["value"]):
-            matched_columns(cells, columns_of_samples(cells, options.columns))
+        if not (columns_of_samples(cells, named).get("value") or proposed_columns(cells)["value"]):
+            matched_columns(cells, options.columns)
         seen.update(cells.get(named.get("text_id", "text_id"), ()))
         check_text_count(len(seen))
 
@@ -123,6 +123,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
 def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> HypothesisRows:
     """`comment` stands above the header, and says where the labels come from."""
     given = columns_of_samples(table.cells, options.columns)
+    if given.get("value") in SAMPLE_NAMES:
+        given = _id_of_samples(table.cells, given) | given
     source = matched_columns(table.cells, given)
     if not table.count:
         raise AafError("there are no rows below the header")
@@ -179,6 +181,20 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
         origin=f"{FROM_COLUMN} {comment}".strip(),
         place=table.place,
     )
+
+
+def _id_of_samples(cells: Mapping[str, Sequence[str]], given: Mapping[str, str]) -> dict[str, str]:
+    """Beside the texts' words, `id` is a row's own, unless it repeats or each text has one row."""
+    proposed = proposed_columns(cells) | given
+    column = next((name for name in ("id", "idx") if name in cells), "")
+    is_settled = "text_id" in given or proposed["text_id"] not in ("", "id") or proposed["parent"]
+    if not column or column in given.values() or is_settled:
+        return {}
+    ids, words = cells[column], cells.get(proposed["text"], cells[column])
+    texts = len(set(ids))
+    is_of_texts = texts < len(ids) or texts == len(set(words))
+    has_one_wording = len(set(zip(ids, words, strict=True))) == texts
+    return {"text_id": column} if is_of_texts and has_one_wording else {}
 
 
 def _without_footer(table: Columns, source: Mapping[str, str]) -> Columns:
@@ -292,7 +308,7 @@ def _further_columns(
         is_constant = (of_text[text[filled]] == spelling[filled]).all()
         if name in _ROW_NUMBERS or not len(filled):
             continue
-        if name in REFERENCE_NAMES and name != "reference":
+        if (name in REFERENCE_NAMES and name != "reference") or (name == "answer" and is_constant):
             field = "reference" if is_constant else "correct"
             _log.warning(
                 'The column "%s" is not taken as gold; --column %s=%s does.', name, field, name

@@ -250,7 +250,7 @@ class LayerFinder:
             or _value_key(name, source, unmarked, fields)
         )
         others = [path for path in of_samples if path != value]
-        answer = key_of("answer", sample_keys.first_key(others, [*sample_keys.ANSWERS, "answer"]))
+        answer = key_of("answer", sample_keys.first_key(others, sample_keys.ANSWERS))
         counts = [path for path in others if all(type(x) is int for x in fields[path])]
         tokens = key_of("tokens", sample_keys.first_key(counts, sample_keys.TOKENS))
         # What a grade is computed from would, as a score, let a rating know the truth.

@@ -193,7 +193,7 @@ def nested_rows(
                 progress(f"Looking for keys: {counted(number, 'text')}")
 
     try:
-        reader = _RecordReader(sample, given, options.scales)
+        reader = _RecordReader(sample, given, options)
     except AafError:  # a key that the user has named may be among the later ones
         further = [record for _, record in later if known.learns_from(record)]
         if not further:
@@ -201,7 +201,7 @@ def nested_rows(
     else:
         reader.read(until_further_keys(), progress)
     if further:
-        reader = _RecordReader(sample + further, given, options.scales)
+        reader = _RecordReader(sample + further, given, options)
         reader.read(completed_records(), progress)
     rows = reader.finish()
     if says_choices:
@@ -211,9 +211,10 @@ def nested_rows(
 
 class _RecordReader:
     def __init__(
-        self, sample: Sequence[Node], given: Mapping[str, str], scales: Mapping[str, str | None]
+        self, sample: Sequence[Node], given: Mapping[str, str], options: ReadOptions
     ) -> None:
-        self._fields, finder = fields_of(sample), LayerFinder(given, scales)
+        self._fields, finder = fields_of(sample), LayerFinder(given, options.scales)
+        self._pools = options.pool
         self._reference = _named_reference(self._fields, given)
         skipped = self._reference or ("",)
         rest = {path: x for path, x in self._fields.items() if path[: len(skipped)] != skipped}
@@ -255,11 +256,11 @@ class _RecordReader:
         text_id = cell_text(value_at(record, keys.id)) if keys.id else str(number)
         if not text_id:
             raise AafError(f'the record has no "{".".join(keys.id or ())}"')
-        if text_id in self._places:
+        if text_id in self._places and not self._pools:
             raise AafError(
                 f'the id "{text_id}" was given in {self._places[text_id]} already',
-                remedy="Give a text's hypotheses in one record. If these are different texts, "
-                "--column text_id= numbers them.",
+                remedy="If both are samples of one model, --pool puts them together. "
+                "If these are different texts, --column text_id= numbers them.",
             )
         self._places[text_id] = place
         columns = {name: cell_text(value_at(record, path)) for name, path in keys.columns.items()}
@@ -404,7 +405,7 @@ def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
     proposed: dict[str, str | None] = dict.fromkeys(_FIELDS)
     with suppress(AafError):  # reading the file says what is unclear
         given, completed = as_keys(_corrections(options))
-        proposed |= _RecordReader(list(map(completed, nodes)), given, options.scales).paths()
+        proposed |= _RecordReader(list(map(completed, nodes)), given, options).paths()
     for _ in range(4):
         fields = fields_of(nodes)
         lists = lists_in(nodes, fields)

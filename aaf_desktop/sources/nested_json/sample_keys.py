@@ -22,10 +22,10 @@ ANSWERS = ("extracted_answer", "final_answer", "extracted", "pred")
 TOKENS = ("completion_token", "output_token", "num_token", "n_token", "token_count", "token")
 ENDINGS = ("finish_reason", "stop_reason")
 CUT_OFF = ("length", "max_tokens")
-REFERENCES = ("gt", "expected_answer", "answer")
+REFERENCES = ("gt", "gt_answer", "expected_answer", "answer")
 
 _LISTS = (*SAMPLE_NAMES, "solution", "attempt", "ys")
-_GRADES = ("label", "passed", "score", "grade", "correctness")
+_GRADES = ("label", "passed", "score", "grade", "correctness", "correct", "is_correct")
 _DIGITS = re.compile(r"[-+−]?\.?\d")
 _PER_TOKEN = re.compile(r"token|word|logprob|log_prob|logit")
 
