@@ -40,6 +40,7 @@ from aaf_desktop.sources.formats import (
 )
 from aaf_desktop.sources.nested_json import reader
 from aaf_desktop.sources.nested_json.flat_rows import has_record_per_hypothesis, names_paths
+from aaf_desktop.sources.nested_json.recognition import lists_rivals
 from aaf_desktop.sources.shards import joined_rows
 from aaf_desktop.sources.source_format import Format, ReadOptions, UnknownFormat
 from aaf_desktop.sources.subwords import with_subwords_joined
@@ -158,7 +159,7 @@ def _has_hypotheses(file: Path, known: Format) -> bool:
             columns_of_samples(columns, {}).get("value") or proposed_columns(columns)["value"]
         )
     with suppress(AafError):
-        return known is wide.FORMAT or reader.has_hypotheses(file)
+        return known is wide.FORMAT or lists_rivals(file)
     return True
 
 

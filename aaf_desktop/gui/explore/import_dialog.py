@@ -49,6 +49,7 @@ _ADVICE = {
     "--pool": 'If they are samples of one model, choose "Pool" at the left.',
     "--column text_id= ": 'If these are different texts, choose "(none)" for text_id at the left.',
     "--answer": "Choose the rule for answers at the left.",
+    "--column layer=": "Choose the list in the record and press Value, or choose it at the left.",
     "--column": "Choose it at the left.",
     "--reference-column": "Choose it at the left.",
     "--lines-per-text": "If each line is a hypothesis, say at the left how many a text has.",

@@ -45,7 +45,7 @@ class RecordPanel(QWidget):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.path = QLineEdit(placeholderText="or type a path, such as infos[].r")
+        self.path = QLineEdit()
         self.path.setAccessibleName("Path")
         self.tree.currentItemChanged.connect(self._show_path)
         self.buttons = {}
@@ -76,6 +76,7 @@ class RecordPanel(QWidget):
             if sum(1 for _ in _items(self.tree.invisibleRootItem())) <= _OPEN_ROWS:
                 self.tree.expandAll()
         self._chosen = chosen
+        self.path.setPlaceholderText("or type a path, such as infos[].r" * ("records" in proposed))
         for field, role in self.buttons.items():
             role.setVisible(field in proposed)
         taken = {field: keyword(path) for field, path in {**proposed, **chosen}.items() if path}

@@ -31,7 +31,6 @@ from aaf_desktop.files.tables.table_files import (
 from aaf_desktop.files.tables.workbooks import is_workbook
 from aaf_desktop.sources.fields import (
     KNOWN_COLUMNS,
-    ON_REQUEST,
     REFERENCE_NAMES,
     SAMPLE_NAMES,
     SUMS,
@@ -185,7 +184,7 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
 
 def _id_of_samples(cells: Mapping[str, Sequence[str]], given: Mapping[str, str]) -> dict[str, str]:
     """Beside the texts' words, `id` is a row's own, unless it repeats or each text has one row."""
-    proposed = proposed_columns(cells) | given
+    proposed = {**proposed_columns(cells), **given}
     column = next((name for name in ("id", "idx") if name in cells), "")
     is_settled = "text_id" in given or proposed["text_id"] not in ("", "id") or proposed["parent"]
     if not column or column in given.values() or is_settled:
@@ -339,7 +338,7 @@ def _numbers_or_none(table: Columns, name: str) -> Floats | None:
 def _choices(path: Path, options: ReadOptions) -> ColumnChoices:
     columns = first_columns(path, KNOWN_COLUMNS, options.sheet)
     record: Any = {name: cells[0] for name, cells in columns.items() if cells}
-    names, fields = list(columns), dict.fromkeys(ON_REQUEST, "")
+    names, fields = list(columns), {"answer": "", "tokens": TOKENS * (TOKENS in columns)}
     if begins_as_json(start_of(path)):
         record = next(json_records(path, options), ("", {}))[1]
         names, fields = list(map(keyword, record)), fields | {"records": ""}

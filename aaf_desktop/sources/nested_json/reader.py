@@ -18,25 +18,17 @@ from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError, at_place, suggest
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.words import counted, keyword
-from aaf_desktop.files.decoding import suffix_of
-from aaf_desktop.files.json_items import (
-    begins_as_json,
-    first_document,
-    first_documents,
-)
 from aaf_desktop.files.tables.class_names import parse_label, parse_yes_or_no
 from aaf_desktop.files.tables.table_files import cell_text, parse_number
 from aaf_desktop.sources.fields import (
-    OTHER_NAMES,
     OWN_REFERENCES,
     REFERENCE_NAMES,
-    SAMPLE_NAMES,
     is_cost,
 )
 from aaf_desktop.sources.given_ranks import settled_confidence
 from aaf_desktop.sources.json_paths import path_to_key
 from aaf_desktop.sources.nested_json import key_names, sample_keys
-from aaf_desktop.sources.nested_json.key_names import KeyPath, key_name, singular, value_at
+from aaf_desktop.sources.nested_json.key_names import KeyPath, key_name, value_at
 from aaf_desktop.sources.nested_json.layer_choice import (
     LAYER_FIELDS,
     TOKEN_SUM,
@@ -49,8 +41,6 @@ from aaf_desktop.sources.nested_json.lists import (
     JsonList,
     Node,
     fields_of,
-    has_scores,
-    hypothesis_lists,
     lists_in,
     named_key,
     plain_keys,
@@ -58,6 +48,7 @@ from aaf_desktop.sources.nested_json.lists import (
     usual_key,
 )
 from aaf_desktop.sources.nested_json.named_paths import TEXT_FIELDS, as_keys
+from aaf_desktop.sources.nested_json.recognition import has_nested_lists
 from aaf_desktop.sources.nested_json.records import OWN_KEY, PlacedRecord, json_records
 from aaf_desktop.sources.nested_json.shapes import KnownKeys
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions, UnknownFormat
@@ -69,32 +60,6 @@ from aaf_desktop.trees.hypothesis_rows import HypothesisRows, RowCollector, chec
 _FIELDS = (*TEXT_FIELDS, "layer", *LAYER_FIELDS, "records")
 _SAMPLED = 1000  # records that show the file's keys
 _log = logging.getLogger(__name__)
-
-
-def _recognise(path: Path, start: str) -> bool:
-    """Any JSON but our table, whose objects are single hypotheses."""
-    document = first_document(start)
-    first = document[0] if isinstance(document, list) and document else document
-    if not isinstance(first, dict):
-        return begins_as_json(start) or (suffix_of(path) == ".json" and start.lstrip()[:1] == "[")
-    if not first or {"layer", "value"} <= set(map(key_name, first)):
-        return False
-    inner = [key for key, value in first.items() if isinstance(value, dict | list)]
-    names = {key_name(key) for key in first if key not in inner}
-    lists = hypothesis_lists(first)
-    is_scored = "layer" in names or any(map(key_names.is_named_as_score, names))
-    if names.isdisjoint(["value", *OTHER_NAMES["value"]]):
-        is_one_object = suffix_of(path) == ".json" and first_documents(start, 2) == [first]
-        is_row = is_scored or not names.isdisjoint(SAMPLE_NAMES)
-        return bool(lists) or is_one_object or (bool(inner) and not is_row)
-    # Beside what could be a row's value, only a list that is clearly of hypotheses counts.
-    keys = [*(key for key in inner if first[key] == []), *(own.path[-1] for own in lists)]
-    usual = [
-        *key_names.LISTS,
-        *map(singular, key_names.CHILDREN),
-        *(() if is_scored else ["input"]),
-    ]
-    return any(own.parallel for own in lists) or any(singular(key) in usual for key in keys)
 
 
 @dataclass(frozen=True)
@@ -257,10 +222,12 @@ class _RecordReader:
         if not text_id:
             raise AafError(f'the record has no "{".".join(keys.id or ())}"')
         if text_id in self._places and not self._pools:
+            joining = "Give a text's hypotheses in one record."
+            if self._layers[0].is_drawn:
+                joining = "If both are samples of one model, --pool puts them together."
             raise AafError(
                 f'the id "{text_id}" was given in {self._places[text_id]} already',
-                remedy="If both are samples of one model, --pool puts them together. "
-                "If these are different texts, --column text_id= numbers them.",
+                remedy=f"{joining} If these are different texts, --column text_id= numbers them.",
             )
         self._places[text_id] = place
         columns = {name: cell_text(value_at(record, path)) for name, path in keys.columns.items()}
@@ -417,20 +384,11 @@ def key_choices(path: Path, options: ReadOptions) -> ColumnChoices:
     return ColumnChoices(list(names)[:200], proposed, first)
 
 
-def has_hypotheses(path: Path) -> bool:
-    """Whether its records list rivals, as settings and references do not."""
-    for _, record in islice(json_records(path, ReadOptions()), 20):
-        for source in hypothesis_lists(record):
-            key = source.path[-1]
-            is_named = singular(key) in key_names.LISTS or sample_keys.names_samples(key)
-            is_plain_map = OWN_KEY in record and len(record) == 2
-            if suffix_of(path) != ".json" or (is_named and not is_plain_map):
-                return True
-            if has_scores(source.items(record)):
-                return True
-    return False
-
-
 FORMAT = Format(
-    "json", "JSON with nested lists of hypotheses", _recognise, _read, key_choices, can_be_cut=True
+    "json",
+    "JSON with nested lists of hypotheses",
+    has_nested_lists,
+    _read,
+    key_choices,
+    can_be_cut=True,
 )
