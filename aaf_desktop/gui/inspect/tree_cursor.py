@@ -22,7 +22,7 @@ from aaf_desktop.views.tree.assessment import (
     references_of,
 )
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree, prepared_tree
-from aaf_desktop.views.tree.branches import Branch, Offer, offers_of
+from aaf_desktop.views.tree.branches import Branch, Offer
 from aaf_desktop.views.tree.marking import MarkedText, ReferenceWords, joined
 
 MOST_REFERENCES = 4  # that are quoted; a query may have hundreds of relevant documents
@@ -160,7 +160,8 @@ class TreeCursor(QObject):
 
     def distances(self, source: Entry) -> tuple[str, list[str]] | None:
         """How near each hypothesis of the entry comes to its layer's references."""
-        values = [offer.answer for offer in offers_of(source)]
+        rows = self.tree.offers_with_branches(source) if self.tree else []
+        values = [row.offer.answer for row in rows]
         return distances(
             values, self.references(source.depth), self._workspace.criterion or Criterion()
         )
