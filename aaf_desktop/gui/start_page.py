@@ -26,8 +26,8 @@ from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, panel, 
 SPOKEN_COMMANDS, LANGUAGE = SAMPLES / "spoken-commands", SAMPLES / "language"
 SAMPLE_TITLES = {
     SPOKEN_COMMANDS: ("200 spoken commands", "Real 5-best transcripts; model-labelled intents"),
-    SAMPLES / "word-problems.csv": ("60 word problems", "12 samples each from a small model"),
     LANGUAGE: ("Twelve sentences, explored", "Real runs, with model-labelled judgments"),
+    SAMPLES / "word-problems.csv": ("60 word problems", "12 samples each from a small model"),
     SAMPLES / "voice-assistant.csv": ("A table to import", "Made-up n-best lists"),
     SAMPLES / "sample.aafstudy": ("A five-minute study", "See what your participants will see"),
 }

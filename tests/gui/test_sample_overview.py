@@ -35,7 +35,7 @@ def test_dropped_samples_need_one_enter(window, reference, files, figures, pass_
 
 def test_the_start_pages_sample_shows_three_curves_that_lead_to_texts(window):
     samples = window.pages.start_page.samples
-    click_item(samples, samples.model().index(1, 0))
+    click_item(samples, samples.model().index(2, 0))
     curves = import_by_enter(window).widths.draws
     assert [(line.name, line.text) for line in curves.lines] == [
         ("pass@k", "93.3"),

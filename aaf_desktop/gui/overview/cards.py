@@ -54,13 +54,15 @@ class HelpCard(Card):
         self.chart = IntervalChart("Greedy, chosen and best reachable")
         self._note = label(role="muted")
         self.groups = GroupChooser(workspace)
-        below = row(self._note, self.groups)
+        self._group_box = panel(row(self.groups))
+        below = row(self._note, self._group_box)
         below.setStretch(0, 1)
         super().__init__(workspace, "Does exploring help?", self.chart, below)
 
     def show_findings(self, findings: Findings) -> None:
         diagnosis = findings.diagnosis
         metric, marks = diagnosis.criterion.metric, []
+        has_intervals = not diagnosis.dataset.is_biased
         hints = ("greedy is not right", "the chosen path is not right", "a better path is there")
         for (key, own), name, colour, hint in zip(
             diagnosis.estimates.items(),
@@ -70,6 +72,7 @@ class HelpCard(Card):
             strict=True,
         ):
             figure, low, high = (x * metric.shown_times for x in own[:3])
+            interval = f"(95 % interval {metric.number(own.low)} to {metric.number(own.high)})"
             marks.append(
                 ChartMark(
                     name,
@@ -79,14 +82,16 @@ class HelpCard(Card):
                     f"Lists the texts in which {hint}.",
                     colour,
                     (low, high),
-                    f"(95 % interval {metric.number(own.low)} to {metric.number(own.high)})",
+                    interval if has_intervals else "",
                 )
             )
         self.chart.unit = metric.unit
         self.chart.show_marks(marks)
         name = metric.heading.removesuffix(", %")
         way = "" if metric.higher_is_better else " Lower is better."
-        self._note.setText(f"{name} {in_layer(diagnosis)}, with 95 % intervals.{way}")
+        intervals = ", with 95 % intervals" if has_intervals else ""
+        self._note.setText(f"{name} {in_layer(diagnosis)}{intervals}.{way}")
+        self._group_box.setVisible(has_intervals)
 
 
 class LostCard(Card):
