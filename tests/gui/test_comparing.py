@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from aaf_desktop.gui.next_steps.comparing import CompareBar, CompareDialog
 from aaf_desktop.gui.parts.widgets import unbroken
+from aaf_desktop.gui.start_page import LANGUAGE
 from tests.gui.commands_data import TREES, listed, open_commands, write_lists
 from tests.gui.driving import choose, click, front, press, settle, type_text, wait_until
 
@@ -71,3 +72,12 @@ def test_a_long_error_is_shown_whole(window, tmp_path):
     status = form.status
     assert status.height() >= status.heightForWidth(status.width()) > 60
     assert form.rect().contains(status.geometry()) and form.other.height() > 20
+
+
+def test_a_result_of_several_hypotheses_does_not_differ_from_itself(window):
+    window.commands.open_paths([LANGUAGE])
+    settle(window)
+    compare_with(window, LANGUAGE)
+    reader = window.run_page.tree.reader
+    assert "; " in reader.cards[0].view.toPlainText()
+    assert reader.remark.text() == "no difference"

@@ -22,6 +22,7 @@ from aaf_desktop.views.reading.companions import (
     THE_TEXT,
     ReadValue,
     ValueToSet,
+    as_result_of_a,
     references_to_read,
     rivals_to_read,
     row_of,
@@ -120,7 +121,8 @@ class Reader(QWidget):
         is_result = depth == self._result_depth(self._cursor.path)
         if comparison and dataset and position is not None and is_result:
             value = comparison.whole_result_of(1, dataset.ids[position])
-            named.insert(0, ReadValue(OTHER_SYSTEM, f"B: {comparison.names[1]}", value))
+            title = "B" if (name := comparison.names[1]) == "B" else f"B: {name}"
+            named.insert(0, ReadValue(OTHER_SYSTEM, title, value))
         kept = [self._kept] if self._kept else []
         words = offer.entry.run.text
         text = [ReadValue(THE_TEXT, "The text", words)] if words.strip() else []
@@ -140,7 +142,7 @@ class Reader(QWidget):
         name = self._wanted if self._wanted in (*companions, _ALONE) else next(iter(companions), "")
         read = [self._itself, *([companions[name]] if name in companions else [])]
         if name == OTHER_SYSTEM:
-            read[0] = read[0]._replace(title=f"A: {read[0].title}")
+            read[0] = as_result_of_a(tree, read[0], self._cursor.path)
             read += [companions[REFERENCE]] if REFERENCE in companions else []
         layers = len(tree.run.layers) > 1
         self._keys_hint.setText(_KEYS.format(" · Shift+← → layer" if layers else ""))

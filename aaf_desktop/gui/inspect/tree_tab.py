@@ -84,6 +84,7 @@ class TreeTab(QWidget):
         self.splitter.addWidget(panel(column(self._card, self.reader)))
         self.splitter.addWidget(self._below)
         self.splitter.setCollapsible(0, False)
+        self.splitter.setMinimumHeight(9 * self.fontMetrics().height())
         self.splitter.setSizes([7200, 2800])
         self.setLayout(
             column(

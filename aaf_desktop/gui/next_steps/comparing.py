@@ -159,7 +159,8 @@ class CompareBar(QFrame):
             self._rating_name.hide()
         first, second = comparison.names
         self.headline.setText(unbroken(headline))
-        self.detail.setText(unbroken(f"A is {first}, and B is {second}. {detail}"))
+        sides = "" if first == "A" else f"A is {first}, and B is {second}. "
+        self.detail.setText(unbroken(sides + detail))
         wins = comparison.gain.worse, comparison.gain.better
         for lister, title, texts in zip(self.listers, ("A &wins", "&B wins"), wins, strict=True):
             lister.setText(f"{title} {texts:,}")

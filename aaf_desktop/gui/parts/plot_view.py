@@ -97,7 +97,7 @@ class PlotView(QWidget):
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._advance)
         self.setAccessibleName(name)
-        self.setMinimumSize(300, 180)
+        self.setMinimumSize(300, 145)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

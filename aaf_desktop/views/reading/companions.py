@@ -71,6 +71,16 @@ def rivals_to_read(tree: RatedTree, offer: Offer, path: int) -> tuple[ReadValue,
     return read(itself, offer), [*named.values(), *(read(*x) for x in islice(others, _MOST_LISTED))]
 
 
+def as_result_of_a(tree: RatedTree, read: ReadValue, path: int) -> ReadValue:
+    """A system's result may be several hypotheses. Then all stand there, as they do for B."""
+    assert read.offer
+    source, nodes = read.offer.entry, tree.run.tree
+    if len(tree.branch_at(path, source).taken) < 2:
+        return read._replace(title=f"A: {read.title}")
+    value = nodes.values_of(nodes.result_nodes(source.depth)[[path]])[0]
+    return read._replace(title=f"A, with “{shorten(read.value, 40)}” highlighted", value=value)
+
+
 def references_to_read(references: Sequence[str]) -> list[ReadValue]:
     return [
         ReadValue(f"reference {number}", f"Reference {number}", value)
