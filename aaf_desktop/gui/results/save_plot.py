@@ -7,13 +7,19 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QWidget,
+)
 
-from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.outputs import PLOT
-from aaf_desktop.gui.explore.fields import Form, named_box
 from aaf_desktop.gui.parts.dialogs import choose_target
-from aaf_desktop.gui.parts.widgets import column, fit_to_screen, label, row
+from aaf_desktop.gui.parts.widgets import button, column, fit_to_screen, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.views.plots.paper import PRINT, WIDTHS, printed_plot, save_printed_plot
 from aaf_desktop.views.report.sections import TitledPlot
@@ -23,14 +29,20 @@ _PIXELS_PER_INCH = 104
 _KEY = "preview"
 
 
-class SavePlotDialog(Form):
+class SavePlotDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, plot: TitledPlot) -> None:
-        super().__init__(parent, "Save the plot", "Save…", self._ask_where)
+        super().__init__(parent)
+        self.setWindowTitle("Save the plot")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.status, self.go = label(role="muted"), button("Save…", self._ask_where, primary=True)
+        self.go.setDefault(True)
         self._workspace, self._plot = workspace, plot
         names = [
             f"A {name} ({inches} in, {inches * 2.54:.1f} cm)" for name, inches in WIDTHS.items()
         ]
-        self.widths = named_box("Width", names)
+        self.widths = QComboBox()
+        self.widths.addItems(names)
+        self.widths.setAccessibleName("Width")
         self.series = QListWidget()
         self.series.setAccessibleName("Series")
         self.series.setFixedWidth(self.widths.sizeHint().width())
@@ -49,7 +61,8 @@ class SavePlotDialog(Form):
         else:
             choices.addStretch(1)
         body = row(choices, paper, grow=paper)
-        self.setLayout(column(body, self.footer(), margin=12, grow=body))
+        footer = row(self.status, button("Cancel", self.reject), self.go, grow=self.status)
+        self.setLayout(column(body, footer, margin=12, grow=body))
         fit_to_screen(self, 950, 520)
         self.widths.setFocus()
         self.widths.currentIndexChanged.connect(self._draw)
@@ -57,22 +70,22 @@ class SavePlotDialog(Form):
         self.finished.connect(lambda: workspace.jobs.cancel(_KEY))
         self._draw()
 
-    def _chosen(self) -> tuple[TitledPlot, float]:
+    def _ticked(self) -> list[str]:
         items = map(self.series.item, range(self.series.count()))
-        shown = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
-        if self._plot.series and not shown:
-            raise AafError("choose at least one series")
-        return self._plot.showing(shown), list(WIDTHS.values())[self.widths.currentIndex()]
+        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _chosen(self) -> tuple[TitledPlot, float]:
+        return self._plot.showing(self._ticked()), list(WIDTHS.values())[self.widths.currentIndex()]
 
     def _draw(self) -> None:
         self._workspace.jobs.cancel(_KEY)
-        try:
-            plot, width = self._chosen()
-        except AafError as error:
+        self.go.setEnabled(bool(self._ticked()) or not self._plot.series)
+        if not self.go.isEnabled():
             self.preview.clear()
-            self.say(error, error=True)
+            self.status.setText("Tick at least one series.")
             return
-        self.say("Drawing…")
+        plot, width = self._chosen()
+        self.status.setText("Drawing…")
         pixels = round(width * _PIXELS_PER_INCH * self.devicePixelRatioF())
         smooth = Qt.TransformationMode.SmoothTransformation
 
@@ -86,7 +99,9 @@ class SavePlotDialog(Form):
         image.setDevicePixelRatio(self.devicePixelRatioF())
         self.preview.setPixmap(QPixmap.fromImage(image))
         height = width * image.height() / image.width()
-        self.say(f"{width} × {height:.1f} inches, with type of {PRINT.type_size:g} points.")
+        self.status.setText(
+            f"{width} × {height:.1f} inches, with type of {PRINT.type_size:g} points."
+        )
 
     def _ask_where(self) -> None:
         plot, width = self._chosen()
