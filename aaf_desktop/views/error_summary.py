@@ -33,10 +33,10 @@ def errors_headline(confusions: Confusions) -> str:
         if errors == 1:
             return f"There is one error: {confusion_name(first)}."
         return f"No two of the {errors:,} errors are alike."
-    total = sum(confusions.totals.values())
+    total, texts = sum(confusions.totals.values()), int((confusions.per_run > 0).sum())
     kinds = listed([f"{count:,} {fate}" for fate, count in confusions.totals.items()])
     nouns = ("word error",) if confusions.unit == "word" else _OF_HYPOTHESES
-    return f"{counted(total, *nouns)} in {counted(errors, 'text')}: {kinds}."
+    return f"{counted(total, *nouns)} in {counted(texts, 'text')}: {kinds}."
 
 
 def errors_detail(confusions: Confusions, groups: ErrorGroups, tagged_errors: int) -> str:

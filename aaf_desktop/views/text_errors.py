@@ -57,14 +57,14 @@ def text_errors(diagnosis: Diagnosis, row: int) -> TextErrors:
 def _layer_result(outcomes: Outcomes, row: int) -> LayerResult:
     (compared,) = results_and_gold(outcomes, np.array([row]))
     aligned = compared.hypotheses
-    if aligned is None:
+    if aligned is None and compared.references:
         references = [reference[:_MOST_CHARACTERS] for reference in compared.references]
         result = compared.result[:_MOST_CHARACTERS]
         aligned = align_words(result, references, normalise=outcomes.criterion.normalise)
     alone = only_rows(outcomes, slice(row, row + 1))
     is_right = None if alone.chosen.is_open[0] else not is_error(alone)[0]
     return LayerResult(
-        outcomes.criterion.layer_name(outcomes.dataset), is_right, aligned, compared.result
+        outcomes.criterion.layer_name(outcomes.dataset), is_right, aligned or (), compared.result
     )
 
 

@@ -91,6 +91,11 @@ def test_a_selection_of_few_speakers_still_goes_by_speakers(espnet):
     assert diagnose(espnet.dataset, where={"speaker": ["2414", "1998"]}).group == "speaker"
 
 
+def test_gold_that_knows_no_right_value_is_not_taken_for_an_empty_reference():
+    rows = [{"text_id": "a", "layer": "word", "value": "cat", "correct": "no"}]
+    assert find_confusions(diagnose(rows)).pairs == [("(no right value known)", "cat", 1)]
+
+
 def test_in_a_result_of_several_hypotheses_those_about_one_word_are_confused():
     run = toy_run(TEXT, "full")
     offered = run.tree.offered()

@@ -15,6 +15,8 @@ from aaf_desktop.measuring.errors.mistakes import fate_of, is_error, results_and
 from aaf_desktop.measuring.word_errors import AlignedWord, align_words
 from aaf_desktop.trees.gold.references import normalised_value
 
+NONE_KNOWN = "(no right value known)"
+"""Stands for the reference where the gold says only what is wrong."""
 ConfusedUnit = Literal["value", "word", "hypothesis"]
 Confusion = tuple[str, str, int]
 """The reference, what is chosen for it, and how many times. A side that has nothing is empty.
@@ -57,7 +59,7 @@ def find_confusions(diagnosis: Diagnosis, progress: Progress = quiet) -> Confusi
         elif hypotheses is not None:
             mistaken, unit = _not_right(hypotheses), "hypothesis"
         else:
-            mistaken = [(spelt(next(iter(references), "")), spelt(result))]
+            mistaken = [(spelt(references[0]) if references else NONE_KNOWN, spelt(result))]
         pair += [numbers.setdefault(sides, len(numbers)) for sides in mistaken]
         per_run[row] = len(mistaken)
     times = np.bincount(np.array(pair, np.int64))
