@@ -55,6 +55,7 @@ class ErrorsTab(QScrollArea):
         self.setFocusProxy(self.text.body)
         self.groups.by.activated.connect(self._choose_column)
         self.confusions.table.row_activated.connect(self._point_out)
+        workspace.leaving.connect(self._forget_column)
         workspace.diagnosis_changed.connect(self._refresh)
         workspace.annotations_changed.connect(self._follow_annotations)
         workspace.run_changed.connect(self._follow_text)
@@ -71,6 +72,9 @@ class ErrorsTab(QScrollArea):
         if self.analysis:
             reference, chosen, _ = self.analysis.confusions.pairs[number]
             self.text.point_out(reference, chosen)
+
+    def _forget_column(self) -> None:
+        self._column = None
 
     def _choose_column(self) -> None:
         self._column = self.groups.by.currentData()
