@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks import learned_ratings, many_texts, oversized
+from benchmarks import learned_ratings, many_samples, many_texts, oversized
 from benchmarks.measuring import (
     AAF,
     LONG_TEXT,
@@ -155,6 +155,7 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "rankings": many_texts.rankings,
     "growth": many_texts.growth,
     "learn": learned_ratings.speed,
+    "samples": many_samples.samples,
     "limit": many_texts.limit,
     "oversized": oversized.refusals,
     "questions": many_texts.questions,
@@ -165,7 +166,16 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "beam": lambda folder: _reported("beam", COMMANDS),
 }
 _ONLY_BY_NAME = ("limit", "oversized")  # they take 3 GB of disk and 5 GB of memory
-_SELF_CONTAINED = ("start", "million", "workers", "scaling", "rankings", "judging", "oversized")
+_SELF_CONTAINED = (
+    "start",
+    "million",
+    "workers",
+    "scaling",
+    "rankings",
+    "judging",
+    "oversized",
+    "samples",
+)
 
 
 def main() -> None:

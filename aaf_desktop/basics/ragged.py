@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aaf_desktop.basics.progress import give_way
+
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -74,6 +76,7 @@ def reduce_groups(offsets: Ints, values: NDArray[Any], reduce: Callable[[Any], F
         groups = np.flatnonzero(lengths == length)
         step = max(1, _BLOCK // int(length))
         for start in range(0, len(groups), step):
+            give_way()
             block = groups[start : start + step]
             # Transposed, because NumPy reduces short rows far faster across memory than along it.
             result[block] = reduce(values[offsets[block] + np.arange(length)[:, None]].T)

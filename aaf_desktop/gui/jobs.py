@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from aaf_desktop.basics.errors import Cancelled
-from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.progress import Progress, give_way, right_of_way
 
 Work = Callable[..., Any]
 """Called with the keyword `progress`."""
@@ -62,6 +62,7 @@ class Job:
         self.cancelled = True
 
     def report(self, message: str, done: int = 0, total: int = 0) -> None:
+        give_way()
         if self.cancelled:
             raise Cancelled
         if message != self.state[0]:
@@ -146,6 +147,7 @@ class JobRunner(QObject):
             if error is not None:
                 (job.failed or self.failed.emit)(error)
             elif job.done:
-                job.done(result[0])
+                with right_of_way():
+                    job.done(result[0])
         finally:
             self.changed.emit()

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
 
+from aaf_desktop.basics.progress import right_of_way
 from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.files.places import IS_BUNDLE
 from aaf_desktop.gui.actions import MenuAction, action_table
@@ -159,6 +160,12 @@ class MainWindow(QMainWindow):
         self._recent.setEnabled(bool(recent))
         for path in recent:
             self._recent.addAction(menu_text(path.name), partial(self.commands.open_paths, [path]))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with right_of_way():  # all painting happens within this event
+            return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
+from aaf_desktop.basics.plugins import plugin_names
 from aaf_desktop.basics.progress import Progress
 
 _LATER = (
@@ -42,5 +43,8 @@ def import_the_rest(progress: Progress) -> None:
         progress("Loading")
         with suppress(ImportError):  # the bundle leaves some out
             import_module(f"aaf_desktop.gui.{name}")
+    # The first tree needs these on the window's thread.
+    import_module("rapidfuzz.distance")
+    plugin_names("ratings")
     # The modules stay for good. Each full collection would look through them all, and stall.
     gc.freeze()

@@ -183,6 +183,18 @@ class BlockGold:
                 judged_as[row] = about
         return judged_as
 
+    @cached_property
+    def offered(self) -> tuple[Hypotheses, Grades]:
+        """All that is offered in the judged layer."""
+        offered = self.trees.offered()
+        rows = np.flatnonzero(offered.depth == self.depth)
+        words, values = ([column[row] for row in rows.tolist()] for column in offered[3:5])
+        in_layer = Hypotheses(
+            offered.tree[rows], offered.depth[rows], offered.node[rows], words, values
+        )
+        return in_layer, self.grade(in_layer)
+
+    @cached_property
     def to_find(self) -> Floats:
         """For each text, the worth of all that is correct in the judged layer, offered or not."""
         if self.trees.holds_several(self.depth):
@@ -197,21 +209,20 @@ class BlockGold:
         """A value counts once, after however many steps it is correct."""
         best: dict[Subject, float] = {}
         for about, judgment in judgments.items():
-            worth = self.worth_of(judgment.verdict)
-            best[about.anywhere] = max(best.get(about.anywhere, 0.0), worth)
+            if judgment.verdict > 0:
+                worth = self.worth_of(judgment.verdict)
+                best[about.anywhere] = max(best.get(about.anywhere, 0.0), worth)
         return sum(best.values())
 
     def _several_to_find(self) -> float:
-        offered = self.trees.offered()
-        grades, judgments = self.grade(offered), self.result_judgments[0]
+        (offered, grades), judgments = self.offered, self.result_judgments[0]
         # An imported label has no word. It is overruled once its value is judged under each word.
         with_words = {Subject(about.layer, None, about.value) for about in judgments if about.word}
         overruled = with_words - set(grades.judged_as.values())
         to_find = self._worth_of_all({x: judgments[x] for x in judgments if x not in overruled})
         if self.references[0] is None:
             return to_find
-        is_right = (grades.worth > 0) & (offered.depth == self.depth)
-        rows = set(np.flatnonzero(is_right).tolist()) - grades.judged_as.keys()
+        rows = set(np.flatnonzero(grades.worth > 0).tolist()) - grades.judged_as.keys()
         return max(to_find + len({offered.values[row] for row in rows}), 1.0)
 
 

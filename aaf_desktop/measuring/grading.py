@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aaf_desktop.basics.progress import give_way
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups, distinct
 from aaf_desktop.measuring.block_gold import BlockGold
 from aaf_desktop.metrics.criterion import Criterion
@@ -15,7 +16,7 @@ from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.gold.judgments import Subject
 from aaf_desktop.trees.gold.references import normalised_value
 
-_NODES_AT_ONCE = 2**15  # which bounds the memory, and lets other threads run
+_NODES_AT_ONCE = 2**14  # which bounds the memory, and lets other threads run
 _ROUNDING = 1e-12
 
 
@@ -110,6 +111,7 @@ def _classify(
     best_worth: dict[tuple[int, Subject | str], float] = {}
     results = np.flatnonzero(nodes >= 0)
     for start in range(0, len(results), _NODES_AT_ONCE):
+        give_way()
         part = results[start : start + _NODES_AT_ONCE]
         hypotheses, holder, row = trees.held_by(
             nodes[part],
@@ -135,7 +137,7 @@ def _classify(
             best_worth[key] = max(best_worth.get(key, 0.0), grades.worth[hit])
     texts = np.array([number for number, _ in best_worth], np.int64)
     found = np.bincount(texts, list(best_worth.values()), len(trees)).astype(np.float64)
-    to_find = np.maximum(gold.to_find(), trees.failed)
+    to_find = np.maximum(gold.to_find, trees.failed)
     np.maximum.at(to_find, text, hits)
     classes = Classes(
         size, right, unjudged, hits, wrong, grade / np.maximum(size, 1), to_find[text]
@@ -154,16 +156,14 @@ def _offers_more(gold: BlockGold, found: Floats, criterion: Criterion) -> bool:
     """Whether the side table offers a right hypothesis that is in no result."""
     if gold.trees.side_table is None:
         return False
-    offered = gold.trees.offered()
-    rows = np.flatnonzero(offered.depth == gold.depth).tolist()
+    offered, grades = gold.offered
     if criterion.metric.count_words:
-        references, values = gold.right_words(), [offered.values[row] for row in rows]
-        counts = count_words(values, references, np.zeros(len(rows), np.int64), criterion)
-        is_right = (
-            criterion.metric.merits(counts) >= _perfect_merits(references, criterion) - _ROUNDING
+        references = gold.right_words()
+        merits = criterion.metric.merits(
+            count_words(offered.values, references, offered.tree, criterion)
         )
+        is_right = merits >= _perfect_merits(references, criterion) - _ROUNDING
         return bool(is_right.any() and not found[0])
-    grades = gold.grade(offered)
-    subjects = grades.subjects(offered)
-    worths = {subjects[row]: grades.worth[row] for row in rows if grades.worth[row] > 0}
-    return bool(min(sum(worths.values()), gold.to_find()[0]) > found[0] + _ROUNDING)
+    hits = np.flatnonzero(grades.worth > 0).tolist()
+    worths = {grades.judged_as.get(hit) or offered.values[hit]: grades.worth[hit] for hit in hits}
+    return bool(min(sum(worths.values()), gold.to_find[0]) > found[0] + _ROUNDING)

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from aaf_desktop.basics.progress import give_way
 from aaf_desktop.basics.ragged import (
     Flags,
     Floats,
@@ -34,6 +35,8 @@ LEAST_PROBABILITY = 1e-12
 
 JOINT_STEP = "joint_step"
 """The named score that holds the `steps` of a layer whose ranks overrule its confidences."""
+
+_FEW_NODES = 2000  # whose values are all joined at once, and kept
 
 
 class LayerScale(NamedTuple):
@@ -213,7 +216,7 @@ class Trees:
 
     def values_of(self, nodes: Ints) -> list[str]:
         """The value of -1 is empty."""
-        if self.side_table is not None:
+        if self.side_table is not None and len(self.parent) > _FEW_NODES:
             return self.side_table.joined_values(nodes)
         values: list[str] = self._value_array[nodes].tolist()
         return values
@@ -224,6 +227,8 @@ class Trees:
 
     def answers_of(self, nodes: Ints) -> list[str]:
         """What is compared and voted on: by default the whole value. That of -1 is empty."""
+        if not self.has_answers:
+            return self.values_of(nodes)
         if self.side_table is not None:
             return self.side_table.joined_values(nodes, answers=True)
         answers: list[str] = self._answer_array[nodes].tolist()
@@ -231,12 +236,10 @@ class Trees:
 
     @cached_property
     def _answer_array(self) -> NDArray[np.object_]:
-        if not self.answers:
-            return self._value_array
-        pairs = zip(self.values, self.answers, strict=True)
+        pairs = zip(self.values, self.answers or (), strict=True)
         return np.array([*(value if x is None else x for value, x in pairs), ""], object)
 
-    @property
+    @cached_property
     def has_answers(self) -> bool:
         """Whether any answer was extracted from its value."""
         if self.side_table is None:
@@ -281,6 +284,7 @@ class Trees:
         total = per_node.astype(np.float64)
         with np.errstate(invalid="ignore", over="ignore"):
             for nodes in self.by_depth[1:]:
+                give_way()
                 total[nodes] = combine(total[self.parent[nodes]], total[nodes])
         return total[self.leaves]
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aaf_desktop.basics.progress import give_way
 from aaf_desktop.basics.ragged import (
     Flags,
     Floats,
@@ -31,7 +32,7 @@ STEP_SEPARATOR = "; "
 
 _SCORES = "scores"
 _ANSWER = "extracted_answer"
-_SETS_AT_ONCE = 2**15  # which bounds the memory, and lets other threads run
+_SETS_AT_ONCE = 2**14  # which bounds the memory, and lets other threads run
 
 
 class BareSet(NamedTuple):
@@ -216,6 +217,7 @@ class Sets:
         joined: dict[int, str] = {}
         values: list[str] = []
         for start in range(0, len(entries), _SETS_AT_ONCE):
+            give_way()
             offsets, rows = take_groups(self.entry_offsets, entries[start : start + _SETS_AT_ONCE])
             labels = self.label[rows]
             place = np.arange(len(rows)) - np.repeat(offsets[:-1], np.diff(offsets))
