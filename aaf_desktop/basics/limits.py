@@ -24,3 +24,9 @@ LAYERS = 200
 TEXT_CHARACTERS = 20_000
 PATHS = 5_000_000
 """The default for an exploration; the user may raise it."""
+
+SAMPLES = 10_000
+"""Of one agent, on one branch."""
+
+CONCURRENCY = 512
+"""Each call that is under way has a thread."""

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import inspect
-import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, Literal, Protocol, TypeVar
 
-from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet, Selection
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet, Scale, Selection
 
 InputMode = Literal["written", "spoken"]
 MODES: tuple[InputMode, ...] = ("written", "spoken")
 TEXT = "text"
 """What every pipeline starts with; an agent requires it to be given the input."""
+STEPS = "steps"
+"""What a repeated agent requires to be given the values that it chose on the way."""
+_OF_A_DRAW = ("sample", "seed")
+_PASSED_ON = (
+    *("mode", "scale", "study_question", "study_labels", "samples", "repeat"),
+    *("call_key", "most_tokens", "retries", "caches"),
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,6 +38,12 @@ class Agent(Protocol):
     - `study_question`: what a study asks about its hypotheses, with "{word}" for a set's word; or
       a mapping from the names of its sets to a question each.
     - `study_labels`: a mapping from values to the words that participants see instead.
+    - `samples`: how often it is called on a branch, for one hypothesis each.
+    - `repeat`: how many steps a path may take. It is called until a hypothesis is `final`.
+    - `call_key(*inputs)`: a string that is equal for calls that need to be made only once.
+    - `most_tokens(*inputs)`: what a call may spend, which a limit on tokens sets aside for it.
+    - `retries`: how often it is tried again. Then only `TryAgain` is worth another try.
+    - `caches = True`: its answers are kept on disk without being asked for.
     """
 
     @property
@@ -96,6 +109,8 @@ def agent(
     plain: bool = False,
     mode: InputMode | None = None,
     scale: str | None = None,
+    samples: int | None = None,
+    repeat: int | None = None,
     study_question: str | Mapping[str, str] | None = None,
     study_labels: Mapping[str, str] | None = None,
 ) -> Any:
@@ -112,6 +127,7 @@ def agent(
             for parameter in parameters
             if parameter.default is parameter.empty
             and parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
+            and not (samples and parameter.name in _OF_A_DRAW)
         ]
         vars(function).update(
             name=name or function.__name__,
@@ -120,6 +136,8 @@ def agent(
             plain=plain,
             mode=mode,
             scale=scale,
+            samples=samples,
+            repeat=repeat,
             study_question=study_question,
             study_labels=study_labels,
         )
@@ -130,6 +148,40 @@ def agent(
 
 def is_plain(agent: Agent) -> bool:
     return bool(getattr(agent, "plain", False))
+
+
+def samples_of(agent: Agent) -> int | None:
+    """A class may mean something else by the name, such as its examples."""
+    return number if type(number := getattr(agent, "samples", None)) is int else None
+
+
+def repeats_of(agent: Agent) -> int | None:
+    return number if type(number := getattr(agent, "repeat", None)) is int else None
+
+
+def scale_of(agent: Agent) -> Scale | None:
+    return "sample" if samples_of(agent) else getattr(agent, "scale", None)
+
+
+def is_live(agent: Agent) -> bool:
+    """Whether it is of a kind whose calls are slow or paid for."""
+    if samples_of(agent) or repeats_of(agent) or hasattr(agent, "call_key"):
+        return True
+    function = _function_of(agent)
+    is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+    return is_async or getattr(agent, "caches", False) is True
+
+
+def draw_keywords(agent: Agent) -> list[str]:
+    """Which of `sample` and `seed` it takes."""
+    parameters = inspect.signature(_function_of(agent)).parameters
+    return [x for x in _OF_A_DRAW if x in parameters and x not in as_names(agent.requires)]
+
+
+def _function_of(agent: Agent) -> Callable[..., Any]:
+    while isinstance(agent, AgentWrapper):
+        agent = agent.inner
+    return agent if inspect.isroutine(agent) or isinstance(agent, partial) else agent.__call__
 
 
 def as_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -144,75 +196,7 @@ class AgentWrapper:
         self.name, self.provides = inner.name, inner.provides
         self.requires = as_names(inner.requires)
         self.plain = is_plain(inner)
-        self.mode = getattr(inner, "mode", None)
-        self.scale = getattr(inner, "scale", None)
-        self.study_question = getattr(inner, "study_question", None)
-        self.study_labels = getattr(inner, "study_labels", None)
+        vars(self).update({key: getattr(inner, key) for key in _PASSED_ON if hasattr(inner, key)})
 
-    def __call__(self, *inputs: Any) -> Any:
-        return self.inner(*inputs)
-
-
-def as_sets(result: Any, name: str) -> tuple[HypothesisSet, ...]:
-    """An agent's result in its one proper form. Raises TypeError or ValueError if it has none."""
-    if type(result) is tuple and all(map(_is_proper, result)):
-        return result
-    if result is None:
-        return ()
-    if isinstance(result, HypothesisSet | Hypothesis | str):
-        result = [result]
-    items = _items(result)
-    if all(isinstance(item, HypothesisSet) for item in items):
-        return tuple(item if _is_proper(item) else _proper_set(item) for item in items)
-    return (HypothesisSet(tuple(map(_proper_hypothesis, items)), name),)
-
-
-def _is_proper(item: Any) -> bool:
-    if type(item) is not HypothesisSet or type(item.hypotheses) is not tuple:
-        return False
-    for h in item.hypotheses:
-        if type(h) is not Hypothesis or type(h[0]) is not str or type(h[1]) is not float:
-            return False
-        if type(h[2]) is not str or type(h[3]) is not str:
-            return False
-    _, name, word, span, only_one = item
-    proper_span = span is None or (type(span) is tuple and [*map(type, span)] == [int, int])
-    return (
-        proper_span
-        and type(name) is str
-        and type(only_one) is bool
-        and (word is None or type(word) is str)
-    )
-
-
-def _items(result: Any) -> list[Any]:
-    if not isinstance(result, Iterable):
-        raise TypeError(f"it returned {result!r}, which holds no hypotheses")
-    return list(result.items() if isinstance(result, Mapping) else result)
-
-
-def _proper_set(given: HypothesisSet) -> HypothesisSet:
-    return HypothesisSet(
-        tuple(map(_proper_hypothesis, _items(given.hypotheses))),
-        str(given.name or ""),
-        None if given.word is None else str(given.word),
-        None if given.span is None else (int(given.span[0]), int(given.span[1])),
-        bool(given.only_one),
-    )
-
-
-def _proper_hypothesis(item: Any) -> Hypothesis:
-    if isinstance(item, HypothesisSet) or not isinstance(item, str | tuple | list | Mapping):
-        raise TypeError(f"it returned {item!r} in place of a hypothesis")
-    if isinstance(item, Mapping):
-        if "confidence" not in item and item.keys() - set(Hypothesis._fields):
-            raise TypeError(
-                f'a hypothesis has the keys {", ".join(map(str, item))}, but no "confidence"'
-            )
-        given = Hypothesis(**{key: item[key] for key in Hypothesis._fields if key in item})
-    else:
-        given = Hypothesis(item) if isinstance(item, str) else Hypothesis(*item)
-    confidence = math.nan if given.confidence is None else float(given.confidence)
-    return Hypothesis(
-        str(given.value), confidence, str(given.description or ""), str(given.ref or "")
-    )
+    def __call__(self, *inputs: Any, **keywords: Any) -> Any:
+        return self.inner(*inputs, **keywords)

@@ -46,9 +46,9 @@ class Shape:
     `label_key` is called for every hypothesis; `label` and `head` once per distinct key.
     """
 
-    label_key: Callable[[Any], Hashable] = itemgetter(0, 2, 3)
+    label_key: Callable[[Any], Hashable] = itemgetter(0, 2, 3, 4, 5, 6)
     confidence: Callable[[Any], Any] = itemgetter(1)
-    label: Callable[..., BareHypothesis] = BareHypothesis
+    label: Callable[..., BareHypothesis] = BareHypothesis.of
     head: Callable[..., BareSet] = BareSet
 
 
@@ -139,6 +139,7 @@ class LayerBuilder:
         selection: Selection = (),
         note: str = "",
         entry_id: str | None = None,
+        extra: str = "",
     ) -> int:
         """Add an entry under `parent` (-1 for the root), and return its position."""
         if parent_sets is not self._parent_sets:
@@ -149,7 +150,7 @@ class LayerBuilder:
         else:
             self.chosen.add(compress(self._parent_heads, selection), [*filter(None, selection)])
         offer = sets if isinstance(sets, int) else self.offer(sets)
-        return self.end_entry(parent, offer, parent >= 0, (note, ""), entry_id)
+        return self.end_entry(parent, offer, parent >= 0, (note, extra), entry_id)
 
     def end_entry(
         self, parent: int, offer: int, recorded: bool, remark: tuple[str, str], entry_id: str | None

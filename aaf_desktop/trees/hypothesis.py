@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, get_args
 
 from aaf_desktop.basics.errors import AafError
@@ -31,12 +31,24 @@ class Hypothesis(NamedTuple):
     """A value with a confidence: higher is better, and NaN means unknown.
 
     `ref` is for programs: an identifier that later agents can look up, such as a sense key.
+    `scores` are named numbers, each of which becomes a rating. `tokens` is what it spent.
+    A repeated agent's path ends with a hypothesis that is `final`.
     """
 
     value: str
     confidence: float = math.nan
     description: str = ""
     ref: str = ""
+    scores: Mapping[str, float] | None = None
+    tokens: int | None = None
+    final: bool = False
+
+
+class FrozenScores(dict[str, float]):
+    """Hypotheses are keys, so their scores need a hash."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
 
 
 class HypothesisSet(NamedTuple):

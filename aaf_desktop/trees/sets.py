@@ -25,13 +25,14 @@ from aaf_desktop.basics.ragged import (
     sum_groups,
     take_groups,
 )
-from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.trees.hypothesis import TOKENS, FrozenScores, Hypothesis, HypothesisSet
 
 STEP_SEPARATOR = "; "
 """Between the values of one step, where it chooses for several sets."""
 
 _SCORES = "scores"
 _ANSWER = "extracted_answer"
+_FINAL = "final"
 _SETS_AT_ONCE = 2**14  # which bounds the memory, and lets other threads run
 
 
@@ -57,6 +58,31 @@ class BareHypothesis(NamedTuple):
     description: str = ""
     ref: str = ""
     extra: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        value: str,
+        description: str,
+        ref: str,
+        scores: Mapping[str, float] | None,
+        tokens: int | None,
+        final: bool,
+    ) -> BareHypothesis:
+        """From the other fields of a `Hypothesis`. Its tokens become a named score."""
+        bare = cls(value, description, ref, f'{{"{_FINAL}":true}}' if final else "")
+        if scores is None and tokens is None:
+            return bare
+        return bare.with_scores({**(scores or {}), **({} if tokens is None else {TOKENS: tokens})})
+
+    def with_confidence(self, confidence: float) -> Hypothesis:
+        plain = Hypothesis(self.value, confidence, self.description, self.ref)
+        if _SCORES not in self.extra and _FINAL not in self.extra:
+            return plain
+        scores = self.scores
+        tokens = int(scores.pop(TOKENS)) if scores.get(TOKENS, 0.5).is_integer() else None
+        is_final = json.loads(self.extra).get(_FINAL) is True
+        return plain._replace(scores=FrozenScores(scores) or None, tokens=tokens, final=is_final)
 
     @property
     def extracted_answer(self) -> str | None:
@@ -252,10 +278,7 @@ class Sets:
     def of(self, entry: int) -> tuple[HypothesisSet, ...]:
         return tuple(
             HypothesisSet(
-                tuple(
-                    Hypothesis(label.value, confidence, label.description, label.ref)
-                    for label, confidence in rows
-                ),
+                tuple(label.with_confidence(confidence) for label, confidence in rows),
                 head.name,
                 head.word,
                 head.span,

@@ -17,9 +17,9 @@ from aaf_desktop.exploring.agent import (
     NoHypotheses,
     SelectedHypotheses,
     as_names,
-    as_sets,
     is_plain,
 )
+from aaf_desktop.exploring.calls.results import as_sets
 from aaf_desktop.exploring.frontier import CallResult, PendingEntry
 from aaf_desktop.trees.hypothesis import HypothesisSet, check_scale
 

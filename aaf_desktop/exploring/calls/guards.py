@@ -13,8 +13,9 @@ from typing import Any
 from aaf_desktop.basics.errors import AafError, Cancelled
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import counted
-from aaf_desktop.exploring.agent import Agent, AgentWrapper, NoHypotheses, as_sets
+from aaf_desktop.exploring.agent import Agent, AgentWrapper, NoHypotheses
 from aaf_desktop.exploring.calls.answer_cache import AnswerCache, CachedAnswer
+from aaf_desktop.exploring.calls.results import as_sets
 from aaf_desktop.exploring.fingerprints.of_code import SETTINGS
 from aaf_desktop.exploring.fingerprints.of_pipelines import agent_fingerprint
 from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource

@@ -7,14 +7,14 @@ from typing import Any
 
 from aaf_desktop.exploring.agent import NoHypotheses, SelectedHypotheses
 from aaf_desktop.stores.runs.eagle_dialects import confidence_json
-from aaf_desktop.trees.hypothesis import HypothesisSet
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
 
 
 def request(names: Sequence[str], inputs: Sequence[Any]) -> dict[str, Any]:
     """What an agent requires, by name. A choice is a list of hypotheses, each with its word."""
     return {
         name: [
-            {**hypothesis._asdict(), "word": chosen.word, "span": chosen.span}
+            {**_fields(hypothesis), "word": chosen.word, "span": chosen.span}
             for chosen in given.sets
             for hypothesis in chosen.hypotheses
         ]
@@ -22,6 +22,13 @@ def request(names: Sequence[str], inputs: Sequence[Any]) -> dict[str, Any]:
         else given
         for name, given in zip(names, inputs, strict=True)
     }
+
+
+def _fields(hypothesis: Hypothesis) -> dict[str, Any]:
+    """Without its tokens: a shared call has none, and what follows from it is the same."""
+    fields = hypothesis._asdict()
+    del fields["tokens"]
+    return {key: x for key, x in fields.items() if x or key not in ("scores", "final")}
 
 
 def reply(result: Sequence[HypothesisSet] | NoHypotheses) -> dict[str, Any]:
@@ -32,7 +39,7 @@ def reply(result: Sequence[HypothesisSet] | NoHypotheses) -> dict[str, Any]:
             found._asdict()
             | {
                 "hypotheses": [
-                    h._asdict() | {"confidence": confidence_json(h.confidence)}
+                    _fields(h) | {"confidence": confidence_json(h.confidence), "tokens": h.tokens}
                     for h in found.hypotheses
                 ]
             }

@@ -8,7 +8,8 @@ import pytest
 
 from aaf_desktop.agents.language import pipeline
 from aaf_desktop.basics.errors import AafError
-from aaf_desktop.exploring.agent import SelectedHypotheses, as_sets
+from aaf_desktop.exploring.agent import SelectedHypotheses
+from aaf_desktop.exploring.calls.results import as_sets
 from aaf_desktop.exploring.explorer import explore
 from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.ratings.rating_catalog import default_rating
