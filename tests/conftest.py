@@ -39,6 +39,19 @@ def home(tmp_path_factory, monkeypatch):
     shutil.rmtree(folder, ignore_errors=True)
 
 
+@pytest.fixture
+def chat_server(tmp_path_factory, monkeypatch):
+    """A stand-in on loopback. Ports come round again, so its answers get a cache of their own."""
+    from tests.chat_server import StandIn
+
+    monkeypatch.setenv("AAF_CACHE", str(tmp_path_factory.mktemp("cache")))
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        monkeypatch.delenv(name)
+    server = StandIn()
+    yield server
+    server.stop()
+
+
 @dataclass
 class Outcome:
     code: int

@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
+from aaf_desktop.agents.chat.settings import read_chat_settings
+from aaf_desktop.agents.chat.step import TIMEOUT, ChatStep
 from aaf_desktop.basics.errors import AafError, Cancelled, described, suggest
 from aaf_desktop.basics.plugins import load_plugin, plugin_names
 from aaf_desktop.exploring.agent import MODES, TEXT, Agent, AgentWrapper, agent, as_names
@@ -54,13 +56,14 @@ def read_pipeline(path: Path) -> Pipeline:
     if "version" in fields and fields["version"].to(int) > VERSION:
         raise fields["version"].error("this pipeline file is too new", "Update AAF Desktop.")
     code = _UserCode(path.resolve().parent)
+    makers = {"agent": _python_agent, "command": _child_agent, "chat": _chat_step}
     agents, strategies = [], {}
     for item in fields["agents"].items():
-        keys = ["agent", "command", "parameters", "strategy", "timeout", *_DECLARATIONS]
+        keys = [*makers, "parameters", "strategy", "timeout", *_DECLARATIONS]
         step = item.fields([], keys) if item.is_mapping else {"agent": item}
-        if ("agent" in step) == ("command" in step):
-            raise item.error('each step needs either "agent" or "command"')
-        agents.append(_python_agent(step, code) if "agent" in step else _child_agent(step, code))
+        if len(kinds := step.keys() & makers) != 1:
+            raise item.error('each step needs either "agent" or "command" or "chat"')
+        agents.append(makers[kinds.pop()](step, code))
         # Beam is what a layer without a strategy gets.
         if "strategy" in step and step["strategy"].value() != "beam":
             strategies[agents[-1].name] = _strategy(step["strategy"], code)
@@ -203,6 +206,20 @@ def _child_agent(step: Mapping[str, Setting], code: _UserCode) -> Agent:
     declared = {"name": name, "provides": name, "requires": (TEXT,)} | declared
     settings: dict[str, Any] = {"timeout": timeout, "folder": code.folder, "parameters": parameters}
     return ChildAgent(words, depends_on=depends_on, **settings, **declared)
+
+
+def _chat_step(step: Mapping[str, Setting], code: _UserCode) -> Agent:
+    setting, declared = step["chat"], _declared(step)
+    for key in step.keys() & {"parameters", "requires", "plain", "scale", "samples", "repeat"}:
+        remedy = 'It requires what its prompt names, and its settings go under "chat".'
+        raise step[key].error(f'a chat step takes no "{key}" here', remedy)
+    if not (name := declared.get("name") or declared.get("provides")):
+        raise setting.error('a chat step needs a "name", by which later prompts know its reply')
+    timeout = _seconds(step["timeout"]) if "timeout" in step else TIMEOUT
+    with _at(setting):
+        made = ChatStep(read_chat_settings(setting), name, name, timeout)
+    vars(made).update(declared)
+    return made
 
 
 def _with_mentioned(files: Iterable[Path], folder: Path) -> dict[str, bytes]:

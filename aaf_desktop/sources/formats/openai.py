@@ -42,7 +42,7 @@ def _calls(calls: list[Any]) -> str:
     return " ".join(filter(None, map(cell_text, parts)))
 
 
-def _words(choice: Any) -> str:
+def choice_words(choice: Any) -> str:
     """A choice that refuses, speaks or calls a tool has no content."""
     message = choice["message"] if isinstance(choice.get("message"), dict) else {}
     tools = [x.get("function") or x.get("custom") for x in objects_in(message.get("tool_calls"))]
@@ -68,7 +68,7 @@ def _completion(body: Any) -> list[Sample]:
     tokens = count_of(value_at(body, ("usage", "completion_tokens")))
     return [
         _sample(
-            _words(choice),
+            choice_words(choice),
             summed_logprobs(choice),
             tokens=None if tokens is None else tokens / len(choices),
             cut_off=choice.get("finish_reason") == "length",
