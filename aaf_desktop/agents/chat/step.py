@@ -46,15 +46,15 @@ class ChatStep:
         self._refused: set[str] = set()
         self._known: ServedModel | None = None
 
-    def prepare(self) -> ServedModel:
-        """Before each batch, since the server may run another model by now."""
+    def before_calls(self) -> ServedModel:
+        """Once a batch, since the server may run another model by now."""
         self.endpoint.key()
         self._known = ServedModel(self.endpoint, self.settings.model)
         return self._known
 
     @property
     def _served(self) -> ServedModel:
-        return self._known or self.prepare()
+        return self._known or self.before_calls()
 
     @property
     def depends_on(self) -> dict[str, object]:

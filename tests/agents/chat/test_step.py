@@ -203,7 +203,7 @@ def test_a_key_is_in_no_reply_and_no_fingerprint(step, chat_server, monkeypatch)
 )
 def test_a_missing_key_stops_before_any_request(step, chat_server, variable, words):
     with pytest.raises(AafError, match=words):
-        step(key_variable=variable).prepare()
+        step(key_variable=variable).before_calls()
     assert chat_server.requests == []
 
 
@@ -227,7 +227,7 @@ def test_the_fingerprint_follows_the_model_that_the_server_lists(step, chat_serv
     assert 'runs "toy", and not "any"' in caplog.text
     assert fingerprint_of(step(model="any", samples=16, timeout=1)) == first
     chat_server.model = "larger"
-    made.prepare()
+    made.before_calls()
     assert fingerprint_of(made) != first
     chat_server.model = "toy"
     assert fingerprint_of(step(model="any", samples=2)) == first
@@ -256,7 +256,7 @@ def test_a_server_that_is_down_keeps_its_fingerprint_and_stops_new_calls(step, c
     with pytest.raises(StopBatch, match="cannot be reached"):
         ask(made)
     with pytest.raises(StopBatch, match="cannot be reached"):
-        step(model="never asked").prepare()
+        step(model="never asked").before_calls()
 
 
 @pytest.mark.parametrize(
