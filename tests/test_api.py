@@ -166,7 +166,7 @@ def test_a_format_is_given_as_an_object(tmp_path):
     [
         (lambda data: diagnose(7), "Data is needed here, and not this int"),
         (lambda data: diagnose({"value": "hi"}), "not this dict. Give a file name"),
-        (lambda data: diagnose(data, gold=[1]), "Gold is needed here, and not this list"),
+        (lambda data: diagnose(data, gold=[1]), "the judgments, row 1: a row must be an object"),
         (lambda data: diagnose(data, rating=7), "A rating is needed here"),
         (lambda data: rated_paths(data), r"Give one run, such as data\[text_id\]"),
         (lambda data: compare(data, data, ratings=["lm"] * 3), "one rating for both systems"),

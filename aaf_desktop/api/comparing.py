@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -67,6 +67,10 @@ def compare(
     first. A text that only one has counts as wrong for the other, unless they are compared on
     the `shared_only`.
     """
+    if isinstance(references, Iterator):  # both systems need them
+        references = list(references)
+    if isinstance(gold, Iterator):
+        gold = list(gold)
     names = names or system_names(a, b)
     pair = rating_list(ratings)
     if len(pair) not in (1, 2):

@@ -12,6 +12,9 @@ LINE_CHARACTERS = 2**27
 SHEET_CELLS = 50_000_000
 """From a workbook's cell A1 to the last filled row and column."""
 
+PARQUET_CELLS = 500_000_000
+"""Rows times columns. A tiny file can hold any number of equal ones."""
+
 JSON_DEPTH = 1024
 """Set by the parser."""
 

@@ -51,7 +51,8 @@ def diagnose(
         Option(metavar="NAME", help="Where texts have several runs. By default, the widest."),
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write a row per text.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write a row per text, as CSV or Parquet."),
     ] = None,
     normalise: NormaliseFlag = False,
     mapping: MappingOption = RatherClasses.STRICT,
@@ -119,7 +120,8 @@ def compare(
         bool, Option("--fail-if-worse", help="End with code 1 if B is clearly worse than A.")
     ] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write a row per text.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write a row per text, as CSV or Parquet."),
     ] = None,
     normalise: NormaliseFlag = False,
     mapping: MappingOption = RatherClasses.STRICT,

@@ -110,7 +110,8 @@ def export(
             "--output",
             "-o",
             metavar="FILE",
-            help='A table (*.csv, *.jsonl), "id words" lines (*.txt) or a TREC run (*.run).',
+            help='A table (*.csv, *.parquet, *.jsonl), "id words" lines (*.txt) '
+            "or a TREC run (*.run).",
         ),
     ],
     source: SourceOptions,

@@ -111,7 +111,7 @@ def create(
         bool, typer.Option("--page", help="Also write NAME.html, which needs only a browser.")
     ] = False,
     table: Annotated[
-        Path | None, _file("Also write the questions as CSV, for other tools.")
+        Path | None, _file("Also write the questions as CSV or Parquet, for other tools.")
     ] = None,
     no_media: Annotated[
         bool, typer.Option("--no-media", help="Leave out the texts' recordings and pictures.")
@@ -295,7 +295,9 @@ def merge(
     overrides: Annotated[
         Path | None, _file("Judgments that overrule the merge, in place of the window's.")
     ] = None,
-    answers: Annotated[Path | None, _file("Also write every single answer, as CSV.")] = None,
+    answers: Annotated[
+        Path | None, _file("Also write every single answer, as CSV or Parquet.")
+    ] = None,
     runs: LabelledRuns = None,
     notes_to: Annotated[
         Path | None,

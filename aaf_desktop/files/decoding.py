@@ -18,6 +18,7 @@ from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import counted, normal
+from aaf_desktop.files.parquet import MAGIC, as_json_lines
 
 _CHUNK = 2**17  # bytes
 _MOST_PACKING = 1032  # the greatest ratio that gzip can reach
@@ -36,7 +37,7 @@ _NOT_TEXT = {
     b"\xfd7zXZ": "an xz archive",
     b"BZh91AY": "a bzip2 archive",
     b"\x28\xb5\x2f\xfd": "a Zstandard archive",
-    b"PAR1\x15": "a Parquet file",
+    MAGIC: "a Parquet file that is packed or piped",
     b"%PDF-": "a PDF document",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
@@ -87,8 +88,15 @@ def reading(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
-    """ISA-L unpacks several times as fast as zlib, which pays for measuring an archive first."""
+    """What gzip holds, and Parquet's rows as JSON Lines.
+
+    ISA-L unpacks several times as fast as zlib, which pays for measuring an archive first.
+    """
     with reading(path), path.open("rb") as file:
+        if file.peek(len(MAGIC)).startswith(MAGIC) and file.seekable():
+            with as_json_lines(path) as lines:
+                yield lines
+            return
         try:
             yield igzip.open(file) if file.peek(2).startswith(_GZIP) else file  # type: ignore[no-untyped-call]
         except _DAMAGED_GZIP as error:

@@ -14,6 +14,7 @@ from typing import Any
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.decoding import LineTooLong, leading_lines, read_text, reading
 from aaf_desktop.files.json_files import parse_json, read_json_lines
+from aaf_desktop.files.parquet import is_parquet, parquet_rows
 
 _JSON_START = re.compile(r'[\ufeff\s]*(\[\s*)*(\{\s*("(\\.|[^"\\])*"\s*:|\})|\[\s*["\]])')
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*(?:"|\\?\Z)|[\[\]{},]', re.DOTALL)
@@ -28,6 +29,9 @@ def begins_as_json(start: str) -> bool:
 def json_documents(path: Path) -> Iterator[tuple[str, Any]]:
     """Each value at the top of the file, with its line. A file with only one has the place ""."""
     with reading(path):
+        if is_parquet(path):
+            yield from ((f"row {n}", row) for n, row in enumerate(parquet_rows(path), 1))
+            return
         if _is_json_lines(path):
             yield from ((f"line {number}", item) for number, item in read_json_lines(path))
             return

@@ -23,6 +23,7 @@ from pathlib import Path
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.decoding import first_text
+from aaf_desktop.files.parquet import is_parquet, parquet_header
 from aaf_desktop.files.writing import check_writable
 
 _START = 2**20  # bytes; a run's text comes before its mark, and may be long
@@ -123,14 +124,19 @@ def json_kind(name: str, kind: str) -> OutputKind:
     return marked_kind(name, rb'\A(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"aaf-%b"' % kind.encode())
 
 
-def table_kind(name: str, first_columns: Iterable[str]) -> OutputKind:
-    """Our CSV or TSV tables whose header begins with these columns."""
+def table_kind(
+    name: str, first_columns: Iterable[str], *, and_no_others: bool = False
+) -> OutputKind:
+    """Our CSV, TSV or Parquet tables whose header begins with these columns."""
     columns = list(first_columns)
+    compared = None if and_no_others else len(columns)
 
     def recognise(path: Path) -> bool:
+        if is_parquet(path):
+            return parquet_header(path)[:compared] == columns
         start = first_text(path, 2**16).lstrip("\ufeff")
         readers = (csv.reader(io.StringIO(start, newline=""), delimiter=mark) for mark in ",\t")
-        return any(next(rows, [])[: len(columns)] == columns for rows in readers)
+        return any(next(rows, [])[:compared] == columns for rows in readers)
 
     return OutputKind(name, recognise)
 

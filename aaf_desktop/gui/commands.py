@@ -17,6 +17,7 @@ from aaf_desktop.gui.annotate_commands import AnnotateCommands
 from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.pages import Pages
 from aaf_desktop.gui.parts import dialogs
+from aaf_desktop.gui.parts.dialogs import JUDGMENT_FILTERS
 from aaf_desktop.gui.parts.notices import NoticeBanner
 from aaf_desktop.gui.save_commands import SaveCommands
 from aaf_desktop.gui.selection_commands import SelectionCommands
@@ -240,7 +241,7 @@ class Commands:
         gold_standard(self.window, self.workspace, files)
 
     def choose_gold(self) -> None:
-        filters = "Judgments (*.json *.csv *.tsv *.jsonl)"
+        filters = JUDGMENT_FILTERS
         dialogs.choose_file(
             self.window, "Use judgments", partial(open_gold, self.workspace), filters
         )

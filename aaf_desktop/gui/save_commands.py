@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.files.outputs import RUN, OutputKind
-from aaf_desktop.gui.parts.dialogs import choose_target
+from aaf_desktop.gui.parts.dialogs import TABLE_FILTERS, choose_target
 from aaf_desktop.gui.workspace import Workspace
 
 
@@ -67,7 +67,7 @@ class SaveCommands:
         def work(target: Path, progress: Progress) -> None:
             export_results(dataset, target, lambda run: [workspace.bound_rating_of(run)])
 
-        filters = "CSV (*.csv);;JSON Lines (*.jsonl)"
+        filters = f"{TABLE_FILTERS};;JSON Lines (*.jsonl)"
         self._save("Export the best paths", "best-paths.csv", filters, BEST_PATHS, work)
 
     def export_listed_texts(self) -> None:
@@ -83,7 +83,7 @@ class SaveCommands:
             def work(target: Path, progress: Progress) -> None:
                 save_text_rows(diagnosis, target, listed.rows.tolist())
 
-            self._save("Export the listed texts", "texts.csv", "CSV (*.csv)", TEXT_ROWS, work)
+            self._save("Export the listed texts", "texts.csv", TABLE_FILTERS, TEXT_ROWS, work)
 
     def export_ontologies(self) -> None:
         from aaf_desktop.agents.catalog import own_choice

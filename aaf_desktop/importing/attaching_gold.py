@@ -6,16 +6,24 @@ import logging
 import os
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
+from typing import Any, TypeGuard
 
 from aaf_desktop.basics.errors import AafError, suggest, wrong_type
-from aaf_desktop.basics.words import counted, keyword, listed, normal, shorten
+from aaf_desktop.basics.words import counted, keyword, listed, shorten
 from aaf_desktop.files.decoding import suffix_of
-from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES, leading_comment, names_a_model
+from aaf_desktop.files.parquet import plain_value
+from aaf_desktop.files.tables.frames import Rows, as_file, is_frame
+from aaf_desktop.files.tables.table_files import (
+    TABLE_SUFFIXES,
+    cell_text,
+    leading_comment,
+    names_a_model,
+)
 from aaf_desktop.importing.answers import with_references_answered
 from aaf_desktop.importing.unranked import with_best_system_first
 from aaf_desktop.sources.fields import OWN_REFERENCES
@@ -34,11 +42,11 @@ from aaf_desktop.trees.gold.judgments import Judgments, combined, joined_origins
 from aaf_desktop.trees.gold.references import References, RightValues, normalised_value
 from aaf_desktop.trees.text_ids import TextId, text_key, words_of
 
-GivenReferences = PathLike | Sequence[PathLike] | Mapping[str, str | Iterable[str]] | References
-"""One file, several files of alternatives, or a mapping from id to one or several values."""
+GivenReferences = PathLike | Sequence[PathLike] | Rows | Mapping[Any, Any] | References
+"""One file, several files of alternatives, rows, or a mapping from id to one or several values."""
 
-GivenGold = PathLike | Judgments | References | Dataset
-"""A file of judgments, gold itself, or data whose gold is meant."""
+GivenGold = PathLike | Rows | Judgments | References | Dataset
+"""A file or rows of judgments, gold itself, or data whose gold is meant."""
 
 _USUAL_NAMES = (
     UNNAMED,
@@ -52,10 +60,16 @@ _USUAL_NAMES = (
     "label",
     "truth",
 )
+_ROWS = "the references"
 _SAMPLED_TEXTS = 100
 _RESEMBLANCE = 0.25  # the share of words that a column and a layer have in common, at least
 _CLEARLY = 1.25  # times as alike
 _log = logging.getLogger(__name__)
+
+
+def are_given(references: GivenReferences | None) -> TypeGuard[GivenReferences]:
+    """A frame has no truth value."""
+    return is_frame(references) or hasattr(references, "__array__") or bool(references)
 
 
 def with_gold(
@@ -67,9 +81,9 @@ def with_gold(
     columns: Mapping[str, str] | None = None,
 ) -> Dataset:
     """The data set with this gold in place of its own; unchanged if none is given."""
-    if references and gold is not None:
+    if are_given(references) and gold is not None:
         raise AafError("give either references or judgments as the gold, not both")
-    if references:
+    if are_given(references):
         bare = replace(dataset, judgments=Judgments(), references=References())
         return with_references(bare, references, layer=layer, columns=columns)
     if gold is None:
@@ -82,12 +96,12 @@ def with_gold(
         borrowed = replace(dataset, judgments=Judgments(), references=gold.references)
         answered = with_references_answered(borrowed) if gold.references else borrowed
         return with_best_system_first(replace(answered, judgments=gold.judgments))
-    if not isinstance(gold, Judgments | str | os.PathLike):
-        raise wrong_type(gold, "gold", "judgments, references, a data set, or a file of judgments")
-    judgments = gold if isinstance(gold, Judgments) else load_judgments(Path(gold), dataset)
-    judgments = _about_these_texts(
-        judgments, dataset, None if isinstance(gold, Judgments) else gold
-    )
+    file = gold if isinstance(gold, str | os.PathLike) else None
+    is_rows = is_frame(gold) or (isinstance(gold, Iterable) and not isinstance(gold, Mapping))
+    if not (isinstance(gold, Judgments) or file or is_rows):
+        raise wrong_type(gold, "gold", "judgments, their file or rows, references, or a data set")
+    judgments = gold if isinstance(gold, Judgments) else load_judgments(gold, dataset)
+    judgments = _about_these_texts(judgments, dataset, file)
     return with_best_system_first(replace(dataset, judgments=judgments, references=References()))
 
 
@@ -129,6 +143,8 @@ def with_references(
         ranked = _with_judged_queries(dataset, given.layers.get(DOCUMENTS, {}))
         updated = replace(ranked, references=dataset.references.updated(given))
         return with_references_answered(updated)
+    if isinstance(given, Iterator):
+        given = list(given)
     found, file = _read(given, dataset)
     try:
         _check_ids(found, dataset)
@@ -171,10 +187,10 @@ def _with_judged_queries(dataset: Dataset, queries: Iterable[str]) -> Dataset:
 
 
 def _paths_in(given: GivenReferences) -> list[Path]:
-    if isinstance(given, Mapping | References):
-        return []
-    several = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-    return list(map(Path, several))
+    """None where the references are no files."""
+    several: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    are_files = all(isinstance(own, str | os.PathLike) for own in several)
+    return list(map(Path, several)) if are_files else []
 
 
 def _with_origin(judgments: Judgments, files: Sequence[Path]) -> Judgments:
@@ -188,14 +204,21 @@ def _with_origin(judgments: Judgments, files: Sequence[Path]) -> Judgments:
 
 def _read(given: GivenReferences, dataset: Dataset) -> tuple[ReferenceColumns, str | None]:
     if isinstance(given, Mapping):
-        several = {str(key): [v] if isinstance(v, str | int) else v for key, v in given.items()}
-        texts = {key: {normal(str(v)).strip(): 1.0 for v in own} for key, own in several.items()}
+        texts = {cell_text(plain_value(key)): _right_values(own) for key, own in given.items()}
         return {UNNAMED: {key: values for key, values in texts.items() if values}}, None
-    paths = _paths_in(given)
+    if not (paths := _paths_in(given)):
+        with as_file(given, _ROWS, series=UNNAMED) as path:  # type: ignore[arg-type]
+            return read_reference_columns(path, dataset), _ROWS
     files = [read_reference_columns(path, dataset) for path in paths]
     names = dict.fromkeys(name for file in files for name in file)
     united = {name: _united([file[name] for file in files if name in file]) for name in names}
     return united, ", ".join(map(str, paths))
+
+
+def _right_values(given: Any) -> dict[str, float]:
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = map(plain_value, given if is_several else [given])
+    return {cell_text(value): 1.0 for value in values if value is not None}
 
 
 def _united(columns: Sequence[dict[str, dict[str, float]]]) -> dict[str, dict[str, float]]:

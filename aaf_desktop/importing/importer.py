@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import logging
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -20,8 +18,7 @@ from aaf_desktop.basics.version import __version__
 from aaf_desktop.basics.words import counted, keyword, listed
 from aaf_desktop.exploring.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.decoding import reading
-from aaf_desktop.files.tables.columns import columns_of
-from aaf_desktop.files.tables.table_files import records_of
+from aaf_desktop.files.tables.frames import GivenTable, as_file
 from aaf_desktop.importing.answers import with_answers
 from aaf_desktop.importing.combining import Combiner, steps_before_rows
 from aaf_desktop.importing.failed_texts import answered_rows, with_failures
@@ -30,11 +27,9 @@ from aaf_desktop.importing.tree_shapes import RowNodes, TreeShape, product_nodes
 from aaf_desktop.importing.unranked import marked_as_unordered, unordered_layers, with_samples_found
 from aaf_desktop.sources.fields import parse_scale
 from aaf_desktop.sources.format_catalog import grouped_sources, read_source
-from aaf_desktop.sources.formats.our_table import table_rows
 from aaf_desktop.sources.given_ranks import in_rank_order, with_confidence_as_score
 from aaf_desktop.sources.source_format import ReadOptions
 from aaf_desktop.stores.adding.numbering import joined_shards
-from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.trees.dataset import Block, Dataset, block_of
 from aaf_desktop.trees.hypothesis import UNRANKED, Scale, check_scale
 from aaf_desktop.trees.hypothesis_rows import HypothesisRows
@@ -48,7 +43,7 @@ _log = logging.getLogger(__name__)
 
 
 def import_hypotheses(
-    source: PathLike | Iterable[Mapping[str, Any]],
+    source: GivenTable,
     *,
     columns: Mapping[str, str] | None = None,
     scales: Mapping[str, str | None] | None = None,
@@ -69,10 +64,8 @@ def import_hypotheses(
     parent: by default `beam`, or `full` in a text with parents, so that no given branch is pruned.
     """
     options = ReadOptions(columns=columns or {}, scales=scales or {}, answer=answer)
-    if isinstance(source, str | os.PathLike):
-        return import_source(Path(source), options, preset, budget, progress)
-    rows = table_rows(columns_of(records_of(source)), options)
-    return dataset_from_rows(rows, options.scales, preset, budget, progress, answer=answer)
+    with as_file(source, "the rows") as path:
+        return import_source(path, options, preset, budget, progress)
 
 
 def import_sources(

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from aaf_desktop.basics.errors import AafError, wrong_type
+from aaf_desktop.basics.errors import AafError, suggest, wrong_type
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.exploring.batches.worker import Worker
 from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.outputs import RUN
 from aaf_desktop.files.own_files import own_kind
+from aaf_desktop.files.tables.frames import Frame, as_file, is_frame
 from aaf_desktop.importing.answers import with_answers
-from aaf_desktop.importing.attaching_gold import GivenReferences, with_references
-from aaf_desktop.importing.importer import import_hypotheses, import_source
+from aaf_desktop.importing.attaching_gold import GivenReferences, are_given, with_references
+from aaf_desktop.importing.importer import import_source
 from aaf_desktop.importing.unranked import with_best_system_first
 from aaf_desktop.sources.format_catalog import grouped_sources, recognised_format
 from aaf_desktop.sources.source_format import ReadOptions
@@ -34,7 +37,7 @@ from aaf_desktop.stores.store import names_dataset_file
 from aaf_desktop.trees.dataset import Dataset, dataset_of, joined_datasets
 from aaf_desktop.trees.run import Run
 
-_DataPart = Dataset | Run | PathLike
+_DataPart = Dataset | Run | PathLike | Frame
 Data = _DataPart | Iterable[_DataPart] | Iterable[Mapping[str, Any]]
 """Whatever a user may hold. Mappings are rows, as `import_hypotheses` takes them."""
 
@@ -56,29 +59,42 @@ def open_dataset(
 
     The `options` say how to read a source: they are the fields of `ReadOptions`.
     """
-    reading = ReadOptions(**options)
     given = _parts_of(path)
-    if given and all(isinstance(part, Mapping) for part in given):
-        rows = import_hypotheses(given, answer=reading.answer, progress=progress)
-        return with_references(rows, references) if references else rows
-    paths = [Path(own) for own in given if not isinstance(own, Dataset | Run)]
+    tables = [own for own in given if not isinstance(own, Dataset | Run)]
     parts = [own for own in given if isinstance(own, Dataset)]
     parts.append(dataset_of(own for own in given if isinstance(own, Run)))
-    parts = [_as_opened(part, reading, progress) if reading.answer else part for part in parts]
-    dataset = _joined([*parts, open_paths(paths, reading, progress)])
+    with ExitStack() as files:
+        for name in ("texts", "collection"):
+            if is_frame(table := options.get(name)) or isinstance(table, list):
+                options[name] = files.enter_context(as_file(table, f"the {name}", series="text"))
+        reading = _read_options(options)
+        paths = [
+            files.enter_context(as_file(own, "the rows" if len(tables) == 1 else f"frame {n}"))
+            for n, own in enumerate(tables, 1)
+        ]
+        parts = [_as_opened(part, reading, progress) if reading.answer else part for part in parts]
+        dataset = _joined([*parts, open_paths(paths, reading, progress)])
     if not dataset:
         raise AafError("no runs were given")
-    return with_references(dataset, references) if references else dataset
+    return with_references(dataset, references) if are_given(references) else dataset
+
+
+def _read_options(options: Mapping[str, Any]) -> ReadOptions:
+    known = [field.name for field in fields(ReadOptions)]
+    for name in options.keys() - known:
+        raise AafError(f'there is no option "{name}"', remedy=suggest(name, known))
+    return ReadOptions(**options)
 
 
 def _parts_of(data: Data) -> list[Any]:
-    is_one = isinstance(data, Dataset | str | Mapping)
+    """A list of rows is one part."""
+    is_one = isinstance(data, Dataset | str | Mapping) or is_frame(data)
     given: list[Any] = list(data) if isinstance(data, Iterable) and not is_one else [data]
     if given and not is_one and all(isinstance(own, Mapping) for own in given):
-        return given
+        return [given]
     for part in given:
-        if not isinstance(part, Dataset | Run | str | os.PathLike):
-            raise wrong_type(part, "data", "a file name, a data set, runs, or a list of rows")
+        if not (isinstance(part, Dataset | Run | str | os.PathLike) or is_frame(part)):
+            raise wrong_type(part, "data", "a file name, a data set, runs, a data frame, or rows")
     return given
 
 

@@ -11,7 +11,7 @@ from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.result_table import Table
 from aaf_desktop.exploring.batches.worker import notices_to
 from aaf_desktop.files.json_files import write_json
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.lab.inputs import ToolInput
 from aaf_desktop.study.questions import AnswerChoices, QuestionGroup
 from aaf_desktop.trees.run import Run
@@ -82,7 +82,7 @@ def run_with_notices(
 def export_result(result: ToolResult, folder: Path) -> None:
     """Write each table as CSV, the data as JSON, and the plot as PNG and SVG."""
     for table in result.tables:
-        write_csv(folder / f"{table.name}.csv", table.columns, table.rows)
+        write_table(folder / f"{table.name}.csv", table.columns, table.rows)
     write_json(folder / "outcome.json", result.data)
     if result.plot:
         for suffix in ("png", "svg"):

@@ -18,9 +18,10 @@ from aaf_desktop.files.decoding import (
     suffix_of,
 )
 from aaf_desktop.files.json_files import parse_json
+from aaf_desktop.files.tables.frames import GivenTable, as_file
 from aaf_desktop.files.tables.table_files import (
-    TABLE_SUFFIXES,
     Records,
+    has_rows,
     read_table,
     records_of,
 )
@@ -44,8 +45,9 @@ def text_of(text: str) -> Text:
     return Text(text_id_for(text), text)
 
 
-def read_texts(path: Path) -> list[Text]:
-    with reading(path):
+def read_texts(given: GivenTable) -> list[Text]:
+    """From a file, a data frame, a series or rows."""
+    with as_file(given, "the texts", series="text") as path, reading(path):
         start = "" if is_workbook(path) else first_text(path).lstrip("\ufeff \n")
         if suffix_of(path) in _MARKUP or start.startswith("<?xml"):
             remedy = "Give one text per line, a table of id and text, or JSON."
@@ -67,7 +69,7 @@ def has_named_texts(path: Path) -> bool:
 
 
 def _is_table(path: Path) -> bool:
-    return suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or _has_tabbed_header(path)
+    return has_rows(path) or _has_tabbed_header(path)
 
 
 def _has_tabbed_header(path: Path) -> bool:

@@ -12,7 +12,7 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.outputs import UNMARKED, OutputKind, any_kind, marked_kind, table_kind
-from aaf_desktop.files.tables.table_files import JSON_LINES, write_csv
+from aaf_desktop.files.tables.table_files import JSON_LINES, WRITTEN_SUFFIXES, write_table
 from aaf_desktop.files.writing import write_bytes, write_text
 from aaf_desktop.measuring.variants import one_run_per_text
 from aaf_desktop.measuring.whole_rankings import ranked_paths, rating_scores
@@ -29,7 +29,7 @@ RatingsFor = Callable[[Run], Sequence[Rating]]
 
 _COLUMNS = ("text_id", "text", "strategy", "function", "rank", "rating", "leaf", "file")
 _FORMS = {
-    ".csv": "table",
+    **dict.fromkeys(WRITTEN_SUFFIXES, "table"),
     **dict.fromkeys(JSON_LINES, "jsonl"),
     **dict.fromkeys([".txt", ".text", ".hyp"], "lines"),
     **dict.fromkeys([".run", ".trec"], "trec"),
@@ -47,7 +47,7 @@ def export_form(target: Path, form: str | None = None) -> str:
     if form is None and target.suffix.lower() not in _FORMS:
         remedy = "Or say what to write: --as table, jsonl, lines or trec."
         raise AafError(
-            "the name must end in .csv, .jsonl, .txt or .run", file=target, remedy=remedy
+            "the name must end in .csv, .parquet, .jsonl, .txt or .run", file=target, remedy=remedy
         )
     return form or _FORMS[target.suffix.lower()]
 
@@ -85,7 +85,7 @@ def export_results(
         if form == "jsonl":
             write_bytes(target, b"".join(json_bytes(row) + b"\n" for row in rows))
         else:
-            _write_table(rows, target)
+            _write_paths(rows, target)
         return len(rows)
     dataset = one_run_per_text(dataset)
     rating, *others = whole_ratings(dataset[0])
@@ -195,14 +195,14 @@ def _best_paths(
         )
 
 
-def _write_table(rows: Sequence[dict[str, Any]], target: Path) -> None:
+def _write_paths(rows: Sequence[dict[str, Any]], target: Path) -> None:
     results = [dict(zip(_headers(row["layers"]), row["result"], strict=True)) for row in rows]
     layers = list(dict.fromkeys(name for result in results for name in result))
     cells = (
         [*(row[key] for key in _COLUMNS), *("; ".join(result.get(name, ())) for name in layers)]
         for row, result in zip(rows, results, strict=True)
     )
-    write_csv(target, [*_COLUMNS, *layers], cells)
+    write_table(target, [*_COLUMNS, *layers], cells)
 
 
 def _headers(layers: list[str]) -> list[str]:

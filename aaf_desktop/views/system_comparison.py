@@ -14,7 +14,7 @@ from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.files.outputs import table_kind
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.outcomes import Picks, only_rows
 from aaf_desktop.measuring.statistics.comparison import (
@@ -152,8 +152,8 @@ class SystemComparison:
             yield [text_id, dataset.words[position], *cells, references]
 
     def save_rows(self, path: Path) -> None:
-        """As CSV: for each compared text, who wins, both figures, both results, the reference."""
-        write_csv(path, _ROW_COLUMNS, self._rows())
+        """As a table: for each text, who wins, both figures, both results, the reference."""
+        write_table(path, _ROW_COLUMNS, self._rows())
 
     @property
     def conclusion(self) -> Conclusion:

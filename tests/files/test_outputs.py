@@ -16,7 +16,7 @@ from aaf_desktop.files.outputs import (
     table_kind,
 )
 from aaf_desktop.files.places import SAMPLES
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.files.writing import remove_abandoned_drafts, write_text, writing
 from aaf_desktop.views.plots.style import PLOT_FORMATS, save_plot
 
@@ -67,7 +67,7 @@ def test_a_saved_plot_is_recognised(tmp_path, suffix):
 
 
 def test_a_table_is_known_by_the_start_of_its_header(tmp_path):
-    write_csv(tmp_path / "a.csv", ["text", "rank", "Größe"], [])
+    write_table(tmp_path / "a.csv", ["text", "rank", "Größe"], [])
     assert table_kind("ranks", ["text", "rank"]).recognise(tmp_path / "a.csv")
     assert not table_kind("gold", ["text", "layer"]).recognise(tmp_path / "a.csv")
 

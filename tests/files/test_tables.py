@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import normal
 from aaf_desktop.files.decoding import read_text, stream_lines
-from aaf_desktop.files.tables.table_files import parse_number, read_table, write_csv
+from aaf_desktop.files.tables.table_files import parse_number, read_table, write_table
 from aaf_desktop.files.xml_files import read_xml
 from aaf_desktop.files.yaml_files import read_yaml
 from aaf_desktop.sources.texts_to_explore import read_texts
@@ -81,7 +81,7 @@ def test_an_ambiguous_number_is_refused_and_a_blank_is_unknown():
 
 
 def test_formulas_are_disarmed(tmp_path):
-    write_csv(tmp_path / "t.csv", ["a", "b"], [["=1+1", -1]])
+    write_table(tmp_path / "t.csv", ["a", "b"], [["=1+1", -1]])
     assert (tmp_path / "t.csv").read_text().splitlines()[1] == "'=1+1,-1"
 
 
@@ -92,7 +92,7 @@ cells = (
 
 @given(rows=st.lists(st.tuples(cells, cells), max_size=4))
 def test_what_is_written_is_read_back(tmp_path, rows):
-    write_csv(tmp_path / "t.csv", ["one", "two"], rows)
+    write_table(tmp_path / "t.csv", ["one", "two"], rows)
     assert [
         (r["one"], r["two"]) for r in read_table(tmp_path / "t.csv", ["one", "two"]).rows
     ] == rows

@@ -80,7 +80,6 @@ UNKNOWN = {
     "words.ctm": b"u1 1 0.10 0.20 hello 0.9\nu1 1 0.30 0.20 you 0.8\n",
     "references.txt": b"103-1240-0000 ONE\n103-1240-0001 TWO\n",
     "lists.xml": b'<?xml version="1.0"?>\n<hyp id="text" name="score">a, b</hyp>\n',
-    "lists.parquet": b"PAR1\x15\x04\x00\x00\x00\x00\x01",
     "paper.pdf": b"%PDF-1.7",
     "letter.docx": zipped({"word/document.xml": "<w/>"}),
     "settings.json": b'{"beam": 5, "model": {"name": "x"}}',

@@ -12,11 +12,13 @@ import numpy as np
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import Floats
-from aaf_desktop.basics.words import counted
+from aaf_desktop.basics.words import counted, keyword
 from aaf_desktop.files.decoding import reading
+from aaf_desktop.files.parquet import is_parquet, parquet_batches
 from aaf_desktop.files.tables.delimited import find_layout, stream_stretches
 from aaf_desktop.files.tables.table_files import (
     Records,
+    cell_text,
     has_decimal_comma,
     is_delimited,
     parse_number,
@@ -33,6 +35,7 @@ class Columns:
     count: int
     place: Callable[[int], str]
     decimal_comma: bool = False
+    nested: Collection[str] = ()
 
     def require(self, names: Iterable[str]) -> None:
         Records(list(self.cells), ()).require(names)
@@ -59,7 +62,7 @@ class Columns:
 def columns_of(records: Records) -> Columns:
     rows = records.rows
     cells = {name: [row[name] for row in rows] for name in records.columns}
-    return Columns(cells, len(rows), lambda row: rows[row].place)
+    return Columns(cells, len(rows), lambda row: rows[row].place, nested=records.nested)
 
 
 def read_columns(
@@ -76,6 +79,8 @@ def read_columns(
         table = read_sheet(path, known, headless=headless, sheet=sheet)
         by_name = {name: [row[n] for row in table.rows] for n, name in enumerate(table.columns)}
         return Columns(by_name, len(table.rows), table.place)
+    if is_parquet(path):
+        return _parquet_columns(path, check, progress)
     if not is_delimited(path):
         return columns_of(read_table(path, known=known, headless=headless))
     with reading(path):
@@ -97,3 +102,21 @@ def read_columns(
 
     cells_by_name = dict(zip(layout.columns, columns, strict=True))
     return Columns(cells_by_name, len(columns[0]), place, layout.delimiter == ";")
+
+
+def _parquet_columns(
+    path: Path, check: Callable[[Mapping[str, Sequence[str]]], None], progress: Progress
+) -> Columns:
+    columns: dict[str, list[str]] = {}
+    nested: set[str] = set()
+    count = 0
+    with reading(path):
+        for batch in parquet_batches(path):
+            stretch = {keyword(name): list(map(cell_text, cells)) for name, cells in batch.items()}
+            check(stretch)
+            nested.update(keyword(x) for x in batch if {list, dict} & set(map(type, batch[x])))
+            for name, cells in stretch.items():
+                columns.setdefault(name, []).extend(cells)
+                count = len(columns[name])
+            progress(f"Reading {path.name}: {counted(count, 'row')}")
+    return Columns(columns, count, lambda row: f"row {row + 1}", nested=nested)

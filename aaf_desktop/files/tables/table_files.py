@@ -21,6 +21,7 @@ from aaf_desktop.basics.words import keyword, normal
 from aaf_desktop.files.decoding import first_text, reading, stream_lines, suffix_of
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.json_items import begins_as_json, json_documents
+from aaf_desktop.files.parquet import PARQUET, is_parquet, result_table, write_parquet
 from aaf_desktop.files.tables.delimited import FORMULA, find_layout, stream_stretches
 from aaf_desktop.files.tables.workbooks import (
     WORKBOOK_SUFFIXES,
@@ -28,10 +29,11 @@ from aaf_desktop.files.tables.workbooks import (
     read_sheet,
     sheet_lines,
 )
-from aaf_desktop.files.writing import write_bytes
+from aaf_desktop.files.writing import write_bytes, writing
 
 JSON_LINES = (".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", *JSON_LINES, *WORKBOOK_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", *JSON_LINES, PARQUET, *WORKBOOK_SUFFIXES)
+WRITTEN_SUFFIXES = (".csv", PARQUET)
 
 _DECIMAL_COMMA = re.compile(r"[+−-]?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{4,},\d+)")
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?"}
@@ -62,8 +64,11 @@ class Record:
 
 @dataclass(frozen=True)
 class Records:
+    """The `nested` columns held lists or objects, which their cells spell as JSON."""
+
     columns: Sequence[str]
     rows: Sequence[Record]
+    nested: Collection[str] = ()
 
     def require(self, columns: Iterable[str]) -> None:
         for column in columns:
@@ -106,6 +111,11 @@ def is_delimited(path: Path) -> bool:
     return not is_workbook(path) and not _is_json(path)
 
 
+def has_rows(path: Path) -> bool:
+    """Whether its name or its first bytes say that it is a table."""
+    return suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or is_parquet(path)
+
+
 def _is_json(path: Path) -> bool:
     return suffix_of(path) in (".json", *JSON_LINES) or begins_as_json(first_text(path))
 
@@ -125,7 +135,7 @@ def read_table(
     quoting: bool = True,
     headless: Sequence[str] = (),
 ) -> Records:
-    """Read CSV or TSV with a header, a workbook, JSON Lines, or a JSON list of objects.
+    """Read CSV or TSV with a header, a workbook, Parquet, JSON Lines, or a JSON list of objects.
 
     The names in `required` and `known` (in `keyword` form) find the header below any title,
     and with it the delimiter. Without `quoting`, quote marks are ordinary characters. A
@@ -184,13 +194,15 @@ def records_of(objects: Iterable[Any]) -> Records:
 
 def _from_objects(objects: Iterable[tuple[str, Any]]) -> Records:
     rows, column = [], cache(keyword)
+    nested: set[str] = set()
     for place, item in objects:
         if not isinstance(item, Mapping):
             raise AafError("a row must be an object with named fields", place=place)
         rows.append(Record(place, {column(str(key)): cell_text(v) for key, v in item.items()}))
+        nested.update(column(str(key)) for key, v in item.items() if isinstance(v, list | dict))
     if not rows:
         raise AafError("there are no rows")
-    return Records(list(dict.fromkeys(key for row in rows for key in row.cells)), rows)
+    return Records(list(dict.fromkeys(key for row in rows for key in row.cells)), rows, nested)
 
 
 def cell_text(value: object) -> str:
@@ -233,8 +245,15 @@ def _with_settled_commas(columns: Sequence[str], rows: list[Record]) -> list[Rec
     return [replace(row, comma_columns=settled) for row in rows]
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Write CSV that Excel opens correctly, with formulas disarmed by an apostrophe."""
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """Write Parquet if the name says so.
+
+    Else write CSV that Excel opens correctly, with formulas disarmed by an apostrophe.
+    """
+    if path.suffix.lower() == PARQUET:
+        with writing(path) as file:
+            write_parquet(result_table(columns, list(rows)), file)
+        return
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     writer.writerow(map(_disarmed, columns))

@@ -15,11 +15,11 @@ from aaf_desktop.basics.ragged import Flags
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.files.outputs import table_kind
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.gui.errors.counts_table import CountsTable
 from aaf_desktop.gui.errors.dialogs import ask_new_name
 from aaf_desktop.gui.judgment_edits import TAG_KEYS, annotate
-from aaf_desktop.gui.parts.dialogs import choose_target
+from aaf_desktop.gui.parts.dialogs import TABLE_FILTERS, choose_target
 from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.views.annotating import move_tag_up, rename_tag
@@ -68,7 +68,7 @@ class _CountsCard(QFrame):
         def save(path: Path) -> None:
             workspace.jobs.start(
                 f"Saving {path.name}",
-                lambda progress: write_csv(path, table.columns, table.rows),
+                lambda progress: write_table(path, table.columns, table.rows),
                 lambda _: workspace.said.emit(f"Saved {path}"),
             )
 
@@ -77,7 +77,7 @@ class _CountsCard(QFrame):
             "Save the table",
             f"{table.name}.csv",
             save,
-            "CSV (*.csv)",
+            TABLE_FILTERS,
             kind=table_kind(f"a table of {table.name}", table.columns),
             inputs=workspace.data.files if workspace.data else [],
         )

@@ -15,7 +15,7 @@ from aaf_desktop.gui.inspect.run_page import RunPage
 from aaf_desktop.gui.jobs import Work
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.parts.delegates import add_described, described_box
-from aaf_desktop.gui.parts.dialogs import PathField, choose_folder, choose_target
+from aaf_desktop.gui.parts.dialogs import TABLE_FILTERS, PathField, choose_folder, choose_target
 from aaf_desktop.gui.parts.widgets import button, column, label, row, unbroken
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.importing.opening import open_dataset
@@ -187,7 +187,7 @@ class CompareBar(QFrame):
     def _ask_where(self) -> None:
         data = self._workspace.data
         inputs = [self._file, *(data.files if data else ())]
-        title, name, filters = "Export the comparison", "comparison.csv", "CSV table (*.csv)"
+        title, name, filters = "Export the comparison", "comparison.csv", TABLE_FILTERS
         choose_target(self, title, name, self._save, filters, kind=COMPARED_TEXTS, inputs=inputs)
 
     def _save(self, path: Path) -> None:

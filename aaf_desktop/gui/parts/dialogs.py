@@ -13,9 +13,13 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.outputs import Output, OutputKind, WouldOverwrite, check_outputs
-from aaf_desktop.files.places import log_path
+from aaf_desktop.files.places import IS_BUNDLE, log_path
 from aaf_desktop.files.system_errors import system_error
 from aaf_desktop.gui.parts.widgets import button, row
+
+TABLE_FILTERS = "CSV table (*.csv)" + ("" if IS_BUNDLE else ";;Parquet table (*.parquet)")
+"""What a table can be saved as."""
+JUDGMENT_FILTERS = "Judgments (*.json *.csv *.tsv *.jsonl *.parquet)"
 
 _faults = logging.getLogger("aaf_faults")
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from aaf_desktop.gui.loading import open_gold
-from aaf_desktop.gui.parts.dialogs import choose_file
+from aaf_desktop.gui.parts.dialogs import JUDGMENT_FILTERS, choose_file
 from aaf_desktop.gui.parts.widgets import Hinted, button, check_box, column, panel, row
 from aaf_desktop.gui.results.live_evaluation import NO_GOLD, LiveEvaluation
 from aaf_desktop.gui.results.pane import ContentPane
@@ -18,8 +18,6 @@ from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.measuring.evaluation.focus import EvaluationFocus
 from aaf_desktop.measuring.evaluation.series import PathLink
 from aaf_desktop.views.report.sections import EvaluationView, ViewContent
-
-_GOLD_FILTERS = "Judgments (*.json *.csv *.tsv *.jsonl)"
 
 
 class EvaluationTab(QWidget):
@@ -126,7 +124,7 @@ class EvaluationTab(QWidget):
         self._workspace.classify_requested.emit(positions)
 
     def _choose_gold(self) -> None:
-        choose_file(self, "Open judgments", partial(open_gold, self._workspace), _GOLD_FILTERS)
+        choose_file(self, "Open judgments", partial(open_gold, self._workspace), JUDGMENT_FILTERS)
 
     def _choose_references(self) -> None:
         choose_file(

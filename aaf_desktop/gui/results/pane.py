@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
-from aaf_desktop.gui.parts.dialogs import choose_target
+from aaf_desktop.gui.parts.dialogs import TABLE_FILTERS, choose_target
 from aaf_desktop.gui.parts.plot_view import PlotView
 from aaf_desktop.gui.parts.table_view import TableView
 from aaf_desktop.gui.parts.widgets import (
@@ -30,7 +30,7 @@ from aaf_desktop.views.report.saved_tables import save_table, saved_table_kind
 from aaf_desktop.views.report.sections import TitledPlot, ViewContent
 from aaf_desktop.views.report.text_tables import LinkedTable
 
-_TABLE_FILTERS = "CSV table (*.csv);;LaTeX table (*.tex)"
+_TABLE_FILTERS = f"{TABLE_FILTERS};;LaTeX table (*.tex)"
 
 
 class ContentPane(QWidget):

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from aaf_desktop.basics.words import shorten
-from aaf_desktop.gui.parts.dialogs import PathField
+from aaf_desktop.gui.parts.dialogs import JUDGMENT_FILTERS, PathField
 from aaf_desktop.gui.parts.widgets import button, check_box, column, label, row
 from aaf_desktop.gui.study.markdown import MarkdownView
 from aaf_desktop.study.making.design import StudyDesign
@@ -32,7 +32,6 @@ from aaf_desktop.study.questions import StudySize, duration
 from aaf_desktop.study.study_file import STUDY_FILTER, QuestionnaireField, parse_field
 from aaf_desktop.trees.gold.coverage import ASKS, MEASURES, StudyScope
 
-_JUDGMENTS = "Judgments (*.json *.csv)"
 _USUAL_SAMPLE = 50
 
 
@@ -47,12 +46,12 @@ class BasicsPage(QWidget):
         self.preclassify = PathField(
             "Judgments to pre-classify from",
             hint="Optional: what this file judges is not asked",
-            filters=_JUDGMENTS,
+            filters=JUDGMENT_FILTERS,
         )
         self.known = PathField(
             "Judgments for attention checks",
             hint="Optional: judgments with answers you are sure of",
-            filters=_JUDGMENTS,
+            filters=JUDGMENT_FILTERS,
         )
         self.checks = QSpinBox(minimum=1, maximum=50, value=design.checks, suffix=" per part")
         self.corrects = PathField(

@@ -21,6 +21,7 @@ from aaf_desktop.files.writing import unused_path
 from aaf_desktop.gui.judgment_edits import annotate
 from aaf_desktop.gui.loading import open_gold
 from aaf_desktop.gui.parts.dialogs import (
+    TABLE_FILTERS,
     choose_files,
     choose_folder,
     choose_target,
@@ -54,7 +55,8 @@ from aaf_desktop.views.annotating import write_notes
 
 _FILTER = (
     "Results, labels, keys and studies "
-    f"(*{RESULTS_SUFFIX} *.csv *.tsv *.xlsx *.jsonl *.eval.json *{KEY_SUFFIX} *{STUDY_SUFFIX})"
+    f"(*{RESULTS_SUFFIX} *.csv *.tsv *.xlsx *.jsonl *.parquet "
+    f"*.eval.json *{KEY_SUFFIX} *{STUDY_SUFFIX})"
 )
 _EMPTY = (
     "Import the results files that your participants sent back,\n"
@@ -168,7 +170,7 @@ class GoldWindow(QWidget):
         menu = QMenu(export)
         kinds: list[tuple[str, gold_export.GoldFormat, str, str]] = [
             ("&Gold standard…", "aaf", "gold.json", "Judgments (*.json)"),
-            ("Gold standard as &CSV…", "csv", "gold.csv", "CSV (*.csv)"),
+            ("Gold standard as &CSV…", "csv", "gold.csv", TABLE_FILTERS),
             (
                 "Gold standard for &EAGLE…",
                 "eagle",
@@ -179,7 +181,7 @@ class GoldWindow(QWidget):
         for text, to, name, filters in kinds:
             menu.addAction(text, partial(self._choose_target, to, name, filters))
         answers = partial(choose_target, self, "Export", "answers.csv", self._export_answers)
-        menu.addAction("&All single answers as CSV…", partial(answers, "CSV (*.csv)"))
+        menu.addAction("&All single answers as CSV…", partial(answers, TABLE_FILTERS))
         export.setMenu(menu)
         return export
 

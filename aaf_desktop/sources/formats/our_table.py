@@ -44,6 +44,7 @@ from aaf_desktop.sources.formats.mentions import read_mentions
 from aaf_desktop.sources.formats.table_trees import layers_of_rows, numbered_cells, parents_of_rows
 from aaf_desktop.sources.formats.wide import numbered_columns
 from aaf_desktop.sources.nested_json.flat_rows import flat_table, names_paths
+from aaf_desktop.sources.nested_json.key_names import references_in
 from aaf_desktop.sources.nested_json.records import json_records
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions
 from aaf_desktop.stores.gold.judgments_file import FROM_COLUMN
@@ -152,7 +153,7 @@ def table_rows(table: Columns, options: ReadOptions, comment: str = "") -> Hypot
     # Which of several layers a column "reference" belongs to is for the user to say.
     if "reference" not in given and (len(names) > 1 or "correct" in source):
         source.pop("reference", None)
-    right = _references(ids, text, cells["reference"]) if "reference" in source else {}
+    right = _references(ids, text, table, source["reference"]) if "reference" in source else {}
     others = [name for name in table.cells if name not in source.values()]
     columns, scores = _further_columns(table, others, text)
     if "tokens" in source:
@@ -215,13 +216,13 @@ def _ranks(table: Columns, column: str) -> Floats:
 
 
 def _references(
-    ids: Sequence[str], text: Ints, cells: Sequence[str]
+    ids: Sequence[str], text: Ints, table: Columns, column: str
 ) -> dict[str, dict[str, float]]:
     """A text's reference may stand in all of its rows or in one. Different ones are all right."""
     references: dict[str, dict[str, float]] = {}
-    for number, cell in dict.fromkeys(zip(text.tolist(), cells, strict=True)):
-        if cell:
-            references.setdefault(ids[number], {})[cell] = 1.0
+    for number, cell in dict.fromkeys(zip(text.tolist(), table.cells[column], strict=True)):
+        for value in references_in(cell, is_nested=column in table.nested):
+            references.setdefault(ids[number], {})[value] = 1.0
     return references
 
 

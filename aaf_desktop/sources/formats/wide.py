@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from aaf_desktop.basics.errors import AafError, at_place, suggest
@@ -30,6 +31,7 @@ from aaf_desktop.sources.nested_json.key_names import (
     VALUES,
     is_named_as_score,
     may_be_score,
+    references_in,
 )
 from aaf_desktop.sources.source_format import ColumnChoices, Format, ReadOptions
 from aaf_desktop.stores.gold.judgments_file import FROM_COLUMN
@@ -67,7 +69,10 @@ def _value_candidates(series: NumberedColumns) -> list[str]:
 
 
 def _recognise(path: Path, start: str) -> bool:
-    names = first_columns(path, _KNOWN)
+    return is_wide(first_columns(path, _KNOWN))
+
+
+def is_wide(names: Collection[str]) -> bool:
     series = numbered_columns(names)
     candidates = _value_candidates(series)
     if "value" in names or not candidates:
@@ -150,7 +155,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> HypothesisRow
             continue
         if is_empty:
             collector.fail(text_id)
-        if given := {table.cells[name][row]: 1.0 for name in right if table.cells[name][row]}:
+        several = (references_in(table.cells[x][row], is_nested=x in table.nested) for x in right)
+        if given := dict.fromkeys(chain.from_iterable(several), 1.0):
             references[text_id] = given
     rows = collector.finish(references=References({layer: references} if references else {}))
     rows = replace(rows, ids_are_numbered=not matched["text_id"], origin=FROM_COLUMN)

@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import keyword
+from aaf_desktop.files.json_files import parse_json
 from aaf_desktop.files.tables.table_files import cell_text, parse_number
 from aaf_desktop.sources.fields import OTHER_NAMES, is_cost
 
@@ -122,6 +125,16 @@ def answer_texts(value: Any) -> Any:
     if isinstance(value, list) and all(isinstance(x, dict) and "text" in x for x in value):
         return [answer["text"] for answer in value]
     return value
+
+
+def references_in(cell: str, *, is_nested: bool) -> list[str]:
+    """A table's cell holds one reference or, where it was a list, several."""
+    if is_nested and cell[:1] in ("[", "{"):
+        with suppress(AafError):
+            several = answer_texts(parse_json(cell))
+            if isinstance(several, list) and not any(isinstance(x, dict | list) for x in several):
+                return [cell_text(value) for value in several if value is not None]
+    return [cell] if cell else []
 
 
 def summed_logprobs(node: Mapping[str, Any]) -> float:

@@ -293,9 +293,7 @@ class _RecordReader:
             if self._reference and isinstance(self._fields[self._reference][0], list):
                 raise AafError(OWN_REFERENCES.format(".".join(self._reference)))
             keys = quoted_keys(path for path in self._fields if len(path) == 1)
-            raise UnknownFormat(
-                f"this JSON is neither a run nor lists of hypotheses (its keys: {keys})"
-            )
+            raise UnknownFormat(f"this is neither a run nor lists of hypotheses (its keys: {keys})")
         rows = self._collector.finish()
         rows = replace(rows, scores={n: -x if is_cost(n) else x for n, x in rows.scores.items()})
         scales = dict(rows.layers)

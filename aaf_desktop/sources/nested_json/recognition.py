@@ -15,6 +15,7 @@ from aaf_desktop.sources.fields import (
     OTHER_NAMES,
     SAMPLE_NAMES,
 )
+from aaf_desktop.sources.formats.wide import is_wide
 from aaf_desktop.sources.nested_json import key_names, sample_keys
 from aaf_desktop.sources.nested_json.key_names import key_name, singular
 from aaf_desktop.sources.nested_json.lists import (
@@ -37,7 +38,7 @@ def has_nested_lists(path: Path, start: str) -> bool:
     names = {key_name(key) for key in first if key not in inner}
     lists = hypothesis_lists(first)
     is_scored = "layer" in names or any(map(key_names.is_named_as_score, names))
-    if names.isdisjoint(["value", *OTHER_NAMES["value"]]):
+    if names.isdisjoint(["value", *OTHER_NAMES["value"]]) and not is_wide(names):
         is_one_object = suffix_of(path) == ".json" and first_documents(start, 2) == [first]
         is_row = is_scored or not names.isdisjoint(SAMPLE_NAMES)
         return bool(lists) or is_one_object or (bool(inner) and not is_row)

@@ -11,13 +11,13 @@ from typing import Any
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import keyword, normal
 from aaf_desktop.files.decoding import first_text, reading, suffix_of
-from aaf_desktop.files.json_files import parse_json
 from aaf_desktop.files.json_items import json_documents
+from aaf_desktop.files.parquet import is_parquet
 from aaf_desktop.files.tables.columns import Columns, columns_of, read_columns
-from aaf_desktop.files.tables.table_files import JSON_LINES, TABLE_SUFFIXES, records_of
+from aaf_desktop.files.tables.table_files import JSON_LINES, has_rows, records_of
 from aaf_desktop.files.tables.workbooks import is_workbook
 from aaf_desktop.sources.fields import OTHER_NAMES, REFERENCE_NAMES
-from aaf_desktop.sources.nested_json.key_names import answer_texts, is_number
+from aaf_desktop.sources.nested_json.key_names import is_number, references_in
 from aaf_desktop.sources.references.keyed_lines import ids_in_order, lines_by_id
 from aaf_desktop.sources.references.qrels import are_qrels, read_qrels
 from aaf_desktop.sources.references.squad_data import is_squad_data, squad_questions
@@ -54,6 +54,8 @@ def read_reference_columns(path: Path, dataset: Dataset) -> ReferenceColumns:
 
 
 def _read(path: Path, dataset: Dataset) -> ReferenceColumns:
+    if is_parquet(path):
+        return _from_table(read_columns(path), dataset)
     start = "" if is_workbook(path) else first_text(path).lstrip("\ufeff")
     if suffix_of(path) in (".json", *JSON_LINES) or re.match(r'\s*\{\s*"[^\n]*"\s*:', start):
         documents = [document for _, document in json_documents(path)]
@@ -61,7 +63,7 @@ def _read(path: Path, dataset: Dataset) -> ReferenceColumns:
         return _from_json(documents[0] if is_one else documents, dataset)
     if are_qrels(start):
         return {QRELS: read_qrels(path)}
-    if suffix_of(path) in TABLE_SUFFIXES or is_workbook(path) or _has_header(start):
+    if has_rows(path) or _has_header(start):
         known = [*_IDS, *_WORDS, *map(keyword, dataset.layers), UNNAMED]
         return _from_table(read_columns(path, known, headless=["id", UNNAMED]), dataset)
     ids, are_in_order = dataset.positions, dataset.order_is_reliable
@@ -86,7 +88,7 @@ def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
         # To a question without an answer, the empty one is right.
         document = {key: own.right_answers() or [""] for key, own in squad_questions(document)}
     if isinstance(document, list) and all(isinstance(item, dict) for item in document):
-        return _from_objects(document, dataset)
+        return _from_table(columns_of(records_of(document)), dataset)
     if isinstance(document, list):
         ids = ids_in_order(
             len(document), dataset.positions, "reference", are_in_order=dataset.order_is_reliable
@@ -102,7 +104,7 @@ def _from_json(document: Any, dataset: Dataset) -> ReferenceColumns:
             }
         }
     if document and all(isinstance(item, dict) for item in document.values()):
-        return _from_objects([item | {"text_id": key} for key, item in document.items()], dataset)
+        return _from_json([item | {"text_id": key} for key, item in document.items()], dataset)
     pairs = ((key.strip(), v) for key, item in document.items() for v in _values(item, key))
     return {UNNAMED: _gathered(pairs)}
 
@@ -137,28 +139,6 @@ def _values(item: Any, text_id: str) -> list[str]:
     return [normal(str(value)).strip() for value in several if value is not None]
 
 
-def _from_objects(objects: Sequence[Any], dataset: Dataset) -> ReferenceColumns:
-    """A list of plain values in an object's field holds several references."""
-    objects = [{key: answer_texts(value) for key, value in item.items()} for item in objects]
-    columns = _from_table(columns_of(records_of(objects)), dataset)
-    listed = {keyword(str(n)) for item in objects for n, v in item.items() if isinstance(v, list)}
-    for name in listed & columns.keys():
-        columns[name] = _gathered(
-            (text_id, value)
-            for text_id, cells in columns[name].items()
-            for cell in cells
-            for value in _listed_values(cell)
-        )
-    return columns
-
-
-def _listed_values(cell: str) -> list[str]:
-    try:
-        return _values(parse_json(cell), "") if cell.startswith("[") else [cell]
-    except AafError:
-        return [cell]
-
-
 def _from_table(table: Columns, dataset: Dataset) -> ReferenceColumns:
     if not table.count:
         raise AafError("there are no rows below the header")
@@ -173,7 +153,12 @@ def _from_table(table: Columns, dataset: Dataset) -> ReferenceColumns:
                 graded.setdefault(text_id, {})[value] = own if math.isfinite(own) else 0.0
             return {QRELS: graded}
     return {
-        column: _gathered(pair for pair in zip(ids, cells, strict=True) if all(pair))
+        column: _gathered(
+            (text_id, value)
+            for text_id, cell in zip(ids, cells, strict=True)
+            if text_id
+            for value in references_in(cell, is_nested=column in table.nested)
+        )
         for column, cells in table.cells.items()
         if column and column != name
     }
@@ -198,4 +183,4 @@ def _id_column(cells: Mapping[str, Sequence[str]], dataset: Dataset) -> tuple[st
     cause = (
         f'no column holds the texts\' ids, such as "{dataset.ids[0]}" (found: {", ".join(cells)})'
     )
-    raise AafError(cause, remedy='Add the column "text_id".')
+    raise AafError(cause, remedy='Add the column "text_id", or give a frame\'s index that name.')

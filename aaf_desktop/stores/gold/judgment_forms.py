@@ -16,13 +16,14 @@ from aaf_desktop.files.decoding import read_text, reading, stream_lines, suffix_
 from aaf_desktop.files.json_files import json_bytes, parse_json, read_json, typed, write_json
 from aaf_desktop.files.places import SAMPLES, data_folder
 from aaf_desktop.files.tables.class_names import is_class, parse_label, parse_verdict
+from aaf_desktop.files.tables.frames import GivenTable, as_file
 from aaf_desktop.files.tables.table_files import (
-    TABLE_SUFFIXES,
     Record,
+    has_rows,
     leading_comment,
     names_a_model,
     read_table,
-    write_csv,
+    write_table,
 )
 from aaf_desktop.files.writing import write_text
 from aaf_desktop.stores.gold.judgments_file import judgments_from
@@ -123,7 +124,7 @@ def save_eagle_judgments(verdicts: Verdicts, path: Path, *, layers: int = 0) -> 
 def save_judgments_table(
     judgments: Judgments, path: Path, layer_names: Mapping[str, Sequence[str]] | None = None
 ) -> None:
-    """CSV that `load_judgments` reads again. `layer_names` is keyed by the texts' words.
+    """A table that `load_judgments` reads again. `layer_names` is keyed by the texts' words.
 
     The `_OPTIONAL_COLUMNS` are there where needed. What holds for all the gold stands in every
     row, so that it survives sorting and filtering. A short study's text without any judgment has a
@@ -162,7 +163,7 @@ def save_judgments_table(
     ]
     optional = [name for name in _OPTIONAL_COLUMNS if any(row.get(name) for row in rows)]
     columns = ["text", "layer", "word", "value", "class", *optional]
-    write_csv(path, columns, ([row.get(name) for name in columns] for row in rows))
+    write_table(path, columns, ([row.get(name) for name in columns] for row in rows))
 
 
 def _from_table(path: Path, dataset: Dataset) -> Judgments:
@@ -272,18 +273,16 @@ def _depth(row: Record, run: Run | None) -> int:
     raise AafError(f'there is no layer "{row["layer"]}"', remedy=remedy)
 
 
-def load_judgments(path: str | Path, runs: Run | Iterable[Run] = ()) -> Judgments:
+def load_judgments(path: GivenTable, runs: Run | Iterable[Run] = ()) -> Judgments:
     """Read our own file, EAGLE's, or a table of text, layer, value and class.
 
     The last two need the `runs` that they are about: EAGLE's names no text, and a table names
     its layers.
     """
-    path, runs = Path(path), [runs] if isinstance(runs, Run) else runs
+    runs = [runs] if isinstance(runs, Run) else runs
     runs = runs if isinstance(runs, Dataset) else dataset_of(runs)
-    with reading(path):
-        if suffix_of(path) in TABLE_SUFFIXES or not (
-            suffix_of(path) == ".json" or _is_object(path)
-        ):
+    with as_file(path, "the judgments") as path, reading(path):
+        if has_rows(path) or not (suffix_of(path) == ".json" or _is_object(path)):
             return _from_table(path, runs)
         document = read_json(path)
         if isinstance(document, list):

@@ -11,7 +11,7 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.result_table import Cell
 from aaf_desktop.files.outputs import OutputKind
 from aaf_desktop.files.places import data_folder
-from aaf_desktop.files.tables.table_files import stream_table, write_csv
+from aaf_desktop.files.tables.table_files import stream_table, write_table
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.study.material import groups_of
 from aaf_desktop.study.questions import shuffled
@@ -45,7 +45,7 @@ def save_question_table(parts: Sequence[Study], path: Path) -> None:
             rows |= {q.id: [q.id, *about, q.title, q.detail, "", ""] for q in group.questions}
         light = replace(part, texts=tuple(replace(text, media=()) for text in part.texts))
         save_study(light, _kept_folder() / f"{file_stem(part.id)}{part.ending}{STUDY_SUFFIX}")
-    write_csv(path, _COLUMNS, rows.values())
+    write_table(path, _COLUMNS, rows.values())
 
 
 def studies_near(tables: Sequence[Path]) -> Iterator[Study]:

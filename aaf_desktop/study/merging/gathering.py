@@ -12,6 +12,7 @@ from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import counted, natural_key
 from aaf_desktop.files.decoding import first_text, reading, suffix_of
 from aaf_desktop.files.json_files import kind_of, read_json
+from aaf_desktop.files.parquet import is_parquet
 from aaf_desktop.files.tables.table_files import JSON_LINES
 from aaf_desktop.stores.gold.judgment_forms import eagle_verdicts, is_eagle_judgments
 from aaf_desktop.study.asking.participation import participant_key
@@ -86,7 +87,7 @@ def _is_table(path: Path) -> bool:
     if suffix_of(path) in (RESULTS_SUFFIX, KEY_SUFFIX) or EAGLE_SUFFIX in path.name.lower():
         return False
     is_object = first_text(path, 2**10).lstrip("\ufeff \t\r\n").startswith("{")
-    return suffix_of(path) in JSON_LINES or not is_object
+    return suffix_of(path) in JSON_LINES or is_parquet(path) or not is_object
 
 
 class _AnswerFiles:

@@ -8,8 +8,8 @@ from typing import Literal
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.decoding import suffix_of
-from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, marked_kind
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.outputs import FOLDER, Output, OutputKind, marked_kind, table_kind
+from aaf_desktop.files.tables.table_files import WRITTEN_SUFFIXES, write_table
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.stores.gold.judgment_forms import (
     keep_cautions_beside,
@@ -29,16 +29,16 @@ GoldFormat = Literal["aaf", "eagle", "csv"]
 _START = rb"\A(\xef\xbb\xbf)?"
 _KINDS: dict[GoldFormat, OutputKind] = {
     "aaf": JUDGMENTS_FILE,
-    "csv": marked_kind("a table of judgments", _START + rb"text,layer,word,value,class"),
+    "csv": table_kind("a table of judgments", ["text", "layer", "word", "value", "class"]),
     "eagle": marked_kind("EAGLE's labels", _START + rb'\s*\{\s*"classificationPerLayer"'),
 }
-_LABELS = marked_kind("a table of merged labels", _START + rb"item,label\r?\n")
+_LABELS = table_kind("a table of merged labels", ["item", "label"], and_no_others=True)
 
 
 def format_of(path: Path) -> GoldFormat:
     if path.name.lower().endswith(".eval.json"):
         return "eagle"
-    return "csv" if suffix_of(path) == ".csv" else "aaf"
+    return "csv" if suffix_of(path) in WRITTEN_SUFFIXES else "aaf"
 
 
 def _eagle_files(gold: Judgments, path: Path) -> dict[TextKey, Path]:
@@ -76,7 +76,7 @@ def gold_outputs(
 
 
 def export_labels(labels: Mapping[str, VotedLabel], path: Path, gold: Judgments) -> None:
-    write_csv(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
+    write_table(path, ["item", "label"], ((item, vote_text(vote)) for item, vote in labels.items()))
     keep_cautions_beside(path, gold)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.result_table import Table
 from aaf_desktop.files.outputs import table_kind
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.study.asking.participation import participant_key
 from aaf_desktop.study.material import HypothesisKey, id_of, question_id
 from aaf_desktop.study.results import Reply
@@ -155,4 +155,4 @@ def save_answers(gathered: GatheredAnswers, path: Path) -> None:
         for participant in gathered.participants
         for key, reply in participant.replies.items()
     )
-    write_csv(path, _ANSWER_COLUMNS, rows)
+    write_table(path, _ANSWER_COLUMNS, rows)

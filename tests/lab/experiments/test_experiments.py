@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from aaf_desktop.agents.qa.entries import QaEntry
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.places import RESOURCES
-from aaf_desktop.files.tables.table_files import write_csv
+from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.lab.experiments.metrics import LabelMetric
 from aaf_desktop.lab.experiments.pipeline_file import read_experiment
 from aaf_desktop.lab.experiments.readers import DatasetReader
@@ -248,7 +248,7 @@ splits = st.sampled_from(["train", "test"])
     )
 )
 def test_a_report_is_read_back_as_it_was_written(tmp_path, results):
-    write_csv(tmp_path / "evaluation.csv", FoldResult._fields, results)
+    write_table(tmp_path / "evaluation.csv", FoldResult._fields, results)
     assert read_results(tmp_path) == results
 
 
