@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -206,6 +206,21 @@ class Dataset:
         from aaf_desktop.stores.store import store_at
 
         return store_at(Path(path)).add(self, progress, drop_missing=drop_missing).files
+
+    def to_frame(self, library: Literal["pandas", "polars"] | None = None) -> Any:
+        """A row per hypothesis on the trees, with its parent, its scores and whether it is right.
+
+        Args:
+            library: "pandas" or "polars". By default pandas, or polars if only that is installed.
+
+        >>> data.to_frame()[["text_id", "layer", "value", "correct"]].head(2)
+          text_id   layer                 value  correct
+        0    c001  speech  and i free on friday    False
+        1    c001  intent              calendar     True
+        """
+        from aaf_desktop.views.hypothesis_table import dataset_frame
+
+        return dataset_frame(self, library)
 
     def position_of(self, text_id: str) -> int:
         if text_id not in self.positions:

@@ -79,6 +79,11 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.text!r}: {len(self.layers)} layers, {self.path_count} paths>"
 
+    def _repr_html_(self) -> str | None:
+        from aaf_desktop.gui.diagram_picture import diagram_html
+
+        return diagram_html(self)
+
     @cached_property
     def entries(self) -> Entries:
         return entries_of(self.tree)

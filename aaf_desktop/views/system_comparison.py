@@ -14,6 +14,7 @@ from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.basics.words import counted, shorten
 from aaf_desktop.files.outputs import table_kind
+from aaf_desktop.files.tables.frames import FrameLibrary, frame_of
 from aaf_desktop.files.tables.table_files import write_table
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.outcomes import Picks, only_rows
@@ -27,6 +28,7 @@ from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.views.conclusion import (
     Conclusion,
     about_the_texts,
+    cautions,
     change_sentence,
     estimate_text,
     in_layer,
@@ -34,6 +36,7 @@ from aaf_desktop.views.conclusion import (
 )
 from aaf_desktop.views.diagnosis_tables import figure_cell
 from aaf_desktop.views.held_out_notes import diagnosis_notes
+from aaf_desktop.views.notebook import result_html
 
 _ROW_COLUMNS = ("text_id", "text", "winner", "a", "b", "a_value", "b_value", "reference")
 COMPARED_TEXTS = table_kind("a comparison's table", _ROW_COLUMNS[:3])
@@ -155,6 +158,18 @@ class SystemComparison:
         """As a table: for each text, who wins, both figures, both results, the reference."""
         write_table(path, _ROW_COLUMNS, self._rows())
 
+    def to_frame(self, library: FrameLibrary | None = None) -> Any:
+        """A row per text: who wins, both figures, both results, and the reference.
+
+        Args:
+            library: "pandas" or "polars". By default pandas, or polars if only that is installed.
+
+        >>> frame = aaf.compare(data, data, ratings=("JOINT", "LAST")).to_frame()
+        >>> list(frame.columns)
+        ['text_id', 'text', 'winner', 'a', 'b', 'a_value', 'b_value', 'reference']
+        """
+        return frame_of(_ROW_COLUMNS, self._rows(), library)
+
     @property
     def conclusion(self) -> Conclusion:
         metric, gain, (first, second) = self._metric, self.gain, self.names
@@ -240,3 +255,7 @@ class SystemComparison:
         return "\n\n".join([str(self.conclusion), *map(str, self.tables())])
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        warned = (x for side in self.diagnoses for x in cautions(side, "normalise=True"))
+        return result_html(self.conclusion, dict.fromkeys(warned), self.tables())

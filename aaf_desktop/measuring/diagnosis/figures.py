@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.basics.words import natural_key
+from aaf_desktop.files.tables.frames import FrameLibrary
 from aaf_desktop.measuring.diagnosis.short_studies import Gains
 from aaf_desktop.measuring.outcomes import Loss, Outcomes, Picks, only_rows, with_rows
 from aaf_desktop.measuring.statistics.comparison import (
@@ -27,6 +28,9 @@ from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.held_out import held_out_title
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Dataset, Selection
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TRACE = 0.01
 
@@ -410,6 +414,35 @@ class Diagnosis:
         columns |= {f"your_{x}" if x in columns else x: cells for x, cells in annotated.items()}
         for cells in zip(*columns.values(), strict=True):
             yield dict(zip(columns, cells, strict=True))
+
+    def to_frame(self, library: FrameLibrary | None = None) -> Any:
+        """A row per text: its outcome, and the figure and result of greedy, chosen and best.
+
+        Args:
+            library: "pandas" or "polars". By default pandas, or polars if only that is installed.
+
+        >>> aaf.diagnose(data).to_frame()[["text_id", "outcome", "chosen_value"]].head(1)
+          text_id outcome chosen_value
+        0    c001   right     calendar
+        """
+        from aaf_desktop.views.notebook import diagnosis_frame
+
+        return diagnosis_frame(self, library)
+
+    def plot(self) -> Figure:
+        """The report's figure, for matplotlib: the gain, where it is lost, and more paths.
+
+        >>> aaf.diagnose(data).plot().axes[0].get_title("left")
+        '(a) Does exploring help?'
+        """
+        from aaf_desktop.views.notebook import diagnosis_plot
+
+        return diagnosis_plot(self)
+
+    def _repr_html_(self) -> str:
+        from aaf_desktop.views.notebook import diagnosis_html
+
+        return diagnosis_html(self)
 
     def data(self) -> dict[str, Any]:
         """What `aaf diagnose --json` prints."""
