@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # Colours are left to the notebook's theme, and no rule reaches beyond our own output.
 _STYLE = """<style>
 .aaf { max-width: 54rem }
-.aaf p.conclusion { font-size: 1.15em; font-weight: 600; margin: 0 0 .3em }
+.aaf p.conclusion { font-size: 1.15em; margin: 0 0 .3em }
 .aaf p.caution { border-left: 4px solid #e69f00; padding-left: .6em }
 .aaf p.note { opacity: .75; font-size: .9em; margin: .3em 0 }
 .aaf details { margin: .8em 0 }
@@ -43,8 +43,13 @@ def _output(parts: Iterable[str]) -> str:
     return f'{_STYLE}<div class="aaf tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
+def _headline(text: str) -> str:
+    """Bold by its tag, since a notebook that is not trusted loses the style sheet."""
+    return f'<p class="conclusion"><strong>{escape(text)}</strong></p>'
+
+
 def result_html(said: Conclusion, warned: Iterable[str], tables: Sequence[Table]) -> str:
-    lead = paragraph(said.headline, "conclusion"), paragraph(said.detail, "detail")
+    lead = _headline(said.headline), paragraph(said.detail, "detail")
     return _output([*lead, *(paragraph(x, "caution") for x in warned), *map(html_table, tables)])
 
 
@@ -58,7 +63,7 @@ def picture_html(title: str, png: bytes, note: str) -> str:
     title, width = shorten(title, _TITLE_CHARACTERS), int.from_bytes(png[16:20]) // 2
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
     picture = f'<img alt="The tree of {escape(title)}" width="{width}" src="{source}">'
-    return _output([paragraph(title, "conclusion"), picture, paragraph(note)])
+    return _output([_headline(title), picture, paragraph(note)])
 
 
 def diagnosis_plot(diagnosis: Diagnosis) -> Figure:

@@ -36,7 +36,6 @@ from aaf_desktop.views.conclusion import (
 )
 from aaf_desktop.views.diagnosis_tables import figure_cell
 from aaf_desktop.views.held_out_notes import diagnosis_notes
-from aaf_desktop.views.notebook import result_html
 
 _ROW_COLUMNS = ("text_id", "text", "winner", "a", "b", "a_value", "b_value", "reference")
 COMPARED_TEXTS = table_kind("a comparison's table", _ROW_COLUMNS[:3])
@@ -257,5 +256,7 @@ class SystemComparison:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
+        from aaf_desktop.views.notebook import result_html  # the bundle has no plots
+
         warned = (x for side in self.diagnoses for x in cautions(side, "normalise=True"))
         return result_html(self.conclusion, dict.fromkeys(warned), self.tables())
