@@ -2,6 +2,7 @@ from .agents.catalog import load_pipeline as load_pipeline
 from .agents.second_opinions.adding import add_score as add_score
 from .api.comparing import compare as compare
 from .api.diagnosing import diagnose as diagnose
+from .api.exploring import explore_many as explore_many
 from .api.learning import learn as learn
 from .api.reporting import write_report as write_report
 from .api.single_runs import rated_paths as rated_paths

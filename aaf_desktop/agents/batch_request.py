@@ -10,11 +10,10 @@ from typing import Any
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.basics import limits
 from aaf_desktop.exploring.agent import InputMode
-from aaf_desktop.exploring.calls.guards import guarded
+from aaf_desktop.exploring.calls.call_settings import CallSettings
 from aaf_desktop.exploring.pipeline import PipelineSource
 from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.exploring.selector import Strategy
-from aaf_desktop.files.places import cache_folder
 from aaf_desktop.sources.texts_to_explore import Text, read_texts, text_of
 
 
@@ -40,6 +39,8 @@ class BatchRequest:
     retries: int = 0
     max_calls: int | None = None
     workers: int = 1
+    concurrency: int = 1
+    max_tokens: int | None = None
 
     def texts(self) -> list[Text]:
         if self.file:
@@ -47,11 +48,16 @@ class BatchRequest:
         return [text_of(self.text)] if self.text else []
 
     def source(self) -> PipelineSource:
-        choice = PipelineChoice(
-            self.pipeline, {key: Path(own) for key, own in self.options.items()}
+        return PipelineChoice(self.pipeline, {key: Path(x) for key, x in self.options.items()})
+
+    def calls(self) -> CallSettings:
+        return CallSettings(
+            concurrency=self.concurrency,
+            cache=self.is_cached or None,
+            retries=self.retries or None,
+            max_calls=self.max_calls,
+            max_tokens=self.max_tokens,
         )
-        cache = cache_folder() / "answers" if self.is_cached else None
-        return guarded(choice, cache, self.retries, self.max_calls)
 
     def plan(self) -> Plan:
         layers = {name: Strategy(**arguments) for name, arguments in self.layers.items()}

@@ -92,6 +92,7 @@ def explore(
     spoken: Annotated[
         bool, Option("--spoken", help="The texts are transcripts.", rich_help_panel=_PIPELINE)
     ] = False,
+    concurrency: Annotated[int, _work_option("N", "Calls that are under way at once.", 1)] = 1,
     workers: Annotated[int, _work_option("N", "Processes to work in.", 1)] = 1,
     scheduler: Annotated[str | None, _work_option("ADDRESS", "Work on a Dask cluster.")] = None,
     max_paths: Annotated[int, _work_option("PATHS", "Refuse a larger run.", 1)] = limits.PATHS,
@@ -99,15 +100,20 @@ def explore(
         bool, Option("--fresh", help="Redo kept runs and cached calls.", rich_help_panel=_WORK)
     ] = False,
     cache: Annotated[Path | None, _work_option("DIR", "Keep the agents' answers here.")] = None,
-    retries: Annotated[int, _work_option("N", "Try a failed call again.", 0)] = 0,
+    no_cache: Annotated[
+        bool,
+        Option("--no-cache", help="Keep not even a chat's answers.", rich_help_panel=_WORK),
+    ] = False,
+    retries: Annotated[int | None, _work_option("N", "Try a failed call again.", 0)] = None,
     max_calls: Annotated[int | None, _work_option("N", "Stop after so many calls.", 0)] = None,
+    max_tokens: Annotated[int | None, _work_option("N", "Spend no more tokens.", 0)] = None,
     force: ForceFlag = False,
 ) -> None:
     """Explore a text, or a file of texts, and print the best paths."""
     from aaf_desktop.agents.catalog import PipelineChoice
-    from aaf_desktop.exploring.batches.batch import FailedText, explore_batch
+    from aaf_desktop.exploring.batches.batch import FailedText, explore_batch, shortfall
     from aaf_desktop.exploring.beam import RatedSource
-    from aaf_desktop.exploring.calls.guards import guarded
+    from aaf_desktop.exploring.calls.call_settings import CallSettings
     from aaf_desktop.exploring.plan import Plan
     from aaf_desktop.files.outputs import RUN, check_outputs
     from aaf_desktop.ratings.saved_ratings import find_rating
@@ -118,6 +124,8 @@ def explore(
 
     if (text is None) == (texts_file is None):
         raise AafError("give either a text or --input FILE")
+    if cache and no_cache:
+        raise AafError("give either --cache or --no-cache")
     if output and output.suffix.lower() in RUN_SUFFIXES:
         check_outputs([(output, RUN)], [texts_file, corpus, Path(pipeline)], force=force)
     texts = read_texts(texts_file) if texts_file else [text_of(normal(text or "").strip())]
@@ -129,13 +137,15 @@ def explore(
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
     choice = PipelineChoice(pipeline, options)
     rated = RatedSource(choice, find_rating(rating)) if rating else choice
-    source = guarded(rated, cache, retries, max_calls, fresh=fresh)
+    kept_in = False if no_cache else cache
+    calls = CallSettings(concurrency, kept_in, retries, max_calls, max_tokens, fresh)
     with progress_bar() as progress, redirect_stdout(sys.stderr):  # agents may print
         outcomes = explore_batch(
             texts,
-            source,
+            rated,
             plan,
             output,
+            calls=calls,
             workers=workers,
             scheduler=scheduler,
             isolated=not choice.is_built_in,
@@ -156,8 +166,8 @@ def explore(
         say(f"Kept {counted(kept, 'run')} made before with the same settings; --fresh redoes them.")
     if output and finished:
         say(f"Saved in {finished[0].path if len(texts) == 1 else output}")
-    if failed:
-        raise AafError(f"{len(failed):,} of {len(texts):,} texts failed")
+    if undone := shortfall(outcomes):
+        raise undone
 
 
 @app.command("import", rich_help_panel=GET)

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, Literal, Protocol, TypeVar
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet, Scale, Selection
 
 InputMode = Literal["written", "spoken"]
@@ -20,7 +21,7 @@ STEPS = "steps"
 _OF_A_DRAW = ("sample", "seed")
 _PASSED_ON = (
     *("mode", "scale", "study_question", "study_labels", "samples", "repeat"),
-    *("call_key", "most_tokens", "retries", "caches"),
+    *("call_key", "most_tokens", "retries", "caches", "before_calls"),
 )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -44,6 +45,7 @@ class Agent(Protocol):
     - `most_tokens(*inputs)`: what a call may spend, which a limit on tokens sets aside for it.
     - `retries`: how often it is tried again. Then only `TryAgain` is worth another try.
     - `caches = True`: its answers are kept on disk without being asked for.
+    - `before_calls()`: called before its fingerprint is taken, as to ask a server for its model.
     """
 
     @property
@@ -120,6 +122,10 @@ def agent(
     default. Its other parameters can be set in a pipeline file.
     """
 
+    for key, count in (("samples", samples), ("repeat", repeat)):
+        if count is not None and type(count) is not int:
+            raise AafError(f'"{key}" must be a whole number, and not {count!r}')
+
     def declare(function: Function) -> Function:
         parameters = inspect.signature(function).parameters.values()
         needed = [
@@ -167,9 +173,12 @@ def is_live(agent: Agent) -> bool:
     """Whether it is of a kind whose calls are slow or paid for."""
     if samples_of(agent) or repeats_of(agent) or hasattr(agent, "call_key"):
         return True
+    return is_async(agent) or getattr(agent, "caches", False) is True
+
+
+def is_async(agent: Agent) -> bool:
     function = _function_of(agent)
-    is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
-    return is_async or getattr(agent, "caches", False) is True
+    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
 
 
 def draw_keywords(agent: Agent) -> list[str]:
@@ -181,7 +190,8 @@ def draw_keywords(agent: Agent) -> list[str]:
 def _function_of(agent: Agent) -> Callable[..., Any]:
     while isinstance(agent, AgentWrapper):
         agent = agent.inner
-    return agent if inspect.isroutine(agent) or isinstance(agent, partial) else agent.__call__
+    function: Any = agent
+    return function if inspect.isroutine(agent) or type(function) is partial else agent.__call__
 
 
 def as_names(names: Sequence[str]) -> tuple[str, ...]:

@@ -13,8 +13,10 @@ import numpy as np
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import listed
+from aaf_desktop.exploring.agent import scale_of
 from aaf_desktop.exploring.frontier import PendingEntry
 from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
+from aaf_desktop.ratings.agreement_ratings import Vote
 from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.layer_ratings import promise
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
@@ -45,12 +47,14 @@ class RatedSource:
 class Beam:
     def __init__(self, text: str, pipeline: Pipeline) -> None:
         self._text, self._rating = text, pipeline.rating
-        self._scales = [getattr(agent, "scale", None) for agent in pipeline.agents]
+        self._scales = list(map(scale_of, pipeline.by_depth))
         self._guide: _LearnedGuide | None = None
         if isinstance(rating := pipeline.rating, LearnedRating):
             self._rating = rating.plain or Joint()
             if not rating.plain:
                 self._guide = _LearnedGuide(rating, pipeline.layers, self._scales)
+        if isinstance(self._rating, Vote):  # a path votes with its probability
+            self._rating = Joint()
 
     def kept(
         self,

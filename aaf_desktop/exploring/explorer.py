@@ -7,25 +7,36 @@ columns when a path through it has ended, which leaves no trace of what a budget
 
 from __future__ import annotations
 
+import logging
 import math
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
 from aaf_desktop.basics import limits
-from aaf_desktop.basics.errors import AafError, described, wrong_type
+from aaf_desktop.basics.errors import AafError, described
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.version import __version__
-from aaf_desktop.basics.words import normal
-from aaf_desktop.exploring.agent import Agent, SelectedHypotheses, is_plain
+from aaf_desktop.basics.words import counted, normal
+from aaf_desktop.exploring.agent import (
+    SelectedHypotheses,
+    is_plain,
+    repeats_of,
+    samples_of,
+    scale_of,
+)
+from aaf_desktop.exploring.answering import with_answers_found
 from aaf_desktop.exploring.beam import Beam
 from aaf_desktop.exploring.calls.agent_calls import Calls
+from aaf_desktop.exploring.calls.call_settings import CallSettings
+from aaf_desktop.exploring.calls.pool import CallPool, pool_for
+from aaf_desktop.exploring.fingerprints.of_code import fingerprint_of, ignore_own_changes
 from aaf_desktop.exploring.frontier import CallResult, PendingEntry
-from aaf_desktop.exploring.pipeline import Pipeline
-from aaf_desktop.exploring.plan import PRESETS, Plan
+from aaf_desktop.exploring.pipeline import GivenPipeline, Pipeline, as_pipeline
+from aaf_desktop.exploring.plan import PRESETS, Plan, as_plan
 from aaf_desktop.exploring.selector import Selector
 from aaf_desktop.ratings.rating_catalog import rating_spec
+from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.trees.builder import RunBuilder, closed
 from aaf_desktop.trees.entries import CLOSING
 from aaf_desktop.trees.hypothesis import Selection
@@ -33,6 +44,7 @@ from aaf_desktop.trees.run import Provenance, Run
 
 NONE_SELECTED = "The strategy selected none of these."
 _TRIED = 10  # entries of a layer, among which the estimate looks for one that goes on
+_log = logging.getLogger(__name__)
 
 Frontier = Iterator[PendingEntry]
 """In tree order. A path that has ended stays in it, to keep its place."""
@@ -40,10 +52,15 @@ Frontier = Iterator[PendingEntry]
 
 def explore(
     text: str,
-    pipeline: Pipeline | Agent | Iterable[Agent],
+    pipeline: GivenPipeline,
     plan: Plan | str | None = None,
     *,
     text_id: str | None = None,
+    concurrency: int = 1,
+    cache: PathLike | bool | None = None,
+    retries: int | None = None,
+    max_calls: int | None = None,
+    max_tokens: int | None = None,
     progress: Progress = quiet,
 ) -> Run:
     """Explore one text with a pipeline, or with one or several agents.
@@ -53,18 +70,38 @@ def explore(
 
     The plan may be a preset's name; by default, see `Plan`.
     """
-    if isinstance(pipeline, str | os.PathLike):
-        raise wrong_type(pipeline, "a pipeline", f"load_pipeline({os.fspath(pipeline)!r})")
-    if not isinstance(pipeline, Pipeline):
-        pipeline = Pipeline(pipeline if isinstance(pipeline, Iterable) else [pipeline])
-    plan = plan if isinstance(plan, Plan) else Plan(plan)
-    return Explorer(text, pipeline, plan, progress).run(text_id)
+    agents = as_pipeline(pipeline)
+    calls = CallSettings(concurrency, cache, retries, max_calls, max_tokens)
+    pool = pool_for(agents, calls)
+    before = [(x, fingerprint_of(x)) for x in agents.agents if calls.cache_for(x)]
+    try:
+        explorer = Explorer(text, agents, as_plan(plan), progress, pool)
+        run = explorer.run(text_id)
+    finally:
+        if pool:
+            pool.close()
+        for agent, fingerprint in before:
+            ignore_own_changes(agent, fingerprint)
+    if failures := explorer.failures:
+        notice = "%s failed, and so did the branch of each. The first: %s"
+        _log.warning(notice, counted(len(failures), "call"), failures[0])
+    return run
 
 
 class Explorer:
-    """One text under one plan. Estimating and running share their agent calls."""
+    """One text under one plan. Estimating and running share their agent calls.
 
-    def __init__(self, text: str, pipeline: Pipeline, plan: Plan, progress: Progress = quiet):
+    Slow or paid agents are called through the `pool`, or else through one with default settings.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        pipeline: Pipeline,
+        plan: Plan,
+        progress: Progress = quiet,
+        pool: CallPool | None = None,
+    ) -> None:
         self.text = normal(text)
         if not self.text.strip():
             raise AafError("the text is empty")
@@ -80,14 +117,22 @@ class Explorer:
         self._selectors = plan.selectors(pipeline)
         self._budget = plan.path_budget(pipeline)
         self._beam = Beam(self.text, pipeline)
-        self._calls = Calls(pipeline.agents, self._report)
-        self._plain = [is_plain(agent) for agent in pipeline.agents]
-        self._last = len(pipeline.agents) - 1
+        self._agents = pipeline.by_depth
+        self._pool = pool or pool_for(pipeline, CallSettings())
+        self._calls = Calls(self._agents, self._report, self._pool, plan.draws(pipeline), plan.seed)
+        self._plain = [is_plain(agent) for agent in self._agents]
+        self._last = len(self._agents) - 1
         self._paths = self._expected = 0
         # Two facts about the whole tree, found by looking ahead unless they are known before:
         # the layers in which some entry goes on, and whether the last layer branches.
-        self._live = {depth for depth, plain in enumerate(self._plain) if plain}
-        self._last_branches = False if self._plain[-1] else None
+        self._is_search = bool(repeats_of(self._agents[-1]))
+        self._going_on = {n for n, x in enumerate(self._agents) if is_plain(x) or repeats_of(x)}
+        self._last_branches = False if self._plain[-1] else self._is_search or None
+
+    @property
+    def failures(self) -> list[AafError]:
+        """An error for each call that failed, and so cost a branch or a sample."""
+        return self._calls.failures
 
     def _first_counts(self, plan: Plan) -> list[int]:
         """Per layer, the branches of its first entry that has any; 0 where it does not branch.
@@ -102,9 +147,14 @@ class Explorer:
             first = next((entry for entry in answered if self._goes_on(entry, selector)), None)
             if first is None and len(frontier) < math.prod(filter(None, counts)):
                 break
+            if first is None and any(entry.answer.has_failed for entry in frontier):
+                raise self.failures[0]
+            if first is None and (self._is_search or not frontier[0].answer.is_call):
+                break
             if first is None or self._plain[depth] or self._stays_whole(first):
                 counts.append(0)
-                children = self._children(frontier[0], [frontier[0].empty_selection])
+                above = first or frontier[0]
+                children = self._children(above, [above.empty_selection])
             else:
                 counts.append(selector.count(first.answer.sets))
                 children = self._children(first, self._selections(first, selector))
@@ -120,11 +170,13 @@ class Explorer:
     def branching(self) -> list[str]:
         """The layers that a strategy applies to."""
         counts = self._first_counts(self.plan)
-        last = self.pipeline.layers[-1:] if any(counts[self._last :]) else []
-        return [*self.pipeline.branching, *last]
+        last = self.pipeline.agent_names[-1:] if any(counts[self._last :]) else []
+        return list(dict.fromkeys([*self.pipeline.branching, *last]))
 
     def check_limit(self) -> int:
         """The estimate, if it is within the plan's limit."""
+        if self._calls.is_itemised and self._budget and self._budget <= self.plan.limit:
+            return self._budget  # an estimate would wait for slow calls one by one
         paths, limit = self.estimate(), self.plan.limit
         if paths <= limit:
             return paths
@@ -140,7 +192,9 @@ class Explorer:
 
         A part cannot see the others, so the first path must tell which layers go on.
         """
-        if self._budget or self.check_limit() < least:
+        if self._budget or self.pipeline.answer:
+            return None
+        if self.check_limit() < least or self._calls.is_itemised:
             return None
         counts = self._first_counts(self.plan)
         forks = ((depth, count) for depth, count in enumerate(counts) if count > 1)
@@ -148,24 +202,50 @@ class Explorer:
 
     def run(self, text_id: str | None = None, *, part: tuple[int, range] | None = None) -> Run:
         """Call this once. `part` restricts the layer of that depth to a range of its branches."""
-        self._expected = self.check_limit()
+        try:
+            self._expected = self.check_limit()
+            return self.recorded(self._leaves(part), text_id)
+        except AafError:
+            self._calls.settle()
+            raise
+
+    def _leaves(self, part: tuple[int, range] | None) -> Frontier:
         if part:
             counts = self._first_counts(self.plan)
-            self._live |= {depth for depth, count in enumerate(counts) if count}
+            self._going_on |= {depth for depth, count in enumerate(counts) if count}
             self._last_branches = counts[-1] > 0
-        builder = RunBuilder(self.text)
         frontier = iter([self._root()])
-        for depth, agent in enumerate(self.pipeline.agents):
-            builder.add_layer(agent.name, getattr(agent, "scale", None))
+        for depth in range(len(self._agents)):
+            frontier = self._calls.answered(frontier, depth)
+            if self._calls.is_itemised:  # layer by layer, so that the order is always the same
+                frontier = iter(list(self._within_limit(frontier)))
             branches = part[1] if part and part[0] == depth else None
-            frontier = self._expanded(self._calls.answered(frontier, depth), depth, branches)
+            frontier = self._expanded(frontier, depth, branches)
+        if self._last_branches:
+            return self._calls.answered(frontier, self._last + 1)
+        return frontier
+
+    def recorded(self, leaves: Frontier, text_id: str | None) -> Run:
+        """The run with these answered leaves, in tree order. It fails if calls left none whole."""
+        builder = RunBuilder(self.text)
+        for name, agent in zip(self.pipeline.layers, self._agents, strict=True):
+            builder.add_layer(name, scale_of(agent))
         if self._last_branches:
             builder.add_layer(CLOSING)
-            frontier = self._calls.answered(frontier, self._last + 1)
-        for self._paths, leaf in enumerate(self._within_limit(frontier), 1):  # noqa: B020
+        has_result = False
+        for self._paths, leaf in enumerate(self._within_limit(leaves), 1):  # noqa: B020
             self._record(leaf, builder)
+            has_result = has_result or self._is_result(leaf)
+        if self.failures and not has_result:
+            raise self.failures[0]
         run = replace(builder.finish(), provenance=self.provenance(text_id))
-        return closed(run) if self._last_branches else run
+        is_closed = self._last_branches and len(run.layers) > 1
+        return with_answers_found(closed(run) if is_closed else run, self.pipeline.answer)
+
+    def _is_result(self, leaf: PendingEntry) -> bool:
+        if self._last_branches:
+            return not leaf.answer.note
+        return leaf.depth == self._last and not leaf.answer.has_failed
 
     def provenance(self, text_id: str | None) -> Provenance:
         return Provenance(
@@ -197,11 +277,12 @@ class Explorer:
 
     def _expanded(self, frontier: Frontier, depth: int, part: range | None) -> Frontier:
         """The next frontier, from one whose entries at this depth have their answers."""
-        if self._last_branches is None if depth == self._last else depth not in self._live:
+        if self._last_branches is None if depth == self._last else depth not in self._going_on:
             frontier = self._looked_ahead(frontier, depth)
         if depth == self._last and not self._last_branches:
             return frontier
-        if self._budget:
+        # The last layer's samples are paid for, and each has its vote.
+        if self._budget and not (depth == self._last and samples_of(self._agents[depth])):
             return self._pruned(list(frontier), depth, self._budget)
         return self._branched(frontier, depth, part)
 
@@ -211,7 +292,7 @@ class Explorer:
         for entry in self._within_limit(frontier):
             seen.append(entry)
             if entry.depth == depth and self._goes_on(entry, self._selectors[depth]):
-                self._live.add(depth)
+                self._going_on.add(depth)
                 if depth == self._last:
                     self._last_branches = not self._stays_whole(entry)
                 break
@@ -227,7 +308,7 @@ class Explorer:
 
     def _selections(self, entry: PendingEntry, selector: Selector) -> Iterator[Selection]:
         """A selection of nothing is no branch: its layer would be free under every rating."""
-        if self._plain[entry.depth]:
+        if self._plain[entry.depth] and not entry.answer.has_ended:
             yield ()
         elif entry.answer.sets:
             try:
@@ -235,14 +316,14 @@ class Explorer:
             except AafError:
                 raise
             except Exception as error:
-                layer = self.pipeline.layers[entry.depth]
+                layer = self._agents[entry.depth].name
                 raise AafError(f'the strategy of "{layer}" failed ({described(error)})') from error
 
     def _branches(self, entry: PendingEntry, depth: int) -> Iterator[Selection]:
         """Where no entry of a layer has anything, all go on with nothing."""
-        if entry.depth < depth:
+        if entry.depth < depth or entry.answer.has_ended:
             return iter(())
-        if depth in self._live:
+        if depth in self._going_on:
             return self._selections(entry, self._selectors[depth])
         return iter([entry.empty_selection])
 
@@ -289,6 +370,7 @@ class Explorer:
             entry.selection,
             answer.note,
             entry.known.id if entry.known else None,
+            entry.spent.as_extra if entry.spent else "",
         )
 
 

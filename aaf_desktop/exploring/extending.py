@@ -15,8 +15,9 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import count_groups
 from aaf_desktop.basics.words import normal
-from aaf_desktop.exploring.agent import Agent
 from aaf_desktop.exploring.calls.agent_calls import Calls
+from aaf_desktop.exploring.calls.callers import CALL_FAILED
+from aaf_desktop.exploring.calls.pool import CallPool
 from aaf_desktop.exploring.explorer import NONE_SELECTED, Explorer, Frontier
 from aaf_desktop.exploring.frontier import CallResult, PendingEntry
 from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
@@ -43,7 +44,7 @@ def what_if(
 ) -> Run:
     """The entry's run with one more branch there, explored on with the run's own preset."""
     made = entry.run.provenance
-    if entry.depth + 1 >= max(len(pipeline.agents), len(entry.run.levels)):
+    if entry.depth + 1 >= max(len(pipeline.layers), len(entry.run.levels)):
         raise AafError("no agent follows the last layer, so another choice there changes nothing")
     preset = (made.strategy or "").partition("+")[0]
     mode: Any = made.parameters.get("mode", "written")
@@ -138,24 +139,43 @@ class _RecordedCalls(Calls):
 
     def __init__(
         self,
-        agents: Sequence[Agent],
+        pipeline: Pipeline,
+        plan: Plan,
         report: Callable[[], None],
+        pool: CallPool | None,
+        run: Run,
         forced: tuple[Entry, Selection] | None,
     ) -> None:
-        super().__init__(agents, report)
-        self._forced = forced
+        self._draws = plan.draws(pipeline)
+        super().__init__(pipeline.by_depth, report, pool, self._draws, plan.seed)
+        self._forced, self._expansions = forced, run.entry_count
         self._plain_results: dict[Entry | None, Any] = {}
 
+    def _start(self, entry: PendingEntry) -> None:
+        """The calls are made one by one, when they are known to be needed."""
+
     def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
-        if known := entry.known:
+        if (known := entry.known) and not self._lacks_samples(known):
             note = "" if known.note == NONE_SELECTED else known.note
             sets = known.sets
             if self._forced and known == self._forced[0]:
                 sets = tuple(map(_with_typed, sets, self._forced[1]))
-            return CallResult(sets, note, _Unstored(entry))
+            answer = CallResult(sets, note, _Unstored(entry), is_call=not self._ending(entry))
+            answer.is_counted, answer.has_failed = True, note.startswith(CALL_FAILED)
+            entry.spent = known.spent
+            return answer
         if entry.depth < len(self._callers):
             self._resolve(entry)
+        if known:
+            entry.spent = known.spent
+            self._pooled[entry.depth].recall(entry, known.sets[0].hypotheses)
         return super()._answer(entry, keep)
+
+    def _lacks_samples(self, known: Entry) -> bool:
+        wanted = self._draws[known.depth] if known.depth < len(self._draws) else None
+        if self._forced or not wanted or not known.sets:
+            return False
+        return len(known.sets[0].hypotheses) < wanted
 
     def _resolve(self, entry: PendingEntry) -> None:
         inputs = list(entry.inputs)
@@ -194,16 +214,19 @@ class _Extender(Explorer):
         # Imported speech has no words, and its later agents need none.
         super().__init__(run.text or run.provenance.text_id or "", pipeline, plan, progress)
         self._known, self._forced = run, forced
-        self._calls = _RecordedCalls(pipeline.agents, self._report, forced)
-        self._live |= {depth for depth, x in enumerate(run.layers) if len(x.offered.label)}
-        if self._last in self._live:  # a stored run keeps its paths
-            self._last_branches = len(run.levels) > len(pipeline.agents)
+        self._calls = _RecordedCalls(pipeline, plan, self._report, self._pool, run, forced)
+        self._going_on |= {depth for depth, x in enumerate(run.layers) if len(x.offered.label)}
+        if self._last in self._going_on and not self._is_search:  # a stored run keeps its paths
+            self._last_branches = len(run.levels) > len(pipeline.layers)
 
     def extended(self, addition: str) -> Run:
         before = self._known.provenance
         run = self.run(before.text_id)
         steps = dict.fromkeys([*(before.strategy or "imported").split("+"), addition])
-        timing = {key: v + before.timing.get(key, 0) for key, v in run.provenance.timing.items()}
+        now = run.provenance.timing
+        timing = {
+            key: now.get(key, 0) + before.timing.get(key, 0) for key in {**before.timing, **now}
+        }
         made = replace(run.provenance, strategy="+".join(steps), timing=timing)
         return replace(run, provenance=replace(made, rating=before.rating or made.rating))
 
@@ -234,7 +257,7 @@ class _Extender(Explorer):
     def _is_dead_end(self, entry: PendingEntry) -> bool:
         """It may have gone on with nothing, but no longer does once another entry has anything."""
         is_empty = bool(entry.answer.note) and not self._plain[entry.depth]
-        return is_empty and not entry.answer.sets and entry.depth in self._live
+        return is_empty and not entry.answer.sets and entry.depth in self._going_on
 
     def _selections(self, entry: PendingEntry, selector: Selector) -> Iterator[Selection]:
         if self._forced is None or entry.known is None:

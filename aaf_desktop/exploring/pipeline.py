@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeGuard
 
 from aaf_desktop.basics import limits
-from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.basics.errors import AafError, suggest, wrong_type
 from aaf_desktop.basics.progress import Progress, quiet
-from aaf_desktop.exploring.agent import TEXT, Agent, InputMode, as_names, is_plain
+from aaf_desktop.exploring.agent import (
+    STEPS,
+    TEXT,
+    Agent,
+    InputMode,
+    as_names,
+    is_live,
+    is_plain,
+    repeats_of,
+    samples_of,
+    scale_of,
+)
 from aaf_desktop.exploring.selector import Selector
+from aaf_desktop.metrics.answer_rules import AnswerRule, as_answer_rule
+from aaf_desktop.ratings.agreement_ratings import Vote
 from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.layer_ratings import Aggregate
 from aaf_desktop.ratings.rating import Rating
@@ -17,6 +31,7 @@ from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating
 from aaf_desktop.ratings.step_ratings import Joint
 from aaf_desktop.trees.gold.judgments import Verdicts
 from aaf_desktop.trees.hypothesis import SCALES
+from aaf_desktop.trees.hypothesis_rows import depth_name
 from aaf_desktop.trees.run import Run
 
 
@@ -30,7 +45,8 @@ class Pipeline:
     """Agents, put in order and checked before anything runs.
 
     `strategies` (by agent name) hold where the user chooses no preset. `rating` becomes the
-    runs' default. `model` and `options` are recorded in the runs. `gold` gives the verdicts for
+    runs' default. `answer` is the rule that finds a result's answer, by its name or as a function.
+    `model` and `options` are recorded in the runs. `gold` gives the verdicts for
     a finished run, where the pipeline's data knows the answers.
     """
 
@@ -41,6 +57,7 @@ class Pipeline:
         name: str = "custom",
         strategies: Mapping[str, Selector] | None = None,
         rating: GivenRating | None = None,
+        answer: str | Callable[[str], object] | None = None,
         model: str | None = None,
         options: Mapping[str, Any] | None = None,
         gold: Callable[[Run], Verdicts] | None = None,
@@ -48,16 +65,33 @@ class Pipeline:
         self.agents = _in_order(list(agents))
         self.name = name
         self.strategies = dict(strategies or {})
-        declared = all(getattr(a, "scale", None) or is_plain(a) for a in self.agents)
-        self.rating: Rating = itself(as_rating(rating or (Joint() if declared else Aggregate())))
+        self.rating: Rating = itself(as_rating(rating or _default_rating(self.agents)))
+        self.answer: AnswerRule | None = as_answer_rule(answer) if answer else None
         self.model = model
         self.options = dict(options or {})
         self.gold = gold
         self.check_layers(self.strategies)
 
     @property
-    def layers(self) -> list[str]:
+    def agent_names(self) -> list[str]:
         return [agent.name for agent in self.agents]
+
+    @property
+    def by_depth(self) -> list[Agent]:
+        """Each layer's agent. A repeated one has a layer for each step."""
+        return [agent for agent in self.agents for _ in range(repeats_of(agent) or 1)]
+
+    @property
+    def layers(self) -> list[str]:
+        """Steps are named as in an imported search."""
+        if steps := repeats_of(self.agents[-1]):
+            return [*self.agent_names[:-1], *map(depth_name, range(steps))]
+        return self.agent_names
+
+    @property
+    def is_live(self) -> bool:
+        """Whether its calls are slow or paid for."""
+        return any(map(is_live, self.agents))
 
     @property
     def questions(self) -> dict[str, str]:
@@ -77,16 +111,22 @@ class Pipeline:
 
     @property
     def branching(self) -> list[str]:
-        """The layers before the last that branch. Whether the last does, only its answers tell."""
-        return [agent.name for agent in self.agents[:-1] if not is_plain(agent)]
+        """The agents that branch before the last layer. Whether that does, only answers tell."""
+        return list(dict.fromkeys(x.name for x in self.by_depth[:-1] if not is_plain(x)))
 
     def load(self, progress: Progress = quiet) -> Pipeline:
         return self
 
+    def before_calls(self) -> None:
+        for agent in self.agents:
+            if prepare := getattr(agent, "before_calls", None):
+                prepare()
+
     def check_layers(self, names: Iterable[str]) -> None:
         for name in names:
-            if name not in self.layers:
-                raise AafError(f'there is no layer "{name}"', remedy=suggest(name, self.layers))
+            if name not in self.agent_names:
+                remedy = suggest(name, self.agent_names)
+                raise AafError(f'there is no layer "{name}"', remedy=remedy)
 
     def check_mode(self, mode: InputMode) -> None:
         for agent in self.agents:
@@ -95,6 +135,23 @@ class Pipeline:
                     f'the agent "{agent.name}" needs {needed} input, but this input is {mode}',
                     remedy=f"Declare the input {needed}, or use another agent.",
                 )
+
+
+GivenPipeline = Pipeline | Agent | Iterable[Agent]
+
+
+def as_pipeline(given: GivenPipeline) -> Pipeline:
+    if isinstance(given, str | os.PathLike):
+        raise wrong_type(given, "a pipeline", f"load_pipeline({os.fspath(given)!r})")
+    if isinstance(given, Pipeline):
+        return given
+    return Pipeline(given if isinstance(given, Iterable) else [given])
+
+
+def _default_rating(agents: Sequence[Agent]) -> Rating:
+    if any(scale_of(agent) == "sample" for agent in agents):
+        return Vote()
+    return Joint() if all(scale_of(x) or is_plain(x) for x in agents) else Aggregate()
 
 
 def _in_order(agents: Sequence[Agent]) -> tuple[Agent, ...]:
@@ -107,6 +164,8 @@ def _in_order(agents: Sequence[Agent]) -> tuple[Agent, ...]:
     graph.add_nodes_from(range(len(agents)))
     for position, agent in enumerate(agents):
         for needed in as_names(agent.requires):
+            if needed == STEPS and repeats_of(agent):
+                continue
             if needed in providers:
                 graph.add_edge(providers[needed], position)
             elif needed != TEXT:
@@ -115,12 +174,22 @@ def _in_order(agents: Sequence[Agent]) -> tuple[Agent, ...]:
                     remedy=suggest(needed, [TEXT, *providers]),
                 )
     try:
-        return tuple(agents[n] for n in networkx.lexicographical_topological_sort(graph))
+        order = networkx.lexicographical_topological_sort(
+            graph, lambda position: (bool(repeats_of(agents[position])), position)
+        )
+        ordered = tuple(agents[position] for position in order)
     except networkx.NetworkXUnfeasible:
         cycle = [agents[edge[0]].name for edge in networkx.find_cycle(graph)]
         raise AafError(
             f"the agents require each other in a cycle: {' → '.join([*cycle, cycle[0]])}"
         ) from None
+    for agent in ordered[:-1]:
+        if repeats_of(agent):
+            remedy = "Its paths end at any depth. Do what follows within its final step."
+            raise AafError(f'the repeated agent "{agent.name}" must be the last', remedy=remedy)
+    if len(ordered) - 1 + (repeats_of(ordered[-1]) or 1) > limits.LAYERS:
+        raise AafError(f"with its steps, the pipeline has more than {limits.LAYERS} layers")
+    return ordered
 
 
 def is_agent(given: object) -> TypeGuard[Agent]:
@@ -146,5 +215,15 @@ def _providers(agents: Sequence[Agent]) -> dict[str, int]:
             raise AafError(f'two agents are named "{agent.name}"')
         if (scale := getattr(agent, "scale", None)) not in (None, *SCALES):
             raise AafError(f'there is no scale "{scale}"', remedy=suggest(scale, SCALES))
+        _check_counts(agent)
         providers[agent.provides] = position
     return providers
+
+
+def _check_counts(agent: Agent) -> None:
+    counts = {"samples": samples_of(agent), "repeat": repeats_of(agent)}
+    for name, count in counts.items():
+        if count is not None and not 1 <= count <= limits.SAMPLES:
+            raise AafError(f'"{name}" of "{agent.name}" must be from 1 to {limits.SAMPLES:,}')
+        if count and is_plain(agent):
+            raise AafError(f'"{agent.name}" is plain, and so cannot have "{name}"')

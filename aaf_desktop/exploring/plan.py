@@ -8,9 +8,11 @@ from typing import Any
 
 from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError, suggest
-from aaf_desktop.exploring.agent import InputMode
+from aaf_desktop.exploring.agent import InputMode, samples_of
 from aaf_desktop.exploring.pipeline import Pipeline
 from aaf_desktop.exploring.selector import ByKind, Selector, Strategy
+from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.trees.run import ANSWER_RULE
 
 DEFAULT_BUDGET = 100
 PRESETS = {
@@ -76,16 +78,35 @@ class Plan:
             self._per_layer(pipeline),
             preset_selector(self.preset or "beam", self.seed),
         )
-        return [chosen.get(layer, preset) for layer in pipeline.layers]
+        return [chosen.get(agent.name, preset) for agent in pipeline.by_depth]
 
     def path_budget(self, pipeline: Pipeline) -> int | None:
         chosen = self._per_layer(pipeline)
         # Branches of the last layer cost no calls, so alone they bring no budget on the others.
-        deciding = pipeline.branching or pipeline.layers[-1:]
+        deciding = pipeline.branching or pipeline.agent_names[-1:]
         beams = self.preset in (None, "beam") and any(layer not in chosen for layer in deciding)
         return self.budget or (DEFAULT_BUDGET if beams else None)
 
     def parameters(self, pipeline: Pipeline) -> dict[str, Any]:
-        selectors = zip(pipeline.layers, self.selectors(pipeline), strict=True)
-        layers = {layer: selector.spec() for layer, selector in selectors}
-        return {"budget": self.path_budget(pipeline), "mode": self.mode, "layers": layers}
+        selectors = zip(pipeline.by_depth, self.selectors(pipeline), strict=True)
+        layers = {agent.name: selector.spec() for agent, selector in selectors}
+        rule = {ANSWER_RULE: pipeline.answer.name} if pipeline.answer else {}
+        return {"budget": self.path_budget(pipeline), "mode": self.mode, "layers": layers, **rule}
+
+    def draws(self, pipeline: Pipeline) -> list[int | None]:
+        """By depth, how many samples an entry gets: none that its strategy would pass over."""
+        pairs = zip(pipeline.by_depth, self.selectors(pipeline), strict=True)
+        return [_draws(selector, samples_of(agent)) for agent, selector in pairs]
+
+
+def as_plan(given: Plan | str | None) -> Plan:
+    return given if isinstance(given, Plan) else Plan(given)
+
+
+def _draws(selector: Selector, samples: int | None) -> int | None:
+    strategy = selector.one if isinstance(selector, ByKind) else selector
+    if not (samples and isinstance(strategy, Strategy) and strategy.goes_by_rank):
+        return samples
+    numbered = HypothesisSet(tuple(Hypothesis(str(number)) for number in range(samples)))
+    taken = (int(h.value) for (chosen,) in strategy.select([numbered]) for h in chosen)
+    return max(taken, default=samples - 1) + 1

@@ -55,6 +55,11 @@ class Strategy:
     def name(self) -> str:
         return self.function if isinstance(self.function, str) else self.function.__name__
 
+    @property
+    def goes_by_rank(self) -> bool:
+        """Whether what it selects can be told without the values."""
+        return any(self._select is x for name, x in STRATEGIES.items() if name != "random")
+
     @cached_property
     def _select(self) -> Select:
         if not isinstance(self.function, str):

@@ -7,7 +7,7 @@ comes later compares strings, and a stored data set needs neither the rule nor m
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from aaf_desktop.basics.errors import AafError
@@ -25,7 +25,8 @@ from aaf_desktop.metrics.answer_rules import (
     answer_rule,
     recorded_rule,
 )
-from aaf_desktop.metrics.mathematics import MathJudge, has_latex
+from aaf_desktop.metrics.equal_answers import are_mathematics, first_spellings
+from aaf_desktop.metrics.mathematics import MathJudge
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.gold.judgments import Judgment, Subject, TextJudgments, as_judgment, subject
 from aaf_desktop.trees.gold.references import References, RightValues
@@ -192,9 +193,9 @@ class _Answering:
         self.has_any = self.has_any or any(answers.values())
         given = self.dataset.references.of(self.dataset.layers[-1], text_id) or {}
         right = {self._reference(value): grade for value, grade in given.items()}
-        if self._is_mathematics([*answers.values(), *right]):
+        if are_mathematics(self.rule, [*answers.values(), *right]):
             if not self.keeps_answers:
-                spelling = self._first_spellings(answers.values())
+                spelling = first_spellings(answers.values(), self.judge)
                 answers = {leaf: spelling[answer] for leaf, answer in answers.items()}
             right |= {
                 answer: grade
@@ -219,22 +220,6 @@ class _Answering:
         if self.rule is WHOLE:
             return value
         return reference_answer(BOXED if self.rule is _OF_THE_FILE else self.rule, value)
-
-    def _is_mathematics(self, answers: Iterable[str]) -> bool:
-        if self.rule in (WHOLE, LETTER):
-            return False
-        return self.rule in (BOXED, MATH) or any(map(has_latex, answers))
-
-    def _first_spellings(self, answers: Iterable[str]) -> dict[str, str]:
-        """The gold has no say in this, or a vote would know the truth."""
-        spellings: dict[str, str] = {}
-        firsts: list[str] = []
-        for answer in dict.fromkeys(answers):
-            equal = (first for first in firsts if self.judge.are_equal(first, answer))
-            spellings[answer] = next(equal, answer)
-            if spellings[answer] == answer:
-                firsts.append(answer)
-        return spellings
 
 
 def _about_answers(judgments: TextJudgments, answers: Mapping[Leaf, str]) -> TextJudgments:

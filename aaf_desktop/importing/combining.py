@@ -192,6 +192,8 @@ class _RowCalls(Calls):
         later = self._lookups[entry.depth :]
         if not entry.depth or (not is_final and any(lookup(*inputs) for lookup in later)):
             answer = super()._answer(entry, keep)
+            if answer.has_failed:
+                raise self.failures[0]
             return answer if answer.sets else CallResult()
         if any(self._combiner.pruned[int(h.ref)] for chosen in inputs for h in chosen):
             return _Ended(note=Ending.PRUNED.note)
@@ -205,7 +207,7 @@ class _RowExplorer(Explorer):
     def __init__(self, combiner: Combiner, pipeline: Pipeline, plan: Plan, parents: set[str]):
         super().__init__("-", pipeline, plan)  # the rows were made from the text; it is not needed
         self._calls = _RowCalls(pipeline.agents, self._report, combiner, parents)
-        self._live, self._last_branches = set(range(len(pipeline.agents))), True
+        self._going_on, self._last_branches = set(range(len(pipeline.agents))), True
 
     def _stays_whole(self, entry: PendingEntry) -> bool:
         return False

@@ -188,7 +188,8 @@ class BlockGold:
         """All that is offered in the judged layer."""
         offered = self.trees.offered()
         rows = np.flatnonzero(offered.depth == self.depth)
-        words, values = ([column[row] for row in rows.tolist()] for column in offered[3:5])
+        words = [offered.words[row] for row in rows.tolist()]
+        values = [offered.values[row] for row in rows.tolist()]
         in_layer = Hypotheses(
             offered.tree[rows], offered.depth[rows], offered.node[rows], words, values
         )

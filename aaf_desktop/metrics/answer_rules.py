@@ -116,11 +116,18 @@ _named_functions: dict[str, AnswerRule] = {}
 def answer_rule(name: str) -> AnswerRule:
     """The rule that the user names. For "module:function", this runs their code."""
     if ":" in name and not name.startswith(_REGEX):
-        _named_functions[name] = _function_rule(name)
+        _named_functions[name] = _function_rule(name, load_plugin("answers", name))
     if rule := recorded_rule(name):
         return rule
     remedy = suggest(name, [*RULE_NAMES, "regex:PATTERN", "module:function"])
     raise AafError(f'there is no rule "{name}" for answers', remedy=remedy)
+
+
+def as_answer_rule(given: str | Callable[[str], object]) -> AnswerRule:
+    if isinstance(given, str):
+        return answer_rule(given)
+    name = f"{getattr(given, '__module__', '')}:{getattr(given, '__name__', 'answer')}"
+    return _function_rule(name, given)
 
 
 def recorded_rule(name: str) -> AnswerRule | None:
@@ -145,8 +152,7 @@ def _pattern_rule(name: str) -> AnswerRule:
     return AnswerRule(name, find)
 
 
-def _function_rule(name: str) -> AnswerRule:
-    function = load_plugin("answers", name)
+def _function_rule(name: str, function: object) -> AnswerRule:
     if not callable(function):
         raise AafError(f'"{name}" is not a function from a value to its answer')
 

@@ -53,7 +53,7 @@ class MathJudge:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self.stop()
 
     def are_equal(self, reference: str, answer: str) -> bool:
         """Numbers must be spelt by value. The order matters: "x = 2" answers the reference 2."""
@@ -80,7 +80,7 @@ class MathJudge:
         print(json.dumps([reference, answer]), file=process.stdin, flush=True)
         if reply := process.stdout.readline():
             return bool(json.loads(reply))
-        self._stop()
+        self.stop()
         return None
 
     def _start(self) -> subprocess.Popen[str]:
@@ -98,7 +98,7 @@ class MathJudge:
             raise AafError("math-verify cannot be started", remedy="Install AAF Desktop again.")
         return process
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         if self._process:
             with suppress(BrokenPipeError), self._process:
                 self._process.kill()

@@ -26,6 +26,7 @@ from aaf_desktop.ratings.step_ratings import (
 )
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS, UNRANKED
+from aaf_desktop.trees.run import IMPORTED
 
 _INSPECTED_BLOCKS = 20
 _CONSENSUS_TEXTS, _CONSENSUS_PAIRS = 10_000, 2_000_000
@@ -119,11 +120,12 @@ def _are_unranked(block: Block) -> bool:
 
 
 def _by_scores(block: Block) -> list[Rating]:
-    """What a sample spent says nothing of its worth, unless that is learnt."""
-    if not block.trees.is_unranked:
+    """What a call spent says nothing of its worth, unless that is learnt."""
+    if not block.trees.is_unranked and block.provenance.pipeline == IMPORTED:
         return list(map(NamedScore, block.trees.scores))
     scores = [name for name in block.trees.scores if name not in (TOKENS, CUT_OFF)]
-    return [*map(NamedScore, scores), *(Vote(score=name) for name in scores)]
+    votes = (Vote(score=name) for name in scores if block.trees.is_unranked)
+    return [*map(NamedScore, scores), *votes]
 
 
 def compared_ratings(dataset: Dataset, criterion: Criterion) -> list[Rating]:

@@ -240,7 +240,8 @@ def join_parts(parts: Sequence[Run], fork: int) -> Run:
             )
         )
     made = [part.provenance for part in parts]
-    timing = {key: sum(each.timing[key] for each in made) for key in made[0].timing}
+    keys = dict.fromkeys(key for each in made for key in each.timing)
+    timing = {key: sum(each.timing.get(key, 0) for each in made) for key in keys}
     tree = tree_with(deepest.entries.with_levels(levels))
     return Run(deepest.text, tree, replace(made[0], timing=timing))
 

@@ -290,8 +290,8 @@ class Dataset:
 
     @property
     def is_search(self) -> bool:
-        """Whether the layers only count the steps of a search, whose paths may end at any."""
-        return bool(self.layers) and self.layers[0] == depth_name(0)
+        """Whether its last layers only count the steps of a search, whose paths end at any."""
+        return depth_name(0) in self.layers
 
     def depth_of(self, layer: str | int) -> int:
         """A layer by its name, or by its number from 0."""

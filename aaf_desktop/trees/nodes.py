@@ -254,13 +254,14 @@ class Trees:
     @cached_property
     def takes_answers(self) -> Flags:
         """The layers in which "" is no answer. Elsewhere it is one, as an empty transcript is."""
-        return np.array([layer.scale in UNRANKED for layer in self.layers]) | self.has_answers
+        return np.array([self.has_answers or layer.scale in UNRANKED for layer in self.layers])
 
     def lack_answers(self, nodes: Ints) -> Flags:
         if not self.takes_answers.any():
             return np.zeros(len(nodes), bool)
         is_empty = np.array([not answer for answer in self.answers_of(nodes)], bool)
-        return is_empty & self.takes_answers[self.depth[nodes]]
+        lack: Flags = is_empty & self.takes_answers[self.depth[nodes]]
+        return lack
 
     def descriptions_of(self, nodes: Ints) -> list[str]:
         """Of each node's first hypothesis."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,6 +30,23 @@ ANSWER_RULE = "answer"
 
 FIELDS_METRIC = "metric"
 """The parameter of an imported run that names the metric that its format's field reports."""
+
+FAILED_CALLS = "failed_calls"
+"""The key in a run's timing that counts the calls which failed, if any did."""
+
+_SPENT = "spent"
+
+
+class Spent(NamedTuple):
+    """An entry was the `order`-th of its run to be expanded, from 1. A shared answer is free."""
+
+    order: int
+    calls: int
+    tokens: int
+
+    @property
+    def as_extra(self) -> str:
+        return json.dumps({_SPENT: self._asdict()}, separators=(",", ":"))
 
 
 class _EndsAtLeaf(Protocol):
@@ -208,6 +226,14 @@ class Entry:
     @property
     def note(self) -> str:
         return self.layer.remarks[int(self.layer.remark[self.index])].note
+
+    @property
+    def spent(self) -> Spent | None:
+        """Only the runs of slow or paid agents say."""
+        extra = self.layer.remarks[int(self.layer.remark[self.index])].extra
+        given = json.loads(extra).get(_SPENT) if _SPENT in extra else None
+        is_ours = isinstance(given, dict) and given.keys() == set(Spent._fields)
+        return Spent(**given) if given and is_ours else None
 
     @property
     def sets(self) -> tuple[HypothesisSet, ...]:

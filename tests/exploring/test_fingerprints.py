@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from aaf_desktop import Pipeline, Plan, agent, load_pipeline, open_dataset
 from aaf_desktop.agents.language.ontology_files import BUILT_IN
 from aaf_desktop.exploring.batches.batch import explore_batch
-from aaf_desktop.exploring.calls.guards import guarded
+from aaf_desktop.exploring.calls.call_settings import CallSettings
 from aaf_desktop.exploring.fingerprints.of_code import changed_parts, fingerprint_of
 from aaf_desktop.sources.texts_to_explore import Text
 
@@ -194,19 +193,10 @@ def test_agents_from_one_factory_have_their_own_answers_and_may_count_their_call
     small, large = answering("small", calls[0]), answering("large", calls[1])
     for pipeline, model in ((small, "small"), (large, "large"), (small, "small")):
         (done,) = explore_batch(
-            [Text("a", "hi")], guarded(pipeline, tmp_path, 0, None), Plan(), None
+            [Text("a", "hi")], pipeline, Plan(), None, calls=CallSettings(cache=tmp_path)
         )
         assert done.best[0].result[0][0] == f"{model}: hi"
     assert calls == (["hi"], ["hi"])
-
-
-def test_a_cached_agent_knows_the_seconds_that_it_was_spared(tmp_path):
-    slow = agent(lambda text: time.sleep(0.05) or ["a"], name="slow", provides="slow")
-    (cached,) = guarded(Pipeline([slow]), tmp_path / "cache", 0, None).load().agents
-    cached("hi")
-    assert cached.saved_seconds == 0
-    cached("hi")
-    assert cached.saved_seconds > 0
 
 
 class Model:

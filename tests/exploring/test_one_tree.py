@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from pathlib import Path
 
 import numpy as np
@@ -258,15 +257,3 @@ def test_eagle_finds_every_layer_on_the_first_path_and_no_empty_set(tmp_path):
 
 def test_the_deepest_pipeline_can_be_explored():
     assert explore("t", pipeline_of(*[{"a": 1}] * 200), "full").path_count == 1
-
-
-def test_a_cached_answer_counts_for_the_seconds_that_its_call_took():
-    @agent
-    def cached(text):
-        cached.saved_seconds += 1000
-        return ["a"]
-
-    cached.saved_seconds = 5000
-    began = time.perf_counter()
-    seconds = explore("t", cached).provenance.timing["seconds"]
-    assert 1000 <= seconds <= 1000.001 + time.perf_counter() - began

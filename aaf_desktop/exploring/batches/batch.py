@@ -19,9 +19,11 @@ from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import counted, listed, shorten
 from aaf_desktop.exploring.batches import tasks
 from aaf_desktop.exploring.batches.batch_output import BatchOutput, Destination, is_one_file
+from aaf_desktop.exploring.batches.batch_progress import BatchProgress
 from aaf_desktop.exploring.batches.executors import BatchWork, Executor, open_executor
 from aaf_desktop.exploring.batches.tasks import BatchSettings, FinishedText, PackedRun, SplitText
-from aaf_desktop.exploring.calls.guards import GuardedSource, was_used_up
+from aaf_desktop.exploring.calls.call_settings import CallSettings
+from aaf_desktop.exploring.calls.signals import StopBatch, UsedUp
 from aaf_desktop.exploring.fingerprints.of_pipelines import changes
 from aaf_desktop.exploring.pipeline import PipelineSource
 from aaf_desktop.exploring.plan import Plan
@@ -31,8 +33,10 @@ from aaf_desktop.sources.texts_to_explore import Text
 from aaf_desktop.stores.folder.dataset_folder import SizeAdviser
 from aaf_desktop.stores.gold.gold_writer import GoldWriter
 from aaf_desktop.trees.builder import join_parts
+from aaf_desktop.trees.dataset import Dataset, dataset_of
+from aaf_desktop.trees.gold.judgments import Judgment, Judgments
 from aaf_desktop.trees.nodes import LayerScale, failed_trees
-from aaf_desktop.trees.run import Run
+from aaf_desktop.trees.run import FAILED_CALLS, Run
 from aaf_desktop.trees.text_ids import key_for
 
 _FROM_DATA = "Labels come from the dataset's answers, not from people's judgments of the runs."
@@ -42,11 +46,17 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class FailedText:
-    """`path` holds the run that stands for the text, if there is one."""
+    """`run` stands for the text, and `path` holds it. A text that is still to do has neither."""
 
     text: Text
     error: AafError
     path: Path | None = None
+    run: Run | None = None
+
+    @property
+    def is_still_to_do(self) -> bool:
+        """Whether a limit has stopped it."""
+        return isinstance(self.error, UsedUp)
 
     def data(self) -> dict[str, Any]:
         return self.text._asdict() | {"error": str(self.error)}
@@ -57,43 +67,83 @@ def log_failure(failure: FailedText) -> None:
     _log.warning("A text has failed and has no run. %s", failure.error)
 
 
+def shortfall(outcomes: Sequence[FinishedText | FailedText]) -> AafError | None:
+    """What a batch has left undone, all of which a repeated one takes up."""
+    failed = [outcome for outcome in outcomes if isinstance(outcome, FailedText)]
+    if failed and len(outcomes) == 1:
+        return failed[0].error
+    stopped = [failure.error for failure in failed if failure.is_still_to_do]
+    calls = [error for x in outcomes if isinstance(x, FinishedText) for error in x.failures]
+    causes = []
+    if count := len(failed) - len(stopped):
+        causes.append(f"{count:,} of {len(outcomes):,} texts failed")
+    if calls:
+        causes.append(f"{counted(len(calls), 'call')} failed, and so did the branch of each")
+    if stopped:
+        left = counted(len(stopped), "text is", "texts are")
+        causes.append(f"{stopped[0].cause}, and {left} still to do")
+    remedies = [f"The first: {error}" for error in calls[:1]]
+    remedies += [error.remedy or "" for error in stopped[:1]]
+    return AafError("; ".join(causes), remedy=" ".join(remedies)) if causes else None
+
+
+def as_dataset(outcomes: Sequence[FinishedText | FailedText]) -> Dataset:
+    """Of a batch that `returns_runs`."""
+    gold = {
+        key_for(*done.text): {about: Judgment(x, "import") for about, x in done.gold.items()}
+        for done in outcomes
+        if isinstance(done, FinishedText) and done.gold
+    }
+    runs = (outcome.run for outcome in outcomes if outcome.run)
+    return dataset_of(runs, Judgments(gold, _FROM_DATA) if gold else None)
+
+
 def explore_batch(
     texts: Sequence[Text],
     source: PipelineSource,
     plan: Plan,
     target: Path | None,
     *,
+    calls: CallSettings | None = None,
     workers: int = 1,
     scheduler: str | None = None,
     isolated: bool = False,
     resume: bool = True,
     top: int = 5,
+    returns_runs: bool = False,
     on_failure: Callable[[FailedText], object] | None = None,
     progress: Progress = quiet,
 ) -> list[FinishedText | FailedText]:
     """Explore each text into a run in `target`: a folder, `*.aafset`, or one run's file.
 
     With `resume`, a run that lies there already and has the same settings and fingerprint is kept.
-    A text that fails is stored as a failed run, which counts as wrong and is never kept.
+    A text that fails is stored as a failed run, which counts as wrong and is never kept;
+    nor is a run in which a call failed. The workers share the concurrency and the limits.
     With `isolated`, agents never run in this process, so one that ends its own costs one text.
     `on_failure` hears at once of each of several texts that fails, also if the batch never ends.
     """
-    order = BatchSettings(source, plan, top)
+    calls = calls or CallSettings()
     if len(texts) > 1 and target and is_one_file(target):
         raise AafError("several texts need a folder or *.aafset, not one run's file", file=target)
     if target and not target.is_dir() and suffix_of(target) in (*TABLE_SUFFIXES, ".txt"):
         raise AafError(
             "a run's name must end in .json or .aaf", file=target, remedy="Or name a folder."
         )
-    is_capped = isinstance(source, GuardedSource) and source.max_calls is not None
-    if is_capped and (workers > 1 or scheduler):
-        raise AafError("calls can be capped only with one worker", remedy="Leave out one of them.")
+    executor = open_executor(workers, scheduler, isolated=isolated, concurrency=calls.concurrency)
+    order = BatchSettings(
+        source=source,
+        plan=plan,
+        top=top,
+        calls=replace(calls, concurrency=max(1, calls.concurrency // executor.workers)),
+        ledger=executor.ledger,
+        has_lanes=executor.lanes > 1,
+        returns_runs=returns_runs,
+    )
     try:
-        executor = open_executor(workers, scheduler, isolated=isolated, restart=not is_capped)
         with closing(executor):
             return _Batch(order, texts, executor, progress, on_failure).run(target, resume)
     finally:
-        tasks.release_pipeline()
+        order.release()
 
 
 class _Batch:
@@ -113,8 +163,8 @@ class _Batch:
         self._outcomes: dict[int, FinishedText | FailedText] = {}
         self._waiting: deque[tuple[int, int | None, BatchWork]] = deque()
         self._splits: dict[int, tuple[SplitText, dict[int, PackedRun]]] = {}
-        self._shares: dict[tuple[int, int | None], float] = {}
-        self._latest: tuple[str, int, int] = ("Starting", 0, 0)
+        self._meter = BatchProgress(len(texts), executor.ledger, progress)
+        self._stop: StopBatch | None = None
         self._destinations: dict[int, Destination] = {}
         self._up_to_date: set[int] = set()
         self._gold: GoldWriter | None = None
@@ -123,7 +173,7 @@ class _Batch:
     def run(self, target: Path | None, resume: bool) -> list[FinishedText | FailedText]:
         facts = self._describe()
         if target is None:
-            return self._explore_the_rest()
+            return self._with_failed_runs(self._explore_the_rest(), facts)
         output = BatchOutput(target, facts.made.strategy)
         self._adviser = None if is_one_file(target) else SizeAdviser(target)
         with GoldWriter(output.store, _FROM_DATA) as self._gold:
@@ -137,8 +187,10 @@ class _Batch:
                         outdated.append(changed)
                     elif run.text == text.text:
                         self._up_to_date.add(position)
-                        if resume:
-                            lacks_gold = facts.knows_gold and not output.has_gold(text)
+                        if resume and not run.provenance.timing.get(FAILED_CALLS):
+                            lacks_gold = facts.knows_gold and (
+                                self._order.returns_runs or not output.has_gold(text)
+                            )
                             self._outcomes[position] = self._keep(text, run, path, lacks_gold)
                 self._report()
             if outdated and resume:
@@ -146,28 +198,32 @@ class _Batch:
                 runs = counted(len(outdated), "run")
                 _log.warning("Redoing %s from before a change in %s.", runs, parts)
             outcomes = self._explore_the_rest()
-        # Where all fail, the pipeline is broken, and must not cost the earlier runs.
-        if any(isinstance(outcome, FinishedText) for outcome in outcomes):
-            outcomes = [
-                self._stored(outcome, position, facts)
-                if isinstance(outcome, FailedText)
-                else outcome
-                for position, outcome in enumerate(outcomes)
-            ]
+        outcomes = self._with_failed_runs(outcomes, facts)
         output.put_in_order((outcome.text, outcome.path) for outcome in outcomes)
         return outcomes
 
+    def _with_failed_runs(
+        self, outcomes: list[FinishedText | FailedText], facts: tasks.PipelineFacts
+    ) -> list[FinishedText | FailedText]:
+        """Where all fail, the pipeline is broken, and must not cost the earlier runs."""
+        if not any(isinstance(outcome, FinishedText) for outcome in outcomes):
+            return outcomes
+        return [
+            self._stored(outcome, position, facts) if isinstance(outcome, FailedText) else outcome
+            for position, outcome in enumerate(outcomes)
+        ]
+
     def _stored(self, failure: FailedText, position: int, facts: tasks.PipelineFacts) -> FailedText:
-        """A text that the cap on calls has stopped has not failed, but is still to do."""
-        if position in self._up_to_date or was_used_up(failure.error):
+        if failure.is_still_to_do:
             return failure
         # What follows is the agent's own message, which may hold an address with its key.
         reason = failure.error.cause.partition(": ")[0].partition(' on "')[0].partition(" (")[0]
         tree = failed_trees([LayerScale(facts.first_layer)], [reason])
         run = Run(failure.text.text, tree, replace(facts.made, text_id=failure.text.id))
-        with suppress(AafError):  # it may have failed for want of a place to save it
-            return replace(failure, path=self._destinations[position].save(run, quiet))
-        return failure
+        if position in self._destinations and position not in self._up_to_date:
+            with suppress(AafError):  # it may have failed for want of a place to save it
+                failure = replace(failure, path=self._destinations[position].save(run, quiet))
+        return replace(failure, run=run)
 
     def _explore_the_rest(self) -> list[FinishedText | FailedText]:
         executor = self._executor
@@ -179,32 +235,33 @@ class _Batch:
                 tasks.explore_text, self._order, text, self._destinations.get(position), *where
             )
             self._waiting.append((position, None, work))
+        self._meter.begin(len(self._outcomes))
         running: dict[Future[Any], tuple[int, int | None]] = {}
         while self._waiting or running:
-            while self._waiting and len(running) < executor.workers:
+            while self._waiting and len(running) < executor.workers * executor.lanes:
                 position, part, work = self._waiting.popleft()
-                if position not in self._outcomes:
-                    running[executor.submit(work, partial(self._hear, position, part))] = (
-                        position,
-                        part,
-                    )
+                if position not in self._outcomes and not self._stop:
+                    hear = partial(self._hear, position, part)
+                    running[executor.submit(work, hear, aside=executor.lanes > 1)] = position, part
             for future in wait(running, _WAIT, FIRST_COMPLETED).done:
                 self._collect(future, *running.pop(future))
             self._report()
+        if self._stop:
+            raise self._stop
         return [self._outcomes[position] for position in range(len(self._texts))]
 
     def _describe(self) -> tasks.PipelineFacts:
         """Every worker loads the pipeline now, so that a broken one is refused at once."""
 
         def hear(message: str, done: int = 0, total: int = 0) -> None:
-            self._latest = (message, done, total)
+            self._meter.latest = (message, done, total)
             if threading.current_thread() is self._thread:
-                self._progress(*self._latest)
+                self._progress(message, done, total)
 
         work = partial(tasks.describe, self._order)
         futures = [self._executor.submit(work, hear) for _ in range(self._executor.workers)]
         while wait(futures, _WAIT).not_done:
-            self._progress(*self._latest)
+            self._progress(*self._meter.latest)
         facts: tasks.PipelineFacts = _result(futures[0])
         return facts
 
@@ -221,26 +278,17 @@ class _Batch:
     def _hear(
         self, position: int, part: int | None, message: str, done: int = 0, total: int = 0
     ) -> None:
-        self._latest = (message, done, total)
-        if total and message == "Exploring":
-            self._shares[position, part] = done / total
+        self._meter.hear(position, part, message, done, total)
         if threading.current_thread() is self._thread:
             self._report()
 
     def _report(self) -> None:
-        count, done = len(self._texts), len(self._outcomes)
-        if count == 1 and not self._splits:
-            self._progress(*self._latest)
-            return
-        shares = sum(share for (n, _), share in [*self._shares.items()] if n not in self._outcomes)
-        message = f"Exploring: {done:,} of {count:,} texts done" if count > 1 else "Exploring"
-        self._progress(message, min(round((done + shares) * 1000), count * 1000), count * 1000)
+        self._meter.report(len(self._outcomes))
 
     def _collect(self, future: Future[Any], position: int, part: int | None) -> None:
         text = self._texts[position]
-        if part is None:
-            self._shares.pop((position, part), None)
         if position in self._outcomes:
+            self._meter.forget(position)
             return
         try:
             if finished := self._advance(_result(future), position, part):
@@ -248,13 +296,17 @@ class _Batch:
                 self._outcomes[position] = finished
                 if self._adviser and finished.path:
                     self._adviser.count(finished.path)
+        except StopBatch as error:
+            self._stop = self._stop or error
         except AafError as error:
-            if len(self._texts) > 1:
+            if len(self._texts) > 1 and not isinstance(error, UsedUp):
                 error.place = error.place or f'text "{shorten(text.id, 40)}"'
             self._splits.pop(position, None)
             self._outcomes[position] = failure = FailedText(text, error)
-            if self._on_failure and len(self._texts) > 1:
+            if self._on_failure and len(self._texts) > 1 and not failure.is_still_to_do:
                 self._on_failure(failure)
+        if position in self._outcomes:
+            self._meter.forget(position)
 
     def _advance(self, result: Any, position: int, part: int | None) -> FinishedText | None:
         order, text = self._order, self._texts[position]
@@ -269,15 +321,18 @@ class _Batch:
             )
             return None
         if part is None:
-            return tasks.finish(order, text, destination, result.run(), result.gold, self._progress)
+            done = tasks.finish(order, text, destination, result.run(), result.gold, self._progress)
+            return replace(done, failures=result.failures)
         split, parts = self._splits[position]
         parts[part] = result
         if len(parts) < len(split.parts):
             return None
         del self._splits[position]
         gold = {key: verdict for packed in parts.values() for key, verdict in packed.gold.items()}
+        failures = [failure for n in sorted(parts) for failure in parts[n].failures]
         run = join_parts([parts.pop(n).run() for n in sorted(parts)], split.depth)
-        return tasks.finish(order, text, destination, run, gold, self._progress)
+        done = tasks.finish(order, text, destination, run, gold, self._progress)
+        return replace(done, failures=failures)
 
     def _save_gold(self, finished: FinishedText) -> None:
         if self._gold:

@@ -6,14 +6,16 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from typing import Any
 
 from aaf_desktop.basics.errors import AafError, Cancelled
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.exploring.batches.worker import notices_to
+from aaf_desktop.exploring.calls.ledger import Totals
 
 _CONNECT_SECONDS = 10
 _RESTART_SECONDS = 15.0  # time for Dask to replace a dead worker
@@ -25,7 +27,7 @@ _log = logging.getLogger(__name__)
 class Cluster:
     """Work that ends its worker fails, and is not run again: its agents may be paid for."""
 
-    shares_disk = False
+    shares_disk, lanes = False, 1
 
     def __init__(self, address: str) -> None:
         try:
@@ -42,11 +44,14 @@ class Cluster:
             self._client.close()
             raise AafError(f'the scheduler at "{address}" has no workers', remedy="Start one.")
         self._address = address
+        self.ledger = _ClusterLedger(f"aaf-{uuid.uuid4().hex}", self._client)
         self._threads = ThreadPoolExecutor(self.workers)
         self._empty_since: float | None = None
         self._closing = False
 
-    def submit(self, work: Callable[..., Any], progress: Progress) -> Future[Any]:
+    def submit(
+        self, work: Callable[..., Any], progress: Progress, *, aside: bool = False
+    ) -> Future[Any]:
         return self._threads.submit(self._call, work)
 
     def _call(self, work: Callable[..., Any]) -> Any:
@@ -88,6 +93,26 @@ class Cluster:
         self._closing = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._client.close()
+
+
+class _ClusterLedger:
+    """The scheduler keeps the totals. On a worker, it goes through that worker's client."""
+
+    def __init__(self, name: str, client: Any = None) -> None:
+        self._name, self._client = name, client
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ClusterLedger, (self._name,)
+
+    @contextmanager
+    def totals(self) -> Iterator[Totals]:
+        from distributed import Lock, get_client
+
+        client = self._client = self._client or get_client()
+        with client.as_current(), Lock(self._name):
+            totals = Totals(*client.get_metadata(self._name, ()))
+            yield totals
+            client.set_metadata(self._name, astuple(totals))
 
 
 def _once(work: Callable[..., Any], mark: str) -> tuple[AafError | None, Any, list[str]]:

@@ -6,8 +6,10 @@ import copy
 import io
 import threading
 import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,9 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.result_table import Table
 from aaf_desktop.exploring.batches.batch_output import Destination
+from aaf_desktop.exploring.calls.call_settings import CallSettings
+from aaf_desktop.exploring.calls.ledger import Ledger
+from aaf_desktop.exploring.calls.pool import pool_for
 from aaf_desktop.exploring.explorer import Explorer
 from aaf_desktop.exploring.fingerprints.of_code import fingerprint_of, ignore_own_changes
 from aaf_desktop.exploring.fingerprints.of_pipelines import FINGERPRINT, pipeline_fingerprint
@@ -33,39 +38,80 @@ SPLIT_FROM = 20_000  # paths; below, sharing a text's branches costs more than i
 _SPLIT_ANYWAY = 500_000  # a text that would keep the batch waiting, though all workers have work
 _SAMPLED_TEXTS = 20
 
-_held = threading.local()  # a cluster's worker may run several threads
-
 
 @dataclass(frozen=True)
 class BatchSettings:
-    """What all tasks of a batch share."""
+    """What all tasks of a batch share. `calls` has one worker's share of the concurrency.
+
+    With `has_lanes`, a worker's threads share one pipeline. With `returns_runs`, a finished text
+    brings its run along.
+    """
 
     source: PipelineSource
     plan: Plan
     top: int
+    calls: CallSettings = field(default_factory=CallSettings)
+    ledger: Ledger | None = None
+    has_lanes: bool = False
+    returns_runs: bool = False
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    def pipeline(self, progress: Progress) -> Pipeline:
-        """Loaded once per worker and batch, and fingerprinted before its first call."""
-        if getattr(_held, "token", None) != self.token:
-            loaded = copy.copy(self.source.load(progress))
-            _held.before = {agent.name: fingerprint_of(agent) for agent in loaded.agents}
-            fingerprint = pipeline_fingerprint(loaded, self.plan, _held.before)
-            loaded.options = loaded.options | {FINGERPRINT: fingerprint}
-            _held.pipeline, _held.token = loaded, self.token
-        pipeline: Pipeline = _held.pipeline
-        return pipeline
+    @property
+    def _holder(self) -> Hashable:
+        return self.token if self.has_lanes else threading.get_ident()
+
+    @property
+    def held(self) -> _Loaded | None:
+        loaded = _held.get(self._holder)
+        return loaded if loaded and loaded.token == self.token else None
+
+    def loaded(self, progress: Progress) -> _Loaded:
+        """Once per worker and batch."""
+        with _loading:
+            if not (loaded := self.held):
+                self.release()
+                loaded = _held[self._holder] = _Loaded(self, progress)
+        return loaded
+
+    def release(self) -> None:
+        if loaded := _held.pop(self._holder, None):
+            loaded.close()
 
 
-def release_pipeline() -> None:
-    for agent in _held.pipeline.agents if hasattr(_held, "pipeline") else ():
-        ignore_own_changes(agent, _held.before[agent.name])
-    vars(_held).clear()
+class _Loaded:
+    """A pipeline, fingerprinted before its first call."""
+
+    def __init__(self, order: BatchSettings, progress: Progress) -> None:
+        self.token, self._plan = order.token, order.plan
+        self.pipeline = pipeline = copy.copy(order.source.load(progress))
+        self._pool = pool_for(pipeline, order.calls, order.ledger, order.token)
+        self._before = {agent.name: fingerprint_of(agent) for agent in pipeline.agents}
+        fingerprint = pipeline_fingerprint(pipeline, order.plan, self._before)
+        pipeline.options = pipeline.options | {FINGERPRINT: fingerprint}
+
+    def explorer(self, text: str, progress: Progress = quiet) -> Explorer:
+        return Explorer(text, self.pipeline, self._plan, progress, self._pool)
+
+    def turn(self, progress: Progress) -> AbstractContextManager[None]:
+        return self._pool.turn(partial(progress, "Exploring")) if self._pool else nullcontext()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        for agent in self.pipeline.agents:
+            ignore_own_changes(agent, self._before[agent.name])
+
+
+_held: dict[Hashable, _Loaded] = {}  # a cluster's worker may run several threads
+_loading = threading.RLock()
 
 
 @dataclass(frozen=True)
 class FinishedText:
-    """A text's run. `kept` says that it was there already, from an earlier batch."""
+    """A text's run. `kept` says that it was there already, from an earlier batch.
+
+    `failures` are the calls that cost it a branch.
+    """
 
     text: Text
     path: Path | None
@@ -74,9 +120,13 @@ class FinishedText:
     table: Table
     gold: Verdicts
     kept: bool = False
+    failures: Sequence[AafError] = ()
+    run: Run | None = None
 
     def data(self) -> dict[str, Any]:
-        return self.text._asdict() | {"file": self.path, "paths": self.paths, "best": self.best}
+        failed = {"failed_calls": list(map(str, self.failures))} if self.failures else {}
+        made = {"file": self.path, "paths": self.paths, "best": self.best}
+        return self.text._asdict() | made | failed
 
 
 @dataclass(frozen=True)
@@ -85,6 +135,7 @@ class PackedRun:
 
     data: bytes
     gold: Verdicts
+    failures: Sequence[AafError] = ()
 
     def run(self) -> Run:
         return read_compact(io.BytesIO(self.data), quiet)
@@ -109,9 +160,9 @@ class PipelineFacts:
 
 def describe(order: BatchSettings, *, progress: Progress) -> PipelineFacts:
     """Load and check the pipeline."""
-    pipeline = order.pipeline(progress)
-    made = Explorer("-", pipeline, order.plan).provenance(None)
-    return PipelineFacts(made, pipeline.gold is not None, pipeline.agents[0].name)
+    loaded = order.loaded(progress)
+    made, pipeline = loaded.explorer("-").provenance(None), loaded.pipeline
+    return PipelineFacts(made, pipeline.gold is not None, pipeline.layers[0])
 
 
 @dataclass(frozen=True)
@@ -125,11 +176,11 @@ class PathEstimate:
 
 def estimate(order: BatchSettings, texts: Sequence[Text], *, progress: Progress) -> PathEstimate:
     """The paths of all texts together, judged from an even sample of them."""
-    pipeline = order.pipeline(progress)
+    loaded = order.loaded(progress)
     sample = texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]
-    explorers = [Explorer(text.text, pipeline, order.plan, progress) for text in sample]
+    explorers = [loaded.explorer(text.text, progress) for text in sample]
     counts = [explorer.estimate() for explorer in explorers]
-    branching = max((e.branching() for e in explorers), key=len, default=pipeline.branching)
+    branching = max((e.branching() for e in explorers), key=len, default=loaded.pipeline.branching)
     return PathEstimate(
         branching, sum(counts) * len(texts) // max(1, len(sample)), max(counts, default=0)
     )
@@ -146,33 +197,41 @@ def explore_text(
     progress: Progress,
 ) -> FinishedText | PackedRun | SplitText:
     """`is_last` says that too few texts are left to give every worker one."""
-    pipeline = order.pipeline(progress)
-    explorer = Explorer(text.text, pipeline, order.plan, progress)
-    least = SPLIT_FROM if is_last else _SPLIT_ANYWAY
-    if workers > 1 and (fork := explorer.fork(least)):
-        depth, count = fork
-        parts = min(count, workers)
-        cuts = [count * n // parts for n in range(parts + 1)]
-        return SplitText(depth, [range(start, stop) for start, stop in pairwise(cuts)])
-    run = explorer.run(text.id)
-    gold = pipeline.gold(run) if pipeline.gold else {}
-    return (
-        finish(order, text, destination, run, gold, progress) if shares_disk else packed(run, gold)
-    )
+    loaded = order.loaded(progress)
+    with loaded.turn(progress):
+        explorer = loaded.explorer(text.text, progress)
+        least = SPLIT_FROM if is_last else _SPLIT_ANYWAY
+        if workers > 1 and (fork := explorer.fork(least)):
+            depth, count = fork
+            parts = min(count, workers)
+            cuts = [count * n // parts for n in range(parts + 1)]
+            return SplitText(depth, [range(start, stop) for start, stop in pairwise(cuts)])
+        run = explorer.run(text.id)
+        gold = _gold(loaded.pipeline, run)
+        if not shares_disk:
+            return packed(run, gold, explorer.failures)
+        finished = finish(order, text, destination, run, gold, progress)
+        return replace(finished, failures=explorer.failures)
 
 
 def explore_part(
     order: BatchSettings, text: Text, depth: int, part: range, *, progress: Progress
 ) -> PackedRun:
-    pipeline = order.pipeline(progress)
-    run = Explorer(text.text, pipeline, order.plan, progress).run(text.id, part=(depth, part))
-    return packed(run, pipeline.gold(run) if pipeline.gold else {})
+    loaded = order.loaded(progress)
+    with loaded.turn(progress):
+        explorer = loaded.explorer(text.text, progress)
+        run = explorer.run(text.id, part=(depth, part))
+        return packed(run, _gold(loaded.pipeline, run), explorer.failures)
 
 
-def packed(run: Run, gold: Verdicts) -> PackedRun:
+def _gold(pipeline: Pipeline, run: Run) -> Verdicts:
+    return dict(pipeline.gold(run)) if pipeline.gold else {}
+
+
+def packed(run: Run, gold: Verdicts, failures: Sequence[AafError] = ()) -> PackedRun:
     buffer = io.BytesIO()
     write_compact(run, buffer, quiet)
-    return PackedRun(buffer.getvalue(), dict(gold))
+    return PackedRun(buffer.getvalue(), gold, failures)
 
 
 def finish(
@@ -198,15 +257,16 @@ def is_rated_by_code(run: Run) -> bool:
 def summary_with_gold(
     order: BatchSettings, text: Text, stored: PackedRun, path: Path, *, progress: Progress
 ) -> FinishedText:
-    pipeline, run = order.pipeline(progress), stored.run()
-    return summary(order, text, run, path, dict(pipeline.gold(run)) if pipeline.gold else {})
+    run = stored.run()
+    return summary(order, text, run, path, _gold(order.loaded(progress).pipeline, run))
 
 
 def summary(
     order: BatchSettings, text: Text, run: Run, path: Path | None, gold: Verdicts
 ) -> FinishedText:
-    own = getattr(_held, "pipeline", None) if getattr(_held, "token", None) == order.token else None
-    rating = own.rating if own else default_rating(block_of(run))
+    if order.returns_runs:
+        return FinishedText(text, path, run.path_count, [], Table("", "", [], []), gold, run=run)
+    rating = order.held.pipeline.rating if order.held else default_rating(block_of(run))
     best, table = (
         list(paths_best_first(run, rating, order.top)),
         paths_table(run, rating, order.top),

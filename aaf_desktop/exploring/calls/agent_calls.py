@@ -1,174 +1,162 @@
-"""The one layer through which agents are called: caches, spending, and errors."""
+"""The one layer through which the entries of a text get their answers, and pay for them."""
 
 from __future__ import annotations
 
-import reprlib
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from operator import attrgetter
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from aaf_desktop.basics.errors import AafError, Cancelled, described
-from aaf_desktop.basics.words import shorten
-from aaf_desktop.exploring.agent import (
-    TEXT,
-    Agent,
-    NoHypotheses,
-    SelectedHypotheses,
-    as_names,
-    is_plain,
-)
-from aaf_desktop.exploring.calls.results import as_sets
+from aaf_desktop.basics.errors import AafError
+from aaf_desktop.exploring.agent import Agent, is_live, repeats_of, samples_of
+from aaf_desktop.exploring.calls.callers import REMEMBERED, Caller, DirectCaller, PooledCaller
+from aaf_desktop.exploring.calls.pool import CallPool
 from aaf_desktop.exploring.frontier import CallResult, PendingEntry
-from aaf_desktop.trees.hypothesis import HypothesisSet, check_scale
+from aaf_desktop.trees.nodes import Ending
+from aaf_desktop.trees.run import FAILED_CALLS, Spent
 
-_REMEMBERED = 4096
-_QUICK = 2.0  # seconds for that many calls
 _REPORT_EVERY = 0.1  # seconds
-_HYPOTHESES = attrgetter("hypotheses")
-_NO_REASON = "The agent gave no hypotheses."
+_AHEAD = REMEMBERED // 2  # entries of a layer whose calls may be under way
+_HOPELESS = 50  # failed calls of a layer that has had no answer
 
 
 class Calls:
-    """Answers the entries of one text. `report` is called now and then, and may cancel."""
+    """Answers the entries of one text. `report` is called now and then, and may cancel.
 
-    def __init__(self, agents: Sequence[Agent], report: Callable[[], None]) -> None:
-        self._callers: list[_Caller] = []
-        for agent in agents:
-            self._callers.append(_Caller(agent, self._callers))
-        self._report, self._next_report = report, 0.0
-        self._end = CallResult()
-        self._started = self._clock()
+    `agents` and `draws` go by depth. Without a `pool`, the agents are simply called.
+    It `is_itemised` where calls are paid for: each entry then keeps what it has spent.
+    """
+
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        report: Callable[[], None],
+        pool: CallPool | None = None,
+        draws: Sequence[int | None] = (),
+        seed: int = 0,
+    ) -> None:
+        self._callers: list[Caller] = []
+        for depth, agent in enumerate(agents):
+            self._callers.append(
+                PooledCaller(agent, self._callers, pool, report, draws[depth], seed)
+                if pool
+                else DirectCaller(agent, self._callers)
+            )
+        self._pool, self._report, self._next_report = pool, report, 0.0
+        self._pooled = [caller for caller in self._callers if isinstance(caller, PooledCaller)]
+        self.is_itemised = any(map(is_live, agents))
+        self._may_end = [False, *(bool(samples_of(x) or repeats_of(x)) for x in agents)]
+        self._is_search = bool(repeats_of(agents[-1]))
+        self._with_answers: set[int] = set()
+        self._calls = self._tokens = self._expansions = 0
+        self._end = CallResult(is_call=False)
+        self._started = time.perf_counter()
+
+    @property
+    def failures(self) -> list[AafError]:
+        return [failure for caller in self._callers for failure in caller.failures]
 
     def answered(
-        self, frontier: Iterable[PendingEntry], depth: int, *, keep: bool = False
+        self, frontier: Iterable[PendingEntry], depth: int | None = None, *, keep: bool = False
     ) -> Iterator[PendingEntry]:
-        """The frontier in its order, with an answer for each entry at this depth.
+        """The frontier in its order, with an answer for each entry, or for those at this depth.
 
+        An entry of a sampled layer may be answered again with more `draws`, and pays for the rest.
         With `keep`, the answers are held until they are asked for again, as after an estimate.
         """
+        if self._pool:
+            frontier = self._started_ahead(frontier, depth, 0 if keep else _AHEAD)
         for entry in frontier:
-            if entry.depth == depth:
+            if entry.depth == depth or depth is None:
                 if (now := time.monotonic()) > self._next_report:
                     self._next_report = now + _REPORT_EVERY
                     self._report()
-                entry.answer = self._answer(entry, keep)
+                entry.answer = answer = self._answer(entry, keep)
+                if answer.is_call:
+                    self._count(entry, keep)
             yield entry
 
+    def _started_ahead(
+        self, frontier: Iterable[PendingEntry], depth: int | None, ahead: int
+    ) -> Iterator[PendingEntry]:
+        ahead *= bool(self._pool and self._pool.settings.concurrency > 1)
+        started: deque[PendingEntry] = deque()
+        for entry in frontier:
+            if entry.depth == depth or depth is None:
+                entry.find_branch()
+                if ahead:
+                    self._start(entry)
+            started.append(entry)
+            if len(started) > ahead:
+                yield started.popleft()
+        yield from started
+
+    def _start(self, entry: PendingEntry) -> None:
+        if not self._ending(entry):
+            self._callers[entry.depth].start(entry)
+
     def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
-        if entry.depth == len(self._callers):
-            return self._end
-        return self._callers[entry.depth].answer(entry.inputs, keep)
+        return self._ending(entry) or self._callers[entry.depth].answer(entry, keep)
+
+    def _ending(self, entry: PendingEntry) -> CallResult | None:
+        """For an entry that calls no agent. A note keeps its path from being chosen."""
+        is_last = entry.depth == len(self._callers)
+        if not self._may_end[entry.depth]:
+            return self._end if is_last else None
+        taken = [hypothesis for chosen in entry.selection for hypothesis in chosen]
+        above = self._callers[entry.depth - 1].agent
+        if samples_of(above) and len(taken) == 1 and not taken[0].value and taken[0].description:
+            note = taken[0].description
+        elif repeats_of(above) and any(hypothesis.final for hypothesis in taken):
+            note = ""
+        elif is_last:
+            note = Ending.NOT_EXPANDED.note if self._is_search else ""
+        else:
+            return None
+        return CallResult((), note, is_call=False)
+
+    def _count(self, entry: PendingEntry, keep: bool) -> None:
+        answer = entry.answer
+        if not answer.has_failed:
+            self._with_answers.add(entry.depth)
+        elif entry.depth not in self._with_answers:
+            failures = self._callers[entry.depth].failures
+            if len(failures) >= _HOPELESS:
+                raise failures[0]
+        if answer.tokens:
+            self.is_itemised = True
+        if keep:
+            return
+        if self.is_itemised:
+            self._charge(entry)
+        elif not answer.is_counted:
+            answer.is_counted = True
+            self._calls += 1
+
+    def _charge(self, entry: PendingEntry) -> None:
+        """The first entry that gets an answer pays for it."""
+        answer = entry.answer
+        unpaid = [part for part in answer.draws or [answer] if not part.is_counted]
+        for part in unpaid:
+            part.is_counted = True
+        if not unpaid and not answer.draws:
+            entry.answer = answer.without_tokens()
+        calls, tokens = len(unpaid), sum(part.tokens for part in unpaid)
+        self._calls, self._tokens = self._calls + calls, self._tokens + tokens
+        if entry.spent is None:
+            self._expansions += 1
+            entry.spent = Spent(self._expansions, 0, 0)
+        order, earlier_calls, earlier_tokens = entry.spent
+        entry.spent = Spent(order, earlier_calls + calls, earlier_tokens + tokens)
+
+    def settle(self) -> None:
+        """Wait for the calls that are under way, so that their answers reach the cache."""
+        if self._pool:
+            under_way = [call for caller in self._pooled for call in caller.under_way]
+            self._pool.wait_for(under_way, self._report)
 
     def spending(self) -> dict[str, float]:
-        calls = sum(caller.calls for caller in self._callers)
-        return {"seconds": round(self._clock() - self._started, 4), "calls": calls}
-
-    def _clock(self) -> float:
-        """An answer from the disk cache counts for as long as its call took."""
-        saved: float = sum(getattr(caller.agent, "saved_seconds", 0.0) for caller in self._callers)
-        return time.perf_counter() + saved
-
-
-class _RecentResults(OrderedDict[Hashable, CallResult]):
-    """The latest answers. It gives up where quick calls fill it without one hit."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.is_on, self.has_hit = True, False
-        self._began = time.monotonic()
-
-    def keep(self, key: Hashable, answer: CallResult) -> None:
-        self[key] = answer
-        if len(self) > _REMEMBERED:
-            self.popitem(last=False)
-            if not self.has_hit and time.monotonic() - self._began < _QUICK:
-                self.is_on = False
-                self.clear()
-
-
-class _Caller:
-    """Calls one agent. `slots` are the positions of what it requires among an entry's inputs."""
-
-    def __init__(self, agent: Agent, above: Sequence[_Caller]) -> None:
-        self.agent = agent
-        self.plain = is_plain(agent)
-        self.scale = getattr(agent, "scale", None)
-        names = [TEXT, *(caller.agent.provides for caller in above)]
-        self.slots = [names.index(name) for name in as_names(agent.requires)]
-        self.calls = 0
-        # The slots of the selections that its inputs stem from, also through plain agents.
-        self._sources: set[int] = set()
-        for slot in filter(None, self.slots):
-            self._sources |= above[slot - 1]._sources if above[slot - 1].plain else {slot}
-        self._kept: dict[Hashable, CallResult] = {}
-        self._by_input, self._by_result = _RecentResults(), _RecentResults()
-        # An agent that sees every selection is seldom given the same inputs twice.
-        self._by_input.is_on = len(self._sources) < sum(not caller.plain for caller in above)
-
-    def answer(self, inputs: Sequence[Any], keep: bool) -> CallResult:
-        if not (self._by_input.is_on or keep or self._kept):
-            return self._call(inputs)
-        key = tuple([inputs[slot].key for slot in self._sources])
-        if answer := self._kept.get(key):
-            return answer
-        if answer := self._by_input.get(key):
-            self._by_input.has_hit = True
-            return answer
-        answer = self._call(inputs)
-        if keep:
-            self._kept[key] = answer
-        elif self._by_input.is_on:
-            self._by_input.keep(key, answer)
-        else:  # the kept ones were the layer's first
-            self._kept.clear()
-        return answer
-
-    def _call(self, inputs: Sequence[Any]) -> CallResult:
-        self.calls += 1
-        try:
-            result = self.agent(*[inputs[slot] for slot in self.slots])
-            # An agent with a cache of its own returns the very same tuple, which is checked once.
-            if answer := self._by_result.get(id(result)):
-                self._by_result.has_hit = True
-                return answer
-            if self.plain:
-                return CallResult((), shorten(str(result), 200), result)
-            if type(result) is NoHypotheses:
-                return CallResult((), result.reason or _NO_REASON)
-            sets = as_sets(result, self.agent.name)
-            if self.scale:
-                for offered in sets:
-                    for hypothesis in offered.hypotheses:
-                        check_scale(self.scale, hypothesis.confidence)
-        except (KeyboardInterrupt, Cancelled):
-            raise
-        except BaseException as error:  # SystemExit and asyncio.CancelledError too
-            raise self._failure(inputs, error) from error
-        if not any(map(_HYPOTHESES, sets)):
-            return CallResult((), _NO_REASON)
-        answer = CallResult(tuple(map(_negated, sets)) if self.scale == "cost" else sets)
-        if self._by_result.is_on and answer.sets is result:
-            self._by_result.keep(id(result), answer)
-        return answer
-
-    def _failure(self, inputs: Sequence[Any], error: BaseException) -> AafError:
-        given = [f'"{shorten(inputs[0])}"']
-        for name, slot in zip(as_names(self.agent.requires), self.slots, strict=True):
-            value = inputs[slot]
-            if slot:
-                shown = (
-                    ", ".join(value.values)
-                    if isinstance(value, SelectedHypotheses)
-                    else reprlib.repr(value)
-                )
-                given.append(f"{name} = {shorten(shown, 120)}")
-        cause = str(error) if isinstance(error, AafError) else described(error)
-        return AafError(f'the agent "{self.agent.name}" failed on {" with ".join(given)}: {cause}')
-
-
-def _negated(costs: HypothesisSet) -> HypothesisSet:
-    return costs._replace(
-        hypotheses=tuple(h._replace(confidence=-h.confidence) for h in costs.hypotheses)
-    )
+        """The seconds are those of one call after the other, without any cache."""
+        seconds = time.perf_counter() - self._started + sum(x.seconds for x in self._pooled)
+        counts = {"tokens": self._tokens, FAILED_CALLS: len(self.failures)}
+        known = {name: count for name, count in counts.items() if count}
+        return {"seconds": round(seconds, 4), "calls": self._calls, **known}

@@ -6,14 +6,14 @@ import hashlib
 import json
 import logging
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aaf_desktop.basics.words import listed
-from aaf_desktop.exploring.agent import Agent, as_names, is_plain
-from aaf_desktop.exploring.calls.messages import reply, request, result_of
+from aaf_desktop.exploring.agent import Agent, is_plain
+from aaf_desktop.exploring.calls.messages import reply, result_of
 from aaf_desktop.exploring.fingerprints.of_code import Fingerprint, changed_parts, digest_of
 from aaf_desktop.files.writing import file_stem, write_text
 
@@ -21,7 +21,7 @@ _FINGERPRINT = "fingerprint.json"
 _log = logging.getLogger(__name__)
 
 
-class CachedAnswer(NamedTuple):
+class Reply(NamedTuple):
     """`seconds` is how long the agent took for it."""
 
     result: Any
@@ -37,27 +37,27 @@ class AnswerCache:
         self._agent, self._fingerprint, self._batch = agent, fingerprint, only_batch
         self._folder = root / file_stem(agent.name) / digest_of(fingerprint)
 
-    def place_of(self, inputs: Sequence[Any]) -> Path | None:
+    def place_of(self, identity: Callable[[], Any]) -> Path | None:
         """None for an input that cannot be told from others."""
         try:
-            key = json.dumps(request(as_names(self._agent.requires), inputs), default=_content)
+            key = json.dumps(identity(), default=_content)
         except (TypeError, ValueError, AttributeError, pickle.PicklingError):
             return None
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
 
-    def read(self, place: Path) -> CachedAnswer | None:
+    def read(self, place: Path) -> Reply | None:
         """A damaged answer counts as none. Before the first miss, a notice says what changed."""
         with suppress(OSError, ValueError, TypeError, LookupError):
             stored = json.loads(place.read_bytes())
             if self._batch in (None, stored["batch"]):
                 result = result_of(stored, plain=is_plain(self._agent))
-                return CachedAnswer(result, float(stored["seconds"]))
+                return Reply(result, float(stored["seconds"]))
         if not (self._folder / _FINGERPRINT).exists():
             self._say_what_changed()
             write_text(self._folder / _FINGERPRINT, json.dumps(self._fingerprint, indent=1))
         return None
 
-    def write(self, place: Path, answer: CachedAnswer) -> None:
+    def write(self, place: Path, answer: Reply) -> None:
         """A plain result that JSON would change is not kept."""
         plain = is_plain(self._agent)
         message = {"result": answer.result} if plain else reply(answer.result)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ class CallSettings:
     """
 
     concurrency: int = 1
-    cache: Path | bool | None = None
+    cache: str | os.PathLike[str] | bool | None = None
     retries: int | None = None
     max_calls: int | None = None
     max_tokens: int | None = None
@@ -32,8 +33,8 @@ class CallSettings:
         for name in ("retries", "max_calls", "max_tokens"):
             if (number := getattr(self, name)) is not None and not number >= 0:
                 raise AafError(f"{name} must not be negative")
-        if isinstance(self.cache, Path):  # a worker may stand in another folder
-            object.__setattr__(self, "cache", self.cache.resolve())
+        if isinstance(self.cache, str | os.PathLike):  # a worker may stand in another folder
+            object.__setattr__(self, "cache", Path(self.cache).resolve())
 
     @property
     def are_plain(self) -> bool:

@@ -29,7 +29,7 @@ _GRACE = 0.5  # seconds
 
 @dataclass
 class ChildAgent:
-    """The process starts at the first call and serves them all.
+    """A process starts when a call finds none idle, and serves later calls too.
 
     `timeout` is seconds per call. `depends_on` is what its fingerprint holds.
     """
@@ -47,20 +47,27 @@ class ChildAgent:
     depends_on: Mapping[str, object] | None = None
     study_question: str | dict[str, str] | None = None
     study_labels: dict[str, str] | None = None
-    _child: _Child | None = field(default=None, init=False, repr=False)
+    samples: int | None = None
+    repeat: int | None = None
+    _idle: list[_Child] = field(default_factory=list, init=False, repr=False)
 
-    def __call__(self, *inputs: Any) -> Any:
+    def __call__(self, *inputs: Any, sample: int | None = None, seed: int | None = None) -> Any:
         message = request(self.requires, inputs)
+        if sample is not None:
+            message |= {"sample": sample, "seed": seed}
         if self.parameters:
             message["parameters"] = self.parameters
-        child, self._child = self._child or _Child(self.command, self.folder), None
+        try:
+            child = self._idle.pop()
+        except IndexError:
+            child = _Child(self.command, self.folder)
         try:
             line = child.exchange(_ascii_line(message), self.timeout)
             answer = _parsed(line)
         except BaseException:
             child.end()  # its next line could be the answer to this call
             raise
-        self._child = child
+        self._idle.append(child)
         try:
             return result_of(answer, plain=self.plain)
         except ValueError as error:

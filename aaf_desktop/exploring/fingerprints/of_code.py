@@ -49,6 +49,8 @@ _WITHOUT_BEARING = re.compile(
     re.IGNORECASE,
 )
 """A new key for a service, a study's wording and a module's name change no answer."""
+_HOW_OFTEN = ("samples", "repeat")
+"""An agent's attributes that change no single answer, so that 16 samples after 8 pay for 8."""
 
 _before_use: dict[str, Fingerprint] = {}
 
@@ -220,7 +222,11 @@ class _Reader:
         return read(value)
 
     def _items(self, items: Iterable[tuple[Any, Any]]) -> Iterator[str]:
-        for key, item in list(items):
+        pairs = list(items)
+        is_agent = any(type(key) is str and key == "provides" for key, _ in pairs)
+        for key, item in pairs:
+            if is_agent and key in _HOW_OFTEN and (item is None or type(item) is int):
+                continue
             if not isinstance(key, str) or _has_bearing(key, item):
                 yield f"{self._value(key)}: {self._value(item)}"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from aaf_desktop.exploring.agent import Agent
+from aaf_desktop.exploring.agent import Agent, repeats_of, samples_of
 from aaf_desktop.exploring.fingerprints.of_code import (
     PARAMETERS,
     SETTINGS,
@@ -50,11 +50,14 @@ def pipeline_fingerprint(
     parts: dict[str, dict[str, str]] = {}
     for agent in pipeline.agents:
         declared = [getattr(agent, key, None) for key in ("requires", "provides", "plain", "scale")]
+        declared += [samples_of(agent), repeats_of(agent)]
         for part, digest in by_agent[agent.name].items():
             title = f'{part} of "{agent.name}"' if part in (SETTINGS, PARAMETERS) else part
             parts.setdefault(title, {})[agent.name] = digest
         parts.setdefault("the layers", {})[agent.name] = f"{pipeline.layers} {declared}"
     guides = {"the strategy": plan.selectors(pipeline), "the rating": pipeline.rating}
+    if pipeline.answer:
+        guides["the rule for answers"] = pipeline.answer
     for part, digest in fingerprint_of(Parts(guides)).items():
         parts.setdefault(part, {})[""] = digest
     return {part: digest_of(digests) for part, digests in parts.items()}

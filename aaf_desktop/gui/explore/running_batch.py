@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from aaf_desktop.agents.batch_request import BatchRequest
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import shorten
-from aaf_desktop.exploring.batches.batch import FailedText, explore_batch, log_failure
+from aaf_desktop.exploring.batches.batch import FailedText, explore_batch, log_failure, shortfall
 from aaf_desktop.exploring.batches.tasks import FinishedText
 from aaf_desktop.gui.loading import open_runs
 from aaf_desktop.gui.workspace import Workspace
@@ -36,6 +36,7 @@ class RunningBatch(QObject):
             request.source(),
             request.plan(),
             self._folder,
+            calls=request.calls(),
             on_failure=log_failure,
         )
         work = partial(work, workers=request.workers, resume=bool(request.file), top=1)
@@ -75,8 +76,9 @@ class RunningBatch(QObject):
         self._shown.update(files)
 
     def _show_outcomes(self, outcomes: Sequence[FinishedText | FailedText]) -> None:
-        self._is_complete, workspace = True, self._workspace
-        failed = [own.error for own in outcomes if isinstance(own, FailedText)]
+        workspace = self._workspace
+        failed = [own for own in outcomes if isinstance(own, FailedText)]
+        self._is_complete = not any(failure.is_still_to_do for failure in failed)
         files = [own.path for own in outcomes if isinstance(own, FinishedText) and own.path]
         if files:
             # One at least is opened now, since the gold beside them is complete only at the end.
@@ -84,13 +86,9 @@ class RunningBatch(QObject):
             if len(files) > 1:
                 workspace.opened.emit([self._folder])
             workspace.said.emit(f"Saved in {files[0] if len(files) == 1 else self._folder}")
-        if failed and len(outcomes) > 1:
-            causes = " ".join(map(str, failed[:3]))
-            workspace.jobs.failed.emit(
-                AafError(f"{len(failed):,} of {len(outcomes):,} texts failed. {causes}")
-            )
-        elif failed:
-            workspace.jobs.failed.emit(failed[0])
+        if undone := shortfall(outcomes):
+            causes = [x.error for x in failed if not x.is_still_to_do and x.error is not undone]
+            workspace.jobs.failed.emit(AafError(" ".join(map(str, [undone, *causes[:3]]))))
 
     def _notice_the_end(self) -> None:
         jobs = self._workspace.jobs

@@ -25,7 +25,7 @@ LayerResult = frozenset[Subject]
 
 def is_search_tree(run: Run) -> bool:
     """Whether its layers are steps, each of which is right or wrong only after those before it."""
-    return run.tree.layers[0].name == depth_name(0)
+    return any(layer.name == depth_name(0) for layer in run.tree.layers)
 
 
 def compared_paths(
