@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks import learned_ratings, many_samples, many_texts, oversized
+from benchmarks import learned_ratings, live_calls, many_samples, many_texts, oversized
 from benchmarks.measuring import (
     AAF,
     LONG_TEXT,
@@ -156,6 +156,7 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "growth": many_texts.growth,
     "learn": learned_ratings.speed,
     "samples": many_samples.samples,
+    "calls": live_calls.calls,
     "limit": many_texts.limit,
     "oversized": oversized.refusals,
     "questions": many_texts.questions,
@@ -175,6 +176,7 @@ _SELF_CONTAINED = (
     "judging",
     "oversized",
     "samples",
+    "calls",
 )
 
 

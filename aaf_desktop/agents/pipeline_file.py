@@ -25,13 +25,15 @@ from aaf_desktop.exploring.selector import Selector, Strategy
 from aaf_desktop.files.decoding import read_bytes, reading, stem_of
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.yaml_files import Setting, read_yaml
+from aaf_desktop.metrics.answer_rules import answer_rule
 from aaf_desktop.ratings.rating import FunctionRating, Rating
 from aaf_desktop.ratings.rating_catalog import rating_from_spec
 from aaf_desktop.ratings.saved_ratings import find_rating
 from aaf_desktop.trees.hypothesis import SCALES
 from aaf_desktop.trees.text_ids import fingerprint
 
-VERSION = 1
+VERSION = 2
+"""Version 2 adds chat steps, "samples", "repeat" and "answer"."""
 
 _SCRIPT_BYTES = 2**24  # a larger file in a command is data, and not worth reading for changes
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".sh", ".R", ".jl", ".lua")
@@ -43,6 +45,8 @@ _DECLARATIONS: dict[str, Callable[[Setting], Any]] = {
     "plain": lambda s: s.to(bool),
     "mode": lambda s: s.choice(MODES, "mode"),
     "scale": lambda s: s.choice(SCALES, "scale"),
+    "samples": lambda s: s.to(int),
+    "repeat": lambda s: s.to(int),
     "study_question": lambda s: s.to(dict[str, str]) if s.is_mapping else s.to(str),
     "study_labels": lambda s: s.to(dict[str, str]),
 }
@@ -52,7 +56,7 @@ def read_pipeline(path: Path) -> Pipeline:
     document, *others = read_yaml(path)
     if others:
         raise others[0].error("a pipeline file holds one document")
-    fields = document.fields(["agents"], ["name", "rating", "version"])
+    fields = document.fields(["agents"], ["name", "rating", "answer", "version"])
     if "version" in fields and fields["version"].to(int) > VERSION:
         raise fields["version"].error("this pipeline file is too new", "Update AAF Desktop.")
     code = _UserCode(path.resolve().parent)
@@ -73,6 +77,7 @@ def read_pipeline(path: Path) -> Pipeline:
             name=fields["name"].to(str) if "name" in fields else stem_of(path),
             strategies=strategies,
             rating=_rating(fields["rating"], code) if "rating" in fields else None,
+            answer=_answer_rule(fields["answer"], code) if "answer" in fields else None,
         )
 
 
@@ -137,8 +142,8 @@ class _ConfiguredAgent(AgentWrapper):
         self._passed = {} if is_built else parameters
         vars(self).update(declared)
 
-    def __call__(self, *inputs: Any) -> Any:
-        return self.inner(*inputs, **self._passed)
+    def __call__(self, *inputs: Any, **keywords: Any) -> Any:
+        return self.inner(*inputs, **keywords | self._passed)
 
 
 def _declared(step: Mapping[str, Setting]) -> dict[str, Any]:
@@ -164,7 +169,7 @@ def _python_agent(step: Mapping[str, Setting], code: _UserCode) -> Agent:
         if is_built := inspect.isclass(found):
             found = found(**parameters)
         elif inspect.isfunction(found) and not hasattr(found, "provides"):
-            found = agent(found)
+            found = agent(found, samples=declared.get("samples"))
         for key in ("requires", "provides", "name"):
             if not hasattr(found, key):
                 fallback = getattr(found, "provides", None) if key == "name" else None
@@ -282,3 +287,12 @@ def _rating(setting: Setting, code: _UserCode) -> Rating:
             return found if isinstance(found, Rating) else FunctionRating(found, name)
         beside = code.folder / name
         return find_rating(str(beside) if beside.is_file() else name)
+
+
+def _answer_rule(setting: Setting, code: _UserCode) -> str | Callable[[str], object]:
+    with _at(setting):
+        name = setting.to(str)
+        own: Callable[[str], object] | None = (
+            None if name.startswith("regex:") else code.local(name)
+        )
+        return own or answer_rule(name).name

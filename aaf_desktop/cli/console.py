@@ -28,6 +28,8 @@ GET, INSPECT, CLASSIFY, MEASURE, LAB = "Get runs", "Inspect", "Classify", "Measu
 """The groups of the help page, for `rich_help_panel`."""
 
 _PIPED_WIDTH = 200
+_NO_COMMANDS = dict.fromkeys([0x1B, *range(0x80, 0xA0)], "\ufffd")
+"""A value from a file or a model could steer the terminal with these."""
 
 
 def _console(*, stderr: bool = False) -> Console:
@@ -39,7 +41,7 @@ def _console(*, stderr: bool = False) -> Console:
 
 def say(message: str) -> None:
     """A remark for the user, kept out of the way of the result."""
-    print(message, file=sys.stderr)
+    print(message.translate(_NO_COMMANDS), file=sys.stderr)
 
 
 def _write(data: bytes) -> None:
@@ -76,13 +78,13 @@ def print_tables(tables: Iterable[Table]) -> None:
             side: Any = "right" if table.is_numeric(column) else "left"
             shown.add_column(name, justify=side, overflow="fold")
         for row in table.rows:
-            shown.add_row(*map(table.text, row))
+            shown.add_row(*(table.text(cell).translate(_NO_COMMANDS) for cell in row))
         if position:
             console.print()
-        console.print(table.title, style="bold")
+        console.print(table.title.translate(_NO_COMMANDS), style="bold")
         console.print(shown)
         if table.note:
-            console.print(table.note, style="dim")
+            console.print(table.note.translate(_NO_COMMANDS), style="dim")
 
 
 def print_result(result: ToolResult, as_json: bool) -> None:

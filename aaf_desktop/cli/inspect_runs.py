@@ -1,4 +1,4 @@
-"""The commands that look into runs: info, rate and export."""
+"""The commands that look into runs: info, show, rate and export."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import counted
 from aaf_desktop.cli.console import (
     INSPECT,
@@ -22,6 +23,7 @@ from aaf_desktop.cli.console import (
 )
 from aaf_desktop.cli.data_options import (
     DataPaths,
+    GoldOptions,
     SourceOptions,
     WhereOption,
     only_where,
@@ -61,6 +63,37 @@ def info(
         print_tables(
             [run_table(dataset[0]) if len(dataset) == 1 else dataset_table(dataset, file.name)]
         )
+
+
+@app.command(rich_help_panel=INSPECT)
+@with_shared_options
+def show(
+    file: DataPath,
+    source: SourceOptions,
+    truth: GoldOptions,
+    text: Annotated[
+        str | None, Argument(metavar="[ID]", help="The text's id, unless there is only one.")
+    ] = None,
+    rating: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="Orders the branches. Default: the run's own.")
+    ] = None,
+    top: Annotated[int, Option(metavar="N", min=1, help="Branches to show at each fork.")] = 10,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print one text's tree, with its confidences and gold."""
+    from aaf_desktop.ratings.saved_ratings import chosen_ratings
+    from aaf_desktop.views.tree.tree_table import TreeTable
+
+    dataset = truth.apply(_open(file, None, source))
+    if text is None and len(dataset) > 1:
+        remedy = f'Name one, as in: aaf show {file} "{dataset.ids[0]}"'
+        raise AafError(f"there are {counted(len(dataset), 'run')}", remedy=remedy)
+    run = dataset[text or 0]
+    shown = TreeTable(dataset, run, chosen_ratings(rating, run)[0], top)
+    if as_json:
+        print_json(shown.data())
+    else:
+        print_tables([shown.table()])
 
 
 @app.command(rich_help_panel=INSPECT)

@@ -126,8 +126,7 @@ def answer_rule(name: str) -> AnswerRule:
 def as_answer_rule(given: str | Callable[[str], object]) -> AnswerRule:
     if isinstance(given, str):
         return answer_rule(given)
-    name = f"{getattr(given, '__module__', '')}:{getattr(given, '__name__', 'answer')}"
-    return _function_rule(name, given)
+    return _function_rule(f"the pipeline:{getattr(given, '__name__', 'answer')}", given)
 
 
 def recorded_rule(name: str) -> AnswerRule | None:

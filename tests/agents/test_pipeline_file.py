@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from aaf_desktop import AafError, Plan, explore, load_pipeline, load_run, rated_paths
-from aaf_desktop.exploring.calls import guards
+from aaf_desktop.exploring.calls import pool
 from aaf_desktop.ratings.rating_catalog import default_rating
 from aaf_desktop.trees.dataset import block_of
 from tests.mutations import damaged
@@ -191,7 +191,7 @@ def test_the_cache_spares_calls_across_a_cap_until_the_agent_changes(write, aaf,
 
 
 def test_a_failed_call_is_retried(write, aaf, monkeypatch):
-    monkeypatch.setattr(guards, "_FIRST_PAUSE", 0)
+    monkeypatch.setattr(pool, "_FIRST_PAUSE", 0)
     path = write(TWO + "  parameters: {flaky: true}")
     assert "TimeoutError: busy" in aaf("explore", "one", "--pipeline", path).err
     assert aaf("explore", "two", "--pipeline", path, "--retries", 1).code == 0

@@ -62,8 +62,8 @@ def test_an_agent_that_exits_or_is_cancelled_costs_only_its_text(explore):
 
 
 def test_a_crash_does_not_renew_the_cap_on_calls(explore):
-    _, (_, later) = explore(["exit", "fine"], "--max-calls", 5)
-    assert "no more are made" in later["error"]
+    _, (_, later) = explore(["exit", "fine"], "--max-calls", 3)
+    assert "limit of 3 calls is used up" in later["error"]
 
 
 def test_a_python_step_is_held_to_its_timeout(explore):

@@ -54,7 +54,9 @@ def test_a_large_text_is_split_among_workers_and_comes_out_the_same(tmp_path, mo
         batch, "join_parts", lambda runs, fork: parts.append(runs) or join(runs, fork)
     )
     monkeypatch.setattr(tasks, "SPLIT_FROM", 2)
-    monkeypatch.setattr(InProcess, "workers", 2)
+    two = InProcess(1)
+    two.workers = 2
+    monkeypatch.setattr("aaf_desktop.exploring.batches.batch.open_executor", lambda *_, **__: two)
     assert stored(explore_batch(TEXTS, toy.PIPELINE, plan, tmp_path / "split")) == stored(whole)
     assert list(map(len, parts)) == [2]  # the third text, which one worker would have alone
 

@@ -7,6 +7,7 @@ import pytest
 from aaf_desktop.agents.catalog import PipelineChoice
 from aaf_desktop.exploring.batches import cluster as module
 from aaf_desktop.exploring.batches.batch import FailedText, explore_batch
+from aaf_desktop.exploring.calls.call_settings import CallSettings
 from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.sources.texts_to_explore import Text
 
@@ -32,11 +33,13 @@ def batch(tmp_path, monkeypatch):
     (tmp_path / "counted.py").write_text(AGENT)
     (tmp_path / "p.yaml").write_text("agents: ['counted:words']")
 
-    def run(address, *words):
+    def run(address, *words, **calls):
         monkeypatch.chdir(tmp_path)
         texts = [Text(word, word) for word in words]
         choice = PipelineChoice("p.yaml")
-        return explore_batch(texts, choice, Plan(), Path("runs"), scheduler=address)
+        return explore_batch(
+            texts, choice, Plan(), Path("runs"), scheduler=address, calls=CallSettings(**calls)
+        )
 
     return run
 
@@ -69,3 +72,10 @@ def test_the_batch_ends_when_no_worker_is_left(batch, monkeypatch):
                 worker.kill()
     assert [isinstance(outcome, FailedText) for outcome in outcomes] == [False, True, True]
     assert "all workers" in str(outcomes[2].error)
+
+
+def test_the_workers_share_a_limit(batch, tmp_path):
+    with local_cluster(2) as cluster:
+        outcomes = batch(cluster.scheduler_address, *"abcdefgh", max_calls=5, concurrency=4)
+    assert len((tmp_path / "calls.txt").read_text().split()) == 5
+    assert sum(isinstance(outcome, FailedText) for outcome in outcomes) == 3

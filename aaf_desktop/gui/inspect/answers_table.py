@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyleOptionViewItem
 
 from aaf_desktop.basics.words import isolated, shorten
-from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.parts.delegates import FILL, BarCell, PaintedCell
 from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role, RowsView
@@ -21,6 +21,7 @@ from aaf_desktop.views.tree.answer_groups import AnswerGroup, answer_groups, sco
 from aaf_desktop.views.tree.branch_order import RatedTree
 from aaf_desktop.views.tree.path_lists import confidence_text
 from aaf_desktop.views.tree.rated_run import path_marks
+from aaf_desktop.views.tree.verdict_words import verdicts_text
 
 _VOTES, _MEMBERS = 1, 2
 

@@ -16,7 +16,7 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.files.outputs import marked_kind
 from aaf_desktop.files.writing import write_bytes
 from aaf_desktop.gui.inspect.diagram_layout import BoxLine, DiagramBox, DiagramLayout
-from aaf_desktop.gui.inspect.judging import MARKS, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.judging import verdicts_colour
 from aaf_desktop.gui.inspect.marked_text import paint_aside
 from aaf_desktop.gui.parts.delegates import paint_bar
 from aaf_desktop.gui.parts.table_view import LEFT, RIGHT
@@ -24,6 +24,7 @@ from aaf_desktop.gui.parts.theme import Colours
 from aaf_desktop.trees.gold.judgments import Verdict
 from aaf_desktop.views.tree.branches import Branch, Offer
 from aaf_desktop.views.tree.path_lists import confidence_text
+from aaf_desktop.views.tree.verdict_words import MARKS, verdicts_text
 
 _SIGNATURE = "A hypothesis tree, drawn by AAF Desktop"
 DIAGRAM = marked_kind("a diagram", rb"(?s)\A(\x89PNG|<\?xml).{,1000}AAF Desktop")

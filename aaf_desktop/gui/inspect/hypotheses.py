@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView
 
 from aaf_desktop.basics.words import isolated, natural_key, shorten
-from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.marked_text import ASIDE, MARKED, MarkedCell
 from aaf_desktop.gui.inspect.tree_cursor import MOST_REFERENCES, TreeCursor
 from aaf_desktop.gui.parts.delegates import FILL, BarCell
@@ -24,6 +24,7 @@ from aaf_desktop.trees.run import Entry
 from aaf_desktop.views.tree.answer_groups import reading_order
 from aaf_desktop.views.tree.branch_order import OfferWithBranch, RatedTree
 from aaf_desktop.views.tree.path_lists import EMPTY_VALUE, confidence_text
+from aaf_desktop.views.tree.verdict_words import verdicts_text
 
 _MOST_SCORES = 2
 

@@ -13,22 +13,6 @@ from aaf_desktop.gui.parts.theme import Colours
 from aaf_desktop.gui.study.keys import HeldKeys, digit_of
 from aaf_desktop.trees.gold.judgments import Verdict
 
-MARKS = dict(zip(Verdict, ("✓", "(✓)", "(✗)", "✗"), strict=True))
-
-
-def verdicts_text(verdicts: Sequence[Verdict | None]) -> str:
-    """The gold of a branch in words. It is called correct only if all that it takes is."""
-    judged = [verdict for verdict in verdicts if verdict]
-    if not judged:
-        return ""
-    wrong = sum(verdict < 0 for verdict in judged)
-    if 0 < wrong < len(verdicts):
-        return f"{wrong} of {len(verdicts)} wrong"
-    if len(judged) < len(verdicts):
-        return f"{len(judged)} of {len(verdicts)} judged"
-    weakest = min(judged, key=abs)
-    return f"{MARKS[weakest]} {weakest.label}"
-
 
 def verdicts_colour(verdicts: Sequence[Verdict | None], theme: Colours) -> QColor:
     if any(verdict and verdict < 0 for verdict in verdicts):

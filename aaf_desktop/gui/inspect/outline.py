@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from aaf_desktop.gui.inspect.diagram_layout import MOST_OFFERS
-from aaf_desktop.gui.inspect.judging import MARKS, JudgingKeys, verdicts_colour
+from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.marked_text import (
     line_height,
     lines_needed,
@@ -33,6 +33,7 @@ from aaf_desktop.gui.parts.table_view import RIGHT, Index, KeepsInterpreter
 from aaf_desktop.gui.parts.theme import colours
 from aaf_desktop.views.tree.branches import Offer
 from aaf_desktop.views.tree.marking import MarkedText
+from aaf_desktop.views.tree.verdict_words import MARKS
 
 _PAD = 5
 _BOLD = 1.15  # how much wider the chosen path's rows are set

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFont
 
 from aaf_desktop.basics.ragged import Ints
 from aaf_desktop.basics.words import isolated, with_arrows
-from aaf_desktop.gui.inspect.judging import verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.judging import verdicts_colour
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.parts.table_view import LEFT, RIGHT, ROOT, Index, Role
 from aaf_desktop.gui.parts.theme import colours
@@ -21,6 +21,7 @@ from aaf_desktop.views.tree.branch_order import RatedTree
 from aaf_desktop.views.tree.branches import Branch
 from aaf_desktop.views.tree.path_lists import confidence_text
 from aaf_desktop.views.tree.rated_run import path_marks
+from aaf_desktop.views.tree.verdict_words import verdicts_text
 
 MOST_ROWS = 400
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable

@@ -16,7 +16,6 @@ from PySide6.QtWidgets import QWidget
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.basics.words import counted, shorten
-from aaf_desktop.gui.inspect.judging import MARKS
 from aaf_desktop.gui.inspect.marked_text import (
     ASIDE,
     MARKED,
@@ -39,6 +38,7 @@ from aaf_desktop.views.tree.marking import MarkedText, joined
 from aaf_desktop.views.tree.path_lists import rating_text
 from aaf_desktop.views.tree.rated_run import RatedRun, path_marks
 from aaf_desktop.views.tree.value_search import SearchHits
+from aaf_desktop.views.tree.verdict_words import MARKS
 
 RANK = 0
 _SAMPLED_ROWS = 12

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QWidget
 
 from aaf_desktop.basics.words import isolated, shorten
-from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour, verdicts_text
+from aaf_desktop.gui.inspect.judging import JudgingKeys, verdicts_colour
 from aaf_desktop.gui.inspect.tree_cursor import TreeCursor
 from aaf_desktop.gui.inspect.value_view import ValueView
 from aaf_desktop.gui.parts.theme import colours
@@ -31,6 +31,7 @@ from aaf_desktop.views.reading.companions import (
 from aaf_desktop.views.reading.typesetting import StyledLine
 from aaf_desktop.views.tree.answer_groups import reading_order
 from aaf_desktop.views.tree.branches import Offer
+from aaf_desktop.views.tree.verdict_words import verdicts_text
 
 _ALONE = "nothing"
 _SET_AT_ONCE = 6000  # characters; more are compared in the background

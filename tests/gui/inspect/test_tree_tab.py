@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from aaf_desktop import Pipeline, Plan, agent, explore
 from aaf_desktop.basics.words import with_arrows
-from aaf_desktop.gui.inspect.judging import verdicts_text
 from aaf_desktop.importing.opening import open_dataset
 from aaf_desktop.stores.store import store_at
 from aaf_desktop.trees.gold.judgments import Verdict
+from aaf_desktop.views.tree.verdict_words import verdicts_text
 from tests.gui.driving import cells, choose, click, click_item, press, settle, wait_until
 from tests.gui.inspect.showing import open_tree, show
 from tests.toy import toy_run
