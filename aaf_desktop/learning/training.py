@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -17,10 +16,12 @@ from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.basics.words import counted
 from aaf_desktop.learning.earlier_layers import cut_to_greedy
-from aaf_desktop.learning.examples import PathExamples, gather_examples, survey_layers
+from aaf_desktop.learning.examples import gather_examples, survey_layers
+from aaf_desktop.learning.guide_training import with_guides
 from aaf_desktop.learning.rated_already import RatedAlready, without_close_calls
 from aaf_desktop.learning.selection import SettingsChooser, selection_sample
 from aaf_desktop.learning.softmax import FitSettings, FittedWeights, Fitter
+from aaf_desktop.learning.weights import weighted_layers
 from aaf_desktop.learning.what_was_learnt import what_was_learnt
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.grading import grade_paths
@@ -35,7 +36,6 @@ from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric_catalog import GRADE
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
-from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE
 from aaf_desktop.ratings.learned.scoring import LayerWeights
 from aaf_desktop.ratings.ordering import chosen_paths
 from aaf_desktop.ratings.rating import Rating
@@ -184,7 +184,7 @@ class _Learner:
         return HeldOutRating(self._whole_rating(name, whole), tuple(folds))
 
     def _weighted(self, fit: _Fit) -> list[LayerWeights]:
-        return _weighted_layers(self._layers, self._examples, fit.weights, self._plain)
+        return weighted_layers(self._layers, self._examples, fit.weights, self._plain)
 
     def _whole_rating(self, name: str, fit: _Fit) -> LearnedRating:
         plain, criterion = self._plain, self._criterion
@@ -244,7 +244,7 @@ def train(
             folds_alone = learner.rating(name, _Fit(None, None))
             without_earlier_layers = learner.diagnosis(folds_alone).chosen
     return Training(
-        rating=rating,
+        rating=with_guides(rating, held_out, folds, [*fold_settings, whole.settings], progress),
         held_out=held_out,
         plain=plain.name,
         settings=whole.settings,
@@ -252,28 +252,3 @@ def train(
         folds=folds,
         without_earlier_layers=without_earlier_layers,
     )
-
-
-def _weighted_layers(
-    blank: Sequence[LayerWeights],
-    examples: PathExamples,
-    fitted: FittedWeights | None,
-    plain: Rating,
-) -> list[LayerWeights]:
-    """Without fitted weights, those of the plain rating, if it is JOINT or a named score."""
-    layers = deepcopy(list(blank))
-    if fitted is None:
-        summed = SCORE + plain.name if isinstance(plain, NamedScore) else CONFIDENCE
-        for layer in (x for x in layers if summed in x["lowest"]):
-            layer["measures"][summed] = 1.0
-    else:
-        for (depth, name), weight in zip(examples.measure_keys, fitted.measures, strict=True):
-            if weight:
-                layers[depth]["measures"][name] = float(weight)
-        for column, weight in zip(fitted.word_columns.tolist(), fitted.words, strict=True):
-            depth, family, word, beside = examples.word_feature(column)
-            by_word = layers[depth]["words"].setdefault(family, {})
-            by_word.setdefault(word, {})[beside] = float(weight)
-    for layer in layers:
-        layer["needed"] = [name for name in layer["needed"] if SCORE + name in layer["measures"]]
-    return layers

@@ -9,33 +9,49 @@ import numpy as np
 
 from aaf_desktop.basics.ragged import Floats, Ints, count_groups
 from aaf_desktop.measuring.grading import GradedPaths
-from aaf_desktop.measuring.outcomes import Samples
+from aaf_desktop.measuring.outcomes import Replayed, Samples
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.agreement_ratings import count_votes
 from aaf_desktop.ratings.ordering import first_best
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.step_ratings import NamedScore
+from aaf_desktop.spending.adaptive import is_adaptive, samples_wanted
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS
 
 DRAWS = 200
+LEADS = (2, 3, 4, 5, 6)
+EVERY_SAMPLE = 0
+"""The key of `by_lead` under which all are drawn. The order then only breaks ties."""
 _SIZES = sorted({3, 5, 10, 20, 50, 100, 1000, *(2**n for n in range(17))})
 _CELLS_AT_ONCE = 2**20
+_REPLAYS, _FEWEST_ORDERS = 30_000, 5  # of texts times orders, on which the precision depends
 
 
 def draw_sizes(dataset: Dataset) -> list[int]:
     """The k of pass@k. There are none unless each path is one sample, drawn like the others."""
     if len(dataset.layers) != 1 or dataset.typical_block.trees.layers[0].scale != "sample":
         return []
+    if is_adaptive(dataset):  # how many it drew depends on what they said
+        return []
     most = max(dataset.path_counts)
     return [*(size for size in _SIZES if size < most), most]
 
 
 class Drawing(NamedTuple):
-    """A text with fewer samples than one of the `sizes` gives all that it has."""
+    """A text with fewer samples than one of the `sizes` gives all that it has.
+
+    Stopping early is replayed in the first so many `orders`.
+    """
 
     sizes: Sequence[int] = ()
     seed: int = 0
+    orders: int = DRAWS
+
+
+def drawing_for(dataset: Dataset, seed: int) -> Drawing:
+    orders = min(max(_REPLAYS // max(len(dataset), 1), _FEWEST_ORDERS), DRAWS)
+    return Drawing(draw_sizes(dataset), seed, orders)
 
 
 NO_DRAWS = Drawing()
@@ -60,6 +76,9 @@ def measure_samples(
     def by_best(order: Floats) -> dict[int, Floats]:
         return _best_of_draws(offsets, order, graded.counts, sizes) if sizes else {}
 
+    vote_at, by_lead = (
+        _votes_of_draws(block, graded.counts, criterion, drawing) if sizes else ({}, {})
+    )
     return Samples(
         drawn=count_groups(offsets, trees.choosable),
         unanswered=count_groups(offsets, trees.lack_answers(graded.result) & trees.choosable),
@@ -67,7 +86,8 @@ def measure_samples(
         cut_off=total(CUT_OFF),
         tokens=total(TOKENS),
         pass_at=by_best(np.where(trees.choosable, graded.merit, -np.inf)),
-        vote_at=_votes_of_draws(block, graded.counts, criterion, drawing) if sizes else {},
+        vote_at=vote_at,
+        by_lead=by_lead,
         score_at={
             rating.name: by_best(rating.rate(block))
             for rating in ratings
@@ -108,12 +128,14 @@ def _best_of_draws(
 
 def _votes_of_draws(
     block: Block, counts: Floats, criterion: Criterion, drawing: Drawing
-) -> Mapping[int, Floats]:
+) -> tuple[Mapping[int, Floats], Mapping[int, Replayed]]:
     """The draws depend on the seed and the number of samples alone, and so not on the block."""
     offsets, votes = block.trees.path_offsets, count_votes(block.trees, criterion)
     share = np.nan_to_num(votes.share)
     of_all = counts[first_best(offsets, share)]
     expected = {size: of_all.astype(np.float64) for size in drawing.sizes}
+    by_lead = {x: Replayed(*np.zeros((2, len(block))), np.zeros(of_all.shape)) for x in LEADS}
+    tokens = np.nan_to_num(block.trees.scores.get(TOKENS, np.zeros(len(share))))
     for texts, paths in _texts_by_size(offsets, DRAWS):
         n = paths.shape[1]
         expected[1][texts] = counts[paths].mean(axis=1)
@@ -127,7 +149,56 @@ def _votes_of_draws(
         for size, winners in zip(sizes, _winners(answers, sizes), strict=True):
             samples = orders[np.arange(DRAWS), winners]
             expected[size][texts] = counts[paths[:, :1] + samples].mean(axis=1)
-    return expected
+        few = orders[: drawing.orders]
+        spent = np.cumsum(tokens[paths][:, few], axis=2)
+        for lead, (drawn, winners) in _until_settled(answers[:, : len(few)]).items():
+            samples, replayed = few[np.arange(len(few)), winners], by_lead[lead]
+            replayed.calls[texts] = drawn.mean(axis=1)
+            replayed.tokens[texts] = np.take_along_axis(spent, drawn[..., None] - 1, 2).mean((1, 2))
+            replayed.counts[texts] = counts[paths[:, :1] + samples].mean(axis=1)
+    is_top = share == np.repeat(np.maximum.reduceat(share, offsets[:-1]), np.diff(offsets))
+    of_top = np.add.reduceat(counts * is_top[:, None], offsets[:-1])
+    by_lead[EVERY_SAMPLE] = Replayed(
+        calls=np.diff(offsets).astype(np.float64),
+        tokens=np.add.reduceat(tokens, offsets[:-1]),
+        counts=of_top / count_groups(offsets, is_top)[:, None],
+    )
+    return expected, by_lead
+
+
+def _until_settled(answers: Ints) -> dict[int, tuple[Ints, Ints]]:
+    """For each lead, how many samples `adaptive` draws, and where the winner is first drawn.
+
+    Both go by text and order. A round never draws past the sample that settles the vote, so it is
+    enough to ask after each sample whether more are wanted.
+    """
+    *shape, n = answers.shape
+    answers = answers.reshape(-1, n)
+    rows, width = np.arange(len(answers)), int(answers.max()) + 1
+    tally = np.zeros((len(rows), width), np.int32)
+    first_at = np.zeros_like(tally)
+    first, second, winner, settled = np.zeros((4, len(rows)), np.int32)
+    drawn, winners = np.zeros((2, len(LEADS), len(rows)), np.int64)
+    for turn in range(n):
+        answer = answers[rows, turn]
+        tally[rows, answer] = votes = (tally[rows, answer] + 1) * (answer > 0)
+        first_at[rows, answer] = since = np.where(votes == 1, turn, first_at[rows, answer])
+        winner = np.where((votes > first) | ((votes == first) & (since < winner)), since, winner)
+        second = np.where(votes > first, second, np.maximum(second, votes))
+        first = np.maximum(first, votes)
+        wanted = samples_wanted(np.arange(turn + 2.0), n - turn - 1.0, np.array(LEADS)[:, None])
+        now = (wanted == 0).sum(axis=0)[first - second]  # a greater lead is settled later
+        newly = np.flatnonzero(now > settled)
+        for number in range(len(LEADS)):
+            ends = newly[(settled[newly] <= number) & (number < now[newly])]
+            drawn[number, rows[ends]], winners[number, rows[ends]] = turn + 1, winner[ends]
+        settled = np.maximum(settled, now)
+        goes_on = settled < len(LEADS)
+        rows, first, second, winner, settled = (
+            column[goes_on] for column in (rows, first, second, winner, settled)
+        )
+    pairs = zip(drawn.reshape(-1, *shape), winners.reshape(-1, *shape), strict=True)
+    return dict(zip(LEADS, pairs, strict=True))
 
 
 def _winners(answers: Ints, sizes: Sequence[int]) -> Iterator[Ints]:

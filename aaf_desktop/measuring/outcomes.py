@@ -61,10 +61,22 @@ class Ranks(NamedTuple):
     place: Ints
 
 
+class Replayed(NamedTuple):
+    """What a setting spends on each run, and the counts of what is chosen then.
+
+    Tokens are NaN where none are recorded. For samples, all are means over orders of drawing.
+    """
+
+    calls: Floats
+    tokens: Floats
+    counts: Floats
+
+
 class Samples(NamedTuple):
     """Each run's samples, what they lack and have spent, and by k the counts that k would give.
 
     Those are of the best sample, of the vote, and of the highest by each named score.
+    `by_lead` has the vote of samples that are drawn until one answer leads by so many.
     """
 
     drawn: Ints
@@ -75,6 +87,7 @@ class Samples(NamedTuple):
     pass_at: Mapping[int, Floats]
     vote_at: Mapping[int, Floats]
     score_at: Mapping[str, Mapping[int, Floats]]
+    by_lead: Mapping[int, Replayed]
 
 
 class Outcomes(NamedTuple):

@@ -17,6 +17,7 @@ from aaf_desktop.measuring.grading import count_words
 from aaf_desktop.measuring.outcomes import Loss
 from aaf_desktop.measuring.statistics.comparison import Comparison, Estimate
 from aaf_desktop.metrics.metric import Metric, as_mean
+from aaf_desktop.spending.adaptive import is_adaptive
 from aaf_desktop.trees.dataset import Dataset
 from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.trees.gold.references import normalised_value
@@ -153,6 +154,12 @@ def _better_rating(diagnosis: Diagnosis) -> Iterator[str]:
 def _what_the_trees_hold(diagnosis: Diagnosis) -> str:
     metric, lost = diagnosis.criterion.metric, diagnosis.lost
     is_open = Loss.NOT_JUDGED.label in lost
+    if is_adaptive(diagnosis.dataset):
+        bound = "a lower" if metric.higher_is_better else "an upper"
+        best = metric.text(diagnosis.best)
+        return (
+            f"Adaptive keeps its trees narrow, so their best reachable, {best}, is {bound} bound."
+        )
     if diagnosis.best == diagnosis.chosen:
         return f"The {'judged paths' if is_open else 'trees'} hold nothing better."
     sentence = best_reachable_sentence(metric, diagnosis.best, at_least=is_open)

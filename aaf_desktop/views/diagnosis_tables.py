@@ -10,10 +10,12 @@ from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.errors.confusions import find_confusions
 from aaf_desktop.measuring.statistics.comparison import Estimate
 from aaf_desktop.metrics.metric import Metric
+from aaf_desktop.spending.adaptive import is_adaptive
 from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.views.conclusion import conclusion, in_layer, metric_signature
 from aaf_desktop.views.error_summary import confusions_data
 from aaf_desktop.views.sample_curves import draws_table, sample_data
+from aaf_desktop.views.spending import spending_data, spending_table
 
 LOST_TITLE = "Where would another choice have repaired greedy?"
 FIRST_WRONG_TITLE = "Where does greedy first go wrong?"
@@ -97,9 +99,12 @@ def lost_table(diagnosis: Diagnosis) -> Table:
     return _table(diagnosis, "lost", LOST_TITLE, ["Place", "Texts"], rows, note)
 
 
-def curve_table(diagnosis: Diagnosis) -> Table:
-    """What more paths give: samples as they are drawn, and others as they are rated."""
-    return draws_table(diagnosis) if diagnosis.pass_at else _best_at_table(diagnosis)
+def curve_tables(diagnosis: Diagnosis, *, in_full: bool = False) -> list[Table]:
+    """What more samples or calls give. Where there are none to save, what more paths hold."""
+    tables = [draws_table(diagnosis)] if diagnosis.pass_at else []
+    if diagnosis.spending:
+        tables.append(spending_table(diagnosis, diagnosis.spending, in_full=in_full))
+    return tables or [_best_at_table(diagnosis)]
 
 
 def _best_at_table(diagnosis: Diagnosis) -> Table:
@@ -178,7 +183,7 @@ def diagnosis_tables(diagnosis: Diagnosis) -> list[Table]:
         figures_table(diagnosis),
         *([first_wrong_table(diagnosis)] if diagnosis.first_wrong else []),
         lost_table(diagnosis),
-        curve_table(diagnosis),
+        *curve_tables(diagnosis),
         ratings_table(diagnosis),
         *([parts_table(diagnosis)] if diagnosis.by else []),
     ]
@@ -199,7 +204,9 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "on_right_input": {x: stage._asdict() for x, stage in diagnosis.on_right_input.items()}
         or None,
         "best_at": {str(width): figure for width, figure in diagnosis.best_at.items()},
+        "best_is_lower_bound": is_adaptive(dataset),
         **sample_data(diagnosis),
+        **spending_data(diagnosis),
         "ratings": diagnosis.ratings,
         "recommended": better
         and {"rating": better.rating, "held_out": better.gain.after, "gain": better.gain.gain()},

@@ -9,6 +9,7 @@ import numpy as np
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis, TextOutcome
 from aaf_desktop.measuring.errors.mistakes import is_error
+from aaf_desktop.measuring.replay.settings import Setting
 from aaf_desktop.views.system_comparison import SystemComparison
 
 ERRORS, OVERRULED = "Errors", "Overruled"
@@ -79,13 +80,14 @@ def gained_at(diagnosis: Diagnosis, width: int) -> TextList:
     return _counted(diagnosis, f"Better with {width:,} paths than {fewer:,}", gain > 0)
 
 
-def gained_by_drawing(diagnosis: Diagnosis, size: int, fewer: int) -> TextList:
-    """The texts in which the best of `size` samples is better than that of `fewer`, or of none."""
-    outcomes, pass_at = diagnosis.outcomes, diagnosis.outcomes.samples.pass_at
-    if not fewer:
-        return _counted(diagnosis, "Right at once", outcomes.greedy.right)
-    gain = outcomes.gain(pass_at[fewer], pass_at[size])
-    return _counted(diagnosis, f"Better with {size:,} samples than {fewer:,}", gain > 0)
+def changed_by_setting(diagnosis: Diagnosis, setting: Setting) -> TextList:
+    """Where a setting does better or worse than the narrowest; for that, where it is right."""
+    spending = diagnosis.spending
+    assert spending
+    if setting == spending.narrowest:
+        return _counted(diagnosis, "Right at once", diagnosis.outcomes.greedy.right)
+    counts = (spending.replays.settings[x].counts for x in (spending.narrowest, setting))
+    return _counted(diagnosis, f"Changed by {setting.name}", diagnosis.outcomes.gain(*counts) != 0)
 
 
 def changed_by(diagnosis: Diagnosis, rating: str, counts: Floats) -> TextList:

@@ -81,7 +81,7 @@ def test_the_screen_opens_with_the_conclusion_and_the_json_has_its_figures(aaf):
     assert done.out.startswith(
         f"Keeping alternatives raises accuracy in intent from {100 * found['greedy']:.1f} %"
     )
-    assert done.out.count("\n") <= 38
+    assert done.out.count("\n") <= 42
     assert set(found["gain"]) == {"change", "low", "high", "p", "better", "worse"}
     assert (
         found["gain"]["low"]

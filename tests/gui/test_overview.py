@@ -50,7 +50,7 @@ def test_every_bar_and_point_lists_its_texts(window, tmp_path):
     for card, wanted in (
         (overview.help, [["fixed", "t10", "t9"], ["spoilt", "t10", "t9"], ["spoilt", "t10"]]),
         (overview.lost, [["fixed"], ["t10"], ["t9"]]),
-        (overview.widths, [["fixed", "fine"], ["spoilt", "t10"]]),
+        (overview.spending, [["spoilt", "fine"], ["fixed", "spoilt"], ["fixed", "spoilt"]]),
     ):
         for mark, ids in zip(card.chart.buttons, wanted, strict=True):
             click(mark)

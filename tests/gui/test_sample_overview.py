@@ -28,19 +28,18 @@ def test_dropped_samples_need_one_enter(window, reference, files, figures, pass_
     drop(window, *(reference / "samples" / file for file in files))
     overview = import_by_enter(window)
     assert [mark.text for mark in overview.help.chart.marks][:3] == figures
-    assert overview.widths.draws.isVisible() == bool(pass_at_1)
+    card = overview.spending
+    assert (card.chart.isVisible(), card.bound.isVisible()) == (bool(pass_at_1), not pass_at_1)
     if pass_at_1:
-        assert overview.widths.draws.marks[0].text.startswith(f"pass@k {pass_at_1},")
+        assert (card.chart.marks[0].name, card.chart.marks[0].text) == ("samples 1", pass_at_1)
 
 
-def test_the_start_pages_sample_shows_three_curves_that_lead_to_texts(window):
+def test_the_start_pages_sample_shows_what_more_samples_reach_and_leads_to_texts(window):
     samples = window.pages.start_page.samples
     click_item(samples, samples.model().index(2, 0))
-    curves = import_by_enter(window).widths.draws
-    assert [(line.name, line.text) for line in curves.lines] == [
-        ("pass@k", "93.3"),
-        ("Vote of k", "66.7"),
-        ("Best by mean_logprob", "70.0"),
-    ]
-    click(curves.buttons[0])
+    chart = import_by_enter(window).spending.chart
+    names = [mark.name for mark in chart.marks]
+    assert {"samples 1", "adaptive", "full"} <= set(names)
+    assert round(chart.points[names.index("full")].bound, 1) == 93.3
+    click(chart.buttons[0])
     assert len(listed(window)) == 29

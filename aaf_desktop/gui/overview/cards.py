@@ -1,25 +1,22 @@
-"""The Overview's four cards for data with gold. Each answers one question."""
+"""The Overview's cards. Each answers one question."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtWidgets import QFrame, QWidget
 
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.choosers.group_chooser import GroupChooser
 from aaf_desktop.gui.overview.chart import ChartMark
-from aaf_desktop.gui.overview.charts import BarChart, CurveChart, IntervalChart, RatingsChart
-from aaf_desktop.gui.overview.curves import ChartLine, CurvesChart
+from aaf_desktop.gui.overview.charts import BarChart, IntervalChart, RatingsChart
 from aaf_desktop.gui.parts.widgets import Item, button, column, label, panel, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.views import text_lists
 from aaf_desktop.views.conclusion import in_layer
 from aaf_desktop.views.diagnosis_tables import (
-    BEST_AT_TITLE,
     FIRST_WRONG_TITLE,
     LOST_TITLE,
     estimate_number,
@@ -27,7 +24,6 @@ from aaf_desktop.views.diagnosis_tables import (
     path_names,
     place_title,
 )
-from aaf_desktop.views.sample_curves import DRAWS_TITLE, Curve, sample_curves
 from aaf_desktop.views.text_lists import TextList
 from aaf_desktop.window_state.findings import Findings
 
@@ -140,60 +136,6 @@ def _on_right_input(diagnosis: Diagnosis) -> str:
     stages = diagnosis.on_right_input.items()
     shares = [f"{name} {100 * x.right / x.texts:.1f} %" for name, x in stages if x.texts]
     return f"Right on right input: {', '.join(shares)}."
-
-
-class WidthCard(Card):
-    def __init__(self, workspace: Workspace) -> None:
-        self.chart = CurveChart("The best among the first paths")
-        self.draws = CurvesChart("What more samples give")
-        both = panel(column(self.chart, self.draws, margin=0))
-        super().__init__(workspace, BEST_AT_TITLE, both)
-
-    def show_findings(self, findings: Findings) -> None:
-        curves = sample_curves(findings.diagnosis)
-        self.title.setText(DRAWS_TITLE if curves else BEST_AT_TITLE)
-        self.chart.setVisible(not curves)
-        self.draws.setVisible(bool(curves))
-        if curves:
-            self._show_draws(findings.diagnosis, curves)
-        else:
-            self._show_best_at(findings.diagnosis)
-
-    def _show_draws(self, diagnosis: Diagnosis, curves: list[Curve]) -> None:
-        metric, sizes = diagnosis.criterion.metric, list(curves[0].figures)
-        number, times = metric.number, metric.shown_times
-        self.draws.axis_title = "k, the samples drawn"
-        self.draws.lines = [
-            ChartLine(name, [x * times for x in figures.values()], number(figures[sizes[-1]]))
-            for name, figures in curves
-        ]
-        self.draws.show_marks(
-            [
-                ChartMark(
-                    f"{size:,}",
-                    curves[0].figures[size],
-                    ", ".join(f"{name} {number(figures[size])}" for name, figures in curves),
-                    self.lister(text_lists.gained_by_drawing, diagnosis, size, fewer),
-                    "Lists the texts that gain from drawing this many samples.",
-                )
-                for fewer, size in pairwise([0, *sizes])
-            ]
-        )
-
-    def _show_best_at(self, diagnosis: Diagnosis) -> None:
-        self.chart.axis_title = f"paths kept, in the order of {diagnosis.rating}"
-        self.chart.show_marks(
-            [
-                ChartMark(
-                    f"{width:,}",
-                    figure,
-                    diagnosis.criterion.metric.number(figure),
-                    self.lister(text_lists.gained_at, diagnosis, width),
-                    "Lists the texts that gain from keeping this many paths.",
-                )
-                for width, figure in diagnosis.best_at.items()
-            ]
-        )
 
 
 class RatingsCard(Card):

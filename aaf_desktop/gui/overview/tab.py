@@ -16,8 +16,8 @@ from aaf_desktop.gui.overview.cards import (
     LostCard,
     OverruledCard,
     RatingsCard,
-    WidthCard,
 )
+from aaf_desktop.gui.overview.spending_card import SpendingCard
 from aaf_desktop.gui.parts.table_view import TableView
 from aaf_desktop.gui.parts.widgets import button, column, label, panel, row, unbroken
 from aaf_desktop.gui.workspace import Workspace
@@ -56,14 +56,14 @@ class OverviewTab(QScrollArea):
 
         self.learn = button("Learn a rating…", commands.learn_rating, primary=True)
         self.help, self.lost = HelpCard(workspace), LostCard(workspace)
-        self.widths, self.ratings = WidthCard(workspace), RatingsCard(workspace, self.learn)
+        self.spending, self.ratings = SpendingCard(workspace), RatingsCard(workspace, self.learn)
         self.overruled = OverruledCard(workspace)
         self.get_gold = Card(workspace, "Which is right? Add gold.", _ways_to_gold(commands))
         self.gains_table = TableView("Gains in precision")
         self.gains_table.setProperty("role", "bare")
         self.gains_table.setMinimumHeight(10 * self.fontMetrics().height())
         self.gains = Card(workspace, "What does each rating gain over greedy?", self.gains_table)
-        self._with_gold = (self.help, self.lost, self.widths, self.ratings)
+        self._with_gold = (self.help, self.lost, self.spending, self.ratings)
         self._cards: list[Card] = []
         self._grid, self._columns = QGridLayout(), 0
         self._grid.setSpacing(8)

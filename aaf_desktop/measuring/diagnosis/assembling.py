@@ -13,9 +13,10 @@ from aaf_desktop.measuring.defaults import judged_depths, metric_for
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.diagnosis.luck import best_by_luck
 from aaf_desktop.measuring.diagnosis.short_studies import GAIN_CRITERION, measure_gains
-from aaf_desktop.measuring.draws import Drawing, draw_sizes
+from aaf_desktop.measuring.draws import drawing_for
 from aaf_desktop.measuring.gaps import limiting_coverage
 from aaf_desktop.measuring.measure import measure
+from aaf_desktop.measuring.replay.replaying import Replayer
 from aaf_desktop.measuring.statistics.grouping import find_grouping
 from aaf_desktop.measuring.text_columns import texts_by_value
 from aaf_desktop.metrics.criterion import Criterion
@@ -56,13 +57,13 @@ def diagnose_dataset(
             gains = gains.in_layer(criterion.layer_name(dataset))
         outcomes = measure(dataset, replace(GAIN_CRITERION, depth=criterion.depth), compared[:1])
         return Diagnosis(outcomes, np.zeros(len(dataset), bool), grouping, gains=gains, seed=seed)
-    most = max(dataset.path_counts)
+    most, drawing = max(dataset.path_counts), drawing_for(dataset, seed)
     outcomes = measure(
         dataset,
         criterion,
         compared,
         widths=[*(width for width in _WIDTHS if width < most), most],
-        drawing=Drawing(draw_sizes(dataset), seed),
+        drawing=drawing,
         earlier=earlier.outcomes if earlier else None,
         progress=progress,
     )
@@ -88,4 +89,5 @@ def diagnose_dataset(
         best_by_luck=best_by_luck(dataset, criterion),
         by=by,
         seed=seed,
+        replayer=Replayer(outcomes, seed, drawing.orders),
     )

@@ -16,6 +16,8 @@ from aaf_desktop.basics.words import natural_key
 from aaf_desktop.files.tables.frames import FrameLibrary
 from aaf_desktop.measuring.diagnosis.short_studies import Gains
 from aaf_desktop.measuring.outcomes import Loss, Outcomes, Picks, only_rows, with_rows
+from aaf_desktop.measuring.replay.advice import Spending
+from aaf_desktop.measuring.replay.replaying import Replayer
 from aaf_desktop.measuring.statistics.comparison import (
     Comparison,
     Estimate,
@@ -104,6 +106,7 @@ class Diagnosis:
     gains: Gains | None = None
     by: str | None = None
     seed: int = 0
+    replayer: Replayer | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -303,6 +306,13 @@ class Diagnosis:
     def score_at(self) -> dict[str, dict[int, float]]:
         """For each named score, the sample that it rates highest among k."""
         return {name: self._curve(x) for name, x in self.outcomes.samples.score_at.items()}
+
+    @cached_property
+    def spending(self) -> Spending | None:
+        """What other settings would spend and keep. None where there are no calls to save."""
+        replays = self.replayer.replays() if self.replayer and self.has_figures else None
+        metric, groups = self.criterion.metric, self.grouping.numbers
+        return Spending(replays, metric, self.counted, groups, self.seed) if replays else None
 
     @cached_property
     def sample_totals(self) -> SampleTotals:

@@ -110,10 +110,10 @@ def compare_counts(
     old, new = metric.figure_over(before), metric.figure_over(after)
     change = 0.0 if abs(new - old) < _ROUNDING else new - old
     gains = _cleaned(metric.merits(after) - metric.merits(before))
-    # Swapping one text's two results moves the change by about this much.
-    slope = _slope(metric, (before + after).sum(axis=0) / 2)
-    swaps = _cleaned((after - before) @ slope * len(before))
-    low, high = _change_interval(_per_text(metric, before), _per_text(metric, after), swaps, groups)
+    swaps, (low, high) = (
+        _swaps(metric, before, after),
+        change_interval(metric, before, after, groups),
+    )
     span = metric.limits[1] - metric.limits[0]
     low, high = np.clip([low, high], [-span, change], [change, span]).tolist()
     by_group = _cleaned(np.bincount(groups, swaps).astype(np.float64))
@@ -189,13 +189,24 @@ def _cleaned(changes: Floats) -> Floats:
     return np.where(np.abs(changes) < _ROUNDING, 0.0, changes)
 
 
-def _change_interval(
-    before: Floats, after: Floats, swaps: Floats, groups: Ints
+def _swaps(metric: Metric, before: Floats, after: Floats) -> Floats:
+    """Swapping one text's two results moves the change by about this much."""
+    slope = _slope(metric, (before + after).sum(axis=0) / 2)
+    return _cleaned((after - before) @ slope * len(before))
+
+
+def change_interval(
+    metric: Metric, before: Floats, after: Floats, groups: Ints
 ) -> tuple[float, float]:
     """Where few texts differ, they hide how much others could. So, as Agresti and Min do for
     right and wrong, half a text is added that gains, half a one that loses, and one that ties.
     They gain and lose as much as any text does, which also makes up for skewed changes."""
-    differing = swaps[swaps != 0]
+    swaps = _swaps(metric, before, after)
+    before, after, differing = (
+        _per_text(metric, before),
+        _per_text(metric, after),
+        swaps[swaps != 0],
+    )
     if len(differing):
         size = float(np.abs(differing).max())
     else:

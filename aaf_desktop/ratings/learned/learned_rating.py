@@ -21,11 +21,15 @@ from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE, feature
 from aaf_desktop.ratings.learned.scoring import LayerWeights, ScoredNode, TextFeatures
 from aaf_desktop.ratings.rating import Rating, shares_per_layer
 from aaf_desktop.ratings.rating_catalog import rating_from_spec, rating_spec
+from aaf_desktop.ratings.step_ratings import Joint
 from aaf_desktop.trees.dataset import Block
 from aaf_desktop.trees.nodes import Ending, Trees
 
 MOST_LAYERS = 8
 """With weights of their own. Deeper ones share the last of them, as a search's steps do."""
+
+SIGNS = ("constant", "other answers", "open branches", "next branch", "calls")
+"""What a guide's doubt goes by."""
 
 _log = logging.getLogger(__name__)
 
@@ -46,6 +50,20 @@ def measure_names(layer: LayerWeights) -> list[str]:
     return list(TextFeatures([layer], "", [ScoredNode(-1, 0, "", {})], [0]).measures(0))
 
 
+@dataclass(frozen=True)
+class Guide:
+    """How `adaptive` spends under a learned rating.
+
+    `order` rates the branches that wait for the last layer's call. `doubt` has the weights of a
+    logistic model of whether more calls would change the choice. Exploring goes on while that is
+    more probable than the `threshold`.
+    """
+
+    order: list[LayerWeights]
+    doubt: dict[str, float]
+    threshold: float
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class LearnedRating:
     """A weighted sum of the features of a path's nodes, as `learn` finds it.
@@ -61,6 +79,7 @@ class LearnedRating:
     summary: Sequence[str] = ()
     plain: Rating | None = None
     is_fold: bool = False
+    guide: Guide | None = None
 
     def __repr__(self) -> str:
         return f"<LearnedRating {self.name!r}: {self.description}>"
@@ -70,6 +89,12 @@ class LearnedRating:
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    @property
+    def built_in(self) -> Rating | None:
+        """The rating that it is the same as, where nothing was learnt."""
+        is_joint = all(x["measures"] == {CONFIDENCE: 1} and not x["words"] for x in self.layers)
+        return self.plain or (Joint() if is_joint else None)
 
     def rate(self, block: Block) -> Floats:
         if self.plain:
@@ -166,6 +191,7 @@ class LearnedRating:
             "summary": list(self.summary),
             "plain": self.plain and rating_spec(self.plain),
             "layers": list(self.layers),
+            **({"guide": vars(self.guide)} if self.guide else {}),
         }
 
 
@@ -176,6 +202,7 @@ class _StoredRating:
     description: str = "A learned rating."
     summary: tuple[str, ...] = ()
     plain: Any = None
+    guide: Guide | None = None
 
 
 def learned_from_spec(spec: Mapping[str, Any], *, is_fold: bool = False) -> LearnedRating:
@@ -184,8 +211,18 @@ def learned_from_spec(spec: Mapping[str, Any], *, is_fold: bool = False) -> Lear
         raise AafError('a learned rating needs "layers"')
     for layer in stored.layers:
         _check_layer(layer)
+    if stored.guide:
+        _check_guide(stored.guide, len(stored.layers))
     plain = None if stored.plain is None else rating_from_spec(stored.plain)
     return LearnedRating(**vars(replace(stored, plain=plain)), is_fold=is_fold)
+
+
+def _check_guide(guide: Guide, layers: int) -> None:
+    has_weights = guide.doubt.keys() == set(SIGNS) and all(map(math.isfinite, guide.doubt.values()))
+    if not (has_weights and 0 <= guide.threshold < 1 and 0 < len(guide.order) == layers - 1):
+        raise AafError('the "guide" is damaged', remedy="Learn the rating again.")
+    for layer in guide.order:
+        _check_layer(layer)
 
 
 def _check_layer(layer: LayerWeights) -> None:

@@ -10,10 +10,12 @@ import numpy as np
 
 from aaf_desktop.basics.words import shorten
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.measuring.replay.advice import Spending
 from aaf_desktop.views.diagnosis_tables import estimate_number
 from aaf_desktop.views.plots.panels import is_narrow, legend
 from aaf_desktop.views.plots.style import Inches, Palette
 from aaf_desktop.views.sample_curves import sample_curves
+from aaf_desktop.views.spending import spending_curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +35,8 @@ def diagnosis_figure(diagnosis: Diagnosis, figure: Figure, palette: Palette) -> 
         panels.append(("Another choice repairs in", partial(_places, diagnosis.lost)))
     if len(diagnosis.pass_at) > 1:
         panels.append(("With k samples", _draws))
+    elif diagnosis.spending:
+        panels.append(("What spending buys", partial(_spending, diagnosis.spending)))
     elif len(diagnosis.best_at) > 1:
         panels.append(("Upper bound for k paths", _best_at))
     for number, (title, fill) in enumerate(panels):
@@ -100,7 +104,26 @@ def _draws(diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
             markersize=4,
             label=shorten(name, 24),
         )
+    if diagnosis.spending:
+        adaptive = spending_curves(diagnosis.spending).adaptive
+        _adaptive([x.calls for x in adaptive], [x.chosen * times for x in adaptive], axes, palette)
     _finish_curves(diagnosis, axes, list(curves[0].figures), "k")
+
+
+def _spending(spending: Spending, diagnosis: Diagnosis, axes: Axes, palette: Palette) -> None:
+    fixed, adaptive, amounts, unit = spending_curves(spending)
+    times, spent = spending.metric.shown_times, [amounts[x.setting] for x in fixed]
+    best, chosen = [x.best * times for x in fixed], [x.chosen * times for x in fixed]
+    axes.plot(spent, best, ":", color=palette.colour(2), label="Upper bound")
+    axes.plot(spent, chosen, "s-", color=palette.colour(1), markersize=4, label="Fixed setting")
+    figures = [x.chosen * times for x in adaptive]
+    _adaptive([amounts[x.setting] for x in adaptive], figures, axes, palette)
+    _finish_curves(diagnosis, axes, sorted(set(map(round, spent))), f"{unit.capitalize()} per text")
+
+
+def _adaptive(spent: list[float], figures: list[float], axes: Axes, palette: Palette) -> None:
+    if spent:
+        axes.plot(spent, figures, "*", color=palette.colour(4), markersize=7, label="Adaptive")
 
 
 def _finish_curves(diagnosis: Diagnosis, axes: Axes, widths: list[int], title: str) -> None:

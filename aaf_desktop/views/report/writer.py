@@ -20,7 +20,7 @@ from aaf_desktop.measuring.evaluation.pipelines import Evaluation
 from aaf_desktop.trees.gold.judgments import Judgments
 from aaf_desktop.views.conclusion import cautions, conclusion, in_layer, inferred_scales
 from aaf_desktop.views.diagnosis_tables import (
-    curve_table,
+    curve_tables,
     first_wrong_table,
     lost_table,
     ratings_table,
@@ -121,7 +121,8 @@ class Report:
         if diagnosis.first_wrong:
             self._add_table("Diagnosis", first_wrong_table(diagnosis))
         self._add_table("Diagnosis", lost_table(diagnosis))
-        self._add_table("Diagnosis", curve_table(diagnosis))
+        for table in curve_tables(diagnosis, in_full=True):
+            self._add_table("Diagnosis", table)
         self._add_table("Diagnosis", ratings_table(diagnosis, shown=None))
 
     def add_gains(self, gains: Gains, gold: Judgments) -> None:

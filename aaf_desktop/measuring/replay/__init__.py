@@ -1,0 +1,1 @@
+"""Replaying recorded trees under other settings, and what those spend and keep."""
