@@ -59,13 +59,38 @@ def compare(
 ) -> SystemComparison:
     """Compare what two systems choose, text by text.
 
-    >>> print(compare("bm25.run", "rerank.run", references="qrels.txt", metric="ndcg@10"))
+    Without `references` or `gold`, both are measured against the gold that either holds, A's first.
 
-    Either may be a file of `id words` lines.
-    Each chooses by its own rating, unless `ratings` names one for both, or a pair for A and B.
-    Without `references` or `gold`, both are measured against the gold that either holds, A's
-    first. A text that only one has counts as wrong for the other, unless they are compared on
-    the `shared_only`.
+    Args:
+        a: The first system: what `diagnose` takes as data, or a file of `id words` lines.
+        b: The second system. The gain is from A to B.
+        references: The right values, in place of the data's own gold: a file or several, a data
+            frame, a series, rows, or a dict from id to one or several values.
+        gold: Judgments in place of references: their file, a data frame, rows, or a data set whose
+            gold is meant.
+        answer: The part of a value that is compared and voted on: "boxed", "last-number", "letter",
+            "math", "whole", "regex:PATTERN" or "module:function". By default, what the data shows.
+        layer: The layer to judge, by its name or its number from 0. By default, each path's last
+            node.
+        metric: A name such as "accuracy", "wer", "bleu" or "ndcg@10", or a function of your own. By
+            default, the usual one for such data.
+        ratings: One rating for both, or a pair for A and B. By default, each chooses by its own.
+        group: The column whose equal values belong together in intervals, tests and folds, or
+            "none". By default, a column such as "speaker".
+        shared_only: Leave out a text that only one has. By default, it counts as wrong for the
+            other.
+        normalise: Compare without case and punctuation.
+        mapping: What "rather correct" and "rather wrong" count for: nothing ("strict"), as much as
+            the sure classes ("lenient"), or "half".
+        reference_columns: For a layer, the column that holds its references, as in {"speech":
+            "said"}.
+        names: What the conclusion calls the two. By default, their files' names.
+        seed: For resampling and folds.
+        progress: Called with a message, the steps done and their total.
+
+    >>> comparison = aaf.compare(data, data, ratings=("JOINT", "LAST"))
+    >>> comparison.a, comparison.b, round(comparison.gain.p, 2)
+    (0.755, 0.78, 0.44)
     """
     if isinstance(references, Iterator):  # both systems need them
         references = list(references)

@@ -46,15 +46,40 @@ def diagnose(
 ) -> Diagnosis:
     """Say whether alternatives help, which layer loses the answer, and which rating to use.
 
-    >>> print(diagnose("espnet/logdir", references="references.txt", metric="wer"))
+    Args:
+        data: A data set, runs, a data frame, rows, or a path that `open_dataset` takes.
+        references: The right values, in place of the data's own gold: a file or several, a data
+            frame, a series, rows, or a dict from id to one or several values.
+        gold: Judgments in place of references: their file, a data frame, rows, or a data set whose
+            gold is meant.
+        answer: The part of a value that is compared and voted on: "boxed", "last-number", "letter",
+            "math", "whole", "regex:PATTERN" or "module:function". By default, what the data shows.
+        layer: The layer to judge, by its name or its number from 0. By default, each path's last
+            node.
+        metric: A name such as "accuracy", "wer", "bleu" or "ndcg@10", or a function of your own. By
+            default, the usual one for such data.
+        rating: What chooses a path: a name, a file, what `learn` returns, or a function from a run
+            to a number per path. By default, the runs' own.
+        by: Also give the figures for each value of this column, or of tag, text, length or
+            reference.
+        group: The column whose equal values belong together in intervals, tests and folds, or
+            "none". By default, a column such as "speaker".
+        where: Only the texts with these values, as in {"speaker": "1688", "tag": ["noise", "cut
+            off"]}.
+        normalise: Compare without case and punctuation.
+        strategy: Whose runs to take, where a text was explored in several ways.
+        mapping: What "rather correct" and "rather wrong" count for: nothing ("strict"), as much as
+            the sure classes ("lenient"), or "half".
+        reference_columns: For a layer, the column that holds its references, as in {"speech":
+            "said"}.
+        seed: For resampling and folds.
+        progress: Called with a message, the steps done and their total.
 
-    `data` is a data set, runs, or a path that `open_dataset` takes. Without `references` or `gold`,
-    the data's own gold is used. The default `layer` is each path's last node, and the default
-    `metric` the field's. `group` names a column whose equal values belong together, as one
-    speaker's texts do, or "none". Gold from a short study gives only `gain`; the other figures
-    are then NaN. `where={"speaker": "1688", "tag": ["noise", "cut off"]}` takes only such texts.
-
-    `answer` is the rule that takes the answer out of a worked solution, such as "boxed".
+    >>> diagnosis = aaf.diagnose(data, layer="intent")
+    >>> diagnosis.greedy, diagnosis.chosen, diagnosis.best
+    (0.715, 0.755, 0.97)
+    >>> print(diagnosis)
+    Keeping alternatives raises accuracy in intent from 71.5 % to 75.5 %. ...
     """
     opened = open_dataset(data, answer=answer, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)

@@ -23,6 +23,7 @@ from aaf_desktop.exploring.batches.tasks import FinishedText
 from aaf_desktop.exploring.calls.call_settings import CallSettings
 from aaf_desktop.exploring.pipeline import GivenPipeline, as_pipeline
 from aaf_desktop.exploring.plan import Plan, as_plan
+from aaf_desktop.files.tables.frames import GivenTable, is_frame, is_series
 from aaf_desktop.sources.texts_to_explore import Text, read_texts
 from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.stores.store import checked_store, names_dataset_file
@@ -33,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 
 def explore_many(
-    texts: Iterable[str] | Mapping[Any, str] | PathLike,
+    texts: Iterable[str] | Mapping[Any, str] | GivenTable,
     pipeline: GivenPipeline,
     plan: Plan | str | None = None,
     *,
@@ -46,7 +47,31 @@ def explore_many(
     fresh: bool = False,
     progress: Progress = quiet,
 ) -> Dataset:
-    """Explore many texts into a data set, in their order."""
+    """Explore many texts into a `Dataset`, in their order.
+
+    Args:
+        texts: A list of strings, a dict from id to text, or a table of id and text: a file, a data
+            frame, a series or rows.
+        pipeline: A `Pipeline`, an agent, or a list of agents.
+        plan: A `Plan`, or the name of its preset.
+        concurrency: How many calls of agents may be under way at once.
+        cache: A folder in which the agents' answers are kept, True for the usual one, or False
+            for none. By default, only chat steps and agents that ask for it are cached.
+        output: A folder or a `*.aafset` that gets each run as it ends. A second call goes on where
+            the first stopped.
+        retries: How often a call that fails is tried again. By default, as its agent says.
+        max_calls: The most calls to make.
+        max_tokens: The most tokens to spend.
+        fresh: Explore the texts in `output` again, and ask the agents anew.
+        progress: Called with a message, the steps done and their total.
+
+    >>> @aaf.agent(scale="probability")
+    ... def speech(text):
+    ...     return {text: 0.6, text.replace("jazz", "chess"): 0.4}
+    >>> explored = aaf.explore_many({"a": "play jazz", "b": "stop"}, speech)
+    >>> [run.path_count for run in explored]
+    [2, 1]
+    """
     target = None if output is None else Path(output)
     if target and names_dataset_file(target):
         checked_store(target, [], force=False)
@@ -75,8 +100,12 @@ def _as_texts(given: Any) -> list[Text]:
         texts = [Text(str(text_id), _words(text)) for text_id, text in given.items()]
         if len(dict(texts)) < len(texts):
             raise AafError("two of the ids read the same")
-    elif isinstance(given, str | os.PathLike):
-        texts = read_texts(Path(given))
+    elif isinstance(given, str | os.PathLike) or is_frame(given):
+        texts = read_texts(given)
+        if is_series(given) and all(text.id == text_id_for(text.text) for text in texts):
+            return _as_texts(list(given))
+    elif (given := list(given)) and isinstance(given[0], Mapping):
+        texts = read_texts(given)
     else:
         texts, taken, seen = [], set[str](), Counter[str]()
         for words in map(_words, given):

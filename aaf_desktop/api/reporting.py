@@ -44,15 +44,34 @@ def write_report(
     force: bool = False,
     progress: Progress = quiet,
 ) -> Path:
-    """Evaluate a data set, runs, or what `open_dataset` takes, and return the report's page.
+    """Write the whole evaluation as one HTML page, plots and tables, and return the page's path.
 
-    >>> write_report("lists.csv", "report", references="references.csv", metric="wer")
+    Args:
+        runs: A data set, runs, a data frame, rows, or a path that `open_dataset` takes.
+        folder: Where it goes. An earlier report there is replaced.
+        gold: Judgments in place of references: their file, a data frame, rows, or a data set whose
+            gold is meant.
+        references: The right values, in place of the data's own gold: a file or several, a data
+            frame, a series, rows, or a dict from id to one or several values.
+        layer: The layer to judge, by its name or its number from 0. By default, each path's last
+            node.
+        metric: As in `diagnose`. Where the data has no usual one, the parts after the diagnosis
+            take precision, recall and F1.
+        group: The column whose equal values belong together in intervals, tests and folds, or
+            "none". By default, a column such as "speaker".
+        normalise: Compare without case and punctuation.
+        mapping: What "rather correct" and "rather wrong" count for: nothing ("strict"), as much as
+            the sure classes ("lenient"), or "half".
+        undefined: Whether an undefined figure is averaged as "zero", or left out ("skip").
+        ratings: Further ratings to test against greedy, beside the runs' own, or "all".
+        strategies: Test only these strategies against greedy. By default, all.
+        over: Whether ratings look at a path's "selected" hypotheses, or at all that were "offered".
+        seed: For resampling and folds.
+        force: Also replace other files that have the same names.
+        progress: Called with a message, the steps done and their total.
 
-    Without `gold` or `references`, the data's own gold is used. Without a `metric`, all parts take
-    the field's; where there is none, those after the diagnosis take precision, recall and F1. The
-    `ratings`, and always the runs' own, are tested against greedy under the `strategies`, by
-    default all. An earlier report in `folder` is replaced, and other files of the same names only
-    with `force`.
+    >>> aaf.write_report(data, "report", metric="accuracy").name
+    'report.html'
     """
     folder = Path(folder)
     check_outputs([(folder, FOLDER), (folder / PAGE, REPORT_PAGE)], force=force)

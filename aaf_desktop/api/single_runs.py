@@ -19,12 +19,16 @@ from aaf_desktop.views.tree.path_lists import RatedPath, paths_best_first
 def rated_paths(
     run: Run | PathLike, rating: GivenRating | None = None, top: int | None = None
 ) -> Iterator[RatedPath]:
-    """The `top` paths, best first, under a rating or else the run's own.
+    """A run's paths, best first. Each has its `rank` from 1, its `rating` and its `result`.
 
-    >>> next(rated_paths(run, "LAST")).result
-    [['play chess'], ['start a game']]
+    Args:
+        run: A run, or its file.
+        rating: As in `diagnose`. By default, the run's own.
+        top: How many paths. By default, all.
 
-    The rating is a name, a file, a `Rating`, or a function that gives a number for each path.
+    >>> best = next(aaf.rated_paths(data["c011"], "JOINT"))
+    >>> best.rank, best.result
+    (1, [['i need some light in the shed'], ['lights_on']])
     """
     run = as_run(run)
     return paths_best_first(
@@ -35,12 +39,18 @@ def rated_paths(
 def score_run(
     run: Run | PathLike, gold: Dataset | GivenGold, mapping: str = "strict"
 ) -> list[LayerScores]:
-    """Score every path in every layer: against a data set's gold, judgments, or their file.
+    """Score every path of a run. The result has an item per layer, whose `of` takes a path.
 
-    >>> score_run(run, data)[-1].of(0)
-    Score(precision=1.0, recall=0.5, f1=0.6666666666666666)
+    Past its leaf, a short path finds nothing.
 
-    `mapping` is "strict", "lenient" or "half". Past its leaf, a short path finds nothing.
+    Args:
+        run: A run, or its file.
+        gold: A data set whose gold is meant, or judgments: their file, a data frame or rows.
+        mapping: What "rather correct" and "rather wrong" count for: nothing ("strict"), as much as
+            the sure classes ("lenient"), or "half".
+
+    >>> aaf.score_run(data["c001"], data)[-1].of(0)
+    Score(precision=1.0, recall=1.0, f1=1.0)
     """
     run = as_run(run)
     if isinstance(gold, Judgments):

@@ -9,7 +9,17 @@ from contextlib import contextmanager
 
 
 class AafError(Exception):
-    """Names the file, the place in it, the cause and the remedy, on one line."""
+    """Bad input, or anything else that the user can put right. Its message is one line.
+
+    Args:
+        cause: What is wrong.
+        file: The file in which it is.
+        place: Where in that file.
+        remedy: What to do, as a sentence.
+
+    >>> print(aaf.AafError("the score is missing", file="a.txt", place="line 3", remedy="Add it."))
+    a.txt, line 3: the score is missing. Add it.
+    """
 
     def __init__(
         self,

@@ -63,7 +63,17 @@ class Agent(Protocol):
 
 @dataclass(frozen=True)
 class NoHypotheses:
-    """An empty result, with the reason that the user is shown."""
+    """What an agent returns when it has nothing to offer.
+
+    Args:
+        reason: What the user is shown.
+
+    >>> @aaf.agent
+    ... def intent(text):
+    ...     return aaf.NoHypotheses("too short")
+    >>> aaf.explore("a", intent).paths[0].entries[0].note
+    'too short'
+    """
 
     reason: str
 
@@ -118,8 +128,31 @@ def agent(
 ) -> Any:
     """Make a function an agent; use it as `@agent` or `@agent(...)`.
 
-    By default it provides its own name, and requires its positional parameters that have no
-    default. Its other parameters can be set in a pipeline file.
+    It may be `async`. It returns a dict from value to confidence, hypotheses, sets of them, or
+    `NoHypotheses`. Its parameters with a default can be set in a pipeline file.
+
+    Args:
+        function: What is decorated.
+        provides: The name by which later agents ask for its result. By default, the function's.
+        requires: What it is given, in this order: "text", or what other agents provide. By default,
+            its positional parameters that have no default.
+        name: Its layer's name. By default, the function's.
+        plain: Hand the result on as it is, without branching.
+        mode: "written" or "spoken", if it works on only one kind of input.
+        scale: What its confidences are: "probability", "log-probability" or "cost".
+        samples: Call it so often on each branch, for one hypothesis each. It gets `sample` and
+            `seed` if it has such parameters.
+        repeat: Call it again on each branch until a hypothesis is `final`, for at most so many
+            steps. It can require `steps`, the values so far.
+        study_question: What a study asks about its hypotheses, with "{word}" for a set's word, or a
+            question for each name of its sets.
+        study_labels: For a value, the words that participants see instead.
+
+    >>> @aaf.agent(samples=3)
+    ... def guess(text, sample):
+    ...     return "yes" if sample else "no"
+    >>> next(aaf.rated_paths(aaf.explore("Is it?", guess))).result
+    [['yes']]
     """
 
     for key, count in (("samples", samples), ("repeat", repeat)):

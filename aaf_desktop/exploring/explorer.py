@@ -63,12 +63,26 @@ def explore(
     max_tokens: int | None = None,
     progress: Progress = quiet,
 ) -> Run:
-    """Explore one text with a pipeline, or with one or several agents.
+    """Explore one text, and return its `Run`.
 
-    >>> explore("play jazz", [speech, intent], "full").path_count
-    4
+    Args:
+        text: What the first agent is given.
+        pipeline: A `Pipeline`, an agent, or a list of agents.
+        plan: A `Plan`, or the name of its preset.
+        text_id: The run's id. By default, one is made from the words.
+        concurrency: How many calls of agents may be under way at once.
+        cache: A folder in which the agents' answers are kept, True for the usual one, or False
+            for none. By default, only chat steps and agents that ask for it are cached.
+        retries: How often a call that fails is tried again. By default, as its agent says.
+        max_calls: The most calls to make.
+        max_tokens: The most tokens to spend.
+        progress: Called with a message, the steps done and their total.
 
-    The plan may be a preset's name; by default, see `Plan`.
+    >>> @aaf.agent(scale="probability")
+    ... def speech(text):
+    ...     return {text: 0.6, text.replace("jazz", "chess"): 0.4}
+    >>> [path.result for path in aaf.explore("play jazz", [speech], "full").paths]
+    [[['play jazz']], [['play chess']]]
     """
     agents = as_pipeline(pipeline)
     calls = CallSettings(concurrency, cache, retries, max_calls, max_tokens)

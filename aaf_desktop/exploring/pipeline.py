@@ -44,10 +44,25 @@ class PipelineSource(Protocol):
 class Pipeline:
     """Agents, put in order and checked before anything runs.
 
-    `strategies` (by agent name) hold where the user chooses no preset. `rating` becomes the
-    runs' default. `answer` is the rule that finds a result's answer, by its name or as a function.
-    `model` and `options` are recorded in the runs. `gold` gives the verdicts for
-    a finished run, where the pipeline's data knows the answers.
+    Args:
+        agents: In any order: what each requires settles it.
+        name: What the runs call their pipeline.
+        strategies: For an agent's name, the strategy that holds where no preset is chosen.
+        rating: The runs' default rating, in any form that `diagnose` takes.
+        answer: The rule that finds a result's answer: a name that `diagnose` takes, or a function
+            of the value.
+        model: The model's name, which the runs record.
+        options: Further settings, which the runs record.
+        gold: Gives the verdicts for a finished run, where the pipeline's data knows the answers.
+
+    >>> @aaf.agent(scale="probability")
+    ... def speech(text):
+    ...     return {text: 0.6, text.replace("jazz", "chess"): 0.4}
+    >>> @aaf.agent
+    ... def intent(speech):
+    ...     return {"game" if "chess" in speech.value else "music": 1.0}
+    >>> aaf.explore("play jazz", aaf.Pipeline([intent, speech])).paths[1].result
+    [['play chess'], ['game']]
     """
 
     def __init__(

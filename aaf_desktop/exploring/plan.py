@@ -42,10 +42,23 @@ def preset_selector(preset: str, seed: int = 0) -> ByKind:
 
 @dataclass(frozen=True)
 class Plan:
-    """A layer's strategy is the one in `layers`, or else the preset's.
+    """Which of the agents' hypotheses become branches.
 
-    Without a preset, the pipeline's own strategies come before `beam`. A `budget` keeps only the
-    most promising branches of each layer; `beam` always has one.
+    Args:
+        preset: "beam", "none", "top-x", "random" or "full". By default, the pipeline's own
+            strategies, and else "beam".
+        layers: For an agent's name, a strategy in place of the preset's.
+        budget: Keep only so many of the most promising branches in each layer. "beam" keeps 100 by
+            default.
+        seed: For random strategies and for samples.
+        limit: The most paths that a tree may have.
+        mode: Whether the texts are "written" or "spoken".
+
+    >>> @aaf.agent(scale="probability")
+    ... def speech(text):
+    ...     return {text: 0.6, text.replace("jazz", "chess"): 0.4}
+    >>> aaf.explore("play jazz", speech, aaf.Plan("beam", budget=1)).path_count
+    1
     """
 
     preset: str | None = None

@@ -272,7 +272,15 @@ def _composed(text: str) -> str:
 
 
 def numbered_lines(path: str | Path, progress: Progress = quiet) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, stripped, with its number from 1. Large files are streamed."""
+    """Each line that is not blank, stripped, with its number from 1. Large files are streamed.
+
+    Args:
+        path: A text file in any usual encoding, packed with gzip or not.
+        progress: Called with a message, the steps done and their total.
+
+    >>> next(aaf.numbered_lines("sample_runs/sentences.csv"))
+    (1, 'id,text')
+    """
     path, before = Path(path), 0
     for lines in map(lines_of, stream_text(path)):
         numbered = enumerate(map(str.strip, lines), before + 1)

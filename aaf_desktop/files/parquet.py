@@ -25,7 +25,7 @@ Batch = dict[str, list[Any]]
 """Some rows, column by column. Cells are what JSON can hold, and a missing one is None."""
 
 _BATCH_ROWS = 1000
-_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
+_UNNAMED = re.compile(r"__index_level_\d+__")
 _ID = re.compile(r"(^|_|^[pq]|^doc)id$|^parent$")
 
 
@@ -69,7 +69,7 @@ def parquet_batches(path: Path) -> Iterator[Batch]:
         stored = file.schema_arrow.names
         _check_names(stored)
         levels = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-        index = {level: _index_name(file, level) for level in levels if isinstance(level, str)}
+        index = {x: _index_name(file, x) for x in stored if x in levels or _UNNAMED.fullmatch(x)}
         names = index | {name: name for name in stored if name not in index}
         ranges = {
             str(level["name"]): range(level["start"], level["stop"], level["step"])
@@ -98,9 +98,9 @@ def _check_names(names: Sequence[str]) -> None:
 
 
 def _index_name(file: Any, level: str) -> str:
-    if not _UNNAMED_INDEX.fullmatch(level):
+    if not _UNNAMED.fullmatch(level):
         return level
-    described = file.schema_arrow.pandas_metadata["columns"]
+    described = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
     if any(own["name"] is not None for own in described if own.get("field_name") == level):
         return ""  # a column has its name, and so its ids
     return name_for_index(file.read([level])[level].to_pylist(), file.schema_arrow.names)

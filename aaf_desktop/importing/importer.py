@@ -52,16 +52,27 @@ def import_hypotheses(
     budget: int | None = None,
     progress: Progress = quiet,
 ) -> Dataset:
-    """Make runs from a file in any format that is read, or from dicts with one row per hypothesis.
+    """Make a `Dataset` from a source, and say how layers without parents are combined.
 
-    >>> rows = [{"text": "hi", "layer": "asr", "value": "hi", "confidence": 0.6}]
-    >>> import_hypotheses(rows).runs[0].path_count
-    1
+    Args:
+        source: A file in any format that is read, a data frame, or rows as dicts.
+        columns: For a field of ours, the source's column, key or path, as in {"value": "guess"}. ""
+            means none.
+        scales: For a layer, what its confidences are: "probability", "log-probability", "cost",
+            "score" or "sample".
+        answer: The part of a value that is compared and voted on: "boxed", "last-number", "letter",
+            "math", "whole", "regex:PATTERN" or "module:function". By default, what the data shows.
+        preset: The strategy that combines the layers that no row names as a parent. By default
+            "beam", or "full" in a text with parents, so that no given branch is pruned.
+        budget: The most paths that such combining keeps for a text.
+        progress: Called with a message, the steps done and their total.
 
-    `columns` maps our field names to the table's. `scales` declares a layer a "probability", a
-    "log-probability", a "cost", a "score" or a "sample". `answer` is the rule that takes the answer
-    out of a worked solution, such as "boxed". `preset` combines the layers that no row names as a
-    parent: by default `beam`, or `full` in a text with parents, so that no given branch is pruned.
+    >>> rows = [
+    ...     {"text": "hi", "value": "hi", "confidence": 0.6, "correct": "yes"},
+    ...     {"text": "hi", "value": "high", "confidence": 0.4, "correct": "no"},
+    ... ]
+    >>> aaf.import_hypotheses(rows)[0]
+    <Run 'hi': 1 layers, 2 paths>
     """
     options = ReadOptions(columns=columns or {}, scales=scales or {}, answer=answer)
     with as_file(source, "the rows") as path:

@@ -51,13 +51,31 @@ def open_dataset(
     progress: Progress = quiet,
     **options: Any,
 ) -> Dataset:
-    """Open a `*.aafset`, a folder or files of runs, or a source file in any format that is read.
+    """Open data of any kind as a `Dataset`.
 
-    >>> data = open_dataset("espnet/logdir", references="references.txt")
-    >>> data["1688-142285-0000"].path_count
-    10
+    Args:
+        path: A file in any format that is read, a `*.aafset`, a folder, a data frame, rows as
+            dicts, runs, or a list of files, frames or data sets.
+        references: The right values, added to the data's own gold, in any form that `diagnose`
+            takes.
+        progress: Called with a message, the steps done and their total.
+        format: The format's name, "module:name" or a `Format`. By default, what the content shows.
+        columns: For a field of ours, the source's column, key or path, as in {"value": "guess"}. ""
+            means none.
+        scales: For a layer, what its confidences are: "probability", "log-probability", "cost",
+            "score" or "sample".
+        texts: The words of the texts: a file, a data frame or rows.
+        sheet: The sheet of a workbook that has several.
+        keep_subwords: Do not join subwords at "@@ " and "▁".
+        collection: The words of a ranking's documents: a file, a data frame or rows.
+        lines_per_text: Read plain lines as hypotheses, so many for each text.
+        answer: The part of a value that is compared and voted on: "boxed", "last-number", "letter",
+            "math", "whole", "regex:PATTERN" or "module:function". By default, what the data shows.
+        pool: Files that share a text hold samples of it.
 
-    The `options` say how to read a source: they are the fields of `ReadOptions`.
+    >>> sample = "sample_runs/spoken-commands/"
+    >>> aaf.open_dataset(sample + "lists.csv", references=sample + "references.csv")
+    <Dataset: 200 runs, with the layers speech, intent>
     """
     given = _parts_of(path)
     tables = [own for own in given if not isinstance(own, Dataset | Run)]

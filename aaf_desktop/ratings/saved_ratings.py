@@ -147,7 +147,16 @@ def saved_ratings() -> list[Rating]:
 
 
 def find_rating(name: PathLike, runs: Dataset | Run | None = None) -> Rating:
-    """A built-in or saved rating, one that the runs bring, a rating file, or a plug-in."""
+    """Look up a rating.
+
+    Args:
+        name: That of a built-in or saved rating or of a named score, a rating's file, or
+            `module:function`.
+        runs: A data set or a run, whose own rating and named scores are then found too.
+
+    >>> aaf.find_rating("joint").name
+    'JOINT'
+    """
     name = os.fspath(name)
     if rating := builtin_rating(name):
         return rating

@@ -57,13 +57,30 @@ class ColumnChoices(NamedTuple):
 
 @dataclass(frozen=True)
 class Format:
-    """`recognise` is given the path and the start of its text, which is "" for a folder or a
-    binary file. `name` is what `--format` takes, and `title` what people call such a file.
+    """A kind of file that holds hypotheses.
 
-    A format that heeds `ReadOptions.columns` has `choices`, from which a dialog offers them.
-    With `has_subwords`, marks such as `@@ ` are joined in whatever it reads. With
-    `takes_further_files`, it reads several files that are given together itself. With
-    `can_be_cut`, the first lines of a large file are enough for a preview.
+    Args:
+        name: What `--format` takes.
+        title: What people call such a file.
+        recognise: Says whether a file is of this kind. It is given the path and the first 64 KiB as
+            text, which is "" for a folder or a binary file.
+        read: Is given the path, the options and `progress`, and returns what `RowCollector.finish`
+            does.
+        choices: For a format that heeds `columns`: gives those that a dialog offers.
+        has_subwords: Marks such as `@@ ` are joined in whatever it reads.
+        takes_further_files: It reads several files that are given together itself.
+        can_be_cut: The first lines of a large file are enough for a preview.
+
+    >>> def read(path, options, progress):
+    ...     collector = aaf.RowCollector()
+    ...     for _, line in aaf.numbered_lines(path):
+    ...         text_id, guess = line.split(" >> ")
+    ...         collector.add(text_id, "guess", guess)
+    ...     return collector.finish()
+    >>> arrows = aaf.Format("arrows", "lines with arrows", lambda _, start: " >> " in start, read)
+    >>> _ = Path("guesses.txt").write_text("u1 >> play chess")
+    >>> aaf.open_dataset("guesses.txt", format=arrows).ids
+    ['u1']
     """
 
     name: str

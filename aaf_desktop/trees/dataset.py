@@ -146,18 +146,18 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The runs of many texts, with their gold. A `Run` is built when it is asked for.
+    """The runs of many texts, with their gold. Index it by a text's id or by position.
 
-    >>> data = open_dataset("lists.csv")
-    >>> data["u17"].path_count  # by the text's id, or by position
-    10
+    A text that was explored with several strategies has several runs.
 
-    `ids`, `words` and `column(name)` have an item for each run. A text that was explored with
-    several strategies has several runs.
+    Attributes:
+        ids: Each run's text id.
+        words: Each run's text.
+        layers: The layers' names.
+        runs: All runs at once. Iterating over a large data set needs less memory.
 
-    Only with `order_is_reliable` may lines be paired with the texts by position. `numbered_ids`
-    are those that we counted out for a source without any; once stored, they are ids like others.
-    `score_origins` names the scores that were added later, and is None where nothing records that.
+    >>> len(data), data.layers, data["c011"].path_count
+    (200, ('speech', 'intent'), 15)
     """
 
     blocks: Sequence[Block] = ()
@@ -166,8 +166,11 @@ class Dataset:
     unexplored: Sequence[Block] = ()
     """Runs of the same texts that were made without exploring, and so say what greedy gives."""
     order_is_reliable: bool = True
+    """Only then may lines be paired with the texts by position."""
     numbered_ids: frozenset[str] = frozenset()
+    """Those that we counted out for a source without any. Once stored, they are like others."""
     score_origins: Sequence[ScoreOrigin] | None = ()
+    """Of the scores that were added later. It is None where nothing records that."""
     annotations: Annotations = field(default_factory=Annotations)
     selection: Selection | None = None
 
@@ -199,9 +202,12 @@ class Dataset:
         drop_missing: bool = False,
         progress: Progress = quiet,
     ) -> list[Path]:
-        """Add the runs and their gold to a folder or `*.aafset`, and return each run's file.
+        """Store the runs and their gold, and return each run's file.
 
-        Other texts that are stored there stay, unless `drop_missing` is set.
+        Args:
+            path: A folder or a `*.aafset`. If it exists, it is added to.
+            drop_missing: Remove the other texts that are stored there.
+            progress: Called with a message, the steps done and their total.
         """
         from aaf_desktop.stores.store import store_at
 

@@ -28,11 +28,19 @@ def check_scale(scale: Scale | None, confidence: float) -> None:
 
 
 class Hypothesis(NamedTuple):
-    """A value with a confidence: higher is better, and NaN means unknown.
+    """One thing that an agent proposes.
 
-    `ref` is for programs: an identifier that later agents can look up, such as a sense key.
-    `scores` are named numbers, each of which becomes a rating. `tokens` is what it spent.
-    A repeated agent's path ends with a hypothesis that is `final`.
+    Args:
+        value: What it proposes.
+        confidence: Higher is better, and NaN is unknown.
+        description: What the value means, for people.
+        ref: An identifier that later agents can look up, such as a sense key.
+        scores: Further numbers by name. Each becomes a rating.
+        tokens: What it spent.
+        final: Whether a repeated agent's path ends with it.
+
+    >>> aaf.Hypothesis("play chess", 0.4, scores={"fluency": -2.5}).confidence
+    0.4
     """
 
     value: str
@@ -52,9 +60,18 @@ class FrozenScores(dict[str, float]):
 
 
 class HypothesisSet(NamedTuple):
-    """Rival hypotheses about one word, or about the whole text where `word` is None.
+    """Rival hypotheses about one word, or about the whole text.
 
-    `span` holds the word's character offsets; `only_one` says that at most one can be right.
+    Args:
+        hypotheses: The rivals.
+        name: What kind of set it is, where an agent gives several kinds.
+        word: The word that they are about, or None for the whole text.
+        span: The word's start and end in the text, in characters.
+        only_one: Whether at most one can be right.
+
+    >>> senses = (aaf.Hypothesis("riverside", 0.7), aaf.Hypothesis("lender", 0.3))
+    >>> aaf.HypothesisSet(senses, word="bank", span=(4, 8)).hypotheses[0].value
+    'riverside'
     """
 
     hypotheses: tuple[Hypothesis, ...]

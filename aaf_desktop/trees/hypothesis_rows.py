@@ -106,12 +106,15 @@ def check_score_count(count: int) -> None:
 
 
 class RowCollector:
-    """Builds `HypothesisRows` one hypothesis at a time, for the reader of a format.
+    """Gathers hypotheses one at a time, for the reader of a `Format`.
 
-    >>> collector = RowCollector()
+    >>> collector = aaf.RowCollector()
+    >>> collector.describe("u1", "audio 1", {"speaker": "anna"})
     >>> speech = collector.add("u1", "speech", "play chess", -0.9)
     >>> intent = collector.add("u1", "intent", "start a game", 0.95, parent=speech)
-    >>> rows = collector.finish({"speech": "log-probability"})
+    >>> collector.fail("u2", "silence")
+    >>> collector.finish({"speech": "log-probability"}).ids
+    ['u1', 'u2']
     """
 
     def __init__(self) -> None:
@@ -133,7 +136,13 @@ class RowCollector:
     def describe(
         self, text_id: str, words: str = "", columns: Mapping[str, str] | None = None
     ) -> None:
-        """Give a text its words and extra columns."""
+        """Give a text its words and further columns.
+
+        Args:
+            text_id: The text's id.
+            words: The text itself.
+            columns: What else is known of it, such as its speaker.
+        """
         if words:
             self._words[text_id] = words
         for name, cell in (columns or {}).items():
@@ -143,6 +152,10 @@ class RowCollector:
         """Add a text for which the system gave nothing. It counts as a wrong result.
 
         If the text gets a hypothesis after all, it has not failed.
+
+        Args:
+            text_id: The text's id.
+            reason: What the user is shown.
         """
         self._texts.setdefault(text_id, len(self._texts))
         check_text_count(len(self._texts))
@@ -168,10 +181,22 @@ class RowCollector:
     ) -> int:
         """Add a hypothesis, and return the number that its children name as their `parent`.
 
-        Layers are in order of first appearance. Give None for all of them in a search tree.
-
-        `answer` is the source's own extracted answer, and "" where it found none. Each of the
-        `step_scores` gives two scores: its last as NAME, and its least as NAME_min.
+        Args:
+            text_id: The text's id.
+            layer: Layers are in order of first appearance. Give None throughout a search tree.
+            value: What the system proposes.
+            confidence: Higher is better, and NaN is unknown.
+            parent: The hypothesis that this one was made from.
+            rank: Its place among its rivals, which counts before the confidence.
+            scores: Further numbers by name. Each becomes a rating.
+            step_scores: A number per step, by name. The last becomes the score NAME, and the least
+                NAME_min.
+            answer: The source's own extracted answer, and "" where it found none.
+            tokens: What it spent.
+            cut_off: Whether a limit ended it.
+            description: What it means, for people.
+            final: True if a path is complete here, and False if it was pruned.
+            label: The source's own judgment of it.
         """
         row = len(self._values)
         if layer is None:
@@ -215,7 +240,12 @@ class RowCollector:
     def finish(
         self, scales: Mapping[str, Scale | None] | None = None, references: References | None = None
     ) -> HypothesisRows:
-        """`scales` declares what the format knows about its layers' confidences."""
+        """All that was added, as a format's reader returns it.
+
+        Args:
+            scales: For a layer, what its confidences are, where the format knows that.
+            references: The right values that the source holds.
+        """
         if not self._rows:
             raise AafError("there are no hypotheses")
         count, described = len(self._rows), self._descriptions

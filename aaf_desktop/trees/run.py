@@ -84,9 +84,17 @@ class Provenance:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A view of one `tree`. Paths are numbered in tree order, from 0.
+    """One text's tree, as `explore`, `load_run` and a data set give it. Jupyter shows its diagram.
 
-    `columns` describe the text, as its speaker does.
+    Attributes:
+        text: The words that were explored.
+        columns: What else is known of the text, such as its speaker.
+        path_count: How many paths it has. They are numbered in tree order, from 0.
+        paths: All of them. Each has its `number`, its `entries`, and its `result`: the values in
+            each layer.
+
+    >>> data["c011"].paths[0].result
+    [['i need some life in the shed'], ['weather']]
     """
 
     text: str
@@ -162,7 +170,11 @@ class Run:
         return [RunPath(self, number) for number in range(self.path_count)]
 
     def path(self, number: PathName) -> RunPath:
-        """A path by its number, by its leaf's id, or as `rated_paths` gives it."""
+        """One path.
+
+        Args:
+            number: Its number, its leaf's id, or what `rated_paths` gives.
+        """
         name: Any = getattr(number, "leaf", number)
         if isinstance(name, str):
             if (found := self._path_ending_at(name)) is not None:

@@ -46,18 +46,24 @@ _SHOWN_CHARACTERS = 40
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SystemComparison:
-    """Each system's chosen results. `print` it to read it.
+    """What `compare` returns. `print` and Jupyter show its conclusion and its tables.
 
-    >>> comparison = compare("old.run", "new.run", references="qrels.txt", metric="map")
-    >>> comparison.a, comparison.b, comparison.gain.change, comparison.gain.p
+    Attributes:
+        texts: How many were compared.
+        a: The first system's figure.
+        b: The second's.
+        gain: From A to B, with the parts that a diagnosis's has.
+        unanswered: How many texts each system lacks, which count against it.
 
-    `gain` is from A to B. `positions` are those of the compared texts in each of the `diagnoses`.
-    `unanswered` counts the texts that each system lacks, which count against it.
+    >>> comparison = aaf.compare(data, data, ratings=("JOINT", "LAST"))
+    >>> comparison.texts, comparison.gain.better, comparison.gain.worse
+    (200, 16, 11)
     """
 
     names: tuple[str, str]
     diagnoses: tuple[Diagnosis, Diagnosis]
     positions: tuple[Ints, Ints]
+    """Of the compared texts in each of the `diagnoses`."""
     unanswered: tuple[int, int] = (0, 0)
 
     @property

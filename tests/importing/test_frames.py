@@ -156,6 +156,11 @@ def test_a_named_range_holds_ids_and_an_unnamed_one_does_not(held):
             diagnose(data, held(right.set_axis(index)))
 
 
+def test_row_numbers_that_pandas_left_in_a_file_are_no_score(clean):
+    frame = pl.read_csv(LISTS).with_row_index("__index_level_0__")
+    assert diagnose(frame, REFERENCES).ratings == clean.ratings
+
+
 def test_a_series_holds_references_or_texts(clean):
     intents = references().set_index("text_id")["intent"]
     assert diagnose(LISTS, intents, layer="intent").chosen == clean.chosen
@@ -166,6 +171,16 @@ def test_a_series_holds_references_or_texts(clean):
 def test_texts_come_from_a_frame(held):
     frame = pd.DataFrame({"question": ["Why?", "How?"], "idx": 0}, index=["q1", "q2"])
     assert read_texts(held(frame)) == [("q1", "Why?"), ("q2", "How?")]
+
+
+def test_many_texts_are_explored_from_a_frame():
+    echo = aaf_api.agent(lambda text: {text: 1}, name="echo", provides="echo")
+    frame = pd.DataFrame({"id": [7.0, 8.0, 9.0], "text": ["one", "two", "one"]})
+    tables = frame, frame.to_dict("records"), frame.set_index("id").text, pl.from_pandas(frame)
+    for given in tables:
+        explored = aaf_api.explore_many(given, echo)
+        assert (explored.ids, explored.words) == (["7", "8", "9"], ["one", "two", "one"])
+    assert aaf_api.explore_many(frame.text, echo).words == ["one", "two", "one"]
 
 
 def test_judgments_come_from_a_frame(held):

@@ -34,6 +34,10 @@ def is_frame(given: object) -> bool:
     return _wrapped(given) is not None
 
 
+def is_series(given: object) -> bool:
+    return hasattr(_wrapped(given), "to_frame")
+
+
 def _wrapped(given: object) -> Any:
     if not (hasattr(type(given), "shape") or hasattr(type(given), "collect_schema")):
         return None  # so that a file's name need not wait for narwhals

@@ -86,22 +86,36 @@ class Recommendation(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis:
-    """Greedy against chosen against best reachable. `print` it to read it.
+    """What `diagnose` returns. `print` and Jupyter show its conclusion and its tables.
 
-    >>> diagnosis = diagnose("lists.csv", references="references.csv", metric="wer")
-    >>> diagnosis.greedy, diagnosis.chosen, diagnosis.best, diagnosis.gain.p, diagnosis.rows[0]
+    A figure that the gold cannot tell is NaN. A short study tells only the `gain`.
 
-    A figure that the gold cannot tell is NaN. A short study tells only the `gains`.
+    Attributes:
+        texts: How many were measured.
+        greedy: The figure of the system without exploring.
+        chosen: The figure of the paths that the rating puts first.
+        best: The figure of the best reachable paths.
+        gain: From greedy to chosen: the `change`, its 95 % interval from `low` to `high`, `p`, and
+            how many texts get `better` and `worse`.
+        lost: By layer, the texts that another choice there would have repaired.
+        ratings: Each rating's figure, best first.
+        best_at: By k, the best reachable among the first k paths.
+        pass_at: By k, the best among k samples.
+        vote_at: By k, the vote of k samples.
+        parts: A diagnosis for each value of the column `by`.
+        rows: What `to_frame` has, as dicts.
 
-    The figures are over the `counted` runs of the `outcomes`. `other_layers` has the outcomes of
-    the other layers with gold, by depth. `parts` holds a diagnosis for each value of the column
-    `by`.
+    >>> gain = aaf.diagnose(data).gain
+    >>> round(gain.change, 2), gain.better, gain.worse, round(gain.p, 3)
+    (0.04, 8, 0, 0.008)
     """
 
     outcomes: Outcomes
     counted: Flags
+    """The runs of the `outcomes` that the figures are over."""
     grouping: Grouping
     other_layers: Mapping[int, Outcomes] = field(default_factory=dict)
+    """Of the other layers with gold, by depth."""
     best_by_luck: float = math.nan
     gains: Gains | None = None
     by: str | None = None

@@ -274,10 +274,17 @@ def _depth(row: Record, run: Run | None) -> int:
 
 
 def load_judgments(path: GivenTable, runs: Run | Iterable[Run] = ()) -> Judgments:
-    """Read our own file, EAGLE's, or a table of text, layer, value and class.
+    """Read judgments, to give as `gold`.
 
-    The last two need the `runs` that they are about: EAGLE's names no text, and a table names
-    its layers.
+    Args:
+        path: Our own file, EAGLE's, or a table of text, layer, value and class: a file, a data
+            frame or rows.
+        runs: The runs or the data set that they are about. EAGLE's file and a table need them,
+            since one names no text, and the other names its layers.
+
+    >>> rows = [{"text_id": "c001", "layer": "intent", "value": "calendar", "class": "correct"}]
+    >>> len(aaf.load_judgments(rows, data))
+    1
     """
     runs = [runs] if isinstance(runs, Run) else runs
     runs = runs if isinstance(runs, Dataset) else dataset_of(runs)

@@ -31,7 +31,15 @@ PathLike = str | os.PathLike[str]
 
 
 def load_run(path: PathLike, *, progress: Progress = quiet) -> Run:
-    """Read a run from JSON in any of EAGLE's dialects, or from `*.aaf`."""
+    """Read one run.
+
+    Args:
+        path: JSON in any of EAGLE's dialects, or `*.aaf`.
+        progress: Called with a message, the steps done and their total.
+
+    >>> aaf.load_run("sample_runs/language/01-court.top-x.json").text
+    'The judge read the sentence and closed the case'
+    """
     path = Path(path)
     with reading(path):
         if path.suffix.lower() == ".aafset":
@@ -55,7 +63,17 @@ def write_run(run: Run, file: BinaryIO, suffix: str, progress: Progress = quiet)
 
 
 def save_run(run: Run, path: PathLike, *, progress: Progress = quiet) -> None:
-    """Write a run; the extension chooses between EAGLE's JSON and the compact `*.aaf`."""
+    """Write one run.
+
+    Args:
+        run: The run.
+        path: `*.json` for EAGLE's JSON, or `*.aaf` for the compact format.
+        progress: Called with a message, the steps done and their total.
+
+    >>> aaf.save_run(data["c011"], "c011.json")
+    >>> aaf.load_run("c011.json").path_count
+    15
+    """
     path = Path(path)
     check_run_name(path)
     with writing(path) as file:
