@@ -59,3 +59,13 @@ def noisy_lists(count, seed=0, *, sign="word"):
             hypotheses[best][3][0][0],
         )
     return texts, right
+
+
+def sure_lists(count, seed=0):
+    """Two hypotheses for each text, and the right one. Their confidences are true probabilities."""
+    random, texts, right = Random(seed), {}, {}
+    for key in (f"t{seed}-{number}" for number in range(count)):
+        sure = round(random.uniform(0.55, 0.99), 3)
+        texts[key] = [("yes", sure), ("no", round(1 - sure, 3))]
+        right[key] = "yes" if random.random() < sure else "no"
+    return texts, right

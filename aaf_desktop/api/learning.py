@@ -9,6 +9,7 @@ from aaf_desktop.api.diagnosing import check_gold
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.importing.attaching_gold import GivenGold, GivenReferences, with_gold
 from aaf_desktop.importing.opening import Data, open_dataset
+from aaf_desktop.learning.guarantee import check_accuracy
 from aaf_desktop.learning.training import train
 from aaf_desktop.measuring.defaults import criterion_for
 from aaf_desktop.measuring.variants import one_run_per_text
@@ -30,6 +31,7 @@ def learn(
     metric: GivenMetric | None = None,
     group: str | None = None,
     name: str = "learned",
+    accuracy: float | None = None,
     normalise: bool = False,
     strategy: str | None = None,
     mapping: str = "strict",
@@ -42,15 +44,17 @@ def learn(
     >>> print(learn("turns.csv", references="references.csv", layer="meaning", group="call"))
 
     The arguments are those of `diagnose`. The texts of one `group`, such as a speaker's, stay in
-    one fold.
+    one fold. With an `accuracy` such as 0.9, the rating answers only those texts on which that
+    is guaranteed, with 90 % confidence.
     """
     check_rating_name(name)
+    check_accuracy(accuracy)
     opened = open_dataset(data, answer=answer, progress=progress)
     judged = with_gold(opened, references, gold, layer=layer, columns=reference_columns)
     dataset = one_run_per_text(judged, strategy)
     criterion = criterion_for(dataset, layer, metric, normalise=normalise, mapping=mapping)
     check_gold(dataset, criterion)
-    training = train(dataset, criterion, name, group, seed, progress)
+    training = train(dataset, criterion, name, group, seed, progress, accuracy=accuracy)
     for caution in cautions(training.held_out):
         _log.warning("%s", caution)
     return LearningResult(training)

@@ -41,6 +41,10 @@ def learn(
     where: WhereOption = None,
     layer: LayerOption = None,
     group: GroupOption = None,
+    accuracy: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Answer only where this accuracy is guaranteed, such as 0.9."),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE.json", help="Save the rating.")
     ] = None,
@@ -85,6 +89,7 @@ def learn(
             layer=layer,
             metric=measured_by.for_runs(dataset),
             group=group,
+            accuracy=accuracy,
             name=name_for_file(output) if name is None else name,
             normalise=normalise,
             strategy=strategy,

@@ -68,6 +68,8 @@ class Workspace(QObject):
     """Whether a panel takes room beside the tabs."""
     texts_requested = Signal(str, object)
     """List the texts in these rows, under this title."""
+    least_sure_requested = Signal()
+    """Sort the listed texts by their rising probability."""
     filter_requested = Signal(object)
     """Narrow the listed texts to those of a `TextFilter`, in place of the last one of its facet."""
     classify_requested = Signal(object)

@@ -112,6 +112,15 @@ class SettingsChooser:
         fold = next(fold for fold in self._texts if fold != reported)
         return self._trial(settings, fold, reported).fitted
 
+    def start_without(
+        self, settings: FitSettings, fold: int, reported: int | None
+    ) -> FittedWeights | None:
+        """The same for a fit without both folds, if it has been tried."""
+        tried = (
+            own for left_out, own in self._trials.items() if {fold, reported} - {None} <= left_out
+        )
+        return next((own[settings].fitted for own in tried), None)
+
     @cached_property
     def _texts(self) -> dict[int, Ints]:
         """The sample's texts in each fold."""

@@ -15,6 +15,7 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.basics.words import counted
+from aaf_desktop.learning.calibrating import HeldOutChoices, JudgedTexts, calibrate
 from aaf_desktop.learning.earlier_layers import cut_to_greedy
 from aaf_desktop.learning.examples import gather_examples, survey_layers
 from aaf_desktop.learning.guide_training import with_guides
@@ -34,6 +35,7 @@ from aaf_desktop.measuring.statistics.grouping import (
 )
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric_catalog import GRADE
+from aaf_desktop.ratings.calibration import Calibration
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.learned.scoring import LayerWeights
@@ -67,12 +69,13 @@ class Training(NamedTuple):
 
 class _JudgedPaths(NamedTuple):
     """`usable` flags the runs with gold and a choosable path, and `is_example` those paths among
-    all. `counts` and `merit` are theirs, and `plain_counts` has a row for each usable run."""
+    all. `counts`, `merit` and `right` are theirs; `plain_counts` has a row per usable run."""
 
     usable: Flags
     is_example: Flags
     counts: Floats
     merit: Floats
+    right: Flags
     plain_counts: Floats
     plain_ratings: Floats
 
@@ -87,7 +90,8 @@ def _judge_paths(
         usable = graded.judged & (count_groups(trees.path_offsets, trees.choosable) > 0)
         rows, rated = trees.choosable & usable[trees.path_tree], plain.rate(block)
         chosen = graded.counts[chosen_paths(trees, rated)]
-        parts.append((usable, rows, graded.counts[rows], graded.merit[rows], chosen[usable], rated))
+        of_paths = graded.counts[rows], graded.merit[rows], graded.right[rows]
+        parts.append((usable, rows, *of_paths, chosen[usable], rated))
     return _JudgedPaths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -118,6 +122,10 @@ class _Fit(NamedTuple):
 
     settings: FitSettings | None
     weights: FittedWeights | None
+
+
+_KnownWeights = dict[tuple[FitSettings, bytes], FittedWeights]
+"""By their settings, and the flags of the texts that they saw."""
 
 
 class _Learner:
@@ -153,11 +161,16 @@ class _Learner:
             progress=progress,
         )
 
+    def _chooser_without(self, fold: int | None) -> tuple[SettingsChooser, int | None]:
+        """And the fold that it must not look at."""
+        if self._count > FEWEST_GROUPS:
+            return self._chooser, fold
+        texts = np.flatnonzero(self._chooser.folds != fold)  # no third group is there to test on
+        return self._chooser.within(texts, self._seed), None
+
     def fit_without(self, fold: int | None) -> _Fit:
-        chooser, reported = self._chooser, fold
-        texts = np.flatnonzero(chooser.folds != fold)
-        if self._count == FEWEST_GROUPS:  # no third group is there to choose the features on
-            chooser, reported = chooser.within(texts, self._seed), None
+        chooser, reported = self._chooser_without(fold)
+        texts = np.flatnonzero(self._chooser.folds != fold)
         done = self._count if fold is None else fold
         tick = partial(self._progress, "Learning", done, self._count + 1)
         # The products are small: BLAS's threads would wait for each other, and double the time.
@@ -172,16 +185,59 @@ class _Learner:
     def fold_fits(self) -> list[_Fit]:
         return list(map(self.fit_without, range(self._count)))
 
-    def rating(self, name: str, whole: _Fit) -> HeldOutRating[LearnedRating]:
-        """Where no fit has weights, nothing was learnt, and so nothing needs holding out."""
-        if not any(fit.weights for fit in (*self.fold_fits, whole)):
+    def calibration(self, whole: _Fit, accuracy: float | None) -> Calibration:
+        judged = self._judged
+        texts = JudgedTexts(
+            dataset=self._dataset,
+            usable=judged.usable,
+            groups=self._examples.groups,
+            offsets=self._examples.offsets,
+            right=judged.right,
+        )
+        fits: list[tuple[int | None, _Fit]] = [(None, whole), *enumerate(self.fold_fits)]
+        known: _KnownWeights = {
+            (fit.settings, (self._chooser.folds != fold).tobytes()): fit.weights
+            for fold, fit in fits
+            if fit.settings and fit.weights
+        }
+        with threadpool_limits(1, user_api="blas"):
+            choices = [self._choices_without(x, fit.settings, known) for x, fit in fits]
+            return calibrate(
+                texts, self._layers, self._criterion, choices, accuracy, self._progress
+            )
+
+    def _choices_without(
+        self, fold: int | None, settings: FitSettings | None, known: _KnownWeights
+    ) -> HeldOutChoices:
+        """How weights with these settings rate unseen texts, without any gold of the `fold`."""
+        examples, judged = self._examples, self._judged
+        chooser, reported = (self._chooser, None) if fold is None else self._chooser_without(fold)
+        folds = np.where(chooser.folds == reported, -1, chooser.folds)
+        ratings = judged.plain_ratings[judged.is_example]
+        done = 0 if fold is None else fold + 1
+        tick = partial(self._progress, "Testing the folds", done, self._count + 1)
+        for inner in np.unique(folds[folds >= 0]).tolist() if settings else ():
+            assert settings
+            seen, tested = (folds >= 0) & (folds != inner), np.flatnonzero(folds == inner)
+            if (key := (settings, seen.tobytes())) not in known:
+                fitter = Fitter(examples, judged.merit, np.flatnonzero(seen))
+                start = chooser.start_without(settings, inner, reported)
+                known[key] = fitter.fit(settings, tick, start=start)
+            ratings[examples.rows_of(tested)[1]] = known[key].rate(examples, tested)
+        return HeldOutChoices(folds, ratings)
+
+    def rating(
+        self, name: str, whole: _Fit, calibration: Calibration | None = None
+    ) -> HeldOutRating[LearnedRating]:
+        """Without weights or a calibration, nothing was learnt, and nothing needs holding out."""
+        if not calibration and not any(fit.weights for fit in (*self.fold_fits, whole)):
             return HeldOutRating(self._whole_rating(name, whole))
         ratings = (
             LearnedRating(name, self._weighted(fit), is_fold=True) if fit.weights else self._plain
             for fit in self.fold_fits
         )
         folds = map(Fold, marks_by_fold(self._dataset, self.folds), ratings)
-        return HeldOutRating(self._whole_rating(name, whole), tuple(folds))
+        return HeldOutRating(self._whole_rating(name, whole), tuple(folds), calibration=calibration)
 
     def _weighted(self, fit: _Fit) -> list[LayerWeights]:
         return weighted_layers(self._layers, self._examples, fit.weights, self._plain)
@@ -208,12 +264,18 @@ class _Learner:
             if fit.weights:
                 tested = np.flatnonzero(self._chooser.folds == fold)
                 offsets, rows = examples.rows_of(tested)
-                rated = fit.weights.rate(examples, tested)
-                ratings[paths[rows]] = without_close_calls(offsets, rated)
+                by_fold = fit.weights.rate(examples, tested)
+                ratings[paths[rows]] = without_close_calls(offsets, by_fold)
         cuts = np.cumsum([sum(block.path_counts) for block in dataset.blocks])[:-1]
         known = dict(zip(dataset.blocks, np.split(ratings, cuts), strict=True))
-        compared = RatedAlready(rating.whole, rating.folds, known), self._plain
-        outcomes = measure(dataset, self._criterion, compared, progress=self._progress)
+        rated = RatedAlready(rating.whole, rating.folds, known, calibration=rating.calibration)
+        outcomes = measure(
+            dataset,
+            self._criterion,
+            (rated, self._plain),
+            with_decisions=True,
+            progress=self._progress,
+        )
         outcomes = outcomes._replace(ratings=(rating, self._plain))
         return Diagnosis(outcomes, outcomes.judged, self._grouping, seed=self._seed)
 
@@ -225,15 +287,21 @@ def train(
     group: str | None,
     seed: int,
     progress: Progress,
+    *,
+    accuracy: float | None = None,
 ) -> Training:
     """The data set must have one run per text."""
     refuse_biased(dataset)
+    if accuracy is not None and criterion.metric.rank:
+        cause = f"{criterion.metric.title} measures a whole ranking, which is not right or wrong"
+        raise AafError(cause, remedy="To promise an accuracy, give --metric accuracy.")
     plain = with_criterion(default_rating(dataset.typical_block), criterion)
     grouping = find_grouping(dataset, group)
     learner = _Learner(dataset, criterion, plain, grouping, seed, progress)
     fold_settings = [fit.settings for fit in learner.fold_fits]
     whole, folds = learner.fit_without(None), learner.folds
-    rating = learner.rating(name, whole)
+    calibration = None if criterion.metric.rank else learner.calibration(whole, accuracy)
+    rating = learner.rating(name, whole, calibration)
     held_out = learner.diagnosis(rating)
     without_earlier_layers = None
     gains = whole.weights and held_out.gain.is_gain(criterion.metric)

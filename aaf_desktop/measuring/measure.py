@@ -14,6 +14,7 @@ from aaf_desktop.measuring.outcomes import Outcomes, Picks, Ranks, joined_rows, 
 from aaf_desktop.measuring.picking import PathPicker
 from aaf_desktop.measuring.whole_rankings import RankingPicker
 from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.decisions import calibration_of, decisions
 from aaf_desktop.ratings.held_out import seen_runs
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import with_criterion
@@ -31,24 +32,34 @@ def measure(
     widths: Sequence[int] = (),
     drawing: Drawing = NO_DRAWS,
     with_ranks: bool = False,
+    with_decisions: bool = False,
     earlier: Outcomes | None = None,
     progress: Progress = quiet,
 ) -> Outcomes:
     """Measure the runs of one pipeline. The first rating is the chosen one.
 
     `widths` are the k of `best_at`, and `drawing` has those of pass@k.
+    It takes a rating that was calibrated for this layer to measure `with_decisions`.
     What still holds of `earlier` outcomes is not measured again,
     so a new judgment costs only its text.
     """
     by_name: dict[str, Rating] = {}
     for rating in ratings:
         by_name.setdefault(rating.name, with_criterion(rating, criterion))
+    bound = tuple(by_name.values())
+    decides = with_decisions and _is_calibrated_for(bound[0], dataset, criterion)
     measuring = _Measuring(
-        dataset, criterion, tuple(by_name.values()), widths, drawing, with_ranks, progress
+        dataset, criterion, bound, widths, drawing, with_ranks, decides, progress
     )
     kept = _KeptOutcomes(earlier, dataset) if earlier and measuring.may_reuse(earlier) else None
     parts = [measuring.again(x, kept) if kept else measuring.anew(x) for x in dataset.blocks]
     return _with_failures_judged(joined_rows(parts)._replace(dataset=dataset))
+
+
+def _is_calibrated_for(rating: Rating, dataset: Dataset, criterion: Criterion) -> bool:
+    if (calibration := calibration_of(rating)) is None or criterion.metric.rank:
+        return False
+    return Criterion(depth=calibration.depth).depth_in(dataset) == criterion.depth_in(dataset)
 
 
 def _with_failures_judged(outcomes: Outcomes) -> Outcomes:
@@ -115,6 +126,7 @@ class _Measuring:
     widths: Sequence[int]
     drawing: Drawing
     with_ranks: bool
+    with_decisions: bool
     progress: Progress
     _done: int = 0
 
@@ -126,6 +138,7 @@ class _Measuring:
             and list(earlier.best_at) == list(self.widths)
             and list(earlier.samples.pass_at) == list(self.drawing.sizes)
             and (earlier.sought is not None) == self.with_ranks
+            and (earlier.ratings != self.ratings or bool(earlier.decisions) == self.with_decisions)
         )
 
     def again(self, block: Block, kept: _KeptOutcomes) -> Outcomes:
@@ -140,11 +153,12 @@ class _Measuring:
         self._report(block, 0)
         picker = self._picker(block)
         graded, trees = picker.graded, picker.graded.gold.trees
-        rated, ranks, best_at = {}, dict[str, Ranks](), {}
+        rated, ranks, best_at, decided = {}, dict[str, Ranks](), {}, None
         for number, rating in enumerate(self.ratings):
             self._report(block, number + 1)
             name, needs_widths = rating.name, number == 0 and bool(self.widths)
-            if known and rating in known.ratings and not needs_widths:
+            decides = number == 0 and self.with_decisions
+            if known and rating in known.ratings and not (needs_widths or decides):
                 rated[name] = known.rated[name]
                 ranks |= {name: known.ranks[name]} if self.with_ranks else {}
                 continue
@@ -154,6 +168,8 @@ class _Measuring:
                 ranks[name] = picker.ranks(rating, ratings)
             if needs_widths:
                 best_at = picker.best_at(ratings, self.widths)
+            if decides:
+                decided = decisions(rating, block, ratings, held_out=True)
         greedy, best = self._as_without_exploring(block, picker.greedy()), picker.best()
         self._done += len(block)
         seen = {rating.name: seen_runs(rating, block) for rating in self.ratings}
@@ -178,6 +194,7 @@ class _Measuring:
             ranks=ranks,
             held_out={name: runs.held_out for name, runs in seen.items()},
             withheld=withheld,
+            decisions=decided,
         )
 
     def _report(self, block: Block, step: int) -> None:

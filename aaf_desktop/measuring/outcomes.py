@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric import Classes
+from aaf_desktop.ratings.calibration import Decisions
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Dataset
 
@@ -105,6 +106,8 @@ class Outcomes(NamedTuple):
 
     `held_out` flags, by rating, the runs that it learnt from and rates by a fold. A run is
     `withheld` if it has gold, but a rating learnt from it and has no fold. It is then not `judged`.
+
+    `decisions` are the first rating's, if they were asked for.
     """
 
     dataset: Dataset
@@ -124,6 +127,7 @@ class Outcomes(NamedTuple):
     ranks: Mapping[str, Ranks]
     held_out: Mapping[str, Flags]
     withheld: Flags
+    decisions: Decisions | None
 
     @property
     def chosen(self) -> Picks:

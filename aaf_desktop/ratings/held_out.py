@@ -5,13 +5,14 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
+from aaf_desktop.ratings.calibration import Calibration
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Block, Dataset
 
@@ -37,10 +38,12 @@ class HeldOutRating(Rating, Generic[Whole]):
     """Rates each text that it learnt from by its fold, and any other by the `whole` rating.
 
     So whatever measures or shows it is held out. What chooses in earnest asks for `itself`.
+    The `calibration` of a learned one tells how probable its choices are.
     """
 
     whole: Whole
     folds: tuple[Fold, ...] = ()
+    calibration: Calibration | None = field(default=None, hash=False, kw_only=True)
 
     def __repr__(self) -> str:
         return f"<Rating {self.name!r}: {self.whole.description}>"

@@ -13,7 +13,7 @@ import numpy as np
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.ragged import Floats
 from aaf_desktop.basics.words import counted
-from aaf_desktop.ratings.held_out import changed_throughout
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, changed_throughout, itself
 from aaf_desktop.ratings.rating import Rating, only_choosable, shares_per_layer
 from aaf_desktop.ratings.step_ratings import Joint
 from aaf_desktop.trees.dataset import Block
@@ -161,6 +161,21 @@ class Weighted(Rating):
 
 STANDARD = tuple(Aggregate(combine, name) for combine in ("ADD", "MUL") for name in FUNCTIONS)
 """EAGLE's ten."""
+
+
+@dataclass(frozen=True)
+class WeightsWithFolds(Weighted):
+    """Fitted weights. They rate every text, and hand their `folds` on to the runs that they guide,
+    which may be of the very texts that they were fitted to."""
+
+    folds: tuple[Fold, ...] = ()
+
+
+def for_exploring(rating: Rating) -> Rating:
+    whole = itself(rating)
+    if isinstance(rating, HeldOutRating) and isinstance(whole, Weighted):
+        return WeightsWithFolds(whole.title, whole.terms, whole.over, rating.folds)
+    return whole
 
 
 def with_over(rating: Rating, over: RatedOver | None) -> Rating:

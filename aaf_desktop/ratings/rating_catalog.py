@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from aaf_desktop.basics.errors import AafError, suggest
+from aaf_desktop.files.json_files import typed
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.ratings.agreement_ratings import (
     AGREEMENT_RATINGS,
@@ -14,8 +15,16 @@ from aaf_desktop.ratings.agreement_ratings import (
     Consensus,
     Vote,
 )
-from aaf_desktop.ratings.held_out import changed_throughout
-from aaf_desktop.ratings.layer_ratings import FUNCTIONS, STANDARD, Aggregate, Term, Weighted
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, changed_throughout
+from aaf_desktop.ratings.layer_ratings import (
+    FUNCTIONS,
+    STANDARD,
+    Aggregate,
+    Term,
+    Weighted,
+    WeightsWithFolds,
+    for_exploring,
+)
 from aaf_desktop.ratings.rating import Rating, TrainedRating
 from aaf_desktop.ratings.step_ratings import (
     STEP_RATINGS,
@@ -31,7 +40,14 @@ from aaf_desktop.trees.run import IMPORTED
 _INSPECTED_BLOCKS = 20
 _CONSENSUS_TEXTS, _CONSENSUS_PAIRS = 10_000, 2_000_000
 _LEARNED = "learned"
+_MOST_MARKS = 16_000  # characters, which are those of 2,000 texts
 _BUILT_IN: tuple[Rating, ...] = (Joint(), *STEP_RATINGS, *STANDARD, *AGREEMENT_RATINGS)
+
+
+@dataclass(frozen=True)
+class StoredFold:
+    texts: str
+    rating: Any
 
 
 def with_criterion(rating: Rating, criterion: Criterion) -> Rating:
@@ -44,13 +60,21 @@ def with_criterion(rating: Rating, criterion: Criterion) -> Rating:
 
 
 def rating_spec(rating: Rating) -> Any:
-    """The rating as JSON data. A learned one is too large to copy into every run."""
+    """The rating as JSON data. A learned one is too large to copy into every run, and so are the
+    folds of weights that were fitted to many texts."""
+    rating = for_exploring(rating)
     if isinstance(rating, TrainedRating):
         return {_LEARNED: rating.name, "fingerprint": rating.fingerprint}
     if not isinstance(rating, Weighted):
         return rating.name
     layers = [{"weight": term.weight, "function": term.function} for term in rating.terms]
-    return {"name": rating.name, "layers": layers, "over": rating.over}
+    spec = {"name": rating.name, "layers": layers, "over": rating.over}
+    if not isinstance(rating, WeightsWithFolds):
+        return spec
+    if sum(len(fold.texts) for fold in rating.folds) > _MOST_MARKS:
+        return {_LEARNED: rating.name}
+    folds = [{"texts": x.texts, "rating": x.rating and rating_spec(x.rating)} for x in rating.folds]
+    return spec | {"folds": folds}
 
 
 def builtin_rating(name: str) -> Rating | None:
@@ -84,7 +108,10 @@ def rating_from_spec(spec: Any) -> Rating:
             raise AafError("a weight must be a finite number")
     if over not in ("selected", "offered"):
         raise AafError(f'"over" must be "selected" or "offered", not "{over}"')
-    return Weighted(name, terms, "offered" if over == "offered" else "selected")
+    weights = Weighted(name, terms, "offered" if over == "offered" else "selected")
+    stored = typed(spec.get("folds") or (), tuple[StoredFold, ...])
+    folds = tuple(Fold(x.texts, x.rating and rating_from_spec(x.rating)) for x in stored)
+    return HeldOutRating(weights, folds) if folds else weights
 
 
 def default_rating(block: Block) -> Rating:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,11 +17,14 @@ from aaf_desktop.files.outputs import json_kind
 from aaf_desktop.files.places import data_folder
 from aaf_desktop.files.writing import file_stem
 from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.agreement_ratings import Vote
+from aaf_desktop.ratings.calibration import Calibration
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, changed_throughout
 from aaf_desktop.ratings.layer_ratings import STANDARD, RatedOver, Weighted, with_over
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating, learned_from_spec
 from aaf_desktop.ratings.rating import FunctionRating, Rating
 from aaf_desktop.ratings.rating_catalog import (
+    StoredFold,
     builtin_names,
     builtin_rating,
     compared_ratings,
@@ -29,6 +32,7 @@ from aaf_desktop.ratings.rating_catalog import (
     rating_from_spec,
     rating_spec,
     ratings_for,
+    with_criterion,
 )
 from aaf_desktop.ratings.step_ratings import NamedScore
 from aaf_desktop.stores.runs.run_files import PathLike
@@ -83,28 +87,36 @@ def stored_form(rating: Rating) -> Any:
     if not isinstance(rating, HeldOutRating):
         return rating.spec() if isinstance(rating, LearnedRating) else rating_spec(rating)
     folds = [{"texts": x.texts, "rating": x.rating and stored_form(x.rating)} for x in rating.folds]
-    return stored_form(rating.whole) | {"folds": folds}
-
-
-@dataclass(frozen=True)
-class _StoredFold:
-    texts: str
-    rating: Any
+    calibration = {"calibration": asdict(rating.calibration)} if rating.calibration else {}
+    return stored_form(rating.whole) | {"folds": folds} | calibration
 
 
 @dataclass(frozen=True)
 class _StoredFolds:
-    folds: tuple[_StoredFold, ...] | None = None
+    folds: tuple[StoredFold, ...] | None = None
+    calibration: Calibration | None = None
     learnt_from: str = ""  # version 2
 
 
 def from_stored_form(form: Mapping[str, Any]) -> Rating:
-    whole, stored = _weights_from(form), typed(form, _StoredFolds)
+    whole, stored = _weights_from({**form, "folds": None}), typed(form, _StoredFolds)
     if stored.learnt_from:
         return HeldOutRating(whole, (Fold(stored.learnt_from, None),))
     if stored.folds is None:
         return whole
-    return HeldOutRating(whole, tuple(Fold(x.texts, _fold_from(x.rating)) for x in stored.folds))
+    rating = HeldOutRating(whole, tuple(Fold(x.texts, _fold_from(x.rating)) for x in stored.folds))
+    return _calibrated(rating, stored.calibration) if stored.calibration else rating
+
+
+def _calibrated(rating: HeldOutRating[Rating], calibration: Calibration) -> Rating:
+    """A kept VOTE must count the same results as when it was calibrated."""
+    whole = rating.whole
+    if not isinstance(whole, LearnedRating) or len(calibration.folds) != len(rating.folds):
+        raise AafError("a calibration needs a learned rating with the same folds")
+    if isinstance(whole.plain, Vote):
+        criterion = Criterion(depth=calibration.depth, normalise=calibration.normalise)
+        whole = replace(whole, plain=with_criterion(whole.plain, criterion))
+    return replace(rating, whole=whole, calibration=calibration)
 
 
 def _weights_from(form: Any, *, is_fold: bool = False) -> Rating:

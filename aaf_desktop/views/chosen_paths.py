@@ -10,24 +10,26 @@ import numpy as np
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.ragged import Floats
 from aaf_desktop.files.json_files import json_bytes
 from aaf_desktop.files.outputs import UNMARKED, OutputKind, any_kind, marked_kind, table_kind
 from aaf_desktop.files.tables.table_files import JSON_LINES, WRITTEN_SUFFIXES, write_table
 from aaf_desktop.files.writing import write_bytes, write_text
 from aaf_desktop.measuring.variants import one_run_per_text
 from aaf_desktop.measuring.whole_rankings import ranked_paths, rating_scores
+from aaf_desktop.ratings.decisions import calibration_of, decision_columns, decisions
 from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.ordering import chosen_paths, places
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.entries import CLOSING
-from aaf_desktop.trees.nodes import Trees
 from aaf_desktop.trees.run import Run
 from aaf_desktop.views.tree.path_lists import RatedPath, paths_best_first
 
 RatingsFor = Callable[[Run], Sequence[Rating]]
 
 _COLUMNS = ("text_id", "text", "strategy", "function", "rank", "rating", "leaf", "file")
+_DECISION = ("probability", "answered")
 _FORMS = {
     **dict.fromkeys(WRITTEN_SUFFIXES, "table"),
     **dict.fromkeys(JSON_LINES, "jsonl"),
@@ -70,17 +72,14 @@ def export_results(
 
     A table and JSON Lines hold every layer, by default of one path. `id words` lines hold the
     chosen result in one `layer`, and a TREC run all results in it, by default the last node's.
+    With a learned rating, the first two also say how probable each run's first path is.
     """
     form = export_form(target, form)
-
-    def whole_ratings(run: Run) -> list[Rating]:
-        return list(map(itself, ratings_for(run)))
-
     if form in ("table", "jsonl"):
         rows = [
             row
             for block in _blocks(dataset, progress)
-            for row in _rows(block, whole_ratings, top or 1)
+            for row in _rows(block, ratings_for, top or 1)
         ]
         if form == "jsonl":
             write_bytes(target, b"".join(json_bytes(row) + b"\n" for row in rows))
@@ -88,7 +87,7 @@ def export_results(
             _write_paths(rows, target)
         return len(rows)
     dataset = one_run_per_text(dataset)
-    rating, *others = whole_ratings(dataset[0])
+    rating, *others = map(itself, ratings_for(dataset[0]))
     if others or (form == "lines" and (top or 1) > 1):
         raise AafError("this form holds one rating's choice", remedy="Write a table instead.")
     depth = None if layer is None else dataset.depth_of(layer)
@@ -147,12 +146,8 @@ def _trec_lines(block: Block, rating: Rating, depth: int | None, top: int | None
 
 
 def _rows(block: Block, ratings_for: RatingsFor, top: int) -> Iterator[dict[str, Any]]:
-    trees, ratings = block.trees, ratings_for(block.run(0))
-    if trees.side_table:
-        paths = [(0, path) for x in ratings for path in paths_best_first(block.run(0), x, top)]
-    else:
-        paths = [numbered for x in ratings for numbered in _best_paths(block, trees, x, top)]
-    for number, path in sorted(paths, key=lambda numbered: numbered[0]):
+    paths = [path for x in ratings_for(block.run(0)) for path in _decided_paths(block, x, top)]
+    for number, path, decision in sorted(paths, key=lambda numbered: numbered[0]):
         yield {
             "file": block.file and block.file.name,
             "text_id": block.ids[number] if block.has_ids else None,
@@ -160,14 +155,31 @@ def _rows(block: Block, ratings_for: RatingsFor, top: int) -> Iterator[dict[str,
             "strategy": block.provenance.strategy,
             "layers": list(block.layers),
             **vars(path),
+            **decision,
         }
 
 
+def _decided_paths(
+    block: Block, rating: Rating, top: int
+) -> Iterator[tuple[int, RatedPath, dict[str, Any]]]:
+    """Each with its run's number. Only the first of a run has a probability, and is answered."""
+    whole, columns = itself(rating), {}
+    ratings = whole.rate(block)
+    if calibration_of(rating):
+        columns = decision_columns(rating, decisions(rating, block, ratings, held_out=False))
+    if block.trees.side_table:
+        paths = [(0, path) for path in paths_best_first(block.run(0), whole, top)]
+    else:
+        paths = list(_best_paths(block, whole, ratings, top))
+    for number, path in paths:
+        yield number, path, {x: columns[x][number] if path.rank == 1 else None for x in columns}
+
+
 def _best_paths(
-    block: Block, trees: Trees, rating: Rating, top: int
+    block: Block, rating: Rating, ratings: Floats, top: int
 ) -> Iterator[tuple[int, RatedPath]]:
     """What `paths_best_first` gives for each tree, without building its run."""
-    ratings = rating.rate(block)
+    trees = block.trees
     place = places(trees.path_offsets, ratings)
     paths = np.flatnonzero(place < top)
     paths = paths[np.lexsort((place[paths], trees.path_tree[paths]))]
@@ -196,18 +208,25 @@ def _best_paths(
 
 
 def _write_paths(rows: Sequence[dict[str, Any]], target: Path) -> None:
-    results = [dict(zip(_headers(row["layers"]), row["result"], strict=True)) for row in rows]
+    decision = [name for name in _DECISION if any(name in row for row in rows)]
+    results = [
+        dict(zip(_headers(row["layers"], decision), row["result"], strict=True)) for row in rows
+    ]
     layers = list(dict.fromkeys(name for result in results for name in result))
     cells = (
-        [*(row[key] for key in _COLUMNS), *("; ".join(result.get(name, ())) for name in layers)]
+        [
+            *(row[key] for key in _COLUMNS),
+            *("; ".join(result.get(name, ())) for name in layers),
+            *map(row.get, decision),
+        ]
         for row, result in zip(rows, results, strict=True)
     )
-    write_table(target, [*_COLUMNS, *layers], cells)
+    write_table(target, [*_COLUMNS, *layers, *decision], cells)
 
 
-def _headers(layers: list[str]) -> list[str]:
+def _headers(layers: list[str], further: list[str]) -> list[str]:
     """A layer whose name is taken gets its number too."""
     return [
-        f"{name} (layer {depth + 1})" if name in (*_COLUMNS, *layers[:depth]) else name
+        f"{name} (layer {depth + 1})" if name in (*_COLUMNS, *further, *layers[:depth]) else name
         for depth, name in enumerate(layers)
     ]

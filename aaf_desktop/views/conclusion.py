@@ -22,6 +22,7 @@ from aaf_desktop.trees.dataset import Dataset
 from aaf_desktop.trees.gold.corrections import count_corrected
 from aaf_desktop.trees.gold.references import normalised_value
 from aaf_desktop.trees.run import INFERRED
+from aaf_desktop.views.abstaining import answering_sentences
 from aaf_desktop.views.held_out_notes import all_withheld, diagnosis_notes
 from aaf_desktop.views.sample_curves import sample_sentences
 
@@ -74,6 +75,7 @@ def conclusion(diagnosis: Diagnosis) -> Conclusion:
         change_sentence(metric, diagnosis.gain, "repaired", "broken", diagnosis),
         *_blame(diagnosis),
         *_what_else_would_help(diagnosis),
+        *(answering_sentences(diagnosis) if diagnosis.answered else ()),
         *_what_is_counted(diagnosis),
     ]
     return Conclusion(" ".join(headline), " ".join(detail))

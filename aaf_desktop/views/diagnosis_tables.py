@@ -12,6 +12,7 @@ from aaf_desktop.measuring.statistics.comparison import Estimate
 from aaf_desktop.metrics.metric import Metric
 from aaf_desktop.spending.adaptive import is_adaptive
 from aaf_desktop.trees.gold.corrections import count_corrected
+from aaf_desktop.views.abstaining import answering_data, answering_table
 from aaf_desktop.views.conclusion import conclusion, in_layer, metric_signature
 from aaf_desktop.views.error_summary import confusions_data
 from aaf_desktop.views.sample_curves import draws_table, sample_data
@@ -185,6 +186,7 @@ def diagnosis_tables(diagnosis: Diagnosis) -> list[Table]:
         lost_table(diagnosis),
         *curve_tables(diagnosis),
         ratings_table(diagnosis),
+        *answering_table(diagnosis),
         *([parts_table(diagnosis)] if diagnosis.by else []),
     ]
 
@@ -210,6 +212,7 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "ratings": diagnosis.ratings,
         "recommended": better
         and {"rating": better.rating, "held_out": better.gain.after, "gain": better.gain.gain()},
+        **answering_data(diagnosis),
         "intervals": {name: [x.low, x.high] for name, x in estimates.items()},
         "unjudged": diagnosis.unjudged,
         "ranges": {name: [x.least, x.most] for name, x in estimates.items()},

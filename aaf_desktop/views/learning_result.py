@@ -13,12 +13,14 @@ from aaf_desktop.learning.examples import FEWEST_GROUPS_PER_WORD
 from aaf_desktop.learning.scorer_file import export_scorer
 from aaf_desktop.learning.training import Training
 from aaf_desktop.learning.what_was_learnt import feature_kinds
+from aaf_desktop.measuring.diagnosis.answering import Answered
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.statistics.comparison import Comparison
 from aaf_desktop.ratings.held_out import HeldOutRating
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.saved_ratings import save_rating
 from aaf_desktop.stores.runs.run_files import PathLike
+from aaf_desktop.views.abstaining import answering_data, answering_sentences, answering_table
 from aaf_desktop.views.conclusion import (
     Conclusion,
     best_reachable_sentence,
@@ -79,6 +81,23 @@ class LearningResult:
         return self.diagnosis.gain
 
     @property
+    def answered(self) -> Answered | None:
+        """The held-out share answered and its accuracy; None unless an accuracy was asked for."""
+        return self.diagnosis.answered
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability from which on a text is answered; None without a promise."""
+        calibration = self.rating.calibration
+        return calibration.whole["threshold"] if calibration else None
+
+    @property
+    def calibration_error(self) -> float | None:
+        """How far the held-out probability is from the accuracy, on average."""
+        answering = self.diagnosis.answering
+        return answering.calibration_error if answering else None
+
+    @property
     def fell_back(self) -> bool:
         """Whether nothing beat the runs' own rating, so that the learned one equals it."""
         return self._training.settings is None
@@ -124,7 +143,8 @@ class LearningResult:
 
     @property
     def detail(self) -> str:
-        return " ".join(self._why_nothing() if self.fell_back else self._whence_the_gain())
+        learnt = self._why_nothing() if self.fell_back else self._whence_the_gain()
+        return " ".join([*learnt, *answering_sentences(self.diagnosis, is_learning=True)])
 
     def _whence_the_gain(self) -> Iterator[str]:
         metric = self.diagnosis.criterion.metric
@@ -177,13 +197,17 @@ class LearningResult:
         note = f"{folds} folds{by}; features and penalty were chosen without the tested fold."
         return Table("learned", "Does learning help?", columns, rows, note, metric.digits)
 
+    @property
+    def tables(self) -> list[Table]:
+        return [self.table, *answering_table(self.diagnosis)]
+
     def save(self, path: PathLike | None = None) -> Path:
         """Write the rating file. Without a path, keep it among the user's ratings."""
         return save_rating(self.rating, None if path is None else Path(path))
 
     def export(self, path: PathLike) -> Path:
         """Write the rating as one Python file that needs only the standard library."""
-        export_scorer(self.rating.whole, Path(path))
+        export_scorer(self.rating.whole, Path(path), self.rating.calibration)
         return Path(path)
 
     def data(self) -> dict[str, Any]:
@@ -204,12 +228,15 @@ class LearningResult:
             "penalties": settings
             and {"measures": settings.penalty, "words": settings.word_penalty},
             "features_by_fold": list(map(feature_kinds, self._training.fold_settings)),
+            **answering_data(diagnosis),
             "conclusion": f"{self.headline} {self.detail}",
             "summary": list(self.summary),
         }
 
     def __str__(self) -> str:
         summary = "\n  ".join(["What did it learn?", *self.summary])
-        return f"{Conclusion(self.headline, self.detail)}\n\n{self.table}\n\n{summary}"
+        return "\n\n".join(
+            map(str, [Conclusion(self.headline, self.detail), *self.tables, summary])
+        )
 
     __repr__ = __str__

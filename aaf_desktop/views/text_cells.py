@@ -12,6 +12,7 @@ import numpy as np
 from aaf_desktop.basics.ragged import Floats, Ints
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis, TextOutcome
 from aaf_desktop.measuring.outcomes import Picks
+from aaf_desktop.ratings.calibration import Decisions
 from aaf_desktop.ratings.held_out import held_out_title
 from aaf_desktop.trees.annotations import TAG_SEPARATOR
 from aaf_desktop.trees.dataset import Dataset
@@ -21,6 +22,7 @@ from aaf_desktop.views.text_search import alphabetical_places
 
 NOTE_MARK = "✎"
 SIDES = ("A", "B")
+PROBABILITY = "Probability"
 
 
 class TextColumn(IntEnum):
@@ -48,8 +50,11 @@ class TextCells:
 
     @cached_property
     def _further(self) -> list[tuple[str, Callable[[int], str]]]:
-        """The compared systems' results, the other layers with gold, and the texts' columns."""
+        """The probability, the compared systems' results, the other layers with gold, and the
+        texts' columns."""
         further: list[tuple[str, Callable[[int], str]]] = []
+        if self._decisions:
+            further.append((PROBABILITY, self._probability))
         for side, name in enumerate(SIDES if self.comparison else ()):
             further.append((name, partial(self._compared, side)))
         for depth, outcomes in self.diagnosis.other_layers.items() if self.diagnosis else ():
@@ -57,6 +62,20 @@ class TextCells:
             further.append((reference, partial(self._reference, depth)))
             further.append((chosen, partial(_value, outcomes.chosen)))
         return further + [(name, partial(self._cell, name)) for name in self.dataset.column_names]
+
+    @property
+    def _decisions(self) -> Decisions | None:
+        return self.diagnosis.outcomes.decisions if self.diagnosis else None
+
+    @property
+    def probability_column(self) -> int | None:
+        """A learned rating says how probable it is that the chosen result is right."""
+        return len(TextColumn) if self._decisions else None
+
+    def _probability(self, row: int) -> str:
+        assert self._decisions
+        probability = self._decisions.chosen[row]
+        return "" if np.isnan(probability) else f"{probability:.3f}"
 
     @cached_property
     def titles(self) -> list[str]:
@@ -149,6 +168,8 @@ class TextCells:
     def sort_keys(self, column: int) -> Ints | Floats:
         """A number for each text."""
         diagnosis = self.diagnosis
+        if self._decisions and column == self.probability_column:
+            return np.nan_to_num(self._decisions.chosen, nan=-1)
         if column == TextColumn.PATHS:
             return np.array(self.dataset.path_counts)
         if diagnosis and column == TextColumn.OUTCOME:

@@ -90,6 +90,12 @@ def changed_by_setting(diagnosis: Diagnosis, setting: Setting) -> TextList:
     return _counted(diagnosis, f"Changed by {setting.name}", diagnosis.outcomes.gain(*counts) != 0)
 
 
+def wrong_among_surest(diagnosis: Diagnosis, percent: int) -> TextList:
+    assert diagnosis.answering
+    is_wrong = diagnosis.answering.surest(percent) & ~diagnosis.outcomes.chosen.right
+    return _counted(diagnosis, f"Wrong among the surest {percent} %", is_wrong)
+
+
 def changed_by(diagnosis: Diagnosis, rating: str, counts: Floats) -> TextList:
     """Where a rating, whose choices have these counts, does better or worse than greedy."""
     gain = diagnosis.outcomes.gain(diagnosis.outcomes.greedy.counts, counts)

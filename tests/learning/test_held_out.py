@@ -1,6 +1,7 @@
 import csv
 import json
 import runpy
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -19,9 +20,13 @@ from aaf_desktop import (
     write_report,
 )
 from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
+from aaf_desktop.measuring.diagnosis import short_studies
 from aaf_desktop.ratings.held_out import Fold, HeldOutRating, seen_runs
 from aaf_desktop.ratings.layer_ratings import Term, Weighted
 from aaf_desktop.ratings.saved_ratings import save_rating
+from aaf_desktop.trees.gold.coverage import GoldCoverage, text_mark
+from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
+from aaf_desktop.trees.text_ids import TextId
 from aaf_desktop.views.chosen_paths import export_results
 from aaf_desktop.views.tree.rated_run import rate_run
 from aaf_desktop.window_state.criterion_choice import CriterionChoice
@@ -53,6 +58,7 @@ def overfitted(tmp_path_factory):
 def older(overfitted, tmp_path):
     """The same rating as version 2 stored it."""
     stored = json.loads(overfitted[3].read_text("utf-8"))
+    del stored["calibration"]
     stored |= {"version": 2, "learnt_from": "".join(x["texts"] for x in stored.pop("folds"))}
     (tmp_path / "older.json").write_text(json.dumps(stored), "utf-8")
     return tmp_path / "older.json"
@@ -190,6 +196,28 @@ def test_with_no_other_text_an_older_file_has_no_figure(overfitted, older, tmp_p
     assert "withheld" in aaf("ranks", *given, "--rating", older).out
     page = write_report(data, tmp_path / "report", references=right, ratings=older)
     assert "withheld" in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize("count", [60, 75])
+def test_a_short_study_leaves_out_the_texts_of_an_older_file(older, tmp_path, count):
+    texts, right = word_lists(count)
+    verdicts = {
+        TextId(n): {
+            subject(0, None, x): Verdict.CORRECT if x == right[n] else Verdict.WRONG
+            for x, _ in texts[n]
+        }
+        for n in texts
+    }
+    for of_text in verdicts.values():
+        of_text.popitem()  # or the gold would be whole
+    coverage = GoldCoverage("decisive", ("learned",), tuple(map(text_mark, verdicts)))
+    data = replace(open_lists(tmp_path, texts), judgments=Judgments(verdicts, coverage=coverage))
+    with patch.object(short_studies, "_MOST_UNJUDGED", 1):
+        diagnosis = diagnose(data, rating=older)
+        others = diagnose(data.take(range(60, count)), rating=older) if count > 60 else None
+    assert (diagnosis.texts, diagnosis.data()["withheld_texts"]) == (count - 60, 60)
+    assert diagnosis.data()["gain"] == (others and others.data()["gain"])
+    assert 'Left out 60 texts that "learned" learnt from' in str(diagnosis)
 
 
 def test_an_older_file_still_withholds_after_it_is_saved_again(tmp_path):

@@ -190,8 +190,10 @@ def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
     fits, fit = [], Fitter.fit
 
     def remember(fitter, *arguments, **keywords):
-        fits.append((fitter._examples, fit(fitter, *arguments, **keywords)))
-        return fits[-1][1]
+        fitted = fit(fitter, *arguments, **keywords)
+        if len(fitter._texts) == 30:
+            fits.append((fitter._examples, fitted))
+        return fitted
 
     richest = selection.CANDIDATES[-1]
     monkeypatch.setattr(selection.SettingsChooser, "choose", lambda *_: richest)
@@ -201,7 +203,7 @@ def test_the_saved_weights_rate_as_the_fitted_ones_did(tmp_path, monkeypatch):
     data = open_lists(tmp_path, texts, words={n: f"play it {n[-1]}" for n in texts})
     rating = learn(data, right).rating.whole
     assert len(rating.layers[1]["words"]) == 6
-    given, fitted = [x for x in fits if x[0] is fits[0][0]][-1]  # the rest are of the cut trees
+    given, fitted = fits[0]
     ratings = rating.rate(data.blocks[0]).reshape(30, 6)
     expected = fitted.rate(given, np.arange(30)).reshape(30, 6)
     assert ratings - ratings[:, :1] == pytest.approx(expected, abs=1e-7)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from aaf_desktop.api.learning import learn
 from aaf_desktop.basics.errors import AafError
@@ -16,7 +16,7 @@ from aaf_desktop.files.outputs import OutputKind
 from aaf_desktop.gui.choosers.group_chooser import GroupChooser
 from aaf_desktop.gui.next_steps.job_dialog import JobDialog
 from aaf_desktop.gui.parts.dialogs import choose_target
-from aaf_desktop.gui.parts.widgets import button
+from aaf_desktop.gui.parts.widgets import button, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.learning.scorer_file import SCORER_FILE, export_scorer
 from aaf_desktop.ratings.rating import Rating
@@ -51,6 +51,12 @@ class LearnDialog(JobDialog):
         self.group = GroupChooser(workspace)
         self.fields.addRow("&Name", self.name)
         self.fields.addRow("&Groups", self.group)
+        self.abstains = QCheckBox("Answer &only where this accuracy is guaranteed:")
+        self.accuracy = QDoubleSpinBox(decimals=1, minimum=1, maximum=99.9, suffix=" %", value=90)
+        self.accuracy.setAccessibleName("Guaranteed accuracy")
+        self.accuracy.setEnabled(False)
+        self.abstains.toggled.connect(self.accuracy.setEnabled)
+        self.fields.addRow(row(self.abstains, self.accuracy, None))
         self.use = button("&Use this rating", partial(self._with_named, self._use), primary=True)
         for made in (
             button("&Save as a file…", partial(self._with_named, self._save)),
@@ -69,6 +75,7 @@ class LearnDialog(JobDialog):
         assert variant
         check_rating_name(name)
         group = self.workspace.group
+        accuracy = round(self.accuracy.value() / 100, 3) if self.abstains.isChecked() else None
 
         def work(progress: Progress) -> tuple[LearningResult, str, str]:
             result = learn(
@@ -77,6 +84,7 @@ class LearnDialog(JobDialog):
                 metric=choice.metric,
                 group=group,
                 name=name,
+                accuracy=accuracy,
                 normalise=choice.normalise,
                 mapping=choice.mapping,
                 progress=progress,
@@ -88,7 +96,7 @@ class LearnDialog(JobDialog):
     def _show(self, result: LearningResult, headline: str, detail: str) -> None:
         self.learnt = result
         summary = "What did it learn?", "\n".join(result.summary)
-        self.show_result(headline, detail, result.table, summary)
+        self.show_result(headline, detail, *result.tables, summary)
         self.go.setProperty("primary", False)
         self.go.setText("Learn again")
         self.go.style().polish(self.go)
@@ -116,7 +124,9 @@ class LearnDialog(JobDialog):
 
     def _export(self, rating: Rating) -> None:
         assert self.learnt
-        export = partial(export_scorer, replace(self.learnt.rating.whole, name=rating.name))
+        learnt = self.learnt.rating
+        named = replace(learnt.whole, name=rating.name)
+        export = partial(export_scorer, named, calibration=learnt.calibration)
         self._write("scorer.py", "Python (*.py)", SCORER_FILE, export)
 
     def _write(

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QScrollArea, QWi
 
 from aaf_desktop.basics.words import counted, listed
 from aaf_desktop.files.places import IS_BUNDLE
+from aaf_desktop.gui.overview.answer_card import AnswerCard, least_sure_link
 from aaf_desktop.gui.overview.cards import (
     Card,
     HelpCard,
@@ -51,13 +52,15 @@ class OverviewTab(QScrollArea):
         for text in (self.headline, self.detail, self.cautions):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.again = button("Measure again", workspace.findings.measure_again)
-        top = column(self.headline, self.detail, self.cautions, row(self.again, None), margin=12)
+        self.least_sure = least_sure_link(workspace)
+        links = row(self.again, self.least_sure, None)
+        top = column(self.headline, self.detail, self.cautions, links, margin=12)
         top.setSpacing(4)
 
         self.learn = button("Learn a rating…", commands.learn_rating, primary=True)
         self.help, self.lost = HelpCard(workspace), LostCard(workspace)
         self.spending, self.ratings = SpendingCard(workspace), RatingsCard(workspace, self.learn)
-        self.overruled = OverruledCard(workspace)
+        self.overruled, self.answers = OverruledCard(workspace), AnswerCard(workspace)
         self.get_gold = Card(workspace, "Which is right? Add gold.", _ways_to_gold(commands))
         self.gains_table = TableView("Gains in precision")
         self.gains_table.setProperty("role", "bare")
@@ -81,7 +84,7 @@ class OverviewTab(QScrollArea):
         self._body.setSpacing(8)
         self._body.setContentsMargins(0, 8, 0, 0)
         self.setWidget(panel(self._body))
-        for card in (*self._with_gold, self.overruled, self.get_gold, self.gains):
+        for card in (*self._with_gold, self.answers, self.overruled, self.get_gold, self.gains):
             card.setParent(self.widget())
             card.hide()
         workspace.diagnosis_changed.connect(self._refresh)
@@ -100,6 +103,8 @@ class OverviewTab(QScrollArea):
         findings = live.latest
         self.again.setVisible(bool(live.problem))
         has_figures = bool(findings and findings.diagnosis.has_figures)
+        has_probabilities = bool(findings and findings.diagnosis.outcomes.decisions)
+        self.least_sure.setVisible(has_probabilities and not has_figures)
         self._next_steps.setVisible(has_figures and not IS_BUNDLE)
         if findings is None:
             texts = counted(
@@ -114,7 +119,11 @@ class OverviewTab(QScrollArea):
             self._say(*findings.conclusion, *findings.cautions)
             for card in self._with_gold:
                 card.show_findings(findings)
-            self._arrange([*self._with_gold])
+            cards: list[Card] = [*self._with_gold]
+            if (answering := findings.diagnosis.answering) and answering.has_probabilities:
+                self.answers.show_findings(findings)
+                cards.insert(1, self.answers)
+            self._arrange(cards)
         elif findings.diagnosis.withheld:
             self._say(*findings.conclusion)
             self._arrange([])
@@ -156,7 +165,8 @@ class OverviewTab(QScrollArea):
             card.setVisible(card in cards)
         self._cards, self._columns = cards, columns
         for number, card in enumerate(cards):
-            self._grid.addWidget(card, *divmod(number, columns))
+            line, place = divmod(number, columns)
+            self._grid.addWidget(card, line, place, 1, columns - place if card is cards[-1] else 1)
             card.show()
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, columns - 1)

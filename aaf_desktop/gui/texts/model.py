@@ -64,7 +64,7 @@ class TextsModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or not 0 <= section < self.columnCount():
             return None
         if role == Role.TextAlignmentRole:
-            return RIGHT if section in _NUMBERS else LEFT
+            return self._alignment(section)
         if role == Role.ToolTipRole:
             return tooltip(f"Sort by {self.cells.titles[section]}")
         if role == Role.AccessibleTextRole:
@@ -77,7 +77,7 @@ class TextsModel(QAbstractTableModel):
             return None
         row, column = int(self.rows[index.row()]), index.column()
         if role == Role.TextAlignmentRole:
-            return RIGHT if column in _NUMBERS else LEFT
+            return self._alignment(column)
         if role == Role.ToolTipRole:
             return tooltip(self._summary(row))
         outcome = self.cells.outcome(row) if column == TextColumn.OUTCOME else None
@@ -89,6 +89,9 @@ class TextsModel(QAbstractTableModel):
         if role == Role.DisplayRole and outcome is not None:
             return OUTCOME_MARKS[outcome][0]
         return self._text(row, column)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return RIGHT if column in (*_NUMBERS, self.cells.probability_column) else LEFT
 
     def _text(self, row: int, column: int) -> str:
         return shorten(self.cells.string(row, column)[: 2 * _CELL_CHARACTERS], _CELL_CHARACTERS)

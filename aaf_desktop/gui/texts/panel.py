@@ -45,7 +45,7 @@ class TextsPanel(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._workspace, self._worked, self._filters = workspace, _Worked(), TextFilters()
-        self._is_following = False
+        self._is_following = self._starts_at_top = False
         self.model = TextsModel()
         self.variants = QComboBox(minimumContentsLength=8)
         self.variants.setAccessibleName("Which runs of the texts")
@@ -84,6 +84,7 @@ class TextsPanel(QFrame):
         workspace.comparison_changed.connect(self._show_comparison)
         workspace.run_changed.connect(self._follow)
         workspace.texts_requested.connect(self._show_requested)
+        workspace.least_sure_requested.connect(self._list_least_sure)
         workspace.filter_requested.connect(lambda x: self._filter(self._filters.with_list(x)))
         self._show_variant()
 
@@ -191,9 +192,20 @@ class TextsPanel(QFrame):
                 self._filters = self._filters.without_results()
         else:
             matches = self._worked.matches
+        self._keep_sorted_column()
         keys = {n: keys for n, keys in self._worked.keys.items() if n in lasting}
         self._worked = _Worked(matches, keys)
         self._list(keeps_current=True)
+
+    def _keep_sorted_column(self) -> None:
+        """The probability comes and goes with the rating, and moves the columns after it."""
+        header, before, now = self.table.horizontalHeader(), self.model.cells, self._cells()
+        by = header.sortIndicatorSection()
+        if len(TextColumn) <= by < len(before.titles):
+            title = before.titles[by]
+            with QSignalBlocker(header):
+                by = now.titles.index(title) if title in now.titles else -1
+                header.setSortIndicator(by, header.sortIndicatorOrder())
 
     def _show_annotations(self) -> None:
         """The lines keep their order, so that Down leads on from a text that was just tagged."""
@@ -220,6 +232,13 @@ class TextsPanel(QFrame):
     def _show_requested(self, title: str, rows: Ints) -> None:
         self._clear_filters()
         self._filter(TextFilters(lists=[TextFilter(title, np.asarray(rows, np.int64))]))
+
+    def _list_least_sure(self) -> None:
+        if by := self._cells().probability_column:
+            with QSignalBlocker(self.table.horizontalHeader()):
+                self.table.horizontalHeader().setSortIndicator(by, Qt.SortOrder.AscendingOrder)
+            self._starts_at_top = True
+            self._list(goes_there=True)
 
     def _filter(self, filters: TextFilters) -> None:
         self._filters = filters
@@ -266,7 +285,9 @@ class TextsPanel(QFrame):
         self._box.show_hint("" if len(rows) else "No text is in this list.")
         self.selection.show_count(len(rows), len(cells.dataset))
         self.table.fit_columns(self.width())
-        if goes_there and len(rows) and self.model.line_of(self._workspace.row) is None:
+        stays = not self._starts_at_top and self.model.line_of(self._workspace.row) is not None
+        self._starts_at_top = False
+        if goes_there and len(rows) and not stays:
             self._select(0)
         self._follow()
         if goes_there and len(rows) and not self.search.hasFocus():

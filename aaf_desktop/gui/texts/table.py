@@ -12,7 +12,7 @@ from aaf_desktop.gui.parts.table_view import RowsView
 from aaf_desktop.gui.parts.widgets import menu_text
 from aaf_desktop.gui.texts.model import TextsModel
 from aaf_desktop.trees.text_ids import is_generated
-from aaf_desktop.views.text_cells import SIDES, TextColumn
+from aaf_desktop.views.text_cells import PROBABILITY, SIDES, TextColumn
 
 _SAMPLED_TEXTS = 50
 _BESIDE_IDS = 35  # characters that the other columns need, or the ids give way
@@ -106,13 +106,16 @@ class TextsTable(RowsView):
         words_differ = has_words and len(set(words)) > 0.9 * len(words)
         widest_id = max(map(metrics.horizontalAdvance, [*ids, *cells.dataset.ids[-1:]]), default=0)
         headings = ("100.00", cells.titles[TextColumn.FIGURE])
-        widths = {
+        widths: dict[int, int] = {
             TextColumn.OUTCOME: metrics.height() + 12,
             TextColumn.ID: min(widest_id + 20, room * 2 // 5),
             TextColumn.FIGURE: 22 + max(map(metrics.horizontalAdvance, headings)),
             TextColumn.PATHS: metrics.horizontalAdvance("000,000") + 20,
             TextColumn.TAGS: _TAG_CHARACTERS * character + 20,
         }
+        if cells.probability_column:
+            widths[cells.probability_column] = metrics.horizontalAdvance(PROBABILITY) + 34
+            room -= widths[cells.probability_column]
         is_annotated, is_compared = bool(cells.dataset.annotations), bool(cells.comparison)
         room -= widths[TextColumn.TAGS] * is_annotated + 2 * _PER_COLUMN * character * is_compared
         is_wide, has_gold = room > _WIDE * character, bool(diagnosis and diagnosis.texts)
@@ -134,6 +137,7 @@ class TextsTable(RowsView):
             TextColumn.FIGURE: has_figures,
             TextColumn.PATHS: is_wide,
             TextColumn.TAGS: is_annotated,
+            PROBABILITY: bool(cells.probability_column),
         }
         if usual[TextColumn.CHOSEN] and not usual[TextColumn.WORDS] and self._have_one_result():
             heard, said = cells.first_layer_titles
@@ -149,4 +153,4 @@ class TextsTable(RowsView):
             is_fixed = number in widths
             header.setSectionResizeMode(number, modes.Interactive if is_fixed else modes.Stretch)
             if is_fixed:
-                self.setColumnWidth(number, widths[TextColumn(number)])
+                self.setColumnWidth(number, widths[number])

@@ -64,6 +64,7 @@ def diagnose_dataset(
         compared,
         widths=[*(width for width in _WIDTHS if width < most), most],
         drawing=drawing,
+        with_decisions=True,
         earlier=earlier.outcomes if earlier else None,
         progress=progress,
     )

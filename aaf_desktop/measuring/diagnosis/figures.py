@@ -14,6 +14,7 @@ import numpy as np
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.basics.words import natural_key
 from aaf_desktop.files.tables.frames import FrameLibrary
+from aaf_desktop.measuring.diagnosis.answering import Answered, Answering
 from aaf_desktop.measuring.diagnosis.short_studies import Gains
 from aaf_desktop.measuring.outcomes import Loss, Outcomes, Picks, only_rows, with_rows
 from aaf_desktop.measuring.replay.advice import Spending
@@ -27,6 +28,7 @@ from aaf_desktop.measuring.statistics.comparison import (
 from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds
 from aaf_desktop.measuring.text_columns import annotation_columns, texts_by_value
 from aaf_desktop.metrics.criterion import Criterion
+from aaf_desktop.ratings.decisions import calibration_of, decision_columns
 from aaf_desktop.ratings.held_out import held_out_title
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Dataset, Selection
@@ -166,6 +168,8 @@ class Diagnosis:
     @property
     def withheld(self) -> int:
         """How many texts are left out, since a rating learnt from them and has no folds."""
+        if self.gains:
+            return max((gain.withheld_texts for gain in self.gains.gains), default=0)
         return int(self.outcomes.withheld.sum())
 
     @property
@@ -368,6 +372,19 @@ class Diagnosis:
         return Recommendation(leader, gain) if gain.is_gain(metric) else None
 
     @cached_property
+    def answering(self) -> Answering | None:
+        """None unless the chosen rating was calibrated for this layer."""
+        calibration, decisions = calibration_of(self.chosen_rating), self.outcomes.decisions
+        if not (calibration and decisions and self.has_figures):
+            return None
+        return Answering(calibration, decisions, self.outcomes, self.counted)
+
+    @property
+    def answered(self) -> Answered | None:
+        """The share answered and its accuracy, by a rating that was learnt for an accuracy."""
+        return self.answering.answered if self.answering else None
+
+    @cached_property
     def text_outcomes(self) -> Ints:
         """A `TextOutcome` for each run of the data set."""
         outcomes, greedy, chosen = self.outcomes, self.outcomes.greedy, self.outcomes.chosen
@@ -430,6 +447,11 @@ class Diagnosis:
             columns[name] = figures.tolist()
         columns |= {f"{name}_value": picks.value.tolist() for name, picks in self.picks.items()}
         columns["paths"] = dataset.path_counts
+        if decisions := self.outcomes.decisions:
+            decided = decision_columns(self.chosen_rating, decisions)
+            columns |= {
+                f"chosen_{x}" if x in dataset.column_names else x: decided[x] for x in decided
+            }
         columns |= {x: dataset.column(x) for x in dataset.column_names if x not in columns}
         if dataset.references and "reference" not in columns:
             references = (self.criterion.references_of(dataset, x) for x in dataset.ids)

@@ -15,7 +15,7 @@ import numpy as np
 
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
-from aaf_desktop.basics.ragged import Ints
+from aaf_desktop.basics.ragged import Flags, Ints
 from aaf_desktop.basics.result_table import Cell, Precise, Table
 from aaf_desktop.basics.words import counted, listed
 from aaf_desktop.measuring.diagnosis.differences import (
@@ -31,6 +31,7 @@ from aaf_desktop.measuring.statistics.grouping import find_grouping
 from aaf_desktop.measuring.variants import by_strategy, pipelines_in
 from aaf_desktop.metrics.criterion import Criterion
 from aaf_desktop.metrics.metric_catalog import SURE_PRECISION
+from aaf_desktop.ratings.held_out import seen_runs
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.rating_catalog import default_rating, ratings_for
 from aaf_desktop.trees.dataset import Dataset
@@ -47,7 +48,8 @@ _MOST_UNJUDGED = 0.1  # of the deciding hypotheses; skips and ties leave a few
 class Gain:
     """`comparison` is None where too many of the `deciding` hypotheses are `unjudged`.
 
-    A comparison has no `before` and `after`.
+    A comparison has no `before` and `after`. The `withheld_texts` are not among the `texts`, since
+    the rating learnt from them and has no folds. If no other is left, there is no comparison.
     """
 
     strategy: str
@@ -57,9 +59,10 @@ class Gain:
     texts: int
     deciding: int
     unjudged: int
+    withheld_texts: int
 
     def data(self) -> dict[str, Any]:
-        names = ("strategy", "rating", "layer", "texts", "deciding", "unjudged")
+        names = ("strategy", "rating", "layer", "texts", "deciding", "unjudged", "withheld_texts")
         gain = self.comparison.gain() if self.comparison else None
         return {name: getattr(self, name) for name in names} | {"gain": gain}
 
@@ -80,7 +83,13 @@ class Gains:
                 f"The study did not compare {listed(self.uncovered)}, so that gain is withheld; "
                 f"it compared {listed(self.coverage.ratings)}."
             )
-        if any(gain.comparison is None for gain in self.gains):
+        left_out = {x.rating: x.withheld_texts for x in self.gains if x.withheld_texts}
+        sentences += [
+            f'Left out {counted(texts, "text")} that "{name}" learnt from, since its older file '
+            "has no held-out weights. Learn it again to measure it there."
+            for name, texts in left_out.items()
+        ]
+        if any(gain.comparison is None and gain.texts for gain in self.gains):
             sentences.append(
                 f"A gain is withheld where over {_MOST_UNJUDGED:.0%} of the hypotheses that decide "
                 "it have no class, as when results are missing or the runs are others."
@@ -196,33 +205,37 @@ def _gains_of(
     criteria = [replace(GAIN_CRITERION, depth=depth) for depth in depths]
     by_layer = [measure(runs, criterion, ratings, progress=progress) for criterion in criteria]
     for rating in ratings:
-        tallies = _count_deciding(by_layer, rating.name).tolist()
+        kept = ~np.concatenate([seen_runs(rating, block).withheld for block in runs.blocks])
+        tallies = _count_deciding(by_layer, rating.name, kept).tolist()
         for outcomes, (needed, unjudged) in zip(by_layer, tallies, strict=True):
             # Only the differences are known, so the interval must not rest on the levels.
             changes = outcomes.gain(outcomes.greedy.counts, outcomes.rated[rating.name].counts)
-            comparison = compare_means(
-                np.maximum(-changes, 0), np.maximum(changes, 0), seed, groups
-            )
+            comparison = None
+            if kept.any() and unjudged <= _MOST_UNJUDGED * needed:
+                worse, better = np.maximum(-changes[kept], 0), np.maximum(changes[kept], 0)
+                comparison = compare_means(worse, better, seed, groups[kept])
+                comparison = comparison._replace(before=math.nan, after=math.nan)
             yield Gain(
                 strategy=strategy,
                 rating=rating.name,
                 layer=outcomes.criterion.layer_name(runs),
-                comparison=comparison._replace(before=math.nan, after=math.nan)
-                if unjudged <= _MOST_UNJUDGED * needed
-                else None,
-                texts=len(runs),
+                comparison=comparison,
+                texts=int(kept.sum()),
                 deciding=needed,
                 unjudged=unjudged,
+                withheld_texts=int((~kept).sum()),
             )
 
 
-def _count_deciding(by_layer: Sequence[Outcomes], rating: str) -> Ints:
+def _count_deciding(by_layer: Sequence[Outcomes], rating: str, kept: Flags) -> Ints:
     """By layer, how many hypotheses decide between greedy and the rating, and how many of them
     have no class."""
     runs, tallies = by_layer[0].dataset, np.zeros((len(by_layer), 2), np.int64)
     unexplored = {key: (x, n) for x in runs.unexplored for n, key in enumerate(x.keys)}
     keys = (key for block in runs.blocks for key in block.keys)
     for row, (run, key) in enumerate(zip(runs, keys, strict=True)):
+        if not kept[row]:
+            continue
         verdicts = runs.judgments.of(key)
         plain = unexplored[key][0].run(unexplored[key][1]) if key in unexplored else None
         for tally, outcomes in zip(tallies, by_layer, strict=True):

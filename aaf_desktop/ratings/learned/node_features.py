@@ -25,6 +25,12 @@ def features_of(
     layers: Sequence[LayerWeights], trees: Trees, texts: Sequence[str]
 ) -> Iterator[TextFeatures]:
     """For each tree, with its choosable paths in their order."""
+    for text, (nodes, ends) in zip(texts, nodes_of(trees), strict=True):
+        yield TextFeatures(layers, text, nodes, ends)
+
+
+def nodes_of(trees: Trees) -> Iterator[tuple[list[ScoredNode], list[int]]]:
+    """For each tree, its nodes, and those of them that end its choosable paths."""
     columns = number_columns(trees)
     names, table = list(columns), np.column_stack(list(columns.values()))
     parents = np.where(trees.parent < 0, -1, trees.parent - trees.offsets[trees.tree])
@@ -38,4 +44,4 @@ def features_of(
         nodes = list(map(ScoredNode, *shape, numbers))
         paths = slice(*trees.path_offsets[number : number + 2])
         ends = trees.leaves[paths][trees.choosable[paths]] - span.start
-        yield TextFeatures(layers, texts[number], nodes, ends.tolist())
+        yield nodes, ends.tolist()

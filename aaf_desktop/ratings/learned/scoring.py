@@ -259,10 +259,10 @@ def numbers_of(layer: LayerWeights, hypothesis: Mapping[str, Any]) -> dict[str, 
     return {name: number for name, number in numbers.items() if math.isfinite(number)}
 
 
-def rate_hypotheses(
-    layers: Sequence[LayerWeights], hypotheses: Sequence[Mapping[str, Any]], text: str = ""
-) -> list[tuple[float, list[Mapping[str, Any]]]]:
-    """Each path that may be chosen, in the tree's order: its rating, and its hypotheses."""
+def read_hypotheses(
+    layers: Sequence[LayerWeights], hypotheses: Sequence[Mapping[str, Any]], text: str
+) -> tuple[TextFeatures, list[list[Mapping[str, Any]]]]:
+    """Also the hypotheses of each path that may be chosen, in the tree's order."""
     given: list[Mapping[str, Any]] = []
     nodes: list[ScoredNode] = []
     ends = []
@@ -286,5 +286,4 @@ def rate_hypotheses(
             if not any(f"score {name}" in numbers for numbers in own):
                 raise ValueError(f"the hypotheses of {layer['name']!r} lack the score {name!r}")
     features = TextFeatures(layers, unicodedata.normalize("NFC", text), nodes, ends)
-    paths = ([given[n] for n in features.path_to(end)] for end in ends)
-    return list(zip(features.path_ratings(), paths))  # noqa: B905
+    return features, [[given[n] for n in features.path_to(end)] for end in ends]
