@@ -374,4 +374,5 @@ def _undecided_json(key: HypothesisKey) -> dict[str, Any]:
     from aaf_desktop.trees.text_ids import words_of
 
     text, about = key
-    return {"text": words_of(text), **about.anywhere._asdict(), "item": item_name(key)}
+    place = {"layer": about.layer, "word": about.word, "value": about.value}
+    return {"text": words_of(text), **place, "item": item_name(key)}

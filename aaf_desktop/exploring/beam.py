@@ -5,26 +5,26 @@ from __future__ import annotations
 import copy
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.words import listed
 from aaf_desktop.exploring.agent import scale_of
+from aaf_desktop.exploring.calls.signals import StopBatch
 from aaf_desktop.exploring.frontier import PendingEntry
 from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
 from aaf_desktop.ratings.agreement_ratings import Vote
 from aaf_desktop.ratings.held_out import itself
 from aaf_desktop.ratings.layer_ratings import promise
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
-from aaf_desktop.ratings.learned.node_features import CONFIDENCE
+from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE
 from aaf_desktop.ratings.learned.scoring import ScoredNode, TextFeatures
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.step_ratings import Joint
-from aaf_desktop.trees.hypothesis import Scale, Selection
+from aaf_desktop.trees.hypothesis import TOKENS, Hypothesis, Scale, Selection
 from aaf_desktop.trees.nodes import logarithms
 from aaf_desktop.trees.sets import STEP_SEPARATOR
 
@@ -68,8 +68,10 @@ class Beam:
         The layer's first branch is always kept, and equal ones each count. Strategies yield their
         best first, so each entry needs only its next branch in the heap.
         """
-        offered = [h.confidence for e in frontier for s in e.answer.sets for h in s.hypotheses]
-        finite = [confidence for confidence in offered if math.isfinite(confidence)] or [0.0]
+        offered = [h for e in frontier for s in e.answer.sets for h in s.hypotheses]
+        if self._guide and offered:
+            self._guide.check_scores(depth, offered)
+        finite = [h.confidence for h in offered if math.isfinite(h.confidence)] or [0.0]
         bounds, scale = (min(finite), max(finite)), self._scales[depth]
         heap: list[tuple[bool, float, int, Selection]] = []
 
@@ -111,12 +113,16 @@ class _LearnedGuide:
     ):
         if error := rating.other_layers(layers, whole=True):
             raise error
-        if needed := [f'"{name}"' for layer in rating.layers for name in layer["needed"]]:
-            raise AafError(
-                f'the rating "{rating.name}" needs {listed(needed)}, but agents give no scores',
+        self._rating, self._scales = rating, scales
+
+    def check_scores(self, depth: int, offered: Iterable[Hypothesis]) -> None:
+        given = {name for hypothesis in offered for name in _named_scores(hypothesis)}
+        layers = self._rating.layers[depth : depth + 1]
+        if needed := [f'"{x}"' for layer in layers for x in layer["needed"] if x not in given]:
+            raise StopBatch(
+                f'the rating "{self._rating.name}" needs {listed(needed)}, which the agents lack',
                 remedy="Explore without it, add the scores, and use it then.",
             )
-        self._rating, self._scales = rating, scales
 
     def rate(self, text: str, paths: Sequence[Sequence[Selection]]) -> list[float]:
         nodes: list[ScoredNode] = []
@@ -138,4 +144,11 @@ class _LearnedGuide:
         if self._scales[depth] == "probability":
             steps = logarithms(steps)
         numbers = {CONFIDENCE: float(steps.sum())} if len(steps) else {}
+        for name, score in (pair for h in taken for pair in _named_scores(h).items()):
+            numbers[SCORE + name] = numbers.get(SCORE + name, 0.0) + score
         return ScoredNode(parent, depth, STEP_SEPARATOR.join(h.value for h in taken), numbers)
+
+
+def _named_scores(hypothesis: Hypothesis) -> dict[str, float]:
+    tokens = {} if hypothesis.tokens is None else {TOKENS: float(hypothesis.tokens)}
+    return {**(hypothesis.scores or {}), **tokens}

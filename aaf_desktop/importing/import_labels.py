@@ -44,7 +44,7 @@ def imported_judgments(
         if disputed and (text[row], about) in disputed:
             texts[text[row]].pop(about, None)
             for steps in steps_before(row):
-                by_way[text[row], subject(*about, steps)].append(label)
+                by_way[text[row], about._replace(after=tuple(steps))].append(label)
     for (number, about), labels in by_way.items():
         texts[number][about] = max(labels, key=_merit)
     if conflicts := sum(len(set(map(_merit, labels))) > 1 for labels in by_way.values()):

@@ -203,16 +203,24 @@ class RunBuilder:
         self.layers.append(LayerBuilder(name, scale, self._shape))
         return self.layers[-1]
 
-    def finish(self, provenance: Provenance | None = None, extra: str = "") -> Run:
+    def finish(
+        self, provenance: Provenance | None = None, extra: str = "", *, closes: bool = False
+    ) -> Run:
+        """With `closes`, the last level below the root is the closing one."""
         layers = [layer for builder in self.layers if len(layer := builder.finish(self.text))]
-        tree = tree_with(Entries(layers, extra=extra))
+        entries = Entries(layers, extra=extra)
+        tree = tree_with(_closed(entries) if closes and len(layers) > 1 else entries)
         return Run(normal(self.text), tree, provenance or Provenance())
 
 
 def closed(run: Run) -> Run:
     """The run with its last level as the closing one."""
-    closing = replace(run.layers[-1], name=CLOSING, scale=None)
-    return run.with_entries(Entries(run.layers[:-1], closing, run.entries.extra))
+    return run.with_entries(_closed(run.entries))
+
+
+def _closed(entries: Entries) -> Entries:
+    closing = replace(entries.layers[-1], name=CLOSING, scale=None)
+    return Entries(entries.layers[:-1], closing, entries.extra)
 
 
 def join_parts(parts: Sequence[Run], fork: int) -> Run:

@@ -19,7 +19,7 @@ from aaf_desktop.stores.runs.run_files import find_runs, load_run, run_file_name
 from aaf_desktop.stores.store import store_at
 from aaf_desktop.trees.builder import RunBuilder
 from aaf_desktop.trees.dataset import dataset_of
-from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet
+from aaf_desktop.trees.hypothesis import FrozenScores, Hypothesis, HypothesisSet
 from aaf_desktop.views.tree.branch_order import prepared_tree
 from aaf_desktop.views.tree.explain import what_happened
 from aaf_desktop.views.tree.rated_run import rate_run
@@ -101,7 +101,16 @@ def test_runs_of_format_version_3_open_whole(suffix):
 
 
 texts = st.text(max_size=6).map(normal)
-hypotheses = st.builds(Hypothesis, texts, st.floats(), texts, texts)
+hypotheses = st.builds(
+    Hypothesis,
+    texts,
+    st.floats(),
+    texts,
+    texts,
+    st.none() | st.just(FrozenScores(reward=0.5)),
+    st.none() | st.integers(0, 9),
+    st.booleans(),
+)
 some_sets = st.lists(
     st.builds(
         HypothesisSet,

@@ -81,7 +81,7 @@ def results_file(study, folder, participant, values, usual=-2):
 def gold_from(draft, truth):
     """What merging gives if one participant answers each part as `truth(key)` says."""
     people = [
-        Participant(f"p{n}", [], {k: Reply(*k[1].anywhere, verdict=truth(k)) for k in asked})
+        Participant(f"p{n}", [], {k: Reply(*k[1][:3], verdict=truth(k)) for k in asked})
         for n, part in enumerate(draft.parts)
         if (asked := [key for text in part.texts for key in text.asked()])
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+import os
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +16,7 @@ from aaf_desktop.basics.words import listed
 from aaf_desktop.exploring.agent import Agent, is_plain
 from aaf_desktop.exploring.calls.messages import reply, result_of
 from aaf_desktop.exploring.fingerprints.of_code import Fingerprint, changed_parts, digest_of
-from aaf_desktop.files.writing import file_stem, write_text
+from aaf_desktop.files.writing import failing_to_write, file_stem, write_text
 
 _FINGERPRINT = "fingerprint.json"
 _log = logging.getLogger(__name__)
@@ -67,7 +68,11 @@ class AnswerCache:
         except (TypeError, ValueError):
             return
         if not plain or json.loads(text) == message:
-            write_text(place, text)
+            # What is half written is no JSON, and so counts as missing. A draft would be slow.
+            with failing_to_write(place), place.open("w", encoding="ascii") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
 
     def _say_what_changed(self) -> None:
         with suppress(OSError, ValueError, TypeError):  # there is no earlier one that can be read

@@ -75,7 +75,8 @@ def encode_text(judgments: TextJudgments, model_labelled: bool) -> bytes:
     rows = []
     for about, given in judgments.items():
         judgment = as_judgment(given, model_labelled)
-        rows.append(_Row(*about.anywhere, judgment.verdict.name, about.after, *judgment[1:]))
+        layer, word, value, after = about
+        rows.append(_Row(layer, word, value, judgment.verdict.name, after, *judgment[1:]))
     return msgspec.json.encode(rows)
 
 

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, BinaryIO, TypeVar
 
 import msgspec
@@ -31,7 +32,7 @@ T = TypeVar("T")
 
 _MANIFEST = "manifest.json"
 _TABLE_ROWS = 2000  # per line of a table: decoding a line holds up all other threads
-_PACKED_BYTES = 2**20  # larger members are stored as they are, which reads several times faster
+_PACKED_BYTES = range(2**7, 2**20)  # other members are stored as they are, which is much faster
 _BLOCK = 2**22
 _SET_COLUMNS = {
     "set_offsets": "<i8",
@@ -66,7 +67,7 @@ def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
         def member(name: str, size: int) -> Any:
             info = zipfile.ZipInfo(name)  # dated 1980, so that equal runs give equal files
             info.compress_type = (
-                zipfile.ZIP_DEFLATED if size < _PACKED_BYTES else zipfile.ZIP_STORED
+                zipfile.ZIP_DEFLATED if size in _PACKED_BYTES else zipfile.ZIP_STORED
             )
             info.file_size = size
             return archive.open(info, "w")
@@ -85,7 +86,8 @@ def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
                 progress("Writing")
                 column = np.ascontiguousarray(getattr(owner, name), dtype)
                 with member(f"{prefix}/{name}.npy", column.nbytes) as target:
-                    npy.write_array(target, column, version=(1, 0), allow_pickle=False)
+                    target.write(_npy_header(dtype, len(column)))
+                    target.write(column.data)
 
         put(_MANIFEST, json_bytes(run_envelope(run) | vars(manifest), indent=True))
         for depth, layer in enumerate(run.levels):
@@ -97,6 +99,14 @@ def write_compact(run: Run, file: BinaryIO, progress: Progress) -> None:
                 put_columns(f"{depth}/{kind}", sets, _SET_COLUMNS)
                 put_table(f"{depth}/{kind}/heads", sets.heads)
                 put_table(f"{depth}/{kind}/labels", sets.labels)
+
+
+@lru_cache(maxsize=256)
+def _npy_header(dtype: str, length: int) -> bytes:
+    """A batch of small runs would spend most of its time on making these."""
+    header = io.BytesIO()
+    npy.write_array_header_1_0(header, {"descr": dtype, "fortran_order": False, "shape": (length,)})
+    return header.getvalue()
 
 
 def read_compact(file: BinaryIO, progress: Progress) -> Run:

@@ -50,44 +50,23 @@ class Subject(NamedTuple):
     """What is judged within a text. `layer` counts from 0.
 
     A subject without a word is about the whole text, or an imported label: it then holds for
-    every word and counts once. Make subjects with `subject`, which settles the spelling.
+    every word and counts once. With `after`, its class holds only after these earlier steps.
+    Make subjects with `subject`, which settles the spelling.
     """
 
     layer: int
     word: str | None
     value: str
-
-    @property
-    def after(self) -> tuple[str, ...]:
-        """The earlier steps under which alone the class holds; none if it holds under any."""
-        return ()
+    after: tuple[str, ...] = ()
 
     @property
     def anywhere(self) -> Subject:
         return Subject(self.layer, self.word, self.value)
 
 
-class SubjectAfter(Subject):
-    """A step whose class depends on the steps before it, which lengthen the tuple."""
-
-    __slots__ = ()
-
-    def __new__(cls, layer: int, word: str | None, value: str, *after: str) -> SubjectAfter:
-        return tuple.__new__(cls, (layer, word, value, *after))
-
-    def __repr__(self) -> str:
-        return f"SubjectAfter{tuple(self)!r}"
-
-    @property
-    def after(self) -> tuple[str, ...]:
-        return tuple(map(str, [*self][3:]))
-
-
 def subject(layer: int, word: str | None, value: str, after: Sequence[str] = ()) -> Subject:
     word = normal(word).casefold() if word else None
-    if after:
-        return SubjectAfter(layer, word, normal(value), *after)
-    return Subject(layer, word, normal(value))
+    return Subject(layer, word, normal(value), tuple(after))
 
 
 def subject_at(entry: Entry, word: str | None, value: str) -> Subject:
