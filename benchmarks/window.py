@@ -2,6 +2,7 @@
 
     window.py RUN ...                the longest stalls on these runs, and while exploring
     window.py --texts FEW MANY       two data set files against each other; it judges in copies
+    window.py --chat                 the longest stall during 1,000 calls to a stand-in
     window.py --first-tree FILE      start, and end the process once a tree is painted
 
 A timer asks for a turn every 2 ms; a stall is the time between two turns that it gets.
@@ -12,10 +13,12 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -30,6 +33,7 @@ from aaf_desktop.gui.judgment_edits import undo_edit
 from aaf_desktop.gui.main_window import MainWindow
 from aaf_desktop.trees.gold.judgments import Judgments, Verdict, subject
 from aaf_desktop.views.text_cells import TextColumn
+from benchmarks.live_calls import CALLS, CONCURRENCY, SECONDS
 from benchmarks.measuring import LONG_TEXT, Line, in_turn, module, timed
 
 _QUIET_SECONDS = 0.6  # longer than any pause after which the window starts a job by itself
@@ -242,6 +246,31 @@ def large_runs(window: MainWindow, paths: Sequence[Path]) -> list[Line]:
     return lines
 
 
+def chat_batch(window: MainWindow) -> list[Line]:
+    """The stand-in runs in a process of its own, so that its threads stall nothing here."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        os.environ["AAF_CACHE"] = folder
+        command = [sys.executable, "-m", "tests.chat_server", str(SECONDS)]
+        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        stack.callback(server.kill)
+        assert server.stdout
+        texts = Path(folder) / "questions.txt"
+        texts.write_text("\n".join(f"Question {number}" for number in range(CALLS // 8)))
+        stalls = {"dialog": _stall(window, partial(window.commands.explore, texts))}
+        dialog = window.findChild(ExploreDialog)
+        assert dialog
+        dialog.pipeline.setCurrentIndex(2)
+        dialog.folder.set_path(Path(folder) / "runs")
+        dialog.concurrency.setValue(CONCURRENCY)
+        dialog.chat.samples.setValue(8)
+        dialog.chat.address.setText(server.stdout.readline().strip())
+        stalls["forecast"] = _stall(window, partial(dialog.chat.model.setText, "toy"))
+        stalls["calls"] = _stall(window, dialog.go.click)
+        assert window.workspace.dataset
+        assert sum(window.workspace.dataset.path_counts) == CALLS
+    return [_stall_line(window, "Longest stall during 1,000 chat calls", stalls)]
+
+
 def main() -> None:
     mode = sys.argv[1] if sys.argv[1].startswith("--") else ""
     paths = [Path(name) for name in sys.argv[1:] if name != mode]
@@ -253,7 +282,11 @@ def main() -> None:
         _until_tree(window)
         os._exit(0)
     window.repaint()
-    lines = many_texts(window, *paths) if mode == "--texts" else large_runs(window, paths)
+    if mode == "--chat":
+        _stall(window, lambda: None)
+        lines = chat_batch(window)
+    else:
+        lines = many_texts(window, *paths) if mode == "--texts" else large_runs(window, paths)
     window.jobs.shut_down()
     window.close()
     print(json.dumps([vars(line) for line in lines]))

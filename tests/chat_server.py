@@ -1,12 +1,18 @@
 """A stand-in for a chat server on loopback, which refuses, dawdles, hangs or cuts on request."""
 
 import json
+import shutil
 import socket
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from time import monotonic
 
+from aaf_desktop.files.places import RESOURCES
+
+EXAMPLE_ADDRESS = "http://127.0.0.1:8080/v1"
 HANG, CUT, TRICKLE = "hang", "cut", "trickle"
 
 
@@ -29,6 +35,7 @@ class Request:
     path: str
     headers: dict
     body: dict | None
+    time: float = field(default_factory=monotonic)
 
     @property
     def prompt(self):
@@ -124,3 +131,20 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def example_at(address, folder):
+    """A copy of the shipped pipeline that asks this server."""
+    for part in ("live", "qa"):
+        shutil.copytree(RESOURCES / part, folder / part, dirs_exist_ok=True)
+    file = folder / "live" / "pipeline.yaml"
+    assert EXAMPLE_ADDRESS in (text := file.read_text("utf-8"))
+    file.write_text(text.replace(EXAMPLE_ADDRESS, address), "utf-8")
+    return file
+
+
+if __name__ == "__main__":  # for the benchmarks, with the seconds that a reply takes
+    stand_in = StandIn()
+    stand_in.seconds = float(sys.argv[1])
+    print(stand_in.address, flush=True)
+    stand_in.stopped.wait()

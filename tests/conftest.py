@@ -52,6 +52,14 @@ def chat_server(tmp_path_factory, monkeypatch):
     server.stop()
 
 
+@pytest.fixture
+def real_chat_address(tmp_path_factory, monkeypatch):
+    if not (address := os.environ.get("AAF_TEST_CHAT_ADDRESS")):
+        pytest.skip("no real chat server: .ci/run starts one, and sets AAF_TEST_CHAT_ADDRESS")
+    monkeypatch.setenv("AAF_CACHE", str(tmp_path_factory.mktemp("cache")))
+    return address
+
+
 @dataclass
 class Outcome:
     code: int

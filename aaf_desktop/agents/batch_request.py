@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from aaf_desktop.agents.catalog import PipelineChoice
+from aaf_desktop.agents.chat.single_step import SingleStep
 from aaf_desktop.basics import limits
 from aaf_desktop.exploring.agent import InputMode
 from aaf_desktop.exploring.calls.call_settings import CallSettings
@@ -21,7 +22,7 @@ from aaf_desktop.sources.texts_to_explore import Text, read_texts, text_of
 class BatchRequest:
     """The texts are those in `file`, or else the one `text`. Paths are absolute.
 
-    `layers` has the arguments of each layer's own `Strategy`.
+    `layers` has the arguments of each layer's own `Strategy`. `chat` takes the pipeline's place.
     """
 
     folder: str
@@ -41,6 +42,7 @@ class BatchRequest:
     workers: int = 1
     concurrency: int = 1
     max_tokens: int | None = None
+    chat: SingleStep | None = None
 
     def texts(self) -> list[Text]:
         if self.file:
@@ -48,6 +50,8 @@ class BatchRequest:
         return [text_of(self.text)] if self.text else []
 
     def source(self) -> PipelineSource:
+        if self.chat:
+            return self.chat
         return PipelineChoice(self.pipeline, {key: Path(x) for key, x in self.options.items()})
 
     def calls(self) -> CallSettings:

@@ -6,7 +6,7 @@ agents:
   - name: rewrite
     chat:
       address: &address http://127.0.0.1:8080/v1
-      model: &model smol
+      model: &model local
       prompt: "Ask this question in other words: {text}"
       samples: 2
       temperature: 0.7

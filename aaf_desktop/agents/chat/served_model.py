@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,6 +24,8 @@ from aaf_desktop.sources.nested_json.key_names import value_at
 from aaf_desktop.sources.sample_logs import objects_in
 from aaf_desktop.trees.text_ids import fingerprint
 
+START_IT = "Start the server, or check the address."
+
 _WEIGHTS = (("root",), ("meta", "n_params"), ("meta", "size"))  # behind vLLM's and llama's aliases
 _log = logging.getLogger(__name__)
 
@@ -37,21 +40,24 @@ class _Said:
 
 
 class ServedModel:
-    """Making one asks the server. Where that cannot say now, what it said last time holds."""
+    """Making one asks the server. Where that cannot say now, what it said last time holds.
+
+    `away_since` is the time from which it could not be reached, and infinite while it can.
+    """
 
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         self._endpoint, self._model = endpoint, model
         name = fingerprint(f"{endpoint.address} {model}", 16)
         self._file = cache_folder() / "served-models" / f"{name}.json"
         before, listing = self._remembered(), get_models(endpoint)
-        self.was_reached = not isinstance(listing, TryAgain)
+        self.away_since = -math.inf if isinstance(listing, TryAgain) else math.inf
         listed = self._listed(listing)
         if before and listed in (None, before.listed):
             self._said = before
             return
         # A guess now would file the answers where no later batch looks for them.
         if isinstance(listing, TryAgain):
-            raise StopBatch(listing.cause, remedy="Start the server, or check the address.")
+            raise StopBatch(listing.cause, remedy=START_IT)
         if isinstance(listing, Refusal) and listing.status in (429, 502, 503, 504):
             raise StopBatch(listing.error(endpoint, model, ()).cause, remedy="Try again later.")
         self._keep(_Said(listed or ""))

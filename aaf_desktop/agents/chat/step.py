@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 import math
+import time
 from collections.abc import Collection
 from typing import Any
 
 from aaf_desktop.agents.chat.connection import NoConnection, check_installed, post_chat
 from aaf_desktop.agents.chat.refusals import Refusal
-from aaf_desktop.agents.chat.served_model import ServedModel
+from aaf_desktop.agents.chat.served_model import START_IT, ServedModel
 from aaf_desktop.agents.chat.settings import ChatSettings
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import shorten
-from aaf_desktop.exploring.calls.signals import StopBatch
+from aaf_desktop.exploring.calls.signals import StopBatch, TryAgain
 from aaf_desktop.files.tables.table_files import cell_text
 from aaf_desktop.sources.formats.openai import choice_words
 from aaf_desktop.sources.nested_json.key_names import summed_logprobs, value_at
@@ -24,6 +25,7 @@ TIMEOUT = 300.0
 RETRIES = 4
 
 _TEMPLATE_TOKENS = 128  # for the roles, and the system prompt that a model's template may add
+_LONGEST_ABSENCE = 10.0  # seconds
 _SEEDS = 2**31
 
 
@@ -77,26 +79,30 @@ class ChatStep:
 
     async def __call__(self, *inputs: object, seed: int = 0) -> Hypothesis:
         """What we add to a request unasked is taken back where the server does not know it."""
-        served, messages, refused = self._served, self._messages(inputs), set(self._refused)
+        body = {"model": self.settings.model, "messages": self._messages(inputs)}
+        refused = set(self._refused)
         while True:
             offered = self._offered(seed, refused)
-            body = {"model": self.settings.model, "messages": messages}
-            try:
-                reply = await post_chat(
-                    self.endpoint, body | offered | self.settings.sampling, self._timeout
-                )
-            except NoConnection as error:
-                if served.was_reached:
-                    raise
-                remedy = "Start the server, or check the address."
-                raise StopBatch(error.cause, remedy=remedy) from None
-            served.was_reached = True
+            reply = await self._posted(body | offered | self.settings.sampling)
             if not isinstance(reply, Refusal):
                 self._refused |= refused
                 return self._hypothesis(reply)
             if not (unknown := reply.refused_among(offered.keys() - {"max_completion_tokens"})):
                 raise reply.error(self.endpoint, self.settings.model, self.settings.sampling)
             refused |= unknown
+
+    async def _posted(self, body: dict[str, Any]) -> Any | Refusal:
+        """A server that stays away stops the batch, or else it would fail every text in turn."""
+        served = self._served
+        try:
+            reply = await post_chat(self.endpoint, body, self._timeout)
+        except NoConnection as error:
+            served.away_since = min(served.away_since, time.monotonic())
+            if time.monotonic() - served.away_since > _LONGEST_ABSENCE:
+                raise StopBatch(error.cause, remedy=START_IT) from None
+            raise TryAgain(error.cause, after=_LONGEST_ABSENCE / (RETRIES - 1)) from None
+        served.away_since = math.inf
+        return reply
 
     def _messages(self, inputs: tuple[object, ...]) -> list[dict[str, str]]:
         values = dict(zip(self.requires, inputs, strict=True))

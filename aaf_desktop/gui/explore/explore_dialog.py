@@ -1,9 +1,10 @@
-"""The Explore dialog: texts, a pipeline and a plan, with the number of paths to expect."""
+"""The Explore dialog: texts, a pipeline and a plan, with the paths or the spending to expect."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from aaf_desktop.agents.batch_request import BatchRequest
+from aaf_desktop.agents.chat.endpoint import Endpoint
+from aaf_desktop.agents.chat.forecast import Forecast, endpoints_in, estimate_unpaid
 from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.plugins import plugin_names
@@ -21,23 +24,31 @@ from aaf_desktop.exploring.batches import tasks
 from aaf_desktop.exploring.batches.worker import Worker
 from aaf_desktop.exploring.explorer import rounded
 from aaf_desktop.files.decoding import stem_of
+from aaf_desktop.files.outputs import UNMARKED
 from aaf_desktop.files.places import runs_folder
+from aaf_desktop.files.writing import write_text
+from aaf_desktop.gui.explore.chat_fields import ChatFields
 from aaf_desktop.gui.explore.fields import Form, PresetField, StrategyField, named_box, number_box
 from aaf_desktop.gui.jobs import Job, JobRunner
-from aaf_desktop.gui.parts.dialogs import PathField
-from aaf_desktop.gui.parts.widgets import button, column, label, panel
+from aaf_desktop.gui.parts.dialogs import PathField, choose_target
+from aaf_desktop.gui.parts.widgets import button, column, fit_to_screen, label, panel, row
 
 _OWN_FILE = "Your own, from a YAML file"
+_CHAT = "A language model on a chat server"
 _BUILT_IN = {"Senses, topics and ontologies": "language", "Question answering": "qa"}
 _PROMPTS: dict[str | None, str] = {
     "language": "Type any English sentence",
     "qa": "Ask about the corpus; of the sample, try: Who invented the paper coffee filter?",
 }
 _PAUSE_MILLISECONDS = 400
+_HEIGHT, _HEIGHT_FOR_CHAT = 440, 640
 
 
 class ExploreDialog(Form):
-    """Only the built-in agents are called for the estimate unasked; the user's may cost money."""
+    """Only the built-in agents are called for the estimate unasked; the user's may cost money.
+
+    A chat step is never called for it, and starts only once its forecast has been shown.
+    """
 
     def __init__(
         self,
@@ -51,6 +62,8 @@ class ExploreDialog(Form):
         self._worker = Worker()
         self._job: Job | None = None
         self._outdated = False
+        self._foreseen: tuple[BatchRequest, list[Endpoint]] | None = None
+        self._wants_to_start = False
         self.layers: dict[str, StrategyField] = {}
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._estimate)
@@ -70,8 +83,10 @@ class ExploreDialog(Form):
             scroll.setWidget(panel(form))
             tabs.addTab(scroll, title)
         self.tabs = tabs
-        self.setLayout(column(tabs, self.footer(), margin=14, grow=tabs))
-        self.resize(720, 400)
+        self.sent_to = label()
+        self.sent_to.setAccessibleName("Where the texts will be sent")
+        self.setLayout(column(tabs, self.sent_to, self.footer(), margin=14, grow=tabs))
+        self.resize(720, _HEIGHT)
         self.file.set_path(texts)
         for field in (
             self.file,
@@ -80,9 +95,11 @@ class ExploreDialog(Form):
             self.ontologies,
             self.corpus,
             self.model,
+            self.chat,
         ):
             field.changed.connect(self._changed)
-        for signal in (self.text.textChanged, self.limit.valueChanged, self.spoken.toggled):
+        limited = (box.valueChanged for box in (self.limit, self.max_calls, self.max_tokens))
+        for signal in (self.text.textChanged, self.spoken.toggled, *limited):
             signal.connect(self._changed)
         for signal in (self.pipeline.currentIndexChanged, self.own_file.changed):
             signal.connect(self._pipeline_changed)
@@ -95,7 +112,8 @@ class ExploreDialog(Form):
         self.text.setAccessibleName("Text")
         self.text.setMaxLength(2 * limits.TEXT_CHARACTERS)
         self.file = PathField("File of texts", hint="One per line, CSV (id, text) or JSON")
-        self.pipeline = named_box("Pipeline", [*_BUILT_IN, *plugin_names("pipelines"), _OWN_FILE])
+        pipelines = [*_BUILT_IN, _CHAT, *plugin_names("pipelines"), _OWN_FILE]
+        self.pipeline = named_box("Pipeline", pipelines)
         self.own_file = PathField("Pipeline file", hint="It runs the code that it names")
         self.ontologies = PathField("Ontologies", folder=True, hint="The built-in twelve")
         self.corpus = PathField(
@@ -104,6 +122,8 @@ class ExploreDialog(Form):
         self.preset = PresetField(("automatic", "The pipeline's own strategies, or else beam."))
         self.preset.box.setCurrentText("beam")
         self.ask = button("Estimate the paths", self._estimate)
+        self.save_chat = button("Save as a pipeline file…", self._save_chat)
+        self._saving = panel(row(self.save_chat, None))
         self._form = form = QFormLayout()
         form.addRow("&Text", self.text)
         form.addRow("or a &file", self.file)
@@ -111,8 +131,10 @@ class ExploreDialog(Form):
         form.addRow("Pipeline fi&le", self.own_file)
         form.addRow("&Ontologies", self.ontologies)
         form.addRow("&Corpus", self.corpus)
+        self.chat = ChatFields(form)
         form.addRow("P&reset", self.preset)
         form.addRow("", self.ask)
+        form.addRow("", self._saving)
         return form
 
     def _layers_form(self) -> QFormLayout:
@@ -130,13 +152,19 @@ class ExploreDialog(Form):
         self.cached = QCheckBox("Keep the agents' answers on disk, for slow or paid agents")
         self.retries = number_box("Retries", 0, 0, 20)
         self.max_calls = number_box("Call limit", 0)
-        self.max_calls.setSpecialValueText("none")
+        self.max_tokens = number_box("Token limit", 0)
+        self.concurrency = number_box("Calls at once", 1, 1, limits.CONCURRENCY)
+        self.retries.setSpecialValueText("as the agent says")
+        for box in (self.max_calls, self.max_tokens):
+            box.setSpecialValueText("none")
         form = QFormLayout()
         form.addRow("&Save in", self.folder)
         form.addRow("&Model folder", self.model)
         form.addRow("&Workers", self.workers)
+        form.addRow("Calls at &once", self.concurrency)
         form.addRow("Path &limit", self.limit)
         form.addRow("&Call limit", self.max_calls)
+        form.addRow("To&ken limit", self.max_tokens)
         form.addRow("&Retries", self.retries)
         form.addRow("", self.cached)
         form.addRow("", self.spoken)
@@ -146,12 +174,20 @@ class ExploreDialog(Form):
     def _built_in(self) -> str | None:
         return _BUILT_IN.get(self.pipeline.currentText())
 
+    @property
+    def _is_chat(self) -> bool:
+        return self.pipeline.currentText() == _CHAT
+
     def _pipeline_changed(self) -> None:
         self.text.setPlaceholderText(_PROMPTS.get(self._built_in, "Type a text"))
         self._form.setRowVisible(self.own_file, self.pipeline.currentText() == _OWN_FILE)
         self._form.setRowVisible(self.ontologies, self._built_in == "language")
         self._form.setRowVisible(self.corpus, self._built_in == "qa")
-        self._form.setRowVisible(self.ask, not self._built_in)
+        self._form.setRowVisible(self.ask, not (self._built_in or self._is_chat))
+        self._form.setRowVisible(self._saving, self._is_chat)
+        self.chat.show(self._is_chat)
+        if self._is_chat and self.height() < _HEIGHT_FOR_CHAT:
+            fit_to_screen(self, self.width(), _HEIGHT_FOR_CHAT)
         if self.preset.box.currentIndex() < 2:
             self.preset.box.setCurrentIndex(int(bool(self._built_in)))
         self._show_layers([])
@@ -171,8 +207,36 @@ class ExploreDialog(Form):
     def _changed(self) -> None:
         self.text.setEnabled(self.file.path() is None)
         self.say("")
-        if self._built_in:
+        self._foreseen, self._wants_to_start = None, False
+        self._show_endpoints(self._endpoints())
+        if self._built_in or (self._is_chat and self.chat.is_filled_in):
             self._pause.start()
+        else:
+            self._pause.stop()
+
+    def _endpoints(self) -> list[Endpoint]:
+        """A mistake in them is told by the estimate or the batch, which meet it too."""
+        with suppress(AafError):
+            if self._is_chat:
+                return [self.chat.endpoint()]
+            if self.pipeline.currentText() == _OWN_FILE and (file := self.own_file.path()):
+                return endpoints_in(file)
+        return []
+
+    def _show_endpoints(self, endpoints: Sequence[Endpoint]) -> None:
+        places = "; and to ".join(dict.fromkeys(endpoint.described() for endpoint in endpoints))
+        self.sent_to.setText(f"The texts will be sent to {places}." if places else "")
+        self.sent_to.setVisible(bool(places))
+        self.ask.setText("Estimate the spending" if places else "Estimate the paths")
+
+    def _save_chat(self) -> None:
+        try:
+            content = self.chat.step().as_yaml()
+        except AafError as error:
+            self.say(error, error=True)
+            return
+        save = partial(write_text, text=content)
+        choose_target(self, "Save the pipeline", "chat.yaml", save, "YAML (*.yaml)", kind=UNMARKED)
 
     def _request(self) -> BatchRequest:
         fields = {"language": {"ontologies": self.ontologies}, "qa": {"corpus": self.corpus}}
@@ -192,6 +256,7 @@ class ExploreDialog(Form):
             text=normal(self.text.text()).strip(),
             pipeline=name,
             options=options,
+            chat=self.chat.step() if self._is_chat else None,
             preset=self.preset.preset,
             layers={
                 n: asdict(own) for n, field in self.layers.items() if (own := field.strategy())
@@ -203,7 +268,9 @@ class ExploreDialog(Form):
             is_cached=self.cached.isChecked(),
             retries=self.retries.value(),
             max_calls=self.max_calls.value() or None,
+            max_tokens=self.max_tokens.value() or None,
             workers=self.workers.value(),
+            concurrency=self.concurrency.value(),
         )
 
     def _estimate(self) -> None:
@@ -220,11 +287,12 @@ class ExploreDialog(Form):
             return
         if self._built_in:
             order = replace(order, token=repr(source))
+        estimate = tasks.estimate if self._built_in else estimate_unpaid
         self._outdated = False
         self._job = self._jobs.start(
-            "Estimating the paths",
-            partial(self._worker.call, partial(tasks.estimate, order, texts)),
-            partial(self._show_estimate, len(texts)),
+            "Estimating",
+            partial(self._worker.call, partial(estimate, order, texts)),
+            partial(self._show_estimate, request, len(texts)),
             failed=self._show_failure,
         )
         self._ticker.start()
@@ -232,7 +300,7 @@ class ExploreDialog(Form):
     def _show_progress(self) -> None:
         if self._job and self._job in self._jobs.running:
             message, done, total = self._job.state
-            self.say(f"{message} ({done / total:.0%})…" if total else "Estimating the paths…")
+            self.say(f"{message} ({done / total:.0%})…" if total else "Estimating…")
 
     def _show_failure(self, error: BaseException) -> None:
         self._ticker.stop()
@@ -240,16 +308,31 @@ class ExploreDialog(Form):
         if self._outdated:
             self._estimate()
 
-    def _show_estimate(self, texts: int, estimate: tasks.PathEstimate) -> None:
+    def _show_estimate(
+        self, request: BatchRequest, texts: int, estimate: tasks.PathEstimate | Forecast
+    ) -> None:
         self._ticker.stop()
         self._show_layers(estimate.branching)
+        if isinstance(estimate, Forecast):
+            self._show_forecast(request, texts, estimate)
+        else:
+            self._show_paths(texts, estimate)
+        if self._outdated:
+            self._estimate()
+
+    def _show_forecast(self, request: BatchRequest, texts: int, forecast: Forecast) -> None:
+        self._foreseen = request, forecast.endpoints
+        self._show_endpoints(forecast.endpoints)
+        again = " Press Explore again to start." if self._wants_to_start else ""
+        spending = forecast.sentence(request.max_calls, request.max_tokens)
+        self.say(spending + again if texts else "")
+
+    def _show_paths(self, texts: int, estimate: tasks.PathEstimate) -> None:
         too_many = estimate.largest > self.limit.value()
         paths = f"About {rounded(estimate.paths)} paths" if estimate.paths > 1 else "One path"
         among = f" in {counted(texts, 'text')}" if texts > 1 else ""
         advice = ", which is beyond the limit. Choose beam, top-x or random" if too_many else ""
         self.say(f"{paths}{among}{advice}." if texts else "", error=too_many)
-        if self._outdated:
-            self._estimate()
 
     def _stop(self) -> None:
         self._pause.stop()
@@ -266,7 +349,13 @@ class ExploreDialog(Form):
             self._jobs.start("Ending the estimate", end_worker)
 
     def _explore(self) -> None:
-        self._start(self._request())
+        request, endpoints = self._request(), self._endpoints()
+        if endpoints and self._foreseen != (request, endpoints) and request.texts():
+            self._wants_to_start = True
+            self._pause.stop()
+            self._estimate()
+            return
+        self._start(request)
         self.accept()
 
 
