@@ -138,7 +138,8 @@ def example_at(address, folder):
     for part in ("live", "qa"):
         shutil.copytree(RESOURCES / part, folder / part, dirs_exist_ok=True)
     file = folder / "live" / "pipeline.yaml"
-    assert EXAMPLE_ADDRESS in (text := file.read_text("utf-8"))
+    text = file.read_text("utf-8")
+    assert EXAMPLE_ADDRESS in text
     file.write_text(text.replace(EXAMPLE_ADDRESS, address), "utf-8")
     return file
 
