@@ -82,7 +82,7 @@ def first_window(paths: Sequence[Path], *, demo: bool = False) -> QWidget:
     window.show()
     window.workspace.diagnosis_changed.connect(partial(_set_many_texts_aside, window.workspace))
     warm_up = partial(
-        window.jobs.start, "Getting ready", import_the_rest, lambda _: window.pages.build_run_page()
+        window.jobs.start, "Getting ready", import_the_rest, lambda _: window.pages.build_in_turns()
     )
     QTimer.singleShot(_WARM_UP_AFTER, window, partial(make_qt_classes, window, warm_up))
     if demo:

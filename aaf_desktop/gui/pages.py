@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from aaf_desktop.gui.settings import Settings
@@ -27,6 +28,7 @@ class Pages(QStackedWidget):
         self._workspace, self._commands, self._settings = workspace, commands, settings
         self.start_page = start
         self.run_page: RunPage | None = None
+        self._building = self._build()
         self.addWidget(start)
         workspace.dataset_changed.connect(self._follow)
         workspace.arrived.connect(self._show_arrival)
@@ -38,16 +40,27 @@ class Pages(QStackedWidget):
         return self.run_page.tab_name if self.run_page else ""
 
     def build_run_page(self) -> RunPage:
-        """It is built after the window has come up, which spares the start its cost."""
-        if self.run_page is None:
-            from aaf_desktop.gui.inspect.run_page import RunPage
-
-            self.run_page = RunPage(self._workspace, self._commands)
-            for name, splitter in self.run_page.splitters.items():
-                splitter.restoreState(self._settings.state(name))
-            self.run_page.tabs.currentChanged.connect(self.tab_changed)
-            self.addWidget(self.run_page)
+        for _ in self._building:
+            pass
+        assert self.run_page
         return self.run_page
+
+    def build_in_turns(self) -> None:
+        """After the window has come up, which spares the start the cost."""
+        for _ in self._building:
+            QTimer.singleShot(1, self, self.build_in_turns)
+            break
+
+    def _build(self) -> Iterator[None]:
+        from aaf_desktop.gui.inspect.run_page import RunPage
+
+        page = RunPage()
+        yield from page.build(self._workspace, self._commands)
+        for name, splitter in page.splitters.items():
+            splitter.restoreState(self._settings.state(name))
+        page.tabs.currentChanged.connect(self.tab_changed)
+        self.run_page = page
+        self.addWidget(page)
 
     def keep_sizes(self) -> None:
         for name, splitter in self.run_page.splitters.items() if self.run_page else ():

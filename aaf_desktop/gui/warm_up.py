@@ -46,5 +46,6 @@ def import_the_rest(progress: Progress) -> None:
     # The first tree needs these on the window's thread.
     import_module("rapidfuzz.distance")
     plugin_names("ratings")
+    import_module("scipy.special")  # beside the first measuring, it would stall the painting
     # The modules stay for good. Each full collection would look through them all, and stall.
     gc.freeze()

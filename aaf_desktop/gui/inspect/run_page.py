@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any, Protocol
@@ -53,12 +54,14 @@ class _KeysForTree(JudgingKeys):
 
 
 class RunPage(QWidget):
-    def __init__(self, workspace: Workspace, commands: RunPageCommands) -> None:
-        super().__init__()
+    def build(self, workspace: Workspace, commands: RunPageCommands) -> Iterator[None]:
+        """In steps, since Qt styles all of a widget's children again whenever it gets a parent."""
         self._workspace = workspace
         self.texts, self.search = TextsPanel(workspace, commands.listed), SearchBox(workspace)
         self.overview = OverviewTab(workspace, commands)
+        yield
         self.tree, self.paths = TreeTab(workspace, commands.what_if), PathsTab(workspace)
+        yield
         self._made: dict[str, Any] = {}
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views")
@@ -70,6 +73,7 @@ class RunPage(QWidget):
         self._put("Paths", self.paths)
         self.tabs.setCornerWidget(self.search)
         self.search.hide()
+        yield
         beside = QSplitter(handleWidth=8)
         beside.addWidget(self.texts)
         beside.addWidget(self.tabs)
@@ -83,8 +87,9 @@ class RunPage(QWidget):
         self.bars = column(self._selection_bar)
         layout = column(self.bars, beside, grow=beside)
         layout.setContentsMargins(8, 4, 8, 0)
+        yield
         self.setLayout(layout)
-
+        yield
         self.tabs.currentChanged.connect(self._tab_changed)
         self.search.found_changed.connect(self.paths.show_found)
         self.search.arrived.connect(self.tree.show_match)

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from aaf_desktop.basics.progress import Progress, quiet
+from aaf_desktop.basics.progress import Progress, give_way, quiet
 from aaf_desktop.basics.ragged import Flags, Floats, count_groups
 from aaf_desktop.basics.words import counted, isolated, shorten
 from aaf_desktop.trees.run import Run
@@ -19,6 +19,7 @@ from aaf_desktop.views.tree.path_lists import rating_text
 
 _NOTABLE = 0.05  # a change in how often a value results, as a share of the paths
 _SHOWN = 3
+_ENTRIES_AT_ONCE = 2**15  # NumPy holds up the window meanwhile
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,12 @@ class _LayerResults:
         counts: Counter[str] = Counter()
         for members, sets, entries in self._groups:
             uses = np.bincount(entries[paths[members]], minlength=len(sets))
-            per_label = np.bincount(sets.label, np.repeat(uses, sets.entry_sizes), len(sets.labels))
+            per_label = np.zeros(len(sets.labels))
+            for start in range(0, len(sets), _ENTRIES_AT_ONCE):
+                give_way()
+                cuts = sets.entry_offsets[start : start + _ENTRIES_AT_ONCE + 1]
+                weights = np.repeat(uses[start : start + _ENTRIES_AT_ONCE], np.diff(cuts))
+                per_label += np.bincount(sets.label[cuts[0] : cuts[-1]], weights, len(per_label))
             values, value_of_label = sets.values
             per_value = np.bincount(value_of_label, per_label, len(values))
             counts.update(dict(zip(values, per_value.astype(int).tolist(), strict=True)))
