@@ -39,6 +39,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("AAF_CACHE") or platformdirs.user_cache_path(_APP, appauthor=False))
 
 
+def answers_folder() -> Path:
+    """The agents' cached answers. They were paid for, so they are no matter for a cache cleaner."""
+    return data_folder() / "answers"
+
+
 def runs_folder() -> Path:
     """Where the window saves the runs that it makes."""
     return data_folder() / "runs"

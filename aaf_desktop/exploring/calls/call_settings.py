@@ -8,7 +8,7 @@ from pathlib import Path
 
 from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError
-from aaf_desktop.files.places import cache_folder
+from aaf_desktop.files.places import answers_folder
 
 
 @dataclass(frozen=True)
@@ -46,4 +46,4 @@ class CallSettings:
         if isinstance(self.cache, Path):
             return self.cache
         is_cached = getattr(agent, "caches", False) is True if self.cache is None else self.cache
-        return cache_folder() / "answers" if is_cached else None
+        return answers_folder() if is_cached else None

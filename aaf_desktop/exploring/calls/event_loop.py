@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import os
 import threading
 from collections.abc import AsyncIterable, Awaitable
 from concurrent.futures import Future
+from functools import cache
 from typing import Any
 
 _starting = threading.Lock()
-_loop: asyncio.AbstractEventLoop | None = None
 
 
 def is_pending(result: object) -> bool:
@@ -29,12 +30,17 @@ async def resolved(pending: Awaitable[Any] | AsyncIterable[Any]) -> Any:
 
 
 def started(pending: Awaitable[Any] | AsyncIterable[Any]) -> Future[Any]:
-    global _loop
     with _starting:
-        if _loop is None:
-            _loop = asyncio.new_event_loop()
-            threading.Thread(target=_loop.run_forever, name="async agents", daemon=True).start()
-    return asyncio.run_coroutine_threadsafe(_without_exit(pending), _loop)
+        loop = _loop_of(os.getpid())
+    return asyncio.run_coroutine_threadsafe(_without_exit(pending), loop)
+
+
+@cache
+def _loop_of(process: int) -> asyncio.AbstractEventLoop:
+    """A forked process inherits the loop, but not its thread."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="async agents", daemon=True).start()
+    return loop
 
 
 async def _without_exit(pending: Awaitable[Any] | AsyncIterable[Any]) -> Any:
