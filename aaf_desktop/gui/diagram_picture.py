@@ -35,7 +35,7 @@ def diagram_html(run: Run) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         source, picture = Path(folder, "run.aaf"), Path(folder, "run.png")
         save_run(run, source)
-        command = [sys.executable, "-m", __name__, source, picture]
+        command = [sys.executable, "-m", __name__, str(source), str(picture)]
         done = subprocess.run(command, env=environment, capture_output=True, check=False)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]

@@ -83,7 +83,7 @@ def open_dataset(
     parts.append(dataset_of(own for own in given if isinstance(own, Run)))
     with ExitStack() as files:
         for name in ("texts", "collection"):
-            if is_frame(table := options.get(name)) or isinstance(table, list):
+            if (table := options.get(name)) is not None and not isinstance(table, str):
                 options[name] = files.enter_context(as_file(table, f"the {name}", series="text"))
         reading = _read_options(options)
         paths = [

@@ -13,6 +13,7 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import counted, listed, shorten
 from aaf_desktop.files.decoding import first_text, read_text, reading, start_of, stream_lines
 from aaf_desktop.files.json_files import read_json_lines
+from aaf_desktop.files.tables.table_files import cell_text
 from aaf_desktop.sources.formats.trec import LAYER as DOCUMENTS
 from aaf_desktop.sources.references.keyed_lines import lines_by_id, split_key
 from aaf_desktop.sources.texts_to_explore import has_named_texts, read_texts
@@ -95,7 +96,7 @@ def _documents(path: Path) -> Iterator[tuple[str, str]]:
         )
         if key is None or words is None:
             raise AafError('a line needs an "id" and a "text"', place=f"line {line}")
-        yield str(key), str(words)
+        yield cell_text(key), str(words)
 
 
 def with_media_found(rows: HypothesisRows, source: Path) -> HypothesisRows:

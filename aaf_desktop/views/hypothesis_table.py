@@ -65,7 +65,7 @@ def _columns(dataset: Dataset, block: Block) -> dict[str, Sequence[Any]]:
 
 
 def _where(is_known: Any, cells: Any) -> list[Any]:
-    return np.where(is_known, cells, None).tolist()  # type: ignore[call-overload,no-any-return]
+    return list(np.where(is_known, cells, np.array(None)).tolist())
 
 
 def _finals(trees: Trees) -> list[Any]:

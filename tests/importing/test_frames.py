@@ -18,6 +18,7 @@ import aaf_desktop as aaf_api
 from aaf_desktop import AafError, compare, diagnose, import_hypotheses, open_dataset
 from aaf_desktop.files import parquet
 from aaf_desktop.files.tables.table_files import read_table, write_table
+from aaf_desktop.lab.game.word_list import read_word_list
 from aaf_desktop.sources.path_kinds import path_kind
 from aaf_desktop.sources.texts_to_explore import read_texts
 
@@ -273,6 +274,28 @@ def test_every_type_of_parquet_becomes_a_cell(tmp_path):
     assert list(read_table(tmp_path / "no-ending").rows[0].cells.values()) == [
         *("2020-01-02", "1.5", str(10**20 + 1), "é", "", "a.wav", "", str(2**64 - 1))
     ]
+
+
+def test_types_that_arrow_lacks_are_read():
+    frame = pl.DataFrame({"text_id": pl.Series([2**100], dtype=pl.Int128), "value": "a"})
+    assert open_dataset(frame).ids == [str(2**100)]
+
+
+def test_a_rankings_documents_get_their_words_from_a_frame(held):
+    ranking = pd.DataFrame({"qid": "q", "docid": [1, 2], "score": [2, 1]})
+    words = held(pd.DataFrame({"id": [2.0, 1.0], "text": ["two", "one"]}))
+    assert open_dataset(ranking, collection=words)[0].tree.descriptions == ["one", "two"]
+
+
+def test_votes_and_word_lists_may_be_parquet(aaf, tmp_path):
+    votes = pd.DataFrame({"item": [1.0] * 3, "worker": list("abc"), "label": list("xyy")})
+    votes.to_parquet(tmp_path / "votes.parquet")
+    for _ in range(2):
+        merged = aaf("study", "merge", tmp_path / "votes.parquet", "-o", tmp_path / "gold.parquet")
+        assert merged.code == 0, merged.err
+    assert pq.read_table(tmp_path / "gold.parquet").to_pylist() == [{"item": "1", "label": "y"}]
+    pd.DataFrame({"count": [3, 1], "word": ["ant", "bee"]}).to_parquet(tmp_path / "words.parquet")
+    assert list(read_word_list(tmp_path / "words.parquet").words) == ["ant", "bee"]
 
 
 def test_a_folder_of_shards_is_one_source(tmp_path, clean):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -90,7 +90,8 @@ def _arrow_table(given: Any, series: str) -> Any:
 def _row_columns(given: Any) -> dict[str, Any]:
     if isinstance(given, Mapping) or not isinstance(given, Iterable):
         raise wrong_type(given, "a table", "a file name, a data frame, or a list of rows")
-    rows, spellings, column = list(given), {}, cache(keyword)
+    rows, column = list(given), cache(keyword)
+    spellings: dict[str, str] = {}
     columns: dict[str, list[Any]] = {}
     for number, row in enumerate(rows):
         if not isinstance(row, Mapping):
@@ -125,7 +126,8 @@ def _arrow_series(series: Any) -> Any:
     native = series.to_native()
     is_typed = series.dtype.is_numeric() or not series.implementation.is_pandas_like()
     if (is_typed or str(native.dtype) in ("str", "string")) and str(series.dtype) != "Object":
-        return series.to_arrow()
+        with suppress(TypeError, ValueError):  # Arrow lacks the type
+            return series.to_arrow()
     return arrow_column(series.to_list())
 
 

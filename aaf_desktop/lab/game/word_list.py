@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.words import keyword, normal, shorten
 from aaf_desktop.files.decoding import read_lines, reading, suffix_of
+from aaf_desktop.files.parquet import is_parquet
 from aaf_desktop.files.tables.table_files import read_table
 from aaf_desktop.files.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_lines
 
@@ -72,6 +73,11 @@ def read_word_list(path: Path, *, lower: bool = False) -> WordList:
 
 
 def _entries(path: Path) -> list[tuple[str, str]]:
+    if is_parquet(path):
+        table = read_table(path)
+        only = table.columns[0] if len(table.columns) == 1 else "word"
+        table.require([column := next((x for x in _HEADERS if x in table.columns), only)])
+        return [(row.place, row[column]) for row in table.rows]
     numbered = sheet_lines(path) if is_workbook(path) else read_lines(path)
     lines = [(f"line {n}", line) for n, line in numbered if not _COMMENT.match(line)]
     if lines and lines[0][1].startswith(("<", "[", "{")):
