@@ -249,7 +249,7 @@ def large_runs(window: MainWindow, paths: Sequence[Path]) -> list[Line]:
 def chat_batch(window: MainWindow) -> list[Line]:
     """The stand-in runs in a process of its own, so that its threads stall nothing here."""
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        os.environ["AAF_CACHE"] = folder
+        os.environ["AAF_HOME"] = folder
         command = [sys.executable, "-m", "tests.chat_server", str(SECONDS)]
         server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         stack.callback(server.kill)

@@ -40,11 +40,10 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def chat_server(tmp_path_factory, monkeypatch):
-    """A stand-in on loopback. Ports come round again, so its answers get a cache of their own."""
+def chat_server(monkeypatch):
+    """A stand-in on loopback."""
     from tests.chat_server import StandIn
 
-    monkeypatch.setenv("AAF_CACHE", str(tmp_path_factory.mktemp("cache")))
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         monkeypatch.delenv(name)
     server = StandIn()
@@ -53,10 +52,9 @@ def chat_server(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def real_chat_address(tmp_path_factory, monkeypatch):
+def real_chat_address():
     if not (address := os.environ.get("AAF_TEST_CHAT_ADDRESS")):
         pytest.skip("no real chat server: .ci/run starts one, and sets AAF_TEST_CHAT_ADDRESS")
-    monkeypatch.setenv("AAF_CACHE", str(tmp_path_factory.mktemp("cache")))
     return address
 
 

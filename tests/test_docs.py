@@ -13,6 +13,7 @@ import pytest
 
 import aaf_desktop
 from aaf_desktop.__main__ import COMMANDS
+from tests.chat_server import EXAMPLE_ADDRESS, example_at
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,13 +43,17 @@ def commands(code):
     ],
     ids=lambda page: page.name,
 )
-def test_the_commands_of_a_page_run(page, aaf, tmp_path, monkeypatch):
+def test_the_commands_of_a_page_run(page, aaf, tmp_path, monkeypatch, request):
     for folder in ("sample_runs", "resources"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
-    done = None
+    done, address = None, EXAMPLE_ADDRESS
+    if any(EXAMPLE_ADDRESS in code or "resources/live" in code for _, code in blocks(page)):
+        address = request.getfixturevalue("chat_server").address
+        example_at(address, tmp_path / "resources")
     for kind, code in blocks(page):
+        code = code.replace(EXAMPLE_ADDRESS, address)
         if named := re.match(r"# (\w+\.(py|yaml))\n", code):
             Path(named[1]).write_text(code, "utf-8")
         elif " " in kind:

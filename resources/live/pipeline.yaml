@@ -1,7 +1,7 @@
 # Answers a question from a corpus: rewrite it, retrieve sentences, and answer from each.
 # docs/live.md says how to start the server.
 name: live
-rating: VOTE
+answer: whole
 agents:
   - name: rewrite
     chat:

@@ -17,7 +17,6 @@ from aaf_desktop.exploring.agent import (
     Agent,
     SelectedHypotheses,
     is_plain,
-    repeats_of,
     samples_of,
 )
 from aaf_desktop.exploring.batches import tasks
@@ -39,26 +38,33 @@ _WIDTH_PARAMETERS = {
 class Forecast:
     """Bounds for all texts, with an empty cache and no retries.
 
-    `unmeasured` names the values in prompts whose length only their own agents know.
+    `unmeasured` names the values in prompts whose length only their own agents know. Calls and
+    tokens are infinite after a layer that is `endless`: nothing bounds its branches.
     """
 
     endpoints: list[Endpoint]
     branching: list[str]
-    calls: int
-    tokens: int
+    calls: float
+    tokens: float
     unmeasured: list[str]
+    endless: str | None
 
     def sentence(self, max_calls: int | None, max_tokens: int | None) -> str:
-        calls = min(self.calls, max_calls or self.calls)
-        tokens = min(self.tokens, max_tokens or self.tokens)
-        besides = [] if calls == max_calls else ["retries"]
+        calls = min(self.calls, max_calls or math.inf)
+        tokens = min(self.tokens, max_tokens or math.inf)
+        besides = [] if calls in (max_calls, math.inf) else ["retries"]
         if self.unmeasured and max_tokens:
             tokens = max_tokens
-        elif self.unmeasured:
+        elif self.unmeasured and tokens < math.inf:
             names = listed([f"{{{name}}}" for name in self.unmeasured])
             besides.append(f"the tokens of {names} in the prompts")
-        rest = f", besides {' and '.join(besides)}" if besides else ""
-        return f"At most {counted(calls, 'chat call')} and {counted(tokens, 'token')}{rest}."
+        bounds = {"chat call": calls, "token": tokens}
+        if most := [counted(int(n), noun) for noun, n in bounds.items() if n < math.inf]:
+            return f"At most {listed(most)}{', besides ' if besides else ''}{listed(besides)}."
+        return (
+            f'The calls depend on how much "{self.endless}" offers. '
+            "To bound them, choose beam or set a limit."
+        )
 
 
 def endpoints_in(pipeline_file: Path) -> list[Endpoint]:
@@ -85,20 +91,23 @@ def estimate_unpaid(
 
 def forecast(pipeline: Pipeline, plan: Plan, texts: Sequence[str]) -> Forecast:
     steps = {agent.provides: agent for agent in pipeline.agents if isinstance(agent, ChatStep)}
-    most_entries = plan.path_budget(pipeline) or plan.limit
-    entries, calls, tokens = 1, 0, 0
+    most_entries = plan.path_budget(pipeline) or math.inf
+    entries, calls, tokens, endless = 1.0, 0.0, 0.0, None
     nothing = SelectedHypotheses.of((), ())
-    for agent, selector in zip(pipeline.agents, plan.selectors(pipeline), strict=True):
+    layers = zip(pipeline.by_depth, plan.selectors(pipeline), plan.draws(pipeline), strict=True)
+    for agent, selector, draws in layers:
         if isinstance(agent, ChatStep):
             is_shared = agent.requires == (TEXT,) and not agent.samples
-            per_text = 1 if is_shared else entries * (agent.samples or 1)
+            per_text = 1 if is_shared else entries * (draws or 1)
             quoted = [steps[name] for name in agent.settings.places if name in steps]
             replies = sum(step.settings.max_tokens for step in quoted)
-            calls += per_text * len(texts)
+            calls += per_text * len(texts) if texts else 0
             for text in texts:
                 inputs = [text if name == TEXT else nothing for name in agent.requires]
                 tokens += per_text * (agent.most_tokens(*inputs) + replies)
-        entries = int(min(entries * _most_branches(agent, selector), most_entries))
+        entries = min(entries * _most_branches(agent, selector), most_entries)
+        if entries == math.inf:
+            endless = endless or agent.name
     required = dict.fromkeys(name for step in steps.values() for name in step.requires)
     return Forecast(
         endpoints=[step.endpoint for step in steps.values()],
@@ -106,6 +115,7 @@ def forecast(pipeline: Pipeline, plan: Plan, texts: Sequence[str]) -> Forecast:
         calls=calls,
         tokens=tokens,
         unmeasured=[name for name in required if name != TEXT and name not in steps],
+        endless=endless,
     )
 
 
@@ -113,8 +123,6 @@ def _most_branches(agent: Agent, selector: Selector) -> float:
     """Of one entry. An agent that is not sampled may offer any number, of either kind."""
     if is_plain(agent):
         return 1
-    if repeats_of(agent):
-        return math.inf
     if isinstance(agent, ChatStep) or samples_of(agent):
         strategy = selector.one if isinstance(selector, ByKind) else selector
         return min(samples_of(agent) or 1, _most_selections(strategy))

@@ -19,7 +19,7 @@ from aaf_desktop.agents.chat.refusals import Refusal
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.exploring.calls.signals import StopBatch, TryAgain
 from aaf_desktop.files.json_files import read_json, typed, write_json
-from aaf_desktop.files.places import cache_folder
+from aaf_desktop.files.places import data_folder
 from aaf_desktop.sources.nested_json.key_names import value_at
 from aaf_desktop.sources.sample_logs import objects_in
 from aaf_desktop.trees.text_ids import fingerprint
@@ -48,7 +48,7 @@ class ServedModel:
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         self._endpoint, self._model = endpoint, model
         name = fingerprint(f"{endpoint.address} {model}", 16)
-        self._file = cache_folder() / "served-models" / f"{name}.json"
+        self._file = data_folder() / "served-models" / f"{name}.json"
         before, listing = self._remembered(), get_models(endpoint)
         self.away_since = -math.inf if isinstance(listing, TryAgain) else math.inf
         listed = self._listed(listing)

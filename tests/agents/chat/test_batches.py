@@ -1,10 +1,8 @@
 """Chat steps in whole batches, against a stand-in."""
 
-import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 import yaml
@@ -109,8 +107,7 @@ def test_a_refused_key_stops_the_batch_and_is_written_nowhere(
     assert "refused the key in TOY_KEY" in done.err
     assert len(chat_server.chats) <= 4 + workers
     assert KEY not in done.out + done.err
-    folders = (tmp_path, home, Path(os.environ["AAF_CACHE"]))
-    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    files = [file for folder in (tmp_path, home) for file in folder.rglob("*") if file.is_file()]
     assert any(b"I saw [key]" in file.read_bytes() for file in files)
     assert not [file for file in files if KEY.encode() in file.read_bytes()]
 
@@ -161,7 +158,13 @@ def test_no_plan_spends_more_than_its_forecast(pipeline, chat_server, plan):
 
 def test_the_forecast_names_what_it_cannot_measure(chat_server, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    foreseen = forecast(load_pipeline(example_at(chat_server.address, tmp_path)), Plan(), ["Why?"])
+    example = load_pipeline(example_at(chat_server.address, tmp_path))
+    assert forecast(example, Plan("none"), ["Why?"]).calls == 2
+    endless = forecast(example, Plan("full"), ["Why?"])
+    assert endless.sentence(None, None).startswith('The calls depend on how much "sentence" offers')
+    assert endless.sentence(50, None) == "At most 50 chat calls."
+    assert endless.sentence(None, 9000) == "At most 9,000 tokens."
+    foreseen = forecast(example, Plan(), ["Why?"])
     assert foreseen.sentence(None, None).startswith("At most 18 chat calls and ")
     assert foreseen.sentence(None, None).endswith("of {sentence} in the prompts.")
     assert foreseen.sentence(10, 90_000) == "At most 10 chat calls and 90,000 tokens."
