@@ -42,6 +42,7 @@ class BatchRequest:
     workers: int = 1
     concurrency: int = 1
     max_tokens: int | None = None
+    lead: int | None = None
     chat: SingleStep | None = None
 
     def texts(self) -> list[Text]:
@@ -65,4 +66,4 @@ class BatchRequest:
 
     def plan(self) -> Plan:
         layers = {name: Strategy(**arguments) for name, arguments in self.layers.items()}
-        return Plan(self.preset, layers, self.budget, self.seed, self.limit, self.mode)
+        return Plan(self.preset, layers, self.budget, self.seed, self.limit, self.mode, self.lead)

@@ -20,7 +20,8 @@ from aaf_desktop.exploring.agent import MODES, TEXT, Agent, AgentWrapper, agent,
 from aaf_desktop.exploring.calls.child_agent import ChildAgent
 from aaf_desktop.exploring.calls.time_limit import TimeLimited
 from aaf_desktop.exploring.fingerprints.of_code import PARAMETERS, SETTINGS
-from aaf_desktop.exploring.pipeline import Pipeline
+from aaf_desktop.exploring.pipeline import OwnPreset, Pipeline
+from aaf_desktop.exploring.plan import PRESETS, Plan
 from aaf_desktop.exploring.selector import Selector, Strategy
 from aaf_desktop.files.decoding import read_bytes, reading, stem_of
 from aaf_desktop.files.json_files import json_bytes
@@ -29,6 +30,7 @@ from aaf_desktop.metrics.answer_rules import answer_rule
 from aaf_desktop.ratings.rating import FunctionRating, Rating
 from aaf_desktop.ratings.rating_catalog import rating_from_spec
 from aaf_desktop.ratings.saved_ratings import find_rating
+from aaf_desktop.spending.adaptive import ADAPTIVE
 from aaf_desktop.trees.hypothesis import SCALES
 from aaf_desktop.trees.text_ids import fingerprint
 
@@ -56,7 +58,7 @@ def read_pipeline(path: Path) -> Pipeline:
     document, *others = read_yaml(path)
     if others:
         raise others[0].error("a pipeline file holds one document")
-    fields = document.fields(["agents"], ["name", "rating", "answer", "version"])
+    fields = document.fields(["agents"], ["name", "rating", "answer", "strategy", "version"])
     if "version" in fields and fields["version"].to(int) > VERSION:
         raise fields["version"].error("this pipeline file is too new", "Update AAF Desktop.")
     code = _UserCode(path.resolve().parent)
@@ -78,6 +80,7 @@ def read_pipeline(path: Path) -> Pipeline:
             strategies=strategies,
             rating=_rating(fields["rating"], code) if "rating" in fields else None,
             answer=_answer_rule(fields["answer"], code) if "answer" in fields else None,
+            preset=_preset(fields["strategy"]) if "strategy" in fields else None,
         )
 
 
@@ -264,11 +267,25 @@ def _is_within(folder: Path, word: str) -> bool:
     return False
 
 
+def _preset(setting: Setting) -> OwnPreset:
+    given = (
+        setting.fields(["name"], ["budget", "lead"]) if setting.is_mapping else {"name": setting}
+    )
+    name = given.pop("name").choice(PRESETS, "preset")
+    numbers: dict[str, Any] = {key: number.to(int) for key, number in given.items()}
+    with _at(setting):
+        Plan(name, **numbers)
+    return OwnPreset(name, **numbers)
+
+
 def _strategy(setting: Setting, code: _UserCode) -> Selector:
     with _at(setting):
         given = setting.to(dict[str, Any]) if setting.is_mapping else {"name": setting.to(str)}
         settings = {key.lower().replace("-", "_"): value for key, value in given.items()}
         name = str(settings.pop("name", ""))
+        if name.lower() == ADAPTIVE:
+            remedy = 'Put this "strategy" at the top of the file.'
+            raise AafError("adaptive decides for all steps together", remedy=remedy)
         least = settings.pop("min_confidence", None)
         return Strategy(
             code.local(name) or name,

@@ -65,13 +65,25 @@ def explore(
             help="Save as *.json or *.aaf, or in *.aafset or a folder.",
         ),
     ] = None,
-    preset: Preset = None,
-    budget: Budget = None,
-    rating: Annotated[
+    preset: Annotated[
         str | None,
         Option(
-            metavar="NAME|FILE", help="Guides beam and orders the paths, such as a learned one."
+            "--strategy",
+            metavar="PRESET",
+            help="beam (the default), adaptive, none, top-x, random or full.",
         ),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="The paths that beam keeps (100), or adaptive's calls."),
+    ] = None,
+    lead: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="adaptive draws until an answer leads by so many (4)."),
+    ] = None,
+    rating: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="Guides beam and adaptive, and orders the paths."),
     ] = None,
     seed: Annotated[int, Option(help="For the random preset.")] = 0,
     top: Annotated[int | None, Option(min=1, help="How many paths to print per text.")] = None,
@@ -133,7 +145,7 @@ def explore(
         store = checked_store(output, [texts_file, corpus], force=force)
         if force:  # another kind of file gives way now, since workers add their runs themselves
             store.add(Dataset())
-    plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written")
+    plan = Plan(preset, {}, budget, seed, max_paths, "spoken" if spoken else "written", lead)
     options = {"ontologies": ontologies, "model": model, "corpus": corpus, "reader": reader}
     choice = PipelineChoice(pipeline, options)
     rated = RatedSource(choice, find_rating(rating)) if rating else choice

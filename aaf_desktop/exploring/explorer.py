@@ -10,7 +10,6 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 
 from aaf_desktop.basics import limits
@@ -36,8 +35,9 @@ from aaf_desktop.exploring.pipeline import GivenPipeline, Pipeline, as_pipeline
 from aaf_desktop.exploring.plan import PRESETS, Plan, as_plan
 from aaf_desktop.exploring.selector import Selector
 from aaf_desktop.ratings.rating_catalog import rating_spec
+from aaf_desktop.spending.adaptive import ADAPTIVE, NO_BOUND, no_bound_notice
 from aaf_desktop.stores.runs.run_files import PathLike
-from aaf_desktop.trees.builder import RunBuilder, closed
+from aaf_desktop.trees.builder import RunBuilder
 from aaf_desktop.trees.entries import CLOSING
 from aaf_desktop.trees.hypothesis import Selection
 from aaf_desktop.trees.run import Provenance, Run
@@ -84,12 +84,14 @@ def explore(
     >>> [path.result for path in aaf.explore("play jazz", [speech], "full").paths]
     [[['play jazz']], [['play chess']]]
     """
+    from aaf_desktop.exploring.adaptive_explorer import explorer_for  # which builds on this module
+
     agents = as_pipeline(pipeline)
     calls = CallSettings(concurrency, cache, retries, max_calls, max_tokens)
     pool = pool_for(agents, calls)
     before = [(x, fingerprint_of(x)) for x in agents.agents if calls.cache_for(x)]
     try:
-        explorer = Explorer(text, agents, as_plan(plan), progress, pool)
+        explorer = explorer_for(text, agents, as_plan(plan), progress, pool)
         run = explorer.run(text_id)
     finally:
         if pool:
@@ -99,6 +101,8 @@ def explore(
     if failures := explorer.failures:
         notice = "%s failed, and so did the branch of each. The first: %s"
         _log.warning(notice, counted(len(failures), "call"), failures[0])
+    if NO_BOUND in run.provenance.timing:
+        _log.warning("%s", no_bound_notice(1, 1))
     return run
 
 
@@ -194,7 +198,7 @@ class Explorer:
         paths, limit = self.estimate(), self.plan.limit
         if paths <= limit:
             return paths
-        others = {name: self.estimate(Plan(name)) for name in PRESETS}
+        others = {name: self.estimate(Plan(name)) for name in PRESETS if name != ADAPTIVE}
         fitting = ", ".join(f"{name} ({n:,})" for name, n in others.items() if n <= limit)
         raise AafError(
             f"this would make about {rounded(paths)} paths, and the limit is {limit:,}",
@@ -252,9 +256,8 @@ class Explorer:
             has_result = has_result or self._is_result(leaf)
         if self.failures and not has_result:
             raise self.failures[0]
-        run = replace(builder.finish(), provenance=self.provenance(text_id))
-        is_closed = self._last_branches and len(run.layers) > 1
-        return with_answers_found(closed(run) if is_closed else run, self.pipeline.answer)
+        run = builder.finish(self.provenance(text_id), closes=bool(self._last_branches))
+        return with_answers_found(run, self.pipeline.answer)
 
     def _is_result(self, leaf: PendingEntry) -> bool:
         if self._last_branches:
@@ -357,7 +360,7 @@ class Explorer:
                 for child in self._children(entry, selections):
                     yield child
             if child is None:
-                yield _ended(entry)
+                yield ended(entry)
 
     def _pruned(self, frontier: list[PendingEntry], depth: int, budget: int) -> Frontier:
         offers = [self._branches(entry, depth) for entry in frontier]
@@ -368,7 +371,7 @@ class Explorer:
             children = list(self._children(entry, selections)) if entry.depth == depth else []
             for child in children:
                 child.promise = promises.get(child.selection, -math.inf)
-            yield from children or ([_ended(entry)] if branches is None or entry.known else [])
+            yield from children or ([ended(entry)] if branches is None or entry.known else [])
 
     def _record(self, entry: PendingEntry, builder: RunBuilder) -> None:
         parent = entry.parent
@@ -388,7 +391,7 @@ class Explorer:
         )
 
 
-def _ended(entry: PendingEntry) -> PendingEntry:
+def ended(entry: PendingEntry) -> PendingEntry:
     """A leaf's note keeps its path from being chosen. One without sets has its note already."""
     if entry.answer.sets:
         entry.answer = CallResult(entry.answer.sets, NONE_SELECTED)

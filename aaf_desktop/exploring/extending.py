@@ -24,8 +24,10 @@ from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
 from aaf_desktop.exploring.plan import PRESETS, Plan
 from aaf_desktop.exploring.selector import Selector
 from aaf_desktop.files.writing import unused_path
+from aaf_desktop.spending.adaptive import ADAPTIVE
 from aaf_desktop.stores.runs.run_files import load_run, run_file_name, save_run
 from aaf_desktop.trees.hypothesis import Hypothesis, HypothesisSet, Selection
+from aaf_desktop.trees.nodes import Ending
 from aaf_desktop.trees.run import Entry, Run
 from aaf_desktop.views.tree.branches import Branch
 from aaf_desktop.views.tree.path_lists import greedy_child
@@ -36,6 +38,8 @@ TYPED = "Typed for a what-if; the agent did not offer it."
 
 def widen(run: Run, pipeline: Pipeline, plan: Plan, *, progress: Progress = quiet) -> Run:
     """The run with the branches that `plan` would make added to it."""
+    if plan.adaptive(pipeline):
+        raise AafError("adaptive narrows a run, and cannot widen one", remedy="Use beam or full.")
     return _Extender(run, pipeline, plan, None, progress).extended(plan.name(pipeline))
 
 
@@ -49,6 +53,8 @@ def what_if(
     preset = (made.strategy or "").partition("+")[0]
     mode: Any = made.parameters.get("mode", "written")
     plan = Plan(preset if preset in PRESETS else None, seed=made.seed or 0, mode=mode)
+    if plan.adaptive(pipeline):  # one branch alone cannot tell when to stop
+        plan = replace(plan, preset="beam")
     return _Extender(entry.run, pipeline, plan, (entry, selection), progress).extended(WHAT_IF)
 
 
@@ -107,7 +113,13 @@ def child_with(entry: Entry, selection: Selection) -> Entry | None:
     foreign = count_groups(offsets, ~chosen.rows_with(values.__contains__))
     candidates = (children[n] for n in np.flatnonzero(foreign == 0).tolist())
     entries = (Entry(entry.run, entry.depth + 1, index) for index in candidates)
-    return next((child for child in entries if _values(child.selection) == wanted), None)
+    explored = (child for child in entries if not _was_passed_over(child))
+    return next((child for child in explored if _values(child.selection) == wanted), None)
+
+
+def _was_passed_over(entry: Entry) -> bool:
+    """`adaptive` keeps the branches that it did not call, which are still there to be explored."""
+    return entry.note == Ending.PRUNED.note and entry.run.provenance.strategy == ADAPTIVE
 
 
 def _values(selection: Selection) -> tuple[frozenset[str], ...]:
@@ -160,7 +172,7 @@ class _RecordedCalls(Calls):
             sets = known.sets
             if self._forced and known == self._forced[0]:
                 sets = tuple(map(_with_typed, sets, self._forced[1]))
-            answer = CallResult(sets, note, _Unstored(entry), is_call=not self._ending(entry))
+            answer = CallResult(sets, note, _Unstored(entry), is_call=not self.ending(entry))
             answer.is_counted, answer.has_failed = True, note.startswith(CALL_FAILED)
             entry.spent = known.spent
             return answer
@@ -241,6 +253,7 @@ class _Extender(Explorer):
     def _children(self, entry: PendingEntry, selections: Iterable[Selection]) -> Frontier:
         """The known ones, and then those that are new."""
         known = [] if not entry.known or self._is_dead_end(entry) else entry.known.children
+        known = [child for child in known if not _was_passed_over(child)]
         children = super()._children(entry, (child.selection for child in known))
         # A leaf that closed the run holds no answer of an agent that was added since.
         is_answered = entry.depth + 1 < len(self._known.layers) or entry.depth == self._last

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Protocol, TypeGuard
+from typing import Any, NamedTuple, Protocol, TypeGuard
 
 from aaf_desktop.basics import limits
 from aaf_desktop.basics.errors import AafError, suggest, wrong_type
@@ -29,6 +29,7 @@ from aaf_desktop.ratings.layer_ratings import Aggregate
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating
 from aaf_desktop.ratings.step_ratings import Joint
+from aaf_desktop.spending.branches import Stage
 from aaf_desktop.trees.gold.judgments import Verdicts
 from aaf_desktop.trees.hypothesis import SCALES
 from aaf_desktop.trees.hypothesis_rows import depth_name
@@ -39,6 +40,14 @@ class PipelineSource(Protocol):
     """Something small and picklable that yields a pipeline in whichever process needs it."""
 
     def load(self, progress: Progress = quiet) -> Pipeline: ...
+
+
+class OwnPreset(NamedTuple):
+    """A pipeline's own preset, with its settings as a `Plan` has them."""
+
+    name: str
+    budget: int | None = None
+    lead: int | None = None
 
 
 class Pipeline:
@@ -54,6 +63,7 @@ class Pipeline:
         model: The model's name, which the runs record.
         options: Further settings, which the runs record.
         gold: Gives the verdicts for a finished run, where the pipeline's data knows the answers.
+        preset: The preset that holds where none is chosen, by its name or with its settings.
 
     >>> @aaf.agent(scale="probability")
     ... def speech(text):
@@ -76,6 +86,7 @@ class Pipeline:
         model: str | None = None,
         options: Mapping[str, Any] | None = None,
         gold: Callable[[Run], Verdicts] | None = None,
+        preset: str | OwnPreset | None = None,
     ) -> None:
         self.agents = _in_order(list(agents))
         self.name = name
@@ -85,6 +96,7 @@ class Pipeline:
         self.model = model
         self.options = dict(options or {})
         self.gold = gold
+        self.preset = OwnPreset(preset) if isinstance(preset, str) else preset
         self.check_layers(self.strategies)
 
     @property
@@ -102,6 +114,18 @@ class Pipeline:
         if steps := repeats_of(self.agents[-1]):
             return [*self.agent_names[:-1], *map(depth_name, range(steps))]
         return self.agent_names
+
+    @property
+    def stages(self) -> list[Stage]:
+        """An agent that returns all its samples at once makes one call, as one with a list does."""
+        return [
+            Stage(
+                scale=None if scale_of(x) == "sample" and not samples_of(x) else scale_of(x),
+                plain=is_plain(x),
+                repeats=bool(repeats_of(x)),
+            )
+            for x in self.by_depth
+        ]
 
     @property
     def is_live(self) -> bool:

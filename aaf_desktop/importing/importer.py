@@ -29,6 +29,7 @@ from aaf_desktop.sources.fields import parse_scale
 from aaf_desktop.sources.format_catalog import grouped_sources, read_source
 from aaf_desktop.sources.given_ranks import in_rank_order, with_confidence_as_score
 from aaf_desktop.sources.source_format import ReadOptions
+from aaf_desktop.spending.adaptive import ADAPTIVE
 from aaf_desktop.stores.adding.numbering import joined_shards
 from aaf_desktop.trees.dataset import Block, Dataset, block_of
 from aaf_desktop.trees.hypothesis import UNRANKED, Scale, check_scale
@@ -131,7 +132,10 @@ def dataset_from_rows(
         rows = replace(rows, rating="VOTE")
     rows, by_rank_alone = in_rank_order(rows, layers)
     layers = [LayerScale(x.name) if x.name in by_rank_alone else x for x in layers]
-    builder = _Builder(rows, layers, Plan(preset, budget=budget).preset, budget)
+    if (preset := Plan(preset, budget=budget).preset) == ADAPTIVE:
+        remedy = 'Import without it; "aaf diagnose" then replays it.'
+        raise AafError("adaptive saves calls, and an import makes none", remedy=remedy)
+    builder = _Builder(rows, layers, preset, budget)
     blocks = []
     for texts in builder.stretches():
         progress("Building trees", texts.start, len(rows.ids))

@@ -134,7 +134,10 @@ def _votes_of_draws(
     share = np.nan_to_num(votes.share)
     of_all = counts[first_best(offsets, share)]
     expected = {size: of_all.astype(np.float64) for size in drawing.sizes}
-    by_lead = {x: Replayed(*np.zeros((2, len(block))), np.zeros(of_all.shape)) for x in LEADS}
+    by_lead = {
+        x: Replayed(np.zeros(len(block)), np.zeros(len(block)), np.zeros(of_all.shape))
+        for x in LEADS
+    }
     tokens = np.nan_to_num(block.trees.scores.get(TOKENS, np.zeros(len(share))))
     for texts, paths in _texts_by_size(offsets, DRAWS):
         n = paths.shape[1]

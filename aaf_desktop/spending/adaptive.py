@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.ratings.agreement_ratings import Vote
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
@@ -22,11 +21,15 @@ from aaf_desktop.ratings.step_ratings import Joint
 from aaf_desktop.spending.branches import Branches, Growth, Stage
 from aaf_desktop.spending.guiding import guided_calls
 from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.run import Provenance
 
 ADAPTIVE = "adaptive"
 LEAD = 4
 BUDGET = 100
 """Calls for a text, where nothing else says when to stop."""
+
+NO_BOUND = "no_bound"
+"""The key in a run's timing which says that only its budget could stop it."""
 
 _SLACK = 1e-4  # for confidences that were rounded, and so pass 1 by a little
 _TIE = 1e-9
@@ -61,7 +64,21 @@ def stop_for(rating: Rating, stages: Sequence[Stage]) -> Stop:
 
 def is_adaptive(dataset: Dataset) -> bool:
     """Whether `adaptive` made the trees, which then hold only what it needed."""
-    return any(block.provenance.strategy == ADAPTIVE for block in dataset.blocks)
+    return any(is_narrow(block.provenance) for block in dataset.blocks)
+
+
+def is_narrow(made: Provenance) -> bool:
+    """A run that was explored on names each of its presets."""
+    presets = (made.strategy or "").split("+")
+    return ADAPTIVE in presets and "full" not in presets
+
+
+def no_bound_notice(texts: int, of: int) -> str:
+    where = f" in {texts:,} of {of:,} texts" if texts < of else ""
+    return (
+        f"Nothing bounds what further calls could change{where}, so adaptive stops by its budget, "
+        "and may choose otherwise than full. It is exact under JOINT or VOTE with probabilities."
+    )
 
 
 def samples_wanted(margin: Floats, left: Floats | float, lead: Ints | int) -> Ints:
@@ -79,7 +96,7 @@ class _Round(NamedTuple):
 
     entries: Ints
     promise: Floats
-    wanted: Floats | Ints
+    wanted: Floats | Ints | Flags
 
 
 @dataclass(frozen=True)
@@ -89,14 +106,10 @@ class Adaptive:
     lead: int = LEAD
     budget: int | None = None
 
-    def __post_init__(self) -> None:
-        if self.lead < 1:
-            raise AafError("the lead must be at least one vote")
-
     def next_calls(self, growth: Growth, rating: Rating) -> Ints:
         """How many calls each entry gets now. A text that gets none is done."""
         branches, stop = growth.branches, stop_for(rating, growth.branches.stages)
-        has_no_stop = np.full(len(branches), stop is Stop.BUDGET)
+        is_unbounded = has_no_bound(growth, stop)
         if stop is Stop.LEAD:
             offer = _until_an_answer_leads(growth, self.lead)
         elif stop is Stop.LEARNED:
@@ -109,12 +122,16 @@ class Adaptive:
             offer = _nearest_to_greedy(growth)
         else:
             offer = _until_no_path_can_win(growth) if stop is Stop.JOINT else _until_safe(growth)
-            if (has_no_stop := breaks_the_bound(growth, stop)).any():
+            if is_unbounded.any():
                 other = _nearest_to_greedy(growth)
-                promise = np.where(has_no_stop[branches.text[growth.open]], other[1], offer[1])
-                offer = _Round(growth.open, promise, np.where(has_no_stop, other[2], offer[2]))
+                promise = np.where(
+                    is_unbounded[branches.text[growth.open]], other.promise, offer.promise
+                )
+                offer = _Round(
+                    growth.open, promise, np.where(is_unbounded, other.wanted, offer.wanted)
+                )
         is_endless = stop is Stop.LEAD and any(stage.repeats for stage in branches.stages)
-        budget = self.budget or np.where(has_no_stop | is_endless, BUDGET, np.inf)
+        budget = self.budget or np.where(is_unbounded | is_endless, BUDGET, np.inf)
         wanted = np.minimum(offer.wanted, budget - growth.calls)
         return _foremost(growth, offer._replace(wanted=wanted))
 
@@ -142,14 +159,17 @@ def _in_order(
     return order, np.arange(len(order)) - np.searchsorted(text[order], text[order])
 
 
-def breaks_the_bound(growth: Growth, stop: Stop) -> Flags:
-    """The texts that have shown a confidence which is unknown, or is no probability after all."""
+def has_no_bound(growth: Growth, stop: Stop) -> Flags:
+    """A text loses its bound by a confidence which is unknown, or is no probability after all."""
+    if stop not in (Stop.JOINT, Stop.VOTE):
+        return np.full(len(growth.branches), stop is Stop.BUDGET)
     branches, trees = growth.branches, growth.branches.trees
     nodes = np.flatnonzero(growth.known)
     is_plain = np.array([stage.plain for stage in branches.stages])[trees.depth[nodes]]
-    is_unknown = np.isnan(trees.confidence[nodes]) & ~is_plain & (branches.is_sample[nodes] == 0)
+    is_unknown = np.isnan(trees.confidence[nodes]) & ~is_plain
     is_void = (branches.capacity[nodes] == 0) & ~branches.is_final[nodes]
-    rises = (branches.steps[nodes] > _SLACK / 10) & (trees.depth[nodes] >= _bounded_from(branches))
+    first = 0 if branches.stages[0].repeats else 1  # the first list is known whole after one call
+    rises = (branches.steps[nodes] > _SLACK / 10) & (trees.depth[nodes] >= first)
     breaks = growth.total(nodes, (is_unknown | rises) & ~is_void) > 0
     if stop is Stop.VOTE:  # one call may name an answer twice
         nodes = nodes[(branches.answer[nodes] >= 0) & (trees.depth[nodes] > 0)]
@@ -160,11 +180,6 @@ def breaks_the_bound(growth: Growth, stop: Stop) -> Flags:
         given = np.bincount(same, np.exp(np.minimum(branches.steps[nodes], 1)))[same]
         breaks |= growth.total(nodes, given > 1 + _SLACK) > 0
     return breaks
-
-
-def _bounded_from(branches: Branches) -> int:
-    """The first layer is known whole after one call, unless its agent is called again."""
-    return 0 if branches.stages[0].repeats else 1
 
 
 def _nearest_to_greedy(growth: Growth) -> _Round:

@@ -81,7 +81,8 @@ class Branches:
     @cached_property
     def is_final(self) -> Flags:
         """The nodes with which a path ends that may be chosen."""
-        return self.trees.is_leaf & (self.trees.ending == Ending.COMPLETE)
+        is_final: Flags = self.trees.is_leaf & (self.trees.ending == Ending.COMPLETE)
+        return is_final
 
     @cached_property
     def steps(self) -> Floats:
@@ -121,8 +122,12 @@ class Branches:
         trees, answer = self.trees, np.full(len(self.trees.parent), -1)
         nodes = np.flatnonzero(self.is_final)
         nodes = nodes[~trees.lack_answers(nodes)]
+        is_plain, voters = np.array([stage.plain for stage in self.stages]), nodes
+        for _ in range(is_plain.sum()):  # a plain agent's result has no value of its own
+            goes_up = is_plain[trees.depth[voters]] & (trees.parent[voters] >= 0)
+            voters = np.where(goes_up, trees.parent[voters], voters)
         firsts: dict[tuple[int, str], int] = {}
-        keys = zip(trees.tree[nodes].tolist(), trees.answers_of(nodes), strict=True)
+        keys = zip(trees.tree[nodes].tolist(), trees.answers_of(voters), strict=True)
         answer[nodes] = list(map(firsts.setdefault, keys, nodes.tolist()))
         return answer
 

@@ -19,7 +19,10 @@ _promises: WeakKeyDictionary[Branches, tuple[Guide, Floats]] = WeakKeyDictionary
 def last_branches(branches: Branches) -> Flags:
     """The nodes below which the last layer's agent is called."""
     nodes = len(branches.trees.parent)
-    return (branches.capacity[:nodes] > 0) & (branches.trees.depth == len(branches.stages) - 2)
+    waits: Flags = (branches.capacity[:nodes] > 0) & (
+        branches.trees.depth == len(branches.stages) - 2
+    )
+    return waits
 
 
 def promises(branches: Branches, guide: Guide) -> Floats:
@@ -74,6 +77,8 @@ def guided_calls(growth: Growth, rating: LearnedRating) -> tuple[Floats, Flags]:
     """The promise of each open entry, and for each text whether it wants another call."""
     guide = rating.guide
     assert guide
+    if not growth.known.any():
+        return np.zeros(len(growth.open)), np.ones(len(growth.branches), bool)
     promise = promises(growth.branches, guide)
     if not guide.threshold:
         return promise[growth.open], np.ones(len(growth.branches), bool)

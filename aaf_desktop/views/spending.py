@@ -111,8 +111,9 @@ def _place(diagnosis: Diagnosis, spending: Spending, setting: Setting) -> str:
     place = "At the top of the pipeline file"
     if setting.samples or setting.width:
         sampled = [depth for depth, stage in enumerate(stages) if stage.is_sampled]
-        steps = [layers[n] for n in (sampled if setting.samples else narrowed_layers(stages))]
-        place = "In the search's step" if stages[0].repeats else f"In the step of {listed(steps)}"
+        depths = sampled if setting.samples else narrowed_layers(stages)
+        steps = ["the search" if stages[n].repeats else layers[n] for n in depths]
+        place = f"In the step of {listed(list(dict.fromkeys(steps)))}"
     if isinstance(itself(rating), TrainedRating):
         return f"{place}, with this rating's file as the rating"
     is_own = rating.name == default_rating(diagnosis.dataset.typical_block).name
@@ -149,8 +150,8 @@ def spending_table(diagnosis: Diagnosis, spending: Spending, *, in_full: bool) -
         for setting, spent in spending.settings.items()
         if in_full or setting in foremost
     ]
-    for row in () if spending.has_tokens else (columns, *rows):
-        del row[2]
+    if not spending.has_tokens:
+        columns, rows = columns[:2] + columns[3:], [row[:2] + row[3:] for row in rows]
     note = "\n".join(
         filter(None, [str(recommended(diagnosis, spending)), " ".join(_notes(spending))])
     )

@@ -30,6 +30,7 @@ from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.files.decoding import suffix_of
 from aaf_desktop.files.tables.table_files import TABLE_SUFFIXES
 from aaf_desktop.sources.texts_to_explore import Text
+from aaf_desktop.spending.adaptive import no_bound_notice
 from aaf_desktop.stores.folder.dataset_folder import SizeAdviser
 from aaf_desktop.stores.gold.gold_writer import GoldWriter
 from aaf_desktop.trees.builder import join_parts
@@ -141,9 +142,12 @@ def explore_batch(
     )
     try:
         with closing(executor):
-            return _Batch(order, texts, executor, progress, on_failure).run(target, resume)
+            outcomes = _Batch(order, texts, executor, progress, on_failure).run(target, resume)
     finally:
         order.release()
+    if unbounded := sum(isinstance(x, FinishedText) and x.has_no_bound for x in outcomes):
+        _log.warning("%s", no_bound_notice(unbounded, len(outcomes)))
+    return outcomes
 
 
 class _Batch:

@@ -17,6 +17,7 @@ from typing import Any
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.result_table import Table
+from aaf_desktop.exploring.adaptive_explorer import explorer_for
 from aaf_desktop.exploring.batches.batch_output import Destination
 from aaf_desktop.exploring.calls.call_settings import CallSettings
 from aaf_desktop.exploring.calls.ledger import Ledger
@@ -28,6 +29,7 @@ from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
 from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.ratings.rating_catalog import default_rating, rating_from_spec
 from aaf_desktop.sources.texts_to_explore import Text
+from aaf_desktop.spending.adaptive import NO_BOUND
 from aaf_desktop.stores.runs.compact import read_compact, write_compact
 from aaf_desktop.trees.dataset import block_of
 from aaf_desktop.trees.gold.judgments import Verdicts
@@ -90,7 +92,7 @@ class _Loaded:
         pipeline.options = pipeline.options | {FINGERPRINT: fingerprint}
 
     def explorer(self, text: str, progress: Progress = quiet) -> Explorer:
-        return Explorer(text, self.pipeline, self._plan, progress, self._pool)
+        return explorer_for(text, self.pipeline, self._plan, progress, self._pool)
 
     def turn(self, progress: Progress) -> AbstractContextManager[None]:
         return self._pool.turn(partial(progress, "Exploring")) if self._pool else nullcontext()
@@ -122,6 +124,7 @@ class FinishedText:
     kept: bool = False
     failures: Sequence[AafError] = ()
     run: Run | None = None
+    has_no_bound: bool = False
 
     def data(self) -> dict[str, Any]:
         failed = {"failed_calls": list(map(str, self.failures))} if self.failures else {}
@@ -243,7 +246,8 @@ def finish(
     progress: Progress,
 ) -> FinishedText:
     path = destination.save(run, progress) if destination else None
-    return summary(order, text, run, path, dict(gold))
+    finished = summary(order, text, run, path, dict(gold))
+    return replace(finished, has_no_bound=NO_BOUND in run.provenance.timing)
 
 
 def is_rated_by_code(run: Run) -> bool:

@@ -91,13 +91,13 @@ class Calls:
         yield from started
 
     def _start(self, entry: PendingEntry) -> None:
-        if not self._ending(entry):
+        if not self.ending(entry):
             self._callers[entry.depth].start(entry)
 
     def _answer(self, entry: PendingEntry, keep: bool) -> CallResult:
-        return self._ending(entry) or self._callers[entry.depth].answer(entry, keep)
+        return self.ending(entry) or self._callers[entry.depth].answer(entry, keep)
 
-    def _ending(self, entry: PendingEntry) -> CallResult | None:
+    def ending(self, entry: PendingEntry) -> CallResult | None:
         """For an entry that calls no agent. A note keeps its path from being chosen."""
         is_last = entry.depth == len(self._callers)
         if not self._may_end[entry.depth]:

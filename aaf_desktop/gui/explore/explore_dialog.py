@@ -119,7 +119,7 @@ class ExploreDialog(Form):
         self.corpus = PathField(
             "Corpus", hint="The sample; or a SQuAD file, or type a folder of texts"
         )
-        self.preset = PresetField(("automatic", "The pipeline's own strategies, or else beam."))
+        self.preset = PresetField(("automatic", "What the pipeline sets, or else beam."))
         self.preset.box.setCurrentText("beam")
         self.ask = button("Estimate the paths", self._estimate)
         self.save_chat = button("Save as a pipeline file…", self._save_chat)
@@ -262,6 +262,7 @@ class ExploreDialog(Form):
                 n: asdict(own) for n, field in self.layers.items() if (own := field.strategy())
             },
             budget=self.preset.budget,
+            lead=self.preset.lead,
             seed=self.preset.seed,
             limit=self.limit.value(),
             mode="spoken" if self.spoken.isChecked() else "written",

@@ -23,6 +23,7 @@ from aaf_desktop.exploring.plan import DEFAULT_BUDGET, PRESETS
 from aaf_desktop.exploring.selector import Strategy, strategy_parameters
 from aaf_desktop.files.tables.table_files import parse_number
 from aaf_desktop.gui.parts.widgets import button, check_box, column, fit_to_screen, label, row
+from aaf_desktop.spending.adaptive import ADAPTIVE, LEAD
 
 
 class Form(QDialog):
@@ -78,28 +79,35 @@ def number_box(name: str, value: int, least: int = 0, most: int = 2**31 - 1) -> 
 
 
 class PresetField(QWidget):
-    """A preset, with its meaning and its one setting. `own` adds a first choice of no preset."""
+    """A preset, with its meaning and its settings.
+
+    `own` adds a first choice of no preset. Without that it widens, which `adaptive` cannot.
+    """
 
     changed = Signal()
 
     def __init__(self, own: tuple[str, str] | None = None, budget: int = DEFAULT_BUDGET) -> None:
         super().__init__()
-        self._meanings = dict([own] if own else []) | PRESETS
+        presets = {name: meaning for name, meaning in PRESETS.items() if own or name != ADAPTIVE}
+        self._meanings = dict([own] if own else []) | presets
         self.box = named_box("Preset", list(self._meanings))
         self._budget = number_box("Budget", budget, 1, limits.PATHS)
         self._budget.setPrefix("at most ")
         self._budget.setSuffix(" paths")
         self._seed = number_box("Seed", 0)
         self._seed.setPrefix("seed ")
+        self._lead = number_box("Lead at which drawing samples stops", LEAD, 1, 1000)
+        self._lead.setPrefix("samples until a lead of ")
+        self._calls = number_box("Budget of calls for a text", 0, 0, limits.PATHS)
+        self._calls.setPrefix("at most ")
+        self._calls.setSuffix(" calls a text")
+        self._calls.setSpecialValueText("no budget of calls")
         self._meaning = label(role="muted")
-        self.setLayout(column(row(self.box, self._budget, self._seed, None), self._meaning))
+        settings = self._budget, self._seed, self._lead, self._calls
+        self.setLayout(column(row(self.box, *settings, None), self._meaning))
         self.setFocusProxy(self.box)
         self.box.currentIndexChanged.connect(self._describe)
-        for signal in (
-            self.box.currentIndexChanged,
-            self._budget.valueChanged,
-            self._seed.valueChanged,
-        ):
+        for signal in (self.box.currentIndexChanged, *(box.valueChanged for box in settings)):
             signal.connect(self.changed)
         self._describe()
 
@@ -107,6 +115,8 @@ class PresetField(QWidget):
         self._meaning.setText(self._meanings[self.box.currentText()])
         self._budget.setVisible(self.preset == "beam")
         self._seed.setVisible(self.preset == "random")
+        for box in (self._lead, self._calls):
+            box.setVisible(self.preset == ADAPTIVE)
 
     @property
     def preset(self) -> str | None:
@@ -114,7 +124,13 @@ class PresetField(QWidget):
 
     @property
     def budget(self) -> int | None:
+        if self.preset == ADAPTIVE:
+            return self._calls.value() or None
         return self._budget.value() if self.preset == "beam" else None
+
+    @property
+    def lead(self) -> int | None:
+        return self._lead.value() if self.preset == ADAPTIVE else None
 
     @property
     def seed(self) -> int:

@@ -16,6 +16,7 @@ from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.spending.branches import Branches, Stage, with_only
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.hypothesis import TOKENS
+from aaf_desktop.trees.hypothesis_rows import depth_name
 from aaf_desktop.trees.nodes import Ending, Trees
 
 _NODES_AT_ONCE = 50_000
@@ -31,9 +32,10 @@ def stages_of(dataset: Dataset) -> list[Stage] | None:
         if trees.side_table and not trees.failed.all() and not _has_only_lists(trees):
             return None
         has_confidences[trees.depth[~np.isnan(trees.confidence) | (trees.sibling_rank > 0)]] = True
+    steps_from = dataset.layers.index(depth_name(0)) if dataset.is_search else len(layers)
     return [
-        Stage(layer.scale, plain=not (layer.scale or branches), repeats=dataset.is_search)
-        for layer, branches in zip(layers, has_confidences.tolist(), strict=True)
+        Stage(x.scale, plain=not (x.scale or has_confidences[n]), repeats=n >= steps_from)
+        for n, x in enumerate(layers)
     ]
 
 
@@ -84,8 +86,7 @@ class Recording:
         mean = np.bincount(trees.depth, spent, layers) / np.maximum(calls, 1)
         lost = np.bincount(branches.text, made * ~self.was_called * mean[branches.layer])
         is_given = branches.turn < made[trees.sibling_set]
-        tokens: Floats = lost + np.bincount(trees.tree, spent * is_given)
-        return tokens
+        return (lost + np.bincount(trees.tree, spent * is_given)).astype(np.float64)
 
 
 class _Part(NamedTuple):
@@ -134,7 +135,11 @@ def _part(block: Block, start: int, first_path: int, layers: int) -> _Part:
     if trees.side_table is None:
         return _Part(trees, block.words, runs, path, ~trees.is_leaf)
     was_called = trees.ending != Ending.PRUNED
-    trees = _with_offered(trees, layers)
+    leads_to = np.concatenate([below for _, below in trees.side_table.node_entries])
+    is_void = (leads_to < 0) & (trees.ending != Ending.COMPLETE)  # stands for a call's nothing
+    trees = _with_offered(
+        replace(trees, ending=np.where(is_void, Ending.FAILED, trees.ending)), layers
+    )
     added = (0, len(trees.parent) - len(path))
     path = np.pad(path, added, constant_values=-1)
     return _Part(trees, block.words, runs, path, np.pad(was_called, added))
