@@ -30,6 +30,7 @@ from benchmarks.measuring import (
 )
 
 COMMANDS = SHARED / "reference" / "language" / "commands.csv"
+EXPLORE = [*AAF, "explore", "--reader", "none"]  # loading it would hide the explorer's own time
 
 
 def _eagle_file(folder: Path) -> Path:
@@ -71,8 +72,7 @@ def eagle(folder: Path) -> Iterator[Line]:
 
 def _explore_million(folder: Path) -> list[str | Path]:
     return [
-        *AAF,
-        "explore",
+        *EXPLORE,
         LONG_TEXT,
         "--strategy",
         "full",
@@ -83,7 +83,7 @@ def _explore_million(folder: Path) -> list[str | Path]:
 
 
 def million(folder: Path) -> Iterator[Line]:
-    run([*AAF, "explore", LONG_TEXT])
+    run([*EXPLORE, LONG_TEXT])
     ours, base = in_turn([_explore_million(folder), module("bare_loop", LONG_TEXT)], rounds=1)
     paths = json.loads(ours.output)[0]["paths"]
     assert paths == int(base.output)
@@ -99,7 +99,7 @@ def workers(folder: Path) -> Iterator[Line]:
     nouns = ["bass", "bat", "plate", "glass", "key", "ring", "board", "table"]
     texts = ["put the " + " the ".join((nouns * 2)[n : n + 7]) + " away" for n in range(4)]
     (folder / "texts.txt").write_text("\n".join(texts))
-    run([*AAF, "explore", "--input", folder / "texts.txt"])
+    run([*EXPLORE, "--input", folder / "texts.txt"])
     loop = module("bare_loop", LONG_TEXT.replace(" the ring", ""))
     alone, pair = in_turn([loop, module("twice", *loop)])
     gain = 2 * alone.seconds / pair.seconds
@@ -110,7 +110,7 @@ def workers(folder: Path) -> Iterator[Line]:
         ("The 1,171,875 paths of one text", [LONG_TEXT]),
     ):
         targets = [folder / f"{work} on {count}" for count in (1, 2)]
-        command = [*AAF, "explore", *given, "--strategy", "full", "--fresh"]
+        command = [*EXPLORE, *given, "--strategy", "full", "--fresh"]
         one, two = in_turn(
             [[*command, "--workers", str(n), "-o", target] for n, target in enumerate(targets, 1)],
             2,

@@ -10,7 +10,7 @@ from aaf_desktop import load_pipeline
 
 def main() -> None:
     text = sys.argv[1]
-    senses, topics, ontologies = load_pipeline().agents
+    senses, topics, ontologies = load_pipeline(reader="none").agents
     paths = 0
     for chosen in product(*(offered.hypotheses for offered in senses(text))):
         found = topics(text, chosen)[0].hypotheses

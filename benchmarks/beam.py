@@ -30,7 +30,7 @@ def _search(text: str, pipeline: Pipeline, plan: Plan) -> Search:
 def main() -> None:
     commands = Path(sys.argv[1])
     texts = [text.text for text in read_texts(commands)]
-    pipeline = load_pipeline(ontologies=commands.with_name("ontologies"))
+    pipeline = load_pipeline(ontologies=commands.with_name("ontologies"), reader="none")
     full = [_search(text, pipeline, Plan("full")) for text in texts]
     all_calls, lines = sum(search.calls for search in full), []
     for budget in BUDGETS:

@@ -21,7 +21,7 @@ STUDY_TEXTS = ("01-court", "03-kitchen", "12-sport")
 
 
 def main() -> None:
-    pipeline = load_pipeline()
+    pipeline = load_pipeline(reader="none")  # so that they can be explored on without the extra
     if not pipeline.model:
         raise SystemExit("The samples need the model, which could not be had.")
     for old in FOLDER.glob("*.*.*"):

@@ -94,7 +94,8 @@ def own_choice(run: Run) -> PipelineChoice | None:
     if made.pipeline not in BUILT_IN:
         return None
     paths = {key: Path(str(made.options[key])) for key in _DATA_OPTIONS if made.options.get(key)}
-    no_reader = {"reader": "none"} if made.options.get("reader") == "none" else {}
+    unrecorded = "none" if made.pipeline == "language" else None  # it records any reader it has
+    no_reader = {"reader": "none"} if made.options.get("reader", unrecorded) == "none" else {}
     return PipelineChoice(made.pipeline, paths | no_reader)
 
 

@@ -1,4 +1,4 @@
-"""Finding a transformers model: in a folder, in the hub's cache, or on the hub."""
+"""Finding and loading a transformers model: in a folder, in the hub's cache, or on the hub."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from aaf_desktop.agents import hub
 from aaf_desktop.basics.errors import AafError, described
 from aaf_desktop.basics.progress import Progress
+from aaf_desktop.basics.words import shorten
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -21,6 +24,10 @@ _VOCABULARIES = (
     *({"tokenizer.model"}, {"spiece.model"}, {"spm.model"}, {"sentencepiece.bpe.model"}),
 )
 _TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+
+
+def has_extra() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
 
 
 def missing_extra(what: str) -> AafError:
@@ -34,6 +41,38 @@ def find_model(name: str, role: str, progress: Progress) -> tuple[Path, str]:
     if local.is_dir():
         return local, local.resolve().name
     return downloaded(name, role, progress), name
+
+
+def model_folder(name: str, role: str, progress: Progress) -> tuple[Path, str]:
+    if not has_extra():
+        raise missing_extra(f"a {role}")
+    return find_model(name, role, progress)
+
+
+def load_model(name: str, role: str, auto_class: str, progress: Progress) -> tuple[Any, Any]:
+    """The tokenizer, and the model as that class of transformers makes it."""
+    folder, _ = model_folder(name, role, progress)
+    progress(f"Loading the {role}")
+    import transformers
+
+    try:
+        with hushed():
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            model, report = getattr(transformers, auto_class).from_pretrained(
+                folder, trust_remote_code=False, output_loading_info=True, dtype="float32"
+            )
+    except Exception as error:  # transformers has no common base for its errors
+        raise unusable(name, role, described(error)) from error
+    if report["missing_keys"]:
+        raise unusable(name, role, "it was trained for something else")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise unusable(name, role, "its tokenizer is missing")
+    return tokenizer, model.eval()
+
+
+def unusable(name: str, role: str, reason: str) -> AafError:
+    cause = f'the {role} "{name}" cannot be used ({shorten(reason, 200)})'
+    return AafError(cause, remedy=f"Name a {role} of the Hugging Face hub, or its folder.")
 
 
 def files_of(folder: Path) -> hub.ModelFiles:

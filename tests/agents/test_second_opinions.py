@@ -1,4 +1,5 @@
 import math
+import re
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from tokenizers.models import WordLevel
 from tokenizers.pre_tokenizers import Whitespace
 
 from aaf_desktop import AafError, add_score, diagnose, open_dataset
+from aaf_desktop.agents import pretrained
 from aaf_desktop.agents.second_opinions import models
 from aaf_desktop.agents.second_opinions.scorers import CROSS_ENCODER, LANGUAGE_MODEL, as_sentence
 from aaf_desktop.basics.progress import quiet
@@ -127,15 +129,79 @@ def test_a_score_that_is_named_as_a_cost_counts_against(tmp_path):
     assert scores_in(file, "distance") == {("t", "abc"): -3}
 
 
+def unscored(run):
+    return re.sub(r"scores=.*?, tokens", "tokens", repr(content(run)))
+
+
 def test_an_explored_run_gets_the_score_and_keeps_all_else(tmp_path):
     file, run = tmp_path / "data.aafset", toy_run()
     DatasetFile(file).add(dataset_of([run]))
     add_score(file, len, layer="Senses")
     data = open_dataset(file)
-    assert content(data[0]) == content(run)
+    assert unscored(data[0]) == unscored(run)
     assert all(x.scores == {"len": len(x.value)} for x in data[0].layers[0].offered.labels)
     trees = data.blocks[0].trees
     assert trees.scores["len"][0] == len(trees.values[0].replace("; ", ""))
+
+
+def explored(folder, text):
+    DatasetFile(folder / "data.aafset").add(dataset_of([toy_run(text)]))
+    return folder / "data.aafset"
+
+
+def test_a_scorer_may_ask_for_word_span_and_description(tmp_path):
+    file, asked = explored(tmp_path, "Table or table"), []
+
+    def position(span, text, value, *, word, description):
+        asked.append((text[slice(*span)], word, value, description))
+        return span[0] + 100 * ("chart" in value)
+
+    assert add_score(file, position, layer="Senses").scored == 4
+    assert sorted(asked) == [
+        (word, word, f"table ({kind})", f"a kind of {kind}")
+        for word in ("Table", "table")
+        for kind in ("chart", "furniture")
+    ]
+    data = open_dataset(file)
+    offered = data[0].layers[0].offered.rows_of(0)
+    assert [[x.scores["position"] for x, _ in rows] for rows in offered] == [[0, 100], [9, 109]]
+    trees = data.blocks[0].trees
+    for node in trees.by_depth[0]:
+        assert trees.scores["position"][node] == 9 + 100 * trees.values[node].count("chart")
+    assert unscored(data[0]) == unscored(toy_run("Table or table"))
+    assert add_score(file, position, layer="Senses").kept == 4
+
+
+@pytest.mark.parametrize(
+    ("scorer", "calls"),
+    [
+        (lambda value: 1, 2),
+        (lambda word: len(word), 2),
+        (lambda text, word: text.index(word), 2),
+        (lambda hypothesis, /, word: hypothesis.index(word), 2),
+        (lambda value, span=None: span[0], 4),
+    ],
+)
+def test_hypotheses_that_a_scorer_cannot_tell_apart_are_scored_once(tmp_path, scorer, calls):
+    file = explored(tmp_path, "table or table")
+    assert add_score(file, scorer, layer="Senses", name="own").scored == calls
+    assert all("own" in x.scores for x in open_dataset(file)[0].layers[0].offered.labels)
+
+
+def test_equal_values_with_other_descriptions_get_their_own_scores(tmp_path, aaf):
+    table, file = tmp_path / "lists.csv", tmp_path / "data.aafset"
+    table.write_text("text_id,value,confidence,description\n1,a,0.5,x\n1,a,0.3,xyz\n1,b,0.2,\n")
+    aaf("import", table, "-o", file)
+    add_score(file, lambda description: len(description), name="own")
+    assert open_dataset(file).blocks[0].trees.scores["own"].tolist() == [1, 3, 0]
+
+
+def test_a_detail_that_the_layer_lacks_is_refused_unless_it_has_a_default(tmp_path):
+    file = stored(tmp_path, {"t": [("abc", 1)]})
+    with pytest.raises(AafError, match=r'asks for a word.*call the parameter "value"'):
+        add_score(file, lambda word: len(word or ""), name="own")
+    add_score(file, lambda value, span=5: span, name="own")
+    assert scores_in(file, "own") == {("t", "abc"): 5}
 
 
 @pytest.mark.parametrize(("bad", "message"), [(None, "failed on"), (math.nan, "no finite number")])
@@ -187,14 +253,14 @@ def test_wrong_scorers_and_texts_without_words_are_refused(tmp_path):
 
 
 def test_without_the_reader_extra_the_remedy_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
     with pytest.raises(AafError, match="needs the reader extra"):
         add_score(stored(tmp_path, {"t": [("a", 1)]}), "language-model")
 
 
 def test_capitals_reach_a_language_model_as_sentences(tmp_path, monkeypatch, caplog):
     seen = []
-    monkeypatch.setattr(models, "model_folder", lambda *_: tmp_path)
+    monkeypatch.setattr(pretrained, "model_folder", lambda *_: (tmp_path, "stand-in"))
     monkeypatch.setattr(
         models, "load_language_model", lambda *_: lambda own: seen.extend(own) or [0] * len(own)
     )

@@ -38,10 +38,18 @@ class Meanings:
 
     def vector(self, number: int) -> Vector:
         """The unit vector of a synset's words, hypernyms, definition and examples."""
+        return self.embed(self.gloss(number))
+
+    def gloss(self, number: int, first: str = "") -> str:
+        """As in "bank (slope): sloping land; they pulled the canoe up on the bank".
+
+        It begins with the word `first`, if that is given.
+        """
         synset = self.wordnet.synset(number)
+        words = [first] * bool(first) + [word for word in synset.words if word.lower() != first]
         kinds = (self.wordnet.synset(kind).words[0] for kind in synset.related(*HYPERNYMS))
         gloss = "; ".join([synset.definition, *synset.examples[:_EXAMPLES]])
-        return self.embed(f"{', '.join(synset.words)} ({', '.join(kinds)}): {gloss}")
+        return f"{', '.join(words)} ({', '.join(kinds)}): {gloss}"
 
 
 def name_of(sense: Sense) -> str:

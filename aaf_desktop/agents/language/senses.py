@@ -14,6 +14,7 @@ from aaf_desktop.agents.encoder import TokenVectors
 from aaf_desktop.agents.english import warn_unless_english
 from aaf_desktop.agents.language.meanings import Meanings, name_of
 from aaf_desktop.agents.language.nouns import Noun, find_nouns, senses_of
+from aaf_desktop.agents.language.readings import Readings
 from aaf_desktop.agents.language.wordnet import Sense
 from aaf_desktop.agents.language.words import content_words, readings_of, stem
 from aaf_desktop.basics.ragged import Floats
@@ -34,10 +35,18 @@ class SenseWeights(NamedTuple):
     passage: float = 0.0  # how much its gloss resembles the passage,
     token: float = 0.0  # the word as it is used there,
     word: float = 0.0  # and the word on its own, which says nothing about this use
+    gloss_use: float = 0.0  # to the reader model: how much its gloss resembles the word as used,
+    gloss_alone: float = 0.0  # and on its own;
+    head_use: float = 0.0  # how much the word at the head of its gloss resembles it as used,
+    head_alone: float = 0.0  # and on its own
 
 
-WITH_MODEL = SenseWeights(0.26, 0.33, 0.52, 4.2, 12.4, -2.4)  # from benchmarks/language_tuning.py
-WITHOUT_MODEL = SenseWeights(0.4, 0.16, 0.74)
+WEIGHTS = {
+    "wordnet": SenseWeights(0.4, 0.16, 0.74),
+    "model": SenseWeights(0.26, 0.33, 0.52, 4.2, 12.4, -2.4),
+    "reader": SenseWeights(0.26, 0.36, 0.32, 1.6, 6.2, 1.7, 12.1, -3.1, 11.0, 5.5),
+}
+"""By the best evidence at hand. benchmarks/language_tuning.py fits them."""
 
 
 class NounSenses(NamedTuple):
@@ -53,8 +62,9 @@ class SenseAgent:
     """Decides each noun on its own. Whether the choices fit together shows in the topics."""
 
     meanings: Meanings
+    readings: Readings | None
+    weights: SenseWeights
     nouns: Sequence[Noun] | None = None
-    weights: SenseWeights | None = None
 
     name = "Senses"
     requires = (TEXT,)
@@ -68,15 +78,17 @@ class SenseAgent:
 
     def candidates(self, text: str) -> Iterator[NounSenses]:
         nouns = find_nouns(text) if self.nouns is None else self.nouns
-        encoder = self.meanings.encoder
+        encoder, readings = self.meanings.encoder, self.readings
         for passage in _PASSAGE.finditer(text):
             start, end = passage.span()
             inside = [noun for noun in nouns if start <= noun.span[0] < end]
             tokens = encoder.tokens(passage[0]) if encoder and inside else None
+            read = readings.reader.tokens(passage[0]) if readings and inside else None
             for noun in inside:
                 if senses := senses_of(noun):
                     span = (noun.span[0] - start, noun.span[1] - start)
-                    yield NounSenses(noun, senses, self._evidence(senses, passage[0], span, tokens))
+                    evidence = self._evidence(senses, passage[0], span, tokens, read)
+                    yield NounSenses(noun, senses, evidence)
 
     def _evidence(
         self,
@@ -84,6 +96,7 @@ class SenseAgent:
         passage: str,
         span: tuple[int, int],
         tokens: TokenVectors | None,
+        read: TokenVectors | None,
     ) -> Floats:
         evidence = np.zeros((len(senses), len(SenseWeights._fields)))
         if len(senses) == 1:
@@ -102,12 +115,13 @@ class SenseAgent:
             glosses = np.stack([meanings.vector(sense.synset) for sense in senses])
             alone = meanings.embed(lemmas[0].replace("_", " "))
             uses = (tokens.pooled(), tokens.pooled(span), alone)
-            evidence[:, 3:] = glosses @ np.stack(uses).T
+            evidence[:, 3:6] = glosses @ np.stack(uses).T
+        if read and self.readings:
+            evidence[:, 6:] = self.readings.likeness(senses, read.pooled(span))
         return evidence
 
     def _offer(self, text: str, found: NounSenses) -> HypothesisSet:
-        weights = self.weights or (WITH_MODEL if self.meanings.encoder else WITHOUT_MODEL)
-        scores = found.evidence @ np.array(weights)
+        scores = found.evidence @ np.array(self.weights)
         odds = np.exp(scores - scores.max())
         chances = (odds / odds.sum()).round(6).tolist()
         best = sorted(zip(found.senses, chances, strict=True), key=lambda pair: -pair[1])[:OFFERED]

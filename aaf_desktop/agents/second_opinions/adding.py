@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,7 +32,7 @@ from aaf_desktop.stores.aafset.dataset_file import DatasetFile
 from aaf_desktop.stores.runs.run_files import PathLike
 from aaf_desktop.stores.store import names_dataset_file
 from aaf_desktop.trees.dataset import Dataset
-from aaf_desktop.trees.named_scores import ScoreBatch, scored_values
+from aaf_desktop.trees.named_scores import ScoreBatch, Scored, scores_by_text
 
 _FIRST_BATCH = 16  # values; each batch may be twice the one before
 _BATCH_SECONDS = 1.0
@@ -71,10 +72,12 @@ def add_score(
     >>> print(add_score("lists.aafset", "language-model"))
 
     `scorer` is "language-model[:MODEL]", "cross-encoder[:MODEL]", "similarity", or a function of
-    `(value)` or `(text, value)`, also as "module:function". Higher is better, unless the name
-    says otherwise, as "cost" and "distance" do. Hypotheses that have the score keep it unless
-    the scorer has changed or `fresh` is set, so a stopped job goes on where it was. An open data
-    set stands for its file: open that again to see the score.
+    `(value)` or `(text, value)`, also as "module:function". A function gets a hypothesis's `word`,
+    `span` and `description` too, if it has parameters of those names.
+
+    Higher is better, unless the name says otherwise, as "cost" and "distance" do. Hypotheses that
+    have the score keep it unless the scorer has changed or `fresh` is set, so a stopped job goes
+    on where it was. An open data set stands for its file: open that again to see the score.
     """
     file, chosen = _dataset_file(_file_of(path)), find_scorer(scorer)
     name = (chosen.name if name is None else name).strip()
@@ -88,6 +91,7 @@ def add_score(
         cause = f"{chosen.name} compares each value with its text, and these texts have no words"
         raise AafError(cause, remedy='Import them with a "text" column, or take another scorer.')
     hypotheses = partial(_hypotheses, dataset, layer, name, chosen)
+    _check_details(chosen, hypotheses)
     total, kept = _count(hypotheses(), progress)
     work = chosen.work(progress)
     fingerprint = fingerprint_of(work)
@@ -139,26 +143,46 @@ def _dataset_file(path: Path) -> DatasetFile:
 
 
 class _Hypothesis(NamedTuple):
-    """`asked` is None for a document without words."""
+    """All that are `alike` to the scorer. `asked` is None for a document without words."""
 
     text_id: str
     text: str
-    value: str
+    alike: Sequence[Scored]
     has_score: bool
     asked: ValueToScore | None
 
 
 def _hypotheses(dataset: Dataset, layer: str, name: str, scorer: Scorer) -> Iterator[_Hypothesis]:
     """Each text's distinct ones."""
+    as_seen = attrgetter("value", *scorer.details)
     for block in dataset.blocks:
         documents = None if scorer.takes_ids else words_by_id(block, layer)
-        texts = zip(block.ids, block.words, scored_values(block, layer, name), strict=True)
-        for text_id, text, values in texts:
-            words = [documents[value] for value in values] if documents else list(values)
+        texts = zip(block.ids, block.words, scores_by_text(block, layer, name), strict=True)
+        for text_id, text, scores in texts:
+            groups: dict[object, list[Scored]] = {}
+            for hypothesis in scores:
+                groups.setdefault(as_seen(hypothesis), []).append(hypothesis)
+            lacking = {as_seen(x) for x, score in scores.items() if math.isnan(score)}
+            values = [alike[0].value for alike in groups.values()]
+            words = [documents[value] for value in values] if documents else values
             all_capitals = "".join(words).isupper()
-            for (value, has_score), read in zip(values.items(), words, strict=True):
-                asked = ValueToScore(text, read, all_capitals) if read or not documents else None
-                yield _Hypothesis(text_id, text, value, has_score, asked)
+            for (seen, alike), read in zip(groups.items(), words, strict=True):
+                details = {detail: getattr(alike[0], detail) for detail in scorer.details}
+                asked = ValueToScore(text, read, all_capitals, **details)
+                is_readable = read or not documents
+                yield _Hypothesis(
+                    text_id, text, alike, seen not in lacking, asked if is_readable else None
+                )
+
+
+def _check_details(scorer: Scorer, hypotheses: Callable[[], Iterator[_Hypothesis]]) -> None:
+    for detail in scorer.needed:
+        if not any(getattr(hypothesis.alike[0], detail) for hypothesis in hypotheses()):
+            raise AafError(
+                f'the scorer "{scorer.name}" asks for a {detail}, and no hypothesis of this layer '
+                "has one",
+                remedy='Name another --layer. To get the value, call the parameter "value".',
+            )
 
 
 def _count(hypotheses: Iterator[_Hypothesis], progress: Progress) -> tuple[int, int]:
@@ -184,17 +208,17 @@ class _BatchWriter:
         self._file, self._name, self._layer = file, name, layer
         self._begin: Callable[[], None] | None = begin
         self._is_cost = is_cost(name)  # stored negated, as such a column of a table is
-        self._scores: dict[tuple[str, str], dict[str, float]] = {}
+        self._scores: dict[tuple[str, str], dict[Scored, float]] = {}
         self._room = self._size = _FIRST_BATCH
         self._due = time.monotonic() + _BATCH_SECONDS
 
     def add(self, scored: Sequence[_Hypothesis], scores: Sequence[float]) -> None:
-        for (text_id, text, value, _, _), score in zip(scored, scores, strict=True):
+        for (text_id, text, alike, _, _), score in zip(scored, scores, strict=True):
             if not math.isfinite(score):
-                cause = f'the scorer gave no finite number for "{shorten(value)}"'
+                cause = f'the scorer gave no finite number for "{shorten(alike[0].value)}"'
                 raise AafError(cause, remedy="Give a very low number for what is impossible.")
             of_text = self._scores.setdefault((text_id, text), {})
-            of_text[value] = -score if self._is_cost else score
+            of_text |= dict.fromkeys(alike, -score if self._is_cost else score)
         self._room -= len(scored)
         if self._room <= 0:
             self._size *= 2

@@ -4,48 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-from aaf_desktop.agents.pretrained import find_model, hushed, missing_extra
-from aaf_desktop.basics.errors import AafError, described
+from aaf_desktop.agents.pretrained import hushed, load_model, unusable
 from aaf_desktop.basics.progress import Progress
-from aaf_desktop.basics.words import shorten
 
 _MOST_TOKENS = 1024
 _TOKENS_AT_ONCE = 512  # each has a logit for every word of the vocabulary
-
-
-def model_folder(name: str, role: str, progress: Progress) -> Path:
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise missing_extra(f"a {role}")
-    return find_model(name, role, progress)[0]
-
-
-def _load(name: str, role: str, auto_class: str, progress: Progress) -> tuple[Any, Any]:
-    folder = model_folder(name, role, progress)
-    progress(f"Loading the {role}")
-    import transformers
-
-    try:
-        with hushed():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            model, report = getattr(transformers, auto_class).from_pretrained(
-                folder, trust_remote_code=False, output_loading_info=True, dtype="float32"
-            )
-    except Exception as error:  # transformers has no common base for its errors
-        raise _unusable(name, role, described(error)) from error
-    if report["missing_keys"]:
-        raise _unusable(name, role, "it was trained for something else")
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise _unusable(name, role, "its tokenizer is missing")
-    return tokenizer, model.eval()
-
-
-def _unusable(name: str, role: str, reason: str) -> AafError:
-    cause = f'the {role} "{name}" cannot be used ({shorten(reason, 200)})'
-    return AafError(cause, remedy=f"Name a {role} of the Hugging Face hub, or its folder.")
 
 
 def _window(tokenizer: Any, model: Any) -> int:
@@ -67,11 +32,11 @@ def _groups_of_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 def load_language_model(name: str, progress: Progress) -> Callable[[Sequence[str]], list[float]]:
     """A function from sentences to their log-probabilities under a causal model."""
-    tokenizer, model = _load(name, "language model", "AutoModelForCausalLM", progress)
+    tokenizer, model = load_model(name, "language model", "AutoModelForCausalLM", progress)
     if _looks_ahead(model):
-        raise _unusable(name, "language model", "it is not causal: it sees the words to predict")
+        raise unusable(name, "language model", "it is not causal: it sees the words to predict")
     if tokenizer.eos_token_id is None:
-        raise _unusable(name, "language model", "it has no token for the end of a text")
+        raise unusable(name, "language model", "it has no token for the end of a text")
     return partial(_log_probabilities, tokenizer, model)
 
 
@@ -116,9 +81,9 @@ def load_cross_encoder(
 ) -> Callable[[Sequence[str], Sequence[str]], list[float]]:
     """A function from texts and values to the log-odds that each value suits its text."""
     role = "cross-encoder"
-    tokenizer, model = _load(name, role, "AutoModelForSequenceClassification", progress)
+    tokenizer, model = load_model(name, role, "AutoModelForSequenceClassification", progress)
     if model.config.num_labels > 2:
-        raise _unusable(name, role, f"it gives {model.config.num_labels} classes, not one score")
+        raise unusable(name, role, f"it gives {model.config.num_labels} classes, not one score")
     return partial(_relevance, tokenizer, model)
 
 

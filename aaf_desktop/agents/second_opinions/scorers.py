@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import logging
 import re
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -21,18 +22,25 @@ if TYPE_CHECKING:
 LANGUAGE_MODEL = "distilbert/distilgpt2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
+DETAILS = ("description", "word", "span")
+"""What a scorer may ask of a hypothesis besides its value."""
+
 _log = logging.getLogger(__name__)
 
 
 class ValueToScore(NamedTuple):
     """`value` is a document's words where the hypothesis is its id.
 
-    `all_capitals` says that no value of this text's layer has a lower-case letter.
+    `all_capitals` says that no value of this text's layer has a lower-case letter. Of the
+    `DETAILS`, only those that the scorer asks for are filled in.
     """
 
     text: str
     value: str
     all_capitals: bool = False
+    description: str = ""
+    word: str | None = None
+    span: tuple[int, int] | None = None
 
 
 ScoreValues = Callable[[Sequence[ValueToScore]], Sequence[float]]
@@ -44,7 +52,7 @@ class Scorer:
 
     `work` gives what the scores depend on, for a fingerprint. `needs_text` says that a text must
     have words, and `reads_text` that a score may change with them. With `takes_ids`, a document's
-    id is not replaced by its words.
+    id is not replaced by its words. It gets the `details`, and is of no use without the `needed`.
     """
 
     name: str
@@ -54,6 +62,8 @@ class Scorer:
     needs_text: bool = False
     reads_text: bool = True
     takes_ids: bool = False
+    details: tuple[str, ...] = ()
+    needed: tuple[str, ...] = ()
     at_once: int = 64
 
 
@@ -91,10 +101,9 @@ def _cross_encoder(model: str, progress: Progress) -> ScoreValues:
 
 
 def _model_files(model: str, role: str, progress: Progress) -> object:
-    from aaf_desktop.agents.pretrained import files_of
-    from aaf_desktop.agents.second_opinions.models import model_folder
+    from aaf_desktop.agents.pretrained import files_of, model_folder
 
-    return files_of(model_folder(model, role, progress))
+    return files_of(model_folder(model, role, progress)[0])
 
 
 def _sentence_model(progress: Progress) -> Encoder:
@@ -112,22 +121,41 @@ def _similarity(progress: Progress) -> ScoreValues:
     return lambda asked: [float(embed(own.text) @ embed(own.value)) for own in asked]
 
 
+def _fields_by_parameter(parameters: Sequence[inspect.Parameter]) -> dict[str, str]:
+    """The details go by their names. The others are `(value)` or `(text, value)`, or so named."""
+    details = {p.name: p.name for p in parameters if p.name in DETAILS}
+    wanted = (p.name for p in parameters if p.default is p.empty or p.name in ("text", "value"))
+    names = [name for name in wanted if name not in details]
+    fields = ["text", "value"]
+    if len(names) < 2:
+        fields = ["text"] if details and names == ["text"] else ["value"]
+    elif names[0] in ("value", "hypothesis", "document_id") or names[1] == "text":
+        fields.reverse()
+    return dict(zip(names, fields, strict=False)) | details
+
+
 def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
-    """It takes `(value)` or `(text, value)`, or these two by their names."""
     try:
-        parameters = list(inspect.signature(function).parameters.values())
+        signature = inspect.signature(function)
     except (TypeError, ValueError):
-        parameters = []
-    names = [p.name for p in parameters if p.default is p.empty or p.name in ("text", "value")]
+        signature = inspect.Signature()
+    parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+    fields = _fields_by_parameter(parameters)
+    details = tuple(detail for detail in DETAILS if detail in fields)
+    needed = tuple(p.name for p in parameters if p.name in details and p.default is p.empty)
+
+    def call(asked: ValueToScore) -> Any:
+        given = {parameter: getattr(asked, field) for parameter, field in fields.items()}
+        if not details:
+            return function(*given.values() or [asked.value])
+        # A detail that the hypothesis lacks leaves the parameter's default in place.
+        given = {key: x for key, x in given.items() if x or key in needed or key not in details}
+        bound = inspect.BoundArguments(signature, OrderedDict(given))
+        return function(*bound.args, **bound.kwargs)
 
     def score_one(asked: ValueToScore) -> float:
-        given = [asked.text, asked.value]
-        if len(names) < 2:
-            given = [asked.value]
-        elif names[0] in ("value", "hypothesis", "document_id") or names[1] == "text":
-            given.reverse()
         try:
-            return float(function(*given))
+            return float(call(asked))
         except Exception as error:
             reason = described(error)
             cause = f'the scorer "{name}" failed on "{shorten(asked.value)}" ({reason})'
@@ -141,8 +169,10 @@ def _own_scorer(name: str, function: Callable[..., Any]) -> Scorer:
         "A function of your own.",
         load=lambda progress: score,
         work=lambda progress: function,
-        reads_text=len(names) > 1,
-        takes_ids="document_id" in names,
+        reads_text="text" in fields.values(),
+        takes_ids="document_id" in fields or (bool(details) and "value" not in fields.values()),
+        details=details,
+        needed=needed,
         at_once=1,
     )
 

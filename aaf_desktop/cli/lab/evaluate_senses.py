@@ -36,6 +36,10 @@ def senses(
         Path | None,
         typer.Option(metavar="DIR", help='The sentence model\'s folder; "none" for WordNet alone.'),
     ] = None,
+    reader: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help='The reader model\'s folder; "none" to do without.'),
+    ] = None,
     as_json: JsonFlag = False,
     force: ForceFlag = False,
 ) -> None:
@@ -54,6 +58,7 @@ def senses(
             runs=runs,
             budget=budget,
             model=model,
+            reader=reader,
             force=force,
             progress=progress,
         )

@@ -10,6 +10,7 @@ from aaf_desktop.agents.language.assembly import LanguageAgents
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress, quiet, step
 from aaf_desktop.basics.result_table import Table
+from aaf_desktop.basics.words import counted
 from aaf_desktop.exploring.explorer import explore
 from aaf_desktop.exploring.plan import DEFAULT_BUDGET, Plan
 from aaf_desktop.files.decoding import stem_of
@@ -17,6 +18,7 @@ from aaf_desktop.files.outputs import FOLDER, check_outputs, marked_kind
 from aaf_desktop.lab.senses.comparison import compare
 from aaf_desktop.lab.senses.corpus import key_beside, read_corpus, read_key, write_key
 from aaf_desktop.lab.senses.decisions import SenseDecision, decisions_of, nouns_of, verdicts_of
+from aaf_desktop.lab.senses.held_out import digest_of, held_out_weights
 from aaf_desktop.lab.tool import ToolResult
 from aaf_desktop.stores.gold.judgment_forms import BESIDE_RUNS, load_judgments
 from aaf_desktop.stores.gold.judgments_file import save_judgments
@@ -36,10 +38,14 @@ def evaluate_senses(
     runs: Path | None = None,
     budget: int | None = None,
     model: Path | None = None,
+    reader: str | None = None,
     force: bool = False,
     progress: Progress = quiet,
 ) -> ToolResult:
-    """Explore each sentence with `beam`. The key only scores; without one, nothing is scored."""
+    """Explore each sentence with `beam`. The key only scores; without one, nothing is scored.
+
+    A sentence that the sense weights were fitted on gets those fitted without its document.
+    """
     budget = budget or DEFAULT_BUDGET
     plan, sentences = Plan("beam", budget=budget), read_corpus(corpus)
     key_file = key_file or key_beside(corpus)
@@ -51,15 +57,15 @@ def evaluate_senses(
     outputs = [(predictions, FOLDER), (runs, FOLDER), *key_files]
     check_outputs(outputs, [corpus, key_file], force=force)
     earlier = [load_judgments(runs / BESIDE_RUNS)] if runs and (runs / BESIDE_RUNS).exists() else []
-    language, name = (
-        LanguageAgents(model=model, progress=progress),
-        stem_of(corpus).removesuffix(".data"),
-    )
+    language = LanguageAgents(model=model, reader=reader, progress=progress)
+    name = stem_of(corpus).removesuffix(".data")
+    held_out = held_out_weights(language.evidence)
+    weights = [held_out.get(digest_of(sentence.text)) for sentence in sentences]
     decided: list[list[SenseDecision]] = []
     gold: dict[TextKey, dict[Subject, Verdict]] = {}
     for position, sentence in enumerate(sentences):
         report = step(progress, "Exploring the sentences", position, len(sentences))
-        pipeline = language.pipeline(nouns_of(sentence))
+        pipeline = language.pipeline(nouns_of(sentence), weights[position])
         run = explore(
             sentence.text, pipeline, plan, text_id=f"{name}.{sentence.id}", progress=report
         )
@@ -72,11 +78,17 @@ def evaluate_senses(
     if runs and key:
         labels = Judgments(gold, f"The senses were labelled by the makers of the corpus {name}.")
         save_judgments(combined([*earlier, labels]), runs / BESIDE_RUNS)
-    nouns, used = sum(map(len, decided)), language.model
-    data = {"corpus": name, "sentences": len(sentences), "nouns": nouns, "model": used}
+    nouns, known = sum(map(len, decided)), len(weights) - weights.count(None)
+    data = {"corpus": name, "sentences": len(sentences), "nouns": nouns, "held_out": known}
+    data |= {"model": language.model, "reader": language.reader}
     data |= {"strategy": "beam", "budget": budget, "rating": language.rating.name}
     setting = f"beam with a budget of {budget:,} paths, rated by {language.rating.name}, with "
-    setting = f"Explored by {setting}{used or 'WordNet alone'}."
+    setting = f"Explored by {setting}{language.models or 'WordNet alone'}."
+    if known:
+        setting += (
+            f" Held out: the sense agent learned from {counted(known, 'sentence')} of these, so"
+            " each has weights that were fitted without its document."
+        )
     if key:
         comparison = compare(decided, key)
         return ToolResult(comparison.tables(setting), data | asdict(comparison))

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from aaf_desktop.trees.dataset import Block, Dataset, ScoreOrigin
-from aaf_desktop.trees.named_scores import ScoreBatch, scored_values, with_scores
+from aaf_desktop.trees.named_scores import ScoreBatch, Scored, scores_by_text, with_scores
 
 _SEVERAL_SCORERS = {"scorer": "several"}  # equal to no scorer's fingerprint
 
-_TextScores = dict[tuple[str, str], float]
-"""By a hypothesis's value and description. NaN where it has none."""
+_TextScores = dict[Scored, float]
 
 
 def origins_of(dataset: Dataset) -> list[ScoreOrigin]:
@@ -51,13 +49,13 @@ def with_kept_scores(
     earlier: dict[int, tuple[str, _TextScores]] = {}
     for start, block in zip(stored.starts, stored.blocks, strict=False):
         if any(start + number in successors for number in range(len(block))):
-            for number, scores in enumerate(_scores_by_text(block, origin)):
+            for number, scores in enumerate(scores_by_text(block, origin.layer, origin.name)):
                 if start + number in successors:
                     earlier[successors[start + number]] = block.words[number], scores
     blocks = []
     for start, block in zip(new.starts, new.blocks, strict=False):
         kept = {}
-        for number, scores in enumerate(_scores_by_text(block, origin)):
+        for number, scores in enumerate(scores_by_text(block, origin.layer, origin.name)):
             words, before = earlier.get(start + number, ("", {}))
             is_same_text = words == block.words[number] or not origin.reads_text
             if is_same_text and (unchanged := _unchanged(before, scores)):
@@ -67,45 +65,23 @@ def with_kept_scores(
     return blocks
 
 
-def _unchanged(before: _TextScores, now: _TextScores) -> dict[str, float]:
+def _unchanged(before: _TextScores, now: _TextScores) -> _TextScores:
     """A score that the source brings itself goes first."""
     if _is_in_capitals(before) != _is_in_capitals(now):  # scorers are told that, too
         return {}
-    lost = {
-        value
-        for (value, description), score in now.items()
-        if not math.isnan(score) or math.isnan(before.get((value, description), math.nan))
+    return {
+        hypothesis: before[hypothesis]
+        for hypothesis, score in now.items()
+        if math.isnan(score) and not math.isnan(before.get(hypothesis, math.nan))
     }
-    return {value: before[value, description] for value, description in now if value not in lost}
 
 
 def _is_in_capitals(scores: _TextScores) -> bool:
-    return "".join(value for value, _ in scores).isupper()
-
-
-def _scores_by_text(block: Block, origin: ScoreOrigin) -> Iterator[_TextScores]:
-    if origin.layer not in block.layers:
-        yield from ({} for _ in block.ids)
-        return
-    depth = block.layers.index(origin.layer)
-    if side_table := block.trees.side_table:
-        yield {
-            (label.value, label.description): label.scores.get(origin.name, math.nan)
-            for layer in side_table.layers[depth : depth + 1]
-            for label in layer.offered.labels
-        }
-        return
-    trees = block.trees
-    nodes = np.flatnonzero(trees.depth == depth)
-    descriptions = trees.descriptions or [""] * len(trees.values)
-    hypotheses = [(trees.values[node], descriptions[node]) for node in nodes.tolist()]
-    scores = trees.scores.get(origin.name, np.full(len(trees.values), np.nan))[nodes].tolist()
-    for start, end in pairwise(np.searchsorted(nodes, trees.offsets).tolist()):
-        yield dict(zip(hypotheses[start:end], scores[start:end], strict=True))
+    return "".join(hypothesis.value for hypothesis in scores).isupper()
 
 
 def without_score(block: Block, layer: str, name: str) -> Block:
-    texts = zip(block.ids, block.words, scored_values(block, layer, name), strict=True)
+    texts = zip(block.ids, block.words, scores_by_text(block, layer, name), strict=True)
     unknown = {
         (text_id, words): dict.fromkeys(values, math.nan) for text_id, words, values in texts
     }

@@ -12,12 +12,20 @@ def wordnet_only():
 
 @pytest.fixture(scope="session")
 def with_model():
-    loaded = pipeline()
+    loaded = pipeline(reader="none")
     if loaded.model is None:
         pytest.skip("the sentence model cannot be had")
     return loaded
 
 
-@pytest.fixture(params=["wordnet_only", "with_model"])
+@pytest.fixture(scope="session")
+def with_reader():
+    loaded = pipeline()
+    if "reader" not in loaded.options:
+        pytest.skip("the reader extra or its model cannot be had")
+    return loaded
+
+
+@pytest.fixture(params=["wordnet_only", "with_model", "with_reader"])
 def language(request):
     return request.getfixturevalue(request.param)

@@ -14,6 +14,7 @@ from aaf_desktop.exploring.explorer import explore
 from aaf_desktop.exploring.plan import Plan
 from aaf_desktop.ratings.rating_catalog import default_rating
 from aaf_desktop.trees.dataset import block_of
+from aaf_desktop.trees.hypothesis import Hypothesis
 from benchmarks.language_commands import OUTSIDE
 
 
@@ -29,7 +30,7 @@ def test_each_noun_gets_its_five_best_senses_with_definitions(language):
     confidences = [hypothesis.confidence for hypothesis in bass.hypotheses]
     assert confidences == sorted(confidences, reverse=True)
     assert oven.hypotheses == (
-        (
+        Hypothesis(
             "oven (kitchen appliance)",
             1.0,
             "kitchen appliance used for baking or roasting",
@@ -130,7 +131,7 @@ def test_another_process_gives_the_same_confidences(language):
     program = (
         "from aaf_desktop.agents.language import pipeline\n"
         "from aaf_desktop.exploring.explorer import explore\n"
-        f"run = explore({text!r}, pipeline())\n"
+        f"run = explore({text!r}, pipeline(reader={language.options.get('reader', 'none')!r}))\n"
         "print([layer.offered.confidence.tolist() for layer in run.layers])"
     )
     settings = {"PYTHONHASHSEED": "1"} | ({} if language.model else {"AAF_MODEL": "none"})
@@ -167,7 +168,7 @@ def test_an_ontology_that_states_nothing_is_refused(tmp_path):
 
 
 def test_the_reference_commands_get_their_ontologies(reference, with_model):
-    language = pipeline(ontologies=reference / "language" / "ontologies")
+    language = pipeline(ontologies=reference / "language" / "ontologies", reader="none")
     with (reference / "language" / "commands.csv").open(encoding="utf-8") as file:
         rows = [(row, best(row["text"], language).result[2]) for row in csv.DictReader(file)]
 

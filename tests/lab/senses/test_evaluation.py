@@ -3,13 +3,17 @@ from pathlib import Path
 import pytest
 
 from aaf_desktop.agents.language.assembly import LanguageAgents
+from aaf_desktop.agents.language.senses import WEIGHTS, SenseWeights
 from aaf_desktop.exploring.explorer import explore
 from aaf_desktop.exploring.plan import Plan
+from aaf_desktop.lab.senses import evaluation
 from aaf_desktop.lab.senses.corpus import read_corpus
 from aaf_desktop.lab.senses.decisions import decisions_of, nouns_of
+from aaf_desktop.lab.senses.held_out import digest_of, held_out_weights
 from aaf_desktop.stores.gold.judgment_forms import load_judgments
 from aaf_desktop.stores.runs.run_files import load_run
 from aaf_desktop.trees.gold.judgments import Verdict, subject
+from benchmarks.language_tuning import fit_without_each, read_documents
 
 
 @pytest.fixture
@@ -72,11 +76,43 @@ def test_greedy_is_what_the_preset_none_decides(corpus):
     assert greedy == [s.hypotheses[0].ref for s in none.path(0).result_sets[0]]
 
 
-def test_greedy_is_far_above_the_first_sense_on_public_labels(aaf, reference):
-    found = aaf("evaluate", "senses", reference / "language/senses/semeval2007.data.xml", "--json")
-    if found.json["model"] is None:
-        pytest.skip("the sentence model cannot be had")
-    f1 = found.json["f1"]
+@pytest.fixture
+def semeval(reference):
+    return [reference / f"language/senses/semeval{year}.data.xml" for year in (2007, 2015)]
+
+
+@pytest.mark.parametrize(("reader", "least"), [(["--reader", "none"], 71), ([], 76)])
+def test_greedy_is_far_above_the_first_sense_on_public_labels(aaf, semeval, reader, least):
+    found = aaf("evaluate", "senses", semeval[0], *reader, "--json").json
+    if not found["model" if reader else "reader"]:
+        pytest.skip("the model cannot be had")
+    f1 = found["f1"]
     assert f1["first_sense"] == pytest.approx(65.4, abs=0.05)
-    assert min(f1["greedy"], f1["explored"]) > 71.5
+    assert min(f1["greedy"], f1["explored"]) > least
     assert f1["best_reachable"] > 97
+
+
+def test_the_training_data_gets_the_manuals_held_out_figure(evaluate, semeval):
+    found = [evaluate(corpus, "--json").json for corpus in semeval]
+    assert all(x["held_out"] == x["sentences"] for x in found)
+    right = {method: sum(x["right"][method] for x in found) for method in ("greedy", "explored")}
+    assert right == {"greedy": 484, "explored": 483}  # 70.1 and 70.0 % of 690
+
+
+def test_the_stored_weights_are_those_fitted_without_each_document(semeval):
+    documents, key = read_documents(semeval)
+    fitted = fit_without_each(documents, key, LanguageAgents(model=Path("none")))
+    stored = held_out_weights("wordnet")
+    for name, sentences in documents.items():
+        for sentence in sentences:
+            assert stored[digest_of(sentence.text)] == pytest.approx(fitted[name], abs=0.002)
+    assert WEIGHTS["wordnet"] == pytest.approx(fitted[""], abs=0.006)
+
+
+def test_a_known_sentence_is_decided_by_its_held_out_weights(evaluate, corpus, key, monkeypatch):
+    usual = evaluate(corpus, "--json").json
+    assert usual["held_out"] == 0
+    rarest = {digest_of(read_corpus(corpus)[0].text.upper() + " !"): SenseWeights(-9, 0, 0)}
+    monkeypatch.setattr(evaluation, "held_out_weights", lambda evidence: rarest)
+    assert evaluate(corpus, "--json").json["right"]["greedy"] < usual["right"]["greedy"]
+    assert "learned from 1 sentence" in " ".join(evaluate(corpus).out.split())
