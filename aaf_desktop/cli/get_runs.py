@@ -99,7 +99,7 @@ def explore(
     ] = None,
     corpus: Annotated[Path | None, _pipeline_option("PATH", "qa: a SQuAD file, or texts.")] = None,
     reader: Annotated[
-        str | None, _pipeline_option("NAME", 'qa: a reader model, or "none".')
+        str | None, _pipeline_option("NAME", 'A reader model for answers or senses, or "none".')
     ] = None,
     spoken: Annotated[
         bool, Option("--spoken", help="The texts are transcripts.", rich_help_panel=_PIPELINE)
