@@ -14,7 +14,7 @@ FONTS = Path(find_spec("qtawesome").origin).with_name("fonts")
 OURS_LEFT_OUT = ["agents.language", "agents.qa", "cli", "gui.lab", "gui.results", "lab", "views.plots"]
 LEFT_OUT = """distributed dask matplotlib sklearn PIL torch transformers onnxruntime
     tokenizers huggingface_hub rdflib typer rich tkinter pytest setuptools psutil sympy
-    narwhals pandas polars pyarrow IPython""".split()
+    math_verify openai narwhals pandas polars pyarrow IPython""".split()
 LEFT_OUT.append("readline")  # it would bring libreadline, which is under the GPL
 # The window imports some of its parts by name, which PyInstaller cannot see.
 WINDOW = [

@@ -1,6 +1,5 @@
 """The manual's commands and programs run as written, in the order of their page."""
 
-import inspect
 import re
 import shlex
 import shutil
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-import aaf_desktop
 from aaf_desktop.__main__ import COMMANDS
 from tests.chat_server import EXAMPLE_ADDRESS, example_at
 
@@ -76,9 +74,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-
-
-def test_the_python_page_has_an_example_of_every_public_function():
-    page = (ROOT / "docs/api.md").read_text("utf-8") + (ROOT / "docs/formats.md").read_text("utf-8")
-    functions = [n for n in aaf_desktop.__all__ if inspect.isfunction(getattr(aaf_desktop, n))]
-    assert [name for name in functions if f"{name}(" not in page] == []

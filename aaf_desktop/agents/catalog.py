@@ -100,5 +100,15 @@ def own_choice(run: Run) -> PipelineChoice | None:
 
 
 def load_pipeline(name: str | os.PathLike[str] = "language", **options: Any) -> Pipeline:
-    """A built-in pipeline with its options, a registered one, or that of a YAML file."""
+    """A `Pipeline` by its name or from its file.
+
+    Args:
+        name: "language", "qa", a YAML file, a registered name, or "module:name".
+        options: What that pipeline takes. The built-in ones take the folder of a `model`, and a
+            `reader`. "language" also takes a folder of `ontologies`, and "qa" a `corpus`.
+
+    >>> language = aaf.load_pipeline("language", reader="none")
+    >>> aaf.explore("Close the case", language, "none").path_count
+    1
+    """
     return PipelineChoice(os.fspath(name), options).load()

@@ -41,11 +41,35 @@ def learn(
 ) -> LearningResult:
     """Learn a rating for a metric, and measure it on texts that it has not seen.
 
-    >>> print(learn("turns.csv", references="references.csv", layer="meaning", group="call"))
+    Args:
+        data: A data set, runs, a data frame, rows, or a path that `open_dataset` takes.
+        references: The right values, in place of the data's own gold: a file or several, a data
+            frame, a series, rows, or a dict from id to one or several values.
+        gold: Judgments in place of references: their file, a data frame, rows, or a data set whose
+            gold is meant.
+        answer: The part of a value that is compared and voted on: "boxed", "last-number", "letter",
+            "math", "whole", "regex:PATTERN" or "module:function". By default, what the data shows.
+        layer: The layer to judge, by its name or its number from 0. By default, each path's last
+            node.
+        metric: A name such as "accuracy", "wer", "bleu" or "ndcg@10", or a function of your own. By
+            default, the usual one for such data.
+        group: The column whose equal values belong together in intervals, tests and folds, or
+            "none". By default, a column such as "speaker".
+        name: What the rating is called.
+        accuracy: With a figure such as 0.9, the rating answers only those texts on which that is
+            guaranteed, with 90 % confidence.
+        normalise: Compare without case and punctuation.
+        strategy: Whose runs to take, where a text was explored in several ways.
+        mapping: What "rather correct" and "rather wrong" count for: nothing ("strict"), as much as
+            the sure classes ("lenient"), or "half".
+        reference_columns: For a layer, the column that holds its references, as in {"speech":
+            "said"}.
+        seed: For resampling and folds.
+        progress: Called with a message, the steps done and their total.
 
-    The arguments are those of `diagnose`. The texts of one `group`, such as a speaker's, stay in
-    one fold. With an `accuracy` such as 0.9, the rating answers only those texts on which that
-    is guaranteed, with 90 % confidence.
+    >>> learnt = aaf.learn(data, layer="intent")
+    >>> learnt.greedy, learnt.held_out > learnt.greedy, learnt.best
+    (0.715, True, 0.97)
     """
     check_rating_name(name)
     check_accuracy(accuracy)

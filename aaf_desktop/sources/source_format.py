@@ -78,6 +78,7 @@ class Format:
     ...         collector.add(text_id, "guess", guess)
     ...     return collector.finish()
     >>> arrows = aaf.Format("arrows", "lines with arrows", lambda _, start: " >> " in start, read)
+    >>> from pathlib import Path
     >>> _ = Path("guesses.txt").write_text("u1 >> play chess")
     >>> aaf.open_dataset("guesses.txt", format=arrows).ids
     ['u1']

@@ -33,14 +33,28 @@ _FEWEST_GROUPS_FOR_WORDS = FEWEST_GROUPS_PER_WORD + 2  # one to choose on, and o
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningResult:
-    """A learned rating, and how it does on texts that it has not seen. `print` it to read it.
+    """What `learn` returns. `print` shows its conclusion and its tables.
 
-    >>> learnt = learn("lists.csv", references="references.csv", metric="wer", group="speaker")
-    >>> learnt.greedy, learnt.held_out, learnt.best, learnt.gain.p
-    >>> learnt.save("rating.json"), learnt.export("scorer.py")
+    The figures are of ratings learnt in the same way as its own, each without the fold that it was
+    tested on.
 
-    The `rating` was learnt from all texts. The figures are of ratings learnt in the same way, each
-    without the fold that it was tested on. The `rating` keeps them, for measuring on these texts.
+    Attributes:
+        rating: Learnt from all texts. It keeps the folds' ratings, for measuring on these texts.
+        greedy: The figure of the system without exploring.
+        plain: The figure of the runs' own rating.
+        held_out: The figure of the learned rating.
+        best: The figure of the best reachable paths.
+        gain: From greedy to held out, with the parts that a diagnosis's has.
+        diagnosis: With each text's held-out choice as its chosen path.
+        answered: The `share` of texts that are answered, and the `accuracy` on them. None unless an
+            accuracy was asked for.
+        threshold: The probability from which on a text is answered, or None.
+
+    >>> learnt = aaf.learn(data, name="mine")
+    >>> aaf.diagnose(data, rating=learnt).chosen == learnt.held_out
+    True
+    >>> learnt.save("rating.json").name, learnt.export("scorer.py").name
+    ('rating.json', 'scorer.py')
     """
 
     _training: Training
@@ -202,11 +216,19 @@ class LearningResult:
         return [self.table, *answering_table(self.diagnosis)]
 
     def save(self, path: PathLike | None = None) -> Path:
-        """Write the rating file. Without a path, keep it among the user's ratings."""
+        """Write the rating's file, and return its path.
+
+        Args:
+            path: A `*.json`. By default, it is kept among your ratings, where its name finds it.
+        """
         return save_rating(self.rating, None if path is None else Path(path))
 
     def export(self, path: PathLike) -> Path:
-        """Write the rating as one Python file that needs only the standard library."""
+        """Write the rating as one Python file that needs only the standard library.
+
+        Args:
+            path: A `*.py`.
+        """
         export_scorer(self.rating.whole, Path(path), self.rating.calibration)
         return Path(path)
 

@@ -32,8 +32,6 @@ _STYLE = """<style>
 .aaf summary { font-weight: 600; cursor: pointer }
 .aaf details div { overflow-x: auto }
 .aaf details table { margin: .3em 0; table-layout: auto }
-.aaf details tr :is(th, td) { text-align: left }
-.aaf details tr :is(th, td).n { text-align: right }
 </style>"""
 _TITLE_CHARACTERS = 300
 

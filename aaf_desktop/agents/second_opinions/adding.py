@@ -67,17 +67,25 @@ def add_score(
     fresh: bool = False,
     progress: Progress = quiet,
 ) -> AddedScore:
-    """Store a further named score for each distinct hypothesis of a layer, by default the last.
-
-    >>> print(add_score("lists.aafset", "language-model"))
-
-    `scorer` is "language-model[:MODEL]", "cross-encoder[:MODEL]", "similarity", or a function of
-    `(value)` or `(text, value)`, also as "module:function". A function gets a hypothesis's `word`,
-    `span` and `description` too, if it has parameters of those names.
+    """Store a further named score for each distinct hypothesis of a layer. It becomes a rating.
 
     Higher is better, unless the name says otherwise, as "cost" and "distance" do. Hypotheses that
-    have the score keep it unless the scorer has changed or `fresh` is set, so a stopped job goes
-    on where it was. An open data set stands for its file: open that again to see the score.
+    have the score keep it unless the scorer has changed, so a stopped job goes on where it was.
+
+    Args:
+        path: A `*.aafset`. An open data set stands for its file: open that again to see the score.
+        scorer: "language-model[:MODEL]", "cross-encoder[:MODEL]", "similarity", or a function of
+            `(value)` or `(text, value)`, also as "module:function". A function gets a hypothesis's
+            `word`, `span` and `description` too, if it has parameters of those names.
+        layer: By its name or its number from 0. By default, the last.
+        name: The score's. By default, the scorer's.
+        fresh: Score all hypotheses again.
+        progress: Called with a message, the steps done and their total.
+
+    >>> _ = data.save("spoken.aafset")
+    >>> added = aaf.add_score("spoken.aafset", lambda value: -len(value), name="brevity")
+    >>> added.layer, "brevity" in aaf.diagnose("spoken.aafset").ratings
+    ('intent', True)
     """
     file, chosen = _dataset_file(_file_of(path)), find_scorer(scorer)
     name = (chosen.name if name is None else name).strip()

@@ -104,6 +104,7 @@ class Diagnosis:
         best_at: By k, the best reachable among the first k paths.
         pass_at: By k, the best among k samples.
         vote_at: By k, the vote of k samples.
+        answered: Under a rating that abstains, the `share` answered and its `accuracy`.
         parts: A diagnosis for each value of the column `by`.
         rows: What `to_frame` has, as dicts.
 
