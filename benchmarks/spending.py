@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import time
 
-from aaf_desktop import Dataset, diagnose, learn, open_dataset
+from aaf_desktop import diagnose, learn, open_dataset
 from aaf_desktop.ratings.saved_ratings import GivenRating
+from aaf_desktop.trees.dataset import Dataset
 from benchmarks.learned_ratings import DIALOGUE
 from benchmarks.measuring import SHARED
 

@@ -55,7 +55,7 @@ def _sentence(spending: Spending, advice: Advice) -> str:
     spent, widest, metric = advice.spent, spending.settings[spending.widest], spending.metric
     name, gain = _in_words(spent.setting), spending.gain
     points = metric.number(abs(gain.change)) + (" points" if metric.shown_times != 1 else "")
-    if spent.setting == spending.widest:
+    if spent.setting == spending.widest and gain.is_gain(metric):
         return (
             f"Keep all that was recorded, at {_amount(spending, widest)} per text: nothing cheaper "
             f"clearly keeps its gain of {points}."
@@ -75,7 +75,7 @@ def _sentence(spending: Spending, advice: Advice) -> str:
         )
     if advice.is_exact:
         return f"Use {name}: it {takes} and makes the same choices."
-    return f"Use {name}: on held-out texts, it {takes} and {keeps}."
+    return f"Use {name}: it {takes} and, on held-out texts, {keeps}."
 
 
 def _in_words(setting: Setting) -> str:
@@ -87,7 +87,9 @@ def _in_words(setting: Setting) -> str:
         return f"{ADAPTIVE} with a budget of {setting.adaptive.budget}"
     if setting.adaptive and setting.adaptive.lead != LEAD:
         return f"{ADAPTIVE} with a lead of {setting.adaptive.lead}"
-    return "greedy" if setting.is_greedy else setting.name
+    if setting.adaptive:
+        return ADAPTIVE
+    return "greedy" if setting.is_greedy else "all that was recorded"
 
 
 def _line(setting: Setting) -> str:
@@ -171,6 +173,8 @@ def spending_curves(spending: Spending) -> SpendingCurves:
     unit = "tokens" if spending.has_tokens else "calls"
     amounts = {setting: max(getattr(x, unit), 1.0) for setting, x in spending.settings.items()}
     rising = sorted(spending.settings.values(), key=lambda spent: amounts[spent.setting])
+    # What spends more than was recorded does so on branches of which nothing is known.
+    rising = [x for x in rising if amounts[x.setting] <= amounts[spending.widest] * (1 + 1e-9)]
     adaptive = [spent for spent in rising if spent.setting.adaptive]
     return SpendingCurves([x for x in rising if not x.setting.adaptive], adaptive, amounts, unit)
 

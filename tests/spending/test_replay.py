@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,8 @@ from aaf_desktop.measuring.replay.settings import Setting, replay
 from aaf_desktop.ratings.saved_ratings import read_rating, save_rating
 from aaf_desktop.spending.adaptive import Adaptive
 from tests.spending.made_up import explored, replayed, result, sampler, search, spent, stage, stages
+
+FROZEN = Path(__file__).parents[1] / "frozen" / "rating-3-guided.json"
 
 
 def assert_as_replayed(row, live, **options):
@@ -114,7 +117,7 @@ def votes(texts, skill, samples=24):
 def test_a_clear_gain_gets_a_setting_with_its_line():
     advice = votes(400, 0.75)
     assert advice["line"] == "strategy: {name: adaptive, lead: 3}"
-    assert advice["sentence"].startswith("Use adaptive with a lead of 3: on held-out texts")
+    assert advice["sentence"].startswith("Use adaptive with a lead of 3: it takes")
     assert advice["kept"] > 0.95
 
 
@@ -184,10 +187,22 @@ def test_a_live_run_under_a_learned_rating_spends_what_its_replay_said(dialogue,
     assert 2 < row["calls"] < 5
 
 
-def test_a_damaged_guide_is_refused(learned, tmp_path):
-    file = save_rating(learned, tmp_path / "learned.json")
-    stored = json.loads(file.read_text())
-    stored["guide"]["threshold"] = 1
-    file.write_text(json.dumps(stored))
+def test_a_stored_guide_still_orders_and_stops():
+    runs = explored(stages(2, FROZEN), "adaptive", 12)
+    assert [run.provenance.timing["calls"] for run in runs] == [2, 2, 2, 3, 4, 2, 2, 3, 2, 2, 2, 2]
+
+
+@pytest.mark.parametrize("damage", [{"threshold": 1}, {"doubt": {}}, {"order": []}])
+def test_a_damaged_guide_is_refused(damage, tmp_path):
+    stored = json.loads(FROZEN.read_text("utf-8"))
+    stored["guide"] |= damage
+    (file := tmp_path / "rating.json").write_text(json.dumps(stored))
     with pytest.raises(AafError, match='"guide" is damaged'):
         read_rating(file)
+
+
+def test_a_rating_of_ones_own_is_given_only_whole_runs():
+    dataset = explored(stages(2, "JOINT"), "full", 5)
+    by_id = {run.provenance.text_id: range(run.path_count) for run in dataset}
+    found = aaf.diagnose(dataset, rating=lambda run: by_id[run.provenance.text_id])
+    assert found.data()["spending"] is None

@@ -39,11 +39,13 @@ class Spent(NamedTuple):
 
 
 class Advice(NamedTuple):
-    """If the setting `is_tuned`, the figures are held out: each fold takes the setting that the
-    other folds recommend. `is_exact` says that it chooses as all that was recorded does."""
+    """`is_exact` says that the setting chooses as all that was recorded does.
+
+    Where it was picked for its figure, that is also measured with each fold taking what the other
+    folds recommend, and the worse of the two stands here.
+    """
 
     spent: Spent
-    is_tuned: bool = False
     is_exact: bool = False
 
 
@@ -115,7 +117,8 @@ class Spending:
         if math.isnan(self.settings[self.widest].kept):
             return Advice(self.settings[self.narrowest])
         if not self.gain.is_gain(self.metric):
-            return Advice(self.settings[DEFAULT], is_exact=self._is_exact(DEFAULT))
+            setting = min(DEFAULT, self.widest, key=lambda x: self.settings[x].calls)
+            return Advice(self.settings[setting], is_exact=self._is_exact(setting))
         setting, folds = self._cheapest(self.counted), np.full(len(self.counted), -1)
         if self._is_exact(setting):
             return Advice(self.settings[setting], is_exact=True)
@@ -124,7 +127,9 @@ class Spending:
         for fold in range(folds.max() + 1):
             replayed = self.replays.settings[self._cheapest(self.counted & (folds != fold))]
             held_out = with_rows(held_out, folds == fold, only_rows(replayed, folds == fold))
-        return Advice(self._spent(setting, held_out, self.counted), is_tuned=True)
+        own, tested = self.settings[setting], self._spent(setting, held_out, self.counted)
+        lower = min(own, tested, key=lambda spent: spent.kept)
+        return Advice(own._replace(chosen=lower.chosen, kept=lower.kept))
 
     def _is_exact(self, setting: Setting) -> bool:
         own, whole = (self.replays.settings[x].counts for x in (setting, self.widest))

@@ -12,6 +12,7 @@ import numpy as np
 
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, offsets_of
 from aaf_desktop.ratings.held_out import HeldOutRating
+from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.spending.branches import Branches, Stage, with_only
 from aaf_desktop.trees.dataset import Block, Dataset
@@ -123,9 +124,10 @@ def recordings(dataset: Dataset, stages: Sequence[Stage], rating: Rating) -> Ite
 
 
 def _rating_of(rating: Rating, fold: int) -> Rating:
-    if not isinstance(rating, HeldOutRating):
-        return rating
-    return (rating.folds[fold].rating if fold >= 0 else None) or rating.whole
+    """A few branches may all lack a rare score, as a fold's texts may."""
+    if isinstance(rating, HeldOutRating):
+        rating = (rating.folds[fold].rating if fold >= 0 else None) or rating.whole
+    return replace(rating, is_fold=True) if isinstance(rating, LearnedRating) else rating
 
 
 def _part(block: Block, start: int, first_path: int, layers: int) -> _Part:

@@ -17,7 +17,10 @@ from aaf_desktop.measuring.replay.recordings import Recording, recordings, stage
 from aaf_desktop.measuring.replay.settings import Setting, narrowed_layers, replay
 from aaf_desktop.ratings.agreement_ratings import Vote
 from aaf_desktop.ratings.held_out import itself
+from aaf_desktop.ratings.layer_ratings import Weighted
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
+from aaf_desktop.ratings.rating_catalog import builtin_rating
+from aaf_desktop.ratings.step_ratings import NamedScore
 from aaf_desktop.spending.adaptive import ADAPTIVE, BUDGET, Adaptive, Stop, is_adaptive, stop_for
 from aaf_desktop.spending.branches import Stage
 from aaf_desktop.trees.dataset import failed_block
@@ -92,8 +95,14 @@ class Replayer:
 
 
 def may_save_calls(outcomes: Outcomes) -> bool:
-    """One ranked list takes one call, however much of it is kept."""
-    dataset = outcomes.dataset
+    """One ranked list takes one call, however much of it is kept.
+
+    A user's own rating is not replayed, since it may count on a whole run or on its text's id.
+    """
+    dataset, rating = outcomes.dataset, itself(outcomes.ratings[0])
+    is_built_in = type(rating) is type(builtin_rating(rating.name))
+    if not (is_built_in or isinstance(rating, LearnedRating | Weighted | NamedScore | Vote)):
+        return False
     has_calls = len(dataset.layers) > 1 or dataset.typical_block.trees.layers[0].scale == "sample"
     return has_calls and not outcomes.criterion.metric.rank and max(dataset.path_counts) > 1
 
