@@ -33,7 +33,7 @@ _CASES = [
 
 
 def sizes(texts: list[str]) -> Table:
-    pipeline = PipelineChoice().load()
+    pipeline = PipelineChoice(options={"reader": "none"}).load()
     runs = {
         preset: [explore(text, pipeline, Plan(preset)) for text in texts]
         for preset in ("none", "top-x", "beam")
