@@ -17,8 +17,7 @@ from aaf_desktop.exploring.calls.signals import StopBatch
 from aaf_desktop.exploring.frontier import PendingEntry
 from aaf_desktop.exploring.pipeline import Pipeline, PipelineSource
 from aaf_desktop.ratings.agreement_ratings import Vote
-from aaf_desktop.ratings.held_out import itself
-from aaf_desktop.ratings.layer_ratings import promise
+from aaf_desktop.ratings.layer_ratings import for_exploring, promise
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE
 from aaf_desktop.ratings.learned.scoring import ScoredNode, TextFeatures
@@ -40,7 +39,7 @@ class RatedSource:
 
     def load(self, progress: Progress = quiet) -> Pipeline:
         pipeline = copy.copy(self.source.load(progress))
-        pipeline.rating = itself(self.rating)
+        pipeline.rating = for_exploring(self.rating)
         return pipeline
 
 

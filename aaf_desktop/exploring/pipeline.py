@@ -24,8 +24,7 @@ from aaf_desktop.exploring.agent import (
 from aaf_desktop.exploring.selector import Selector
 from aaf_desktop.metrics.answer_rules import AnswerRule, as_answer_rule
 from aaf_desktop.ratings.agreement_ratings import Vote
-from aaf_desktop.ratings.held_out import itself
-from aaf_desktop.ratings.layer_ratings import Aggregate
+from aaf_desktop.ratings.layer_ratings import Aggregate, for_exploring
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.saved_ratings import GivenRating, as_rating
 from aaf_desktop.ratings.step_ratings import Joint
@@ -91,7 +90,7 @@ class Pipeline:
         self.agents = _in_order(list(agents))
         self.name = name
         self.strategies = dict(strategies or {})
-        self.rating: Rating = itself(as_rating(rating or _default_rating(self.agents)))
+        self.rating: Rating = for_exploring(as_rating(rating or _default_rating(self.agents)))
         self.answer: AnswerRule | None = as_answer_rule(answer) if answer else None
         self.model = model
         self.options = dict(options or {})

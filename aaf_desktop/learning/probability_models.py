@@ -82,8 +82,9 @@ def _cross_validated(evidence: Evidence) -> Floats:
 
 def _losses(evidence: Evidence) -> Floats:
     probabilities = _cross_validated(evidence)
-    of_the_truth: Floats = np.where(evidence.right, probabilities, 1 - probabilities)
-    return -np.log(of_the_truth.clip(1e-12))
+    of_the_truth = np.where(evidence.right, probabilities, 1 - probabilities)
+    losses: Floats = -np.log(of_the_truth.clip(1e-12))
+    return losses
 
 
 def _telling(evidence: Evidence) -> Evidence:

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 
 from aaf_desktop import (
@@ -14,14 +15,17 @@ from aaf_desktop import (
     agent,
     compare,
     diagnose,
+    explore,
     find_rating,
     learn,
+    open_dataset,
     rated_paths,
+    save_run,
     write_report,
 )
 from aaf_desktop.learning.selection import CANDIDATES, SettingsChooser
 from aaf_desktop.measuring.diagnosis import short_studies
-from aaf_desktop.ratings.held_out import Fold, HeldOutRating, seen_runs
+from aaf_desktop.ratings.held_out import Fold, HeldOutRating, marks_by_fold, seen_runs
 from aaf_desktop.ratings.layer_ratings import Term, Weighted
 from aaf_desktop.ratings.saved_ratings import save_rating
 from aaf_desktop.trees.gold.coverage import GoldCoverage, text_mark
@@ -158,6 +162,40 @@ def test_exploring_is_guided_by_the_rating_itself(overfitted):
     rating = overfitted[2].rating
     pipeline = Pipeline([agent(name="speech")(lambda text: {"w1": 1.0})], rating=rating)
     assert pipeline.rating is rating.whole
+
+
+def fitted_to(data, marks=""):
+    """All texts are in one fold, whose weights prefer the less confident hypothesis."""
+    (texts,) = marks_by_fold(data, np.zeros(len(data), int))
+    fold = Fold(texts + marks, Weighted("fitted", (Term(-1),)))
+    return HeldOutRating(Weighted("fitted", (Term(1),)), (fold,))
+
+
+def explored_with(rating, texts):
+    speech = agent(name="speech")(lambda text: {"sure": 0.9, "unsure": 0.1})
+    return [explore(text, Pipeline([speech], rating=rating), "full") for text in texts]
+
+
+def test_runs_that_fitted_weights_guided_are_measured_by_their_folds(tmp_path):
+    texts = [f"text {n}" for n in range(12)]
+    rating = fitted_to(open_dataset(explored_with(None, texts[:10])))
+    for number, run in enumerate(explored_with(rating, texts)):
+        save_run(run, tmp_path / f"{number}.json")
+    data = open_dataset(tmp_path)
+    right = dict.fromkeys(data.ids, "sure")
+    diagnosis = diagnose(data, right, metric="accuracy")
+    assert (diagnosis.rating, diagnosis.held_out, diagnosis.chosen) == ("fitted", 10, 2 / 12)
+    with patch.object(SettingsChooser, "choose", return_value=None):
+        file = learn(data, right, metric="accuracy").save(tmp_path / "rating.json")
+    assert diagnose(data, right, metric="accuracy", rating=file).chosen == 2 / 12
+
+
+def test_runs_hold_only_the_name_of_weights_that_were_fitted_to_many_texts():
+    rating = fitted_to(open_dataset(explored_with(None, ["text"])), "12345678" * 2000)
+    (run,) = explored_with(rating, ["text"])
+    assert run.provenance.rating == {"learned": "fitted"}
+    data = open_dataset([run])
+    assert diagnose(data, {data.ids[0]: "sure"}).rating == "ADD-AVERAGE"
 
 
 def test_the_window_remembers_unsaved_weights_with_their_folds(overfitted, tmp_path):
