@@ -1,3 +1,3 @@
 """The product's version. File formats have versions of their own."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
