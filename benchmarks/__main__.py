@@ -157,6 +157,7 @@ PARTS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "learn": learned_ratings.speed,
     "samples": many_samples.samples,
     "calls": live_calls.calls,
+    "chat": lambda folder: _reported("window", "--chat"),
     "limit": many_texts.limit,
     "oversized": oversized.refusals,
     "questions": many_texts.questions,

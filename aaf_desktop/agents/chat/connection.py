@@ -56,7 +56,7 @@ def get_models(endpoint: Endpoint) -> Any | Refusal | TryAgain:
     """The server's list of models, which is free. None if it is no JSON."""
     import openai
 
-    hooks = {"request": [functools.partial(_set_headers, endpoint)]}
+    hooks: dict[str, list[Any]] = {"request": [functools.partial(_set_headers, endpoint)]}
     transport = openai.DefaultHttpxClient(event_hooks=hooks, **_transport(endpoint))
     with openai.OpenAI(
         api_key="-",

@@ -92,13 +92,15 @@ def estimate_unpaid(
 def forecast(pipeline: Pipeline, plan: Plan, texts: Sequence[str]) -> Forecast:
     steps = {agent.provides: agent for agent in pipeline.agents if isinstance(agent, ChatStep)}
     most_entries = plan.path_budget(pipeline) or math.inf
+    adaptive = plan.adaptive(pipeline)
+    most_calls = (adaptive.budget if adaptive else None) or math.inf
     entries, calls, tokens, endless = 1.0, 0.0, 0.0, None
     nothing = SelectedHypotheses.of((), ())
     layers = zip(pipeline.by_depth, plan.selectors(pipeline), plan.draws(pipeline), strict=True)
     for agent, selector, draws in layers:
         if isinstance(agent, ChatStep):
             is_shared = agent.requires == (TEXT,) and not agent.samples
-            per_text = 1 if is_shared else entries * (draws or 1)
+            per_text = 1 if is_shared else min(entries * (draws or 1), most_calls)
             quoted = [steps[name] for name in agent.settings.places if name in steps]
             replies = sum(step.settings.max_tokens for step in quoted)
             calls += per_text * len(texts) if texts else 0

@@ -9,6 +9,7 @@ import yaml
 
 from aaf_desktop import Plan, explore, load_pipeline, load_run
 from aaf_desktop.agents.chat.forecast import forecast
+from aaf_desktop.exploring.plan import PRESETS
 from tests.chat_server import CUT, HANG, example_at, refusal
 
 KEY = "tk-0123456789abcdefghij"
@@ -143,7 +144,8 @@ def test_a_kill_repeats_only_the_calls_under_way(pipeline, batch, arguments, cha
 
 
 @pytest.mark.parametrize(
-    "plan", [Plan(), Plan("none"), Plan("top-x"), Plan("random"), Plan("full"), Plan(budget=3)]
+    "plan",
+    [*map(Plan, PRESETS), Plan(budget=3), Plan("adaptive", budget=1), Plan("adaptive", budget=5)],
 )
 def test_no_plan_spends_more_than_its_forecast(pipeline, chat_server, plan):
     chat_server.answer = lambda request: f"{request.body['seed']} {request.prompt}"
