@@ -15,7 +15,7 @@ from aaf_desktop.files.places import IS_BUNDLE
 COMMANDS = (
     *("explore", "import", "convert", "info", "rate", "export", "study"),
     *("diagnose", "compare", "score", "ranks", "report", "fit", "evaluate", "lab"),
-    *("learn", "add-score"),
+    *("learn", "add-score", "show"),
 )
 """Known here, so that the window need not wait for the command line's libraries."""
 
