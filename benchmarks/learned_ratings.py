@@ -3,7 +3,8 @@
 python -m benchmarks.learned_ratings [--language-model FILE.aafset]
 
 The features and the loss were chosen on the dialogue's odd calls, Moses' odd sentences and every
-sixth ESPnet utterance from the fourth on. The last columns leave those texts out.
+sixth ESPnet utterance from the fourth on. The last columns leave those texts out. Boosted
+trees did no better than the weighted sum.
 """
 
 from __future__ import annotations

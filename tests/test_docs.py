@@ -57,7 +57,8 @@ def test_the_commands_of_a_page_run(page, aaf, tmp_path, monkeypatch, request):
         elif " " in kind:
             Path(kind.split()[1]).write_text(code, "utf-8")
         elif kind == "output":
-            assert all(part in done.out for part in code.split("...\n")), done.out
+            printed = re.sub(r" +\n", "\n", done.out)  # tables pad their last column
+            assert all(part in printed for part in code.split("...\n")), printed
         elif kind == "python":
             subprocess.run([sys.executable, "-c", code], check=True)
         elif kind == "sh":
