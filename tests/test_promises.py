@@ -73,7 +73,9 @@ def test_a_command_keeps_its_flags(name):
 
 
 def test_every_flag_in_the_manual_exists():
-    of_other_programs = re.sub(r"(?m)^.*(dask|make_\w+\.py|benchmarks|pip install).*$", "", MANUAL)
+    of_other_programs = re.sub(
+        r"(?m)^.*(dask|llama-server|make_\w+\.py|benchmarks|pip install).*$", "", MANUAL
+    )
     shown = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", of_other_programs))
     assert shown - flags_of(typer.main.get_command(app)) <= {"--demo", "--help", "--fit"}
 
