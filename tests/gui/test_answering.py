@@ -31,6 +31,7 @@ def test_a_rating_learnt_for_an_accuracy_gets_its_card_and_its_errors(window, fi
     card = window.run_page.overview.answers
     assert not card.isVisible()
     click(window.run_page.overview.learn)
+    settle(window)
     form = front(window.findChild(LearnDialog))
     form.abstains.setFocus()
     press(form, "Space")
