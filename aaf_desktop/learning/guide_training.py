@@ -11,15 +11,16 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.learning.examples import gather_examples, survey_layers
+from aaf_desktop.learning.probability_models import logistic_weights
 from aaf_desktop.learning.softmax import FitSettings, Fitter
 from aaf_desktop.learning.weights import weighted_layers
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
-from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.replay.recordings import Recording, recordings, stages_of
 from aaf_desktop.measuring.replay.replaying import may_save_calls
 from aaf_desktop.measuring.replay.settings import grown
@@ -32,7 +33,7 @@ from aaf_desktop.spending.branches import Growth, Stage
 from aaf_desktop.spending.guiding import last_branches, promises, standing
 from aaf_desktop.trees.dataset import Dataset
 
-CHANGED_AT_MOST = 0.15
+CHANGED_AT_MOST = 0.125
 """Stopping may change so many choices for each in which the rating overrules greedy."""
 
 _MOST_PATHS = 100_000  # to learn from
@@ -62,12 +63,11 @@ def with_guides(
     runs = np.sort(runs[: max(int(fitting.sum()), 100)])
     sample, folds = dataset.take(runs.tolist()), folds[runs]
     parts = list(recordings(sample, stages, rating))
-    graded = [grade_paths(sample, block, held_out.criterion).merit for block in sample.blocks]
+    chosen = np.cumsum([0, *sample.path_counts[:-1]]) + held_out.outcomes.chosen.path[runs]
     by_fold = {fold: own for fold, own in enumerate(settings[:-1]) if own} | {_WHOLE: settings[-1]}
     groups = held_out.grouping.numbers[runs]
     with threadpool_limits(1, user_api="blas"):
-        orders = _fit_orders(parts, np.concatenate(graded), folds, groups, by_fold, progress)
-    chosen = np.cumsum([0, *sample.path_counts[:-1]]) + held_out.outcomes.chosen.path[runs]
+        orders = _fit_orders(parts, chosen, folds, groups, by_fold, progress)
     watched = []
     for number, part in enumerate(parts):
         progress("Learning when to stop", number, len(parts))
@@ -98,21 +98,20 @@ def _can_be_guided(stages: Sequence[Stage]) -> bool:
 
 def _fit_orders(
     parts: Sequence[Recording],
-    merit: Floats,
+    chosen: Ints,
     folds: Ints,
     groups: Ints,
     settings: Mapping[int, FitSettings | None],
     progress: Progress,
 ) -> dict[int, list[LayerWeights]]:
-    """A rating of the earlier layers alone. A branch is worth what its first result is worth."""
+    """A rating of the earlier layers alone. It seeks the branch of the `chosen` path."""
     blocks, merits, runs = [], [], []
     for part in parts:
         branches, trees = part.branches, part.branches.trees
-        firsts = np.flatnonzero(branches.is_final & (trees.sibling_rank == 0) & (trees.depth > 0))
-        worth = np.full(len(trees.parent), np.nan)
-        worth[trees.parent[firsts]] = merit[part.path[firsts]]
+        ends = np.flatnonzero(np.isin(part.path, chosen[part.runs]) & (trees.depth > 0))
+        worth = np.bincount(trees.parent[ends], minlength=len(trees.parent)).astype(np.float64)
         is_above = trees.depth < len(branches.stages) - 1
-        nodes, block = branches.block_of(is_above, last_branches(branches) & ~np.isnan(worth))
+        nodes, block = branches.block_of(is_above, last_branches(branches))
         if len(nodes):
             blocks.append(block)
             merits.append(worth[nodes[block.trees.leaves[block.trees.choosable]]])
@@ -169,12 +168,11 @@ def _watch(part: Recording, order: list[LayerWeights], chosen: Ints) -> _Moments
 
 def _fit_stop(moments: _Moments, overruled: int) -> tuple[dict[str, float], float] | None:
     """The model of doubt, and the highest threshold at which few choices change."""
-    from sklearn.linear_model import LogisticRegression
-
     if min(moments.changes.sum(), (~moments.changes).sum()) < _FEWEST_CHANGES:
         return None
-    model = LogisticRegression(fit_intercept=False, max_iter=500).fit(*moments[1:])
-    doubt = model.predict_proba(moments.signs)[:, 1]
+    with threadpool_limits(1, user_api="blas"):
+        fitted = logistic_weights(SIGNS[1:], moments.signs[:, 1:], moments.changes).round(4)
+    doubt = expit((moments.signs * fitted).sum(axis=1))
 
     def changed(threshold: float) -> int:
         stops = np.flatnonzero(doubt <= threshold)
@@ -183,5 +181,5 @@ def _fit_stop(moments: _Moments, overruled: int) -> tuple[dict[str, float], floa
         )
 
     safe = (x for x in _THRESHOLDS.tolist() if changed(x) <= CHANGED_AT_MOST * overruled)
-    weights = dict(zip(SIGNS, model.coef_[0].round(4).tolist(), strict=True))
+    weights = dict(zip(SIGNS, fitted.tolist(), strict=True))
     return weights, round(next(safe, _THRESHOLDS[-1]), 4)

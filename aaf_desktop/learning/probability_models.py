@@ -72,6 +72,13 @@ def _fit(evidence: Evidence) -> _Logistic:
     return fitted
 
 
+def logistic_weights(names: Sequence[str], table: Floats, is_true: Flags) -> Floats:
+    """The bias, and then a weight for each column as it is."""
+    ungrouped = np.zeros(len(table), np.int64)
+    means, spreads, weights = _fit(Evidence(names, table, is_true, ungrouped, ungrouped))
+    return np.append(weights[0] - weights[1:] @ (means / spreads), weights[1:] / spreads)
+
+
 def _cross_validated(evidence: Evidence) -> Floats:
     probabilities = np.zeros(len(evidence.right))
     for fold in np.unique(evidence.folds):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -142,15 +144,14 @@ def _votes_of_draws(
     for texts, paths in _texts_by_size(offsets, DRAWS):
         n = paths.shape[1]
         expected[1][texts] = counts[paths].mean(axis=1)
-        random = np.random.default_rng([drawing.seed, n])
-        orders = random.permuted(np.tile(np.arange(n), (DRAWS, 1)), axis=1)
+        orders = _orders(n, drawing.seed)
         # Each answer of a text gets a number from 1. Samples without any get 0.
         is_first = (votes.first[paths] == paths) & (share[paths] > 0)
         numbers = np.take_along_axis(is_first.cumsum(axis=1), votes.first[paths] - paths[:, :1], 1)
         answers = np.where(share[paths] > 0, numbers, 0)[:, orders]
         sizes = [size for size in drawing.sizes if 1 < size < n]
         for size, winners in zip(sizes, _winners(answers, sizes), strict=True):
-            samples = orders[np.arange(DRAWS), winners]
+            samples = orders[np.arange(len(orders)), winners]
             expected[size][texts] = counts[paths[:, :1] + samples].mean(axis=1)
         few = orders[: drawing.orders]
         spent = np.cumsum(tokens[paths][:, few], axis=2)
@@ -167,6 +168,14 @@ def _votes_of_draws(
         counts=of_top / count_groups(offsets, is_top)[:, None],
     )
     return expected, by_lead
+
+
+def _orders(samples: int, seed: int) -> Ints:
+    """All that there are, if they are few."""
+    random = np.random.default_rng([seed, samples])
+    if math.factorial(min(samples, 10)) <= DRAWS:
+        return random.permutation(np.array(list(permutations(range(samples)))))
+    return random.permuted(np.tile(np.arange(samples), (DRAWS, 1)), axis=1)
 
 
 def _until_settled(answers: Ints) -> dict[int, tuple[Ints, Ints]]:

@@ -206,3 +206,15 @@ def test_a_rating_of_ones_own_is_given_only_whole_runs():
     by_id = {run.provenance.text_id: range(run.path_count) for run in dataset}
     found = aaf.diagnose(dataset, rating=lambda run: by_id[run.provenance.text_id])
     assert found.data()["spending"] is None
+
+
+@pytest.mark.parametrize("rating", ["VOTE", "reward"])
+def test_few_samples_give_each_figure_its_exact_value(rating):
+    rows = [
+        {"text_id": "p", "layer": "answer", "scale": "sample", "value": value, "reward": reward}
+        for value, reward in (("8", 0.2), ("7", 0.9), ("7", 0.6))
+    ]
+    found = aaf.diagnose(rows, {"p": "7"}, rating=rating).data()
+    chosen = {row["policy"]: row["chosen"] for row in found["spending"]}
+    assert [chosen["samples 1"], found["vote_at"]["2"]] == pytest.approx([2 / 3, 2 / 3])
+    assert chosen["samples 2"] == pytest.approx(1 if rating == "reward" else 2 / 3)

@@ -184,6 +184,13 @@ class _Replaying:
             counts[-1], best[-1] = outcomes.chosen.counts, outcomes.best.counts
         if not np.isnan(tokens).all():
             tokens = np.nan_to_num(tokens)
+        samples = outcomes.samples  # where a figure is known exactly, it must have that one value
+        by_rating = samples.score_at.get(outcomes.ratings[0].name, {})
+        for n, setting in enumerate(settings if samples.pass_at else ()):
+            if not setting.adaptive:
+                size = setting.samples or max(samples.pass_at)
+                best[n] = samples.pass_at[size]
+                counts[n] = best[n] if size == 1 else by_rating.get(size, counts[n])
         replayed = dict(zip(settings, map(Replayed, calls, tokens, counts), strict=True))
         if len(settings) > 2 and all(np.array_equal(x[0], x[1]) for x in (calls, counts)):
             del replayed[settings[0]]  # the narrowest width is greedy

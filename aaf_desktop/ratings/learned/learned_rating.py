@@ -29,7 +29,7 @@ MOST_LAYERS = 8
 """With weights of their own. Deeper ones share the last of them, as a search's steps do."""
 
 SIGNS = ("constant", "other answers", "open branches", "next branch", "calls")
-"""What a guide's doubt goes by."""
+"""What a guide's doubt goes by. All but the first count by their logarithm."""
 
 _log = logging.getLogger(__name__)
 
