@@ -11,7 +11,11 @@ from hypothesis import strategies as st
 import aaf_desktop as aaf
 from aaf_desktop import AafError, Hypothesis, Pipeline, Plan, agent, explore, explore_many
 from aaf_desktop.basics.errors import Cancelled
-from aaf_desktop.exploring.calls.signals import StopBatch, TryAgain
+from aaf_desktop.exploring.calls.allowance import Allowance
+from aaf_desktop.exploring.calls.call_settings import CallSettings
+from aaf_desktop.exploring.calls.ledger import MemoryLedger
+from aaf_desktop.exploring.calls.pool import Request, pool_for
+from aaf_desktop.exploring.calls.signals import StopBatch, TryAgain, UsedUp
 from aaf_desktop.exploring.extending import widen
 from aaf_desktop.trees.run import Entry, Spent
 from tests.toy import content
@@ -417,3 +421,54 @@ def test_a_cached_answer_counts_for_the_seconds_that_its_call_took(tmp_path):
     (answer,) = (x for x in tmp_path.rglob("*.json") if x.name != "fingerprint.json")
     answer.write_text(json.dumps(json.loads(answer.read_text()) | {"seconds": 1000}))
     assert 999 < explore("t", solve, cache=tmp_path).provenance.timing["seconds"] < 1060
+
+
+@pytest.mark.parametrize("is_under_way", [True, False])
+def test_a_call_that_cancelling_ends_is_cancelled_and_is_no_failed_branch(is_under_way):
+    """Its text would be saved without that branch."""
+
+    async def hang():
+        if is_under_way:
+            pool.close()
+        await asyncio.sleep(600)
+
+    @agent(samples=1)
+    def solve(text):
+        if not is_under_way:
+            pool.close()
+        return hang()
+
+    pool = pool_for(Pipeline([solve]), CallSettings(concurrency=2))
+    call = pool.submit(Request(solve, ["t"], {}, list), here=False)
+    try:
+        assert isinstance(call.exception(10), Cancelled)
+    finally:
+        pool.close()
+
+
+def test_a_call_that_reports_no_tokens_counts_for_its_bound():
+    log = Log()
+    solve = agent(lambda text: log.append(text) or "a", name="solve", samples=50)
+    solve.most_tokens = lambda text: 100
+    with pytest.raises(AafError, match="limit of 350 tokens is used up"):
+        explore("t", solve, max_tokens=350)
+    assert len(log) == 3
+
+
+def two_workers(max_tokens):
+    ledger = MemoryLedger()
+    return [Allowance(CallSettings(max_tokens=max_tokens), ledger) for _ in range(2)]
+
+
+def test_a_worker_waits_for_the_tokens_that_another_has_only_set_aside():
+    one, other = two_workers(150)
+    threading.Timer(0.2, one.end, ["a", one.begin("a", 100), 10]).start()
+    assert other.begin("a", 100) == 100
+
+
+def test_no_worker_waits_for_ever_for_one_that_has_died(monkeypatch):
+    monkeypatch.setattr("aaf_desktop.exploring.calls.allowance._PATIENCE", 0.2)
+    dead, other = two_workers(150)
+    dead.begin("a", 100)
+    with pytest.raises(UsedUp):
+        other.begin("a", 100)

@@ -12,7 +12,7 @@ from aaf_desktop.agents.chat.endpoint import Endpoint
 from aaf_desktop.agents.chat.refusals import Refusal
 from aaf_desktop.basics.errors import AafError, described
 from aaf_desktop.basics.version import __version__
-from aaf_desktop.exploring.calls.signals import TryAgain
+from aaf_desktop.exploring.calls.signals import ReplyLost, TryAgain
 
 if TYPE_CHECKING:
     import httpx2
@@ -37,6 +37,7 @@ async def post_chat(endpoint: Endpoint, body: Mapping[str, Any], seconds: float)
     import openai
 
     client = _async_client(endpoint, asyncio.get_running_loop())
+    failure: TryAgain
     # Our errors are raised outside the handlers: the client's would go along into tracebacks.
     try:
         async with asyncio.timeout(seconds):
@@ -44,11 +45,11 @@ async def post_chat(endpoint: Endpoint, body: Mapping[str, Any], seconds: float)
     except openai.APIStatusError as error:
         return _refusal(error)
     except TimeoutError:
-        failure = TryAgain(f"{endpoint.server} did not answer within {seconds:g} seconds")
+        failure = ReplyLost(f"{endpoint.server} did not answer within {seconds:g} seconds")
     except openai.APIConnectionError as error:
         failure = _broken(endpoint, error)
     except ValueError:
-        failure = TryAgain(f"the reply of {endpoint.server} is not whole JSON")
+        failure = ReplyLost(f"the reply of {endpoint.server} is not whole JSON")
     raise failure
 
 
@@ -127,4 +128,4 @@ def _broken(endpoint: Endpoint, error: openai.APIConnectionError) -> TryAgain:
     why = endpoint.without_traces(described(cause)).rstrip(".")
     if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         return NoConnection(f"{endpoint.server} cannot be reached ({why})")
-    return TryAgain(f"the connection to {endpoint.server} broke ({why})")
+    return ReplyLost(f"the connection to {endpoint.server} broke ({why})")

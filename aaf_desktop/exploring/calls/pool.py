@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ from aaf_desktop.exploring.calls.answer_cache import AnswerCache, Reply
 from aaf_desktop.exploring.calls.call_settings import CallSettings
 from aaf_desktop.exploring.calls.ledger import Ledger, MemoryLedger
 from aaf_desktop.exploring.calls.results import as_sample, as_sets, tokens_of
-from aaf_desktop.exploring.calls.signals import StopBatch, TryAgain, UsedUp
+from aaf_desktop.exploring.calls.signals import ReplyLost, StopBatch, TryAgain, UsedUp
 from aaf_desktop.exploring.fingerprints.of_pipelines import agent_fingerprint
 from aaf_desktop.exploring.pipeline import Pipeline
 from aaf_desktop.trees.hypothesis import HypothesisSet
@@ -151,6 +151,10 @@ class CallPool:
         if self._stop:
             raise self._stop.with_traceback(None)
 
+    def _check_open(self) -> None:
+        if isinstance(self._stop, Cancelled):
+            raise Cancelled
+
     def _make(self, call: Future[Reply], request: Request, place: Path | None) -> None:
         try:
             reply = self._retried(request)
@@ -220,6 +224,9 @@ class CallPool:
             said = tokens_of(result) if type(result) is tuple and not is_plain(agent) else None
             tokens = (bound or 0) if said is None else said
             return Reply(result, time.perf_counter() - started)
+        except ReplyLost:
+            tokens = bound
+            raise
         finally:
             self._allowance.end(agent.name, set_aside, tokens)
 
@@ -228,7 +235,11 @@ class CallPool:
             return returned
         self._awaited.add(awaited := event_loop.started(returned))
         try:
+            self._check_open()
             return awaited.result()
+        except CancelledError:
+            self._check_open()  # or it would pass for a failed branch, and its run be saved
+            raise
         finally:
             self._awaited.discard(awaited)
             awaited.cancel()

@@ -13,6 +13,10 @@ class TryAgain(AafError):
         self.after = after
 
 
+class ReplyLost(TryAgain):
+    """The service may have done the work, so the call counts for the most that it can spend."""
+
+
 class StopBatch(AafError):
     """Every further call would fail alike, as after a refused key."""
 

@@ -131,6 +131,24 @@ def test_a_limit_on_tokens_holds_with_concurrency(pipeline, batch, chat_server):
     assert len(chat_server.chats) == 4  # of 301 tokens; a fifth might take 431
 
 
+@pytest.mark.parametrize(("reply", "sent"), [(CUT, 2), (refusal(429), 4)])
+def test_a_lost_reply_counts_against_the_limit_on_tokens_and_a_refusal_does_not(
+    pipeline, batch, chat_server, reply, sent
+):
+    pipeline({"max_tokens": 300})
+    chat_server.script = [reply]
+    chat_server.answer = lambda request: "word " * 100
+    batch("--max-tokens", 900)  # a call may take 431, and takes 102
+    assert len(chat_server.chats) == sent
+
+
+def test_workers_do_not_stop_at_tokens_that_are_only_set_aside(pipeline, batch, chat_server):
+    pipeline({"max_tokens": 300})
+    chat_server.seconds = 1
+    assert batch("--workers", 2, "--max-tokens", 500).code == 0
+    assert (len(chat_server.chats), chat_server.most_at_once) == (3, 1)
+
+
 def test_a_kill_repeats_only_the_calls_under_way(pipeline, batch, arguments, chat_server):
     pipeline({"samples": 4})
     chat_server.script = [*"abcde", HANG, HANG]

@@ -16,7 +16,7 @@ from aaf_desktop.agents.chat.prompt import Prompt
 from aaf_desktop.agents.chat.settings import ChatSettings
 from aaf_desktop.agents.chat.step import ChatStep
 from aaf_desktop.exploring.agent import SelectedHypotheses
-from aaf_desktop.exploring.calls.signals import StopBatch, TryAgain
+from aaf_desktop.exploring.calls.signals import ReplyLost, StopBatch, TryAgain
 from aaf_desktop.exploring.fingerprints.of_code import fingerprint_of
 from tests.chat_server import CUT, HANG, TRICKLE, Raw, StandIn, refusal
 
@@ -120,10 +120,10 @@ def test_a_prompt_that_is_too_long_keeps_the_limit_on_replies(step, chat_server)
         (refusal(500), TryAgain, "500"),
         (Raw(502, b"<h1>Bad gateway</h1>"), TryAgain, "Bad gateway"),
         (Raw(200, {"error": {"code": 503, "message": "busy"}}), TryAgain, "503: busy"),
-        (Raw(200, b'{"choices": ['), TryAgain, "not whole JSON"),
-        (HANG, TryAgain, "within 0.5 seconds"),
-        (TRICKLE, TryAgain, "within 0.5 seconds"),
-        (CUT, TryAgain, "broke"),
+        (Raw(200, b'{"choices": ['), ReplyLost, "not whole JSON"),
+        (HANG, ReplyLost, "within 0.5 seconds"),
+        (TRICKLE, ReplyLost, "within 0.5 seconds"),
+        (CUT, ReplyLost, "broke"),
         (refusal(401), StopBatch, "wants a key"),
         (refusal(403), StopBatch, "wants a key"),
         (refusal(404), StopBatch, 'no model "toy"'),
