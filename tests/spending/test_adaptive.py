@@ -88,6 +88,13 @@ def test_a_vote_minds_confidences_that_add_up_to_more_than_one():
     assert result(run)[-1] == "b"
 
 
+def test_a_list_that_gives_one_answer_more_than_its_branch_has_ends_the_bound(caplog):
+    second = {"x": [("a", 0.9)] * 2, "y": [("b", 0.9)] * 5}
+    pipeline = two_stages({"x": 0.7, "y": 0.3}, second, "VOTE")
+    assert [result(explore("t", pipeline, x))[-1] for x in ("full", "adaptive")] == ["b", "b"]
+    assert "stops by its budget" in caplog.text
+
+
 @pytest.mark.parametrize("odd", [2.0, math.nan])
 def test_a_confidence_that_is_no_probability_ends_the_bound(odd, caplog):
     second = {"x": {"a": -0.1, "c": odd}, "y": {"b": 9.0}}

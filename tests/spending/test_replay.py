@@ -11,10 +11,16 @@ import aaf_desktop as aaf
 from aaf_desktop import AafError, Pipeline, Plan, agent
 from aaf_desktop.exploring.selector import Strategy
 from aaf_desktop.measuring.draws import _until_settled
+from aaf_desktop.measuring.outcomes import Replayed
+from aaf_desktop.measuring.replay.advice import DEFAULT, Spending
 from aaf_desktop.measuring.replay.recordings import recordings, stages_of
+from aaf_desktop.measuring.replay.replaying import Replays
 from aaf_desktop.measuring.replay.settings import Setting, replay
+from aaf_desktop.measuring.statistics.grouping import assign_folds
+from aaf_desktop.metrics.metric import as_mean
+from aaf_desktop.metrics.metric_catalog import ACCURACY
 from aaf_desktop.ratings.saved_ratings import read_rating, save_rating
-from aaf_desktop.spending.adaptive import Adaptive
+from aaf_desktop.spending.adaptive import Adaptive, Stop
 from tests.spending.made_up import explored, replayed, result, sampler, search, spent, stage, stages
 
 FROZEN = Path(__file__).parents[1] / "frozen" / "rating-3-guided.json"
@@ -86,6 +92,16 @@ def test_samples_are_averaged_over_seeded_orders():
     assert by_trees["adaptive"]["calls"] == pytest.approx(first["adaptive"]["calls"], rel=0.05)
 
 
+def test_a_text_with_fewer_samples_than_others_pays_for_each_that_it_draws():
+    rows = [
+        {"text_id": str(count), "scale": "sample", "value": "ab"[n % 2], "tokens": 10}
+        for count in (3, 8)
+        for n in range(count)
+    ]
+    found = replayed(rows, references={"3": "a", "8": "a"})
+    assert [found[f"samples {k}"]["tokens"] for k in (1, 2, 4)] == pytest.approx([10, 20, 35])
+
+
 def test_a_branch_that_was_never_recorded_is_paid_for_and_lost():
     first = agent(
         lambda text: {"x": 0.5, "y": 0.4, "z": 0.1}, name="one", provides="one", scale="probability"
@@ -119,6 +135,19 @@ def test_a_clear_gain_gets_a_setting_with_its_line():
     assert advice["line"] == "strategy: {name: adaptive, lead: 3}"
     assert advice["sentence"].startswith("Use adaptive with a lead of 3: it takes")
     assert advice["kept"] > 0.95
+
+
+def test_advice_is_measured_on_texts_that_had_no_say_in_it():
+    """`adaptive` fails in just one fold, for which the other folds therefore recommend it."""
+    groups, ones = np.arange(200), np.ones(200)
+    right = {Setting(width=1): 0 * ones, DEFAULT: assign_folds(groups, 0) > 0, Setting(): ones}
+    settings = {
+        setting: Replayed(calls * ones, 0 * ones, as_mean(own))
+        for calls, (setting, own) in enumerate(right.items(), 1)
+    }
+    replays = Replays([], Stop.BUDGET, settings, {}, {}, orders=1, meets_unjudged=False)
+    advised = Spending(replays, ACCURACY, ones > 0, groups, seed=0).advice.spent
+    assert (advised.setting, advised.chosen, advised.kept) == (Setting(), 0.8, 0.8)
 
 
 def test_a_small_gain_is_said_to_be_so_and_tunes_nothing():

@@ -234,6 +234,24 @@ def test_the_fingerprint_follows_the_model_that_the_server_lists(step, chat_serv
     assert chat_server.chats == []
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"system": "Be brief."},
+        {"prompt": "Say {text}"},
+        {"max_tokens": 5},
+        {"seed": 1},
+        {"logprobs": False},
+        {"temperature": 0.5},
+        {"stop": ["."]},
+        {"extra": {"mirostat": 1}},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_whatever_changes_the_request_changes_the_fingerprint(step, change):
+    assert fingerprint_of(step(**change)) != fingerprint_of(step())
+
+
 def test_a_name_that_moves_to_another_model_mixes_no_answers(step, chat_server):
     chat_server.listing = refusal(404)
     first = fingerprint_of(made := step())
