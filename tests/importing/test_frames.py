@@ -157,6 +157,13 @@ def test_a_named_range_holds_ids_and_an_unnamed_one_does_not(held):
             diagnose(data, held(right.set_axis(index)))
 
 
+def test_the_ids_of_a_named_range_count_on_through_a_long_file(tmp_path):
+    ids = pd.RangeIndex(5, 7505, 3, name="qid")
+    pd.DataFrame({"reference": list(ids)}, index=ids).to_parquet(tmp_path / "long.parquet")
+    rows = parquet.parquet_rows(tmp_path / "long.parquet")
+    assert list(rows) == [{"qid": n, "reference": n} for n in ids]
+
+
 def test_row_numbers_that_pandas_left_in_a_file_are_no_score(clean):
     frame = pl.read_csv(LISTS).with_row_index("__index_level_0__")
     assert diagnose(frame, REFERENCES).ratings == clean.ratings

@@ -106,6 +106,11 @@ def test_a_column_is_taken_if_it_is_named_like_groups_and_makes_some(columns, ta
     assert find_grouping(two_way([1, 0, 1, 0], **columns)).column == taken
 
 
+def test_texts_whose_speaker_is_unknown_are_not_one_speakers():
+    grouping = find_grouping(two_way([1, 0, 1, 0], speaker=["a", "", "a", ""]))
+    assert (grouping.column, sorted(np.bincount(grouping.numbers))) == ("speaker", [1, 1, 2])
+
+
 @pytest.mark.parametrize("sizes", [[50] * 10, [200, 100, 50, 20, 10, 10, 5, 5], [30] * 40])
 def test_about_five_of_a_hundred_sets_without_a_true_gain_report_one(sizes):
     random, groups = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)

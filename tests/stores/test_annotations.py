@@ -78,6 +78,13 @@ def test_annotations_stay_with_their_words_when_the_id_passes_to_others(annotate
     assert list(annotated.load().annotations.of("c")) == WRITTEN
 
 
+def test_annotations_that_follow_their_words_join_those_that_are_there(annotated):
+    annotated.add(source({"c": "first"}))
+    annotated.annotate(AnnotationChange(added={TextId("c", "first"): [Tag("own")]}))
+    annotated.add(source({"a": "something else", "c": "first"}))
+    assert list(annotated.load().annotations.of("c")) == [Tag("own"), *WRITTEN]
+
+
 @pytest.mark.parametrize("name", ["copy", "copy.aafset"])
 def test_converting_keeps_annotations_and_the_original_beneath_a_correction(
     annotated, tmp_path, name
