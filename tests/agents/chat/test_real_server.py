@@ -37,4 +37,4 @@ def test_the_example_answers_from_the_command_line_and_from_python(example, aaf,
 
     data = explore_many({"q": QUESTION}, pipeline, max_calls=2)  # all is cached but the retriever
     diagnosis = diagnose(data, references={"q": "wax"}, layer="answer", metric="token-f1")
-    assert diagnosis.best_reachable > 0
+    assert diagnosis.best > 0
