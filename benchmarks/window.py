@@ -256,7 +256,7 @@ def chat_batch(window: MainWindow) -> list[Line]:
         assert server.stdout
         texts = Path(folder) / "questions.txt"
         texts.write_text("\n".join(f"Question {number}" for number in range(CALLS // 8)))
-        stalls = {"dialog": _stall(window, partial(window.commands.explore, texts))}
+        _stall(window, partial(window.commands.explore, texts))
         dialog = window.findChild(ExploreDialog)
         assert dialog
         dialog.pipeline.setCurrentIndex(2)
@@ -264,7 +264,7 @@ def chat_batch(window: MainWindow) -> list[Line]:
         dialog.concurrency.setValue(CONCURRENCY)
         dialog.chat.samples.setValue(8)
         dialog.chat.address.setText(server.stdout.readline().strip())
-        stalls["forecast"] = _stall(window, partial(dialog.chat.model.setText, "toy"))
+        stalls = {"forecast": _stall(window, partial(dialog.chat.model.setText, "toy"))}
         stalls["calls"] = _stall(window, dialog.go.click)
         assert window.workspace.dataset
         assert sum(window.workspace.dataset.path_counts) == CALLS
