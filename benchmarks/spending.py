@@ -38,7 +38,7 @@ def main() -> None:
         report(f"Dialogue, {rating}", dialogue, rating)
     for seed in range(3):
         report(f"Dialogue, learned, seed {seed}", dialogue, learn(dialogue, seed=seed))
-    # How many choices stopping may change was settled on the calls with even numbers.
+    # The guide was designed mostly on the calls with even numbers.
     odd = dialogue.take(n for n, call in enumerate(dialogue.column("call")) if int(call[1:]) % 2)
     report("Dialogue's odd calls, learned", odd, learn(odd))
     for name in ("gpqa", "math500"):

@@ -11,15 +11,16 @@ import numpy as np
 
 from aaf_desktop.basics.ragged import Floats, Ints, count_groups
 from aaf_desktop.measuring.grading import GradedPaths
-from aaf_desktop.measuring.outcomes import Replayed, Samples
+from aaf_desktop.measuring.outcomes import Replayed, Samples, map_columns
 from aaf_desktop.metrics.criterion import Criterion
-from aaf_desktop.ratings.agreement_ratings import count_votes
+from aaf_desktop.ratings.agreement_ratings import Votes, count_votes
 from aaf_desktop.ratings.ordering import first_best
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.ratings.step_ratings import NamedScore
 from aaf_desktop.spending.adaptive import is_adaptive, samples_wanted
 from aaf_desktop.trees.dataset import Block, Dataset
 from aaf_desktop.trees.hypothesis import CUT_OFF, TOKENS
+from aaf_desktop.trees.nodes import Trees
 
 DRAWS = 200
 LEADS = (2, 3, 4, 5, 6)
@@ -78,9 +79,7 @@ def measure_samples(
     def by_best(order: Floats) -> dict[int, Floats]:
         return _best_of_draws(offsets, order, graded.counts, sizes) if sizes else {}
 
-    vote_at, by_lead = (
-        _votes_of_draws(block, graded.counts, criterion, drawing) if sizes else ({}, {})
-    )
+    votes = count_votes(trees, criterion) if sizes else None
     return Samples(
         drawn=count_groups(offsets, trees.choosable),
         unanswered=count_groups(offsets, trees.lack_answers(graded.result) & trees.choosable),
@@ -88,8 +87,8 @@ def measure_samples(
         cut_off=total(CUT_OFF),
         tokens=total(TOKENS),
         pass_at=by_best(np.where(trees.choosable, graded.merit, -np.inf)),
-        vote_at=vote_at,
-        by_lead=by_lead,
+        vote_at=_votes_of_draws(offsets, votes, graded.counts, drawing) if votes else {},
+        by_lead=_votes_by_lead(trees, votes, graded.counts, drawing) if votes else {},
         score_at={
             rating.name: by_best(rating.rate(block))
             for rating in ratings
@@ -129,45 +128,57 @@ def _best_of_draws(
 
 
 def _votes_of_draws(
-    block: Block, counts: Floats, criterion: Criterion, drawing: Drawing
-) -> tuple[Mapping[int, Floats], Mapping[int, Replayed]]:
+    offsets: Ints, votes: Votes, counts: Floats, drawing: Drawing
+) -> Mapping[int, Floats]:
     """The draws depend on the seed and the number of samples alone, and so not on the block."""
-    offsets, votes = block.trees.path_offsets, count_votes(block.trees, criterion)
-    share = np.nan_to_num(votes.share)
-    of_all = counts[first_best(offsets, share)]
+    of_all = counts[first_best(offsets, np.nan_to_num(votes.share))]
     expected = {size: of_all.astype(np.float64) for size in drawing.sizes}
-    by_lead = {
-        x: Replayed(np.zeros(len(block)), np.zeros(len(block)), np.zeros(of_all.shape))
-        for x in LEADS
-    }
-    tokens = np.nan_to_num(block.trees.scores.get(TOKENS, np.zeros(len(share))))
     for texts, paths in _texts_by_size(offsets, DRAWS):
         n = paths.shape[1]
         expected[1][texts] = counts[paths].mean(axis=1)
         orders = _orders(n, drawing.seed)
-        # Each answer of a text gets a number from 1. Samples without any get 0.
-        is_first = (votes.first[paths] == paths) & (share[paths] > 0)
-        numbers = np.take_along_axis(is_first.cumsum(axis=1), votes.first[paths] - paths[:, :1], 1)
-        answers = np.where(share[paths] > 0, numbers, 0)[:, orders]
+        answers = _numbered_answers(votes, paths)[:, orders]
         sizes = [size for size in drawing.sizes if 1 < size < n]
         for size, winners in zip(sizes, _winners(answers, sizes), strict=True):
             samples = orders[np.arange(len(orders)), winners]
             expected[size][texts] = counts[paths[:, :1] + samples].mean(axis=1)
-        few = orders[: drawing.orders]
-        spent = np.cumsum(tokens[paths][:, few], axis=2)
-        for lead, (drawn, winners) in _until_settled(answers[:, : len(few)]).items():
-            samples, replayed = few[np.arange(len(few)), winners], by_lead[lead]
-            replayed.calls[texts] = drawn.mean(axis=1)
-            replayed.tokens[texts] = np.take_along_axis(spent, drawn[..., None] - 1, 2).mean((1, 2))
-            replayed.counts[texts] = counts[paths[:, :1] + samples].mean(axis=1)
+    return expected
+
+
+def _votes_by_lead(
+    trees: Trees, votes: Votes, counts: Floats, drawing: Drawing
+) -> Mapping[int, Replayed]:
+    offsets, share = trees.path_offsets, np.nan_to_num(votes.share)
+    tokens = np.nan_to_num(trees.scores.get(TOKENS, np.zeros(len(share))))
     is_top = share == np.repeat(np.maximum.reduceat(share, offsets[:-1]), np.diff(offsets))
     of_top = np.add.reduceat(counts * is_top[:, None], offsets[:-1])
-    by_lead[EVERY_SAMPLE] = Replayed(
+    whole = Replayed(
         calls=np.diff(offsets).astype(np.float64),
         tokens=np.add.reduceat(tokens, offsets[:-1]),
         counts=of_top / count_groups(offsets, is_top)[:, None],
     )
-    return expected, by_lead
+    by_lead = {lead: map_columns(np.zeros_like, whole) for lead in LEADS}
+    for texts, paths in _texts_by_size(offsets, drawing.orders):
+        orders = _orders(paths.shape[1], drawing.seed)[: drawing.orders]
+        spent = np.cumsum(tokens[paths][:, orders], axis=2) if tokens.any() else None
+        settled = _until_settled(_numbered_answers(votes, paths)[:, orders])
+        for lead, (drawn, winners) in settled.items():
+            samples, replayed = orders[np.arange(len(orders)), winners], by_lead[lead]
+            replayed.calls[texts] = drawn.mean(axis=1)
+            replayed.counts[texts] = counts[paths[:, :1] + samples].mean(axis=1)
+            if spent is not None:
+                at_the_end = np.take_along_axis(spent, drawn[..., None] - 1, 2)
+                replayed.tokens[texts] = at_the_end.mean(axis=(1, 2))
+    return by_lead | {EVERY_SAMPLE: whole}
+
+
+def _numbered_answers(votes: Votes, paths: Ints) -> Ints:
+    """Each answer of a text gets a number from 1. Samples without any get 0."""
+    has_vote, first = votes.share[paths] > 0, votes.first[paths]
+    numbers = np.take_along_axis(
+        ((first == paths) & has_vote).cumsum(axis=1), first - paths[:, :1], 1
+    )
+    return np.where(has_vote, numbers, 0).astype(np.min_scalar_type(-paths.shape[1] - 1))
 
 
 def _orders(samples: int, seed: int) -> Ints:
@@ -185,23 +196,24 @@ def _until_settled(answers: Ints) -> dict[int, tuple[Ints, Ints]]:
     enough to ask after each sample whether more are wanted.
     """
     *shape, n = answers.shape
-    answers = answers.reshape(-1, n)
-    rows, width = np.arange(len(answers)), int(answers.max()) + 1
-    tally = np.zeros((len(rows), width), np.int32)
+    by_turn = np.ascontiguousarray(answers.reshape(-1, n).T)
+    rows, width = np.arange(by_turn.shape[1]), int(answers.max()) + 1
+    tally = np.zeros(len(rows) * width, np.int32)
     first_at = np.zeros_like(tally)
     first, second, winner, settled = np.zeros((4, len(rows)), np.int32)
     drawn, winners = np.zeros((2, len(LEADS), len(rows)), np.int64)
     for turn in range(n):
-        answer = answers[rows, turn]
-        tally[rows, answer] = votes = (tally[rows, answer] + 1) * (answer > 0)
-        first_at[rows, answer] = since = np.where(votes == 1, turn, first_at[rows, answer])
+        answer = by_turn[turn][rows]
+        cells = rows * width + answer
+        tally[cells] = votes = (tally[cells] + 1) * (answer > 0)
+        first_at[cells] = since = np.where(votes == 1, turn, first_at[cells])
         winner = np.where((votes > first) | ((votes == first) & (since < winner)), since, winner)
         second = np.where(votes > first, second, np.maximum(second, votes))
         first = np.maximum(first, votes)
         wanted = samples_wanted(np.arange(turn + 2.0), n - turn - 1.0, np.array(LEADS)[:, None])
         now = (wanted == 0).sum(axis=0)[first - second]  # a greater lead is settled later
         newly = np.flatnonzero(now > settled)
-        for number in range(len(LEADS)):
+        for number in range(len(LEADS) if len(newly) else 0):
             ends = newly[(settled[newly] <= number) & (number < now[newly])]
             drawn[number, rows[ends]], winners[number, rows[ends]] = turn + 1, winner[ends]
         settled = np.maximum(settled, now)

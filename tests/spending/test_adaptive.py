@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from itertools import accumulate
 
 import pytest
 from hypothesis import given, settings
@@ -118,18 +119,18 @@ def test_without_a_bound_it_says_so_and_stops_by_the_budget(rating, scale, caplo
 
 
 def drawing(values, rounds):
-    """`rounds` gets how many samples were under way together."""
-    under_way = Log()
+    """A sample is given only when all of its round are under way, and none of the next."""
+    started, ends = Log(), list(accumulate(rounds))
 
     @agent(samples=len(values))
     async def solve(text, *, sample):
-        if not under_way:
-            rounds.append(0)
-        rounds[-1] += 1
-        under_way.append(sample)
-        await asyncio.sleep(0.1)
-        under_way.remove(sample)
-        return values[sample].strip()
+        started.append(sample)
+        end = next(end for end in ends if end > sample)
+        for _ in range(20_000):
+            if len(started) == end:
+                return values[sample].strip()
+            await asyncio.sleep(0.001)
+        raise TimeoutError
 
     return solve
 
@@ -145,8 +146,9 @@ def drawing(values, rounds):
     ],
 )
 def test_it_draws_at_once_as_many_samples_as_could_settle_the_vote(values, lead, wanted):
-    run = explore("t", drawing(values, rounds := Log()), Plan("adaptive", lead=lead), concurrency=8)
-    assert (rounds, calls(run), run.path_count) == (wanted, sum(wanted), sum(wanted))
+    run = explore("t", drawing(values, wanted), Plan("adaptive", lead=lead), concurrency=8)
+    assert (calls(run), run.path_count) == (sum(wanted), sum(wanted))
+    assert "failed_calls" not in run.provenance.timing
 
 
 @pytest.mark.parametrize(
