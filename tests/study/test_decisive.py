@@ -249,7 +249,11 @@ def test_in_a_search_tree_a_step_is_judged_after_those_before_it(tmp_path):
     data = open_dataset(tmp_path / "s.csv")
 
     def truth(key):
-        return Verdict.WRONG if key[0].id == "a" and "left" in (key[1].value, *key[1].after) else Verdict.CORRECT
+        return (
+            Verdict.WRONG
+            if key[0].id == "a" and "left" in (key[1].value, *key[1].after)
+            else Verdict.CORRECT
+        )
 
     whole, short = (study_gold(data, ask, (), truth) for ask in ("all", "decisive"))
     ends = {s.after: v for s, v in whole.of_run(data["a"]).items() if s.value == "end"}

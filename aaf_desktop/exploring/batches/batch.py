@@ -120,7 +120,7 @@ def explore_batch(
     With `resume`, a run that lies there already and has the same settings and fingerprint is kept.
     A text that fails is stored as a failed run, which counts as wrong and is never kept;
     nor is a run in which a call failed. The workers share the concurrency and the limits.
-    With `isolated`, agents never run in this process, so one that ends its own costs one text.
+    With `isolated`, agents never run in this process, so a crash costs only the texts in hand.
     `on_failure` hears at once of each of several texts that fails, also if the batch never ends.
     """
     calls = calls or CallSettings()
