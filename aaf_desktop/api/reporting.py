@@ -76,7 +76,7 @@ def write_report(
     folder = Path(folder)
     check_outputs([(folder, FOLDER), (folder / PAGE, REPORT_PAGE)], force=force)
     ratings = rating_list(ratings)
-    opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 4))
+    opened = open_dataset(runs, progress=step(progress, "Reading the runs", 0, 5))
     dataset = with_gold(opened, references, gold, layer=layer)
     method = EvaluationMethod(
         mapping=mapping,
@@ -90,7 +90,7 @@ def write_report(
         with_own_rating=True,
         group=group,
     )
-    report, measuring = Report(folder), step(progress, "Measuring", 1, 4)
+    report, measuring = Report(folder), step(progress, "Measuring", 1, 5)
     if gains := evaluate_gains(dataset, method, ratings, progress=measuring):
         report.add_gains(gains, dataset.judgments)
         if gains.coverage.asked == "decisive":
@@ -99,9 +99,10 @@ def write_report(
     evaluation = evaluate(dataset, method, ratings, progress=measuring)
     if not gains:
         focus = EvaluationFocus(evaluation, *evaluation.main_runs())
-        diagnosis = diagnose_focus(focus, metric, step(progress, "Diagnosing", 2, 4))
+        diagnosis = diagnose_focus(focus, metric, step(progress, "Diagnosing", 2, 5))
         report.add_diagnosis(focus, diagnosis)
-    report.add_views(evaluation, step(progress, "Writing the report", 3, 4))
+        report.add_errors(diagnosis, step(progress, "Counting the errors", 3, 5))
+    report.add_views(evaluation, step(progress, "Writing the report", 4, 5))
     report.add_method(evaluation)
     return report.write(force=force)
 

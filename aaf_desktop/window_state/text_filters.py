@@ -9,8 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from aaf_desktop.basics.ragged import Flags, Ints
+from aaf_desktop.basics.words import shorten
+from aaf_desktop.measuring.errors.confusions import Confusions
+from aaf_desktop.measuring.errors.error_groups import ErrorGroups
 from aaf_desktop.measuring.text_columns import REFERENCE, TAG, rows_by_tag
 from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.views.error_summary import NOTHING, confusion_name
 from aaf_desktop.views.text_lists import TextList
 
 ALL = "All"
@@ -24,6 +28,21 @@ class TextFilter(NamedTuple):
     rows: Ints
     facet: str = ""
     is_biased: bool = True
+
+
+def texts_with_confusion(confusions: Confusions, number: int) -> TextFilter:
+    title = confusion_name(confusions.pairs[number])
+    return TextFilter(title, confusions.runs_with(number), facet=CONFUSION)
+
+
+def texts_in_group(groups: ErrorGroups, number: int) -> TextFilter:
+    """Number 0 is the group of all texts."""
+    column, group = groups.column, [groups.whole, *groups.groups][number]
+    if group is groups.whole:
+        return TextFilter("With gold", group.rows, facet=column.name, is_biased=False)
+    facet = TAG if column.is_biased else column.name
+    title = f"{facet}: {shorten(group.value) or NOTHING}"
+    return TextFilter(title, group.rows, facet=facet, is_biased=column.is_biased)
 
 
 def tag_lists(dataset: Dataset) -> dict[str, TextFilter]:

@@ -6,11 +6,14 @@ import subprocess
 
 import pytest
 
-from aaf_desktop import diagnose
+from aaf_desktop import diagnose, open_dataset
 from aaf_desktop.api.reporting import write_report
 from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.result_table import Table
 from aaf_desktop.basics.version import __version__
+from aaf_desktop.stores.store import store_annotations
+from aaf_desktop.trees.annotations import AnnotationChange, Correction, Note, Tag
+from aaf_desktop.trees.text_ids import TextId
 from aaf_desktop.views.conclusion import conclusion
 from aaf_desktop.views.report import writer
 from aaf_desktop.views.report.latex import latex_document, latex_table
@@ -51,6 +54,33 @@ def test_every_table_and_plot_is_there_in_every_format(folder):
     assert len(names("tables/*.csv")) == (folder / "report.html").read_text("utf-8").count("<table")
     assert names("plots/*.png") == names("plots/*.svg") == names("plots/*.pdf")
     assert "ranks-box.full" in names("plots/*.png")
+
+
+def test_the_report_holds_the_error_analysis_but_no_notes(tmp_path):
+    file = tmp_path / "commands.aafset"
+    rows = [
+        {"text_id": name, "layer": "intent", "value": value, "confidence": confidence}
+        for name in "abcd"
+        for value, confidence in (("lamp", 0.7), ("news", 0.3))
+    ]
+    right = [{"text_id": name, "intent": "news"} for name in "abcd"]
+    open_dataset(rows, references=right).save(file)
+    added = {
+        TextId("a"): [Tag("<b>odd"), Note("a private remark")],
+        TextId("b"): [Tag("<b>odd"), Correction("intent", {"lamp": 1}, {"news": 1})],
+    }
+    store_annotations(open_dataset(file), AnnotationChange(added=added))
+    page = write_report(file, tmp_path / "report").read_text("utf-8")
+
+    def table(name):
+        return [list(row.values()) for row in rows_of(tmp_path / f"report/tables/{name}.csv")]
+
+    assert table("confusions") == [["news", "lamp", "3"]]
+    assert table("tags") == [["<b>odd", "2", "1"]]
+    assert table("corrections") == [["b", "intent", "news", "lamp"]]
+    assert table("groups")[0][:4] == ["All", "4", "3", "25.0"]
+    assert "Without a tag: 2 texts with errors." in page
+    assert "<b>" not in page and "private" not in page
 
 
 def test_a_csv_table_names_its_rule_and_its_texts(folder):

@@ -23,9 +23,14 @@ from aaf_desktop.gui.parts.dialogs import TABLE_FILTERS, choose_target
 from aaf_desktop.gui.parts.widgets import Hinted, button, column, label, row
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.views.annotating import move_tag_up, rename_tag
+from aaf_desktop.views.error_analysis import GROUPS_TITLE, ErrorAnalysis
 from aaf_desktop.views.error_summary import CONFUSIONS_TITLE
-from aaf_desktop.window_state.error_analysis import GROUPS_TITLE, ErrorAnalysis
-from aaf_desktop.window_state.text_filters import TextFilter, tag_lists
+from aaf_desktop.window_state.text_filters import (
+    TextFilter,
+    tag_lists,
+    texts_in_group,
+    texts_with_confusion,
+)
 
 _UNTAGGED = "Errors without a tag"
 _TAGS_TITLE = "Your tags"
@@ -91,7 +96,7 @@ class ConfusionsCard(_CountsCard):
         super().__init__(workspace, table)
         table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long values often begin alike
         self._show_note("")
-        self._lists(lambda number: self._analysis.texts_with_confusion(number))
+        self._lists(lambda number: texts_with_confusion(self._analysis.confusions, number))
 
     def show_analysis(self, analysis: ErrorAnalysis) -> None:
         self._analysis, pairs = analysis, analysis.confusions.pairs
@@ -110,7 +115,7 @@ class GroupsCard(_CountsCard):
         self.by.setAccessibleName("Group the errors by")
         table = CountsTable(GROUPS_TITLE, workspace.jobs, words=(0,), last=4)
         super().__init__(workspace, table, self.by)
-        self._lists(lambda number: self._analysis.texts_in_group(number))
+        self._lists(lambda number: texts_in_group(self._analysis.groups, number))
 
     def show_analysis(self, analysis: ErrorAnalysis) -> None:
         self._analysis, groups = analysis, analysis.groups

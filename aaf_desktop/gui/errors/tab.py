@@ -12,8 +12,8 @@ from aaf_desktop.gui.errors.cards import ConfusionsCard, GroupsCard, TagsCard
 from aaf_desktop.gui.errors.text_card import TextCard
 from aaf_desktop.gui.parts.widgets import column, label, panel, unbroken
 from aaf_desktop.gui.workspace import Workspace
+from aaf_desktop.views.error_analysis import ErrorAnalysis, analyse_errors
 from aaf_desktop.views.error_summary import errors_detail, errors_headline
-from aaf_desktop.window_state.error_analysis import ErrorAnalysis, analyse_errors
 
 _KEY = "errors"
 _TWO_COLUMNS = 55  # lines of text that the tab must be wide

@@ -48,13 +48,19 @@ def uncorrected(references: References, text_ids: Iterable[str]) -> References:
     return References(layers)
 
 
-def count_corrected(references: References, text_ids: Iterable[str]) -> int:
-    """How many of these texts' references differ from their originals."""
+def corrections_in(
+    references: References, text_ids: Iterable[str]
+) -> list[tuple[str, str, CorrectedValues]]:
+    """Layer, id and values, for each of these texts' references that differs from its original."""
     changed = [
-        text_id
-        for texts in references.layers.values()
+        (layer, text_id, right)
+        for layer, texts in references.layers.items()
         for text_id, right in texts.items()
         if isinstance(right, CorrectedValues) and right != right.original
     ]
     asked = set(text_ids) if changed else set()
-    return sum(text_id in asked for text_id in changed)
+    return [(layer, text_id, right) for layer, text_id, right in changed if text_id in asked]
+
+
+def count_corrected(references: References, text_ids: Iterable[str]) -> int:
+    return len(corrections_in(references, text_ids))

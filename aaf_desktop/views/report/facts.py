@@ -45,7 +45,7 @@ def method_table(evaluation: Evaluation) -> Table:
     rows = [
         ("Runs", f"{counted(len(evaluation.dataset), 'run')}; {evaluation.judged_sentence}"),
         ("Gold standard", " ".join(origins)),
-        ("Metric", f"{method.metric.title}, with values compared {spelling}"),
+        ("Metric of ranks and scores", f"{method.metric.title}, with values compared {spelling}"),
         (
             "Agreement",
             "See the tables on agreement."

@@ -25,6 +25,8 @@ from aaf_desktop.views.diagnosis_tables import (
     lost_table,
     ratings_table,
 )
+from aaf_desktop.views.error_analysis import analyse_errors
+from aaf_desktop.views.error_summary import errors_headline
 from aaf_desktop.views.held_out_notes import diagnosis_notes
 from aaf_desktop.views.plots.diagnosis_plot import PAPER_SIZE, diagnosis_figure
 from aaf_desktop.views.plots.paper import WIDTHS, printed_plot
@@ -124,6 +126,20 @@ class Report:
         for table in curve_tables(diagnosis, in_full=True):
             self._add_table("Diagnosis", table)
         self._add_table("Diagnosis", ratings_table(diagnosis, shown=None))
+
+    def add_errors(self, diagnosis: Diagnosis, progress: Progress) -> None:
+        if not diagnosis.has_figures:
+            return
+        analysis = analyse_errors(diagnosis, None, progress=progress)
+        self._sections["Errors"].append(paragraph(errors_headline(analysis.confusions), "detail"))
+        for table in (
+            analysis.confusions_table,
+            analysis.groups_table,
+            analysis.tags_table(),
+            analysis.corrections_table(),
+        ):
+            if table.rows:
+                self._add_table("Errors", table)
 
     def add_gains(self, gains: Gains, gold: Judgments) -> None:
         origin = f"{gold.origin} {MODEL_LABELLED}" if gold.model_labelled else gold.origin

@@ -1,4 +1,4 @@
-"""All that the Errors tab shows of a diagnosis, worked out so that showing it takes no time."""
+"""The errors of a diagnosis as tables, for the Errors tab and the report."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ import numpy as np
 from aaf_desktop.basics.progress import Progress, quiet
 from aaf_desktop.basics.ragged import Flags
 from aaf_desktop.basics.result_table import Cell, Table
-from aaf_desktop.basics.words import counted, shorten
+from aaf_desktop.basics.words import counted
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.errors.confusions import Confusions, find_confusions
 from aaf_desktop.measuring.errors.error_groups import ErrorGroups, group_errors, telling_column
-from aaf_desktop.measuring.text_columns import LENGTH, TAG, column_choices
+from aaf_desktop.measuring.text_columns import LENGTH, column_choices, rows_by_tag
+from aaf_desktop.trees.gold.corrections import corrections_in
 from aaf_desktop.views.conclusion import about_the_texts
 from aaf_desktop.views.diagnosis_tables import figure_cell
-from aaf_desktop.views.error_summary import CONFUSIONS_TITLE, NOTHING, confusion_name
-from aaf_desktop.window_state.text_filters import CONFUSION, TextFilter
+from aaf_desktop.views.error_summary import CONFUSIONS_TITLE, NOTHING
 
 GROUPS_TITLE = "Where do they gather?"
 
@@ -67,17 +67,24 @@ class ErrorAnalysis:
         columns = [capitalised, "Texts", "Errors", metric.heading, "95 % interval"]
         return Table("groups", GROUPS_TITLE, columns, rows, " ".join(notes), metric.digits)
 
-    def texts_with_confusion(self, number: int) -> TextFilter:
-        title = confusion_name(self.confusions.pairs[number])
-        return TextFilter(title, self.confusions.runs_with(number), facet=CONFUSION)
+    def tags_table(self) -> Table:
+        rows: list[list[Cell]] = []
+        untagged = self.is_wrong.copy()
+        for name, runs in rows_by_tag(self.diagnosis.dataset).items():
+            rows.append([name, len(runs), int(self.is_wrong[runs].sum())])
+            untagged[runs] = False
+        left = f"{counted(int(untagged.sum()), 'text')} with errors"
+        note = f"A text may have several tags. Without a tag: {left}."
+        return Table("tags", "Tags", ["Tag", "Texts", "With errors"], rows, note)
 
-    def texts_in_group(self, number: int) -> TextFilter:
-        column, group = self.groups.column, [self.groups.whole, *self.groups.groups][number]
-        if group is self.groups.whole:
-            return TextFilter("With gold", group.rows, facet=column.name, is_biased=False)
-        facet = TAG if column.is_biased else column.name
-        title = f"{facet}: {shorten(group.value) or NOTHING}"
-        return TextFilter(title, group.rows, facet=facet, is_biased=column.is_biased)
+    def corrections_table(self) -> Table:
+        dataset = self.diagnosis.dataset
+        rows = [
+            [text_id, layer, " | ".join(right.original or ()) or NOTHING, " | ".join(right)]
+            for layer, text_id, right in corrections_in(dataset.references, dataset.ids)
+        ]
+        columns = ["Text", "Layer", "Original", "Corrected"]
+        return Table("corrections", "Corrected references", columns, rows)
 
 
 def analyse_errors(
