@@ -22,7 +22,7 @@ from aaf_desktop.trees.gold.corrections import original_values
 from aaf_desktop.trees.gold.judgments import Subject
 from aaf_desktop.trees.gold.references import RightValues
 from aaf_desktop.trees.run import Run
-from aaf_desktop.trees.text_ids import TextId, TextKey, text_key
+from aaf_desktop.trees.text_ids import TextId, TextKey, is_generated, text_key
 
 OWN_REFERENCES = "the data set"
 _LONGEST_TAG = 60
@@ -41,6 +41,15 @@ def tag_name(typed: str, annotations: Annotations) -> str:
     return next(
         (known for known in annotations.tagged if known.casefold() == name.casefold()), name
     )
+
+
+def text_name(text: TextId, width: int = 60) -> str:
+    """Its words alone may not tell it from others, as when they are a system's prompt."""
+    if not text.words:
+        return shorten(text.id, width)
+    words = f"“{shorten(text.words, width)}”"
+    has_id = text.id != text.words and not is_generated(text.id, text.words)
+    return f"{shorten(text.id, 40)} {words}" if has_id else words
 
 
 def _place(text: TextId, about: Subject | None) -> str:

@@ -23,11 +23,9 @@ from tests.gui.driving import (
 from tests.toy import toy_run
 
 
-def answer(window, key, text, *, replacing=False):
+def answer(window, key, text):
     press(window, key)
     dialog()
-    if replacing:
-        press(window, "Ctrl+A")
     type_text(text)
     if popup := QApplication.activePopupWidget():
         popup.hide()
@@ -134,7 +132,7 @@ def test_notes_and_tags_on_a_hypothesis_show_and_are_found(tagged, tmp_path):
 
 
 def test_a_corrected_reference_changes_every_figure_and_can_be_restored(tagged, tmp_path):
-    answer(tagged, "E", "call", replacing=True)
+    answer(tagged, "E", "call")
     findings = tagged.workspace.findings.latest
     assert findings.diagnosis.chosen == pytest.approx(3 / 5)
     assert "1 reference was corrected." in findings.conclusion.detail
@@ -166,7 +164,7 @@ def test_a_correction_of_a_files_reference_comes_back_with_that_file(window, tmp
     press(window, "Ctrl+Shift+G")
     choose(tmp_path / "mine.csv")
     settle(window)
-    answer(window, "E", "lamp", replacing=True)
+    answer(window, "E", "lamp")
     for name, figure in (("theirs.csv", 0), ("mine.csv", 1)):
         press(window, "Ctrl+Shift+G")
         choose(tmp_path / name)
@@ -237,7 +235,7 @@ def test_a_selection_is_measured_alone_and_what_is_done_there_stays(tagged):
     assert said.startswith("Of 3 selected texts, greedy gets 1 right, JOINT 0")
     assert "95" not in said and "p =" not in said
     press(tagged, "Ctrl+L", "6")
-    answer(tagged, "E", "call", replacing=True)
+    answer(tagged, "E", "call")
     click(page.back)
     assert listed(tagged) == list(TREES) and current_id(tagged) == "t9"
     assert workspace.annotations.of("t9").tag_names == ["misheard", "odd"]
@@ -329,3 +327,4 @@ def test_the_dialogues_commonest_error_is_sorted_with_two_keys_a_text(window, re
     press(window, *["Down", "5"] * 9)
     assert stored(tmp_path).annotations.tagged == {"cut off": listed(window)[:10]}
     assert rows(tab.tags)[-1] == ["", "Errors without a tag", 573]
+    assert tab.text.body.toPlainText().startswith(f"{current_id(window)} “")

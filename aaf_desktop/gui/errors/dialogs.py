@@ -94,7 +94,7 @@ def _tag_field(workspace: Workspace, text: str = "") -> QLineEdit:
 def _whose(text: TextId, about: Subject | None) -> str:
     if about:
         return f"the hypothesis “{shorten(about.value)}”"
-    return f"the text “{shorten(text.words)}”" if text.words else f"the text {shorten(text.id)}"
+    return f"the text {annotating.text_name(text)}"
 
 
 def ask_tag(parent: QWidget, workspace: Workspace, text: TextId, about: Subject | None) -> None:
@@ -207,6 +207,7 @@ class ReferenceDialog(_Prompt):
 
     def _show_value(self) -> None:
         self.field.put("" if self._is_judged else self.which.currentData() or "")
+        self.field.selectAll()  # so that typing replaces it
 
     @property
     def _origin(self) -> str:

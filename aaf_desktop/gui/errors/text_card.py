@@ -16,6 +16,7 @@ from aaf_desktop.gui.parts.widgets import column, label, row
 from aaf_desktop.gui.study.media_bar import MediaBar
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.measuring.word_errors import AlignedWord
+from aaf_desktop.views.annotating import text_name
 from aaf_desktop.views.text_cells import NOTE_MARK
 from aaf_desktop.views.text_errors import LayerResult, TextErrors, text_errors
 
@@ -65,7 +66,7 @@ class TextCard(QFrame):
         if (text := self._workspace.text) is None:
             return
         annotated, errors = self._workspace.annotations.of(text.id), self._errors
-        lines = [_coloured(shorten(text.words or text.id, 300), "muted")]
+        lines = [_coloured(text_name(text, 300), "muted")]
         if annotated.tags:
             tags = (
                 f"{tag.name} (on “{shorten(tag.about.value, 30)}”)" if tag.about else tag.name
