@@ -100,6 +100,21 @@ def test_the_review_sends_one_to_the_screen_of_an_unread_long_answer(visit, tmp_
     assert done(visitor) == 0 and visitor.page.is_visible("#questions")
 
 
+@DEVICES
+def test_the_review_keeps_the_class_of_a_long_answer_in_view(visit, tmp_path, device):
+    visitor = visit(page_of(tmp_path, [run_offering(LONG_ANSWERS)]), device).sign_up()
+    visitor.press("Control+r")
+    visitor.page.evaluate("""() => {
+        const list = document.getElementById("answers");
+        list.scrollTop += list.querySelector("span").getBoundingClientRect().top + 60
+            - list.getBoundingClientRect().top;
+    }""")
+    top = visitor.page.locator("#answers").bounding_box()["y"]
+    assert visitor.page.locator("#answers span").first.bounding_box()["y"] < top
+    label = visitor.page.locator("#answers em").first
+    assert label.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+
 @pytest.mark.parametrize("second", "w1")
 def test_a_double_press_does_not_reach_the_next_screen(visit, tmp_path, glance, second):
     runs = [run_offering("ab", text) for text in ("one", "two")]
