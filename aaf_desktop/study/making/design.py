@@ -63,7 +63,7 @@ class StudyDesign:
     wording changes.
     """
 
-    title: str = "What do these texts mean?"
+    title: str = "Are these guesses right?"
     contact: str = ""
     consent: str = field(default_factory=partial(default_text, "consent.md"))
     instructions: str = field(default_factory=partial(default_text, "instructions.md"))
