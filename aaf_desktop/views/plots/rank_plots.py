@@ -71,7 +71,8 @@ def _normalised_panels(
     figure: Figure, focus: EvaluationFocus, ratings: Sequence[str], y: str
 ) -> Iterator[tuple[Axes, int, dict[str, Series]]]:
     """Also with each rating's ranks."""
-    for axes, layer in _layer_panels(figure, focus, "Normalised rank of {} (0 is first)", y):
+    x = "Normalised rank of {} (0\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}first)"
+    for axes, layer in _layer_panels(figure, focus, x, y):
         axes.set_xlim(-0.04, 1.02)
         axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
         yield axes, layer, {name: ranks(focus.runs, layer, name) for name in ratings}
