@@ -108,7 +108,7 @@ class TextsTable(RowsView):
         headings = ("100.00", cells.titles[TextColumn.FIGURE])
         widths: dict[int, int] = {
             TextColumn.OUTCOME: metrics.height() + 12,
-            TextColumn.ID: min(widest_id + 20, room * 2 // 5),
+            TextColumn.ID: min(max(widest_id, 3 * character) + 20, room * 2 // 5),
             TextColumn.FIGURE: 22 + max(map(metrics.horizontalAdvance, headings)),
             TextColumn.PATHS: metrics.horizontalAdvance("000,000") + 20,
             TextColumn.TAGS: _TAG_CHARACTERS * character + 20,
