@@ -85,6 +85,7 @@ def test_a_failed_call_is_told_and_alone_made_again(aaf, project):
     ended = aaf(*command(project), "--concurrency", 4, "--json")
     assert ended.code == 2 and "1 call failed" in ended.err and "OSError: down" in ended.err
     assert [len(run.get("failed_calls", ())) for run in json.loads(ended.out)] == [0, 1, *[0] * 6]
+    assert "(The call failed (OSError).)" in aaf("show", project / "runs.aafset", "q1").out
     (project / "fail").unlink()
     assert aaf(*command(project)).code == 0
     assert calls(project)[32:] == ["t1 2"]

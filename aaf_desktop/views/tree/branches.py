@@ -103,7 +103,8 @@ class Offer:
         value, word = spelt(self.hypothesis.value), self.within.word
         rivals = [spelt(o.hypothesis.value) for o in greedy if o.set_number == self.set_number]
         if not value.strip():
-            marked = MarkedText(EMPTY_VALUE)
+            reason = self.aside if self.entry.layer.scale == "sample" else ""
+            marked = MarkedText(f"({reason})" if reason else EMPTY_VALUE)
         elif not rivals or value in rivals:
             marked = MarkedText(label_line(value))
         else:
