@@ -85,7 +85,8 @@ class HelpCard(Card):
         self.chart.show_marks(marks)
         name = metric.heading.removesuffix(", %")
         way = "" if metric.higher_is_better else " Lower is better."
-        intervals = ", with 95 % intervals" if has_intervals else ""
+        are_drawn = has_intervals and any(x.low < x.high for x in diagnosis.estimates.values())
+        intervals = ", with 95 % intervals" if are_drawn else ""
         self._note.setText(f"{name} {in_layer(diagnosis)}{intervals}.{way}")
         self._group_box.setVisible(has_intervals)
 
