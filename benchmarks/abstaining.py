@@ -19,6 +19,7 @@ from aaf_desktop.learning.probability_models import Evidence, fit_model
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.statistics.grouping import assign_folds
 from aaf_desktop.ratings.learned.deciding import FARTHEST, ProbabilityModel
+from aaf_desktop.views.learning_result import LearningResult
 from benchmarks.learned_ratings import DIALOGUE
 from benchmarks.measuring import SHARED
 
@@ -112,19 +113,25 @@ def _print_row(title: str, accuracy: float, diagnosis: Diagnosis) -> None:
     print(f"| {title} | {accuracy} | {figures} |", flush=True)
 
 
+def _print_learnt(title: str, accuracy: float, learnt: LearningResult) -> None:
+    _print_row(title, accuracy, learnt.diagnosis)
+    share, right = learnt.answered_adaptively["adaptive"]
+    print(f"| the same under adaptive | {accuracy} | {share:.1%} | {right:.1%} | – |", flush=True)
+
+
 def print_real_data() -> None:
     print("| Data | Asked for | Answered | Right | Calibration error |")
     dialogue = open_dataset(DIALOGUE[0], references=DIALOGUE[1])
     is_even = np.array([int(text_id[1:4]) % 2 == 0 for text_id in dialogue.ids])
     even, odd = (dialogue.take(np.flatnonzero(x).tolist()) for x in (is_even, ~is_even))
     for accuracy in (0.9, 0.95):
-        _print_row("dialogue", accuracy, learn(dialogue, accuracy=accuracy).diagnosis)
+        _print_learnt("dialogue", accuracy, learn(dialogue, accuracy=accuracy))
         on_others = diagnose(even, rating=learn(odd, accuracy=accuracy))
         _print_row("even calls, learnt on the odd", accuracy, on_others)
     for name, answer, accuracy in (("gpqa", None, 0.8), ("math500", "math", 0.95)):
         references = VOTES / f"{name}.references.csv"
         learnt = learn(VOTES / f"{name}.csv", references, answer=answer, accuracy=accuracy)
-        _print_row(name, accuracy, learnt.diagnosis)
+        _print_learnt(name, accuracy, learnt)
 
 
 def main() -> None:

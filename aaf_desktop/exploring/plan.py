@@ -140,6 +140,8 @@ class Plan:
         rule = {ANSWER_RULE: pipeline.answer.name} if pipeline.answer else {}
         adaptive = self.adaptive(pipeline)
         limited = vars(adaptive) if adaptive else {"budget": self.path_budget(pipeline)}
+        if adaptive and (samples := list(filter(None, self.draws(pipeline)))):
+            limited = {**limited, "samples": samples}
         return {**limited, "mode": self.mode, "layers": layers, **rule}
 
     def draws(self, pipeline: Pipeline) -> list[int | None]:

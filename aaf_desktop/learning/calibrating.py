@@ -11,7 +11,7 @@ from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Flags, Floats, Ints
 from aaf_desktop.learning.probability_models import Evidence, fit_model
 from aaf_desktop.metrics.criterion import Criterion
-from aaf_desktop.ratings.calibration import Calibration, rivals_of
+from aaf_desktop.ratings.calibration import AdaptiveSetting, Calibration, rivals_of, setting_of
 from aaf_desktop.ratings.learned.deciding import Decider
 from aaf_desktop.ratings.learned.scoring import LayerWeights
 from aaf_desktop.ratings.ordering import first_best
@@ -39,7 +39,7 @@ class HeldOutChoices(NamedTuple):
     ratings: Floats
 
 
-class _EvidenceTable:
+class EvidenceTable:
     def __init__(self, texts: int) -> None:
         self._columns: dict[str, Floats] = {}
         self._right, self._has_result = np.zeros((2, texts), bool)
@@ -63,10 +63,10 @@ def _gather_evidence(
     depth: int | None,
     choices: Sequence[HeldOutChoices],
     progress: Progress,
-) -> tuple[_EvidenceTable, list[_EvidenceTable]]:
+) -> tuple[EvidenceTable, list[EvidenceTable]]:
     """Of greedy's results, and of the chosen ones under each of the `choices`."""
     dataset, offsets, text_of_run = texts.dataset, texts.offsets, np.cumsum(texts.usable) - 1
-    of_greedy, *tables = (_EvidenceTable(len(texts.groups)) for _ in range(len(choices) + 1))
+    of_greedy, *tables = (EvidenceTable(len(texts.groups)) for _ in range(len(choices) + 1))
     chosen = [first_best(offsets, own.ratings) for own in choices]
     for start, block in zip(dataset.starts, dataset.blocks, strict=False):
         for run, _, greedy, rivals in rivals_of(layers, block.trees, depth):
@@ -90,6 +90,10 @@ def _needs_answers(dataset: Dataset) -> bool:
     return bool(np.mean([value != answer for value, answer in pairs]) > 0.5)
 
 
+def settings_in(dataset: Dataset) -> set[AdaptiveSetting | None]:
+    return {setting_of(block.provenance) for block in dataset.blocks}
+
+
 def calibrate(
     texts: JudgedTexts,
     layers: Sequence[LayerWeights],
@@ -110,6 +114,7 @@ def calibrate(
         deciders.append(
             Decider(chosen=chosen, greedy=greedy, threshold=threshold, fewest_paths=fewest_paths)
         )
+    settings = settings_in(texts.dataset)
     return Calibration(
         depth=criterion.depth,
         normalise=criterion.normalise,
@@ -117,4 +122,5 @@ def calibrate(
         accuracy=accuracy,
         whole=deciders[0],
         folds=tuple(deciders[1:]),
+        setting=settings.pop() if len(settings) == 1 else None,
     )

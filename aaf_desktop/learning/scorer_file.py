@@ -19,6 +19,7 @@ from aaf_desktop.ratings.calibration import Calibration
 from aaf_desktop.ratings.learned import deciding, scoring
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.learned.node_features import CONFIDENCE, SCORE
+from aaf_desktop.spending.adaptive import LEAD
 
 SCORER_FILE = marked_kind("a scorer", rb'\A"""A rating that AAF Desktop learnt')
 
@@ -29,7 +30,7 @@ _WORDS = ("red", "green", "blue", "round", "square")
 
 _HEAD = '''"""A rating that AAF Desktop learnt. It needs Python 3.9 or later, and nothing else.
 
-    from scorer import choose, decide
+    from scorer import choose, decide, more_samples
 
     path = choose(
         [
@@ -50,8 +51,15 @@ marks a path that was cut off and must not be chosen. Answers are compared as st
 ones, such as 0.5 and 1/2, one spelling.
 
 `decide` takes the same, and also says how probable it is that the result is right, and whether to
-answer. TEST_VECTORS holds made-up inputs, and running this file checks them. ABOUT says what was
-learnt. LAYERS holds the weights, and RULE those of the probability.
+answer. To draw no more samples than a text needs:
+
+    samples = []
+    while count := more_samples(samples):
+        samples += [{"value": draw()} for _ in range(count)]
+    decision = decide(samples, adaptive=True)
+
+TEST_VECTORS holds made-up inputs, and running this file checks them. ABOUT says what was learnt.
+LAYERS holds the weights, and RULE those of the probability.
 """
 
 '''
@@ -69,13 +77,25 @@ def choose(hypotheses, text=""):
     return rated[0][1] if rated else []
 
 
-def decide(hypotheses, text=""):
+def decide(hypotheses, text="", adaptive=False, lead=LEAD):
     """A dict of the best "path", its "result", the "probability" that this is right, and whether
     the text is "answered" at the accuracy that was asked for in learning; if none was, it is.
 
     With far fewer paths than in learning, the probability is None, and nothing can be promised.
+    Say `adaptive=True` if that preset made the tree, or `more_samples` with the same `lead`.
+    Samples beyond those that it asked for are then left out.
     """
-    return RatedHypotheses(LAYERS, RULE, hypotheses, text).decide()
+    if adaptive and RULE["most_samples"]:
+        needed = samples_needed(LAYERS, RULE, hypotheses, lead)
+        if needed > len(hypotheses):
+            raise ValueError("the vote is not settled; draw until more_samples() gives 0")
+        hypotheses = hypotheses[:needed]
+    return RatedHypotheses(LAYERS, RULE, hypotheses, text).decide(lead if adaptive else None)
+
+
+def more_samples(samples, lead=LEAD):
+    """How many more to draw now, as the preset adaptive would. Give them in the order drawn."""
+    return max(samples_needed(LAYERS, RULE, samples, lead) - len(samples), 0)
 
 
 def check():
@@ -109,12 +129,17 @@ def export_scorer(
     except OSError:
         remedy = "Use AAF Desktop as installed with pip."
         raise AafError("this copy of the program cannot export a scorer", remedy=remedy) from None
+    of_adaptive = (calibration, *calibration.replayed) if calibration else ()
+    deciders = {own.setting: own.whole for own in of_adaptive if own.setting}
+    only_draws = len(rating.layers) == 1 and not any(setting.budget for setting in deciders)
     rule = deciding.Rule(
         by_vote=bool(rating.plain),
         depth=calibration.depth if calibration else None,
         needs_answers=bool(calibration and calibration.needs_answers),
         accuracy=calibration.accuracy if calibration else None,
-        decider=calibration.whole if calibration else None,
+        decider=calibration.whole if calibration and not calibration.setting else None,
+        adaptive={setting.lead: decider for setting, decider in deciders.items()},
+        most_samples=next((n for x in deciders for n in x.samples if only_draws), None),
     )
     constants = {
         "ABOUT": [rating.name, rating.description, *rating.summary],
@@ -124,7 +149,7 @@ def export_scorer(
     }
     data = "".join(f"\n{name} = {_literal(value)}\n" for name, value in constants.items())
     head = _HEAD.replace("from scorer", f"from {path.stem}") if path.stem.isidentifier() else _HEAD
-    write_text(path, head + source + _CALLS + data + _END)
+    write_text(path, head + source + f"\n\nLEAD = {LEAD}\n" + _CALLS + data + _END)
 
 
 def _is_simple_vote(rating: LearnedRating, calibration: Calibration | None) -> bool:

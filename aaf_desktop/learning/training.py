@@ -15,7 +15,8 @@ from aaf_desktop.basics.errors import AafError
 from aaf_desktop.basics.progress import Progress
 from aaf_desktop.basics.ragged import Flags, Floats, Ints, count_groups
 from aaf_desktop.basics.words import counted
-from aaf_desktop.learning.calibrating import HeldOutChoices, JudgedTexts, calibrate
+from aaf_desktop.learning.adaptive_calibrating import UnseenRatings, with_adaptive_calibrations
+from aaf_desktop.learning.calibrating import HeldOutChoices, JudgedTexts, calibrate, settings_in
 from aaf_desktop.learning.earlier_layers import cut_to_greedy
 from aaf_desktop.learning.examples import gather_examples, survey_layers
 from aaf_desktop.learning.guide_training import with_guides
@@ -24,6 +25,7 @@ from aaf_desktop.learning.selection import SettingsChooser, selection_sample
 from aaf_desktop.learning.softmax import FitSettings, FittedWeights, Fitter
 from aaf_desktop.learning.weights import weighted_layers
 from aaf_desktop.learning.what_was_learnt import what_was_learnt
+from aaf_desktop.measuring.diagnosis.answering import Answered
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
 from aaf_desktop.measuring.grading import grade_paths
 from aaf_desktop.measuring.measure import measure
@@ -56,6 +58,8 @@ class Training(NamedTuple):
 
     `without_earlier_layers` is the held-out figure had the earlier layers kept only greedy's
     choice. It is there where they have alternatives, and where learning clearly gains.
+
+    `answered_adaptively` has the held-out figures of each replayed calibration, in their order.
     """
 
     rating: HeldOutRating[LearnedRating]
@@ -65,6 +69,7 @@ class Training(NamedTuple):
     fold_settings: Sequence[FitSettings | None]
     folds: Ints
     without_earlier_layers: float | None
+    answered_adaptively: dict[str, Answered]
 
 
 class _JudgedPaths(NamedTuple):
@@ -148,6 +153,7 @@ class _Learner:
         self.folds = _run_folds(grouping, judged.usable, seed)
         self._count = int(self.folds.max()) + 1
         self._layers = survey_layers(dataset)
+        self._unseen: list[tuple[Ints, dict[int, _Fit]]] = []
         groups = grouping.numbers[judged.usable]
         self._examples = gather_examples(dataset, self._layers, judged.usable, groups, progress)
         self._chooser = SettingsChooser(
@@ -216,7 +222,9 @@ class _Learner:
         ratings = judged.plain_ratings[judged.is_example]
         done = 0 if fold is None else fold + 1
         tick = partial(self._progress, "Testing the folds", done, self._count + 1)
-        for inner in np.unique(folds[folds >= 0]).tolist() if settings else ():
+        fits = dict.fromkeys(np.unique(folds[folds >= 0]).tolist(), _Fit(None, None))
+        self._unseen.append((folds, fits))
+        for inner in fits if settings else ():
             assert settings
             seen, tested = (folds >= 0) & (folds != inner), np.flatnonzero(folds == inner)
             if (key := (settings, seen.tobytes())) not in known:
@@ -224,7 +232,25 @@ class _Learner:
                 start = chooser.start_without(settings, inner, reported)
                 known[key] = fitter.fit(settings, tick, start=start)
             ratings[examples.rows_of(tested)[1]] = known[key].rate(examples, tested)
+            fits[inner] = _Fit(settings, known[key])
         return HeldOutChoices(folds, ratings)
+
+    def unseen_ratings(self) -> tuple[Flags, list[UnseenRatings]]:
+        """Which paths are right, and the ratings whose choices `calibration` went by."""
+        judged, unseen = self._judged, []
+        right = np.zeros_like(judged.is_example)
+        right[judged.is_example] = judged.right
+        for of_texts, fits in self._unseen:
+            folds = self.folds.copy()
+            folds[judged.usable] = of_texts
+            ratings = {inner: self._fold_rating("unseen", fit) for inner, fit in fits.items()}
+            unseen.append(UnseenRatings(folds, ratings))
+        return right, unseen
+
+    def _fold_rating(self, name: str, fit: _Fit) -> Rating:
+        if not fit.weights:
+            return self._plain
+        return LearnedRating(name, self._weighted(fit), is_fold=True)
 
     def rating(
         self, name: str, whole: _Fit, calibration: Calibration | None = None
@@ -232,10 +258,7 @@ class _Learner:
         """Without weights or a calibration, nothing was learnt, and nothing needs holding out."""
         if not calibration and not any(fit.weights for fit in (*self.fold_fits, whole)):
             return HeldOutRating(self._whole_rating(name, whole))
-        ratings = (
-            LearnedRating(name, self._weighted(fit), is_fold=True) if fit.weights else self._plain
-            for fit in self.fold_fits
-        )
+        ratings = (self._fold_rating(name, fit) for fit in self.fold_fits)
         folds = map(Fold, marks_by_fold(self._dataset, self.folds), ratings)
         return HeldOutRating(self._whole_rating(name, whole), tuple(folds), calibration=calibration)
 
@@ -295,6 +318,9 @@ def train(
     if accuracy is not None and criterion.metric.rank:
         cause = f"{criterion.metric.title} measures a whole ranking, which is not right or wrong"
         raise AafError(cause, remedy="To promise an accuracy, give --metric accuracy.")
+    if accuracy is not None and len(settings_in(dataset)) > 1:
+        cause = "these runs were explored with different settings, and a promise holds for one"
+        raise AafError(cause, remedy="Learn on the runs of one setting, at best on full ones.")
     plain = with_criterion(default_rating(dataset.typical_block), criterion)
     grouping = find_grouping(dataset, group)
     learner = _Learner(dataset, criterion, plain, grouping, seed, progress)
@@ -303,6 +329,7 @@ def train(
     calibration = None if criterion.metric.rank else learner.calibration(whole, accuracy)
     rating = learner.rating(name, whole, calibration)
     held_out = learner.diagnosis(rating)
+    unseen = learner.unseen_ratings() if accuracy is not None else None
     without_earlier_layers = None
     gains = whole.weights and held_out.gain.is_gain(criterion.metric)
     if gains and (cut := cut_to_greedy(dataset, criterion.depth_in(dataset))):
@@ -311,12 +338,18 @@ def train(
             learner = _Learner(cut, criterion, plain, grouping, seed, progress)
             folds_alone = learner.rating(name, _Fit(None, None))
             without_earlier_layers = learner.diagnosis(folds_alone).chosen
+    rating = with_guides(rating, held_out, folds, [*fold_settings, whole.settings], progress)
+    answered: dict[str, Answered] = {}
+    if unseen:
+        with threadpool_limits(1, user_api="blas"):
+            rating, answered = with_adaptive_calibrations(rating, held_out, *unseen, progress)
     return Training(
-        rating=with_guides(rating, held_out, folds, [*fold_settings, whole.settings], progress),
+        rating=rating,
         held_out=held_out,
         plain=plain.name,
         settings=whole.settings,
         fold_settings=fold_settings,
         folds=folds,
         without_earlier_layers=without_earlier_layers,
+        answered_adaptively=answered,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,32 @@ from aaf_desktop.ratings.learned.node_features import nodes_of
 from aaf_desktop.ratings.learned.scoring import LayerWeights
 from aaf_desktop.ratings.ordering import chosen_paths
 from aaf_desktop.trees.nodes import Trees
+from aaf_desktop.trees.run import Provenance
+
+
+@dataclass(frozen=True)
+class AdaptiveSetting:
+    """All that decides where `adaptive` stops. `samples` has the most for each sampled layer.
+
+    `steered_by` names the rating that ordered the calls, unless that is the calibrated one.
+    """
+
+    lead: int
+    budget: int | None = None
+    samples: tuple[int, ...] = ()
+    steered_by: str = ""
+
+
+def setting_of(made: Provenance, own_specs: Sequence[object] = ()) -> AdaptiveSetting | None:
+    """None unless `adaptive` made the run. `own_specs` name the calibrated rating."""
+    if not made.is_narrow:
+        return None
+    if "+" in (made.strategy or ""):  # explored on by hand, which nothing can repeat
+        return AdaptiveSetting(lead=0)
+    lead, budget, samples = map(made.parameters.get, ("lead", "budget", "samples"))
+    is_own = samples or made.rating in own_specs  # samples stop by their vote under any rating
+    steered_by = "" if is_own else json.dumps(made.rating, sort_keys=True)
+    return AdaptiveSetting(lead or 0, budget, tuple(samples or ()), steered_by)
 
 
 @dataclass(frozen=True)
@@ -25,6 +52,9 @@ class Calibration:
     `whole` decides on new texts, and each of the `folds` on the texts that it did not see. Their
     thresholds guarantee the `accuracy`, if one was asked for. It `needs_answers` if these were
     extracted from longer values.
+
+    It holds for the trees of one `setting` of `adaptive`, or with None for those of other
+    strategies. Further settings were `replayed` on the same texts.
     """
 
     depth: int | None
@@ -33,6 +63,8 @@ class Calibration:
     accuracy: float | None
     whole: Decider
     folds: tuple[Decider, ...]
+    setting: AdaptiveSetting | None = None
+    replayed: tuple[Calibration, ...] = ()
 
     def __post_init__(self) -> None:
         deciders = self.whole, *self.folds
@@ -44,13 +76,15 @@ class Calibration:
         shares = self.accuracy, *(own["threshold"] for own in deciders)
         if not all(0 <= (share or 0) <= 1 for share in shares) or (self.depth or 0) < 0:
             raise AafError("the calibration has an accuracy, threshold or depth out of range")
+        if any(len(own.folds) != len(self.folds) or not own.setting for own in self.replayed):
+            raise AafError("a replayed calibration needs a setting, and the same folds")
 
 
 class Decisions(NamedTuple):
     """For each run, the probability that the `chosen` result is right, and that `greedy`'s is.
 
-    Both are 0 without a result, and NaN for a tree unlike those learnt from: far narrower, or
-    without a named score that counts.
+    Both are 0 without a result, and NaN for a tree unlike those learnt from: far narrower, made by
+    another setting, or without a named score that counts.
     """
 
     chosen: Floats

@@ -21,7 +21,6 @@ from aaf_desktop.ratings.step_ratings import Joint
 from aaf_desktop.spending.branches import Branches, Growth, Stage
 from aaf_desktop.spending.guiding import guided_calls
 from aaf_desktop.trees.dataset import Dataset
-from aaf_desktop.trees.run import Provenance
 
 ADAPTIVE = "adaptive"
 LEAD = 4
@@ -64,13 +63,7 @@ def stop_for(rating: Rating, stages: Sequence[Stage]) -> Stop:
 
 def is_adaptive(dataset: Dataset) -> bool:
     """Whether `adaptive` made the trees, which then hold only what it needed."""
-    return any(is_narrow(block.provenance) for block in dataset.blocks)
-
-
-def is_narrow(made: Provenance) -> bool:
-    """A run that was explored on names each of its presets."""
-    presets = (made.strategy or "").split("+")
-    return ADAPTIVE in presets and "full" not in presets
+    return any(block.provenance.is_narrow for block in dataset.blocks)
 
 
 def no_bound_notice(texts: int, of: int) -> str:

@@ -81,6 +81,12 @@ class Provenance:
     questions: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def is_narrow(self) -> bool:
+        """Whether `adaptive` made it. A run that was explored on names each of its presets."""
+        presets = (self.strategy or "").split("+")
+        return "adaptive" in presets and "full" not in presets
+
 
 @dataclass(frozen=True, eq=False)
 class Run:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from aaf_desktop.basics.result_table import Cell, Table
 from aaf_desktop.basics.words import counted
 from aaf_desktop.learning.guarantee import CONFIDENCE, fewest_groups
-from aaf_desktop.measuring.diagnosis.answering import PERCENTS, Answering
+from aaf_desktop.measuring.diagnosis.answering import PERCENTS, Answered, Answering
 from aaf_desktop.measuring.diagnosis.figures import Diagnosis
+from aaf_desktop.ratings.calibration import Calibration
+from aaf_desktop.ratings.decisions import calibration_for
 
 ANSWERING_TITLE = "When should it rather not answer?"
 GREEDY_BY_CONFIDENCE = "Greedy, by its own confidence"
@@ -31,6 +33,11 @@ def answering_sentences(diagnosis: Diagnosis, *, is_learning: bool = False) -> I
         return
     calibration, answered = answering.calibration, answering.answered
     threshold, accuracy = calibration.whole["threshold"], calibration.accuracy
+    if not answering.has_probabilities and not calibration_for(
+        diagnosis.chosen_rating, diagnosis.dataset.typical_block
+    ):
+        yield _other_setting_sentence(calibration)
+        return
     if accuracy is None or answered is None:
         if answering.has_probabilities:
             yield tree_sentence(answering)
@@ -55,8 +62,42 @@ def answering_sentences(diagnosis: Diagnosis, *, is_learning: bool = False) -> I
     if answering.unknown:
         yield (
             f"It gives no probability for {counted(answering.unknown, 'text')} with far fewer "
-            "paths than it learnt from, other layers, or a score missing."
+            "paths than it learnt from, another setting, other layers, or a score missing."
         )
+
+
+def adaptive_table(
+    calibration: Calibration | None, answered: Mapping[str, Answered]
+) -> list[Table]:
+    """One, or none if learning replayed nothing."""
+    if not (calibration and answered):
+        return []
+    rows: list[list[Cell]] = []
+    for own, (name, (share, right)) in zip(calibration.replayed, answered.items(), strict=True):
+        threshold = own.whole["threshold"]
+        promise = "no promise" if threshold is None else f"{threshold:g}"
+        rows.append([name, promise, 100 * share, 100 * right if share else None])
+    columns = ["Setting", "Threshold", "Answered, %", "Right, %"]
+    note = "Replayed, and held out."
+    promising = (own for own in calibration.replayed if own.whole["threshold"] is not None)
+    if any(fold["threshold"] is None for own in promising for fold in own.folds):
+        note += " Some folds allowed no promise, which lowers the share."
+    return [Table("adaptive", "What does it answer under adaptive?", columns, rows, note, digits=1)]
+
+
+def _other_setting_sentence(calibration: Calibration) -> str:
+    settings = [own.setting for own in calibration.replayed if own.setting]
+    if calibration.setting:
+        remedy = "Explore as in the runs that it learnt from, or learn on full runs."
+    elif not settings:
+        remedy = "For adaptive, learn with an accuracy, on full runs."
+    elif settings[0].samples:
+        samples = " × ".join(map(str, settings[0].samples))
+        leads = ", ".join(str(setting.lead) for setting in settings)
+        remedy = f"It knows adaptive with {samples} samples, no budget, and the leads {leads}."
+    else:
+        remedy = "It knows adaptive where this rating steers it, without a budget."
+    return f"The rating has no probability for the setting of these runs. {remedy}"
 
 
 def tree_sentence(answering: Answering) -> str:

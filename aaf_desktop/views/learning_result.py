@@ -20,7 +20,12 @@ from aaf_desktop.ratings.held_out import HeldOutRating
 from aaf_desktop.ratings.learned.learned_rating import LearnedRating
 from aaf_desktop.ratings.saved_ratings import save_rating
 from aaf_desktop.stores.runs.run_files import PathLike
-from aaf_desktop.views.abstaining import answering_data, answering_sentences, answering_table
+from aaf_desktop.views.abstaining import (
+    adaptive_table,
+    answering_data,
+    answering_sentences,
+    answering_table,
+)
 from aaf_desktop.views.conclusion import (
     Conclusion,
     best_reachable_sentence,
@@ -48,6 +53,7 @@ class LearningResult:
         diagnosis: With each text's held-out choice as its chosen path.
         answered: The `share` of texts that are answered, and the `accuracy` on them. None unless an
             accuracy was asked for.
+        answered_adaptively: The same for each setting of `adaptive` that was replayed, by its name.
         threshold: The probability from which on a text is answered, or None.
 
     >>> learnt = aaf.learn(data, name="mine")
@@ -98,6 +104,10 @@ class LearningResult:
     def answered(self) -> Answered | None:
         """The held-out share answered and its accuracy; None unless an accuracy was asked for."""
         return self.diagnosis.answered
+
+    @property
+    def answered_adaptively(self) -> dict[str, Answered]:
+        return self._training.answered_adaptively
 
     @property
     def threshold(self) -> float | None:
@@ -213,7 +223,8 @@ class LearningResult:
 
     @property
     def tables(self) -> list[Table]:
-        return [self.table, *answering_table(self.diagnosis)]
+        replayed = adaptive_table(self.rating.calibration, self.answered_adaptively)
+        return [self.table, *answering_table(self.diagnosis), *replayed]
 
     def save(self, path: PathLike | None = None) -> Path:
         """Write the rating's file, and return its path.
@@ -251,6 +262,9 @@ class LearningResult:
             and {"measures": settings.penalty, "words": settings.word_penalty},
             "features_by_fold": list(map(feature_kinds, self._training.fold_settings)),
             **answering_data(diagnosis),
+            "answered_adaptively": {
+                name: x._asdict() for name, x in self.answered_adaptively.items()
+            },
             "conclusion": f"{self.headline} {self.detail}",
             "summary": list(self.summary),
         }

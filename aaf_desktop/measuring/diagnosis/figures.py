@@ -28,7 +28,7 @@ from aaf_desktop.measuring.statistics.comparison import (
 from aaf_desktop.measuring.statistics.grouping import Grouping, assign_folds
 from aaf_desktop.measuring.text_columns import annotation_columns, texts_by_value
 from aaf_desktop.metrics.criterion import Criterion
-from aaf_desktop.ratings.decisions import calibration_of, decision_columns
+from aaf_desktop.ratings.decisions import calibration_for, calibration_of, decision_columns
 from aaf_desktop.ratings.held_out import held_out_title
 from aaf_desktop.ratings.rating import Rating
 from aaf_desktop.trees.dataset import Dataset, Selection
@@ -378,7 +378,8 @@ class Diagnosis:
         calibration, decisions = calibration_of(self.chosen_rating), self.outcomes.decisions
         if not (calibration and decisions and self.has_figures):
             return None
-        return Answering(calibration, decisions, self.outcomes, self.counted)
+        of_setting = calibration_for(self.chosen_rating, self.dataset.typical_block)
+        return Answering(of_setting or calibration, decisions, self.outcomes, self.counted)
 
     @property
     def answered(self) -> Answered | None:

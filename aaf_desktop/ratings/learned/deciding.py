@@ -6,6 +6,7 @@ Like `scoring`, this file is part of the exported scorer, and needs only the sta
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
@@ -13,6 +14,8 @@ from aaf_desktop.ratings.learned.scoring import LayerWeights, ScoredNode, read_h
 
 LEAST_SHARE = 0.01  # added to both sides of the odds, so that a unanimous vote has finite ones
 FARTHEST = 4.0  # spreads; evidence beyond says no more
+
+_NO_ANSWERS = "each hypothesis needs its 'answer', with equal ones spelt alike"
 
 
 class EvidenceTerm(TypedDict):
@@ -169,13 +172,48 @@ def is_answered(decider: Decider, probability: float) -> bool:
 
 
 class Rule(TypedDict):
-    """How the exported scorer goes by its layers' weights, or else `by_vote`, and decides."""
+    """How the exported scorer goes by its layers' weights, or else `by_vote`, and decides.
+
+    The deciders for the trees of `adaptive` are kept by its lead. If it only draws samples, these
+    are at `most_samples`.
+    """
 
     by_vote: bool
     depth: int | None
     needs_answers: bool
     accuracy: float | None
     decider: Decider | None
+    adaptive: dict[int, Decider]
+    most_samples: int | None
+
+
+def adaptive_decider(rule: Rule, lead: int) -> Decider:
+    if lead not in rule["adaptive"]:
+        known = f"; the leads are {sorted(rule['adaptive'])}" if rule["adaptive"] else ""
+        remedy = known or "; learn with an accuracy, on full trees"
+        raise ValueError(f"nothing was learnt for adaptive with a lead of {lead}{remedy}")
+    return rule["adaptive"][lead]
+
+
+def samples_needed(
+    layers: Sequence[LayerWeights], rule: Rule, samples: Sequence[Mapping[str, Any]], lead: int
+) -> int:
+    """How many `adaptive` draws, as far as these tell: until one answer is ahead by the `lead`,
+    or cannot be caught up."""
+    adaptive_decider(rule, lead)
+    if (most := rule["most_samples"]) is None:
+        raise ValueError("only a rating of one layer of samples can tell how many to draw")
+    if rule["needs_answers"] and samples and not any("answer" in own for own in samples):
+        raise ValueError(_NO_ANSWERS)
+    features, drawn = read_hypotheses(layers, samples, "")[0], 0
+    while drawn <= len(samples):
+        answers = (features.nodes[end].value for end in features.ends if end < drawn)
+        first, second, *_ = [*sorted(Counter(filter(None, answers)).values(), reverse=True), 0, 0]
+        margin, left = first - second, most - drawn
+        if (wanted := min(lead - margin, (left - margin) // 2 + 1, left)) <= 0:
+            break
+        drawn += wanted
+    return drawn
 
 
 class RatedHypotheses:
@@ -197,14 +235,18 @@ class RatedHypotheses:
             votes = (0.0 if x is None else rivals.votes[x] / total for x in rivals.results)
             self.ratings = [round(vote, 12) for vote in votes]
 
-    def decide(self) -> dict[str, Any]:
-        rule, decider = self._rule, self._rule["decider"]
+    def decide(self, lead: int | None = None) -> dict[str, Any]:
+        """With a `lead`, the tree is one that `adaptive` made."""
+        rule = self._rule
+        decider = rule["decider"] if lead is None else adaptive_decider(rule, lead)
+        if decider is None and rule["adaptive"]:
+            raise ValueError("this rating was learnt on adaptive's trees; give adaptive=True")
         if decider is None:
             raise ValueError("this rating was learnt for whole rankings, and has no probability")
         if not self.paths:
             return {"path": [], "result": None, "probability": 0.0, "answered": False}
         if rule["needs_answers"] and not any("answer" in path[-1] for path in self.paths):
-            raise ValueError("each hypothesis needs its 'answer', with equal ones spelt alike")
+            raise ValueError(_NO_ANSWERS)
         chosen = self.ratings.index(max(self.ratings))
         evidence = self._rivals.evidence(self.ratings, chosen)
         for name in decider["chosen"]["terms"].keys() - evidence.keys():
