@@ -159,7 +159,7 @@ def hear(text):
 
 @aaf.agent(scale="probability")
 def understand(hear):
-    random = Random(hear)
+    random = Random(hear.value)
     sure = random.choice([0.55, 0.99, 0.99])
     first, second = "78" if random.random() < sure else "87"
     return [aaf.Hypothesis(first, sure), aaf.Hypothesis(second, 1 - sure)]
