@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -41,6 +42,17 @@ DropMissingFlag = Annotated[
 
 def _pipeline_option(metavar: str, text: str) -> object:
     return Option(metavar=metavar, help=text, rich_help_panel=_PIPELINE)
+
+
+@contextmanager
+def _saying_how_to_resume(output: Path | None, *, fresh: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if output:
+            again = "repeat the command without --fresh" if fresh else "repeat the command"
+            say(f"Cancelled. Any finished runs are in {output}; {again} to go on.")
+        raise
 
 
 def _work_option(metavar: str, text: str, least: int | None = None) -> object:
@@ -151,7 +163,11 @@ def explore(
     rated = RatedSource(choice, find_rating(rating)) if rating else choice
     kept_in = False if no_cache else cache
     calls = CallSettings(concurrency, kept_in, retries, max_calls, max_tokens, fresh)
-    with progress_bar() as progress, redirect_stdout(sys.stderr):  # agents may print
+    with (
+        _saying_how_to_resume(output if texts_file else None, fresh=fresh),
+        progress_bar() as progress,
+        redirect_stdout(sys.stderr),  # agents may print
+    ):
         outcomes = explore_batch(
             texts,
             rated,
@@ -176,6 +192,9 @@ def explore(
         print_tables(outcome.table for outcome in finished)
     if kept := sum(outcome.kept for outcome in finished):
         say(f"Kept {counted(kept, 'run')} made before with the same settings; --fresh redoes them.")
+    if tokens := sum(outcome.tokens for outcome in finished):
+        made = counted(sum(outcome.calls for outcome in finished), "call")
+        say(f"This took {made} and {counted(tokens, 'token')}, with those that were cached.")
     if output and finished:
         say(f"Saved in {finished[0].path if len(texts) == 1 else output}")
     if undone := shortfall(outcomes):

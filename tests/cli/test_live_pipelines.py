@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import patch
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,16 @@ def test_a_kill_repeats_only_the_calls_that_were_under_way(aaf, project, stop):
     (project / "hang").unlink()
     assert aaf(*command(project), "--concurrency", 4).code == 0
     assert (len(set(calls(project))), len(calls(project))) == (32, 36)
+
+
+def test_a_cancelled_batch_says_how_to_go_on(aaf, project):
+    with patch("aaf_desktop.exploring.batches.batch.explore_batch", side_effect=KeyboardInterrupt):
+        ended = aaf(*command(project))
+    assert ended.code == 130 and "repeat the command to go on" in ended.err
+
+
+def test_a_batch_says_what_it_took(aaf, project):
+    assert "This took 32 calls and 320 tokens" in aaf(*command(project)).err
 
 
 def test_a_program_can_be_sampled_and_repeated(aaf, project):

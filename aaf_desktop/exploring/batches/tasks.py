@@ -112,7 +112,7 @@ _loading = threading.RLock()
 class FinishedText:
     """A text's run. `kept` says that it was there already, from an earlier batch.
 
-    `failures` are the calls that cost it a branch.
+    `failures` are the calls that cost it a branch. `calls` and `tokens` count cached ones too.
     """
 
     text: Text
@@ -125,6 +125,8 @@ class FinishedText:
     failures: Sequence[AafError] = ()
     run: Run | None = None
     has_no_bound: bool = False
+    calls: int = 0
+    tokens: int = 0
 
     def data(self) -> dict[str, Any]:
         failed = {"failed_calls": list(map(str, self.failures))} if self.failures else {}
@@ -275,4 +277,5 @@ def summary(
         list(paths_best_first(run, rating, order.top)),
         paths_table(run, rating, order.top),
     )
-    return FinishedText(text, path, run.path_count, best, table, gold)
+    calls, tokens = (int(run.provenance.timing.get(name, 0)) for name in ("calls", "tokens"))
+    return FinishedText(text, path, run.path_count, best, table, gold, calls=calls, tokens=tokens)
