@@ -45,6 +45,7 @@ class Commands:
         self.banner = NoticeBanner()
         self._lab: Any = None
         self._batches_running = 0
+        self._last_batch: BatchRequest | None = None
 
     def open(self) -> None:
         dialogs.choose_files(self.window, "Open", self.open_paths)
@@ -134,11 +135,15 @@ class Commands:
             raise AafError("this edition has no agents", remedy="Install AAF Desktop with pip.")
         from aaf_desktop.gui.explore.explore_dialog import ExploreDialog
 
-        ExploreDialog(self.window, self.workspace.jobs, self._run_batch, texts).open()
+        dialog = ExploreDialog(self.window, self.workspace.jobs, self._run_batch, texts)
+        if self._last_batch:
+            dialog.go_on_from(self._last_batch)
+        dialog.open()
 
     def _run_batch(self, request: BatchRequest) -> None:
         from aaf_desktop.gui.explore.running_batch import RunningBatch
 
+        self._last_batch = request
         batch = RunningBatch(self.workspace, request)
         if request.file:
             self._settings.keep_record(_BATCH, request)

@@ -17,6 +17,7 @@ _TICK_MILLISECONDS = 150
 _NOTICEABLE_SECONDS = 0.3  # a job that ends sooner never flickers into view
 _JOBS_SHOWN = 2
 _STEPS_SHOWN = 8
+_LONGEST_MESSAGE = 90  # a batch's calls, tokens and time left fit
 
 
 class JobWatch(QObject):
@@ -69,7 +70,7 @@ class JobRow(QWidget):
     def refresh(self) -> None:
         message = "Cancelling" if self._job.cancelled else self._job.state[0]
         _show_progress(self._bar, self._job)
-        self._message.setText(shorten(message or self._job.title, 44))
+        self._message.setText(shorten(message or self._job.title, _LONGEST_MESSAGE))
         self.setToolTip(tooltip(f"{self._job.title}\n{message}"))
 
 

@@ -87,8 +87,14 @@ def stored_form(rating: Rating) -> Any:
     if not isinstance(rating, HeldOutRating):
         return rating.spec() if isinstance(rating, LearnedRating) else rating_spec(rating)
     folds = [{"texts": x.texts, "rating": x.rating and stored_form(x.rating)} for x in rating.folds]
-    calibration = {"calibration": asdict(rating.calibration)} if rating.calibration else {}
-    return stored_form(rating.whole) | {"folds": folds} | calibration
+    stored = stored_form(rating.whole) | {"folds": folds}
+    if rating.calibration:
+        stored["calibration"] = asdict(rating.calibration, dict_factory=_without_unused)
+    return stored
+
+
+def _without_unused(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in pairs if value or key not in ("setting", "replayed")}
 
 
 @dataclass(frozen=True)

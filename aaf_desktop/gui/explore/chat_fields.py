@@ -73,6 +73,17 @@ class ChatFields(QObject):
     def is_filled_in(self) -> bool:
         return bool(self.address.text() and self.model.text())
 
+    def fill_in(self, step: SingleStep) -> None:
+        settings = step.settings
+        self.address.setText(settings.address or "")
+        self.model.setText(settings.model)
+        self.key_variable.setText(settings.key_variable or "")
+        self.prompt.setPlainText(settings.prompt)
+        self.samples.setValue(settings.samples or 1)
+        self.max_tokens.setValue(settings.max_tokens)
+        self.temperature.setValue(settings.temperature or 0)
+        self.answer.setCurrentIndex(max(self.answer.findText(step.answer or ""), 0))
+
     def endpoint(self) -> Endpoint:
         if not self.address.text().strip():
             raise AafError("give the server's address")

@@ -107,6 +107,22 @@ class ExploreDialog(Form):
         self.text.setFocus()
         self._pipeline_changed()
 
+    def go_on_from(self, last: BatchRequest) -> None:
+        """Cached replies serve only the very same step, which nobody should have to type twice."""
+        if last.chat:
+            self.chat.fill_in(last.chat)
+            self.pipeline.setCurrentText(_CHAT)
+        elif last.pipeline.endswith((".yaml", ".yml")):
+            self.own_file.set_path(last.pipeline)
+            self.pipeline.setCurrentText(_OWN_FILE)
+        else:
+            return
+        self.file.set_path(self.file.path() or last.file)
+        self.cached.setChecked(last.is_cached)
+        self.concurrency.setValue(last.concurrency)
+        self.max_calls.setValue(last.max_calls or 0)
+        self.max_tokens.setValue(last.max_tokens or 0)
+
     def _text_form(self) -> QFormLayout:
         self.text = QLineEdit()
         self.text.setAccessibleName("Text")

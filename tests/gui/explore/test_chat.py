@@ -1,5 +1,9 @@
 """A chat step in the Explore dialog, against a stand-in."""
 
+import time
+
+from PySide6.QtWidgets import QLabel
+
 from aaf_desktop import explore, load_pipeline
 from tests.chat_server import example_at, refusal
 from tests.gui.driving import (
@@ -118,3 +122,40 @@ def test_the_step_is_saved_as_a_pipeline_file(window, chat_server, tmp_path):
     assert explore("yes", load_pipeline(tmp_path / "mine.yaml")).path_count == 5
     assert chat_server.chats[0].prompt == 'Say: "yes"\n# now'
     assert chat_server.chats[0].body["temperature"] == 0
+
+
+def test_the_dialog_reopens_with_the_last_step_so_adaptive_pays_for_nothing_twice(
+    window, chat_server, tmp_path
+):
+    (tmp_path / "texts.txt").write_text("one\ntwo")
+    form = chat_dialog(window, chat_server, tmp_path / "texts.txt")
+    form.chat.prompt.setPlainText("Say {text}")
+    form.chat.samples.setValue(6)
+    form.chat.answer.setCurrentText("last-number")
+    form.max_calls.setValue(50)
+    forecast_of(form)
+    step = form.chat.step()
+    click(form.go)
+    settle(window)
+
+    window.commands.explore()
+    form = dialog()
+    assert (form.chat.step(), form.max_calls.value()) == (step, 50)
+    form.preset.box.setCurrentText("adaptive")
+    forecast_of(form)
+    click(form.go)
+    settle(window)
+    assert window.workspace.run.provenance.strategy == "adaptive"
+    assert len(chat_server.chats) == 12
+
+
+def test_the_status_bar_shows_all_of_a_batchs_progress(window):
+    message = "Exploring: 14 of 20 texts done, 123 calls, 6,391 tokens, about 2 min left"
+
+    def endless(progress):
+        while True:
+            progress(message)
+            time.sleep(0.01)
+
+    window.jobs.start("Exploring", endless)
+    wait_until(lambda: message in [x.text() for x in window.statusBar().findChildren(QLabel)])
