@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from aaf_desktop.ratings.learned.scoring import LayerWeights
 from aaf_desktop.ratings.ordering import first_best
 from aaf_desktop.trees.dataset import Dataset
 
-_NARROWER = 2  # a tree with less than half the paths of the narrowest one is of another kind
+# A tree is of another kind below such a share of the narrowest one's paths. Lists differ in length
+# by themselves. Fewer samples are another setting, but a call or two may fail.
+_LEAST_OF_LISTS, _LEAST_OF_SAMPLES = 0.5, 0.9
 
 
 class JudgedTexts(NamedTuple):
@@ -104,7 +107,9 @@ def calibrate(
 ) -> Calibration:
     """`choices` has those for the whole rating, and then those for each fold."""
     of_greedy, tables = _gather_evidence(texts, layers, criterion.depth, choices, progress)
-    fewest_paths = -(-int(np.diff(texts.offsets).min()) // _NARROWER)
+    is_sampled = all(layer["scale"] == "sample" for layer in layers)
+    least = _LEAST_OF_SAMPLES if is_sampled else _LEAST_OF_LISTS
+    fewest_paths = math.ceil(int(np.diff(texts.offsets).min()) * least)
     deciders: list[Decider] = []
     for own, table in zip(choices, tables, strict=True):
         # Where the rating itself answers nothing, its folds must not show a share.

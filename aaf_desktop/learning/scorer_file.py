@@ -25,7 +25,7 @@ SCORER_FILE = marked_kind("a scorer", rb'\A"""A rating that AAF Desktop learnt')
 
 _VECTORS = 3
 _BRANCHING = (3, 2)  # of a test vector's first layers; below, it does not branch
-_WIDEST = 20
+_WIDEST = 40
 _WORDS = ("red", "green", "blue", "round", "square")
 
 _HEAD = '''"""A rating that AAF Desktop learnt. It needs Python 3.9 or later, and nothing else.
@@ -81,7 +81,7 @@ def decide(hypotheses, text="", adaptive=False, lead=LEAD):
     """A dict of the best "path", its "result", the "probability" that this is right, and whether
     the text is "answered" at the accuracy that was asked for in learning; if none was, it is.
 
-    With far fewer paths than in learning, the probability is None, and nothing can be promised.
+    With too few paths beside those in learning, the probability is None, and nothing can be promised.
     Say `adaptive=True` if that preset made the tree, or `more_samples` with the same `lead`.
     Samples beyond those that it asked for are then left out.
     """

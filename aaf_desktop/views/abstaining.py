@@ -61,8 +61,8 @@ def answering_sentences(diagnosis: Diagnosis, *, is_learning: bool = False) -> I
             )
     if answering.unknown:
         yield (
-            f"It gives no probability for {counted(answering.unknown, 'text')} with far fewer "
-            "paths than it learnt from, another setting, other layers, or a score missing."
+            f"It gives no probability for {counted(answering.unknown, 'text')} with too few "
+            "paths, another setting, other layers, or a score missing."
         )
 
 

@@ -5,8 +5,8 @@ import signal
 import subprocess
 import sys
 import time
-from unittest.mock import patch
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 

@@ -110,6 +110,14 @@ def test_nothing_is_promised_for_another_setting(learnt, plan, samples):
     assert "It knows adaptive with 12 samples" in str(diagnosis)
 
 
+def test_nothing_is_promised_for_fewer_samples(scorer):
+    decisions = [scorer["decide"]([{"value": "7"}] * count) for count in (8, 11)]
+    assert [(x["probability"] is None, x["answered"]) for x in decisions] == [
+        (True, False),
+        (False, True),
+    ]
+
+
 def test_without_an_accuracy_nothing_is_replayed_and_adaptive_has_no_probability(full, narrow):
     learnt = learnt_on(full, accuracy=None)
     assert learnt.rating.calibration.replayed == ()
