@@ -34,6 +34,8 @@ class ChatFields(QObject):
         self.prompt.setAccessibleName("Prompt")
         policy = self.prompt.sizePolicy()
         policy.setVerticalStretch(1)
+        policy.setVerticalPolicy(policy.Policy.Ignored)  # it gives way before the form scrolls
+        self.prompt.setMinimumHeight(4 * self.prompt.fontMetrics().height())
         self.prompt.setSizePolicy(policy)
         self.samples = number_box("Samples", 5, 1, 10_000)
         self.temperature = QDoubleSpinBox(

@@ -143,6 +143,7 @@ def test_the_dialog_reopens_with_the_last_step_so_adaptive_pays_for_nothing_twic
     assert (form.chat.step(), form.max_calls.value()) == (step, 50)
     form.preset.box.setCurrentText("adaptive")
     forecast_of(form)
+    assert form.tabs.currentWidget().verticalScrollBar().maximum() == 0
     click(form.go)
     settle(window)
     assert window.workspace.run.provenance.strategy == "adaptive"
