@@ -97,7 +97,10 @@ def test_a_failed_call_is_told_and_alone_made_again(aaf, project):
 def test_a_kill_repeats_only_the_calls_that_were_under_way(aaf, project, stop):
     (project / "hang").touch()
     words = [sys.executable, "-m", "aaf_desktop", *command(project), "--concurrency", 4]
-    with subprocess.Popen(list(map(str, words)), stderr=subprocess.DEVNULL) as process:
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored in background jobs
+    process = subprocess.Popen(list(map(str, words)), stderr=subprocess.DEVNULL)
+    signal.signal(signal.SIGINT, before)
+    with process:
         deadline = time.monotonic() + 120
         while sum(x >= "t3" for x in calls(project)) < 4 and time.monotonic() < deadline:
             time.sleep(0.05)
