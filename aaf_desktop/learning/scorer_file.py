@@ -81,7 +81,7 @@ def decide(hypotheses, text="", adaptive=False, lead=LEAD):
     """A dict of the best "path", its "result", the "probability" that this is right, and whether
     the text is "answered" at the accuracy that was asked for in learning; if none was, it is.
 
-    With too few paths beside those in learning, the probability is None, and nothing can be promised.
+    With too few paths, the probability is None, and nothing can be promised.
     Say `adaptive=True` if that preset made the tree, or `more_samples` with the same `lead`.
     Samples beyond those that it asked for are then left out.
     """
