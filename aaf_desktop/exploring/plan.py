@@ -24,7 +24,7 @@ PRESETS = {
         "The most promising call next, until more cannot change the choice or is unlikely to. "
         f"Where nothing tells that, it stops after {BUDGET} calls."
     ),
-    "none": "Only each layer's best guess: the baseline.",
+    "none": "Only each layer's best guess: greedy.",
     "top-x": "The best of every set, then the second best of every set, and so on.",
     "random": "A random fifth of all combinations, and at most 250.",
     "full": "Every combination. It grows fast with the length of the text.",

@@ -56,7 +56,7 @@ WRITERS = [
 ]
 """A command, and a file that it writes."""
 
-ONLY_PRINT = {"info", "rate", "compare", "score", "ranks", "study agreement", "lab triples"}
+ONLY_PRINT = {"info", "show", "rate", "compare", "score", "ranks", "study agreement", "lab triples"}
 ONLY_ADD = {"add-score"}  # to the data set that it is given
 
 

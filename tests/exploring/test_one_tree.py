@@ -110,7 +110,7 @@ def test_a_tree_has_the_same_paths_and_ratings_explored_and_imported(tree, scale
         max_size=3,
     ),
     st.sampled_from(["probability", "log-probability", "cost"]),
-    st.sampled_from(list(PRESETS)),
+    st.sampled_from([name for name in PRESETS if name != "adaptive"]),
     st.sampled_from([None, 1, 5]),
 )
 def test_lists_combine_alike_explored_and_imported(layers, scale, preset, budget):

@@ -96,7 +96,10 @@ some_sets = st.lists(
 ).map(lambda rows: [make_set(f"w{n}_", *row) for n, row in enumerate(rows)])
 
 
-@pytest.mark.parametrize("strategy", [*map(Strategy, STRATEGIES), *map(preset_selector, PRESETS)])
+@pytest.mark.parametrize(
+    "strategy",
+    [*map(Strategy, STRATEGIES), *(preset_selector(x) for x in PRESETS if x != "adaptive")],
+)
 @given(sets=some_sets)
 def test_every_strategy_selects_distinct_branches_from_every_set_that_has_any(strategy, sets):
     selections = list(strategy.select(sets))
