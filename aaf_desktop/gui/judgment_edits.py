@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aaf_desktop.basics.words import shorten
+from aaf_desktop.basics.progress import right_of_way
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.trees.gold.judgments import Subject, Verdict, as_judgment
 
@@ -50,7 +51,8 @@ def _show(workspace: Workspace, step: Step, verb: str) -> None:
     from aaf_desktop.window_state.judging import AnnotatingStep
 
     if isinstance(step, AnnotatingStep):
-        workspace.apply_change(step.edit.change)
+        with right_of_way():  # the jobs that it starts would slow the views that follow it
+            workspace.apply_change(step.edit.change)
         workspace.said.emit(f"{verb}: {step.edit.sentence}.")
         return
     workspace.apply_step(step)

@@ -64,6 +64,7 @@ class CountsTable(TableView):
         self.setMinimumHeight(5 * self.verticalHeader().defaultSectionSize())
         self.horizontalHeader().setSortIndicatorShown(False)
         self.horizontalHeader().setMinimumSectionSize(24)
+        self.horizontalHeader().setResizeContentsPrecision(12)  # the largest counts come first
         self.setAccessibleDescription("Enter lists a row's texts.")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(self._activate)

@@ -255,8 +255,8 @@ class TextsPanel(QFrame):
         active = [filters.outcome] if texts.title else [ALL]
         self.filters.show_lists([TextList(ALL, np.arange(count)), *outcomes], active, filters.lists)
         was_listed = self.model.cells.diagnosis and self.model.line_of(workspace.row) is not None
-        if keeps_current and was_listed and texts.title:
-            texts = texts._replace(rows=np.union1d(texts.rows, np.array([workspace.row])))
+        if keeps_current and was_listed and texts.title and workspace.row not in texts.rows:
+            texts = texts._replace(rows=np.sort(np.append(texts.rows, [workspace.row])))
         header, query, cells = (
             self.table.horizontalHeader(),
             self.search.text().strip(),

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import heapq
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
 from aaf_desktop.basics.errors import AafError, suggest
 from aaf_desktop.basics.ragged import Flags, Ints
 from aaf_desktop.basics.words import counted, keyword
-from aaf_desktop.trees.dataset import Dataset
+from aaf_desktop.trees.dataset import Block, Dataset
 
 FOLDS = 5
 NO_GROUPS = "none"
@@ -65,6 +65,19 @@ def find_grouping(dataset: Dataset, column: str | None = None) -> Grouping:
     """By the named column, by "none", or by default by whatever says who or what a text is from."""
     if dataset.is_biased:
         return _one_group(len(dataset))
+    if dataset.selection or not dataset.blocks:
+        return _grouping(dataset, column)
+    known = _groupings.setdefault(dataset.blocks[0], {})
+    if (key := (column, *map(ref, dataset.blocks))) not in known:
+        known[key] = _grouping(dataset, column)
+    return known[key]
+
+
+_groupings: WeakKeyDictionary[Block, dict[Hashable, Grouping]] = WeakKeyDictionary()
+"""The window asks again after each judgment, which changes no group."""
+
+
+def _grouping(dataset: Dataset, column: str | None) -> Grouping:
     if column is not None and keyword(column) != NO_GROUPS:
         name, cells = column_named(dataset, column)
         return Grouping(_numbers(dataset, cells), name, name not in dataset.column_names)
@@ -79,7 +92,7 @@ def group_columns(dataset: Dataset) -> list[str]:
     """The columns that are named like groups, the widest kind first."""
     names = dataset.column_names
     named = [name for kind in _GROUP_COLUMNS for name in names if kind.fullmatch(keyword(name))]
-    return named or ([_SPEAKER] if _speakers_in_ids(dataset) else [])
+    return named or ([_SPEAKER] if _ids_name_speakers(dataset) else [])
 
 
 def grouping_choices(dataset: Dataset) -> list[str]:
@@ -92,22 +105,24 @@ def column_named(dataset: Dataset, name: str) -> tuple[str, list[str]]:
     columns = {keyword(column): column for column in dataset.column_names}
     if column := columns.get(keyword(name)):
         return column, dataset.column(column)
-    if keyword(name) == _SPEAKER and (speakers := _speakers_in_ids(dataset)):
-        return _SPEAKER, speakers
+    if keyword(name) == _SPEAKER and _ids_name_speakers(dataset):
+        return _SPEAKER, [text_id.partition("-")[0] for text_id in dataset.ids]
     remedy = suggest(name, columns.values()) or "Add it to the table, or to the references."
     raise AafError(f'the texts have no column "{name}"', remedy=remedy)
 
 
-def _speakers_in_ids(dataset: Dataset) -> list[str]:
+def _ids_name_speakers(dataset: Dataset) -> bool:
     """Kaldi asks that an utterance's id begin with its speaker's, and ESPnet follows it."""
     if dataset.layers != ("speech",):
-        return []
-    speakers = [text_id.partition("-")[0] for text_id in dataset.ids]
+        return False
     # A selection may hold few of the speakers that the references know.
     known = dataset.references.layers.get("speech", ()) if dataset.selection else ()
-    texts = Counter([text_id.partition("-")[0] for text_id in known] or speakers)
-    with_several = sum(count > 1 for count in texts.values())
-    return speakers if with_several >= _FEWEST_SPEAKERS else []
+    seen, with_several = set[str](), set[str]()
+    for speaker in (x.partition("-")[0] for x in known or dataset.ids if "-" in x):
+        (with_several if speaker in seen else seen).add(speaker)
+        if len(with_several) == _FEWEST_SPEAKERS:
+            return True
+    return False
 
 
 def _numbers(dataset: Dataset, cells: Sequence[str]) -> Ints:
