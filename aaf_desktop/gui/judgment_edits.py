@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aaf_desktop.basics.words import shorten
 from aaf_desktop.basics.progress import right_of_way
+from aaf_desktop.basics.words import shorten
 from aaf_desktop.gui.workspace import Workspace
 from aaf_desktop.trees.gold.judgments import Subject, Verdict, as_judgment
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from statistics import median
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from aaf_desktop.trees.dataset import Dataset
 from aaf_desktop.trees.gold.judgments import Subject
 from aaf_desktop.trees.leaf_answers import leaves_by_text
 
-_TEXTS, _LEAVES_EACH = 500, 16
+_TEXTS, _LEAVES_EACH, _PATHS = 500, 16, 40_000
 _SENTENCE = 4  # words
 _SHORT = 60  # characters
 _MOST, _NEARLY_ALL, _HARDLY_ANY = 0.5, 0.98, 0.02
@@ -58,9 +58,11 @@ class AnswerEvidence:
     """What the first texts show of their values and their gold."""
 
     def __init__(self, dataset: Dataset) -> None:
+        before = accumulate((sum(block.path_counts) for block in dataset.blocks), initial=0)
         texts = (
             text
-            for block in dataset.blocks[:_TEXTS]
+            for block, paths in zip(dataset.blocks[:_TEXTS], before, strict=False)
+            if paths < _PATHS
             for text in zip(block.ids, block.keys, leaves_by_text(block.trees), strict=True)
         )
         self._examples: list[_Example] = []

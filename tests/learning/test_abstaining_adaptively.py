@@ -1,5 +1,6 @@
 import json
 import runpy
+from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
@@ -11,6 +12,7 @@ from aaf_desktop.learning.selection import SettingsChooser
 from aaf_desktop.trees.dataset import Dataset
 
 SAMPLES = 12
+FROZEN = Path(__file__).parents[1] / "frozen" / "rating-3-replayed.json"
 
 
 def drawn(text, sample):
@@ -185,3 +187,8 @@ def test_ranked_lists_get_the_promise_only_where_the_same_rating_steered_them():
     assert not diagnosed(heard("new", 12, "adaptive", "VOTE"), learnt).answering.has_probabilities
     beam = learnt_on(heard("seen", 60, aaf.Plan("beam", budget=1)))
     assert beam.answered_adaptively == {}
+
+
+def test_the_frozen_file_answers_adaptive_runs_as_it_did():
+    answered = diagnosed(solved("new", 40, "adaptive"), FROZEN).answered
+    assert (answered.share, answered.accuracy) == pytest.approx((30 / 40, 28 / 30))
