@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from aaf_desktop.files.places import SAMPLES
 from aaf_desktop.gui.application import first_window, prepare
 from aaf_desktop.gui.tab_names import TABS
+from aaf_desktop.study.asking import sight
 from tests.gui.driving import settle
 from tests.gui.study.participant import take_part
 
@@ -15,7 +16,8 @@ from tests.gui.study.participant import take_part
 def main():
     assert SAMPLES.is_relative_to(Path(sys.prefix).resolve()), "this is not an installed copy"
     faults = []
-    sys.excepthook = lambda kind, error, trace: faults.append(error)
+    sight.GLANCE = 0  # no person answers this fast
+    sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))
     app = QApplication([])
     prepare(app)
     window = first_window([], demo=True)
