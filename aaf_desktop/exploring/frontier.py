@@ -15,11 +15,11 @@ from aaf_desktop.trees.run import Entry, Spent
 class CallResult:
     """What a call gave: `sets` that hold a hypothesis, a plain agent's `result`, or neither.
 
-    `draws` are the single calls of a sampled agent. Entries that share an answer pay once, after
+    `samples` are the single calls of a sampled agent. Entries that share an answer pay once, after
     which it `is_counted`. `stored` is where the run's builder keeps the sets.
     """
 
-    draws: Sequence[CallResult] = ()
+    samples: Sequence[CallResult] = ()
     tokens = 0
     has_failed = is_counted = False
     stored: int | None = None

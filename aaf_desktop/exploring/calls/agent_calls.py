@@ -78,7 +78,8 @@ class Calls:
     def _started_ahead(
         self, frontier: Iterable[PendingEntry], depth: int | None, ahead: int
     ) -> Iterator[PendingEntry]:
-        ahead *= bool(self._pool and self._pool.settings.concurrency > 1)
+        if not self._pool or self._pool.settings.concurrency == 1:
+            ahead = 0
         started: deque[PendingEntry] = deque()
         for entry in frontier:
             if entry.depth == depth or depth is None:
@@ -135,10 +136,10 @@ class Calls:
     def _charge(self, entry: PendingEntry) -> None:
         """The first entry that gets an answer pays for it."""
         answer = entry.answer
-        unpaid = [part for part in answer.draws or [answer] if not part.is_counted]
+        unpaid = [part for part in answer.samples or [answer] if not part.is_counted]
         for part in unpaid:
             part.is_counted = True
-        if not unpaid and not answer.draws:
+        if not unpaid and not answer.samples:
             entry.answer = answer.without_tokens()
         calls, tokens = len(unpaid), sum(part.tokens for part in unpaid)
         self._calls, self._tokens = self._calls + calls, self._tokens + tokens

@@ -303,7 +303,7 @@ def _gathered(draws: Sequence[CallResult], name: str) -> CallResult:
             for draw in draws
         )
         answer = CallResult((HypothesisSet(tuple(samples), name),))
-    answer.draws = draws
+    answer.samples = draws
     return answer
 
 
